@@ -1,0 +1,1 @@
+"""Shader text: templates, includes, expressions and operations. Nothing here needs a GPU."""

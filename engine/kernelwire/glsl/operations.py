@@ -1,0 +1,175 @@
+"""The elementwise operations: for each, its GLSL by type and its NumPy twin.
+
+GLSL's own functions drop NaN, truncate where NumPy floors, or are less accurate than we promise,
+so most rows name a `kw_` function of shaders/lib/math/.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, GLSL_TYPES, INT32, DType
+from ..errors import NodeError, suggest
+
+Gives = Literal["same", "bool", "real"]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One operation.
+
+    `code` maps kinds of type (NumPy's letters b, i, u, f and c) to a format string whose `{T}`
+    is the GLSL type. Operands of a kind that it lacks compute in the first kind that it has of
+    int32 and float32. With `single`, float64 computes in float32 too.
+    """
+
+    arity: int
+    twin: Callable[..., Any]
+    code: dict[str, str]
+    gives: Gives = "same"
+    single: bool = False
+
+    def computes_in(self, name: str, dtype: DType) -> DType:
+        """The type to which operands that meet in `dtype` are converted."""
+        kinds = "".join(self.code)
+        if dtype.kind in kinds:
+            return FLOAT32 if self.single and dtype.kind == "f" else dtype
+        if dtype == BOOL and "i" in kinds:
+            return INT32
+        if dtype.kind in "biu" and "f" in kinds:
+            return FLOAT32
+        raise NodeError(f"{name} is not defined for {dtype.name}. Cast it first.")
+
+    def glsl(self, dtype: DType) -> str:
+        """The format string for operands of this type."""
+        code = next(text for kinds, text in self.code.items() if dtype.kind in kinds)
+        return code.replace("{T}", GLSL_TYPES[dtype])
+
+    def result(self, dtype: DType) -> DType:
+        """The type of the result for operands of this type."""
+        if self.gives == "real" and dtype == COMPLEX64:
+            return FLOAT32
+        return BOOL if self.gives == "bool" else dtype
+
+
+def _function(name: str, twin: Callable[..., Any], arity: int = 1, kinds: str = "f") -> Operation:
+    operands = ", ".join(f"{{{i}}}" for i in range(arity))
+    return Operation(arity, twin, {kinds: f"kw_{name}({operands})"}, single=True)
+
+
+def _rounding(twin: Callable[..., Any], function: str) -> Operation:
+    return Operation(1, twin, {"biu": "{0}", "f": function + "({0})"})
+
+
+def _comparison(twin: Callable[..., Any], sign: str, kinds: str = "biuf") -> Operation:
+    return Operation(2, twin, {kinds: f"uint({{0}} {sign} {{1}})"}, "bool")
+
+
+def _smoothstep(low: Any, high: Any, x: Any) -> Any:
+    t = np.clip(np.true_divide(x - low, high - low), 0, 1)
+    return t * t * (3 - 2 * t)
+
+
+OPERATIONS: dict[str, Operation] = {
+    "add": Operation(2, np.add, {"b": "{0} | {1}", "iufc": "{0} + {1}"}),
+    "subtract": Operation(2, np.subtract, {"iufc": "{0} - {1}"}),
+    "multiply": Operation(2, np.multiply, {"biuf": "{0} * {1}", "c": "kw_product({0}, {1})"}),
+    "divide": Operation(2, np.true_divide, {"f": "kw_divide({0}, {1})", "c": "kw_ratio({0}, {1})"}),
+    "floor_divide": Operation(2, np.floor_divide, {"iuf": "kw_floor_divide({0}, {1})"}),
+    "mod": Operation(2, np.mod, {"iuf": "kw_mod({0}, {1})"}),
+    "pow": Operation(2, np.power, {"iufc": "kw_pow({0}, {1})"}, single=True),
+    "atan2": _function("atan2", np.arctan2, 2),
+    "min": Operation(2, np.minimum, {"biu": "min({0}, {1})", "f": "kw_min({0}, {1})"}),
+    "max": Operation(2, np.maximum, {"biu": "max({0}, {1})", "f": "kw_max({0}, {1})"}),
+    "step": Operation(2, lambda edge, x: np.where(x < edge, 0.0, 1.0), {"f": "{T}(!({1} < {0}))"}),
+    "less": _comparison(np.less, "<"),
+    "less_equal": _comparison(np.less_equal, "<="),
+    "greater": _comparison(np.greater, ">"),
+    "greater_equal": _comparison(np.greater_equal, ">="),
+    "equal": _comparison(np.equal, "==", "biufc"),
+    "not_equal": Operation(2, np.not_equal, {"biufc": "uint(!({0} == {1}))"}, "bool"),
+    "and": Operation(2, np.bitwise_and, {"biu": "{0} & {1}"}),
+    "or": Operation(2, np.bitwise_or, {"biu": "{0} | {1}"}),
+    "xor": Operation(2, np.bitwise_xor, {"biu": "{0} ^ {1}"}),
+    "shift_left": Operation(2, np.left_shift, {"iu": "kw_shift_left({0}, {1})"}),
+    "shift_right": Operation(2, np.right_shift, {"iu": "kw_shift_right({0}, {1})"}),
+    "negate": Operation(1, np.negative, {"iu": "{T}(0) - {0}", "fc": "-{0}"}),
+    "abs": Operation(1, np.abs, {"bu": "{0}", "if": "abs({0})", "c": "kw_modulus({0})"}, "real"),
+    "sign": Operation(1, np.sign, {"u": "{T}({0} != {T}(0))", "if": "kw_sign({0})"}),
+    "floor": _rounding(np.floor, "floor"),
+    "ceil": _rounding(np.ceil, "ceil"),
+    "round": _rounding(np.round, "kw_round"),
+    "trunc": _rounding(np.trunc, "trunc"),
+    "fract": Operation(1, lambda x: x - np.floor(x), {"f": "{0} - floor({0})"}),
+    "sqrt": Operation(1, np.sqrt, {"fc": "kw_sqrt({0})"}),
+    "inverse_sqrt": Operation(1, lambda x: 1 / np.sqrt(x), {"f": "inversesqrt({0})"}, single=True),
+    "exp": _function("exp", np.exp, kinds="fc"),
+    "exp2": _function("exp2", np.exp2),
+    "log": _function("log", np.log, kinds="fc"),
+    "log2": _function("log2", np.log2),
+    "sin": _function("sin", np.sin),
+    "cos": _function("cos", np.cos),
+    "tan": _function("tan", np.tan),
+    "asin": _function("asin", np.arcsin),
+    "acos": _function("acos", np.arccos),
+    "atan": _function("atan", np.arctan),
+    "sinh": _function("sinh", np.sinh),
+    "cosh": _function("cosh", np.cosh),
+    "tanh": _function("tanh", np.tanh),
+    "isnan": Operation(
+        1, np.isnan, {"biu": "0u", "f": "uint(isnan({0}))", "c": "uint(any(isnan({0})))"}, "bool"
+    ),
+    "not": Operation(1, np.invert, {"b": "{0} ^ 1u", "iu": "~{0}"}),
+    "real": Operation(1, np.real, {"biuf": "{0}", "c": "{0}.x"}, "real"),
+    "imag": Operation(1, np.imag, {"biuf": "{T}(0)", "c": "{0}.y"}, "real"),
+    "conj": Operation(1, np.conj, {"biuf": "{0}", "c": "vec2({0}.x, -{0}.y)"}),
+    "fma": Operation(
+        3, lambda a, b, c: a * b + c, {"iuf": "{0} * {1} + {2}", "c": "kw_product({0}, {1}) + {2}"}
+    ),
+    "clip": Operation(
+        3, np.clip, {"biu": "min(max({0}, {1}), {2})", "f": "kw_min(kw_max({0}, {1}), {2})"}
+    ),
+    "mix": Operation(
+        3, lambda a, b, t: a * (1 - t) + b * t, {"f": "{0} * ({T}(1) - {2}) + {1} * {2}"}
+    ),
+    "smoothstep": _function("smoothstep", _smoothstep, 3),
+    "where": Operation(3, np.where, {"biufc": "{0} != 0u ? {1} : {2}"}),
+}
+
+# What NumPy users type in an expression.
+_ALIASES = {
+    "minimum": "min",
+    "maximum": "max",
+    "power": "pow",
+    "clamp": "clip",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "arctan2": "atan2",
+}
+
+
+def operation_name(name: str, operands: int) -> str:
+    """The key in OPERATIONS for a call with so many operands."""
+    key = _ALIASES.get(name, name)
+    if key not in OPERATIONS:
+        raise NodeError(f"there is no operation {name!r}. {suggest(name, OPERATIONS)}")
+    arity = OPERATIONS[key].arity
+    if operands != arity:
+        raise NodeError(f"{name} takes {arity} operand{'s' * (arity > 1)}, not {operands}.")
+    return key
+
+
+def conversion(source: DType, target: DType) -> str:
+    """The format string that converts as `astype` does; floats out of range saturate."""
+    name = GLSL_TYPES[target]
+    if target == BOOL:
+        return f"uint(!({{0}} == {GLSL_TYPES[source]}(0)))"
+    value = "{0}.x" if source == COMPLEX64 else "{0}"
+    if target == COMPLEX64:
+        return f"vec2(float({value}), 0.0)"
+    if source.kind in "fc" and target.kind in "iu":
+        return f"kw_to_{target.name}({value})"
+    return f"{name}({value})"

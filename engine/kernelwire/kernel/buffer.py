@@ -1,0 +1,156 @@
+"""`Buffer`: an array on the GPU, as nodes and users see it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..dtypes import Array, DType, Shape, describe, stored
+from ..errors import NodeError
+
+# Storage is padded to whole 16-byte quads, so kernels with wide loads need no tail.
+QUAD_BYTES = 16
+
+
+class Memory(Protocol):
+    """A range of GPU memory that lives as long as something refers to it."""
+
+    def read(self, into: Array, offset: int = 0) -> None: ...
+
+
+@dataclass(eq=False, slots=True)
+class Storage:
+    """The bytes behind one or more buffers. They are written once, by one launch.
+
+    A value that exists already has `memory`, and one that the host knows has `data`. The rest are
+    promises of the trace, which the plan gives a place only while they are needed.
+    """
+
+    nbytes: int
+    memory: Memory | None = None
+    data: Array | None = None
+
+    @property
+    def padded(self) -> int:
+        return max(-(-self.nbytes // QUAD_BYTES), 1) * QUAD_BYTES
+
+
+class Shaped:
+    """What follows from a shape, a dtype and the mark on a picture's last axis."""
+
+    __slots__ = ()
+    shape: Shape
+    dtype: DType
+    channels: bool
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        """Bytes on the GPU."""
+        return self.size * stored(self.dtype).itemsize
+
+    @property
+    def space(self) -> Shape:
+        """The shape without channels."""
+        return self.shape[:-1] if self.channels else self.shape
+
+    @property
+    def cell(self) -> int:
+        """Values at each point of the grid: the number of channels, or 1."""
+        return self.shape[-1] if self.channels else 1
+
+    @property
+    def grid(self) -> tuple[int, int, int]:
+        """(width, height, depth). Axes beyond the third count as depth."""
+        *outer, height, width = (1, 1, *self.space)
+        return width, height, prod(outer)
+
+    def describe(self) -> str:
+        return describe(self.shape, self.dtype)
+
+
+@dataclass(frozen=True, slots=True)
+class Form(Shaped):
+    """The shape and type of a value that need not exist."""
+
+    shape: Shape
+    dtype: DType
+    channels: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True, repr=False)
+class Buffer(Shaped):
+    """An immutable array in C order.
+
+    `channels` marks the last axis as a picture's channels. `tag` says what the bytes cannot: the
+    narrower integer type that an upload was widened from, or the layout of a queue.
+    """
+
+    shape: Shape
+    dtype: DType
+    storage: Storage
+    channels: bool = False
+    tag: Hashable = None
+
+    def view(
+        self, shape: Shape | None = None, dtype: DType | None = None, channels: bool = False
+    ) -> "Buffer":
+        """The same bytes, or the first of them, in another shape or type. It costs nothing."""
+        shape = self.shape if shape is None else tuple(shape)
+        view = Buffer(shape, dtype or self.dtype, self.storage, channels and bool(shape))
+        if view.nbytes > self.storage.nbytes:
+            raise NodeError(f"{self.describe()} is too small to be seen as {view.describe()}.")
+        return view
+
+    def tagged(self, tag: Hashable) -> "Buffer":
+        return replace(self, tag=tag)
+
+    def numpy(self) -> Array:
+        """Download the values."""
+        layout = stored(self.dtype)
+        if self.storage.data is not None:
+            raw = self.storage.data.reshape(-1).view(np.uint8)[: self.nbytes]
+            return raw.view(layout).reshape(self.shape).astype(self.dtype)
+        array = np.empty(self.shape, layout)
+        if array.size:
+            if self.storage.memory is None:
+                raise NodeError("this buffer has no values yet. Inside a node, use `read`.")
+            self.storage.memory.read(array)
+        return array.astype(self.dtype, copy=False)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.numpy(), dtype)
+
+    def __repr__(self) -> str:
+        return f"<Buffer {self.describe()}>"
+
+
+def promised(form: Shaped) -> Buffer:
+    """A buffer of this form on storage of its own, which something has yet to fill."""
+    return Buffer(form.shape, form.dtype, Storage(form.nbytes), form.channels)
+
+
+def constant(array: Array, channels: bool = False) -> Buffer:
+    """A buffer with values that the host knows. It is uploaded if a launch reads it."""
+    data = np.asarray(array, stored(array.dtype), order="C")
+    return Buffer(array.shape, array.dtype, Storage(data.nbytes, data=data), channels)
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    """A node's output whose length is on the GPU: the first `count` rows of `buffer`.
+
+    The count is read back after the node, and only if something uses the output.
+    """
+
+    buffer: Buffer
+    count: Buffer

@@ -1,0 +1,198 @@
+"""Building terms with NumPy's rules for types and shapes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import (
+    BOOL,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    UINT64,
+    DType,
+    Number,
+    Shape,
+    describe,
+    from_json,
+    promote,
+)
+from ..errors import NodeError
+from ..glsl.operations import OPERATIONS, conversion, operation_name
+from .buffer import Buffer
+from .terms import Apply, At, Axis, Constant, Edge, Index, Inside, Load, Operand, Term
+
+
+def term(operand: Operand, dtype: DType | None = None) -> Term:
+    """A buffer, a number or a term as a term, converted to `dtype` if that is given."""
+    if isinstance(operand, Buffer):
+        promote(operand.dtype)
+        if operand.storage.data is not None and operand.size == 1:
+            value = operand.numpy().reshape(())
+            operand = Constant(operand.shape, operand.dtype, operand.channels, value)
+        else:
+            operand = Load(operand.shape, operand.dtype, operand.channels, operand.storage)
+    if not isinstance(operand, Term):
+        return _number(operand, dtype)
+    if dtype is None or dtype == operand.dtype:
+        return operand
+    code = conversion(operand.dtype, dtype)
+    return Apply(operand.shape, dtype, operand.channels, code, (operand,))
+
+
+def _number(number: Number, dtype: DType | None) -> Constant:
+    if dtype is not None and dtype.kind in "iu" and not _fits(number, dtype):
+        raise NodeError(f"{number} does not fit in {dtype.name}. Cast the other operand first.")
+    value = from_json(number, dtype)
+    return Constant((), value.dtype, False, value)
+
+
+def _fits(number: Number, dtype: DType) -> bool:
+    return bool(np.iinfo(dtype).min <= number <= np.iinfo(dtype).max)
+
+
+def apply(op: str, *operands: Operand) -> Term:
+    """An operation of the `math` node."""
+    op = operation_name(op, len(operands))
+    operation = OPERATIONS[op]
+    tests = [term(operands[0], BOOL)] if op == "where" else []
+    values = operands[len(tests) :]
+    dtype = promote(*(v.dtype if isinstance(v, Term | Buffer) else v for v in values))
+    bare = [value for value in values if isinstance(value, int)]
+    if operation.gives == "bool" and dtype.kind in "iu" and not all(_fits(v, dtype) for v in bare):
+        # NumPy compares with any Python integer.
+        dtype = INT64 if dtype.itemsize == 4 and all(_fits(v, INT64) for v in bare) else FLOAT64
+    if op == "pow" and dtype.kind in "biu" and isinstance(values[1], int) and values[1] < 0:
+        raise NodeError("an integer cannot be raised to a negative power. Cast it to float32.")
+    if op in ("and", "or", "xor", "not") and dtype.kind in "fc":
+        dtype = BOOL
+    dtype = operation.computes_in(op, dtype)
+    converted = [*tests, *(term(value, dtype) for value in values)]
+    return formula(operation.glsl(dtype), operation.result(dtype), *converted)
+
+
+def folded(op: str, operands: Sequence[Operand]) -> Operand:
+    """Like `apply`, but bare numbers give a bare number, as `2 * pi` does in Python."""
+    if any(isinstance(operand, Term | Buffer) for operand in operands):
+        return apply(op, *operands)
+    kind = apply(op, *operands).dtype.kind
+    wide = {"f": FLOAT64, "b": BOOL, "u": UINT64}.get(kind, INT64)
+    twin = OPERATIONS[operation_name(op, len(operands))].twin
+    with np.errstate(all="ignore"):
+        arrays = [np.array(operand, None if kind == "b" else wide) for operand in operands]
+        if kind == "b" and op in ("and", "or", "xor", "not"):
+            arrays = [array.astype(BOOL) for array in arrays]
+        number: Number = np.asarray(twin(*arrays), wide).item()
+    return number
+
+
+def formula(code: str, dtype: DType, *operands: Operand) -> Term:
+    """Any GLSL expression over operands that broadcast, such as `"bitCount({0})"`."""
+    terms = [term(operand) for operand in operands]
+    shape = common_shape(*(part.shape for part in terms))
+    channels = any(part.channels for part in terms)
+    return Apply(shape, dtype, channels, code, tuple(broadcast(part, shape) for part in terms))
+
+
+def common_shape(*shapes: Shape) -> Shape:
+    """The shape that all of these broadcast to."""
+    try:
+        return tuple(np.broadcast_shapes(*shapes))
+    except ValueError:
+        spelled = " and ".join(describe(shape) for shape in shapes if shape)
+        raise NodeError(
+            f"the shapes {spelled} do not fit: from the last axis back, sizes must be equal or 1."
+        ) from None
+
+
+def strides(shape: Shape) -> list[int]:
+    """Elements from one coordinate to the next on each axis, in C order."""
+    return [prod(shape[axis + 1 :]) for axis in range(len(shape))]
+
+
+def broadcast(operand: Operand, shape: Shape) -> Term:
+    source = term(operand)
+    if source.shape == shape:
+        return source
+    if isinstance(source, Constant):
+        return replace(source, shape=shape)
+    own = (1,) * (len(shape) - source.ndim) + source.shape
+    steps = [step * (size != 1) for size, step in zip(own, strides(own), strict=True)]
+    return strided(source, shape, steps, channels=source.channels)
+
+
+def position(shape: Shape, steps: Sequence[int] | None = None, offset: int = 0) -> Term:
+    """The int32 `offset + Σ coordinate × step`; without `steps`, the flat index."""
+    steps = strides(shape) if steps is None else steps
+    return Index(shape, INT32, False, tuple(Axis(step) for step in steps), offset)
+
+
+def coordinate(shape: Shape, axis: int) -> Term:
+    """Each element's int32 coordinate along one axis."""
+    return position(shape, [int(other == axis % len(shape)) for other in range(len(shape))])
+
+
+def strided(
+    operand: Operand, shape: Shape, steps: Sequence[int], offset: int = 0, channels: bool = False
+) -> Term:
+    """Elements picked as `as_strided` picks them, with steps and offset counted in elements."""
+    source = term(operand)
+    moves = [(step, own) for size, step, own in zip(shape, steps, strides(shape), strict=True)
+             if size != 1]  # fmt: skip
+    if offset == 0 and prod(shape) == source.size and all(step == own for step, own in moves):
+        return reshaped(source, shape, channels)
+    return At(shape, source.dtype, channels, source, position(shape, steps, offset))
+
+
+def reshaped(operand: Operand, shape: Shape, channels: bool = False) -> Term:
+    """The same elements in another shape."""
+    source = term(operand)
+    if isinstance(source, Load | Constant):
+        return replace(source, shape=shape, channels=channels)
+    return Apply(shape, source.dtype, channels, "{0}", (source,))
+
+
+def take(operand: Operand, index: Operand) -> Term:
+    """The elements at these flat positions. Positions out of range keep to the nearest end."""
+    source = term(operand)
+    safe = formula("clamp({0}, 0, {1})", INT32, term(index, INT32), max(source.size - 1, 0))
+    return At(safe.shape, source.dtype, False, source, safe)
+
+
+def shifted(
+    operand: Operand,
+    shifts: Sequence[int],
+    edge: Edge,
+    outside: Operand = 0,
+    shape: Shape | None = None,
+) -> Term:
+    """Each element's neighbour on the leading axes: (-1, 0) is one row up.
+
+    Beyond the ends, `edge` decides, and "constant" gives `outside`. A larger `shape` pads.
+    """
+    source = term(operand)
+    shape = source.shape if shape is None else shape
+    moves = [*shifts, *[0] * (source.ndim - len(shifts))]
+    axes = tuple(
+        Axis(step, shift, edge if shift or size != length else None, length)
+        for step, shift, size, length in zip(
+            strides(source.shape), moves, shape, source.shape, strict=True
+        )
+    )
+    if not any(axis.edge for axis in axes):
+        return source
+    moved = At(shape, source.dtype, source.channels, source, Index(shape, INT32, False, axes))
+    if edge != "constant":
+        return moved
+    return apply("where", Inside(shape, BOOL, False, axes), moved, outside)
+
+
+def as_float32(operand: Any) -> Term:
+    """The operand of a filter, which computes in float32."""
+    if term(operand).dtype.kind == "c":
+        raise NodeError("this node takes real numbers. Take `abs` or `real` first.")
+    return term(operand, FLOAT32)

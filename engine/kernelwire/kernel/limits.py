@@ -1,0 +1,24 @@
+"""What a device can do. The defaults are the least that OpenGL 4.3 promises."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Triple: TypeAlias = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Limits:
+    name: str = "OpenGL 4.3"
+    software: bool = False
+    local: Triple = (1024, 1024, 64)
+    threads: int = 1024
+    groups: Triple = (65535, 65535, 65535)
+    shared_bytes: int = 32768
+    storage_blocks: int = 8
+    buffer_bytes: int = 2**24
+    # Threads in a subgroup, or 0 where kernels must do without subgroup operations.
+    subgroup: int = 0
+    # llvmpipe ends every loop early once a thread and its 7 SIMD neighbours have spent 65,535
+    # iterations in all. None where loops run to their end.
+    loop_budget: int | None = None
+    extensions: frozenset[str] = frozenset()

@@ -1,0 +1,168 @@
+"""Terms: elementwise work that is described but not yet launched.
+
+A term is a function of one flat position in its shape. `Load` reads a buffer there, `Apply`
+combines terms, and `At` evaluates a term at another position, which is all that broadcasting,
+slicing and reading neighbours need. Because any kernel input can be a term, fusion is no more than
+the planner handing the generator a buffer's term in place of the buffer.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..dtypes import Array, DType, Number, Shape
+from .buffer import Buffer, Shaped, Storage
+
+Edge = Literal["reflect", "nearest", "mirror", "wrap", "constant"]
+
+
+@dataclass(frozen=True, eq=False)
+class Term(Shaped):
+    """An elementwise value. Arithmetic operators make further terms."""
+
+    shape: Shape
+    dtype: DType
+    channels: bool
+
+    @property
+    def parts(self) -> tuple["Term", ...]:
+        return ()
+
+    def _apply(self, op: str, *operands: "Operand") -> "Term":
+        from .elementwise import apply
+
+        return apply(op, *operands)
+
+    def __add__(self, other: "Operand") -> "Term":
+        return self._apply("add", self, other)
+
+    def __radd__(self, other: "Operand") -> "Term":
+        return self._apply("add", other, self)
+
+    def __sub__(self, other: "Operand") -> "Term":
+        return self._apply("subtract", self, other)
+
+    def __rsub__(self, other: "Operand") -> "Term":
+        return self._apply("subtract", other, self)
+
+    def __mul__(self, other: "Operand") -> "Term":
+        return self._apply("multiply", self, other)
+
+    def __rmul__(self, other: "Operand") -> "Term":
+        return self._apply("multiply", other, self)
+
+    def __truediv__(self, other: "Operand") -> "Term":
+        return self._apply("divide", self, other)
+
+    def __rtruediv__(self, other: "Operand") -> "Term":
+        return self._apply("divide", other, self)
+
+    def __neg__(self) -> "Term":
+        return self._apply("negate", self)
+
+
+Operand: TypeAlias = Term | Buffer | Number
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Term):
+    """One value everywhere. It reaches the shader as a uniform, so changing it compiles nothing."""
+
+    value: Array = field(default_factory=lambda: np.zeros(()))
+
+
+@dataclass(frozen=True, eq=False)
+class Load(Term):
+    """The element of this type at the position, in `storage`."""
+
+    storage: Storage
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Term):
+    """A GLSL expression, as a format string over operands of the same shape."""
+
+    code: str
+    operands: tuple[Term, ...]
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.operands
+
+
+@dataclass(frozen=True)
+class Axis:
+    """What one axis of a shape adds to an `Index`: `stride` times its coordinate.
+
+    With an `edge`, the coordinate is first moved by `shift` and brought back into `length` as
+    scipy.ndimage does; "constant" keeps to the nearest element, and `Inside` tells where it did.
+    """
+
+    stride: int
+    shift: int = 0
+    edge: Edge | None = None
+    length: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Index(Term):
+    """An int32 that is linear in the coordinates of the position."""
+
+    axes: tuple[Axis, ...]
+    offset: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Inside(Term):
+    """Whether the shifted coordinates lie within their lengths."""
+
+    axes: tuple[Axis, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class At(Term):
+    """`term` at the flat position `index`, which must be in range."""
+
+    term: Term
+    index: Term
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.term, self.index
+
+
+@dataclass(frozen=True)
+class Use:
+    """How a term reads a storage: how often an element, and whether only at its own position."""
+
+    times: float = 1
+    direct: bool = True
+
+    def __add__(self, other: "Use") -> "Use":
+        if self.direct and other.direct:
+            return Use(max(self.times, other.times))
+        return Use(self.times + other.times, False)
+
+    def __mul__(self, other: "Use") -> "Use":
+        return Use(self.times * other.times, self.direct and other.direct)
+
+
+def survey(term: Term) -> tuple[dict[Storage, Use], int]:
+    """What a term loads, and how many operations it takes."""
+    uses: dict[Storage, Use] = {}
+    seen: set[tuple[Term, Term | None]] = set()
+    stack: list[tuple[Term, Term | None, Use]] = [(term, None, Use())]
+    while stack:
+        part, moved_by, use = stack.pop()
+        if (part, moved_by) in seen:
+            continue
+        seen.add((part, moved_by))
+        if isinstance(part, Load):
+            uses[part.storage] = uses[part.storage] + use if part.storage in uses else use
+        elif isinstance(part, At):
+            moved = use * Use(part.size / max(part.term.size, 1), False)
+            stack += [(part.index, moved_by, use), (part.term, part, moved)]
+        else:
+            stack += [(operand, moved_by, use) for operand in part.parts]
+    return uses, sum(not isinstance(part, Load | Constant) for part, _ in seen)

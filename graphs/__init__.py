@@ -1,0 +1,1 @@
+"""Example graphs and their data."""

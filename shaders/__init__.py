@@ -1,0 +1,1 @@
+"""The GLSL of Kernelwire: kernel templates, and in lib/ what kernels include."""
