@@ -1,0 +1,56 @@
+"""NumPy's own files, npy and npz. Nothing in them is ever unpickled."""
+
+import zipfile
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from ..dtypes import Array
+from ..errors import FileError, suggest
+from .loaded import Loaded, check_size
+
+
+def read_npy(path: Path) -> Loaded:
+    with path.open("rb") as stream:
+        return Loaded(_array(stream))
+
+
+def read_npz(path: Path, key: str | None) -> Loaded:
+    with zipfile.ZipFile(path) as archive:
+        members = {name.removesuffix(".npy"): name for name in archive.namelist()}
+        if key is None:
+            if len(members) != 1:
+                raise FileError(
+                    f"it holds {len(members)} arrays, so set key. {suggest('', members)}"
+                )
+            (key,) = members
+        if key not in members:
+            raise FileError(f"it has no array {key!r}. {suggest(key, members)}")
+        with archive.open(members[key]) as stream:
+            return Loaded(_array(stream))
+
+
+def _array(stream: IO[bytes]) -> Array:
+    npy = np.lib.format
+    first_version = npy.read_magic(stream) == (1, 0)
+    read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise FileError("it holds pickled Python objects, which could run code. Save numbers.")
+    fields = [dtype[name].base for name in dtype.names] if dtype.names else [dtype]
+    if odd := [field for field in fields if field.kind not in "biufc"]:
+        raise FileError(f"it holds {odd[0].name}, not numbers.")
+    check_size((*shape, -(-dtype.itemsize // 4)) if dtype.names else shape)
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)
+
+
+def write_npy(path: Path, array: Array) -> None:
+    with path.open("wb") as stream:
+        np.save(stream, array, allow_pickle=False)
+
+
+def write_npz(path: Path, array: Array) -> None:
+    with path.open("wb") as stream:
+        np.savez_compressed(stream, array)

@@ -1,0 +1,41 @@
+"""Whatever goes wrong with a file becomes one message that names it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import FileError, KernelwireError
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    with _named(f"cannot read {path}", f"it is damaged, or not a {path.suffix.lower()} file"):
+        # A pipe or a device would keep a reader waiting for ever.
+        size = path.stat().st_size
+        if not path.is_file():
+            raise FileError("it is a folder." if path.is_dir() else "it is not an ordinary file.")
+        if size == 0:
+            raise FileError("it is empty.")
+        yield
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    with _named(f"cannot write {path}", "the encoder failed"):
+        yield
+
+
+@contextmanager
+def _named(subject: str, otherwise: str) -> Iterator[None]:
+    try:
+        yield
+    except KernelwireError as error:
+        raise FileError(f"{subject}: {error.reason}") from None
+    except MemoryError:
+        raise FileError(f"{subject}: there is not enough memory.") from None
+    # Decoders answer damage with anything from struct.error to ZeroDivisionError.
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise FileError(f"{subject}: {error.strerror}.") from None
+        detail = str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
+        raise FileError(f"{subject}: {otherwise} ({detail}).") from error

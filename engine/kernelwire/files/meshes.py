@@ -1,0 +1,35 @@
+"""Triangles and points as PLY and OBJ, through trimesh."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..dtypes import Array, describe
+from ..errors import FileError
+from .samples import check_real
+
+
+def write(path: Path, array: Array) -> None:
+    import trimesh
+
+    check_real(array)
+    if array.shape[1:] not in ((3, 3), (3,)):
+        raise FileError(
+            f"a mesh is N×3×3 triangles or N×3 points, and this is {describe(array.shape)}."
+        )
+    if not np.isfinite(array).all():
+        raise FileError("a mesh cannot have a corner at NaN or infinity.")
+    if array.ndim == 2 and len(array):
+        shape = trimesh.PointCloud(array)
+    else:
+        # Triangles that share their corners make a surface that can be shaded and measured.
+        corners, numbers = np.unique(array.reshape(-1, 3), axis=0, return_inverse=True)
+        shape = trimesh.Trimesh(corners, numbers.reshape(-1, 3), process=False)
+    if path.suffix.lower() == ".ply":
+        shape.export(path, "ply")
+    elif len(array):
+        # OBJ is text with a fixed number of decimals, so a tiny mesh needs more of them.
+        extent = float(np.abs(array).max()) or 1
+        shape.export(path, "obj", digits=max(8, 9 - int(np.log10(extent))), header=None)
+    else:
+        path.write_bytes(b"")
