@@ -54,9 +54,14 @@ class Operation:
         return BOOL if self.gives == "bool" else dtype
 
 
-def _function(name: str, twin: Callable[..., Any], arity: int = 1, kinds: str = "f") -> Operation:
+def _calls(arity: int, **functions: str) -> dict[str, str]:
+    """Code that calls one `kw_` function for each group of kinds."""
     operands = ", ".join(f"{{{i}}}" for i in range(arity))
-    return Operation(arity, twin, {kinds: f"kw_{name}({operands})"}, single=True)
+    return {kinds: f"kw_{name}({operands})" for kinds, name in functions.items()}
+
+
+def _function(name: str, twin: Callable[..., Any], arity: int = 1) -> Operation:
+    return Operation(arity, twin, _calls(arity, f=name), single=True)
 
 
 def _rounding(twin: Callable[..., Any], function: str) -> Operation:
@@ -77,12 +82,14 @@ OPERATIONS: dict[str, Operation] = {
     "subtract": Operation(2, np.subtract, {"iufc": "{0} - {1}"}),
     "multiply": Operation(2, np.multiply, {"biuf": "{0} * {1}", "c": "kw_product({0}, {1})"}),
     "divide": Operation(2, np.true_divide, {"f": "kw_divide({0}, {1})", "c": "kw_ratio({0}, {1})"}),
-    "floor_divide": Operation(2, np.floor_divide, {"iuf": "kw_floor_divide({0}, {1})"}),
-    "mod": Operation(2, np.mod, {"iuf": "kw_mod({0}, {1})"}),
-    "pow": Operation(2, np.power, {"iufc": "kw_pow({0}, {1})"}, single=True),
+    "floor_divide": Operation(2, np.floor_divide, _calls(2, iu="integer_divide", f="floor_divide")),
+    "mod": Operation(2, np.mod, _calls(2, iu="integer_mod", f="mod")),
+    "pow": Operation(
+        2, np.power, _calls(2, iu="integer_pow", f="pow", c="complex_pow"), single=True
+    ),
     "atan2": _function("atan2", np.arctan2, 2),
-    "min": Operation(2, np.minimum, {"biu": "min({0}, {1})", "f": "kw_min({0}, {1})"}),
-    "max": Operation(2, np.maximum, {"biu": "max({0}, {1})", "f": "kw_max({0}, {1})"}),
+    "min": Operation(2, np.minimum, _calls(2, biuf="min")),
+    "max": Operation(2, np.maximum, _calls(2, biuf="max")),
     "step": Operation(2, lambda edge, x: np.where(x < edge, 0.0, 1.0), {"f": "{T}(!({1} < {0}))"}),
     "less": _comparison(np.less, "<"),
     "less_equal": _comparison(np.less_equal, "<="),
@@ -96,18 +103,23 @@ OPERATIONS: dict[str, Operation] = {
     "shift_left": Operation(2, np.left_shift, {"iu": "kw_shift_left({0}, {1})"}),
     "shift_right": Operation(2, np.right_shift, {"iu": "kw_shift_right({0}, {1})"}),
     "negate": Operation(1, np.negative, {"iu": "{T}(0) - {0}", "fc": "-{0}"}),
-    "abs": Operation(1, np.abs, {"bu": "{0}", "if": "abs({0})", "c": "kw_modulus({0})"}, "real"),
+    "abs": Operation(
+        1,
+        np.abs,
+        {"bu": "{0}", "i": "kw_max({0}, {T}(0) - {0})", "f": "abs({0})", "c": "kw_modulus({0})"},
+        "real",
+    ),
     "sign": Operation(1, np.sign, {"u": "{T}({0} != {T}(0))", "if": "kw_sign({0})"}),
     "floor": _rounding(np.floor, "floor"),
-    "ceil": _rounding(np.ceil, "ceil"),
+    "ceil": _rounding(np.ceil, "kw_ceil"),
     "round": _rounding(np.round, "kw_round"),
-    "trunc": _rounding(np.trunc, "trunc"),
+    "trunc": _rounding(np.trunc, "kw_trunc"),
     "fract": Operation(1, lambda x: x - np.floor(x), {"f": "{0} - floor({0})"}),
-    "sqrt": Operation(1, np.sqrt, {"fc": "kw_sqrt({0})"}),
+    "sqrt": Operation(1, np.sqrt, _calls(1, f="sqrt", c="complex_sqrt")),
     "inverse_sqrt": Operation(1, lambda x: 1 / np.sqrt(x), {"f": "inversesqrt({0})"}, single=True),
-    "exp": _function("exp", np.exp, kinds="fc"),
+    "exp": Operation(1, np.exp, _calls(1, f="exp", c="complex_exp"), single=True),
     "exp2": _function("exp2", np.exp2),
-    "log": _function("log", np.log, kinds="fc"),
+    "log": Operation(1, np.log, _calls(1, f="log", c="complex_log"), single=True),
     "log2": _function("log2", np.log2),
     "sin": _function("sin", np.sin),
     "cos": _function("cos", np.cos),
@@ -128,9 +140,7 @@ OPERATIONS: dict[str, Operation] = {
     "fma": Operation(
         3, lambda a, b, c: a * b + c, {"iuf": "{0} * {1} + {2}", "c": "kw_product({0}, {1}) + {2}"}
     ),
-    "clip": Operation(
-        3, np.clip, {"biu": "min(max({0}, {1}), {2})", "f": "kw_min(kw_max({0}, {1}), {2})"}
-    ),
+    "clip": Operation(3, np.clip, {"biuf": "kw_min(kw_max({0}, {1}), {2})"}),
     "mix": Operation(
         3, lambda a, b, t: a * (1 - t) + b * t, {"f": "{0} * ({T}(1) - {2}) + {1} * {2}"}
     ),
