@@ -56,6 +56,7 @@ class Animation:
         with self._draft, writing(self.path):
             if target is not None:
                 pictures.check(target, target.close())
+                pictures.check_room(Path(self._name))
 
     def discard(self) -> None:
         target, self._target = self._target, None

@@ -21,6 +21,7 @@ class Loaded:
     """Samples a second, for a sound."""
     exact: bool = False
     """The type was chosen to keep every digit, so float64 must not be narrowed."""
+    warnings: tuple[str, ...] = ()
 
 
 def check_size(shape: Shape) -> None:

@@ -60,13 +60,12 @@ def write(path: Path, array: Array, dtype: str | None, warn: Warn) -> None:
         # EXR knows only colours that are multiplied by their alpha.
         pixels = weighted(pixels, np.multiply)
     pixels = as_samples(pixels, chosen(dtype, SAMPLE_TYPES[suffix]), warn)
-    is_jpeg = suffix in (".jpg", ".jpeg")
-    if is_jpeg:
-        pixels = without_alpha(pixels, warn)
+    if suffix in (".jpg", ".jpeg"):
+        _write_jpeg(path, without_alpha(pixels, warn))
+        return
     spec = specification(pixels)
-    if is_jpeg:
-        spec["Compression"] = "jpeg:95"
-        spec["jpeg:subsampling"] = "4:4:4"
+    # The default level makes encoding the slowest step of a batch, for files little smaller.
+    spec["png:compressionLevel"] = 2
     target = oiio.ImageOutput.create(str(path))
     try:
         check(target, target.open(str(path), spec))
@@ -74,6 +73,15 @@ def write(path: Path, array: Array, dtype: str | None, warn: Warn) -> None:
     finally:
         closed = target.close()
     check(target, closed)
+    check_room(path)
+
+
+def _write_jpeg(path: Path, pixels: Array) -> None:
+    # OpenImageIO's JPEG encoder ends the whole process on an error, such as a full disk.
+    import imagecodecs
+
+    samples = np.ascontiguousarray(pixels)
+    path.write_bytes(imagecodecs.jpeg8_encode(samples, level=95, subsampling="444"))
 
 
 def without_alpha(pixels: Array, warn: Warn) -> Array:
@@ -95,6 +103,14 @@ def specification(pixels: Array) -> Any:
     spec.alpha_channel = count - 1 if count in (2, 4) else -1
     spec["oiio:UnassociatedAlpha"] = 1
     return spec
+
+
+def check_room(path: Path) -> None:
+    """The EXR and GIF encoders miss a failed write, so ask the disk whether it has run full."""
+    with path.open("ab", buffering=0) as stream:
+        size = stream.tell()
+        stream.write(b"\0")
+        stream.truncate(size)
 
 
 def check(target: Any, succeeded: bool) -> None:

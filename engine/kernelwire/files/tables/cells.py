@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -51,8 +52,7 @@ def mark_shown(cells: Iterable[str]) -> str | None:
 def numbers(cells: list[str], usual_mark: Callable[[], str | None], dtype: DType | None) -> Array:
     """int64 if every cell is whole, else float64 with NaN in the gaps; or else `dtype`."""
     cells = ["nan" if cell.lower() in GAPS else cell for cell in map(str.strip, cells)]
-    plain = _plain(cells, mark_shown(cells), usual_mark)
-    values = np.array(plain, FLOAT64)
+    plain, values = _parsed(cells, usual_mark)
     whole = np.isfinite(values) & (values == np.trunc(values))
     if dtype is not None and dtype.kind not in "iu":
         with np.errstate(over="ignore"):
@@ -68,8 +68,19 @@ def numbers(cells: list[str], usual_mark: Callable[[], str | None], dtype: DType
         return _integers(plain, values, whole, INT64 if fits else UINT64)
     for at in large if (whole | np.isnan(values)).all() else ():
         if int(plain[at]) != values[at].item():
-            raise CellError(at, "has more digits than float64 keeps. Set dtype to round it")
+            raise CellError(int(at), "has more digits than float64 keeps. Set dtype to round it")
     return values
+
+
+def _parsed(cells: list[str], usual_mark: Callable[[], str | None]) -> tuple[list[str], Array]:
+    together = "".join(cells)
+    mark = mark_shown(cells) if "." in together or "," in together else "."
+    # Most columns are spelled as Python spells numbers, and need no look at each cell.
+    if mark == "." and not re.search("[^-+.0-9eEna]", together):
+        with suppress(ValueError):
+            return cells, np.array(cells, FLOAT64)
+    plain = _plain(cells, mark, usual_mark)
+    return plain, np.array(plain, FLOAT64)
 
 
 def _plain(cells: list[str], mark: str | None, usual_mark: Callable[[], str | None]) -> list[str]:

@@ -42,7 +42,7 @@ def rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def plain_name(name: str) -> str:
     """A name without stray spaces, a comment sign, or the quote that marks it as text."""
-    return " ".join(re.sub(r"^(# |')", "", name.strip()).split())
+    return " ".join(re.sub(r"^(# |'+)", "", name.strip()).split())
 
 
 def _folded(name: str) -> str:
@@ -118,7 +118,9 @@ def _above_numbers(separator: str, found: list[tuple[int, list[str]]]) -> Header
         raise FileError("it has no rows.")
     width = _width(found)
     full = [at for at, (_, row) in enumerate(found) if 2 * sum(map(bool, row)) > width]
-    data = next((at for at in full if any(map(is_number, found[at][1]))), len(found))
+    numeric = [at for at in full if any(map(is_number, found[at][1]))]
+    # A title with a number in it is told from data by its width.
+    data = next((at for at in numeric if len(found[at][1]) >= width), len(found))
     if above := [at for at in full if at < data and _names_in(found[at][1])]:
         return _header(separator, found, above[-1] if data < len(found) else above[0])
     start = next((at for at, (_, row) in enumerate(found) if _names_in(row) < len(row)), 0)

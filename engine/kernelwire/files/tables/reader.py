@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ...dtypes import FLOAT64, Array, DType, admit
+from ...dtypes import Array, DType, admit
 from ...errors import FileError
 from ..loaded import Loaded
+from ..samples import Warn
 from .cells import CellError, is_number, is_text, mark_shown, numbers
 from .header import Header, find, plain_name, position, rows
 
 MAX_BYTES = 2**30
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 def read(path: Path, column: str | list[str] | None, dtype: DType | None) -> Loaded:
@@ -22,22 +24,29 @@ def read(path: Path, column: str | list[str] | None, dtype: DType | None) -> Loa
         raise FileError(f"it has {size:,} bytes, and the limit for a table is {MAX_BYTES:,}.")
     # Bytes that are not UTF-8 can only be in text, which is not what we came for.
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
+    if "\0" in text[:8]:
         raise FileError("it is not UTF-8 text. Save it as CSV UTF-8.")
+    text = text.replace("\0", "\ufffd")
     wanted = [column] if isinstance(column, str) else column or []
     header = find(text, wanted)
     if wanted and not header.names:
         raise FileError(f"it has no header to name a column {wanted[0]!r}. Leave column unset.")
     places = {name: position(header.names, name) for name in wanted}
     sheet = _Sheet(text, header)
-    if not header.names:
+    warnings = sheet.doubts()
+
+    def typed(values: Array) -> Array:
+        return values if dtype is not None else _column_type(values, warnings.append)
+
+    if header.names:
+        places = places or _numeric_columns(header)
+        fields = {name: typed(sheet.numbers(at, dtype)) for name, at in places.items()}
+        single = isinstance(column, str) or (not column and sheet.width == 1)
+        array = fields.popitem()[1] if single else _table(fields)
+    else:
         columns = [sheet.numbers(at, dtype) for at in range(sheet.width)]
-        return _loaded(np.stack(columns, axis=1) if len(columns) > 1 else columns[0], dtype)
-    places = places or _numeric_columns(header)
-    fields = {name: sheet.numbers(at, dtype) for name, at in places.items()}
-    if isinstance(column, str) or (not column and sheet.width == 1):
-        return _loaded(*fields.values(), dtype=dtype)
-    return _table({name: _loaded(values, dtype).array for name, values in fields.items()})
+        array = typed(np.stack(columns, axis=1) if len(columns) > 1 else columns[0])
+    return Loaded(array, exact=True, warnings=tuple(f"{path.name}: {each}" for each in warnings))
 
 
 def select(table: Array, column: str | list[str]) -> Loaded:
@@ -47,7 +56,7 @@ def select(table: Array, column: str | list[str]) -> Loaded:
         return Loaded(table)
     if isinstance(column, str):
         return Loaded(table[names[position(names, column)]])
-    return _table({name: table[names[position(names, name)]] for name in column or names})
+    return Loaded(_table({name: table[names[position(names, name)]] for name in column or names}))
 
 
 class _Sheet:
@@ -61,6 +70,8 @@ class _Sheet:
         first = header.names or max(header.sample, key=len)
         filled = (at + 1 for row in header.sample for at, cell in enumerate(row) if cell.strip())
         self.width = len(first) if header.names else max(filled)
+        if self.width > 1:
+            self.body = _without_footnotes(self.body, header.separator)
         room = max(map(len, [first, *header.sample])) + 1
         try:
             self.cells: Array = pd.read_csv(
@@ -81,6 +92,11 @@ class _Sheet:
             raise self._too_long()
         # Spreadsheets save a blank row as separators alone. In one column, "" is a gap.
         self.kept = np.flatnonzero((self.cells != "").any(axis=1) | (self.width == 1))
+
+    def doubts(self) -> list[str]:
+        last = self.cells[self.kept[-1]] if len(self.kept) else []
+        labels = [cell.strip() for cell in last if _TOTAL.fullmatch(cell.strip())]
+        return [f"the last row is labelled {name!r}, and was read as data." for name in labels[:1]]
 
     def numbers(self, at: int, dtype: DType | None) -> Array:
         cells = self.cells[self.kept, at].tolist()
@@ -119,6 +135,14 @@ class _Sheet:
         )
 
 
+def _without_footnotes(body: str, separator: str) -> str:
+    """Lines of text with no separator, below the last row, are not rows full of gaps."""
+    end = body.find("\n", body.rfind(separator)) + 1
+    below = body[end:]
+    is_note = end and '"' not in below and not any(map(is_number, below.split("\n")))
+    return body[:end] if is_note else body
+
+
 def _numeric_columns(header: Header) -> dict[str, int]:
     """The named columns that are mostly numbers, so that a slip in one is still an error."""
     places = {}
@@ -133,25 +157,16 @@ def _numeric_columns(header: Header) -> dict[str, int]:
     return places
 
 
-def _loaded(values: Array, dtype: DType | None) -> Loaded:
+def _column_type(values: Array, warn: Warn) -> Array:
     """`values` in the type of a CSV column: int64 if whole, float64 with gaps, else float32."""
-    if dtype is not None or values.dtype != FLOAT64:
-        return Loaded(values, exact=True)
     present = values[~np.isnan(values)]
-    if (
-        len(present) < values.size
-        and ((present == np.trunc(present)) & (abs(present) <= 2**64)).all()
-    ):
-        return Loaded(values, exact=True)
-    losses: list[str] = []
-    narrow = admit(values, warn=losses.append)
-    # Left wide, a column is narrowed by the node that reads it, which warns of the loss.
-    return Loaded(values if losses else narrow)
+    whole = ((present == np.trunc(present)) & (abs(present) <= 2**64)).all()
+    return values if whole and len(present) < values.size else admit(values, warn=warn)
 
 
-def _table(fields: dict[str, Array]) -> Loaded:
+def _table(fields: dict[str, Array]) -> Array:
     layout = [(name, values.dtype, values.shape[1:]) for name, values in fields.items()]
     table = np.empty(len(next(iter(fields.values()))), layout)
     for name, values in fields.items():
         table[name] = values
-    return Loaded(table, exact=True)
+    return table

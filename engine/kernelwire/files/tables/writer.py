@@ -29,11 +29,15 @@ def write(path: Path, array: Array) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
     # Excel reads UTF-8 only after a BOM, and may split at a separator other than ours.
     encoding = "utf-8" if "".join(names).isascii() else "utf-8-sig"
-    quoting = csv.QUOTE_ALL if re.search("[,;\t\r]", "".join(names)) else csv.QUOTE_MINIMAL
+    splits = re.search("[,;\t\r]", "".join(names))
     with path.open("w", encoding=encoding, newline="") as stream:
         if names:
-            header = csv.writer(stream, delimiter=separator, quoting=quoting, lineterminator="\n")
-            header.writerow(names)
+            csv.writer(
+                stream,
+                delimiter=separator,
+                quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL,
+                lineterminator="\n",
+            ).writerow(names)
         # An empty cell would make a row of gaps look like a blank one.
         pd.DataFrame(dict(enumerate(columns))).to_csv(
             stream, sep=separator, header=False, index=False, na_rep="NaN", lineterminator="\n"
