@@ -11,7 +11,7 @@ from ..atomic import replacing
 from ..dtypes import Array, describe
 from ..errors import FileError
 from . import pictures
-from .failures import writing
+from .failures import check_room, writing
 from .pixels import one_picture
 from .samples import Warn, as_samples, check_real
 
@@ -56,7 +56,7 @@ class Animation:
         with self._draft, writing(self.path):
             if target is not None:
                 pictures.check(target, target.close())
-                pictures.check_room(Path(self._name))
+                check_room(Path(self._name))
 
     def discard(self) -> None:
         target, self._target = self._target, None

@@ -25,6 +25,14 @@ def writing(path: Path) -> Iterator[None]:
         yield
 
 
+def check_room(path: Path) -> None:
+    """NumPy and the EXR and GIF encoders can miss a failed write, so ask if the disk is full."""
+    with path.open("ab", buffering=0) as stream:
+        size = stream.tell()
+        stream.write(b"\0")
+        stream.truncate(size)
+
+
 @contextmanager
 def _named(subject: str, otherwise: str) -> Iterator[None]:
     try:

@@ -10,7 +10,7 @@ from ..dtypes import Array, DType, describe
 from ..errors import FileError, suggest
 from . import arrays, meshes, pictures, sound, tables, tiff
 from .animation import Animation, is_animation
-from .failures import reading, writing
+from .failures import check_room, reading, writing
 from .loaded import Loaded
 from .samples import Warn, as_levels, chosen, converted
 
@@ -121,6 +121,7 @@ def write(
             plain = {".npy": arrays.write_npy, ".npz": arrays.write_npz}
             writer = plain.get(suffix, meshes.write if suffix in _MESHES else tables.write)
             writer(draft, converted(array, np.dtype(dtype or array.dtype), remark))
+        check_room(draft)
 
 
 def _unknown(suffix: str, known: tuple[str, ...]) -> str:

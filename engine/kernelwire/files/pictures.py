@@ -73,7 +73,6 @@ def write(path: Path, array: Array, dtype: str | None, warn: Warn) -> None:
     finally:
         closed = target.close()
     check(target, closed)
-    check_room(path)
 
 
 def _write_jpeg(path: Path, pixels: Array) -> None:
@@ -103,14 +102,6 @@ def specification(pixels: Array) -> Any:
     spec.alpha_channel = count - 1 if count in (2, 4) else -1
     spec["oiio:UnassociatedAlpha"] = 1
     return spec
-
-
-def check_room(path: Path) -> None:
-    """The EXR and GIF encoders miss a failed write, so ask the disk whether it has run full."""
-    with path.open("ab", buffering=0) as stream:
-        size = stream.tell()
-        stream.write(b"\0")
-        stream.truncate(size)
 
 
 def check(target: Any, succeeded: bool) -> None:

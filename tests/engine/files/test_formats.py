@@ -126,7 +126,7 @@ def test_only_ordinary_files_of_known_formats_are_read(tmp_path):
         ("a.png", np.zeros((0, 5)), None, "a picture is"),
         ("a.png", NOISE.astype("c8"), None, "complex"),
         ("a.jpg", NOISE, "uint16", "stores uint8"),
-        ("a.jpg", np.zeros((1, 70_000)), None, "65500"),
+        ("a.jpg", np.zeros((1, 70_000)), None, "65535"),
         ("a.gif", np.zeros((1, 70_000)), None, "65535"),
         ("a.tif", np.zeros(3, [("a", "f4")]), None, "a table can be"),
         ("a.csv", np.zeros((2, 2, 2)), None, "rows and columns"),
