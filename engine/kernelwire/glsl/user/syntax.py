@@ -1,0 +1,127 @@
+"""The syntax tree of expanded text, and edits to that text which keep its lines in place."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_glsl_spec
+from tree_sitter import Language, Node, Parser
+
+from .source import Place, ShaderError, Source, fault
+
+MAX_BRACKETS = 100
+
+# The grammar knows no 64-bit or half literals. It sees digits in place of their suffixes.
+_SUFFIX = re.compile(r"(?<=[\d.])hf\b|\b(?:0x[\da-f]+|\d+)(u?l)\b", re.IGNORECASE)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+@cache
+def _language() -> Language:
+    with warnings.catch_warnings():
+        # The grammar's package hands over its pointer in the older of two ways.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        return Language(tree_sitter_glsl_spec.language())
+
+
+class Syntax:
+    """A parsed `Source`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        _check_brackets(source)
+        plain = _SUFFIX.sub(lambda match: "0" * len(match[0]), source.text)
+        self.root = Parser(_language()).parse(plain.encode("ascii", "replace")).root_node
+
+    def text(self, node: Node | None) -> str:
+        return self.source.text[node.start_byte : node.end_byte] if node else ""
+
+    def field(self, node: Node, name: str) -> str:
+        return self.text(node.child_by_field_name(name))
+
+    def place(self, node: Node) -> Place:
+        return self.source.place(node.start_point[0])
+
+    def fault(self, node: Node, reason: str) -> ShaderError:
+        return fault(self.place(node), reason)
+
+    def syntax_error(self, node: Node) -> ShaderError:
+        """The error for the first thing under `node` that could not be parsed."""
+        part = next((part for part in walk(node) if part.is_error or part.is_missing), node)
+        if part.is_missing:
+            return self.fault(part, f"syntax error: {part.type!r} is missing.")
+        return self.fault(part, f"syntax error near {' '.join(self.text(part).split())[:40]!r}.")
+
+
+def _check_brackets(source: Source) -> None:
+    """One stray bracket makes nonsense of all that follows, so it is named first."""
+    opened: list[tuple[str, Place]] = []
+    for place, line in zip(source.places, source.text.split("\n"), strict=True):
+        for bracket in re.findall(r"[][(){}]", line):
+            if bracket in _CLOSERS:
+                opened.append((bracket, place))
+            elif not opened:
+                raise fault(place, f"syntax error: this {bracket!r} closes nothing.")
+            elif _CLOSERS[opened[-1][0]] == bracket:
+                opened.pop()
+            elif opened[-1][0] == "{":
+                raise fault(place, f"syntax error: this {bracket!r} closes nothing.")
+            else:
+                raise fault(opened[-1][1], f"syntax error: this {opened[-1][0]!r} is not closed.")
+            if len(opened) > MAX_BRACKETS:
+                raise fault(place, f"brackets are nested more than {MAX_BRACKETS} deep.")
+    if opened:
+        raise fault(opened[-1][1], f"syntax error: this {opened[-1][0]!r} is not closed.")
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """`node` and all below it, in the order of the text."""
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        waiting += node.children[::-1]
+
+
+def children(node: Node | None, kind: str) -> list[Node]:
+    return [part for part in node.children if part.type == kind] if node else []
+
+
+def child(node: Node | None, *path: str) -> Node | None:
+    """The first descendant that is reached through children of these types."""
+    for kind in path:
+        node = next(iter(children(node, kind)), None)
+    return node
+
+
+class Edits:
+    """Changes to a text. A replacement hides the edits that lie inside it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._edits: list[tuple[int, int, int, int, str]] = []
+
+    def copy(self) -> "Edits":
+        edits = Edits(self._text)
+        edits._edits = list(self._edits)
+        return edits
+
+    def replace(self, node: Node, text: str) -> None:
+        self.replace_span(node.start_byte, node.end_byte, text)
+
+    def replace_span(self, start: int, end: int, text: str) -> None:
+        self._edits.append((start, 2, -end, end, text + "\n" * self._text.count("\n", start, end)))
+
+    def wrap(self, node: Node, before: str, after: str = "") -> None:
+        # Where wrappers meet, the one around the longer text opens first and closes last.
+        self._edits.append((node.start_byte, 1, -node.end_byte, node.start_byte, before))
+        self._edits.append((node.end_byte, 0, -node.start_byte, node.end_byte, after))
+
+    def apply(self) -> str:
+        parts, done = [], 0
+        for start, _, _, end, text in sorted(self._edits, key=lambda edit: edit[:3]):
+            if start >= done:
+                parts += [self._text[done:start], text]
+                done = end
+        return "".join([*parts, self._text[done:]])

@@ -1,0 +1,80 @@
+"""Any input gives a result or a KernelwireError."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kernelwire.errors import KernelwireError
+from kernelwire.glsl import spirv
+from kernelwire.glsl.user.layout import probe
+from kernelwire.glsl.user.module import Module
+from kernelwire.glsl.user.preprocess import Preprocessor
+from kernelwire.glsl.user.shader import Shader
+
+FORMS = Path(__file__).parents[3] / "nodes/kernel/forms"
+EXTRA = """#define J(a, b) a ## b
+#if defined(A) || 2 / 1 > 0x1
+struct S { vec2 a; int b[2]; }; const int N = 2 << 1;
+#else
+#endif
+uniform S s = S(vec2(1).yx, int[](1, -N % 3)); uniform mat2 m = {{1, 2}, {3, 4}}, k = inverse(m);
+shared float t[gl_WorkGroupSize.x][N]; uniform uint8_t q[] = {1, 2};
+void f(inout float v) { KW_ASSERT(v > 0, t[0][1]); KW_PRINT(); }
+void main() { f(t[J(1, u)][0]); }"""
+SEEDS = [
+    re.findall(r"\w+|\s+|.", text)
+    for text in [EXTRA, EXTRA, *(path.read_text() for path in sorted(FORMS.glob("*.*")))]
+]
+TOKENS = sorted({token for seed in SEEDS for token in seed} | {"", "0", "9" * 30, "1e99", "\\"})
+fuzz = settings(max_examples=400, deadline=None, derandomize=True, database=None)
+
+
+def load(text):
+    with suppress(KernelwireError):
+        defines = {"X": 1, "Y": 1, "NUMBER": "int", "SCALE": 2}
+        shader = Shader(Preprocessor(defines).run(text, FORMS / "fuzzed.comp"))
+        fresh = tuple(port.name for port in shader.interface.outputs)
+        assert shader.rewrite(True, True, fresh).text.startswith("#version 4")
+        for block in shader.interface.resources:
+            assert not block.type.members or "Probed" in probe(block)
+
+
+@fuzz
+@given(st.text())
+def test_any_text(text):
+    load(text)
+
+
+@fuzz
+@given(
+    st.sampled_from(SEEDS),
+    st.lists(st.tuples(st.integers(0, 999), st.sampled_from(TOKENS)), min_size=1, max_size=3),
+)
+def test_damaged_shaders(seed, changes):
+    tokens = list(seed)
+    for at, token in changes:
+        tokens[at % len(tokens)] = token
+    load("".join(tokens))
+
+
+@cache
+def words(name):
+    return np.frombuffer(spirv.compile((FORMS / name).read_text()), "<u4")
+
+
+@fuzz
+@given(
+    st.sampled_from(["structs.comp", "samplers.comp", "header.comp"]),
+    st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 80) | st.integers(0, 2**32 - 1))),
+)
+def test_damaged_modules(name, changes):
+    damaged = words(name).copy()
+    for at, word in changes[:4]:
+        damaged[at % len(damaged)] = word
+    with suppress(KernelwireError):
+        assert Module(damaged.tobytes()).interface.local

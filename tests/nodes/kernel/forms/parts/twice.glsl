@@ -1,0 +1,3 @@
+#pragma once
+#include "buffers.glsl"
+float twice(float value) { return 2.0 * value; }
