@@ -1,0 +1,1 @@
+"""Arithmetic on each element, and on its neighbours."""
