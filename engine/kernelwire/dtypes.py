@@ -13,9 +13,7 @@ DType: TypeAlias = np.dtype[Any]
 Number: TypeAlias = bool | int | float
 Shape: TypeAlias = tuple[int, ...]
 
-DTypeName = Literal[
-    "float32", "int32", "uint32", "bool", "float64", "int64", "uint64", "complex64"
-]
+DTypeName = Literal["float32", "int32", "uint32", "bool", "float64", "int64", "uint64", "complex64"]
 
 BOOL: DType = np.dtype("bool")
 INT32: DType = np.dtype("int32")
@@ -88,7 +86,12 @@ def admit(
         if dtype is not None and dtype.kind != "c" and array.dtype.kind == "c":
             raise GraphError(f"complex numbers cannot become {dtype.name}.")
         result = np.asarray(array, dtype or natural, order="C")
-        if warn and dtype is None and array.dtype.kind in "fc" and array.itemsize > natural.itemsize:
+        if (
+            warn
+            and dtype is None
+            and array.dtype.kind in "fc"
+            and array.itemsize > natural.itemsize
+        ):
             _warn_of_narrowing(array, result, warn)
     return result
 

@@ -1,7 +1,8 @@
 """`Buffer`: an array on the GPU, as nodes and users see it."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 from math import prod
 from typing import Any, Protocol
 
@@ -10,8 +11,8 @@ import numpy as np
 from ..dtypes import Array, DType, Shape, describe, stored
 from ..errors import NodeError
 
-# Storage is padded to whole 16-byte quads, so kernels with wide loads need no tail.
-QUAD_BYTES = 16
+# Storage is padded to four of the widest element, so kernels that take four at once need no tail.
+QUAD_BYTES = 32
 
 
 class Memory(Protocol):
@@ -31,6 +32,8 @@ class Storage:
     nbytes: int
     memory: Memory | None = None
     data: Array | None = None
+    # Unlike id(), never used again, so a cache key can hold it without holding the memory.
+    serial: int = field(default_factory=count().__next__)
 
     @property
     def padded(self) -> int:
@@ -73,6 +76,10 @@ class Shaped:
         """(width, height, depth). Axes beyond the third count as depth."""
         *outer, height, width = (1, 1, *self.space)
         return width, height, prod(outer)
+
+    @property
+    def form(self) -> "Form":
+        return Form(self.shape, self.dtype, self.channels)
 
     def describe(self) -> str:
         return describe(self.shape, self.dtype)

@@ -70,7 +70,7 @@ class Geometry:
 
     `extent` counts elements along each axis, and an element is `cell` values. A flat launch
     numbers its threads in one row, whatever the shape of its groups; its extent is (n, 1, 1).
-    With `indirect`, the groups come from that buffer and `groups` is only an upper estimate.
+    With `indirect`, the groups come from that buffer and `groups` means nothing.
     """
 
     mode: Mode
@@ -81,6 +81,13 @@ class Geometry:
     cell: int = 1
     flat: bool = True
     indirect: Buffer | None = None
+    # Whether this is the launch that the node's dispatch setting governs.
+    main: bool = False
+
+    @property
+    def items(self) -> int:
+        """Values that each thread takes."""
+        return self.per_thread * self.cell
 
     @property
     def group_threads(self) -> int:

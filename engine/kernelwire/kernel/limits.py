@@ -9,6 +9,7 @@ Triple: TypeAlias = tuple[int, int, int]
 @dataclass(frozen=True)
 class Limits:
     name: str = "OpenGL 4.3"
+    driver: str = ""
     software: bool = False
     local: Triple = (1024, 1024, 64)
     threads: int = 1024

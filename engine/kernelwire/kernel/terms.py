@@ -134,35 +134,55 @@ class At(Term):
 
 @dataclass(frozen=True)
 class Use:
-    """How a term reads a storage: how often an element, and whether only at its own position."""
+    """How a term reads a storage: as what type, how often an element, and where.
 
+    `direct` means only at the term's own position; `dtype` is None if it is read as several.
+    """
+
+    dtype: DType | None
     times: float = 1
     direct: bool = True
 
-    def __add__(self, other: "Use") -> "Use":
-        if self.direct and other.direct:
-            return Use(max(self.times, other.times))
-        return Use(self.times + other.times, False)
+    def plus(self, other: "Use") -> "Use":
+        same = self.dtype is not None and other.dtype is not None and self.dtype == other.dtype
+        direct = self.direct and other.direct
+        times = max(self.times, other.times) if direct else self.times + other.times
+        return Use(self.dtype if same else None, times, direct)
 
-    def __mul__(self, other: "Use") -> "Use":
-        return Use(self.times * other.times, self.direct and other.direct)
+    def within(self, outer: "Use") -> "Use":
+        """This use, by a term that is itself used as `outer` says."""
+        return Use(self.dtype, self.times * outer.times, self.direct and outer.direct)
 
 
-def survey(term: Term) -> tuple[dict[Storage, Use], int]:
+Uses: TypeAlias = dict[Storage, Use]
+ONCE = Use(None)
+
+
+def merged(uses: Uses, more: Uses, outer: Use = ONCE) -> Uses:
+    """Both sets of uses, the second being those of a term that is used as `outer` says."""
+    total = dict(uses)
+    for storage, inner in more.items():
+        use = inner.within(outer)
+        total[storage] = total[storage].plus(use) if storage in total else use
+    return total
+
+
+def survey(term: Term) -> tuple[Uses, int]:
     """What a term loads, and how many operations it takes."""
-    uses: dict[Storage, Use] = {}
+    uses: Uses = {}
     seen: set[tuple[Term, Term | None]] = set()
-    stack: list[tuple[Term, Term | None, Use]] = [(term, None, Use())]
+    stack: list[tuple[Term, Term | None, Use]] = [(term, None, ONCE)]
     while stack:
         part, moved_by, use = stack.pop()
         if (part, moved_by) in seen:
             continue
         seen.add((part, moved_by))
         if isinstance(part, Load):
-            uses[part.storage] = uses[part.storage] + use if part.storage in uses else use
+            own = Use(part.dtype, use.times, use.direct)
+            uses[part.storage] = uses[part.storage].plus(own) if part.storage in uses else own
         elif isinstance(part, At):
-            moved = use * Use(part.size / max(part.term.size, 1), False)
+            moved = Use(None, part.size / max(part.term.size, 1), False).within(use)
             stack += [(part.index, moved_by, use), (part.term, part, moved)]
         else:
             stack += [(operand, moved_by, use) for operand in part.parts]
-    return uses, sum(not isinstance(part, Load | Constant) for part, _ in seen)
+    return uses, sum(isinstance(part, Apply | Index | Inside) for part, _ in seen)

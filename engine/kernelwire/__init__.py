@@ -1,0 +1,69 @@
+"""Kernelwire: GPU compute as a graph of nodes.
+
+Each name is imported on first use, so importing the package costs nothing and opens no device.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api.direct import run_node, synchronize, upload
+    from .api.graph import Graph, load
+    from .errors import (
+        DeviceError,
+        DispatchError,
+        ExpectationError,
+        FileError,
+        GraphError,
+        KernelwireError,
+        NodeError,
+    )
+    from .kernel import Buffer, Dispatch, node
+    from .runtime.report import LaunchReport, NodeReport, Result
+    from .runtime.session import Session
+
+__all__ = [
+    "Buffer",
+    "DeviceError",
+    "Dispatch",
+    "DispatchError",
+    "ExpectationError",
+    "FileError",
+    "Graph",
+    "GraphError",
+    "KernelwireError",
+    "LaunchReport",
+    "NodeError",
+    "NodeReport",
+    "Result",
+    "Session",
+    "load",
+    "node",
+    "run_node",
+    "synchronize",
+    "upload",
+]
+
+_HOMES = {
+    "api.direct": "run_node synchronize upload",
+    "api.graph": "Graph load",
+    "errors": "DeviceError DispatchError ExpectationError FileError GraphError KernelwireError "
+    "NodeError",
+    "kernel": "Buffer Dispatch node",
+    "runtime.report": "LaunchReport NodeReport Result",
+    "runtime.session": "Session",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names.split():
+            globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

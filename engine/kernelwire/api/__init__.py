@@ -1,0 +1,1 @@
+"""What users call. Each name is exported from `kernelwire` itself."""

@@ -1,0 +1,73 @@
+"""Using the GPU without writing a graph: one node, or one buffer."""
+
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from ..dtypes import named
+from ..errors import GraphError, suggest
+from ..gpu.device import device
+from ..kernel.buffer import Buffer
+from ..kernel.dispatch import Dispatch
+from ..kernel.node import node_type
+from ..runtime.passes import Pass
+from ..runtime.recording import Options
+from ..runtime.report import Result
+from ..runtime.session import Session
+from ..runtime.sources import uploaded
+from .graph import Graph
+
+
+def upload(array: object, dtype: object = None, channels: bool = False) -> Buffer:
+    """Put an array on the GPU, to give to many runs. `channels` marks its last axis as a picture's."""
+    given = uploaded(array, device(), None if dtype is None else named(dtype), channels)
+    if given.warnings:
+        warnings.warn(given.warnings[0], RuntimeWarning, stacklevel=2)
+    return given.buffer
+
+
+def synchronize() -> None:
+    """Wait until the GPU has done all that it was given."""
+    device().finish()
+
+
+def run_node(
+    type: str | Callable[..., Any],
+    inputs: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    *,
+    dispatch: Mapping[str, Any] | Dispatch | None = None,
+    ports: Collection[str] | None = None,
+    **options: Any,
+) -> Result:
+    """Run one node, with the options of `Session.run`. The result holds its outputs by port.
+
+    Inputs are arrays, buffers, lists or numbers. `ports` limits the outputs that are computed. The
+    node's report is under the name of its type.
+    """
+    graph, id = Graph(), node_type(type).name.rpartition(".")[2]
+    # Literals stay in the graph, where bare numbers adapt to the other operands.
+    arrays = {port: value for port, value in (inputs or {}).items() if hasattr(value, "__array__")}
+    wires = {port: graph.add("input", id=f"{id} {number}") for number, port in enumerate(arrays)}
+    graph.add(type, {**(inputs or {}), **wires}, params, id=id, dispatch=dispatch)
+    session = _OneNode(graph, id, ports)
+    return session.run({wires[port]: array for port, array in arrays.items()}, **options)
+
+
+class _OneNode(Session):
+    """A session whose outputs are those that one node has a value for."""
+
+    def __init__(self, graph: Graph, id: str, ports: Collection[str] | None) -> None:
+        super().__init__(graph)
+        resolved = self._checked(None).resolved
+        resolved.check()
+        names = [port.name for port in resolved.nodes[id].ports.outputs]
+        for port in sorted({*(ports or ())} - {*names}):
+            raise GraphError(f"there is no output {port!r}. {suggest(port, names)}", id)
+        self._id, self._look = id, frozenset(f"{id}.{port}" for port in ports or names)
+
+    def _options(self, fuse: bool, check: bool, profile: bool) -> Options:
+        return Options(fuse, check, profile, look=self._look)
+
+    def _outputs(self, done: Pass) -> dict[str, Buffer]:
+        return done.buffers.get(self._id, {})

@@ -1,0 +1,26 @@
+"""The bundled example graphs. Those in folders below them are their parts."""
+
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+from ..errors import FileError, suggest
+
+FIRST = "edges"
+
+
+def examples() -> dict[str, Path]:
+    """Each example's file by its name, the introductory one first."""
+    paths = Path(str(files("kernelwire.graphs"))).glob("*.json")
+    return {path.stem: path for path in sorted(paths, key=lambda p: (p.stem != FIRST, p.stem))}
+
+
+def graph_path(name: str | PathLike[str]) -> Path:
+    """The file of that name if there is one, else the example."""
+    path = Path(name)
+    if path.suffix or len(path.parts) != 1 or path.is_file():
+        return path
+    known = examples()
+    if path.name not in known:
+        raise FileError(f"there is no file or example {path.name!r}. {suggest(path.name, known)}")
+    return known[path.name]

@@ -1,0 +1,117 @@
+"""`Graph`: a graph to build, load, save and run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from .. import graph as documents
+from ..errors import GraphError, KernelwireError
+from ..graph import Document, Node
+from ..graph.file import check_id
+from ..kernel.dispatch import Dispatch
+from ..kernel.node import node_type
+from ..runtime.bodies import resolve_deeply
+from ..runtime.report import Result
+from ..runtime.session import Session
+from .examples import graph_path
+
+
+class Graph:
+    """Nodes and wires. Its `document` is a value, which each change replaces."""
+
+    def __init__(self, document: Document | None = None) -> None:
+        self._document = document or Document()
+        # Nodes that were added since the document was last asked for, so that adding is O(1).
+        self._added: dict[str, Node] = {}
+        self._numbers: dict[str, int] = {}
+
+    @property
+    def document(self) -> Document:
+        if self._added:
+            nodes, self._added = {**self._document.nodes, **self._added}, {}
+            self._document = replace(self._document, nodes=nodes)
+        return self._document
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], folder: str | PathLike[str] | None = None) -> Self:
+        """The graph for a file's JSON. Its files are looked for in `folder`, or the working one."""
+        return cls(documents.from_dict(data, Path(folder or ".")))
+
+    def to_dict(self) -> dict[str, Any]:
+        return documents.to_dict(self.document)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the file, whole or not at all. The names of files that it reads follow the move."""
+        documents.save(self.document, Path(path))
+
+    @property
+    def inputs(self) -> list[str]:
+        return self.document.of_type("input", "image")
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.document.of_type("output")
+
+    def add(
+        self,
+        type: str | Callable[..., Any],
+        inputs: Mapping[str, Any] | None = None,
+        params: Mapping[str, Any] | None = None,
+        *,
+        id: str | None = None,
+        dispatch: Mapping[str, Any] | Dispatch | None = None,
+    ) -> str:
+        """Add a node, and give its id, which is also the wire from its first output."""
+        name = node_type(type).name
+        stem = name.rpartition(".")[2]
+        while id is None:
+            self._numbers[stem] = number = self._numbers.get(stem, 0) + 1
+            id = stem if number == 1 else f"{stem}_{number}"
+            id = None if id in self else id
+        check_id(id)
+        if id in self:
+            raise GraphError(f"there is a node {id!r} already.")
+        if isinstance(dispatch, Dispatch):
+            dispatch = dispatch.model_dump(exclude_defaults=True, by_alias=True)
+        parts = {"type": name, "inputs": inputs or {}, "params": params or {}, "dispatch": dispatch}
+        data = {"kernelwire": documents.VERSION, "nodes": {id: parts}}
+        self._added |= documents.from_dict(data, self._document.folder).nodes
+        return id
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._document.nodes or id in self._added
+
+    def __len__(self) -> int:
+        return len(self.document.nodes)
+
+    def set(self, params: Mapping[str, Any]) -> None:
+        """Change values for good, named as `run` names them: {"soft.sigma": 3}."""
+        self._document = documents.overridden(self.document, params)
+
+    def problems(self) -> list[KernelwireError]:
+        """All that can be seen to be wrong without running the graph."""
+        return list(resolve_deeply(self.document).resolved.problems.values())
+
+    def validate(self) -> None:
+        """Raise the first of `problems`."""
+        for problem in self.problems():
+            raise problem
+
+    def run(
+        self,
+        inputs: Mapping[str, Any] | None = None,
+        params: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Result:
+        """Run it once, with the options of `Session.run`."""
+        return Session(self.document).run(inputs, params, **options)
+
+    def __repr__(self) -> str:
+        return f"<Graph of {len(self)} nodes: {self.inputs} → {self.outputs}>"
+
+
+def load(path: str | PathLike[str]) -> Graph:
+    """The graph in a file, or the bundled example of that name."""
+    return Graph(documents.load(graph_path(path)))

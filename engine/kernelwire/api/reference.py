@@ -1,0 +1,60 @@
+"""The node reference, in Markdown, from the signatures of the node functions."""
+
+import json
+from collections import defaultdict
+
+from ..dtypes import to_json
+from ..kernel.node import NodeType, node_type, node_types
+from ..kernel.signature import REQUIRED, Param
+
+
+def families() -> dict[str, list[NodeType]]:
+    """Every node type by its family, the graph's own forms first."""
+    found = defaultdict(list)
+    for kind in node_types().values():
+        found[kind.family].append(kind)
+    return dict(sorted(found.items(), key=lambda item: (item[0] != "graph", item[0])))
+
+
+def _param(param: Param) -> str:
+    notes = [param.help]
+    if param.choices:
+        notes.append(f"One of {', '.join(map(str, param.choices))}.")
+    if param.default is REQUIRED:
+        notes.append("Required.")
+    elif param.default is not None:
+        notes.append(f"Default `{json.dumps(to_json(param.default), ensure_ascii=False)}`.")
+    return f"- Parameter `{param.name}`: {' '.join(filter(None, notes))}"
+
+
+def describe_type(name: str) -> str:
+    kind = node_type(name)
+    ports, signature = kind.fixed_ports, kind.signature
+    lines = [
+        f"- Input `{port.name}`{' (optional)' * port.optional}: {port.help}".rstrip(": ")
+        for port in ports.inputs
+    ]
+    if signature.rest and signature.help.get(signature.rest):
+        lines.append(f"- Inputs: {signature.help[signature.rest]}")
+    lines += map(_param, kind.params.values())
+    lines += [
+        f"- Output `{port.name}`: {port.help}".rstrip(": ")
+        for port in ports.outputs
+        if port.help or len(ports.outputs) > 1
+    ]
+    parts = [f"### {kind.name}", kind.summary, signature.description, "\n".join(lines)]
+    return "\n\n".join(filter(None, parts))
+
+
+def reference() -> str:
+    """The page docs/nodes.md."""
+    parts = [
+        "# Node reference",
+        "`make docs` writes this page from the nodes' signatures, and `kernelwire nodes TYPE` "
+        "prints one entry. The output is `out` unless others are listed. "
+        "[The file format](format.md#values) has the rules for types and shapes.",
+    ]
+    for family, kinds in families().items():
+        own = [describe_type(kind.name) for kind in kinds if "." not in kind.name]
+        parts += [f"## {family.capitalize()}", *own] if own else []
+    return "\n\n".join(parts) + "\n"

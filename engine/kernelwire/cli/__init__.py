@@ -1,0 +1,57 @@
+"""The `kernelwire` command.
+
+A command's module holds its options and its printing, and imports the engine only inside
+functions: the work is done in the worker process, and `--help` should not wait for NumPy.
+"""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from ..errors import KernelwireError
+from .console import errors
+
+# Each command's module and function.
+COMMANDS = {
+    "edit": "edit",
+    "run": "run",
+    "test": "test",
+    "batch": "batch",
+    "export": "export",
+    "tune": "tune",
+    "validate": "listings",
+    "examples": "listings",
+    "nodes": "listings",
+    "devices": "listings",
+}
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="GPU compute as a graph of nodes. With no command, `kernelwire [GRAPH]` opens the editor.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, module in COMMANDS.items():
+        try:
+            app.command(name)(getattr(import_module(f"{__name__}.{module}"), name))
+        except ModuleNotFoundError:  # UNTIL-LANDED
+            continue
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        print(f"kernelwire {import_module('kernelwire').__version__}")
+        return
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["edit", *arguments]
+    try:
+        application()(arguments, prog_name="kernelwire")
+    except KernelwireError as error:
+        errors.print(f"error: {error}", style="red")
+        sys.exit(error.exit_status)

@@ -1,0 +1,31 @@
+"""`kernelwire [GRAPH]`: the editor, which the engine knows only as an entry point."""
+
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..api.examples import examples, graph_path
+from ..errors import FileError, suggest
+from .options import DeviceIndex
+
+
+def edit(
+    graph: Annotated[
+        str | None, typer.Argument(metavar="[GRAPH]", help="A graph file, or an example's name.")
+    ] = None,
+    device: DeviceIndex = None,
+) -> None:
+    """Open the editor. This is what `kernelwire` does with no command."""
+    from . import COMMANDS
+
+    path: Path | None = None
+    if graph is not None:
+        try:
+            path = graph_path(graph)
+        except FileError:
+            advice = suggest(graph, [*COMMANDS, *examples()])
+            raise FileError(f"there is no command, file or example {graph!r}. {advice}") from None
+    (editor,) = {point.value: point for point in entry_points(group="kernelwire.editor")}.values()
+    editor.load()(path, device)

@@ -1,0 +1,68 @@
+"""The commands that only look: `validate`, `examples`, `nodes` and `devices`."""
+
+from typing import Annotated
+
+import typer
+
+from ..api.worker import Worker
+from .console import console, errors, print_table
+from .options import GraphName
+
+
+def validate(graph: GraphName) -> None:
+    """Check a graph without running it. It needs no GPU."""
+    from ..api.graph import load
+
+    loaded = load(graph)
+    problems = loaded.problems()
+    # Every node of a cycle has the same problem.
+    cycles = {p.reason: p for p in reversed(problems) if "form a cycle" in p.reason}
+    for problem in problems:
+        if cycles.get(problem.reason, problem) is problem:
+            errors.print(f"error: {problem}", style="red")
+    if problems:
+        raise typer.Exit(2)
+    console.print(f"{graph} is valid: {len(loaded):,} nodes.")
+
+
+def examples() -> None:
+    """List the bundled examples. Any command takes their names."""
+    from ..api.examples import examples as bundled
+    from ..graph import load
+
+    print_table(["example", "shows"], [[n, load(path).title] for n, path in bundled().items()])
+
+
+def nodes(
+    name: Annotated[str | None, typer.Argument(metavar="[TYPE]", help="One type, in full.")] = None,
+) -> None:
+    """List the node types, or describe one."""
+    from ..api.reference import describe_type, families
+
+    if name:
+        console.print(describe_type(name))
+        return
+    rows = [
+        [kind.name, family, kind.summary] for family, kinds in families().items() for kind in kinds
+    ]
+    print_table(["type", "family", "what it does"], rows)
+
+
+def devices() -> None:
+    """List the devices that have OpenGL 4.3, with their limits."""
+    with Worker() as worker:
+        found = worker.call("kernelwire.gpu.context:list_devices")
+    print_table(
+        [">index", "device", "driver", ">threads a group", ">shared KiB", ">subgroup"],
+        [
+            [
+                str(index),
+                limits.name + " (software)" * limits.software,
+                limits.driver,
+                f"{limits.threads:,}",
+                str(limits.shared_bytes // 1024),
+                str(limits.subgroup or "none"),
+            ]
+            for index, limits in found.items()
+        ],
+    )

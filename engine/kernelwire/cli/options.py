@@ -1,0 +1,56 @@
+"""Arguments that several commands share."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import GraphError
+
+GraphName = Annotated[
+    str, typer.Argument(metavar="GRAPH", help="A graph file, or the name of an example.")
+]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Option("--input", metavar="NAME=FILE", help="Read an input from this file."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NODE.PARAM=VALUE", help="Set a parameter for this run."),
+]
+DeviceIndex = Annotated[
+    int | None, typer.Option("--device", min=0, help="An index from `kernelwire devices`.")
+]
+Timeout = Annotated[
+    float | None, typer.Option(min=0, metavar="SECONDS", help="Stop a run that takes longer.")
+]
+
+
+def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+    """Options written NAME=VALUE."""
+    found = {}
+    for text in texts or []:
+        name, sign, value = text.partition("=")
+        if not sign or not name.strip():
+            raise GraphError(f"{option} takes NAME=VALUE, not {text!r}.")
+        found[name.strip()] = value
+    return found
+
+
+def parsed(text: str) -> Any:
+    """A value as typed: JSON, a list without its brackets, or else text."""
+    spelled = {"True": "true", "False": "false", "None": "null", "nan": "NaN", "inf": "Infinity"}
+    for attempt in (spelled.get(text, text), f"[{text}]" if "," in text else ""):
+        try:
+            return json.loads(attempt)
+        except (ValueError, RecursionError):
+            continue
+    try:
+        # JSON has no ".5".
+        return float(text)
+    except ValueError:
+        return text
+
+
+def settings(texts: list[str] | None) -> dict[str, Any]:
+    return {name: parsed(value) for name, value in pairs(texts, "--set").items()}

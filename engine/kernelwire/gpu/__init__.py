@@ -1,0 +1,1 @@
+"""The device: the only code that talks to OpenGL."""

@@ -1,0 +1,148 @@
+"""GPU memory: ranges of a few large buffers.
+
+On NVIDIA the same kernel took up to 40% longer on buffers made one by one than on ranges of one
+large buffer. A `Block` gives its range back when the last reference to it goes. Ranges wait by
+size, so a plan that runs again gets the same ones and can replay the same commands; they are
+merged back into their arenas only when something does not fit.
+"""
+
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import moderngl
+
+from ..dtypes import Array
+from ..errors import NodeError
+from . import raw
+from .context import LARGEST_BUFFER
+
+# The largest offset alignment that OpenGL lets a driver ask for.
+ALIGNMENT = 256
+
+
+@dataclass(eq=False)
+class Arena:
+    """One GL buffer. `free` holds (offset, size) in order."""
+
+    buffer: Any
+    size: int
+    free: list[tuple[int, int]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Range:
+    arena: Arena
+    offset: int
+    size: int
+
+
+class Block:
+    """The ownership of a range."""
+
+    __slots__ = ("_pool", "range")
+
+    def __init__(self, pool: "Pool", owned: Range) -> None:
+        self._pool, self.range = pool, owned
+
+    def read(self, into: Array, offset: int = 0) -> None:
+        self._pool.download(self.range, into, offset)
+
+    def __del__(self) -> None:
+        # This may run on any thread, so it makes no GL call.
+        self._pool.spare[self.range.size].append(self.range)
+
+
+def immutable_buffer(context: moderngl.Context, gl: raw.Functions, size: int, flags: int) -> Any:
+    """A buffer that the driver leaves where it is, or None if there is no memory for it."""
+    buffer = context.buffer(reserve=4)
+    gl.BindBuffer(raw.COPY_WRITE_BUFFER, buffer.glo)
+    if "GL_ARB_buffer_storage" in context.extensions:
+        gl.BufferStorage(raw.COPY_WRITE_BUFFER, size, None, flags)
+    else:
+        gl.BufferData(raw.COPY_WRITE_BUFFER, size, None, 0x88EA)  # GL_DYNAMIC_COPY
+    if gl.GetError():
+        buffer.release()
+        return None
+    return buffer
+
+
+class Pool:
+    """Blocks from arenas that are at least `least` bytes, and `growth` times what is asked."""
+
+    def __init__(
+        self,
+        create: Callable[[int], Any],
+        download: Callable[[Range, Array, int], None],
+        least: int,
+        growth: int = 1,
+    ) -> None:
+        self.arenas: list[Arena] = []
+        self.spare: dict[int, list[Range]] = defaultdict(list)
+        self.download = download
+        self._create, self._least, self._growth = create, least, growth
+
+    def take(self, nbytes: int) -> Block:
+        size = -(-nbytes // ALIGNMENT) * ALIGNMENT
+        if waiting := self.spare.get(size):
+            return Block(self, waiting.pop())
+        found = self._cut(size)
+        if found is None:
+            self._merge()
+            found = self._cut(size) or self._grow(size)
+        return Block(self, found)
+
+    @property
+    def reserved(self) -> int:
+        """Bytes taken from the driver."""
+        return sum(arena.size for arena in self.arenas)
+
+    @property
+    def used(self) -> int:
+        """Bytes in blocks that something holds."""
+        waiting = sum(size * len(ranges) for size, ranges in list(self.spare.items()))
+        free = sum(size for arena in self.arenas for _, size in arena.free)
+        return self.reserved - free - waiting
+
+    def trim(self) -> None:
+        """Give empty arenas back to the driver."""
+        self._merge()
+        for arena in [arena for arena in self.arenas if arena.free == [(0, arena.size)]]:
+            arena.buffer.release()
+            self.arenas.remove(arena)
+
+    def _cut(self, size: int) -> Range | None:
+        for arena in self.arenas:
+            for at, (offset, room) in enumerate(arena.free):
+                if room >= size:
+                    arena.free[at : at + 1] = [(offset + size, room - size)] if room > size else []
+                    return Range(arena, offset, size)
+        return None
+
+    def _merge(self) -> None:
+        waiting, self.spare = self.spare, defaultdict(list)
+        for ranges in waiting.values():
+            for spare in ranges:
+                insort(spare.arena.free, (spare.offset, spare.size))
+        for arena in self.arenas:
+            joined: list[tuple[int, int]] = []
+            for offset, size in arena.free:
+                if joined and sum(joined[-1]) == offset:
+                    joined[-1] = joined[-1][0], joined[-1][1] + size
+                else:
+                    joined.append((offset, size))
+            arena.free = joined
+
+    def _grow(self, size: int) -> Range:
+        self.trim()
+        generous = max(min(size * self._growth, LARGEST_BUFFER), self._least, size)
+        for total in (generous, size):
+            if buffer := self._create(total):
+                self.arenas.append(Arena(buffer, total, [(size, total - size)] * (total > size)))
+                return Range(self.arenas[-1], 0, size)
+        raise NodeError(
+            f"the GPU has no room for {size / 2**20:,.0f} MiB more, with "
+            f"{self.used / 2**20:,.0f} MiB in use."
+        )

@@ -1,0 +1,57 @@
+"""Compiled shaders, kept by their text."""
+
+from collections import OrderedDict
+from typing import Any
+
+import moderngl
+
+from ..errors import NodeError
+
+KEPT = 1024
+
+
+class CompileError(NodeError):
+    """The driver refused a shader. `log` is what it said."""
+
+    log = ""
+
+
+class Program:
+    """A compiled shader that is released once neither the cache nor a plan holds it."""
+
+    def __init__(self, shader: Any, unused: list[Any]) -> None:
+        self.shader, self._unused = shader, unused
+
+    def __del__(self) -> None:
+        self._unused.append(self.shader)
+
+
+class Programs:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.compiled = 0
+        self._context = context
+        self._recent: OrderedDict[str | bytes, Program] = OrderedDict()
+        self._unused: list[Any] = []
+
+    def get(self, source: str | bytes) -> Program:
+        """The program for GLSL text or a SPIR-V binary."""
+        if source not in self._recent:
+            self._recent[source] = Program(self._compile(source), self._unused)
+            if len(self._recent) > KEPT:
+                self._recent.popitem(last=False)
+            while self._unused:
+                self._unused.pop().release()
+        self._recent.move_to_end(source)
+        return self._recent[source]
+
+    def _compile(self, source: str | bytes) -> Any:
+        self.compiled += 1
+        # moderngl has an #include of its own, which fires even inside comments.
+        text = source.replace("#include", "# include") if isinstance(source, str) else source
+        try:
+            return self._context.compute_shader(text)
+        except moderngl.Error as failure:
+            log = str(failure).split("=\n")[-1].strip()
+            error = CompileError(f"the shader does not compile:\n{log}")
+            error.log = log
+            raise error from None

@@ -1,0 +1,26 @@
+"""The graph document: its file format, its validation and its order."""
+
+from .document import VERSION, Document, Node, Note, Wire
+from .file import dumps, from_dict, load, loads, save, to_dict
+from .overrides import overridden
+from .resolve import Bound, Resolved, affected, ports_of, resolve
+
+__all__ = [
+    "VERSION",
+    "Bound",
+    "Document",
+    "Node",
+    "Note",
+    "Resolved",
+    "Wire",
+    "affected",
+    "dumps",
+    "from_dict",
+    "load",
+    "loads",
+    "overridden",
+    "ports_of",
+    "resolve",
+    "save",
+    "to_dict",
+]

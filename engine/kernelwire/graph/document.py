@@ -1,0 +1,92 @@
+"""A graph as it is written. Documents are values: an edit makes a new one that shares the rest."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+VERSION = 1
+
+# Where a wire ends in a node: ("inputs", "x"), ("params", "uniforms", "gain") or ("dispatch",).
+Socket: TypeAlias = tuple[str | int, ...]
+
+
+class Wire(NamedTuple):
+    """Where a wire starts. A port of None is the node's first output."""
+
+    node: str
+    port: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Wire":
+        node, dot, port = text.partition(".")
+        return cls(node, port if dot else None)
+
+    def __str__(self) -> str:
+        return self.node if self.port is None else f"{self.node}.{self.port}"
+
+
+def wired_from(value: object) -> str | None:
+    """The wire of a parameter written {"from": "node.port"}."""
+    if isinstance(value, dict) and value.keys() == {"from"} and isinstance(value["from"], str):
+        return value["from"]
+    return None
+
+
+class Node(BaseModel):
+    """One node, unchecked: its type may be unknown and its values wrong.
+
+    A node with `bypass` gives its first input as its first output.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    type: str
+    inputs: dict[str, Any] = {}
+    params: dict[str, Any] = {}
+    dispatch: dict[str, Any] | None = None
+    bypass: bool = False
+
+    def wires(self) -> Iterator[tuple[Socket, Wire]]:
+        """Every wire into this node, with the place where it ends."""
+        for port, value in self.inputs.items():
+            if source := (value if isinstance(value, str) else wired_from(value)):
+                yield ("inputs", port), Wire.parse(source)
+        for name, value in self.params.items():
+            if source := wired_from(value):
+                yield ("params", name), Wire.parse(source)
+            elif isinstance(value, dict) or (isinstance(value, list) and len(value) <= 64):
+                for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                    if source := wired_from(item):
+                        yield ("params", name, key), Wire.parse(source)
+        if self.dispatch and isinstance(self.dispatch.get("from"), str):
+            yield ("dispatch",), Wire.parse(self.dispatch["from"])
+
+
+class Note(BaseModel):
+    """Text on the canvas."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    text: str
+    position: tuple[float, float] = (0, 0)
+    size: tuple[float, float] = (240, 120)
+
+
+@dataclass(frozen=True)
+class Document:
+    """`folder` is where its files are looked for, and `path` the file that it came from."""
+
+    nodes: Mapping[str, Node] = field(default_factory=dict)
+    layout: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    notes: Mapping[str, Note] = field(default_factory=dict)
+    title: str = ""
+    description: str = ""
+    folder: Path = field(default_factory=Path.cwd)
+    path: Path | None = None
+
+    def of_type(self, *types: str) -> list[str]:
+        """The ids of the nodes of these types, sorted."""
+        return sorted(id for id, node in self.nodes.items() if node.type in types)

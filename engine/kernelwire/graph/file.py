@@ -1,0 +1,187 @@
+"""The graph file: reading it with clear errors, and writing it the same way every time."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+
+from ..atomic import replacing
+from ..dtypes import to_json
+from ..errors import FileError, GraphError, suggest
+from .document import VERSION, Document, Node, Note
+
+MAX_BYTES = 2**25
+MAX_NODES = 100_000
+MAX_DEPTH = 100
+
+
+class GraphFile(BaseModel):
+    """A Kernelwire graph."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    schema_address: str | None = Field(None, alias="$schema")
+    kernelwire: Literal[1]
+    title: str = ""
+    description: str = ""
+    nodes: dict[str, Node] = Field(max_length=MAX_NODES)
+    layout: dict[str, tuple[FiniteFloat, FiniteFloat]] = {}
+    notes: dict[str, Note] = {}
+
+
+def check_id(id: object) -> None:
+    if not isinstance(id, str) or not id or "." in id:
+        raise GraphError(f"{id!r} cannot be a node's id, which is text with no dots.")
+
+
+def from_dict(data: object, folder: Path | None = None, path: Path | None = None) -> Document:
+    """The document for a file's JSON. Only its form is checked; `resolve` checks its meaning."""
+    if not isinstance(data, Mapping) or "kernelwire" not in data:
+        raise GraphError(f'this is not a graph, which is an object with "kernelwire": {VERSION}.')
+    if isinstance(data["kernelwire"], int) and data["kernelwire"] > VERSION:
+        raise GraphError(
+            f"the graph is in format {data['kernelwire']}, and this Kernelwire reads up to "
+            f"{VERSION}. Upgrade Kernelwire."
+        )
+    try:
+        file = GraphFile.model_validate(_copied(data, 0))
+    except ValidationError as error:
+        raise GraphError(_explained(error)) from None
+    for id in file.nodes:
+        check_id(id)
+    folder = (folder or Path()).absolute()
+    return Document(file.nodes, file.layout, file.notes, file.title, file.description, folder, path)
+
+
+def _copied(value: Any, depth: int) -> Any:
+    """A copy that the caller's later changes cannot reach."""
+    if depth > MAX_DEPTH:
+        raise GraphError(f"the graph is nested more than {MAX_DEPTH} deep.")
+    if isinstance(value, Mapping):
+        return {key: _copied(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [v if isinstance(v, int | float) else _copied(v, depth + 1) for v in value]
+    return value.copy() if hasattr(value, "__array__") and hasattr(value, "copy") else value
+
+
+def _explained(error: ValidationError) -> str:
+    first = error.errors()[0]
+    *within, key = map(str, first["loc"])
+    where = f"{'.'.join(within[1:] if within[0] == 'nodes' else within)}: " if within else ""
+    if first["type"] == "extra_forbidden":
+        model = {"nodes": Node, "notes": Note}[within[0]] if within else GraphFile
+        return f"{where}there is no key {key!r}. {suggest(key, model.model_fields)}"
+    if first["type"] == "missing" and within[:1] != ["layout"]:
+        return f"{where}the key {key!r} is missing."
+    return f"{where.removeprefix(': ')}{key}: {first['msg'].replace('Input', 'it')}."
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise GraphError(f"the key {twice!r} is written twice.")
+    return found
+
+
+def loads(text: str | bytes, folder: Path | None = None, path: Path | None = None) -> Document:
+    try:
+        data = json.loads(text, object_pairs_hook=_unique)
+    except json.JSONDecodeError as error:
+        escape = " A backslash is written \\\\, or / in a path." * ("escape" in error.msg)
+        raise GraphError(
+            f"line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}.{escape}"
+        ) from None
+    except UnicodeDecodeError:
+        raise GraphError("this is not a graph file, which is UTF-8 text.") from None
+    except (RecursionError, ValueError):
+        raise GraphError("the JSON is nested too deeply, or holds too long a number.") from None
+    return from_dict(data, folder, path)
+
+
+def load(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise FileError(f"cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    if len(data) > MAX_BYTES:
+        raise GraphError(f"{path}: a graph file holds at most {MAX_BYTES // 2**20} MiB.")
+    try:
+        return loads(data, path.parent, path.absolute())
+    except GraphError as error:
+        raise GraphError(f"{path}: {error}") from None
+
+
+def to_dict(document: Document) -> dict[str, Any]:
+    """The document as JSON, with names sorted and defaults left out."""
+
+    def place(numbers: tuple[float, float]) -> list[float]:
+        return [int(n) if n == int(n) else round(n, 2) for n in numbers]
+
+    parts = {
+        "title": document.title,
+        "description": document.description,
+        "nodes": {id: _node(document.nodes[id]) for id in sorted(document.nodes)},
+        "layout": {id: place(at) for id, at in sorted(document.layout.items())},
+        "notes": {
+            id: {"text": note.text, "position": place(note.position), "size": place(note.size)}
+            for id, note in sorted(document.notes.items())
+        },
+    }
+    return {"kernelwire": VERSION, **{k: v for k, v in parts.items() if v or k == "nodes"}}
+
+
+def _node(node: Node) -> dict[str, Any]:
+    # A bare "nan" would be read as a wire.
+    inputs = {
+        port: {"value": text} if isinstance(value, float) and isinstance(text, str) else text
+        for port, value in node.inputs.items()
+        for text in [to_json(value)]
+    }
+    parts = {"inputs": inputs, "params": to_json(node.params), "dispatch": to_json(node.dispatch)}
+    written = {key: _sorted(value) for key, value in parts.items() if value}
+    return {"type": node.type, **written, **({"bypass": True} if node.bypass else {})}
+
+
+def _sorted(value: Any) -> Any:
+    if isinstance(value, dict):
+        first = ("kernelwire", "type", "mode", "value")
+        keys = sorted(value, key=lambda key: (key not in first, str(key)))
+        return {key: _sorted(value[key]) for key in keys}
+    return value
+
+
+def _laid_out(value: Any, depth: int) -> str:
+    """A line for each part of a node, and more lines only where that would be long."""
+    line = json.dumps(value, ensure_ascii=False)
+    if not value or not isinstance(value, dict) or (depth > 2 and len(line) + 2 * depth < 88):
+        return line
+    indent = "  " * depth
+    rows = [
+        f"{indent}  {_laid_out(str(k), 0)}: {_laid_out(v, depth + 1)}" for k, v in value.items()
+    ]
+    return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
+
+
+def dumps(document: Document) -> str:
+    try:
+        return _laid_out(to_dict(document), 0) + "\n"
+    except TypeError as error:
+        raise GraphError(
+            f"a graph file holds only data, and this graph has more: {error}."
+        ) from None
+
+
+def save(document: Document, path: Path) -> Document:
+    """Write the document, and give it as it now is: its files are still found from `path`."""
+    from .relocate import relocated
+
+    moved = relocated(document, path)
+    # A lone surrogate, which JSON text can hold, is written as its escape.
+    data = dumps(moved).encode("utf-8", "backslashreplace")
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+    return moved

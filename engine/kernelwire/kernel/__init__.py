@@ -1,0 +1,80 @@
+"""What a node is written with. docs/architecture.md shows how."""
+
+from .buffer import Buffer, Form, Shaped, Trimmed, constant
+from .coverage import cover, each, govern, has_setting
+from .dispatch import Dispatch, Geometry, ceil_div
+from .elementwise import (
+    apply,
+    as_float32,
+    broadcast,
+    common_shape,
+    coordinate,
+    formula,
+    position,
+    reshaped,
+    shifted,
+    strided,
+    strides,
+    take,
+    term,
+)
+from .evaluate import evaluate
+from .kernel import Fused, Kernel, New, Status, Update
+from .limits import Limits
+from .node import node
+from .signature import Code, File, Inputs, Param, Port, Ports, Range
+from .terms import Edge, Operand, Term
+from .trace import check, depends_on, limits, read, wanted, warn, zeros
+
+__all__ = [
+    "Buffer",
+    "Code",
+    "Dispatch",
+    "Edge",
+    "File",
+    "Form",
+    "Fused",
+    "Geometry",
+    "Inputs",
+    "Kernel",
+    "Limits",
+    "New",
+    "Operand",
+    "Param",
+    "Port",
+    "Ports",
+    "Range",
+    "Shaped",
+    "Status",
+    "Term",
+    "Trimmed",
+    "Update",
+    "apply",
+    "as_float32",
+    "broadcast",
+    "ceil_div",
+    "check",
+    "common_shape",
+    "constant",
+    "coordinate",
+    "cover",
+    "depends_on",
+    "each",
+    "evaluate",
+    "formula",
+    "govern",
+    "has_setting",
+    "limits",
+    "node",
+    "position",
+    "read",
+    "reshaped",
+    "shifted",
+    "strided",
+    "strides",
+    "take",
+    "term",
+    "wanted",
+    "warn",
+    "zeros",
+]

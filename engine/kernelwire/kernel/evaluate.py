@@ -1,0 +1,66 @@
+"""Turning a term into a buffer: the elementwise launch."""
+
+from dataclasses import replace
+
+from .buffer import Buffer, Storage, constant
+from .coverage import cover, govern, has_setting
+from .elementwise import term
+from .kernel import Kernel
+from .ops import Launch, Store
+from .terms import Apply, At, Constant, Load, Operand, Term, survey
+from .trace import allocate, current
+
+ELEMENTWISE = Kernel("elementwise.comp")
+
+# Below this, four elements a thread gain nothing and make the shader four times as long.
+WIDE_SIZE = 4096
+
+
+def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
+    """The operand's values as a buffer. With `main`, the node's dispatch setting governs the launch.
+
+    The launch is only recorded, and the plan may fuse it with those around it.
+    """
+    if isinstance(operand, Buffer):
+        return operand
+    trace, value = current(), term(operand)
+    if not (main and has_setting()):
+        if isinstance(value, Load):
+            return Buffer(value.shape, value.dtype, value.storage, value.channels)
+        if isinstance(value, Constant) and value.size == 1:
+            return constant(value.value.reshape(value.shape), value.channels)
+    out = allocate(value)
+    uses, cost = survey(value)
+    if len(uses) >= trace.limits.storage_blocks:
+        value = _within(value, trace.limits.storage_blocks - 1, {})[0]
+        uses, cost = survey(value)
+    geometry = cover(value.size, 256, 4 if value.size >= WIDE_SIZE else 1)
+    if main:
+        geometry = govern(value, geometry)
+    wide = geometry.flat and geometry.items % 4 == 0
+    launch = Launch(trace.frame.id, ELEMENTWISE.using(wide=wide), geometry, has_setting())
+    launch.stores["results"] = Store(value.size, None, ((out, value),))
+    launch.uses, launch.cost = uses, cost
+    trace.ops.append(launch)
+    return out
+
+
+def _within(
+    value: Term, most: int, done: dict[Term, tuple[Term, set[Storage]]]
+) -> tuple[Term, set[Storage]]:
+    """The term with parts evaluated first, so that it loads at most so many storages."""
+    if isinstance(value, Load):
+        return value, {value.storage}
+    if value not in done:
+        parts = [_within(part, most, done) for part in value.parts]
+        while len(loaded := set().union(*(storages for _, storages in parts))) > most:
+            largest = max(range(len(parts)), key=lambda i: len(parts[i][1]))
+            buffer = evaluate(parts[largest][0])
+            parts[largest] = term(buffer), {buffer.storage}
+        terms, rebuilt = [part for part, _ in parts], value
+        if isinstance(value, Apply):
+            rebuilt = replace(value, operands=tuple(terms))
+        elif isinstance(value, At):
+            rebuilt = replace(value, term=terms[0], index=terms[1])
+        done[value] = rebuilt, loaded
+    return done[value]

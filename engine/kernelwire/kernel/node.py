@@ -1,0 +1,136 @@
+"""`@node`, and the registry of node types that it fills."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from ..errors import GraphError, suggest
+from .signature import Param, Port, Ports, Signature, read_signature
+
+F = TypeVar("F", bound=Callable[..., Any])
+# From a node's parameters and its graph's folder.
+PortsOf: TypeAlias = Callable[[Mapping[str, Any], Path], Ports]
+
+OURS = "kernelwire"
+
+_TYPES: dict[str, "NodeType"] = {}
+_loading: list[str] = []
+
+
+@dataclass(frozen=True, eq=False)
+class NodeType:
+    """A node function with what its decorator was told."""
+
+    name: str
+    function: Callable[..., Any]
+    family: str
+    outputs: tuple[str | Port, ...]
+    computed: PortsOf | None
+    reference: Callable[..., Any] | None
+    examples: tuple[Mapping[str, Any], ...]
+
+    @cached_property
+    def signature(self) -> Signature:
+        return read_signature(self.function)
+
+    @property
+    def summary(self) -> str:
+        return self.signature.summary
+
+    @property
+    def params(self) -> dict[str, Param]:
+        return self.signature.params
+
+    @cached_property
+    def fixed_ports(self) -> Ports:
+        """The ports that the signature declares."""
+        helps = self.signature.help
+        outputs = [Port(p, helps.get(p, "")) if isinstance(p, str) else p for p in self.outputs]
+        is_open = self.signature.rest is not None and self.computed is None
+        return Ports(tuple(self.signature.inputs), tuple(outputs), is_open)
+
+    def ports(self, params: Mapping[str, Any], folder: Path) -> Ports:
+        """The ports of a node with these parameters."""
+        return self.computed(params, folder) if self.computed else self.fixed_ports
+
+
+def node(
+    name: str | None = None,
+    *,
+    outputs: Sequence[str | Port] = ("out",),
+    ports: PortsOf | None = None,
+    reference: Callable[..., Any] | None = None,
+    examples: Sequence[Mapping[str, Any]] = (),
+    family: str | None = None,
+) -> Callable[[F], F]:
+    """Make a typed function into a node type. The function stays as it is, for others to call.
+
+    It returns a `Buffer`, a `Term` or a `Trimmed`; for several `outputs`, a tuple or a dict of
+    them. `ports` computes the ports from the parameters, and an argument annotated `Inputs` then
+    takes the inputs. `reference` is the NumPy twin, with the same arguments, and `examples` are
+    sets of parameters to test the two with. A type from outside is named "pack.name".
+    """
+
+    def register(function: F) -> F:
+        package, *folders = function.__module__.split(".")
+        pack = _loading[-1] if _loading else package.strip("_")
+        own = name or function.__name__.rstrip("_")
+        full = own if package == OURS or "." in own else f"{pack}.{own}"
+        group = family or (folders[1] if package == OURS else full.partition(".")[0])
+        _TYPES[full] = NodeType(
+            full, function, group, tuple(outputs), ports, reference, tuple(examples)
+        )
+        return function
+
+    return register
+
+
+@cache
+def _packs() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group="kernelwire.nodes")}
+
+
+@cache
+def _load(pack: str) -> None:
+    _loading.append(pack)
+    try:
+        _packs()[pack].load()
+    except Exception as error:
+        if pack.partition(".")[0] == OURS:
+            raise
+        raise GraphError(f"the node pack {pack!r} cannot be loaded: {error!r}") from error
+    finally:
+        _loading.pop()
+
+
+def node_type(name: str | Callable[..., Any]) -> NodeType:
+    """The type with this name, or of this function. A pack is imported when it is first named."""
+    if not isinstance(name, str):
+        found = next((kind for kind in _TYPES.values() if kind.function is name), None)
+        if found is None:
+            raise GraphError(f"{name!r} is not a node. Decorate it with @node().")
+        return found
+    pack = name.partition(".")[0] if "." in name else OURS
+    if name not in _TYPES:
+        for part in _packs():
+            if part.partition(".")[0] == pack:
+                _load(part)
+    if name not in _TYPES:
+        missing = pack not in _packs() and not any(n.startswith(f"{pack}.") for n in _TYPES)
+        advice = f"Install the pack {pack!r}." if missing else suggest(name, sorted(_TYPES))
+        raise GraphError(f"there is no node type {name!r}. {advice}")
+    return _TYPES[name]
+
+
+def node_types() -> dict[str, NodeType]:
+    """Every type of every pack that loads, by name."""
+    for pack in _packs():
+        try:
+            _load(pack)
+        except GraphError:
+            # It is reported when a graph names one of its nodes.
+            continue
+    return dict(sorted(_TYPES.items()))

@@ -1,0 +1,193 @@
+"""What a trace records: launches, clears, copies and loops over storage that is written once."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeAlias
+
+from .buffer import Buffer, Storage
+from .dispatch import Geometry
+from .limits import Limits
+from .shader import Shader
+from .terms import Term, Uses
+
+
+class Source(Protocol):
+    """Whatever can write the shader of a launch."""
+
+    @property
+    def name(self) -> str: ...
+
+    def build(self, launch: "Launch", limits: Limits) -> Shader: ...
+
+
+@dataclass(frozen=True)
+class Store:
+    """An output that the kernel writes through a function, one call for each element.
+
+    The function also computes `results` at that position: elementwise work that follows the
+    kernel. The elementwise kernel itself has results and no `value`.
+    """
+
+    size: int
+    value: Buffer | None
+    results: tuple[tuple[Buffer, Term], ...] = ()
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        return [*([self.value] if self.value else []), *(buffer for buffer, _ in self.results)]
+
+
+@dataclass(frozen=True)
+class Change:
+    """`after` starts as a copy of `before`. The plan skips the copy where nothing can tell."""
+
+    before: Buffer
+    after: Buffer
+    coherent: bool = False
+
+
+@dataclass(eq=False)
+class Launch:
+    """One kernel over one geometry, with its arguments by name.
+
+    `uses` and `cost` sum up the terms in `loads` and `stores`. Fusion fills in the last three
+    fields: the terms that stand in for storages, the outputs that need no memory after all, and
+    the other nodes whose work this launch does.
+    """
+
+    node: str
+    kernel: Source
+    geometry: Geometry
+    pinned: bool = False
+    reads: dict[str, Buffer] = field(default_factory=dict)
+    writes: dict[str, Buffer] = field(default_factory=dict)
+    changes: dict[str, Change] = field(default_factory=dict)
+    loads: dict[str, Term] = field(default_factory=dict)
+    stores: dict[str, Store] = field(default_factory=dict)
+    uniforms: dict[str, Any] = field(default_factory=dict)
+    uses: Uses = field(default_factory=dict)
+    cost: int = 0
+    inlined: dict[Storage, Term] = field(default_factory=dict)
+    unwritten: frozenset[Storage] = frozenset()
+    fused: tuple[str, ...] = ()
+
+    @property
+    def elementwise(self) -> Store | None:
+        """Its only store, if the launch does nothing but evaluate terms."""
+        store = next(iter(self.stores.values()), None)
+        return store if store and store.value is None else None
+
+    @property
+    def whole_inputs(self) -> list[Storage]:
+        """What it reads other than through terms, and so needs in memory."""
+        buffers = [*self.reads.values(), *(change.before for change in self.changes.values())]
+        groups = self.geometry.indirect
+        return [buffer.storage for buffer in [*buffers, *([groups] if groups else [])]]
+
+    @property
+    def inputs(self) -> list[Storage]:
+        return [*self.whole_inputs, *self.uses]
+
+    @property
+    def outputs(self) -> list[Storage]:
+        buffers = [*self.writes.values(), *(change.after for change in self.changes.values())]
+        buffers += [buffer for store in self.stores.values() for buffer in store.buffers]
+        return [buffer.storage for buffer in buffers if buffer.storage not in self.unwritten]
+
+    def copy(self) -> "Launch":
+        return replace(self, stores=dict(self.stores), inlined=dict(self.inlined))
+
+
+@dataclass(frozen=True, eq=False)
+class Clear:
+    """Fill a storage with zero bytes."""
+
+    node: str
+    target: Storage
+
+    @property
+    def inputs(self) -> list[Storage]:
+        return []
+
+    @property
+    def outputs(self) -> list[Storage]:
+        return [self.target]
+
+
+@dataclass(frozen=True, eq=False)
+class Copy:
+    """Fill a storage with the first bytes of another."""
+
+    node: str
+    source: Storage
+    target: Storage
+
+    @property
+    def inputs(self) -> list[Storage]:
+        return [self.source]
+
+    @property
+    def outputs(self) -> list[Storage]:
+        return [self.target]
+
+
+@dataclass(frozen=True)
+class Carry:
+    """A value that goes round a loop: the body reads `current` and writes `following`."""
+
+    initial: Storage
+    current: Storage
+    following: Storage
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """Run `body` up to `count` times, stopping after a pass that leaves `until` true.
+
+    `results` maps each storage that the loop makes to the body's storage whose last value it
+    takes, and `passes` gets the number of passes as an int32.
+    """
+
+    node: str
+    body: tuple["Op", ...]
+    carries: tuple[Carry, ...]
+    results: dict[Storage, Storage]
+    count: int
+    passes: Storage
+    until: Storage | None = None
+
+    @property
+    def captured(self) -> list[Storage]:
+        """What the body reads from outside."""
+        own = {carry.current for carry in self.carries}
+        own.update(storage for op in self.body for storage in op.outputs)
+        read = dict.fromkeys(storage for op in self.body for storage in op.inputs)
+        return [storage for storage in read if storage not in own]
+
+    @property
+    def inputs(self) -> list[Storage]:
+        return [*(carry.initial for carry in self.carries), *self.captured]
+
+    @property
+    def outputs(self) -> list[Storage]:
+        return [*self.results, self.passes]
+
+
+Op: TypeAlias = Launch | Clear | Copy | Loop
+
+# Called with the downloaded buffers. It raises the node's error, or returns warnings.
+Judge: TypeAlias = Callable[..., str | Iterable[str] | None]
+
+
+@dataclass(frozen=True)
+class Check:
+    """A look that the host takes at small buffers once the results are ready.
+
+    If the buffer is a status that starts as the zeros of `start`, a loop carries it through all
+    of its passes. Any other check sees a loop's last pass.
+    """
+
+    node: str
+    judge: Judge
+    buffers: tuple[Buffer, ...]
+    start: Clear | None = None

@@ -1,0 +1,62 @@
+"""A finished shader with all that it is bound to: what a launch becomes for the device."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..dtypes import Array
+from ..errors import KernelwireError
+from .buffer import Storage
+from .limits import Triple
+
+# Two uvec4 at the start of one uniform block: a dispatch's first group, and the launch's groups.
+SPLIT_BYTES = 32
+
+
+@dataclass(frozen=True)
+class Texture:
+    """The texture that stands for a buffer during a launch. The buffer holds its texels in order.
+
+    `format` is GLSL's name for it, such as "rgba32f"; `size` is (width, height, depth).
+    """
+
+    format: str
+    size: Triple
+    dimensions: int = 2
+    layered: bool = False
+    filter: Literal["nearest", "linear"] = "linear"
+    wrap: Literal["clamp", "repeat", "mirror"] = "clamp"
+
+
+@dataclass(frozen=True)
+class Binding:
+    """The first `nbytes` of a storage, at one binding point."""
+
+    kind: Literal["storage", "uniform", "counter", "image", "sampler"]
+    index: int
+    storage: Storage
+    nbytes: int
+    reads: bool = True
+    writes: bool = False
+    texture: Texture | None = None
+
+
+@dataclass(frozen=True)
+class Shader:
+    """GLSL `text`, or a SPIR-V `binary`, and its arguments.
+
+    `blocks` holds the bytes of uniform blocks by binding point, and `loose` a module's other
+    uniforms by location. The block `split_block` starts with SPLIT_BYTES that the engine fills in;
+    a shader without one cannot be split. `explain` turns a compiler's log into an error.
+    A shader that is not `trusted` may crash or never end, so a worker waits for it by name.
+    """
+
+    text: str
+    bindings: tuple[Binding, ...] = ()
+    blocks: Mapping[int, bytes] = field(default_factory=dict)
+    loose: Mapping[int, Array] = field(default_factory=dict)
+    split_block: int | None = None
+    shared_bytes: int = 0
+    binary: bytes | None = None
+    explain: Callable[[str], KernelwireError] | None = None
+    trusted: bool = True

@@ -1,0 +1,182 @@
+"""Ports and parameters, as a node function's signature and docstring give them."""
+
+import inspect
+import operator
+import re
+import types
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..errors import GraphError, suggest
+from .buffer import Buffer
+from .terms import Operand, Term
+
+# The annotation of the argument that takes a node's computed inputs, by name.
+Inputs: TypeAlias = Annotated[dict[str, Operand], "inputs"]
+# Parameters that are text, which the editor shows as source code or with a file dialog.
+Code: TypeAlias = Annotated[str, "code"]
+File: TypeAlias = Annotated[str, "file"]
+
+Widget = Literal["float", "int", "bool", "choice", "text", "code", "file", "json"]
+REQUIRED: Any = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Range:
+    """Where a slider runs. It limits nothing; pydantic's `Field(ge=…)` does that."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output. With `bare`, a number reaches the function as a Python number."""
+
+    name: str
+    help: str = ""
+    optional: bool = False
+    kind: Literal["array", "table", "queue", "image"] = "array"
+    bare: bool = False
+
+
+@dataclass(frozen=True)
+class Param:
+    """A parameter. A `uniform` one gets the buffer when it is wired; any other gets its values."""
+
+    name: str
+    annotation: Any = Any
+    default: Any = REQUIRED
+    help: str = ""
+    uniform: bool = False
+
+    @cached_property
+    def _parts(self) -> list[Any]:
+        return list(_flattened(self.annotation))
+
+    @property
+    def choices(self) -> tuple[Any, ...]:
+        literals = [part for part in self._parts if get_origin(part) is Literal]
+        return tuple(choice for part in literals for choice in get_args(part))
+
+    @property
+    def range(self) -> Range | None:
+        return next((part for part in self._parts if isinstance(part, Range)), None)
+
+    @property
+    def nullable(self) -> bool:
+        return types.NoneType in self._parts
+
+    @property
+    def widget(self) -> Widget:
+        """How the editor shows it. A number whose type also allows a list may be typed as one."""
+        options: list[tuple[Widget, bool]] = [
+            ("choice", bool(self.choices)),
+            ("code", "code" in self._parts),
+            ("file", "file" in self._parts),
+            ("float", float in self._parts),
+            ("int", int in self._parts),
+            ("bool", bool in self._parts),
+            ("text", str in self._parts),
+        ]
+        return next((widget for widget, fits in options if fits), "json")
+
+    @property
+    def names_files(self) -> bool:
+        """Whether it is a `File`, or a list of them."""
+        return "file" in self._parts or list[File] in self._parts
+
+    @property
+    def wirable(self) -> bool:
+        return self.widget in ("float", "int", "bool", "json")
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation)
+
+    def validate(self, value: object) -> Any:
+        """The value as the function takes it."""
+        try:
+            return self.adapter.validate_python(value)
+        except ValidationError as error:
+            first = error.errors()[0]
+            if self.choices:
+                advice = suggest(str(value), map(str, self.choices))
+            else:
+                advice = f"{first['msg'].removeprefix('Value error, ').replace('Input', 'It')}."
+            shown = repr(value) if len(repr(value)) <= 60 else f"{repr(value)[:59]}…"
+            raise GraphError(f"{self.name} cannot be {shown}. {advice}") from None
+
+
+@dataclass(frozen=True)
+class Ports:
+    """The ports of one node.
+
+    An `open` node takes inputs of any name. `fields` are entries of a parameter that holds a
+    mapping, named like "uniforms.gain", for the editor to show one by one. The ports were worked
+    out from `files`.
+    """
+
+    inputs: tuple[Port, ...] = ()
+    outputs: tuple[Port, ...] = (Port("out"),)
+    open: bool = False
+    fields: tuple[Param, ...] = ()
+    files: tuple[Path, ...] = ()
+
+
+@dataclass
+class Signature:
+    summary: str
+    description: str
+    help: dict[str, str]
+    inputs: list[Port] = field(default_factory=list)
+    params: dict[str, Param] = field(default_factory=dict)
+    # The name of the `Inputs` argument.
+    rest: str | None = None
+
+
+def _flattened(annotation: Any) -> Iterator[Any]:
+    """The members of a union and their marks, through `Annotated`."""
+    if get_origin(annotation) in (Annotated, Union, types.UnionType):
+        for part in get_args(annotation):
+            yield from _flattened(part)
+    else:
+        yield annotation
+
+
+def _without_buffer(annotation: Any) -> Any:
+    parts = get_args(annotation)
+    if get_origin(annotation) is Annotated:
+        return Annotated[_without_buffer(parts[0]), *parts[1:]]
+    if get_origin(annotation) in (Union, types.UnionType):
+        return reduce(operator.or_, [_without_buffer(p) for p in parts if p is not Buffer])
+    return annotation
+
+
+def read_signature(function: Callable[..., Any]) -> Signature:
+    """Arguments of type `Buffer` or `Operand` are inputs, and the others parameters."""
+    prose, *sections = re.split(r"^(?:Args|Returns):\n", inspect.getdoc(function) or "", flags=re.M)
+    summary, _, description = prose.strip().partition("\n\n")
+    entries = re.findall(r"^ {4}(\w+): (.*(?:\n {5,}.*)*)", "".join(sections), re.MULTILINE)
+    helps = {name: " ".join(text.split()) for name, text in entries}
+    signature = Signature(" ".join(summary.split()), description.strip(), helps)
+    hints = get_type_hints(function, include_extras=True)
+    for name, argument in inspect.signature(function).parameters.items():
+        annotation, text = hints.get(name, Any), helps.get(name, "")
+        parts = list(_flattened(annotation))
+        kinds = [part for part in parts if not isinstance(part, str) and part is not types.NoneType]
+        if "inputs" in parts:
+            signature.rest = name
+        elif Term in parts or kinds == [Buffer]:
+            kind = next((part for part in parts if isinstance(part, str)), "array")
+            optional = argument.default is not REQUIRED
+            signature.inputs.append(Port(name, text, optional, kind, Term in parts))  # type: ignore[arg-type]
+        else:
+            plain = _without_buffer(annotation)
+            signature.params[name] = Param(name, plain, argument.default, text, Buffer in parts)
+    return signature

@@ -1,0 +1,76 @@
+"""The geometry of a user's own kernel, which runs exactly as told."""
+
+from math import prod
+
+from ..dtypes import INT64, UINT32, Array
+from ..errors import DispatchError
+from .buffer import Buffer, Form, Shaped
+from .coverage import cover, numeric_params
+from .dispatch import Geometry, check_local, resolve, spell, triple
+from .elementwise import term
+from .kernel import Fused, Kernel, New, Status
+from .limits import Triple
+from .trace import current, limits
+
+GROUPS = Kernel("dispatch/groups.comp")
+
+
+class Ran:
+    """The tag of indirect groups: what they last were, once the run has been judged."""
+
+    groups: Triple = (0, 0, 0)
+
+
+def as_told(subject: Shaped, local: Triple, numbers: dict[str, float] | None = None) -> Geometry:
+    """The node's setting applied to `subject`; `local` is for a setting that gives none.
+
+    A custom setting may also name `numbers`. Nothing here asks that the elements be covered.
+    """
+    frame = current().frame
+    frame.governed = True
+    setting, per_thread = frame.dispatch, frame.dispatch.per_thread or 1
+    if frame.groups is not None:
+        local = triple(setting.local or local)
+        check_local(local, limits())
+        groups = indirect(frame.groups, local, per_thread)
+        extent = triple(prod(subject.grid))
+        return Geometry("indirect", local, (0, 0, 0), extent, per_thread, 1, True, groups, True)
+    names = {**numeric_params(frame), **(numbers or {})}
+    local, counts = resolve(setting, subject, local, limits(), names)
+    flat = local[1:] == counts[1:] == (1, 1)
+    extent = triple(prod(subject.grid)) if flat else subject.grid
+    if setting.mode == "element_count":
+        extent, flat = triple(subject.shape[:1]), True
+    elif setting.size:
+        extent, flat = triple(setting.size), False
+    return Geometry(setting.mode, local, counts, extent, per_thread, flat=flat, main=True)
+
+
+def indirect(source: Buffer, local: Triple, per_thread: int = 1) -> Buffer:
+    """The three group counts that `source` means: itself, or one number of threads to cover."""
+    if source.dtype.kind not in "iu" or source.size not in (1, 3):
+        raise DispatchError(
+            "indirect dispatch takes three uint32 (the groups) or one integer (the threads), "
+            f"not {source.describe()}."
+        )
+    most = limits().groups
+
+    ran = Ran()
+
+    def judge(status: Array) -> None:
+        ran.groups = triple(status[:3].tolist())
+        if status[3:].any():
+            raise DispatchError(
+                f"indirect dispatch asked for {spell(status[3:].tolist())} groups, and this device "
+                f"allows {spell(most)}. Use a larger local size."
+            )
+
+    (groups,) = GROUPS.using(threads=source.size == 1)(
+        cover(1, 1),
+        asked=Fused(term(source, INT64)),
+        groups=New(Form((3,), UINT32)),
+        status=Status(6, judge),
+        per_group=prod(local) * per_thread,
+        most=most,
+    )
+    return groups.tagged(ran)

@@ -1,0 +1,142 @@
+"""The trace that node functions record into, and what they may ask of the run around them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ..dtypes import Array
+from ..errors import NodeError
+from .buffer import Buffer, Shaped, promised
+from .dispatch import Dispatch
+from .limits import Limits
+from .ops import Check, Clear, Judge, Op
+from .terms import Operand
+
+# A file's size and time, or None while it is missing.
+Stamp: TypeAlias = tuple[int, int] | None
+
+
+@dataclass
+class Frame:
+    """The node whose function is running."""
+
+    id: str
+    type: str = ""
+    dispatch: Dispatch = field(default_factory=Dispatch)
+    inputs: Mapping[str, Operand] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    outputs: tuple[str, ...] = ("out",)
+    wanted: frozenset[str] = frozenset(["out"])
+    folder: Path = Path()
+    # The buffer wired to an indirect dispatch.
+    groups: Buffer | None = None
+    governed: bool = False
+    # Under what name a better setting for its main launch would be remembered.
+    tuning: str | None = None
+
+
+@dataclass
+class Trace:
+    """The work that nodes have described so far.
+
+    `fetch` runs that work to get a buffer's values. `compiled` has the driver compile a shader
+    and gives what `gpu.reflection` learns of it. `tuned` gives the best known setting for a node
+    type on a form.
+    """
+
+    limits: Limits
+    fetch: Callable[[Buffer], Array]
+    compiled: Callable[[str | bytes], Any]
+    tuned: Callable[[Frame, Shaped], Dispatch | None] = lambda frame, form: None
+    checked: bool = False
+    frame: Frame = field(default_factory=lambda: Frame(""))
+    ops: list[Op] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+    files: list[tuple[Path, Stamp]] = field(default_factory=list)
+
+    @contextmanager
+    def entered(self, frame: Frame) -> Iterator[None]:
+        """Record for one node."""
+        outer, self.frame = self.frame, frame
+        token = _CURRENT.set(self)
+        try:
+            yield
+        finally:
+            _CURRENT.reset(token)
+            self.frame = outer
+
+
+_CURRENT: ContextVar[Trace] = ContextVar("trace")
+
+
+def current() -> Trace:
+    try:
+        return _CURRENT.get()
+    except LookupError:
+        raise NodeError("this works only inside a node. Use `run_node` to run one.") from None
+
+
+def limits() -> Limits:
+    """What the device can do."""
+    return current().limits
+
+
+def wanted(port: str) -> bool:
+    """Whether anything reads this output. Launches whose results go unread are dropped anyway."""
+    return port in current().frame.wanted
+
+
+def warn(message: str) -> None:
+    trace = current()
+    trace.warnings.append((trace.frame.id, message))
+
+
+def stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def depends_on(path: Path) -> None:
+    """Run the node again when this file changes. Call it before reading the file."""
+    current().files.append((path, stamp(path)))
+
+
+def read(buffer: Buffer) -> Array:
+    """A buffer's values, now. Unless the host knows them, this waits for the GPU.
+
+    It ends a segment of the plan, so prefer `Trimmed` for a length and `Status` for an error.
+    """
+    if buffer.storage.data is not None or not buffer.size:
+        return buffer.numpy()
+    return current().fetch(buffer)
+
+
+def check(judge: Judge, *buffers: Buffer) -> None:
+    """Show small buffers to `judge` after the run. It raises a NodeError or returns warnings."""
+    trace = current()
+    trace.checks.append(Check(trace.frame.id, judge, buffers))
+
+
+def allocate(form: Shaped) -> Buffer:
+    """A buffer for a launch to fill, if the device allows one so large."""
+    most = limits().buffer_bytes
+    if form.nbytes > most or form.size >= 2**31:
+        raise NodeError(
+            f"{form.describe()} takes {form.nbytes / 2**20:,.0f} MiB, and a buffer on this device "
+            f"holds at most {most // 2**20:,} MiB."
+        )
+    return promised(form)
+
+
+def zeros(form: Shaped) -> Buffer:
+    """A buffer of zero bytes, made without a launch."""
+    trace, buffer = current(), allocate(form)
+    trace.ops.append(Clear(trace.frame.id, buffer.storage))
+    return buffer

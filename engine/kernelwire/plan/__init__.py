@@ -1,0 +1,7 @@
+"""Pure passes from recorded ops to steps: prune, hoist, fuse, place in memory, add barriers."""
+
+from .hoist import separate
+from .prune import prune
+from .steps import Plan, Step, plan
+
+__all__ = ["Plan", "Step", "plan", "prune", "separate"]

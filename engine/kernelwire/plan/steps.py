@@ -1,0 +1,67 @@
+"""A plan: the passes in their order, and the barriers between the steps that result."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ..kernel.buffer import Storage
+from ..kernel.limits import Limits
+from ..kernel.ops import Loop, Op
+from .fuse import fuse
+from .hoist import hoist
+from .memory import place
+from .prune import prune
+
+
+@dataclass(frozen=True)
+class Step:
+    """An op, whether earlier steps must finish first, and the plan of a loop's body."""
+
+    op: Op
+    barrier: bool
+    body: "Plan | None" = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Steps over numbered slots of memory.
+
+    `places` has, for each slot, the storage from outside that it is or the bytes that it needs.
+    In a loop's body, slot i is the current value of carry i. `results` outlive the plan.
+    """
+
+    steps: tuple[Step, ...]
+    places: tuple[Storage | int, ...]
+    slots: dict[Storage, int]
+    results: tuple[Storage, ...]
+
+
+def plan(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, fused: bool = True) -> Plan:
+    """The steps that give values to `keep`. Without `fused`, each node has launches of its own."""
+    return _planned(hoist(prune(ops, keep)), set(keep), limits, fused, ())
+
+
+def _planned(
+    ops: Sequence[Op], keep: set[Storage], limits: Limits, fused: bool, lent: Sequence[Storage]
+) -> Plan:
+    placement = place(fuse(ops, keep, limits, fused), keep, lent)
+    steps: list[Step] = []
+    read: set[int] = set()
+    written: set[int] = set()
+    for op in placement.ops:
+        reads = {placement.slots[storage] for storage in op.inputs}
+        writes = {placement.slots[storage] for storage in op.outputs}
+        # The first step follows whatever last used its memory.
+        barrier = not steps or not (written.isdisjoint(reads | writes) and read.isdisjoint(writes))
+        if barrier:
+            read, written = set(), set()
+        read |= reads
+        written |= writes
+        steps.append(Step(op, barrier, _body(op, limits, fused) if isinstance(op, Loop) else None))
+    results = dict.fromkeys(s for op in placement.ops for s in op.outputs if s in keep)
+    return Plan(tuple(steps), tuple(placement.places), placement.slots, tuple(results))
+
+
+def _body(loop: Loop, limits: Limits, fused: bool) -> Plan:
+    keep = {*loop.results.values(), *(carry.following for carry in loop.carries)}
+    keep.update([loop.until] if loop.until else [])
+    return _planned(loop.body, keep, limits, fused, [carry.current for carry in loop.carries])

@@ -1,0 +1,114 @@
+"""The graphs inside `subgraph` and `repeat` nodes: finding them, and checking them to any depth."""
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .. import files
+from ..errors import GraphError, KernelwireError
+from ..graph import Document, Resolved, from_dict, load, resolve
+from ..graph.document import VERSION
+from ..graph.file import MAX_NODES
+from ..kernel.trace import Stamp, stamp
+
+NESTING = ("subgraph", "repeat")
+MAX_NESTING = 32
+KEPT_FILES = 64
+
+_chain: ContextVar[tuple[Path | None, ...]] = ContextVar("chain", default=())
+_files: dict[Path, "Checked"] = {}
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A resolved graph whose bodies are valid too, the files that say so, and its nodes in all."""
+
+    resolved: Resolved
+    files: tuple[tuple[Path, Stamp], ...]
+    size: int
+    depth: int
+
+    @property
+    def is_current(self) -> bool:
+        return all(stamp(path) == then for path, then in self.files)
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        return self.resolved.document.of_type("input", "image")
+
+    @cached_property
+    def writes(self) -> bool:
+        nodes = self.resolved.nodes.values()
+        return any(node.type.name == "output" and node.params["path"] for node in nodes)
+
+
+def body_path(graph: str, folder: Path) -> Path:
+    return files.located(folder, graph)
+
+
+def body_document(graph: str | Mapping[str, Any] | None, folder: Path) -> Document:
+    """The document that a `graph` parameter names or holds."""
+    if isinstance(graph, str):
+        return load(body_path(graph, folder))
+    return from_dict({"kernelwire": VERSION, **(graph or {"nodes": {}})}, folder)
+
+
+def body(graph: str | Mapping[str, Any], folder: Path) -> Checked:
+    """The valid body of a node, or its first problem."""
+    if not isinstance(graph, str):
+        checked = resolve_deeply(body_document(graph, folder))
+    else:
+        path, chain = body_path(graph, folder).resolve(), _chain.get()
+        if path in chain:
+            names = [*(link.name for link in chain[chain.index(path) :] if link), path.name]
+            raise GraphError(f"the graph includes itself: {' → '.join(names)}.")
+        known = _files.get(path)
+        if known is None or known.resolved.problems or not known.is_current:
+            if len(_files) >= KEPT_FILES:
+                del _files[next(iter(_files))]
+            own = (path, stamp(path))
+            inner = resolve_deeply(body_document(graph, folder))
+            _files[path] = Checked(inner.resolved, (own, *inner.files), inner.size, inner.depth)
+        checked = _files[path]
+    checked.resolved.check()
+    return checked
+
+
+def resolve_deeply(document: Document) -> Checked:
+    """Resolve a document, counting the problems of each body against the node that holds it."""
+    chain = (*_chain.get(), document.path and document.path.resolve())
+    if len(chain) > MAX_NESTING + 1:
+        raise GraphError(f"subgraphs are nested more than {MAX_NESTING} deep.")
+    resolved = resolve(document)
+    paths = [path for node in resolved.nodes.values() for path in node.ports.files]
+    paths += [path for error in resolved.problems.values() for path in getattr(error, "files", ())]
+    stamps = {path: stamp(path) for path in paths}
+    size, depth = len(document.nodes), 0
+    token = _chain.set(chain)
+    try:
+        for id, node in list(resolved.nodes.items()):
+            if node.type.name not in NESTING or node.node.bypass:
+                continue
+            try:
+                inner = body(node.params["graph"], document.folder)
+                stamps |= dict(inner.files)
+                size, depth = size + inner.size, max(depth, inner.depth + 1)
+                if size > MAX_NODES:
+                    raise GraphError(f"the graph expands to more than {MAX_NODES:,} nodes.")
+                if depth > MAX_NESTING:
+                    raise GraphError(f"subgraphs are nested more than {MAX_NESTING} deep.")
+            except KernelwireError as error:
+                error.node = f"{id}.{error.node}" if error.node else id
+                resolved.problems[id] = error
+                del resolved.nodes[id]
+                if len(chain) > 1:
+                    break
+    finally:
+        _chain.reset(token)
+    if resolved.problems:
+        # What is wrong may lie in a file that could not even be named, so this never is current.
+        stamps[document.folder] = (-1, -1)
+    return Checked(resolved, tuple(stamps.items()), size, depth)

@@ -1,0 +1,103 @@
+"""Calling one node's function: its arguments from wires and values, and its outputs by port."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import KernelwireError, NodeError
+from ..graph import Bound
+from ..graph.document import Socket
+from ..kernel.buffer import Buffer, Trimmed
+from ..kernel.dispatch import check_local, triple
+from ..kernel.evaluate import evaluate
+from ..kernel.terms import Operand, Term
+from ..kernel.trace import Trace, read, warn
+from .recording import Aborted
+
+MAX_WIRED_VALUES = 4096
+
+
+class ReadsBack(Exception):
+    """A node needs a value on the host that differs from pass to pass of the loop being traced."""
+
+
+def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str, Buffer | Trimmed]:
+    """Run the node's function in the trace's frame, which this completes."""
+    frame = trace.frame
+    inputs = {**node.literals, **{str(s[1]): b for s, b in wired.items() if s[0] == "inputs"}}
+    frame.inputs = {
+        port.name: inputs[port.name] for port in node.ports.inputs if port.name in inputs
+    }
+    if node.node.bypass:
+        return _bypassed(node, frame.inputs)
+    frame.params = _params(node, wired)
+    frame.groups = wired.get(("dispatch",))
+    if node.dispatch.local:
+        check_local(triple(node.dispatch.local), trace.limits)
+    signature = node.type.signature
+    declared = {port.name for port in signature.inputs}
+    arguments = {**frame.params, **{n: v for n, v in frame.inputs.items() if n in declared}}
+    if signature.rest:
+        arguments[signature.rest] = {n: v for n, v in frame.inputs.items() if n not in declared}
+    try:
+        outputs = _outputs(node.type.function(**arguments), frame.outputs)
+    except (KernelwireError, Aborted, ReadsBack):
+        raise
+    except Exception as error:
+        raise NodeError(f"{node.type.name} failed with {error!r}.") from error
+    if not node.dispatch.is_default and not frame.governed and frame.wanted:
+        warn("its dispatch setting has no launch to govern.")
+    return outputs
+
+
+def _bypassed(node: Bound, inputs: Mapping[str, Operand]) -> dict[str, Buffer | Trimmed]:
+    wired = [value for name, value in inputs.items() if name not in node.literals]
+    if not wired:
+        raise NodeError("it is bypassed, and has no wire to pass on.")
+    return {port.name: evaluate(wired[0]) for port in node.ports.outputs}
+
+
+def _params(node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Any]:
+    params = dict(node.params)
+    unchecked = set()
+    for (place, *path), buffer in wired.items():
+        if place != "params":
+            continue
+        name = str(path[0])
+        param = node.type.params[name]
+        if len(path) == 1 and param.uniform:
+            params[name] = buffer
+        elif len(path) == 1:
+            params[name] = _values(name, buffer)
+            unchecked.add(name)
+        elif isinstance(params[name], dict):
+            params[name] = {**params[name], path[1]: buffer}
+        else:
+            params[name] = list(params[name])
+            params[name][path[1]] = _values(name, buffer)
+            unchecked.add(name)
+    for name in unchecked:
+        try:
+            params[name] = node.type.params[name].validate(params[name])
+        except KernelwireError as error:
+            raise NodeError(error.reason) from None
+    return params
+
+
+def _values(name: str, buffer: Buffer) -> Any:
+    if buffer.size > MAX_WIRED_VALUES or buffer.dtype.names:
+        raise NodeError(f"{name} takes a number or a short list, not {buffer.describe()}.")
+    return read(buffer).tolist()
+
+
+def _outputs(returned: Any, ports: tuple[str, ...]) -> dict[str, Buffer | Trimmed]:
+    if not isinstance(returned, Mapping):
+        values = returned if isinstance(returned, tuple) else (returned,)
+        returned = dict(zip(ports, values, strict=False))
+    outputs: dict[str, Buffer | Trimmed] = {}
+    for port in ports:
+        value = returned.get(port)
+        if isinstance(value, Term | int | float):
+            outputs[port] = evaluate(value, main=True)
+        elif isinstance(value, Buffer | Trimmed):
+            outputs[port] = value
+    return outputs

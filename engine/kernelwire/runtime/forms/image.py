@@ -1,0 +1,84 @@
+"""`image`: a picture as float32 in 0…1, converted on the GPU."""
+
+from typing import Literal
+
+import numpy as np
+
+from ...dtypes import FLOAT32
+from ...errors import NodeError
+from ...kernel import (
+    Buffer,
+    File,
+    Term,
+    apply,
+    coordinate,
+    node,
+    position,
+    reshaped,
+    strided,
+    strides,
+    take,
+    term,
+)
+from ..sources import Marked
+from .ports import given_or_file, missing
+
+# ITU-R BT.709, as scikit-image's rgb2gray rounds it.
+LUMINANCE = (0.2125, 0.7154, 0.0721)
+
+
+@node(family="graph")
+def image(
+    path: File | None = None, channels: Literal["keep", "gray", "rgb", "rgba"] = "keep"
+) -> Term:
+    """A picture: upright, with straight alpha, as float32. Integer samples are scaled to 0…1.
+
+    Args:
+        path: A picture file, relative to the graph. An array that is passed in takes its place.
+        channels: The channels to convert to.
+    """
+    given = given_or_file(path)
+    if given is None:
+        raise missing("a path")
+    picture = _scaled(given.buffer)
+    if channels == "keep":
+        return picture
+    if picture.cell > 4:
+        raise NodeError(f"a picture with {picture.cell} channels cannot be made {channels}.")
+    return _gray(picture) if channels == "gray" else _colour(picture, len(channels))
+
+
+def _scaled(samples: Buffer) -> Term:
+    if samples.ndim < 2 or samples.dtype.names or samples.dtype.kind == "c":
+        raise NodeError(f"a picture is H×W or H×W×C real numbers, not {samples.describe()}.")
+    tag, mark = samples.tag, samples.channels
+    if isinstance(tag, Marked):
+        tag = tag.tag
+    else:
+        mark |= samples.ndim > 2 and samples.shape[-1] <= 4
+    values = term(samples.view(channels=mark), FLOAT32)
+    stored = tag if isinstance(tag, np.dtype) else samples.dtype
+    return values / float(np.iinfo(stored).max) if stored.kind in "iu" else values
+
+
+def _gray(picture: Term) -> Term:
+    if not picture.channels:
+        return picture
+    steps = strides(picture.shape)[:-1]
+    planes = [strided(picture, picture.space, steps, plane) for plane in range(picture.cell)]
+    if len(planes) < 3:
+        return planes[0]
+    red, green, blue = (plane * weight for plane, weight in zip(planes, LUMINANCE, strict=False))
+    return red + green + blue
+
+
+def _colour(picture: Term, count: int) -> Term:
+    have, shape = picture.cell, (*picture.space, count)
+    if have == count:
+        return picture
+    pixel = position(shape, [*(step * have for step in strides(picture.space)), 0])
+    channel = coordinate(shape, -1)
+    is_alpha = apply("equal", channel, 3)
+    source = apply("where", is_alpha, have - 1, channel if have >= 3 else 0)
+    values = take(picture, pixel + source)
+    return reshaped(apply("where", is_alpha, 1.0, values) if have % 2 else values, shape, True)

@@ -1,0 +1,117 @@
+"""A graph's own ports: `input` and `output`, and `step`, which counts its passes."""
+
+from typing import Literal
+
+import numpy as np
+
+from ... import files
+from ...dtypes import DTypeName, named
+from ...errors import GraphError, NodeError
+from ...kernel import Buffer, File, Operand, Term, constant, evaluate, node, term
+from ...kernel.trace import current, depends_on, warn
+from ..sources import Given
+from ..walk import current_walk
+from ..writing import RATE
+
+FileType = Literal[
+    "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64",
+    "float16", "float32", "float64", "bool", "complex64",
+]  # fmt: skip
+
+
+def given_or_file(path: str | None) -> Given | None:
+    """What was passed or fed to the running node, else its file."""
+    walk, frame = current_walk(), current().frame
+    scope = walk.scopes[-1]
+    if given := scope.given.get(frame.id.removeprefix(scope.prefix)):
+        return given
+    if not path:
+        return None
+    file = files.located(frame.folder, path)
+    depends_on(file)
+    given = walk.sources.file(frame.id, frame.type, frame.params, file)
+    for message in given.warnings:
+        warn(message)
+    return given
+
+
+def missing(what: str) -> GraphError:
+    name = current().frame.id
+    return GraphError(f"it has no value. Give it {what}, or pass one with --input {name}=FILE.")
+
+
+@node("input", outputs=("out", "rate"), family="graph")
+def input_(
+    default: Operand | None = None,
+    path: File | None = None,
+    column: str | list[str] | None = None,
+    key: str | None = None,
+    dtype: DTypeName | None = None,
+    channels: bool | None = None,
+    range: tuple[float, float] | None = None,
+) -> dict[str, Buffer | Term]:
+    """Numbers as they are stored: an array passed or fed in, else a file, else a default.
+
+    Args:
+        default: The value when nothing is passed and there is no file.
+        path: An npy, npz, CSV, sound or picture file, relative to the graph.
+        column: The column of a table to read, or a list of them for a table.
+        key: The array of an npz file to read.
+        dtype: The type to convert to. Without it, float64 narrows to float32.
+        channels: Whether the last axis holds a picture's channels.
+        range: The ends of a slider for the default.
+
+    Returns:
+        out: The values.
+        rate: A sound's samples a second.
+    """
+    given, kind = given_or_file(path), named(dtype) if dtype else None
+    value = given.buffer if given else default
+    if value is None:
+        raise missing("a path or a default")
+    if not isinstance(value, Buffer):
+        # A slider that stands on a whole number is still a slider over floats.
+        sliding = range and kind is None and not isinstance(value, Term | bool)
+        value = evaluate(term(float(value) if sliding else value, kind))  # type: ignore[arg-type]
+    mark = value.channels if channels is None else channels
+    seen = value.view(channels=mark).tagged(None if isinstance(value.tag, np.dtype) else value.tag)
+    converts = kind is not None and kind != seen.dtype and not seen.dtype.names
+    outputs: dict[str, Buffer | Term] = {"out": term(seen, kind) if converts else seen}
+    if given and given.rate is not None:
+        outputs["rate"] = constant(np.array(given.rate, np.float32))
+    return outputs
+
+
+@node(outputs=(), family="graph")
+def output(
+    x: Buffer,
+    path: str | None = None,
+    dtype: FileType | None = None,
+    feeds: str | None = None,
+    rate: float | Buffer | None = None,
+) -> None:
+    """A result of the graph, which may be written to a file or fed to the next pass.
+
+    Args:
+        x: The result.
+        path: A file to write, relative to the output folder. {step} is the number of the pass.
+        dtype: The type in the file. PNG and JPEG are uint8 by default, from floats in 0…1.
+        feeds: The input that takes this value on the next pass.
+        rate: Samples a second, for a sound file.
+    """
+    scope = current_walk().scopes[-1]
+    name = current().frame.id.removeprefix(scope.prefix)
+    scope.outputs[name] = x
+    if rate is not None and not scope.prefix:
+        if isinstance(rate, Buffer) and rate.size != 1:
+            raise NodeError(f"rate is one number, not {rate.describe()}.")
+        scope.outputs[RATE.format(name)] = evaluate(rate)
+
+
+@node(family="graph")
+def step() -> Buffer:
+    """The number of the pass in the innermost loop, or of the whole graph, from 0."""
+    walk = current_walk()
+    number = walk.scopes[-1].step
+    walk.recording.uses_step |= number is walk.recording.step
+    return number

@@ -1,0 +1,152 @@
+"""`repeat`: a body that is traced once and replayed with its buffers swapped.
+
+That needs each carried value to keep its shape and type, and no node to read a changing value
+back. Until the first holds, and always if the second does not, passes are traced one by one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ...dtypes import BOOL, INT32
+from ...errors import GraphError, NodeError, suggest
+from ...graph import Resolved
+from ...kernel import Buffer, Form, Inputs, Port, Ports, Range, constant, evaluate, node, term
+from ...kernel.buffer import Storage, promised
+from ...kernel.ops import Carry, Clear, Loop
+from ...kernel.trace import check, current, read, warn
+from ..call import ReadsBack
+from ..walk import Body, Walk, current_walk
+from .subgraph import GraphParam, body_ports, entered_body
+
+# How many passes may go by while the carried shapes and types settle.
+SETTLING = 4
+
+
+def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
+    ports = body_ports(params, folder)
+    names = [port.name for port in ports.outputs]
+    if "passes" in names:
+        raise GraphError("the body cannot have an output named passes, which counts the passes.")
+    if params["until"] and params["until"] not in names:
+        raise GraphError(f"until names no output. {suggest(params['until'], names)}")
+    return replace(ports, outputs=(*ports.outputs, Port("passes", "How many passes ran.")))
+
+
+@node(ports=_ports, family="graph")
+def repeat(
+    inputs: Inputs,
+    graph: GraphParam,
+    count: Annotated[int, Field(ge=0, lt=2**31), Range(1, 1000)] = 1,
+    until: str | None = None,
+) -> dict[str, Buffer]:
+    """Run a graph many times, carrying each output that `feeds` an input. Gives the last pass.
+
+    Args:
+        graph: The body: a graph file, relative to this one, or a graph written in place.
+        count: The most passes to run.
+        until: An output of the body. The loop stops after a pass in which it is true.
+    """
+    walk, body = current_walk(), entered_body(graph)
+    given = {name: evaluate(value) for name, value in inputs.items()}
+    with walk.holding(given.values()):
+        given |= _defaults(walk, body, given)
+        outputs = {output: given[name] for name, output in body.feeds.items()}
+        attempts, number = SETTLING, 0
+        while number < count:
+            if attempts:
+                try:
+                    if looped := _looped(walk, body, given, number, count, until):
+                        return looped
+                    attempts -= 1
+                except ReadsBack:
+                    attempts = 0
+            outputs = walk.nested(body, given, _number(number))
+            given |= {name: outputs[output] for name, output in body.feeds.items()}
+            number += 1
+            with walk.holding(outputs.values()):
+                if until and read(_flag(outputs, until)):
+                    break
+        else:
+            if until:
+                warn(_never(until, count))
+    return {**outputs, "passes": _number(number)}
+
+
+def _number(value: int) -> Buffer:
+    return constant(np.array(value, INT32))
+
+
+def _never(until: str, count: int) -> str:
+    return f"{until} was not true in any of the {count:,} passes."
+
+
+def _flag(outputs: Mapping[str, Buffer], until: str) -> Buffer:
+    if outputs[until].size != 1:
+        raise NodeError(
+            f"until needs one value, and {until} is {outputs[until].describe()}. Reduce it with "
+            "`all` or `any`."
+        )
+    return evaluate(term(outputs[until], BOOL))
+
+
+def _defaults(walk: Walk, body: Resolved, given: Mapping[str, Buffer]) -> dict[str, Buffer]:
+    """The first values of the fed inputs that nothing is wired to."""
+    unwired = [name for name in body.feeds if name not in given]
+    needed = set(unwired)
+    for id, inner in reversed(body.nodes.items()):
+        needed.update(wire.node for wire in inner.wires.values() if id in needed)
+    part = replace(body, nodes={id: inner for id, inner in body.nodes.items() if id in needed})
+    return walk.nested(part, given, _number(0), unwired)
+
+
+def _looped(
+    walk: Walk,
+    body: Resolved,
+    given: Mapping[str, Buffer],
+    first: int,
+    count: int,
+    until: str | None,
+) -> dict[str, Buffer] | None:
+    """Record the passes from `first` as one loop, unless a carried value changes its form."""
+    trace = current()
+    inside = {name: promised(given[name]).tagged(given[name].tag) for name in body.feeds}
+    number = promised(Form((), INT32))
+    traced = Body({buffer.storage for buffer in [*inside.values(), number]})
+    with walk.recording_into(traced):
+        outputs = walk.nested(body, {**given, **inside}, number)
+        flag = _flag(outputs, until) if until else None
+        following = evaluate(term(number) + 1)
+    pairs = [(given[name], inside[name], outputs[output]) for name, output in body.feeds.items()]
+    if any((old.form, old.tag) != (new.form, new.tag) for old, _, new in pairs):
+        return None
+    pairs.append((_number(first), number, following))
+    carries = [Carry(*(buffer.storage for buffer in three)) for three in pairs]
+    results: dict[Storage, Storage] = {}
+
+    def last(buffer: Buffer) -> Buffer:
+        if buffer.storage.data is not None:
+            return buffer
+        outer = promised(buffer).tagged(buffer.tag)
+        results[outer.storage] = buffer.storage
+        return outer
+
+    for inner in traced.checks:
+        start = inner.start and Clear(inner.node, Storage(inner.start.target.nbytes))
+        if inner.start and start:
+            traced.ops.remove(inner.start)
+            trace.ops.append(start)
+            carries.append(Carry(start.target, inner.start.target, inner.buffers[0].storage))
+        trace.checks.append(replace(inner, buffers=tuple(map(last, inner.buffers)), start=start))
+    if flag and until:
+        check(lambda stopped: None if stopped else _never(until, count), last(flag))
+    passes, lasts = promised(number), {name: last(buffer) for name, buffer in outputs.items()}
+    ops, stop = tuple(traced.ops), flag and flag.storage
+    trace.ops.append(
+        Loop(trace.frame.id, ops, tuple(carries), results, count - first, passes.storage, stop)
+    )
+    return {**lasts, "passes": evaluate(term(passes) + first) if first else passes}
