@@ -120,7 +120,7 @@ class Instrumenter:
         uses = [use for use in self._functions.uses if use.port is port]
         modes = {use.mode for use in uses}
         # An accumulator, such as a histogram, may well leave some elements alone.
-        if "atomic" in modes or (port.is_input and "write" not in modes):
+        if "atomic" in modes or port.is_queue or (port.is_input and "write" not in modes):
             return False
         if not (port.resource.texels or port.type.dims) or self._functions.unreadable:
             return False

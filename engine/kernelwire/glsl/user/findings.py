@@ -35,8 +35,8 @@ class Finding:
         return f"{self.place}: {self.reason}" if self.place else self.reason
 
 
-def findings(checks: Checks, words: Array, shapes: list[Shape]) -> list[Finding]:
-    """Read a report. `shapes` has the shape, in elements, of each covered port."""
+def findings(checks: Checks, words: Array, covered: list[tuple[Shape, int]]) -> list[Finding]:
+    """Read a report, given each covered port's shape in elements and the first word of its bits."""
     if words[0]:
         return [Finding("cut", None, CUT_SHORT)]
     records = words[checks.records_start : checks.bits_start].reshape(-1, checks.RECORD)
@@ -51,8 +51,7 @@ def findings(checks: Checks, words: Array, shapes: list[Shape]) -> list[Finding]
         found.append(
             Finding("print", None, f"{words[1] - len(prints):,} more prints are left out.")
         )
-    starts = checks.bit_words([prod(shape) for shape in shapes])
-    for port, shape, start in zip(checks.covered, shapes, starts, strict=False):
+    for port, (shape, start) in zip(checks.covered, covered, strict=True):
         bits = np.unpackbits(words[start:].view(np.uint8), count=prod(shape), bitorder="little")
         if missing := bits.size - np.count_nonzero(bits):
             first = [int(index) for index in np.unravel_index(bits.argmin(), shape)]

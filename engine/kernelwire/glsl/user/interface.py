@@ -64,6 +64,12 @@ class Resource:
     layout: str = ""
     texels: Texels | None = None
 
+    @property
+    def is_queue(self) -> bool:
+        """A queue's block is one port, whose buffer has the block's own layout."""
+        is_ours = self.place is not None and self.place.in_library
+        return self.kind == "storage" and (is_ours or self.type.name.startswith("KwQueue"))
+
 
 @dataclass(frozen=True, eq=False)
 class Port:
@@ -81,8 +87,18 @@ class Port:
     header: bool = False
 
     @property
+    def is_queue(self) -> bool:
+        return self.resource.is_queue
+
+    @property
     def is_required(self) -> bool:
-        return not (self.is_output or self.header)
+        return self.is_queue or not (self.is_output or self.header)
+
+    @property
+    def is_array(self) -> bool:
+        """Whether it holds data that other ports, and a dispatch, can take their size from."""
+        has_elements = self.resource.texels or (self.type.dims and self.resource.kind == "storage")
+        return bool(has_elements) and not (self.header or self.is_queue)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +130,10 @@ class Interface:
     # Specialization constants, and their defaults.
     constants: dict[str, Array] = field(default_factory=dict)
     written: set[Port] = field(default_factory=set)
+    # Those that only atomic operations write.
+    accumulated: set[Port] = field(default_factory=set)
+    # "x" if only the x of its global and group ids is used, and "xy" if another is named.
+    ids: Literal["x", "xy", "any"] = "any"
     local: tuple[int, int, int] | None = None
     shared_bytes: int = 0
     # Why the local size cannot be overridden, if it cannot.
@@ -143,6 +163,9 @@ class Interface:
         """The ports of a storage block, given the qualifiers that apply to each member."""
         *leading, last = members = block.type.members
         name = instance or (block.type.name if leading else last.name)
+        if block.is_queue:
+            self.ports.append(Port(name, block, last.type, True, "readonly" not in qualifiers[-1]))
+            return self.ports[-1:]
         if leading and not last.type.is_unsized:
             self.add_port(name, block, set.intersection(*qualifiers))
             return self.ports[-1:]

@@ -5,7 +5,7 @@ is involved, and no driver knows `#include`, `$X` or Godot's sections.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,13 +37,13 @@ class _Branch:
     has_else: bool = False
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, most: int = MAX_BYTES) -> bytes:
     """The bytes of a shader file, which must be a regular one of a sane size."""
     try:
         if not path.is_file():
             raise fault(None, f"there is no shader file {path}.")
-        if path.stat().st_size > MAX_BYTES:
-            raise fault(None, f"{path} is larger than the {MAX_BYTES:,} bytes a shader may have.")
+        if path.stat().st_size > most:
+            raise fault(None, f"{path} is larger than the {most:,} bytes a shader may have.")
         return path.read_bytes()
     except OSError as error:
         raise fault(None, f"{path} cannot be read: {error.strerror}.") from None
@@ -55,15 +55,16 @@ def read_text(path: Path) -> str:
 
 
 class Preprocessor:
-    """Expands one shader. `files` lists what it looked for, found or not, even after a failure."""
+    """Expands one shader. `note` is told of each file that it looks for, found or not."""
 
     def __init__(
         self,
         defines: Mapping[str, object] | None = None,
         include_dirs: Sequence[Path] = (),
         extensions: Iterable[str] = (),
+        note: Callable[[Path], None] = lambda path: None,
     ) -> None:
-        self.files: dict[Path, None] = {}
+        self._note = note
         self._folders = [*include_dirs, SHADERS]
         self._macros = Macros()
         self._given = {name.strip("${} "): _spelled(v) for name, v in (defines or {}).items()}
@@ -220,12 +221,9 @@ class Preprocessor:
         # OpenGL's own include extension starts every name with a slash.
         for path in [folder / form for form in (name.lstrip("/"), name) for folder in folders]:
             try:
-                path = path.resolve()
+                self._note(path := path.resolve())
                 if path.is_file():
-                    self.files[path] = None
                     return path
-                if not path.exists():
-                    self.files[path] = None
             except (OSError, ValueError, RuntimeError):
                 continue
         raise fault(

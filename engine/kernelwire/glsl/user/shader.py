@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from tree_sitter import Node
@@ -74,6 +75,9 @@ class Shader:
         code = self._functions.words(self._functions.reached + self._functions.unreadable)
         self.interface.has_loops = bool(code & {"for", "while"})
         self.interface.written = self._written()
+        plain = {use.port for use in self._functions.uses if use.mode in ("write", "update")}
+        self.interface.accumulated = self.interface.written - plain
+        self.interface.ids = _ids(source)
 
     def _check_entry(self) -> None:
         defined = self._functions.defined
@@ -153,6 +157,15 @@ class Shader:
 def length_uniform(port: Port) -> str:
     """The uniform that holds the length of a port's unsized array."""
     return f"kw_length{port.resource.binding}.x"
+
+
+def _ids(source: Source) -> Literal["x", "xy", "any"]:
+    lines = zip(source.places, source.text.split("\n"), strict=True)
+    own = "\n".join(line for place, line in lines if not place.in_library)
+    axes = re.findall(r"\bgl_(?:GlobalInvocationID|WorkGroupID)\b\s*\.?\s*(\w*)", own)
+    if any(set(named) & {"y", "z"} for named in axes):
+        return "xy"
+    return "x" if set(axes) == {"x"} else "any"
 
 
 def _ask_for_host_macros(syntax: Syntax) -> None:

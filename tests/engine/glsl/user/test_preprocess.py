@@ -121,7 +121,8 @@ def test_a_loop_of_includes_shows_its_chain_and_missing_files_are_remembered(tmp
     (tmp_path / "b.glsl").write_text('#include "a.glsl"')
     with pytest.raises(ShaderError, match=r"a\.glsl → b\.glsl → "):
         run(tmp_path / "a.glsl")
-    preprocessor = Preprocessor()
+    files = []
+    preprocessor = Preprocessor(note=files.append)
     with pytest.raises(ShaderError):
         preprocessor.run('#include "later.glsl"', tmp_path / "a.glsl")
-    assert tmp_path / "later.glsl" in preprocessor.files
+    assert tmp_path / "later.glsl" in files
