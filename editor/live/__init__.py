@@ -1,0 +1,1 @@
+"""Running the graph while it is edited. Nothing here needs a window."""

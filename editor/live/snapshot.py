@@ -1,0 +1,65 @@
+"""What the last run showed, as plain data. The worker makes it and the window draws it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from kernelwire.dtypes import Array
+from kernelwire.errors import KernelwireError
+from kernelwire.kernel import Form, Limits
+from kernelwire.runtime.report import LaunchReport, NodeReport
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A small likeness of a value. While the value stays, snapshots share the one object.
+
+    `data` is H×W×4 bytes for a picture and for points, lines×samples×2 lows and highs from 0 to 1
+    for a plot, and each queue's fill from 0 to 1. `text` is all of a number or a text, and a
+    remark on the others.
+    """
+
+    kind: Literal["picture", "points", "plot", "queue", "number", "text"]
+    form: Form
+    text: str = ""
+    data: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Everything is by node id, which inside a subgraph or a loop is like "outer.inner".
+
+    A `stale` node has failed, or waits for one that has, and keeps the preview and the launches of
+    its last good run. Each of `fused` would run as one launch; it is empty unless Fuse is on.
+    `limits` is None until the device has answered.
+    """
+
+    nodes: Mapping[str, NodeReport] = field(default_factory=dict)
+    previews: Mapping[str, Preview] = field(default_factory=dict)
+    errors: Mapping[str, KernelwireError] = field(default_factory=dict)
+    stale: frozenset[str] = frozenset()
+    fused: tuple[frozenset[str], ...] = ()
+    limits: Limits | None = None
+    warnings: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+    step: int = 0
+
+    def launches(self, id: str) -> list[LaunchReport]:
+        """The node's launches, the main one first, whether it ran just now or earlier."""
+        report = self.nodes.get(id)
+        return (report.launches or report.cached_launches) if report else []
+
+    def gpu_ms(self, id: str) -> float | None:
+        """The time of the node's launches, and of those of the nodes inside it."""
+        ids = [id]
+        if id in self.nodes and self.nodes[id].type in ("subgraph", "repeat"):
+            ids += [inner for inner in self.nodes if inner.startswith(f"{id}.")]
+        launches = [launch for each in ids for launch in self.launches(each)]
+        times = [one.gpu_ms * one.runs for one in launches if one.gpu_ms is not None]
+        return sum(times) if times else None
+
+    def form(self, id: str, port: str | None = None) -> Form | None:
+        """The shape and type on an output, by default the first."""
+        outputs = self.nodes[id].outputs if id in self.nodes else {}
+        return outputs.get(port) if port else next(iter(outputs.values()), None)
