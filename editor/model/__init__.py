@@ -1,0 +1,1 @@
+"""The editor's logic: the document and its edits, undo, and the canvas's geometry. No window."""

@@ -1,0 +1,65 @@
+"""The ports to show for each node, also when they cannot be worked out."""
+
+from dataclasses import dataclass
+
+from kernelwire.errors import KernelwireError
+from kernelwire.graph import Document, Node, ports_of
+from kernelwire.kernel.node import NodeType, node_type
+from kernelwire.kernel.signature import Ports
+from kernelwire.kernel.trace import stamp
+
+NO_PORTS = Ports((), ())
+
+
+@dataclass(frozen=True)
+class Known:
+    """A node's type, None for a placeholder, and its ports.
+
+    With a `problem`, such as a shader that does not parse, they are the last that it had.
+    """
+
+    node: Node
+    type: NodeType | None
+    ports: Ports
+    problem: str = ""
+    stamps: tuple[object, ...] = ()
+
+
+class PortCache:
+    """Keeps each node's ports until the node or one of its files changes."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Known] = {}
+        self._doubted: set[str] = set()
+
+    def get(self, document: Document, id: str, prefix: str = "") -> Known:
+        node, key = document.nodes[id], prefix + id
+        last = self._known.get(key)
+        if last and last.node is node and key not in self._doubted:
+            return last
+        self._doubted.discard(key)
+        kind = None
+        try:
+            kind = node_type(node.type)
+            ports, problem = ports_of(node, document.folder), ""
+        except KernelwireError as error:
+            ports = last.ports if last and last.node.type == node.type else NO_PORTS
+            problem = error.reason
+        known = Known(node, kind, ports, problem, tuple(map(stamp, ports.files)))
+        self._known[key] = known
+        return known
+
+    def look_again(self) -> bool:
+        """Doubt the nodes whose files may have changed, and tell whether there are any."""
+        for key, known in self._known.items():
+            stamps = tuple(map(stamp, known.ports.files))
+            if known.type and (known.problem or stamps != known.stamps):
+                self._doubted.add(key)
+        return bool(self._doubted)
+
+    def keep_only(self, document: Document, prefix: str) -> None:
+        """Forget the nodes that are gone, so that a long session does not grow."""
+        if len(self._known) > 2 * len(document.nodes) + 64:
+            keys = {prefix + id for id in document.nodes}
+            self._known = {key: known for key, known in self._known.items() if key in keys}
+            self._doubted &= keys
