@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api.direct import run_node, synchronize, upload
     from .api.graph import Graph, load
+    from .api.launcher import Launcher
     from .errors import (
         DeviceError,
         DispatchError,
@@ -33,6 +34,7 @@ __all__ = [
     "GraphError",
     "KernelwireError",
     "LaunchReport",
+    "Launcher",
     "NodeError",
     "NodeReport",
     "Result",
@@ -47,6 +49,7 @@ __all__ = [
 _HOMES = {
     "api.direct": "run_node synchronize upload",
     "api.graph": "Graph load",
+    "api.launcher": "Launcher",
     "errors": "DeviceError DispatchError ExpectationError FileError GraphError KernelwireError "
     "NodeError",
     "kernel": "Buffer Dispatch node",

@@ -1,0 +1,115 @@
+"""Kernelwire beside PyTorch and CuPy on an NVIDIA card, and beside NumPy and SciPy elsewhere.
+
+Every result is checked before it is timed. `--only` takes a pattern for the rows.
+"""
+
+import argparse
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import kernelwire as kw
+from kernelwire.gpu.device import device
+
+from . import in_torch
+from .timing import one_node, resident, timed
+from .works import Work, works
+
+Contender = tuple[str, Callable[[], Any], Callable[[], Any], Callable[[Any], Any]]
+
+
+def _on_cpu(work: Work) -> Iterator[Contender]:
+    from scipy import ndimage
+
+    yield "NumPy, SciPy", partial(work.arrays, np, ndimage, *work.inputs.values()), bool, np.asarray
+
+
+def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
+    import cupy
+    import torch
+    from cupyx.scipy import ndimage
+
+    arrays = [cupy.asarray(array) for array in work.inputs.values()]
+    run = partial(work.arrays, cupy, ndimage, *arrays)
+    yield "CuPy", run, cupy.cuda.Device().synchronize, cupy.asnumpy
+    tensors = [torch.from_numpy(array).cuda() for array in work.inputs.values()]
+
+    def repeated(function: Callable[..., Any]) -> Any:
+        if work.passes == 1:
+            return function(*tensors)
+        state = tensors
+        for _ in range(work.passes):
+            state = function(*state)
+        return state[-1]
+
+    functions = {"PyTorch": work.torch}
+    if compiled:
+        functions["torch.compile"] = torch.compile(work.torch, dynamic=False)
+    for name, function in functions.items():
+        yield name, partial(repeated, function), torch.cuda.synchronize, lambda t: t.cpu().numpy()
+
+
+def _check(name: str, work: Work, actual: Any, expected: Any) -> None:
+    same = actual.shape == expected.shape and (
+        np.allclose(actual, expected, work.tolerance, work.tolerance)
+        if work.tolerance
+        else np.array_equal(actual, expected)
+    )
+    if not same:
+        raise SystemExit(f"{work.name}, {work.size}: {name} gives another result.")
+
+
+def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[str, float]:
+    """Milliseconds for each contender."""
+    inputs = {name: kw.upload(a, channels=a.ndim == 3) for name, a in work.inputs.items()}
+    ours = resident(work.graph, inputs)
+    result, times = ours()["out"].numpy(), {}
+    for name, run, synchronize, download in peers(work):
+        _check(name, work, download(run()), result)
+        times[name] = timed(run, synchronize) / work.passes
+    return {"Kernelwire": timed(ours) / work.passes, **times}
+
+
+def copy_bandwidth(small: bool) -> float:
+    """Bytes a millisecond, read and written, of a kernel that only copies."""
+    values = np.zeros(2 ** (22 if small else 26), np.float32)
+    copy = resident(one_node("math", {"a": None}, {"op": "negate"}), {"a": values})
+    return 2 * values.nbytes / timed(copy)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="a pattern for the names and sizes of rows")
+    parser.add_argument("--no-compile", action="store_true", help="leave out torch.compile")
+    parser.add_argument("--json", type=Path, help="also write the times here")
+    options = parser.parse_args()
+    limits = device().limits
+    cuda = not limits.software and in_torch.torch is not None and in_torch.torch.cuda.is_available()
+    peers = partial(_on_gpu, compiled=not options.no_compile) if cuda else _on_cpu
+    bandwidth = copy_bandwidth(limits.software)
+    print(f"{limits.name}, {limits.driver}. A copy moves {bandwidth / 1e6:,.0f} GB/s.")
+    rows = []
+    for work in works(limits.software):
+        if not re.search(options.only, f"{work.name}, {work.size}"):
+            continue
+        times = measure(work, peers)
+        ours, *others = times.values()
+        share = work.nbytes / ours / bandwidth
+        rows.append({"work": work.name, "size": work.size, "ms": times, "share_of_copy": share})
+        spelled = ", ".join(f"{name} {ms:.4g}" for name, ms in times.items())
+        print(
+            f"{work.name}, {work.size}: {spelled} ms; {min(others) / ours:.2f}×, {share:.0%} of a copy"
+        )
+        if options.json:
+            record = {"device": limits.name, "driver": limits.driver, "copy_gb_s": bandwidth / 1e6}
+            text = json.dumps({**record, "rows": rows}, indent=1, ensure_ascii=False)
+            options.json.write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
