@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from kernelwire.errors import GraphError, KernelwireError
 from kernelwire.graph import Document, Node, Note, Wire, ports_of
 from kernelwire.graph.document import Socket, wired_from
 from kernelwire.graph.file import check_id
 
-Point: TypeAlias = tuple[float, float]
+from .geometry import Point
 
 DISPATCH: Socket = ("dispatch",)
 
@@ -83,7 +83,7 @@ def bypass(document: Document, ids: Iterable[str], on: bool) -> Document:
 
 
 def value_at(node: Node, socket: Socket) -> Any:
-    """What is written at a socket, or None. Ids of dispatch keys are ("dispatch", "local")."""
+    """What is written at a socket, or None."""
     value: Any = getattr(node, str(socket[0]))
     for key in socket[1:]:
         if isinstance(value, list) and isinstance(key, int) and key < len(value):

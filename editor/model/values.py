@@ -1,0 +1,106 @@
+"""Values as a person reads, types and scrubs them."""
+
+import ast
+import json
+import math
+import re
+from typing import Any, get_origin
+
+from kernelwire.dtypes import from_json, to_json
+from kernelwire.errors import GraphError
+from kernelwire.kernel.signature import Param, Range
+
+# A drag of this many pixels crosses a slider's range.
+SLIDER_PIXELS = 200
+PIXELS_A_UNIT = 6
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def spell(value: Any) -> str:
+    """The text that `parsed` turns back into this value."""
+    value = to_json(value)
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, list) and len(value) > 1 and all(map(is_number, value)):
+        return ", ".join(map(repr, value))
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def brief(value: Any) -> str:
+    """The value in a few letters, for a field on a node."""
+    if isinstance(value, float):
+        text = f"{value:.6g}"
+        return f"{text}.0" if text.lstrip("-").isdigit() else text
+    if isinstance(value, dict) and "value" in value:
+        return brief(value["value"])
+    if isinstance(value, list | tuple):
+        if value and isinstance(value[0], list):
+            return f"{len(value)}×{len(value[0])} values"
+        return ", ".join(map(brief, value[:12])) + ", …" * (len(value) > 12)
+    return " ".join(spell(value)[:200].split())
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def takes_lists(param: Param) -> bool:
+    parts = param._parts
+    return any(part is Any or (get_origin(part) or part) in (list, tuple) for part in parts)
+
+
+def parsed(text: str, param: Param | None = None) -> Any:
+    """The value that was typed for a parameter or, with none, for an input. Nothing is None."""
+    if not text.strip():
+        return None
+    if param is None:
+        value = _literal(text)
+        if value is not None:
+            from_json(value)
+        # A bare "nan" would be read as a wire.
+        return {"value": value} if isinstance(value, str) else value
+    wordy = param.widget in ("text", "code", "file", "choice")
+    as_list = text.lstrip().startswith("[") and takes_lists(param)
+    value = text if wordy and not as_list else _literal(text)
+    if value is None:
+        return None
+    try:
+        param.validate(value)
+    except GraphError as error:
+        # One number or name may stand for a list of one, as in a shape of 100.
+        try:
+            param.validate([value])
+        except GraphError:
+            raise error from None
+        return [value]
+    return value
+
+
+def _literal(text: str) -> Any:
+    """JSON or Python, or words parted by commas, spaces or ×."""
+    text = text.strip().replace("−", "-")
+    for read in (json.loads, ast.literal_eval):
+        try:
+            # The round trip turns tuples into lists, and refuses what a file could not hold.
+            return json.loads(json.dumps(to_json(read(text))))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    words = re.split(r"\s*[,×]\s*|(?<=\d)\s*x\s*(?=-?\d)|\s+", text.strip("[]() "))
+    if len(words) > 1:
+        return [_literal(word) for word in words if word]
+    return _WORDS.get(text.lower(), text)
+
+
+def scrubbed(start: float, pixels: float, whole: bool, ends: Range | None) -> float:
+    """Where a drag takes a number. It stops at the ends of a range that it began within."""
+    if whole:
+        span = ends.high - ends.low if ends else 0
+        value: float = round(start + pixels * max(span / SLIDER_PIXELS, 1 / PIXELS_A_UNIT))
+    else:
+        span = abs(ends.high - ends.low) if ends else 0
+        step = (span or 2 * abs(start) or 2) / SLIDER_PIXELS
+        # One digit more than a pixel is worth, for a fine drag.
+        value = round(float(start + pixels * step), 1 - math.floor(math.log10(step)))
+    if ends and ends.low <= start <= ends.high:
+        value = min(max(value, ends.low), ends.high)
+    return round(value) if whole else float(value)
