@@ -5,49 +5,149 @@ from math import pi
 from pathlib import Path
 from typing import Any
 
-from kernelwire.dtypes import Number
+import numpy as np
+
+from kernelwire.dtypes import INT32, Array, Number, admit
 from kernelwire.errors import NodeError
 from kernelwire.glsl.expression import Name, fold, free_names, parse
 from kernelwire.kernel import (
-    Buffer, Code, Edge, Form, Inputs, Operand, Port, Ports, Term, common_shape, node, position,
-    shifted, term,
-)  # fmt: skip
+    Buffer,
+    Code,
+    Edge,
+    Form,
+    Inputs,
+    Operand,
+    Port,
+    Ports,
+    Term,
+    apply,
+    broadcast,
+    common_shape,
+    constant,
+    node,
+    position,
+    reshaped,
+    shifted,
+    term,
+)
 from kernelwire.kernel.elementwise import folded
 
-KNOWN = ("index", "n", "width", "height", "depth", "pi")
+from . import twin
+
+KNOWN = {
+    "index": "Unless wired, each element's flat position.",
+    "n": "Unless wired, the number of elements.",
+    "width": "Unless wired, the number of columns.",
+    "height": "Unless wired, the number of rows.",
+    "depth": "Unless wired, the number of slices.",
+    "pi": "Unless wired, 3.14159….",
+}
 
 
 def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
     names = free_names(parse(params["expression"]))
-    return Ports(tuple(Port(name, optional=name in KNOWN, bare=True) for name in names))
+    return Ports(tuple(Port(name, KNOWN.get(name, ""), name in KNOWN, bare=True) for name in names))
 
 
-def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Operand) -> Term:
-    arrays = [value for value in inputs.values() if not isinstance(value, Number)]
-    shape = common_shape(*(array.shape for array in arrays))
-    form = Form(shape, term(0).dtype, any(array.channels for array in arrays))
-    known = dict(zip(KNOWN, (position(shape), form.size, *form.grid, pi), strict=True))
+def _known(index: Any, form: Form) -> dict[str, Any]:
+    return dict(zip(KNOWN, (index, form.size, *form.grid, pi), strict=True))
+
+
+def _holds(dtype: np.dtype[Any], number: Number) -> bool:
+    """Whether `cval` can take the type of the array that it surrounds."""
+    with np.errstate(all="ignore"):
+        return dtype.kind in "fc" or bool(np.array(number).astype(dtype).item() == number)
+
+
+def reference(
+    inputs: dict[str, Any], expression: str, mode: Edge = "reflect", cval: float = 0
+) -> Array:
+    from scipy import ndimage
+
+    form = Form(np.broadcast_shapes(*map(np.shape, inputs.values())), INT32)
+    index = np.arange(form.size, dtype=INT32).reshape(form.shape)
+    values = _known(index, form) | inputs
 
     def name(part: Name) -> Any:
-        value = inputs.get(part.name, known.get(part.name))
         if part.offsets is None:
-            return value
+            return values[part.name]
+        whole = np.broadcast_to(
+            admit(values[part.name], getattr(values[part.name], "dtype", None)), form.shape
+        )
+        picked = index
+        for axis, offset in enumerate(part.offsets):
+            picker = np.arange(-abs(offset), abs(offset) + 1) == offset
+            picked = ndimage.correlate1d(picked, picker, axis, mode=mode, cval=-1)
+        outside = whole.dtype.type(cval) if _holds(whole.dtype, cval) else cval
+        inside = whole.ravel()[picked]
+        return (
+            twin.computed("where", [picked < 0, outside, inside]) if mode == "constant" else inside
+        )
+
+    out = fold(parse(expression), name, twin.folded)
+    return out if isinstance(out, np.ndarray) else admit(out)
+
+
+def _call(op: str, operands: list[Any]) -> Operand:
+    # There are no bare complex numbers.
+    return apply(op, *operands) if op == "complex" else folded(op, operands)
+
+
+def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buffer) -> Term:
+    arrays = [value for value in inputs.values() if not isinstance(value, Number)]
+    shape = common_shape(*(array.shape for array in arrays))
+    form = Form(shape, INT32, any(array.channels for array in arrays))
+    values = _known(position(shape), form) | inputs
+
+    def name(part: Name) -> Any:
+        if part.offsets is None:
+            return values[part.name]
         if mode is None:
             raise NodeError(f"only a `stencil` reads neighbours, as {part.name}[…] does.")
-        return shifted(value, part.offsets, mode, cval)
+        if len(part.offsets) > len(shape):
+            raise NodeError(
+                f"{part.name}{list(part.offsets)} moves along {len(part.offsets)} axes, and the "
+                f"inputs have {len(shape)}."
+            )
+        whole = broadcast(values[part.name], shape)
+        outside: Operand = cval
+        if isinstance(cval, Buffer):
+            outside = reshaped(cval, ())
+        elif _holds(whole.dtype, cval):
+            outside = constant(admit(cval, whole.dtype))
+        return shifted(whole, part.offsets, mode, outside)
 
-    return term(fold(parse(text), name, folded))
+    return term(fold(parse(text), name, _call))
 
 
-@node(ports=_ports)
+@node(ports=_ports, reference=reference, examples=[{"expression": "where(a > 0, sqrt(a), a % 3)"}])
 def expression(inputs: Inputs, expression: Code = "a + b") -> Term:
-    """A formula over each element, with one input for each free name."""
+    """A formula over each element, with one input for each free name.
+
+    Args:
+        expression: Python's syntax over the operations of `math`, such as
+            `where(a > t, sqrt(a), b % 3)`. `and`, `or`, `not`, `if` and chained comparisons work
+            on each element. `index`, `n`, `width`, `height`, `depth` and `pi` are known unless
+            wired.
+    """
     return _evaluated(expression, inputs, None, 0)
 
 
-@node(ports=_ports)
+@node(ports=_ports, reference=reference, examples=[{"expression": "u[1] - u[-2]", "mode": "wrap"}])
 def stencil(
-    inputs: Inputs, expression: Code = "u[-1, 0]", mode: Edge = "reflect", cval: float | Buffer = 0
+    inputs: Inputs,
+    expression: Code = "(u[-1, 0] + u[1, 0] + u[0, -1] + u[0, 1]) / 4",
+    mode: Edge = "reflect",
+    cval: int | float | Buffer = 0,
 ) -> Term:
-    """A formula that also reads neighbours: u[-1, 0] is u one row up."""
+    """A formula that also reads each element's neighbours.
+
+    Args:
+        expression: As for `expression`, and `u[-1, 0]` is `u` one row up. Neighbours lie along
+            1 to 3 leading axes, once the inputs are broadcast to one shape.
+        mode: What lies beyond the edges, as in `scipy.ndimage`.
+        cval: The value there, for the mode constant.
+    """
+    if isinstance(cval, Buffer) and cval.size != 1:
+        raise NodeError(f"cval must be one number, not {cval.size:,}.")
     return _evaluated(expression, inputs, mode, cval)

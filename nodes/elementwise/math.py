@@ -1,27 +1,38 @@
 """`math`: one operation on each element."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.glsl.operations import OPERATIONS
 from kernelwire.kernel import Operand, Term, apply, node
 
-Op = Literal[tuple(OPERATIONS)]  # type: ignore[valid-type]
+from .twin import computed
+
+if TYPE_CHECKING:
+    Op = str
+else:
+    Op = Literal[tuple(OPERATIONS)]
 
 
-def reference(a: Any, b: Any = None, c: Any = None, op: str = "add") -> Any:
-    return OPERATIONS[op].twin(*(a, b, c)[: OPERATIONS[op].arity])
+def reference(a: Any, b: Any = None, c: Any = None, op: str = "add") -> Array:
+    return computed(op, [a, b, c][: OPERATIONS[op].arity])
 
 
-@node(reference=reference, examples=[{"op": "add"}])
+@node(reference=reference, examples=[{"op": "sin"}, {"op": "round"}, {"op": "isnan"}])
 def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op = "add") -> Term:
     """One arithmetic, logical or transcendental operation on each element, with broadcasting.
+
+    Integers wrap around, and dividing one by zero gives 0. An integer to a negative power gives
+    the whole part of the result. and, or, xor and not work on the bits of integers, and on the
+    truth of anything else. Operations that NumPy lacks follow GLSL: fract(x), inverse_sqrt(x),
+    step(edge, x), fma(a, b, c), mix(a, b, t) and smoothstep(low, high, x). complex(a, b) is a + ib.
 
     Args:
         a: The first operand.
         b: The second, for operations that take two or three.
         c: The third.
-        op: The operation, as NumPy means it; those that NumPy lacks follow GLSL.
+        op: The operation, as NumPy means it.
     """
     operands = []
     for port, operand in list({"a": a, "b": b, "c": c}.items())[: OPERATIONS[op].arity]:

@@ -13,7 +13,7 @@ import numpy as np
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, GLSL_TYPES, INT32, DType
 from ..errors import NodeError, suggest
 
-Gives = Literal["same", "bool", "real"]
+Gives = Literal["same", "bool", "real", "complex"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Operation:
         """The type of the result for operands of this type."""
         if self.gives == "real" and dtype == COMPLEX64:
             return FLOAT32
-        return BOOL if self.gives == "bool" else dtype
+        return {"bool": BOOL, "complex": COMPLEX64}.get(self.gives, dtype)
 
 
 def _calls(arity: int, **functions: str) -> dict[str, str]:
@@ -62,6 +62,14 @@ def _calls(arity: int, **functions: str) -> dict[str, str]:
 
 def _function(name: str, twin: Callable[..., Any], arity: int = 1) -> Operation:
     return Operation(arity, twin, _calls(arity, f=name), single=True)
+
+
+def _analytic(name: str, twin: Callable[..., Any]) -> Operation:
+    return Operation(1, twin, _calls(1, f=name, c=f"complex_{name}"), single=True)
+
+
+def _complex(real: Any, imaginary: Any) -> Any:
+    return np.stack(np.broadcast_arrays(real, imaginary), -1).view(np.complex128)[..., 0]
 
 
 def _rounding(twin: Callable[..., Any], function: str) -> Operation:
@@ -109,7 +117,9 @@ OPERATIONS: dict[str, Operation] = {
         {"bu": "{0}", "i": "kw_max({0}, {T}(0) - {0})", "f": "abs({0})", "c": "kw_modulus({0})"},
         "real",
     ),
-    "sign": Operation(1, np.sign, {"u": "{T}({0} != {T}(0))", "if": "kw_sign({0})"}),
+    "sign": Operation(
+        1, np.sign, {"u": "{T}({0} != {T}(0))", **_calls(1, fi="sign", c="complex_sign")}
+    ),
     "floor": _rounding(np.floor, "floor"),
     "ceil": _rounding(np.ceil, "kw_ceil"),
     "round": _rounding(np.round, "kw_round"),
@@ -117,19 +127,20 @@ OPERATIONS: dict[str, Operation] = {
     "fract": Operation(1, lambda x: x - np.floor(x), {"f": "{0} - floor({0})"}),
     "sqrt": Operation(1, np.sqrt, _calls(1, f="sqrt", c="complex_sqrt")),
     "inverse_sqrt": Operation(1, lambda x: 1 / np.sqrt(x), {"f": "inversesqrt({0})"}, single=True),
-    "exp": Operation(1, np.exp, _calls(1, f="exp", c="complex_exp"), single=True),
+    "exp": _analytic("exp", np.exp),
     "exp2": _function("exp2", np.exp2),
-    "log": Operation(1, np.log, _calls(1, f="log", c="complex_log"), single=True),
+    "log": _analytic("log", np.log),
     "log2": _function("log2", np.log2),
-    "sin": _function("sin", np.sin),
-    "cos": _function("cos", np.cos),
-    "tan": _function("tan", np.tan),
+    "log10": _function("log10", np.log10),
+    "sin": _analytic("sin", np.sin),
+    "cos": _analytic("cos", np.cos),
+    "tan": _analytic("tan", np.tan),
     "asin": _function("asin", np.arcsin),
     "acos": _function("acos", np.arccos),
     "atan": _function("atan", np.arctan),
-    "sinh": _function("sinh", np.sinh),
-    "cosh": _function("cosh", np.cosh),
-    "tanh": _function("tanh", np.tanh),
+    "sinh": _analytic("sinh", np.sinh),
+    "cosh": _analytic("cosh", np.cosh),
+    "tanh": _analytic("tanh", np.tanh),
     "isnan": Operation(
         1, np.isnan, {"biu": "0u", "f": "uint(isnan({0}))", "c": "uint(any(isnan({0})))"}, "bool"
     ),
@@ -137,6 +148,7 @@ OPERATIONS: dict[str, Operation] = {
     "real": Operation(1, np.real, {"biuf": "{0}", "c": "{0}.x"}, "real"),
     "imag": Operation(1, np.imag, {"biuf": "{T}(0)", "c": "{0}.y"}, "real"),
     "conj": Operation(1, np.conj, {"biuf": "{0}", "c": "vec2({0}.x, -{0}.y)"}),
+    "complex": Operation(2, _complex, {"f": "vec2({0}, {1})"}, "complex", single=True),
     "fma": Operation(
         3, lambda a, b, c: a * b + c, {"iuf": "{0} * {1} + {2}", "c": "kw_product({0}, {1}) + {2}"}
     ),
@@ -158,6 +170,8 @@ _ALIASES = {
     "arccos": "acos",
     "arctan": "atan",
     "arctan2": "atan2",
+    "absolute": "abs",
+    "remainder": "mod",
 }
 
 

@@ -41,3 +41,8 @@ vec2 kw_complex_sqrt(vec2 z) {
     vec2 root = z.x < 0.0 ? vec2(smaller, larger) : vec2(larger, smaller);
     return vec2(root.x, kw_copysign(root.y, z.y));
 }
+
+vec2 kw_complex_sign(vec2 z) {
+    float modulus = kw_modulus(z);
+    return modulus == 0.0 ? vec2(0.0) : vec2(kw_divide(z.x, modulus), kw_divide(z.y, modulus));
+}

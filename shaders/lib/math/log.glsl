@@ -32,3 +32,7 @@ float kw_log(float x) {
 float kw_log2(float x) {
     return kw_logarithm(x, 1.0, 1.44269504);
 }
+
+float kw_log10(float x) {
+    return kw_logarithm(x, 0.301029996, 0.434294482);
+}

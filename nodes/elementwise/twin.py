@@ -1,0 +1,34 @@
+"""The operations in NumPy, under Kernelwire's rules for types, for the nodes' twins."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelwire.dtypes import BOOL, FLOAT64, Array, Number, promote
+from kernelwire.glsl.operations import OPERATIONS, operation_name
+
+
+def computed(op: str, operands: list[Any]) -> Array:
+    op = operation_name(op, len(operands))
+    operation = OPERATIONS[op]
+    tests = operands[:1] if op == "where" else []
+    values = operands[len(tests) :]
+    dtype = promote(*(v.dtype if isinstance(v, np.ndarray | np.generic) else v for v in values))
+    if op in ("and", "or", "xor", "not") and dtype.kind in "fc":
+        dtype = BOOL
+    dtype = operation.computes_in(op, dtype)
+    # Arithmetic is rounded as NumPy rounds it, and functions are held against float64.
+    wide = np.result_type(dtype, FLOAT64) if operation.single and dtype.kind in "fc" else dtype
+    with np.errstate(all="ignore"):
+        arrays = [np.asarray(value).astype(dtype).astype(wide) for value in values]
+        return np.asarray(operation.twin(*tests, *arrays)).astype(operation.result(dtype))
+
+
+def folded(op: str, operands: list[Any]) -> Array | Number:
+    """Like `computed`, but bare numbers give a bare number."""
+    out = computed(op, operands)
+    if out.dtype.kind == "c" or any(isinstance(operand, np.ndarray) for operand in operands):
+        return out
+    twin = OPERATIONS[operation_name(op, len(operands))].twin
+    number: Number = float(twin(*map(float, operands))) if out.dtype.kind == "f" else out.item()
+    return number
