@@ -1,0 +1,1 @@
+"""Nodes that move elements about or change their type."""

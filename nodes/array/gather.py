@@ -1,0 +1,22 @@
+from kernelwire.dtypes import Array
+from kernelwire.kernel import Buffer, Operand, Term, node
+
+from ..table.words import as_numbers, restored
+from .rows import checked_rows, taken_rows
+
+
+def reference(x: Array, indices: Array) -> Array:
+    rows: Array = x[indices]
+    return rows
+
+
+@node(reference=reference)
+def gather(x: Buffer, indices: Operand) -> Term | Buffer:
+    """Pick rows by their numbers, as `x[indices]`.
+
+    Args:
+        x: An array or a table.
+        indices: Integers in any shape. Negative ones count from the end, and one out of range
+            is an error.
+    """
+    return restored(taken_rows(as_numbers(x), checked_rows(indices, x)), x.dtype)

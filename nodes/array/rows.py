@@ -1,0 +1,72 @@
+"""Rows picked by index, for `gather` and `scatter`."""
+
+from math import prod
+
+from kernelwire.dtypes import INT32, Array, Shape
+from kernelwire.errors import NodeError
+from kernelwire.kernel import (
+    Buffer,
+    Form,
+    Fused,
+    Kernel,
+    New,
+    Operand,
+    Status,
+    Term,
+    apply,
+    cover,
+    position,
+    reshaped,
+    take,
+    term,
+)
+
+ROWS = Kernel("array/rows.comp")
+FARTHEST = 2**31 - 1
+
+
+def checked_rows(indices: Operand, x: Buffer) -> Buffer:
+    """The indices as int32 rows of `x`, counted from the first. One out of range fails the run."""
+    given = term(indices)
+    if not x.shape:
+        raise NodeError("x is a single value, so it has no rows to index.")
+    if given.dtype.kind not in "iu" and given.size:
+        advice = "`compact` picks by a mask." if given.dtype.kind == "b" else "Cast them first."
+        raise NodeError(f"indices must be integers, not {given.dtype.name}. {advice}")
+    rows = x.shape[0]
+    if given.size and not rows:
+        raise NodeError("x has no rows, so every index is out of range.")
+    if given.dtype != INT32 and given.size:
+        # A cast alone would wrap a wild index around, perhaps into range.
+        given = apply("clip", given, 0 if given.dtype.kind == "u" else -FARTHEST, FARTHEST)
+
+    def judge(status: Array) -> None:
+        above, below = map(int, status)
+        if above or below:
+            beyond = " or beyond" if (above or below) >= FARTHEST else ""
+            raise NodeError(
+                f"the index {above or -below:,}{beyond} is out of range: x has {rows:,} rows."
+            )
+
+    out, *_ = ROWS(
+        cover(given.size, per_thread=4),
+        indices=Fused(term(given, INT32)),
+        count=given.size,
+        rows=rows,
+        picked=New(Form(given.shape, INT32), fused=True),
+        worst=Status(2, judge),
+    )
+    return out
+
+
+def row_positions(rows: Operand, row: Shape) -> Term:
+    """The flat position of each element of these rows, which have the shape `row`."""
+    first = term(rows)
+    first = reshaped(first, first.shape + (1,) * len(row))
+    return first if prod(row) == 1 else first * prod(row) + position(row)
+
+
+def taken_rows(source: Buffer | Term, rows: Operand) -> Term:
+    """`source[rows]`, for rows that are in range."""
+    taken = take(source, row_positions(rows, source.shape[1:]))
+    return reshaped(taken, taken.shape, source.channels and source.ndim > 1)

@@ -1,0 +1,1 @@
+"""Tables: arrays whose rows have named fields."""

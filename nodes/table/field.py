@@ -1,0 +1,31 @@
+from typing import Annotated
+
+from kernelwire.dtypes import Array, stored
+from kernelwire.errors import NodeError, suggest
+from kernelwire.kernel import Buffer, evaluate, node, strided, strides
+
+from .words import as_words, word_count
+
+
+def reference(x: Array, name: str) -> Array:
+    column: Array = x[name]
+    return column
+
+
+@node(reference=reference)
+def field(x: Annotated[Buffer, "table"], name: str = "") -> Buffer:
+    """Take one field of a table.
+
+    Args:
+        x: The table.
+        name: The field.
+    """
+    fields = stored(x.dtype).fields
+    if fields is None:
+        raise NodeError(f"x is {x.describe()}, not a table. `slice` takes a column of an array.")
+    if name not in fields:
+        raise NodeError(f"the table has no field {name!r}. {suggest(name, fields)}")
+    dtype, words = x.dtype[name], as_words(x)
+    shape = (*x.shape, word_count(dtype))
+    taken = strided(words, shape, strides(words.shape), fields[name][1] // 4, channels=True)
+    return evaluate(taken, main=True).view(x.shape + dtype.shape, dtype.base)

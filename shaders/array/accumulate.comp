@@ -1,0 +1,45 @@
+// Combines each value with the total at its position, atomically.
+{% if native %}
+#extension GL_NV_shader_atomic_float : require
+{% endif %}
+{% if kind in ("float32", "complex64") %}
+
+void combine(int at, float value) {
+{% if native %}
+    atomicAdd(totals[at], value);
+{% else %}
+    // A swap fails only because another thread's succeeded, so nobody waits on anybody.
+    uint seen = totals[at], expected;
+    do {
+        expected = seen;
+{% if op == "add" %}
+        uint wanted = floatBitsToUint(uintBitsToFloat(expected) + value);
+{% else %}
+        uint wanted = floatBitsToUint(kw_{{ op }}(uintBitsToFloat(expected), value));
+        if (wanted == expected) break;
+{% endif %}
+        seen = atomicCompSwap(totals[at], expected, wanted);
+    } while (seen != expected);
+{% endif %}
+}
+{% endif %}
+
+void main() {
+    KW_EACH(i) {
+        int at = load_positions(i);
+        {{ type }} value = load_values(i);
+{% if kind == "float32" %}
+        combine(at, value);
+{% elif kind == "complex64" %}
+        combine(2 * at, value.x);
+        combine(2 * at + 1, value.y);
+{% elif kind in ("int64", "uint64") %}
+        // Whoever makes the low word wrap around adds the carry.
+        uvec2 words = unpackUint2x32(uint64_t(value));
+        uint before = atomicAdd(totals[2 * at], words.x);
+        atomicAdd(totals[2 * at + 1], words.y + uint(before + words.x < before));
+{% else %}
+        atomic{{ op | capitalize }}(totals[at], value);
+{% endif %}
+    }
+}
