@@ -1,0 +1,1 @@
+"""The size and the colours of pictures."""

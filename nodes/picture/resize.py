@@ -1,0 +1,122 @@
+from math import prod
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from kernelwire.dtypes import FLOAT32, Array
+from kernelwire.errors import NodeError
+from kernelwire.kernel import (
+    Buffer,
+    Form,
+    Fused,
+    Kernel,
+    New,
+    Term,
+    as_float32,
+    constant,
+    cover,
+    each,
+    limits,
+    node,
+    position,
+    reshaped,
+    strides,
+    take,
+    term,
+)
+
+from ..buffer.shapes import Sizes
+from .weights import centres, weights_for
+
+RESAMPLE = Kernel("picture/resample.comp")
+
+Filter: TypeAlias = Literal["linear", "nearest", "cubic", "area"]
+
+
+def reference(x: Array, shape: Sizes, filter: Filter, antialias: bool) -> Array:
+    from skimage import transform
+
+    full = (*shape, *x.shape[len(shape) :])
+    if filter == "nearest":
+        picked: Array = transform.resize(
+            np.arange(x.size).reshape(x.shape), full, 0, anti_aliasing=False
+        )
+        return x.ravel().take(picked)
+    wide = x.astype(np.float64)
+    if filter == "area":
+        out = transform.resize_local_mean(wide, full)
+    else:
+        order = 1 if filter == "linear" else 3
+        out = transform.resize(wide, full, order, clip=False, anti_aliasing=antialias)
+    return np.asarray(out, np.float32)
+
+
+@node(
+    reference=reference,
+    examples=[{"shape": [40]}, {"shape": [5], "filter": "area"}, {"shape": [9], "filter": "cubic"}],
+)
+def resize(
+    x: Buffer, shape: Sizes = (256, 256), filter: Filter = "linear", antialias: bool = True
+) -> Term | Buffer:
+    """Resample to another size, as `skimage.transform.resize`.
+
+    Args:
+        x: A picture, a signal or a volume.
+        shape: The new sizes of the leading axes, such as [height, width]. Other axes stay.
+        filter: nearest keeps the type, as labels need; the others give float32. cubic is a
+            spline, which may overshoot at edges. area averages all that a new element covers.
+        antialias: With linear and cubic, blur an axis that shrinks, so that fine patterns fade
+            rather than turn into coarse ones.
+    """
+    if len(shape) > x.ndim:
+        raise NodeError(f"shape has {len(shape)} axes, and x is {x.describe()}.")
+    full = (*shape, *x.shape[len(shape) :])
+    out = term(x) if filter == "nearest" else as_float32(x)
+    if not prod(full):
+        return reshaped(out, full, x.channels)
+    if not x.size:
+        raise NodeError(f"x is {x.describe()}, so there is nothing to resample.")
+    if prod(full) >= 2**31:
+        raise NodeError(f"the shape {list(full)} has more elements than a buffer holds.")
+    # Shrink first, so that the later passes have less to do.
+    axes = [axis for axis in range(x.ndim) if full[axis] != x.shape[axis]]
+    axes.sort(key=lambda axis: full[axis] / x.shape[axis])
+    if filter == "nearest":
+        return _nearest(out, full, axes)
+    for axis in axes:
+        first, weights = weights_for(x.shape[axis], full[axis], filter, antialias)
+        out = term(_resampled(out, axis, first, weights, main=axis == axes[-1]))
+    return out
+
+
+def _nearest(x: Term, shape: Sizes, axes: list[int]) -> Term:
+    steps = strides(x.shape)
+    at = position(shape, [0 if axis in axes else step for axis, step in enumerate(steps)])
+    for axis in axes:
+        picked = np.floor(centres(x.shape[axis], shape[axis]) + 0.5).astype(np.int32) * steps[axis]
+        at += constant(picked.reshape(-1, *[1] * (x.ndim - axis - 1)))
+    return reshaped(take(x, at), shape, x.channels)
+
+
+def _resampled(x: Term, axis: int, first: Array, weights: Array, main: bool) -> Buffer:
+    after, taps = weights.shape
+    before = x.shape[axis]
+    if taps > (limits().loop_budget or 2**31) // 2:
+        raise NodeError(
+            f"shrinking {before:,} elements to {after:,} takes a longer loop than this device "
+            "runs. Resize in two steps."
+        )
+    form = Form((*x.shape[:axis], after, *x.shape[axis + 1 :]), FLOAT32, x.channels)
+    near = -first[0] < before and first[-1] + taps < 2 * before
+    (out,) = RESAMPLE.using(near=bool(near))(
+        each(form, work=taps) if main else cover(form.size),
+        source=Fused(x, reuse=taps * after / before),
+        firsts=constant(first),
+        weights=constant(weights.T),
+        before=before,
+        after=after,
+        taps=taps,
+        inner=strides(x.shape)[axis],
+        resampled=New(form, fused=True),
+    )
+    return out
