@@ -1,0 +1,84 @@
+from math import pi, prod
+from typing import Any
+
+import numpy as np
+
+from kernelwire.dtypes import COMPLEX64, FLOAT64, UINT64, Array
+from kernelwire.errors import DispatchError, NodeError
+from kernelwire.kernel import (
+    Buffer,
+    Term,
+    apply,
+    evaluate,
+    formula,
+    has_setting,
+    node,
+    position,
+    reshaped,
+    shifted,
+    strided,
+    strides,
+    term,
+)
+
+from ..buffer.shapes import Integers, counted
+from .radices import is_smooth, smooth_above
+from .stockham import stockham
+
+
+def reference(x: Array, axes: Any, inverse: bool) -> Array:
+    transform = np.fft.ifftn if inverse else np.fft.fftn
+    return transform(x.astype(np.complex128), axes=axes).astype(np.complex64)
+
+
+@node(reference=reference, examples=[{}, {"axes": [-1], "inverse": True}])
+def fft(x: Buffer, axes: Integers | None = None, inverse: bool = False) -> Term:
+    """The discrete Fourier transform, as `np.fft.fftn`, in complex64.
+
+    Any length works. Those with no prime factor above 13 are several times quicker.
+
+    Args:
+        x: Real or complex numbers.
+        axes: The axes to transform; by default all but a picture's channels.
+        inverse: Transform back, dividing by the number of points, as `np.fft.ifftn`.
+    """
+    if has_setting():
+        raise DispatchError(
+            "the threads of a transform trade points, so their groups follow from the length. "
+            "Use the mode auto."
+        )
+    out = term(x, COMPLEX64)
+    for axis in counted(range(len(x.space))[::-1] if axes is None else axes, x.ndim):
+        length = x.shape[axis]
+        if not length:
+            raise NodeError(f"axis {axis} of {x.describe()} has no points to transform.")
+        if x.size and length > 1:
+            lines = reshaped(out, (prod(x.shape[:axis]), length, strides(x.shape)[axis]))
+            transform = stockham if is_smooth(length) else _bluestein
+            out = reshaped(transform(lines, inverse), x.shape, x.channels)
+    return out
+
+
+def _bluestein(x: Term, inverse: bool) -> Term:
+    """The transform along the middle of three axes, as a convolution of a more convenient length.
+
+    Since jk = (j² + k² − (k − j)²) / 2, it is a chirp times the convolution of x times that chirp
+    with the chirp's conjugate.
+    """
+    outer, length, inner = x.shape
+    padded = smooth_above(2 * length - 1)
+    index = position((1, padded, 1))
+    distance = term(apply("min", index, padded - index), UINT64)
+    # The angle grows as the square, so whole turns come off while it is still an integer.
+    halves = term(apply("mod", distance * distance + length, 2 * length), FLOAT64) - length
+    angle = halves * ((pi if inverse else -pi) / length)
+    chirp = evaluate(apply("exp", formula("vec2(0.0, float({0}))", COMPLEX64, angle)))
+
+    def start(whole: Term | Buffer) -> Term:
+        return strided(whole, (whole.shape[0], length, whole.shape[2]), strides(whole.shape))
+
+    response = stockham(apply("conj", chirp), False)
+    signal = shifted(x * start(chirp), (0, 0), "constant", 0, (outer, padded, inner))
+    convolved = stockham(stockham(signal, False) * response, True)
+    out = start(convolved) * start(chirp)
+    return out * (1 / length) if inverse else out
