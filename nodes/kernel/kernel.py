@@ -24,16 +24,9 @@ Thread = Annotated[
 ]
 
 
-def _recipe(params: Mapping[str, Any], folder: Path, present: Mapping[str, bool]) -> Recipe:
-    file, source = params["file"] or None, params["source"] or None
-    recipe = Recipe(folder, file, source, params["entry"], tuple(params["include_dirs"]))
-    has = {f"HAS_{name}": int(wired) for name, wired in present.items()}
-    return recipe.defining(has | (params["defines"] or {}))
-
-
 def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
     optional = params["optional"]
-    program = load(_recipe(params, folder, dict.fromkeys(optional, True)), params["uniforms"])
+    program = load(Recipe.of(params, folder), params["uniforms"])
     own = program.interface
     for what, names, ports in (
         ("optional", optional, own.inputs),
@@ -113,9 +106,9 @@ def kernel(
     """
     if isinstance(uniforms, Buffer):
         raise GraphError("wire each entry of `uniforms` by itself.")
-    named = {"file": file, "source": source, "entry": entry, "include_dirs": include_dirs}
-    present = {name: name in inputs for name in (*optional, *inputs)}
-    recipe = _recipe({**named, "defines": defines}, current().frame.folder, present)
+    shader = {"file": file, "source": source, "entry": entry, "include_dirs": include_dirs}
+    macros = {"defines": defines, "optional": optional}
+    recipe = Recipe.of(shader | macros, current().frame.folder, inputs)
     program = _watched(replace(recipe, extensions=limits().extensions), uniforms or {})
     name = Path(file).stem if file else entry
     return launch(

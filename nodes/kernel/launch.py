@@ -6,6 +6,8 @@ from typing import Any
 
 from kernelwire.dtypes import COMPLEX64, FLOAT32, Array, Shape
 from kernelwire.errors import DispatchError, NodeError, suggest
+from kernelwire.glsl.user.budget import watching_loops
+from kernelwire.glsl.user.checks import Checks
 from kernelwire.glsl.user.interface import Interface, Kind, Port, Resource
 from kernelwire.glsl.user.module import Module
 from kernelwire.glsl.user.shader import Rewritten
@@ -61,7 +63,7 @@ def launch(
     values = values_of(program.interface, uniforms)
     geometry = geometry_of(program.interface, elements, list(wired), _numbers(values))
     program = program.at(geometry.local)
-    shader, rewritten = _compiled(program, wired, geometry.indirect is not None)
+    shader, rewritten, checks = _compiled(program, wired, geometry.indirect is not None)
     _check_ports(program.interface, wired, samplers)
     bound = _Bound(program, elements)
     for resource in program.interface.resources:
@@ -69,8 +71,10 @@ def launch(
             bound.add_uniforms(resource, values)
         else:
             bound.add_ports(resource, wired, samplers)
+    bits = bound.add_report(checks) if checks else []
     if rewritten:
-        bound.add_frame(rewritten, print_thread)
+        own = rewritten.arguments(bound.lengths, bits, (*print_thread, 0, 0, 0)[:3])
+        bound.blocks[rewritten.launch_block] = bytes(SPLIT_BYTES) + own
     shader = replace(shader, blocks=bound.blocks, loose=by_location(program.interface, values))
     return bound.results(record(Finished(name, shader, bound.points), geometry, **bound.arguments))
 
@@ -92,7 +96,7 @@ def _numbers(values: Mapping[str, Array | Buffer]) -> dict[str, float]:
 
 def _compiled(
     program: Program, wired: Collection[str], indirect: bool
-) -> tuple[Shader, Rewritten | None]:
+) -> tuple[Shader, Rewritten | None, Checks | None]:
     trace, code, shared = current(), program.code, program.interface.shared_bytes
     if shared > trace.limits.shared_bytes:
         raise DispatchError(
@@ -103,9 +107,12 @@ def _compiled(
     if isinstance(code, Module):
         if trace.checked:
             warn("unchecked: a SPIR-V module cannot be instrumented.")
-        shader = Shader("", binary=code.binary, shared_bytes=shared, trusted=False)
-        trace.compiled(code.binary)
-        return shader, None
+        binary, checks = code.binary, None
+        if has_budget and code.interface.has_loops:
+            checks = Checks(code.interface.next_binding("storage"), (), (), (), watch_loops=True)
+            binary = watching_loops(binary, checks.binding)
+        trace.compiled(binary)
+        return Shader("", binary=binary, shared_bytes=shared, trusted=False), None, checks
     fresh = tuple(port.name for port in code.interface.outputs if port.name not in wired)
     rewritten = code.rewrite(trace.checked, has_budget, fresh * trace.checked, indirect)
     try:
@@ -115,7 +122,8 @@ def _compiled(
         _compile(code.rewrite(False, has_budget, (), indirect))
         raise
     block = rewritten.launch_block
-    return Shader(rewritten.text, split_block=block, shared_bytes=shared, trusted=False), rewritten
+    shader = Shader(rewritten.text, split_block=block, shared_bytes=shared, trusted=False)
+    return shader, rewritten, rewritten.checks
 
 
 def _compile(rewritten: Rewritten) -> None:
@@ -144,7 +152,7 @@ class _Bound:
         self.blocks: dict[int, bytes] = {}
         self._program, self._elements = program, elements
         self._holders: dict[str, Block | Queue | Image] = {}
-        self._lengths: list[int] = []
+        self.lengths: list[int] = []
 
     def _add(self, kind: Kind, binding: int, argument: Any, texture: Texture | None = None) -> str:
         key = f"{kind}{binding}"
@@ -175,24 +183,19 @@ class _Bound:
                 if is_queue
                 else Block(program, resource, self._elements)
             )
-            self._lengths += [holder.length] * first.type.is_unsized
+            self.lengths += [holder.length] * first.type.is_unsized
         buffer = holder.packed(wired)
         written = not program.interface.written.isdisjoint([first, *others])
         argument = Update(buffer) if written else buffer
         self._holders[self._add(resource.kind, resource.binding, argument, texture)] = holder
 
-    def add_frame(self, rewritten: Rewritten, print_thread: Shape) -> None:
-        """What the text around the user's own needs."""
-        bits: list[int] = []
-        if checks := rewritten.checks:
-            covered = [(port, self._elements[port.name]) for port in checks.covered]
-            bits = checks.bit_words(
-                [max([own.count, *port.type.dims[:1]]) for port, own in covered]
-            )
-            shapes = [own.space for _, own in covered]
-            self._add("storage", checks.binding, report(checks, shapes, bits))
-        own_block = rewritten.arguments(self._lengths, bits, (*print_thread, 0, 0, 0)[:3])
-        self.blocks[rewritten.launch_block] = bytes(SPLIT_BYTES) + own_block
+    def add_report(self, checks: Checks) -> list[int]:
+        """Bind the buffer that the guards fill, and give where its bits for each port start."""
+        covered = [(port, self._elements[port.name]) for port in checks.covered]
+        bits = checks.bit_words([max([own.count, *port.type.dims[:1]]) for port, own in covered])
+        shapes = [own.space for _, own in covered]
+        self._add("storage", checks.binding, report(checks, shapes, bits))
+        return bits
 
     def results(self, changed: tuple[Buffer, ...]) -> dict[str, Buffer]:
         after, values = iter(changed), {}

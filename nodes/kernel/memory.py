@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from kernelwire.dtypes import UINT32, stored
-from kernelwire.errors import NodeError
+from kernelwire.dtypes import INT32, UINT32, stored
 from kernelwire.glsl.user.interface import Port, Resource, Texels
 from kernelwire.glsl.user.layout import Slot, tight
 from kernelwire.kernel import Buffer, Form, ceil_div, zeros
 from kernelwire.kernel.dispatch import triple
 from kernelwire.kernel.program import Program
+from kernelwire.kernel.queue import layout_of, settled
 from kernelwire.kernel.shader import Texture
 
 from .elements import Elements, cell_of
@@ -114,15 +112,16 @@ class Queue:
         return max(after_header, 0) // self._array.strides[0] if self._array.strides else 0
 
     def packed(self, wired: Mapping[str, Buffer]) -> Buffer:
-        given = self._given = wired.get(self._name)
-        if given is not None and (given.tag is None or isinstance(given.tag, np.dtype)):
-            raise NodeError(
-                f"{self._name} takes a queue, not {given.describe()}. Use a `queue` node."
-            )
-        return zeros(self._elements.value) if given is None else given
+        self._given = wired.get(self._name)
+        if self._given is None:
+            # An optional port then holds no queues.
+            return zeros(Form((8,), INT32))
+        layout_of(self._given, self._name)
+        return self._given
 
     def unpacked(self, block: Buffer) -> dict[str, Buffer]:
-        return {self._name: block.tagged(self._given.tag if self._given else None)}
+        changed = self._given is not None and block is not self._given
+        return {self._name: settled(block, self._name) if changed else block}
 
 
 class Image:

@@ -35,6 +35,9 @@ def reflect(device: Device, source: str | bytes) -> Mapping[str, Variable]:
     if program not in _known:
         # A SPIR-V module has no names to report, and carries its own offsets.
         _known[program] = dict(_variables(device, program)) if isinstance(source, str) else {}
+    if isinstance(source, bytes):
+        # moderngl looks a module's blocks up by name all the same, which leaves an error behind.
+        device.gl.GetError()
     return _known[program]
 
 

@@ -6,7 +6,7 @@ of a pixel buffer. A texture lasts as long as some plan's commands refer to it.
 
 from ctypes import byref, c_int, c_ubyte, c_uint, c_void_p
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from ..errors import NodeError
@@ -82,29 +82,42 @@ def _function(device: Device, name: str) -> Any:
     return device.gl.load(name, None, *_SIGNATURES[name])
 
 
+class TextureConstants(NamedTuple):
+    """OpenGL's numbers for a texture's kind and format, its buffer's, and its settings."""
+
+    target: int
+    internal: int
+    pixels: int
+    numbers: int
+    settings: dict[int, int]
+
+
+def texture_constants(texture: Texture) -> TextureConstants:
+    texels = Texels(texture.format, texture.dimensions)
+    is_float = texels.dtype.kind == "f"
+    # An integer texture with a linear filter is incomplete, and reads as zeros.
+    filters = dict.fromkeys(_FILTER_SETTINGS, _FILTERS[texture.filter if is_float else "nearest"])
+    return TextureConstants(
+        _TARGETS[texture.dimensions, texture.layered],
+        _INTERNAL[texture.format],
+        (_FLOAT_PIXELS if is_float else _INTEGER_PIXELS)[texels.channels - 1],
+        _NUMBERS[texels.dtype.kind],
+        filters | dict.fromkeys(_WRAP_SETTINGS, _WRAPS[texture.wrap]),
+    )
+
+
 class _Texture:
     def __init__(self, device: Device, texture: Texture) -> None:
         self._device, self._name = device, c_uint()
         self._size = texture.size[: texture.dimensions]
-        self._target = _TARGETS[texture.dimensions, texture.layered]
-        self._internal = _INTERNAL[texture.format]
-        texels = Texels(texture.format, texture.dimensions)
-        is_float = texels.dtype.kind == "f"
-        pixels = (_FLOAT_PIXELS if is_float else _INTEGER_PIXELS)[texels.channels - 1]
-        self._transfer = pixels, _NUMBERS[texels.dtype.kind]
+        self._target, self._internal, *self._transfer, settings = texture_constants(texture)
         self._check_size(texture)
         self._call("GenTextures", 1, byref(self._name))
         self._select(None)
         # A texture cannot be empty. One that stands for an empty buffer is never filled or read.
         sizes = (max(size, 1) for size in self._size)
         self._call(f"TexStorage{len(self._size)}D", self._target, 1, self._internal, *sizes)
-        # An integer texture with a linear filter is incomplete, and reads as zeros.
-        settings = dict.fromkeys(
-            _FILTER_SETTINGS, _FILTERS[texture.filter if is_float else "nearest"]
-        )
-        for setting, value in (
-            settings | dict.fromkeys(_WRAP_SETTINGS, _WRAPS[texture.wrap])
-        ).items():
+        for setting, value in settings.items():
             self._call("TexParameteri", self._target, setting, value)
         device.check()
 

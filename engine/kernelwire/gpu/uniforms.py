@@ -11,22 +11,27 @@ _SUFFIXES = {"f4": "fv", "f8": "dv", "i4": "iv", "u4": "uiv", "i8": "i64vARB", "
 _LOCATION_OF, _UNIFORM, _ACTIVE_RESOURCES = 0x930E, 0x92E1, 0x92F5
 
 
-def set_loose(gl: Functions, program: int, location: int, value: Array) -> None:
-    """`value` is elements × rows × columns, a vector being one column."""
-    if location not in _locations(gl, program):
-        # The driver drops a uniform that the shader does not use, and then refuses a value for it.
-        return
+def loose_call(value: Array) -> tuple[str, tuple[int, ...], bytes]:
+    """The function that sets a uniform, its arguments after the location, and the data.
+
+    `value` is elements × rows × columns, a vector being one column.
+    """
     count, rows, columns = value.shape
     data = np.ascontiguousarray(value, stored(value.dtype))
-    suffix, head = _SUFFIXES[data.dtype.str[1:]], (None, c_uint, c_int, c_int)
+    suffix = _SUFFIXES[data.dtype.str[1:]]
     if columns == 1:
-        function = gl.load(f"ProgramUniform{rows}{suffix}", *head, c_void_p)
-        function(program, location, count, data.tobytes())
-    else:
-        size = f"{columns}" if rows == columns else f"{columns}x{rows}"
-        function = gl.load(f"ProgramUniformMatrix{size}{suffix}", *head, c_ubyte, c_void_p)
-        # Transposed, since the rows come first.
-        function(program, location, count, 1, data.tobytes())
+        return f"ProgramUniform{rows}{suffix}", (count,), data.tobytes()
+    size = f"{columns}" if rows == columns else f"{columns}x{rows}"
+    # Transposed, since the rows come first.
+    return f"ProgramUniformMatrix{size}{suffix}", (count, 1), data.tobytes()
+
+
+def set_loose(gl: Functions, program: int, location: int, value: Array) -> None:
+    # The driver drops a uniform that the shader does not use, and then refuses a value for it.
+    if location in _locations(gl, program):
+        name, numbers, data = loose_call(value)
+        function = gl.load(name, None, c_uint, c_int, *(c_int, c_ubyte)[: len(numbers)], c_void_p)
+        function(program, location, *numbers, data)
 
 
 def _locations(gl: Functions, program: int) -> set[int]:

@@ -1,7 +1,7 @@
 """A user's shader, loaded from a file or from text, and kept until one of its files changes."""
 
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -36,7 +36,22 @@ class Recipe:
     defines: tuple[tuple[str, Any, str], ...] = ()
     extensions: frozenset[str] = frozenset()
 
+    @classmethod
+    def of(
+        cls, params: Mapping[str, Any], folder: Path, wired: Collection[str] | None = None
+    ) -> "Recipe":
+        """For a `kernel` node's parameters. Without `wired`, optional ports count as wired."""
+        optional, folders = (_listed(params.get(name)) for name in ("optional", "include_dirs"))
+        wired = optional if wired is None else wired
+        has = {f"HAS_{name}": int(name in wired) for name in (*optional, *wired)}
+        file, source = params.get("file") or None, params.get("source") or None
+        recipe = cls(folder, file, source, params.get("entry") or "main", folders)
+        return recipe.defining(has | (params.get("defines") or {}))
+
     def defining(self, defines: Mapping[str, Any]) -> "Recipe":
+        for name, value in defines.items():
+            if not isinstance(value, int | float | str | None):
+                raise fault(None, f"the macro {name} takes a number or text, and cannot be wired.")
         added = ((name, value, repr(value)) for name, value in sorted(defines.items()))
         return replace(self, defines=(*self.defines, *added))
 
@@ -121,6 +136,10 @@ def _read(recipe: Recipe) -> Program:
         )
         failure.files = tuple(files)
         raise failure from None
+
+
+def _listed(names: Any) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names or ()))
 
 
 def _portable(name: str) -> str:

@@ -227,14 +227,6 @@ def test_several_entry_points(run):
     assert run(declarations, COPY, {"x": [3.0]}, entry="negate")["y"] == -3
 
 
-def test_a_queue_passes_through_with_its_layout(run):
-    declarations = "buffer KwQueueJobs { uint used; int slots[]; } jobs;"
-    body = "if (i == 0u) jobs.slots[jobs.used++] = jobs.slots.length();"
-    queue = kw.upload(np.array([1, 7, -1], np.int32))
-    source = f"{declarations} void main() {{ uint i = gl_GlobalInvocationID.x; {body} }}"
-    result = kw.run_node(
-        "kernel", {"jobs": queue.tagged("layout")}, {"source": source}, download=False
-    )
-    assert (result["jobs"].numpy().tolist(), result["jobs"].tag) == ([2, 7, 2], "layout")
+def test_a_queue_port_takes_only_a_queue(run):
     with pytest.raises(kw.KernelwireError, match="jobs takes a queue"):
-        run(declarations, body, {"jobs": queue})
+        run("buffer KwQueueJobs { uint used; int slots[]; } jobs;", "", {"jobs": [1, 2]})

@@ -1,0 +1,264 @@
+"""`Launcher`: one of your own kernels, launched by hand. It is a graph of one `kernel` node."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ..errors import GraphError, KernelwireError, suggest
+from ..glsl.user.interface import Port, Uniform
+from ..glsl.user.values import converted
+from ..gpu.device import device
+from ..gpu.reflection import reflect
+from ..kernel.buffer import Buffer
+from ..kernel.dispatch import Dispatch, Geometry, triple
+from ..kernel.limits import Triple
+from ..kernel.ops import Launch
+from ..kernel.program import Program, Recipe, load
+from ..kernel.trace import Frame, Trace
+from ..runtime.bodies import resolve_deeply
+from ..runtime.call import call
+from ..runtime.session import Session
+from .direct import upload
+from .event import Event
+from .graph import Graph
+
+_ID = "kernel"
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A port or a uniform. `kind` is storage, image, sampler, counter or uniform.
+
+    A uniform lies `offset` bytes into its `block` and takes `size` bytes, as the driver has it.
+    """
+
+    name: str
+    kind: str
+    type: str
+    block: str | None = None
+    offset: int | None = None
+    size: int | None = None
+
+
+class Launcher:
+    """A compute shader with its arguments and its workgroups.
+
+    It takes a `file` of GLSL or SPIR-V, or GLSL `source`, and any other parameter of the `kernel`
+    node. Launches run in the order given, so one may read what another writes with no waiting.
+    """
+
+    def __init__(
+        self, file: str | PathLike[str] | None = None, *, source: str | None = None, **params: Any
+    ) -> None:
+        if isinstance(file, str) and source is None and "{" in file and "void" in file:
+            file, source = None, file
+        self._params = {"file": file and fspath(file), "source": source, **params}
+        if folders := params.get("include_dirs"):
+            listed = [folders] if isinstance(folders, str | PathLike) else folders
+            self._params["include_dirs"] = [fspath(folder) for folder in listed]
+        self._uniforms: dict[str, Any] = dict(self._params.pop("uniforms", None) or {})
+        self._outputs: dict[str, Any] = dict(self._params.pop("outputs", None) or {})
+        self._optional: list[str] = list(self._params.pop("optional", ()))
+        self._inputs: dict[str, Buffer] = {}
+        self._dispatch: dict[str, Any] = {}
+        self._session: Session | None = None
+        self._folder = Path.cwd()
+        # A shader that cannot be read is refused at once.
+        self._program()
+
+    def _program(self) -> Program:
+        return load(Recipe.of({**self._params, "optional": self._optional}, self._folder))
+
+    def _declared(self) -> dict[str, Port | Uniform]:
+        interface = self._program().interface
+        parts: list[Port | Uniform] = [*interface.ports, *interface.uniforms]
+        return {part.name: part for part in parts}
+
+    @property
+    def arguments(self) -> list[Argument]:
+        """The ports in the order declared, then the uniforms. A position counts in this list."""
+        program, table = self._program(), []
+        trace = _trace()
+        for port in program.interface.ports:
+            table.append(Argument(port.name, port.resource.kind, str(port.type)))
+        for uniform in program.interface.uniforms:
+            place: tuple[Any, ...] = ()
+            if block := uniform.block:
+                with trace.entered(trace.frame):
+                    own = [slot for slot in program.slots(block) if slot.path[0] == uniform.member]
+                start = min(slot.offset for slot in own)
+                place = block.type.name, start, max(slot.end for slot in own) - start
+            table.append(Argument(uniform.name, "uniform", str(uniform.type), *place))
+        return table
+
+    def set(self, argument: str | int | None = None, value: Any = None, /, **named: Any) -> Self:
+        """Set an argument by name or position, or several by keyword.
+
+        A port takes an array or a buffer, and None makes it a null argument, for which the shader
+        sees HAS_<port> as 0. A port that is only an output takes its shape.
+        """
+        declared = self._declared()
+        if isinstance(argument, int):
+            if not -len(declared) <= argument < len(declared):
+                raise GraphError(f"there is no argument {argument}: it has {len(declared)}.", _ID)
+            argument = list(declared)[argument]
+        for name, given in (named if argument is None else {argument: value, **named}).items():
+            if name not in declared:
+                raise GraphError(f"there is no argument {name!r}. {suggest(name, declared)}", _ID)
+            self._set(declared[name], given)
+        return self
+
+    def __setitem__(self, argument: str | int, value: Any) -> None:
+        self.set(argument, value)
+
+    def _set(self, part: Port | Uniform, value: Any) -> None:
+        name, was_wired = part.name, part.name in self._inputs
+        if isinstance(part, Uniform):
+            if isinstance(value, Buffer):
+                value = value.numpy()
+            if value is not None:
+                value = _plain(converted(name, value, part.type, part.start))
+            self._uniforms[name] = value
+        elif not part.is_input:
+            self._outputs[name] = {"shape": getattr(value, "shape", value)}
+        elif value is None:
+            self._inputs.pop(name, None)
+            self._optional += [name] * (name not in self._optional)
+        else:
+            dtype = "float64" if part.type.dtype == np.float64 else None
+            self._inputs[name] = value if isinstance(value, Buffer) else upload(value, dtype)
+            if was_wired:
+                # The plan takes any buffer of the same form, and is made again for another.
+                return
+        self._session = None
+
+    def set_shape(
+        self, groups: int | Sequence[int], local: int | Sequence[int] | None = None
+    ) -> Self:
+        """Launch exactly these groups, along x, y and z."""
+        return self.set_dispatch(mode="manual", groups=groups, local=local)
+
+    def cover(
+        self, size: int | Sequence[int] | str, local: int | Sequence[int] | None = None
+    ) -> Self:
+        """Launch the fewest groups that cover (width, height, depth), or the port of this name."""
+        if isinstance(size, str):
+            return self.set_dispatch(of=size, local=local)
+        return self.set_dispatch(mode="cover", size=size, local=local)
+
+    def set_dispatch(
+        self, setting: Mapping[str, Any] | Dispatch | None = None, **keys: Any
+    ) -> Self:
+        """Use any dispatch setting of a graph's node but `indirect`. With none, it is `auto`."""
+        if isinstance(setting, Dispatch):
+            setting = setting.model_dump(exclude_defaults=True, by_alias=True)
+        self._dispatch = {k: v for k, v in {**(setting or {}), **keys}.items() if v is not None}
+        self._session = None
+        return self
+
+    def _graph(self) -> Graph:
+        graph, outputs = Graph.from_dict({"kernelwire": 1, "nodes": {}}, self._folder), {}
+        ports = self._program().interface.ports
+        size = self._dispatch.get("size")
+        if size is not None and not any(p.is_array and p.name in self._inputs for p in ports):
+            # With nothing else to go by, an output has an element for each place covered.
+            shape = np.atleast_1d(size)[::-1].tolist()
+            sized = (p for p in ports if p.is_output and (p.resource.texels or p.type.is_unsized))
+            outputs = {port.name: {"shape": shape} for port in sized}
+        wires = {name: graph.add("input", id=f"{name} in") for name in self._inputs}
+        own = {"uniforms": self._uniforms, "outputs": outputs | self._outputs}
+        params = {**self._params, **own, "optional": self._optional}
+        graph.add("kernel", wires, params, id=_ID, dispatch=self._dispatch or None)
+        for port in ports:
+            if port.is_output:
+                graph.add("output", {"x": f"{_ID}.{port.name}"}, id=f"{port.name} out")
+        return graph
+
+    def _traced(self) -> Launch:
+        """The launch as it would be, with its shader compiled and nothing run."""
+        resolved = resolve_deeply(self._graph().document).resolved
+        resolved.check()
+        node, trace = resolved.nodes[_ID], _trace()
+        outputs = tuple(port.name for port in node.ports.outputs)
+        frame = Frame(_ID, _ID, node.dispatch, outputs=outputs, folder=self._folder)
+        frame.wanted = frozenset()
+        with trace.entered(frame):
+            call(node, {("inputs", name): value for name, value in self._inputs.items()}, trace)
+        return next(op for op in trace.ops if isinstance(op, Launch) and op.geometry.main)
+
+    @property
+    def problem(self) -> str | None:
+        """Why it cannot be launched as it is, or None if it can."""
+        try:
+            self._traced()
+        except KernelwireError as error:
+            return error.reason
+        return None
+
+    @property
+    def is_valid(self) -> bool:
+        return self.problem is None
+
+    @property
+    def _geometry(self) -> Geometry:
+        return self._traced().geometry
+
+    @property
+    def local(self) -> Triple:
+        """The workgroup size. Only one that the engine must choose needs the arguments."""
+        if given := self._dispatch.get("local"):
+            return triple(given)
+        return self._program().interface.local or self._geometry.local
+
+    @property
+    def groups(self) -> Triple:
+        return self._geometry.groups
+
+    @property
+    def global_size(self) -> Triple:
+        """Threads along each axis: the size to cover, rounded up to whole groups."""
+        geometry = self._geometry
+        return triple([a * b for a, b in zip(geometry.local, geometry.groups, strict=True)])
+
+    @property
+    def shared_bytes(self) -> int:
+        """The shared memory of one workgroup."""
+        return self._program().at(self.local).interface.shared_bytes
+
+    def launch(self, *values: Any, check: bool = False, **named: Any) -> Event:
+        """Set these arguments, from the first position on or by name, and start the kernel."""
+        for position, value in enumerate(values):
+            self.set(position, value)
+        self.set(**named)
+        if self._session is None:
+            # Compiling comes first, so that it does not count as the GPU's time.
+            self._traced()
+            self._session = _Ports(self._graph())
+        inputs = {f"{name} in": value for name, value in self._inputs.items()}
+        return Event(partial(self._session.run, inputs, check=check, download=False))
+
+
+class _Ports(Session):
+    """A session whose outputs have the names of the kernel's ports."""
+
+    def _outputs(self, done: Any) -> dict[str, Buffer]:
+        return {name.removesuffix(" out"): value for name, value in done.outputs.items()}
+
+
+def _trace() -> Trace:
+    gpu = device()
+    return Trace(gpu.limits, Buffer.numpy, partial(reflect, gpu))
+
+
+def _plain(value: Any) -> Any:
+    """A checked value as a graph holds it: numbers, lists, and structs by name."""
+    if not value.dtype.names:
+        return value.tolist()
+    if value.ndim:
+        return [_plain(item) for item in value]
+    return {name: _plain(value[name]) for name in value.dtype.names}

@@ -1,0 +1,65 @@
+"""`kernelwire test`."""
+
+import time
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from ..api.suite import Outcome, find, write_junit
+from ..api.worker import Worker
+from ..errors import KernelwireError
+from .console import console
+from .options import DeviceIndex, Timeout
+
+_VERDICTS = {0: ("PASS", "green"), 1: ("FAIL", "red"), 2: ("ERROR", "red")}
+
+
+def test(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Graphs, examples, or folders of *.test.json."),
+    ],
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a JUnit XML report.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Catch faults in your kernels.")] = False,
+    no_fuse: Annotated[bool, typer.Option("--no-fuse", help="Give each node its launch.")] = False,
+    timeout: Timeout = None,
+    device: DeviceIndex = None,
+) -> None:
+    """Run graphs and judge their expect nodes."""
+    names, outcomes = find(paths), []
+    with Worker(device) as worker:
+        for name in names:
+            # Starting Python and the driver counts against no test. With no device, none can run.
+            worker.call("kernelwire.cli.run:warm_up")
+            outcomes.append(_judged(worker, name, check, not no_fuse, timeout))
+            _show(outcomes[-1])
+    failed = sum(bool(outcome.exit_status) for outcome in outcomes)
+    console.print(f"{len(outcomes) - failed} passed, {failed} failed")
+    if junit:
+        write_junit(outcomes, junit)
+    raise typer.Exit(max(outcome.exit_status for outcome in outcomes))
+
+
+def _judged(worker: Worker, name: str, check: bool, fuse: bool, timeout: float | None) -> Outcome:
+    started = time.perf_counter()
+    worker.submit("kernelwire.api.suite:judge", name, check, fuse)
+    try:
+        outcome: Outcome = worker.result(timeout)
+    except KernelwireError as error:
+        # A crash or an endless kernel fails its own test only, but Ctrl-C ends them all.
+        if error.exit_status not in _VERDICTS:
+            raise
+        outcome = Outcome.of(name, [error])
+    outcome.seconds = time.perf_counter() - started
+    return outcome
+
+
+def _show(outcome: Outcome) -> None:
+    verdict, colour = _VERDICTS[outcome.exit_status]
+    console.print(f"{verdict:5} {outcome.name}", style=colour)
+    for line in [*outcome.messages, *(f"warning: {text}" for text in outcome.warnings)]:
+        console.print(indent(line, " " * 6))
