@@ -1,0 +1,1 @@
+"""Finding and measuring the objects in a picture, as in scikit-image."""

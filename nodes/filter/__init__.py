@@ -1,0 +1,1 @@
+"""Filters over a neighbourhood, as in scipy.ndimage."""

@@ -1,0 +1,58 @@
+"""The parameters that filters share: which axes, and how much on each."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypeAlias, TypeVar
+
+from pydantic import Field
+
+from kernelwire.dtypes import Shape
+from kernelwire.errors import NodeError
+from kernelwire.kernel import Buffer, Range, Shaped, Term, term
+
+T = TypeVar("T", int, float)
+
+Axes: TypeAlias = list[int] | int | None
+_Length: TypeAlias = Annotated[int, Field(ge=1, le=2**30)]
+Size: TypeAlias = Annotated[_Length | list[_Length], Range(1, 31)]
+
+
+def filtered_axes(x: Shaped, axes: Axes) -> list[int]:
+    """The axes to filter, counted from 0. By default they are all but a picture's channels."""
+    if axes is None:
+        return list(range(len(x.space)))
+    found = []
+    for axis in [axes] if isinstance(axes, int) else axes:
+        if not -x.ndim <= axis < x.ndim:
+            raise NodeError(f"x is {x.describe()}, and has no axis {axis}.")
+        if axis % x.ndim == len(x.space):
+            raise NodeError(f"axis {axis} holds the picture's channels, which filters leave alone.")
+        if axis % x.ndim in found:
+            raise NodeError(f"axes names axis {axis % x.ndim} twice.")
+        found.append(axis % x.ndim)
+    return found
+
+
+def by_axis(name: str, value: T | Sequence[T], x: Shaped, axes: Axes) -> dict[int, T]:
+    """A parameter for each filtered axis, from one number for all or one for each."""
+    chosen = filtered_axes(x, axes)
+    if not isinstance(value, Sequence):
+        return dict.fromkeys(chosen, value)
+    if len(value) != len(chosen):
+        raise NodeError(
+            f"{name} has {len(value)} values, and {len(chosen)} axes of x are filtered. "
+            "Give one number, or one for each."
+        )
+    return dict(zip(chosen, value, strict=True))
+
+
+def window_sizes(size: Size, x: Shaped, axes: Axes) -> Shape:
+    """The window's size on every axis of x."""
+    sizes = by_axis("size", size, x, axes)
+    return tuple(sizes.get(axis, 1) for axis in range(x.ndim))
+
+
+def ordered(x: Buffer) -> Term:
+    """The operand of a filter that compares values, and keeps their type."""
+    if x.dtype.kind == "c":
+        raise NodeError("complex numbers have no order. Take `abs` or `real` first.")
+    return term(x)

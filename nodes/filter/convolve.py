@@ -1,0 +1,31 @@
+import numpy as np
+
+from kernelwire.dtypes import Array
+from kernelwire.kernel import Buffer, Edge, node
+from kernelwire.kernel.algorithms import convolve as algorithm
+
+
+def reference(
+    x: Array, weights: Array, mode: Edge = "reflect", cval: float = 0, flip: bool = True
+) -> Array:
+    from scipy import ndimage
+
+    full = np.reshape(weights, np.shape(weights) + (1,) * (x.ndim - np.ndim(weights)))
+    function = ndimage.convolve if flip else ndimage.correlate
+    return np.asarray(function(x.astype(np.float64), full, mode=mode, cval=cval), np.float32)
+
+
+@node(reference=reference, examples=[{}, {"mode": "constant", "cval": 2, "flip": False}])
+def convolve(
+    x: Buffer, weights: Buffer, mode: Edge = "reflect", cval: float | Buffer = 0, flip: bool = True
+) -> Buffer:
+    """Sum each neighbourhood with weights, as `scipy.ndimage.convolve`.
+
+    Args:
+        x: A signal, a picture or a volume. The result is float32.
+        weights: They lie over the leading axes of x. A NaN under a weight of 0 does not spread.
+        mode: What lies beyond the edges.
+        cval: The value there, in the mode constant.
+        flip: Whether to turn the weights round, as a convolution does. Without, it is `correlate`.
+    """
+    return algorithm.convolve(x, weights, mode, cval, flip)
