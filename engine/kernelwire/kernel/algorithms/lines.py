@@ -1,0 +1,114 @@
+"""What the algorithms share: an array seen as lines, and the geometry of their launches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import prod
+
+from ...dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
+from ...errors import NodeError
+from ..buffer import Buffer
+from ..coverage import govern
+from ..dispatch import Geometry, ceil_div
+from ..elementwise import position, reshaped, take, term
+from ..evaluate import evaluate
+from ..terms import Operand, Term
+from ..trace import limits
+
+
+@dataclass(frozen=True)
+class Lines:
+    """An array as `outer` × `length` × `inner`, to be worked along the middle axis."""
+
+    outer: int
+    length: int
+    inner: int
+
+    @staticmethod
+    def along(shape: Shape, axis: int) -> "Lines":
+        return Lines(prod(shape[:axis]), shape[axis], prod(shape[axis + 1 :]))
+
+    @property
+    def count(self) -> int:
+        return self.outer * self.inner
+
+    def quad(self, dtype: DType, tile: int) -> str:
+        """The GLSL type that loads four elements of any tile at once, if there is one."""
+        starts = (self.outer == 1 or self.length % 4 == 0) and (
+            tile % 4 == 0 or tile >= self.length
+        )
+        return GLSL_QUADS.get(dtype, "") if self.inner == 1 and starts else ""
+
+    def tiles(self, tile: int) -> int:
+        """Tiles in each line."""
+        return max(ceil_div(self.length, tile), 1)
+
+    def uniforms(self, tile: int) -> dict[str, int]:
+        return {
+            "line_length": self.length,
+            "inner": self.inner,
+            "tile_length": min(tile, self.length),
+            "tiles": self.tiles(tile),
+            "results": self.count * self.tiles(tile),
+        }
+
+
+def checked_axis(axis: int, ndim: int) -> int:
+    """The axis counted from the first."""
+    if not -ndim <= axis < ndim:
+        raise NodeError(f"there is no axis {axis}: x has {ndim} {'axis' if ndim == 1 else 'axes'}.")
+    return axis % ndim
+
+
+def power_of_two(value: int, low: int, high: int) -> int:
+    """The least power of two that reaches `value`, kept between two others."""
+    return min(max(1 << max(value - 1, 0).bit_length(), low), high)
+
+
+def subgroup() -> int:
+    """The lanes that the subgroup paths may count on, or 0.
+
+    They keep a ballot in one uint. Intel's drivers may run fewer lanes than they report.
+    """
+    device = limits()
+    return device.subgroup if device.subgroup <= 32 and "Intel" not in device.name else 0
+
+
+def lanes(geometry: Geometry) -> int:
+    """Threads in each team of these workgroups: a subgroup if they divide into such, else 1."""
+    size, threads = subgroup(), geometry.group_threads
+    fits = size and threads == geometry.local[0] and threads % size == 0 and threads <= size**2
+    return size if fits else 1
+
+
+def tile_of(geometry: Geometry) -> int:
+    """Elements that one workgroup takes."""
+    return geometry.group_threads * geometry.items
+
+
+def governed(
+    x: Term, auto: Geometry, main: bool, suits: Callable[[Geometry], bool], work: int = 1
+) -> tuple[Term, Geometry]:
+    """The operand and the geometry for a launch over x, under the node's setting if it is `main`.
+
+    A setting that the kernel cannot follow governs a launch of its own, which reads x for it.
+    """
+    if not main:
+        return x, auto
+    geometry = govern(x, auto, flat=True, work=work)
+    if geometry == replace(auto, main=True) or suits(geometry):
+        return x, geometry
+    return term(evaluate(x, main=True)), auto
+
+
+def taken_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
+    """The rows of an array or a table with these flat numbers among its first `axes` axes."""
+    whole, numbers = x if isinstance(x, Buffer) else term(x), term(rows)
+    row = whole.shape[axes:]
+    shape, channels = numbers.shape + row, whole.channels and bool(row)
+    if isinstance(whole, Buffer) and whole.dtype.names:
+        # A table moves as words. As channels, they leave a dispatch setting counting rows.
+        words = whole.view((*whole.shape, stored(whole.dtype).itemsize // 4), UINT32, True)
+        return taken_rows(words, rows, axes, main).view(shape, whole.dtype)
+    first = reshaped(numbers, numbers.shape + (1,) * len(row))
+    taken = take(whole, first if prod(row) == 1 else first * prod(row) + position(row))
+    return evaluate(reshaped(taken, shape, channels), main=main)

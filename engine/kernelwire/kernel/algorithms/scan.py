@@ -1,0 +1,80 @@
+"""Scan: the total of each tile, a scan of those totals, and then the scan within each tile."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...dtypes import BOOL, COMPLEX64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
+from ..buffer import Buffer, Form
+from ..elementwise import apply, formula, term
+from ..evaluate import evaluate
+from ..kernel import Fused, Kernel, New
+from ..terms import Operand, Term
+from .lines import Lines, checked_axis, governed, tile_of
+from .operation import Operation
+from .reduce import runs
+
+SCAN = Kernel("primitive/scan.comp")
+
+
+def scan(
+    x: Operand,
+    operation: Operation,
+    axis: int | None = None,
+    exclusive: bool = False,
+    *,
+    main: bool = False,
+) -> Buffer:
+    """Each value combined with all before it along an axis, or in the flattened array.
+
+    An `exclusive` scan leaves the value itself out. With `main`, the node's dispatch setting
+    governs the launch that gives the result.
+    """
+    source = term(x)
+    source = term(source, INT32) if source.dtype == BOOL else source
+    if source.dtype == COMPLEX64 and operation.name == "sum":
+        # Each part is carried in float64.
+        real = scan(apply("real", source), operation, axis, exclusive, main=main)
+        imaginary = scan(apply("imag", source), operation, axis, exclusive)
+        return evaluate(formula("vec2({0}, {1})", COMPLEX64, real, imaginary))
+    form = source.form if axis is not None and source.shape else Form((source.size,), source.dtype)
+    lines = Lines.along(form.shape, checked_axis(axis or 0, form.ndim))
+    identity = operation.identity(operation.state(form.dtype))
+    if operation.name == "sum" and form.dtype.kind == "f" and not exclusive:
+        # Adding +0 would turn -0 into +0.
+        identity = np.array(-identity)
+    return _scanned(source, lines, operation, identity, form, exclusive, main)
+
+
+def _scanned(
+    x: Term,
+    lines: Lines,
+    operation: Operation,
+    identity: Array,
+    form: Form,
+    exclusive: bool,
+    main: bool = False,
+) -> Buffer:
+    auto = runs(lines)
+    x, geometry = governed(x, auto, main, lambda _: lines.count == 1, work=2)
+    together = geometry != replace(auto, main=geometry.main)
+    tile = tile_of(geometry) if together else geometry.items
+    state: DType = identity.dtype
+    kernel = operation.given_to(SCAN, state, 1).using(together=together, exclusive=exclusive)
+    arguments = {"identity": identity, **lines.uniforms(tile), **operation.uniforms}
+    wide = lines.quad(x.dtype, geometry.items) if geometry.items >= 4 else ""
+    upper = replace(lines, length=lines.tiles(tile))
+    if upper.length > 1:
+        totals_form = Form((upper.count * upper.length,), state)
+        (totals,) = kernel.using(totals=True, wide=wide, result=GLSL_TYPES[state])(
+            replace(geometry, main=False), x=Fused(x), result=New(totals_form, True), **arguments
+        )
+        arguments["carry"] = _scanned(term(totals), upper, operation, identity, totals_form, True)
+    (out,) = kernel.using(
+        totals=False,
+        carried=upper.length > 1,
+        wide=wide,
+        result=GLSL_TYPES[form.dtype],
+        wide_result=GLSL_QUADS.get(form.dtype),
+    )(geometry, x=Fused(x), result=New(form, fused=True), **arguments)
+    return out

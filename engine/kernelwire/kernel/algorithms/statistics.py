@@ -1,0 +1,105 @@
+"""NumPy's reductions by name, with its types and its ways with NaN."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Literal
+
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT64, UINT64, Array, DType
+from ...errors import NodeError
+from ..buffer import Buffer
+from ..elementwise import apply, formula, reshaped, term
+from ..evaluate import evaluate
+from ..terms import Operand, Term
+from ..trace import check
+from .operation import MAX, MIN, SUM, Operation
+from .reduce import reduce, reduced_axes
+
+Statistic = Literal["sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"]
+
+
+def statistic(
+    x: Operand,
+    op: Statistic = "sum",
+    axis: int | Sequence[int] | None = None,
+    skip_nan: bool = False,
+    *,
+    main: bool = False,
+) -> tuple[Buffer, Buffer]:
+    """The result and the element: one buffer twice, except that argmin and argmax give an index."""
+    source = term(x)
+    axes = reduced_axes(axis, source.ndim)
+    skip_nan &= source.dtype.kind in "fc"
+    if op in ("min", "max", "argmin", "argmax"):
+        operation = Operation("min" if "min" in op else "max", skip_nan, indexed="arg" in op)
+        found = reduce(source, operation, axes, main=main)
+        if skip_nan and operation.indexed:
+            check(_some_number, statistic(apply("isnan", found[0]), "any")[0])
+        return found[-1], found[0]
+    if op in ("mean", "std"):
+        out = _moment(source, op, axes, skip_nan, main)
+    else:
+        if skip_nan:
+            source = _without_nan(source, source, int(op in ("prod", "all")))
+        if op in ("any", "all"):
+            (out,) = reduce(term(source, BOOL), MAX if op == "any" else MIN, axes, main=main)
+        elif op == "sum" and source.dtype == COMPLEX64:
+            out = evaluate(
+                _complex(*(_sum(part, axes, main) for part, main in _parts(source, main)))
+            )
+        else:
+            (out,) = reduce(source, Operation(op), axes, _widened(source.dtype), main=main)
+    return out, out
+
+
+def _widened(dtype: DType) -> DType:
+    return {"b": INT64, "i": INT64, "u": UINT64}.get(dtype.kind, dtype)
+
+
+def _some_number(only_nan: Array) -> None:
+    if only_nan:
+        raise NodeError("every value is NaN, so with skip_nan there is no index to give.")
+
+
+def _without_nan(x: Term, like: Term, stand_in: int = 0) -> Term:
+    return apply("where", apply("isnan", like), stand_in, x)
+
+
+def _parts(x: Term, main: bool) -> list[tuple[Term, bool]]:
+    """The real and imaginary parts, of which the first has the main launch."""
+    return (
+        [(apply("real", x), main), (apply("imag", x), False)]
+        if x.dtype.kind == "c"
+        else [(x, main)]
+    )
+
+
+def _complex(real: Operand, imaginary: Operand) -> Term:
+    return formula("vec2({0}, {1})", COMPLEX64, real, imaginary)
+
+
+def _sum(x: Term, axes: list[int], main: bool = False) -> Term:
+    """The sum as float64. That of 32-bit integers is exact up to then."""
+    exact = x.dtype.kind != "f" and x.dtype.itemsize <= 4
+    return term(reduce(x, SUM, axes, INT64 if exact else FLOAT64, main=main)[0], FLOAT64)
+
+
+def _moment(x: Term, op: Statistic, axes: list[int], skip_nan: bool, main: bool) -> Buffer:
+    def total(values: Term, main: bool = False) -> Term:
+        return _sum(_without_nan(values, x) if skip_nan else values, axes, main)
+
+    count: Operand = prod(x.shape[axis] for axis in axes)
+    if skip_nan:
+        count = _sum(apply("not", apply("isnan", x)), axes)
+    parts = _parts(x, main)
+    means = [total(part, first) / count for part, first in parts]
+    dtype = FLOAT64 if x.dtype == FLOAT64 else FLOAT32
+    if op == "mean":
+        return evaluate(_complex(*means) if len(means) == 2 else term(means[0], dtype))
+    # A second pass over the differences, since the mean of the squares would cancel.
+    kept = tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
+    differences = [
+        term(part, FLOAT64) - reshaped(evaluate(mean), kept)
+        for (part, _), mean in zip(parts, means, strict=True)
+    ]
+    first, *others = (difference * difference for difference in differences)
+    return evaluate(term(apply("sqrt", total(sum(others, first)) / count), dtype))

@@ -1,0 +1,1 @@
+"""The parallel primitives: reduce, scan, compact, histogram, sort and emit."""

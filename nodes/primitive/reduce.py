@@ -1,0 +1,62 @@
+"""`reduce`: one value for each line along an axis, or for the whole array."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelwire.kernel import Buffer, Operand, node, term
+from kernelwire.kernel.algorithms.reduce import reduced_axes
+from kernelwire.kernel.algorithms.statistics import Statistic, statistic
+
+
+def reference(
+    x: Any, op: str = "sum", axis: Any = None, skip_nan: bool = False, keepdims: bool = False
+) -> Any:
+    x = np.asarray(x)
+    if skip_nan and op in ("any", "all"):
+        x, skip_nan = np.where(np.isnan(x), op == "all", x), False
+    if op in ("sum", "prod", "mean", "std"):
+        x = x.astype({"f": np.float64, "c": np.complex128}.get(x.dtype.kind, x.dtype))
+    out, value = (
+        getattr(np, "nan" * skip_nan + name)(
+            x, tuple(axis) if isinstance(axis, list) else axis, keepdims=keepdims
+        )
+        for name in (op, op.removeprefix("arg"))
+    )
+    return out, value
+
+
+@node(
+    outputs=("out", "value"),
+    reference=reference,
+    examples=[{"op": "sum"}, {"op": "argmax"}, {"op": "std", "axis": -1, "skip_nan": True}],
+)
+def reduce(
+    x: Operand,
+    op: Statistic = "sum",
+    axis: int | list[int] | None = None,
+    skip_nan: bool = False,
+    keepdims: bool = False,
+) -> tuple[Buffer, Buffer]:
+    """The sum, mean, extreme or another summary of the values, along an axis or of all.
+
+    Integer sums and products are 64-bit. Float sums are carried in float64, and repeat exactly.
+
+    Args:
+        x: The values.
+        op: The summary, as NumPy means it.
+        axis: The axis or axes to reduce. By default all, channels included.
+        skip_nan: Leave NaN out, as `np.nansum` and its kin do.
+        keepdims: Keep each reduced axis with size 1, so that the result broadcasts against x.
+
+    Returns:
+        out: The result. For argmin and argmax, the first index, flat over the reduced axes.
+        value: The element at that index. For other operations, the result again.
+    """
+    source = term(x)
+    out, value = statistic(source, op, axis, skip_nan, main=True)
+    if not keepdims:
+        return out, value
+    axes = reduced_axes(axis, source.ndim)
+    shape = tuple(1 if at in axes else size for at, size in enumerate(source.shape))
+    return out.view(shape, channels=source.channels), value.view(shape, channels=source.channels)

@@ -1,0 +1,42 @@
+"""`scan`: running sums, products and extremes."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from kernelwire.kernel import Buffer, Operand, node
+from kernelwire.kernel.algorithms import scan as algorithm
+from kernelwire.kernel.algorithms.operation import Operation
+
+
+def reference(x: Any, op: str = "sum", exclusive: bool = False, axis: int | None = None) -> Any:
+    x = np.ravel(x) if axis is None else np.atleast_1d(x)
+    dtype = np.dtype(np.int32) if x.dtype == bool else x.dtype
+    wide = np.dtype({"f": np.float64, "c": np.complex128}.get(dtype.kind, dtype))
+    function: Any = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}[op]
+    out = function.accumulate(x, axis or 0, wide).astype(dtype)
+    if exclusive:
+        out = np.roll(out, 1, axis or 0)
+        np.moveaxis(out, axis or 0, 0)[:1] = Operation(op).identity(dtype)  # type: ignore[arg-type]
+    return out
+
+
+@node(reference=reference, examples=[{"op": "sum"}, {"op": "max", "exclusive": True, "axis": 0}])
+def scan(
+    x: Operand,
+    op: Literal["sum", "prod", "min", "max"] = "sum",
+    exclusive: bool = False,
+    axis: int | None = None,
+) -> Buffer:
+    """Each value combined with all before it, as `np.cumsum` and its kin do.
+
+    The result keeps the type of x, so integers wrap; bool gives int32.
+
+    Args:
+        x: The values.
+        op: How to combine them. Min and max keep NaN.
+        exclusive: Leave each value out of its own result. The first is then 0 for sum, 1 for
+            prod, and the type's largest value for min and smallest for max.
+        axis: The axis to run along. By default, the flattened array.
+    """
+    return algorithm.scan(x, Operation(op), axis, exclusive, main=True)

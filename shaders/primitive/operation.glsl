@@ -1,0 +1,86 @@
+{# An `operation` on values of a `kind`, with all that lib/subgroup.glsl asks for. #}
+{% if lanes > 1 %}
+#extension GL_KHR_shader_subgroup_basic : require
+#extension GL_KHR_shader_subgroup_vote : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_shuffle_relative : require
+{% endif %}
+{% set to_words, from_words, words = {
+    "float": ("floatBitsToUint", "uintBitsToFloat", 1),
+    "int": ("uint", "int", 1),
+    "uint": ("uint", "uint", 1),
+    "vec2": ("floatBitsToUint", "uintBitsToFloat", 2),
+    "double": ("unpackDouble2x32", "packDouble2x32", 2),
+    "int64_t": ("unpackUint2x32", "packUint2x32", 2),
+    "uint64_t": ("unpackUint2x32", "packUint2x32", 2),
+}[kind] %}
+{% set bits = "uint64_t" if kind == "int64_t" else kind %}
+{% set precise = "precise " if kind in ("float", "double", "vec2") else "" %}
+#define LANES {{ lanes }}
+#define Value {{ kind }}
+#define VALUE_WORDS {{ words }}
+{% if operation.name in ("min", "max") %}
+
+// Whether `later` takes the place of `earlier`. An equal value does not.
+bool beats(Value later, Value earlier) {
+{% set ordered = "later " ~ ("<" if operation.name == "min" else ">") ~ " earlier" %}
+{% if not precise %}
+    return {{ ordered }};
+{% elif operation.skip_nan %}
+    return {{ ordered }} || (isnan(earlier) && !isnan(later));
+{% else %}
+    return {{ ordered }} || (isnan(later) && !isnan(earlier));
+{% endif %}
+}
+{% endif %}
+
+{% if operation.indexed %}
+struct State {
+    Value value;
+    int index;
+};
+#define Words uvec{{ words + 1 }}
+// If nothing beats the identity, every element equals it, and the first is the answer.
+#define IDENTITY State(identity, 0)
+
+State combine(State a, State b) {
+    return beats(b.value, a.value) || (!beats(a.value, b.value) && b.index < a.index) ? b : a;
+}
+
+Words packed_state(State state) {
+    return Words({{ to_words }}({{ bits }}(state.value)), state.index);
+}
+
+State unpacked_state(Words words) {
+    return State(Value({{ from_words }}(words.{{ "xy"[:words] }})), int(words[VALUE_WORDS]));
+}
+{% else %}
+#define State Value
+#define Words {{ "uint" if words == 1 else "uvec2" }}
+#define IDENTITY identity
+
+{% if operation.body %}
+{{ operation.body }}
+
+{% endif %}
+State combine(State a, State b) {
+{% if operation.body %}
+    {{ precise }}State both = user_combine(a, b);
+{% elif operation.name == "sum" %}
+    {{ precise }}State both = a + b;
+{% elif operation.name == "prod" %}
+    {{ precise }}State both = {{ "kw_product(a, b)" if kind == "vec2" else "a * b" }};
+{% else %}
+    {{ precise }}State both = beats(b, a) ? b : a;
+{% endif %}
+    return both;
+}
+
+Words packed_state(State state) {
+    return {{ to_words }}({{ bits }}(state));
+}
+
+State unpacked_state(Words words) {
+    return State({{ from_words }}(words));
+}
+{% endif %}

@@ -1,0 +1,85 @@
+// One pass of a reduction. Each line of x is cut into tiles, and each tile gives one result.
+{% include "primitive/operation.glsl" %}
+{% if together %}
+#include "lib/workgroup.glsl"
+{% endif %}
+
+{% if operation.indexed and first_pass %}
+// A thread meets its elements in order, so a tie needs no look at the indices.
+void add(inout State state, Value value, int index) {
+    if (beats(value, state.value)) state = State(value, index);
+}
+{% elif operation.indexed %}
+void add(inout State state, Value value, int index) {
+    state = combine(state, State(value, index));
+}
+{% else %}
+void add(inout State state, Value value, int index) {
+    state = combine(state, value);
+}
+{% endif %}
+
+// Add the element at the flat position `at`, which has `index` in its line.
+void add_one(inout State state, int at, int index) {
+    add(state, Value(load_x(at)), {{ "index" if first_pass or not operation.indexed else "places[at]" }});
+}
+{% if wide %}
+
+void add_four(inout State state, {{ wide }} four, int index) {
+{% if operation.name == "sum" and wide == "vec4" %}
+    // Two roundings cost less than four additions of doubles, which many cards are slow at.
+    precise float sum = (four.x + four.y) + (four.z + four.w);
+    add(state, Value(sum), index);
+{% else %}
+{% for lane in "xyzw" %}
+    add(state, Value(four.{{ lane }}), index + {{ loop.index0 }});
+{% endfor %}
+{% endif %}
+}
+{% endif %}
+
+{% set threads = geometry.group_threads if together else 1 %}
+void main() {
+{% if together %}
+    // A workgroup takes a tile, and neighbouring threads take neighbouring elements.
+    uint number = kw_group;
+    int thread = int(kw_local);
+{% else %}
+    // A thread takes a tile, and neighbouring threads take neighbouring lines.
+    uint number = kw_thread;
+    int thread = 0;
+{% endif %}
+    if (number >= uint(results)) return;
+    uint row = number / uint(inner) / uint(tiles);
+    int line = int(row) * line_length * inner + int(number % uint(inner));
+    int index = int(number / uint(inner) % uint(tiles)) * tile_length;
+    int end = index + min(tile_length, line_length - index);
+
+    State state = IDENTITY;
+{% if wide %}
+    // All loads of a round start before the first is needed.
+    for (; end - index >= {{ 4 * threads * batch }}; index += {{ 4 * threads * batch }}) {
+        int own = index + 4 * thread;
+{% for k in range(batch) %}
+        {{ wide }} four{{ k }} = load4_x(line + own + {{ 4 * threads * k }});
+{% endfor %}
+{% for k in range(batch) %}
+        add_four(state, four{{ k }}, own + {{ 4 * threads * k }});
+{% endfor %}
+    }
+{% endif %}
+    for (index += thread; index < end; index += {{ threads }}) {
+        add_one(state, line + index * inner, index);
+    }
+{% if together %}
+    State own = state;
+    kw_workgroup_exclusive(own, state);
+    if (thread != 0) return;
+{% endif %}
+{% if operation.indexed %}
+    store_result(int(number), {{ result }}(state.value));
+    store_place(int(number), state.index);
+{% else %}
+    store_result(int(number), {{ result }}(state));
+{% endif %}
+}
