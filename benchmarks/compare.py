@@ -89,7 +89,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="also write the times here")
     options = parser.parse_args()
     limits = device().limits
-    cuda = not limits.software and in_torch.torch is not None and in_torch.torch.cuda.is_available()
+    cuda = not limits.software and in_torch.has_cuda()
     peers = partial(_on_gpu, compiled=not options.no_compile) if cuda else _on_cpu
     bandwidth = copy_bandwidth(limits.software)
     print(f"{limits.name}, {limits.driver}. A copy moves {bandwidth / 1e6:,.0f} GB/s.")
@@ -99,12 +99,10 @@ def main() -> None:
             continue
         times = measure(work, peers)
         ours, *others = times.values()
-        share = work.nbytes / ours / bandwidth
+        ratio, share = min(others) / ours, work.nbytes / ours / bandwidth
         rows.append({"work": work.name, "size": work.size, "ms": times, "share_of_copy": share})
         spelled = ", ".join(f"{name} {ms:.4g}" for name, ms in times.items())
-        print(
-            f"{work.name}, {work.size}: {spelled} ms; {min(others) / ours:.2f}×, {share:.0%} of a copy"
-        )
+        print(f"{work.name}, {work.size}: {spelled} ms; {ratio:.2f}×, {share:.0%} of a copy")
         if options.json:
             record = {"device": limits.name, "driver": limits.driver, "copy_gb_s": bandwidth / 1e6}
             text = json.dumps({**record, "rows": rows}, indent=1, ensure_ascii=False)

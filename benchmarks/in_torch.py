@@ -10,6 +10,10 @@ except ImportError:  # Without a GPU the peers are NumPy and SciPy.
     torch = None
 
 
+def has_cuda() -> bool:
+    return torch is not None and bool(torch.cuda.is_available())
+
+
 def chain(x: Any) -> Any:
     return torch.clamp_max(torch.sqrt(torch.abs(torch.sin(x * 1.5 + 0.25))) - 0.5, 0.4) * 2.0
 
@@ -39,7 +43,7 @@ def sort(x: Any) -> Any:
 
 
 def _moved(x: Any, shift: int, axis: int) -> Any:
-    """Each element's neighbour, with SciPy's reflection. The compiler folds the index into loads."""
+    """Each element's neighbour, with SciPy's reflection. The compiler inlines the index."""
     size = x.shape[axis]
     index = torch.arange(size, device=x.device) + shift
     index = torch.where(

@@ -74,7 +74,7 @@ def main() -> None:
     limits = device().limits
     large = np.random.default_rng(0).random(2 ** (22 if limits.software else 26), np.float32)
     print(f"{limits.name}; arrays of {large.size:,} float32.")
-    cuda = not limits.software and in_torch.torch is not None and in_torch.torch.cuda.is_available()
+    cuda = not limits.software and in_torch.has_cuda()
     for rows in (_ours, _peers) if cuda else (_ours,):
         for name, milliseconds in rows(large):
             print(f"{name}: {milliseconds:.4g} ms")

@@ -61,5 +61,5 @@ def one_node(
     }
     nodes = {type: node, "out": {"type": "output", "inputs": {"x": f"{type}.{port}"}}}
     return kw.Graph.from_dict(
-        {"kernelwire": 1, "nodes": nodes | dict.fromkeys(wires, {"type": "input"})}
+        {"kernelwire": 1, "nodes": nodes | {n: {"type": "input"} for n in wires}}
     )

@@ -1,4 +1,4 @@
-"""The rows of the comparison: each as a graph, in NumPy's API (which CuPy shares), and in PyTorch."""
+"""The rows of the comparison: as graphs, in NumPy's API (which CuPy shares), and in PyTorch."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

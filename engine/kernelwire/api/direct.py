@@ -19,7 +19,7 @@ from .graph import Graph
 
 
 def upload(array: object, dtype: object = None, channels: bool = False) -> Buffer:
-    """Put an array on the GPU, to give to many runs. `channels` marks its last axis as a picture's."""
+    """Put an array on the GPU, for many runs. `channels` marks its last axis as a picture's."""
     given = uploaded(array, device(), None if dtype is None else named(dtype), channels)
     if given.warnings:
         warnings.warn(given.warnings[0], RuntimeWarning, stacklevel=2)

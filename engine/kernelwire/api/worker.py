@@ -88,7 +88,7 @@ class Worker:
         """End the process. The error that it gives names the node that was running."""
         error = WorkerDied(reason, self.node if self.busy else None)
         if self._process:
-            # Termination lets a write clean up after itself, if the worker is not inside the driver.
+            # Termination lets a write clean up after itself, unless the worker is in the driver.
             self._process.terminate()
             self._process.join(0.2 if self.busy else 0)
             self._process.kill()
@@ -130,7 +130,8 @@ def _serve(connection: Any, running: Any, device: int | None, parent: int) -> No
     Device.announce = announce
     with suppress(EOFError, BrokenPipeError):
         while True:
-            connection.send(_answer(*connection.recv(), running))
+            function, arguments, named = connection.recv()
+            connection.send(_answer(function, arguments, named, running))
 
 
 def _answer(function: Any, arguments: Any, named: Any, running: Any) -> tuple[bool, Any]:

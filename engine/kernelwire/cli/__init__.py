@@ -29,7 +29,7 @@ COMMANDS = {
 
 def application() -> typer.Typer:
     app = typer.Typer(
-        help="GPU compute as a graph of nodes. With no command, `kernelwire [GRAPH]` opens the editor.",
+        help="GPU compute as a graph of nodes. `kernelwire [GRAPH]` opens the editor.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,

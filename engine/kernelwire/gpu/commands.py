@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from ..errors import DispatchError
 from ..kernel.buffer import Storage
 from ..kernel.dispatch import Geometry, spell, split
-from ..kernel.limits import Triple
+from ..kernel.limits import Limits, Triple
 from ..kernel.shader import SPLIT_BYTES, Shader
 from . import raw
 from .device import Device
@@ -42,6 +42,26 @@ class Commands:
         self._bound.clear()
 
 
+def dispatches(
+    shader: Shader, geometry: Geometry, limits: Limits
+) -> list[tuple[dict[int, bytes], Triple]]:
+    """The uniform blocks and the groups of each dispatch that a launch takes on this device."""
+    parts = [((0, 0, 0), (0, 0, 0))] if geometry.indirect else split(geometry.groups, limits)
+    block = shader.split_block
+    if block is None:
+        if len(parts) > 1:
+            raise DispatchError(
+                f"{spell(geometry.groups)} groups are more than this device's "
+                f"{spell(limits.groups)}, and a SPIR-V module cannot be split."
+            )
+        return [(dict(shader.blocks), groups) for _, groups in parts]
+    rest = shader.blocks[block][SPLIT_BYTES:]
+    return [
+        ({**shader.blocks, block: struct.pack("3I4x3I4x", *first, *geometry.groups) + rest}, groups)
+        for first, groups in parts
+    ]
+
+
 class Prepared:
     """A compiled shader with its dispatches. Their uniform blocks are appended to `uniforms`."""
 
@@ -49,24 +69,15 @@ class Prepared:
         self, device: Device, shader: Shader, geometry: Geometry, uniforms: bytearray
     ) -> None:
         self.shader, self._geometry, self._device = shader, geometry, device
-        parts = (
-            [((0, 0, 0), (0, 0, 0))] if geometry.indirect else split(geometry.groups, device.limits)
-        )
-        if len(parts) > 1 and shader.split_block is None:
-            raise DispatchError(
-                f"{spell(geometry.groups)} groups are more than this device's "
-                f"{spell(device.limits.groups)}, and a SPIR-V module cannot be split."
-            )
+        parts = dispatches(shader, geometry, device.limits)
         try:
             self._program = device.programs.get(shader.binary or shader.text) if parts else None
         except CompileError as error:
             raise shader.explain(error.log) if shader.explain else error from None
         self._dispatches: list[tuple[list[tuple[int, int, int]], Triple]] = []
-        for first, groups in parts:
+        for contents, groups in parts:
             blocks = []
-            for index, data in shader.blocks.items():
-                if index == shader.split_block:
-                    data = struct.pack("3I4x3I4x", *first, *geometry.groups) + data[SPLIT_BYTES:]
+            for index, data in contents.items():
                 uniforms += bytes(-len(uniforms) % ALIGNMENT)
                 blocks.append((index, len(uniforms), len(data)))
                 uniforms += data

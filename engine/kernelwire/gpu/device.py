@@ -1,4 +1,4 @@
-"""The process's one device. A second context would break the first, and GL ignores other threads."""
+"""The process's one device. A second context would break the first, and GL serves one thread."""
 
 import os
 import threading

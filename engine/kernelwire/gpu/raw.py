@@ -1,7 +1,6 @@
 """The OpenGL calls that moderngl lacks, reached through its context's function loader."""
 
 import ctypes
-import sys
 from ctypes import c_int, c_ssize_t, c_uint, c_uint64, c_void_p
 from typing import Any
 
@@ -59,7 +58,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "QueryCounter": (None, c_uint, c_uint),
 }
 
-_PROTOTYPE = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
+_PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
 class Functions:

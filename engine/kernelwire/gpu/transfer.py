@@ -37,7 +37,7 @@ class Transfers:
         size = CHUNK * CHUNKS
         buffer = immutable_buffer(self._context, self._gl, size, access | raw.CLIENT_STORAGE_BIT)
         address = self._gl.MapBufferRange(raw.COPY_WRITE_BUFFER, 0, size, access)
-        return buffer, np.frombuffer((ctypes.c_ubyte * size).from_address(address), np.uint8)
+        return buffer, np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:

@@ -64,6 +64,22 @@ class Node(BaseModel):
         if self.dispatch and isinstance(self.dispatch.get("from"), str):
             yield ("dispatch",), Wire.parse(self.dispatch["from"])
 
+    def rewired(self, sources: Mapping[Socket, str]) -> "Node":
+        """The node with the wires that end at these sockets starting somewhere else."""
+        parts = {"inputs": dict(self.inputs), "params": dict(self.params)}
+        dispatch = self.dispatch
+        for (place, *path), source in sources.items():
+            if place == "dispatch":
+                dispatch = {**(dispatch or {}), "from": source}
+                continue
+            values, name = parts[str(place)], str(path[0])
+            if len(path) == 2:
+                values[name] = values[name].copy()
+                values[name][path[1]] = {"from": source}
+            else:
+                values[name] = source if place == "inputs" else {"from": source}
+        return self.model_copy(update={**parts, "dispatch": dispatch})
+
 
 class Note(BaseModel):
     """Text on the canvas."""

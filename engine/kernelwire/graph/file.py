@@ -1,6 +1,7 @@
 """The graph file: reading it with clear errors, and writing it the same way every time."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,9 @@ from .document import VERSION, Document, Node, Note
 MAX_BYTES = 2**25
 MAX_NODES = 100_000
 MAX_DEPTH = 100
+
+_FILE_NAME = re.compile(rb'"(?:path|file|graph)"\s{0,99}:\s{0,99}"[^"\n]{1,4096}"')
+_ESCAPE = re.compile(rb'(\\[\\/"]|\\u[0-9a-fA-F]{4})|\\')
 
 
 class GraphFile(BaseModel):
@@ -72,7 +76,7 @@ def _explained(error: ValidationError) -> str:
     *within, key = map(str, first["loc"])
     where = f"{'.'.join(within[1:] if within[0] == 'nodes' else within)}: " if within else ""
     if first["type"] == "extra_forbidden":
-        model = {"nodes": Node, "notes": Note}[within[0]] if within else GraphFile
+        model = GraphFile if not within else Node if within[0] == "nodes" else Note
         return f"{where}there is no key {key!r}. {suggest(key, model.model_fields)}"
     if first["type"] == "missing" and within[:1] != ["layout"]:
         return f"{where}the key {key!r} is missing."
@@ -84,6 +88,11 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise GraphError(f"the key {twice!r} is written twice.")
     return found
+
+
+def _as_typed(data: bytes) -> bytes:
+    """In a file's name, a backslash that is typed once is a backslash: data\\new.png."""
+    return _FILE_NAME.sub(lambda name: _ESCAPE.sub(lambda e: e[1] or b"\\\\", name[0]), data)
 
 
 def loads(text: str | bytes, folder: Path | None = None, path: Path | None = None) -> Document:
@@ -110,7 +119,7 @@ def load(path: Path) -> Document:
     if len(data) > MAX_BYTES:
         raise GraphError(f"{path}: a graph file holds at most {MAX_BYTES // 2**20} MiB.")
     try:
-        return loads(data, path.parent, path.absolute())
+        return loads(_as_typed(data), path.parent, path.absolute())
     except GraphError as error:
         raise GraphError(f"{path}: {error}") from None
 

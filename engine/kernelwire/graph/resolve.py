@@ -125,7 +125,8 @@ def resolve(document: Document) -> Resolved:
 
 
 def _check_feeds(resolved: Resolved) -> None:
-    inputs, fed = resolved.document.of_type("input", "image"), {}
+    inputs = resolved.document.of_type("input", "image")
+    fed: dict[str, str] = {}
     for id, node in list(resolved.nodes.items()):
         target = node.params["feeds"] if node.type.name == "output" else None
         if target and target not in inputs:
@@ -180,7 +181,7 @@ def _bind(id: str, document: Document, earlier: Mapping[str, Bound]) -> Bound:
         ports = replace(ports, inputs=(*ports.inputs, *(Port(name, bare=True) for name in extra)))
     wires = {socket: _source(wire, document, earlier) for socket, wire in node.wires()}
     literals = _literals(node, kind, ports, wires)
-    return Bound(id, node, kind, ports, literals, params, wires, _dispatch(node.dispatch))
+    return Bound(id, node, kind, ports, literals, params, wires, dispatch_of(node.dispatch))
 
 
 def _literals(
@@ -222,7 +223,8 @@ def _source(wire: Wire, document: Document, earlier: Mapping[str, Bound]) -> Wir
     return Wire(wire.node, wire.port or names[0])
 
 
-def _dispatch(setting: object) -> Dispatch:
+def dispatch_of(setting: object) -> Dispatch:
+    """A dispatch setting as it is written, checked."""
     try:
         return Dispatch.model_validate(setting) if setting else AUTO
     except ValidationError as error:

@@ -25,25 +25,22 @@ def cover(
 
 
 def has_setting() -> bool:
-    """Whether the user gave the node a dispatch setting, which its main launch must follow."""
+    """Whether the node has a dispatch setting, given or tuned, for its main launch to follow."""
     return not current().frame.dispatch.is_default
 
 
 def govern(form: Shaped, auto: Geometry, *, flat: bool = False, work: int = 1) -> Geometry:
     """The geometry of the node's main launch, which visits every value of `form`.
 
-    That is `auto` unless the node has a setting, or has been tuned. A setting gives each thread
+    That is `auto` unless the node has a setting. A setting gives each thread
     `items` values in a row, which KW_EACH walks, or is refused. With `flat`, threads are always
     numbered in one row, as kernels whose workgroups cooperate need. `work` is the loop iterations
     that one value costs.
     """
-    trace = current()
-    frame = trace.frame
+    frame = current().frame
     frame.governed = True
     if has_setting():
         return _as_set(frame.dispatch, frame, form, flat, work)
-    if tuned := trace.tuned(frame, form):
-        return _as_set(tuned, frame, form, flat, work)
     return replace(auto, main=True)
 
 

@@ -42,7 +42,7 @@ class Dispatch(BaseModel):
     size: Sizes | None = None
     groups: Groups | SkipJsonSchema[Callable[..., Any]] | None = None
     per_thread: Annotated[int, Field(ge=1, le=2**20)] | None = None
-    source: str | None = Field(None, alias="from")
+    source: str | None = Field(default=None, alias="from")
 
     @model_validator(mode="after")
     def _suits_its_mode(self) -> Self:

@@ -17,7 +17,7 @@ WIDE_SIZE = 4096
 
 
 def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
-    """The operand's values as a buffer. With `main`, the node's dispatch setting governs the launch.
+    """The operand's values as a buffer. With `main`, the node's setting governs the launch.
 
     The launch is only recorded, and the plan may fuse it with those around it.
     """

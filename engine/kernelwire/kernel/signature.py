@@ -56,40 +56,41 @@ class Param:
     uniform: bool = False
 
     @cached_property
-    def _parts(self) -> list[Any]:
+    def parts(self) -> list[Any]:
+        """The types that it may have, and their marks."""
         return list(_flattened(self.annotation))
 
     @property
     def choices(self) -> tuple[Any, ...]:
-        literals = [part for part in self._parts if get_origin(part) is Literal]
+        literals = [part for part in self.parts if get_origin(part) is Literal]
         return tuple(choice for part in literals for choice in get_args(part))
 
     @property
     def range(self) -> Range | None:
-        return next((part for part in self._parts if isinstance(part, Range)), None)
+        return next((part for part in self.parts if isinstance(part, Range)), None)
 
     @property
     def nullable(self) -> bool:
-        return types.NoneType in self._parts
+        return types.NoneType in self.parts
 
     @property
     def widget(self) -> Widget:
         """How the editor shows it. A number whose type also allows a list may be typed as one."""
         options: list[tuple[Widget, bool]] = [
             ("choice", bool(self.choices)),
-            ("code", "code" in self._parts),
-            ("file", "file" in self._parts),
-            ("float", float in self._parts),
-            ("int", int in self._parts),
-            ("bool", bool in self._parts),
-            ("text", str in self._parts),
+            ("code", "code" in self.parts),
+            ("file", "file" in self.parts),
+            ("float", float in self.parts),
+            ("int", int in self.parts),
+            ("bool", bool in self.parts),
+            ("text", str in self.parts),
         ]
         return next((widget for widget, fits in options if fits), "json")
 
     @property
     def names_files(self) -> bool:
         """Whether it is a `File`, or a list of them."""
-        return "file" in self._parts or list[File] in self._parts
+        return "file" in self.parts or list[File] in self.parts
 
     @property
     def wirable(self) -> bool:

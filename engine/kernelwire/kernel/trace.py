@@ -34,8 +34,6 @@ class Frame:
     # The buffer wired to an indirect dispatch.
     groups: Buffer | None = None
     governed: bool = False
-    # Under what name a better setting for its main launch would be remembered.
-    tuning: str | None = None
 
 
 @dataclass
@@ -43,14 +41,12 @@ class Trace:
     """The work that nodes have described so far.
 
     `fetch` runs that work to get a buffer's values. `compiled` has the driver compile a shader
-    and gives what `gpu.reflection` learns of it. `tuned` gives the best known setting for a node
-    type on a form.
+    and gives what `gpu.reflection` learns of it.
     """
 
     limits: Limits
     fetch: Callable[[Buffer], Array]
     compiled: Callable[[str | bytes], Any]
-    tuned: Callable[[Frame, Shaped], Dispatch | None] = lambda frame, form: None
     checked: bool = False
     frame: Frame = field(default_factory=lambda: Frame(""))
     ops: list[Op] = field(default_factory=list)

@@ -2,6 +2,6 @@
 
 from .hoist import separate
 from .prune import prune
-from .steps import Plan, Step, plan
+from .steps import Plan, Step, plan, rotation
 
-__all__ = ["Plan", "Step", "plan", "prune", "separate"]
+__all__ = ["Plan", "Step", "plan", "prune", "rotation", "separate"]

@@ -65,3 +65,15 @@ def _body(loop: Loop, limits: Limits, fused: bool) -> Plan:
     keep = {*loop.results.values(), *(carry.following for carry in loop.carries)}
     keep.update([loop.until] if loop.until else [])
     return _planned(loop.body, keep, limits, fused, [carry.current for carry in loop.carries])
+
+
+def rotation(loop: Loop, body: Plan) -> list[int]:
+    """For each slot of a loop's body, the slot whose memory it gets after a pass."""
+    ends = [body.slots[carry.following] for carry in loop.carries]
+    source = [*ends, *range(len(ends), len(body.places))]
+    spare = [slot for slot in range(len(ends)) if slot not in ends]
+    for end in ends:
+        if end >= len(ends):
+            source[end] = next(slot for slot in spare if body.places[slot] == body.places[end])
+            spare.remove(source[end])
+    return source

@@ -33,7 +33,8 @@ class Checked:
 
     @property
     def is_current(self) -> bool:
-        return all(stamp(path) == then for path, then in self.files)
+        # What is wrong may lie in a file that could not even be named.
+        return not self.resolved.problems and all(stamp(path) == then for path, then in self.files)
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -66,7 +67,7 @@ def body(graph: str | Mapping[str, Any], folder: Path) -> Checked:
             names = [*(link.name for link in chain[chain.index(path) :] if link), path.name]
             raise GraphError(f"the graph includes itself: {' → '.join(names)}.")
         known = _files.get(path)
-        if known is None or known.resolved.problems or not known.is_current:
+        if known is None or not known.is_current:
             if len(_files) >= KEPT_FILES:
                 del _files[next(iter(_files))]
             own = (path, stamp(path))
@@ -108,7 +109,4 @@ def resolve_deeply(document: Document) -> Checked:
                     break
     finally:
         _chain.reset(token)
-    if resolved.problems:
-        # What is wrong may lie in a file that could not even be named, so this never is current.
-        stamps[document.folder] = (-1, -1)
     return Checked(resolved, tuple(stamps.items()), size, depth)

@@ -9,8 +9,11 @@ from ..graph.document import Socket
 from ..kernel.buffer import Buffer, Trimmed
 from ..kernel.dispatch import check_local, triple
 from ..kernel.evaluate import evaluate
+from ..kernel.queue import check_wire
+from ..kernel.signature import Port
 from ..kernel.terms import Operand, Term
 from ..kernel.trace import Trace, read, warn
+from .bodies import NESTING
 from .recording import Aborted
 
 MAX_WIRED_VALUES = 4096
@@ -20,19 +23,22 @@ class ReadsBack(Exception):
     """A node needs a value on the host that differs from pass to pass of the loop being traced."""
 
 
-def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str, Buffer | Trimmed]:
-    """Run the node's function in the trace's frame, which this completes."""
-    frame = trace.frame
+def inputs_of(node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Operand]:
+    """The node's inputs, wired or given, in the order of its ports."""
     inputs = {**node.literals, **{str(s[1]): b for s, b in wired.items() if s[0] == "inputs"}}
-    frame.inputs = {
-        port.name: inputs[port.name] for port in node.ports.inputs if port.name in inputs
-    }
+    return {port.name: inputs[port.name] for port in node.ports.inputs if port.name in inputs}
+
+
+def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str, Buffer | Trimmed]:
+    """Run the node's function in the trace's frame, which has its inputs."""
+    frame = trace.frame
     if node.node.bypass:
         return _bypassed(node, frame.inputs)
+    _check_wires(node, frame.inputs, wired)
     frame.params = _params(node, wired)
     frame.groups = wired.get(("dispatch",))
-    if node.dispatch.local:
-        check_local(triple(node.dispatch.local), trace.limits)
+    if frame.dispatch.local:
+        check_local(triple(frame.dispatch.local), trace.limits)
     signature = node.type.signature
     declared = {port.name for port in signature.inputs}
     arguments = {**frame.params, **{n: v for n, v in frame.inputs.items() if n in declared}}
@@ -47,6 +53,19 @@ def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str,
     if not node.dispatch.is_default and not frame.governed and frame.wanted:
         warn("its dispatch setting has no launch to govern.")
     return outputs
+
+
+def _check_wires(
+    node: Bound, inputs: Mapping[str, Operand], wired: Mapping[Socket, Buffer]
+) -> None:
+    """A queue goes only where a queue is taken, or where values are just passed on."""
+    if node.type.name not in ("input", "output", *NESTING):
+        for port in node.ports.inputs:
+            if port.name in inputs:
+                check_wire(port, inputs[port.name])
+    for socket, buffer in wired.items():
+        if socket[0] != "inputs":
+            check_wire(Port(str(socket[-1])), buffer)
 
 
 def _bypassed(node: Bound, inputs: Mapping[str, Operand]) -> dict[str, Buffer | Trimmed]:

@@ -19,7 +19,7 @@ from ..gpu.memory import Block, Range
 from ..kernel.buffer import Storage
 from ..kernel.ops import Clear, Copy, Launch, Loop, Op
 from ..kernel.shader import Shader
-from ..plan import Plan
+from ..plan import Plan, rotation
 
 # The memory of a run's inputs, and of the results of the segments that it has been through.
 Held: TypeAlias = dict[Storage, Block]
@@ -161,16 +161,7 @@ class _Looping:
     def __init__(self, loop: Loop, body: Segment, device: Device, passes: Counter[Loop]) -> None:
         self.body = body
         self._loop, self._device, self._passes = loop, device, passes
-        places = body.plan.places
-        # After a pass, slot i gets the memory that slot `_source[i]` had.
-        self._source = list(range(len(places)))
-        ends = [body.plan.slots[carry.following] for carry in loop.carries]
-        spare = [slot for slot in range(len(ends)) if slot not in ends]
-        self._source[: len(ends)] = ends
-        for end in ends:
-            if end >= len(ends):
-                self._source[end] = next(slot for slot in spare if places[slot] == places[end])
-                spare.remove(self._source[end])
+        self._source = rotation(loop, body.plan)
 
     def run(self, outside: dict[Storage, Range]) -> None:
         loop, body, transfers = self._loop, self.body, self._device.transfers

@@ -40,6 +40,8 @@ class Ledger:
     skipped: set[str] = field(default_factory=set)
     cached: dict[str, NodeReport] = field(default_factory=dict)
     warnings: list[tuple[str, str]] = field(default_factory=list)
+    tunings: dict[str, str] = field(default_factory=dict)
+    tuned: set[str] = field(default_factory=set)
     has_indirect: bool = False
     _launches: list[tuple[Launch, Shader, Loop | None]] = field(default_factory=list)
     _launching: set[str] = field(default_factory=set)
@@ -82,10 +84,17 @@ class Ledger:
                 continue
             status = self._status(id, id in errors, id in own, id in hosts, measured.skipped)
             ordered = own[id] if id not in self._launching else sorted(own[id], key=_not_main)
-            host = hosts[id] if status == "fused" else None
-            forms = self.forms.get(id, {})
             nodes[id] = NodeReport(
-                id, kind, status, ordered, forms, warnings[id], errors.get(id), host
+                id,
+                kind,
+                status,
+                ordered,
+                self.forms.get(id, {}),
+                warnings[id],
+                errors.get(id),
+                fused_into=hosts[id] if status == "fused" else None,
+                tuned=id in self.tuned,
+                tuning=self.tunings.get(id, ""),
             )
         return nodes, launches
 

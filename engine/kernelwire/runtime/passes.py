@@ -108,7 +108,7 @@ class Runner:
         step: int,
         options: Options,
         bake: bool,
-        caching_of: "partial[Caching] | None",
+        caching_of: Callable[[], Caching] | None,
     ) -> Pass:
         failed: dict[str, KernelwireError] = {}
         while True:
@@ -120,7 +120,10 @@ class Runner:
                 n: Given(stand_ins.get(n, value.buffer), value.rate) for n, value in given.items()
             }
             recording = Recording(self.device, options, stand_ins, promised(Form((), INT32)), bake)
-            held, caching = self._held(recording, given, step, True), caching_of and caching_of()
+            held, caching = (
+                self._held(recording, given, step, True),
+                caching_of() if caching_of else None,
+            )
             try:
                 walk_graph(Walk(recording, held, self.sources), resolved, seen, failed, caching)
             except Aborted as aborted:

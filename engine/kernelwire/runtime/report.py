@@ -82,6 +82,9 @@ class NodeReport:
     error: KernelwireError | None = None
     fused_into: str | None = None
     cached_launches: list[LaunchReport] = field(default_factory=list)
+    # Whether `auto` stood for a tuned setting, and the name under which one is kept.
+    tuned: bool = False
+    tuning: str = field(default="", repr=False)
 
     @property
     def gpu_ms(self) -> float | None:
@@ -101,6 +104,7 @@ class NodeReport:
             "warnings": self.warnings,
             "error": self.error and str(self.error),
             "fused_into": self.fused_into,
+            "tuned": self.tuned,
         }
 
 
@@ -114,8 +118,9 @@ class MissingOutput(GraphError, KeyError):
 class Result(Mapping[str, Any]):
     """The graph's outputs by name: NumPy arrays, or buffers if they were not downloaded.
 
-    `forms` tells which of them are pictures, and `step` is the number of the last pass.
-    `Session.inspect` fills `errors`, `buffers` (by node and port) and `files` (those read).
+    `forms` tells which of them are pictures, and `step` is the number of the last pass. `files`
+    were read, and `written` were written. `Session.inspect` fills `errors` and `buffers`, which
+    holds values by node and port.
     """
 
     def __init__(

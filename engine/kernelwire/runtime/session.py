@@ -41,7 +41,7 @@ class _Played:
 
 
 class Session:
-    """Runs a graph, keeping its programs, plans and buffers between runs; with `cache`, results too.
+    """Runs a graph, keeping its programs and buffers between runs; with `cache`, results too.
 
     `graph` may be changed, or replaced, between runs. `cache_bytes` is the most GPU memory that
     cached results take, and `device` an index from `kernelwire devices`.
@@ -136,9 +136,8 @@ class Session:
         options = Options(fuse, check, profile, previews, frozenset(look))
         warnings: list[str] = []
         done = self._passes(checked, inputs, steps, options, warnings, None)
-        result = self._result(done, warnings, download=False)
+        result = self._result(checked, done, warnings, download=False)
         result.errors, result.buffers = list(done.measured.errors.values()), done.buffers
-        result.files = list(dict.fromkeys(p for p, _ in [*checked.files, *done.recording.files]))
         return result
 
     def _play(
@@ -170,7 +169,7 @@ class Session:
         finally:
             if writer:
                 writer.close(finished)
-        result = self._result(done, warnings, download)
+        result = self._result(checked, done, warnings, download)
         result.written = writer.written if writer else []
         return result
 
@@ -182,7 +181,7 @@ class Session:
                 self._runner.forget()
         key = json.dumps(to_json(dict(params)), default=spelled) if params else ""
         checked = self._variants.get(key)
-        if checked is None or (checked.files and not checked.is_current):
+        if checked is None or not checked.is_current:
             if len(self._variants) >= KEPT_VARIANTS:
                 del self._variants[next(iter(self._variants))]
             checked = self._variants[key] = resolve_deeply(overridden(document, params or {}))
@@ -240,8 +239,9 @@ class Session:
     def _outputs(self, done: Pass) -> dict[str, Buffer]:
         return {name: buffer for name, buffer in done.outputs.items() if "." not in name}
 
-    def _result(self, done: Pass, warnings: list[str], download: bool) -> Result:
-        device = self._runner.device.limits.name
-        return Result(
-            self._outputs(done), download, done.reports, warnings, device, self._played.step
-        )
+    def _result(self, checked: Checked, done: Pass, warnings: list[str], download: bool) -> Result:
+        device, step = self._runner.device.limits.name, self._played.step
+        result = Result(self._outputs(done), download, done.reports, warnings, device, step)
+        if checked.files or done.recording.files:
+            result.files = list(dict([*checked.files, *done.recording.files]))
+        return result

@@ -63,7 +63,7 @@ class Sources:
         self._files: dict[str, tuple[tuple[Path, Stamp, str], Given]] = {}
 
     def given(self, id: str, kind: str, params: Mapping[str, Any], value: object) -> Given:
-        """`value` is a buffer, a file's name, a file's contents, or what NumPy takes for an array."""
+        """`value` is a buffer, a file's name or contents, or what NumPy takes for an array."""
         if isinstance(value, Buffer):
             return Given(value)
         try:

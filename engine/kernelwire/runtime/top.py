@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from ..errors import KernelwireError
 from ..graph import Bound, Resolved, Wire
+from ..kernel.trace import Stamp, stamp
 from .cache import Cache, Facts, digest
 from .sources import Given
+from .tunings import tunings_path
 from .walk import Scope, Walk
 
 
@@ -17,6 +19,7 @@ class Caching:
     cache: Cache
     step: int
     given: Mapping[str, Given]
+    tunings: Stamp = field(default_factory=lambda: stamp(tunings_path()))
     identities: dict[str, str] = field(default_factory=dict)
     fresh: dict[str, tuple[str, Facts]] = field(default_factory=dict)
 
@@ -25,7 +28,7 @@ class Caching:
         given = self.given.get(node.id)
         value = given and (given.buffer.storage.serial, given.buffer.form, given.rate)
         options, folder = walk.recording.options, walk.scopes[0].resolved.document.folder
-        modes = options.fuse, options.check, options.profile
+        modes = options.fuse, options.check, options.profile, self.tunings
         return digest(node.id, node.spelling, parents, value, folder, modes)
 
 

@@ -1,15 +1,22 @@
-"""The best known dispatch settings, by device, kernel and size class, in the user's cache folder."""
+"""The best known dispatch settings, by device, kernel and size class, kept for each user."""
 
 import json
 import os
-from functools import cache
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from ..atomic import replacing
-from ..kernel.buffer import Shaped
+from ..graph import Bound
+from ..kernel.buffer import Buffer
 from ..kernel.dispatch import Dispatch
-from ..kernel.trace import Frame, limits
+from ..kernel.limits import Limits
+from ..kernel.terms import Operand
+from ..kernel.trace import Stamp, stamp
+from .cache import digest
+
+_trying: list[Mapping[str, Dispatch]] = []
 
 
 def tunings_path() -> Path:
@@ -21,38 +28,48 @@ def tunings_path() -> Path:
     return user_cache_path("kernelwire") / "tunings.json"
 
 
-@cache
-def _known() -> dict[str, Dispatch]:
+@lru_cache(maxsize=1)
+def _saved(path: Path, _when: Stamp) -> dict[str, Dispatch]:
     try:
-        settings = json.loads(tunings_path().read_bytes())
+        settings = json.loads(path.read_bytes())
         return {key: Dispatch.model_validate(setting) for key, setting in settings.items()}
     except (OSError, ValueError, AttributeError):
         # It is only a cache.
         return {}
 
 
-def tuning_key(frame: Frame, form: Shaped) -> str:
-    """Sizes are in one class while each axis has as many bits."""
-    kernel = {name: value for name, value in frame.params.items() if not isinstance(value, float)}
-    plain = json.dumps(kernel, sort_keys=True, default=lambda _: "wired")
-    size = "x".join(str(length.bit_length()) for length in form.shape)
-    return f"{limits().name} | {frame.type} {plain} | {form.dtype} {size}"
+def known() -> Mapping[str, Dispatch]:
+    """The settings that `auto` stands for, by `tuning_key`."""
+    return _trying[-1] if _trying else _saved(path := tunings_path(), stamp(path))
 
 
-def tuned(frame: Frame, form: Shaped) -> Dispatch | None:
-    frame.tuning = tuning_key(frame, form)
-    return _known().get(frame.tuning)
+@contextmanager
+def trying(settings: Mapping[str, Dispatch]) -> Iterator[None]:
+    """Have these in place of the saved settings."""
+    _trying.append(settings)
+    try:
+        yield
+    finally:
+        _trying.pop()
+
+
+def tuning_key(node: Bound, inputs: Mapping[str, Operand], limits: Limits) -> str:
+    """Sizes are in one class while each axis has as many bits. Sliders do not count."""
+    params = {name: value for name, value in node.params.items() if name != "uniforms"}
+    structure = [(name, value) for name, value in params.items() if not isinstance(value, float)]
+    kernel = digest(structure, [stamp(path) for path in node.ports.files])[:12]
+    sizes = [
+        f"{value.dtype.str} {'x'.join(str(length.bit_length()) for length in value.shape)}"
+        for value in inputs.values()
+        if isinstance(value, Buffer)
+    ]
+    return " | ".join([limits.name, f"{node.type.name} {kernel}", *sizes])
 
 
 def remember(key: str, setting: Dispatch | None) -> None:
     """Have `auto` use this setting from now on, or with None the engine's own choice."""
-    _known.cache_clear()
-    known: dict[str, Any] = {**_known(), key: setting}
-    written = {
-        key: setting.model_dump(exclude_defaults=True)
-        for key, setting in sorted(known.items())
-        if setting
-    }
-    with replacing(tunings_path()) as draft:
-        draft.write_text(json.dumps(written, indent=1), encoding="utf-8")
-    _known.cache_clear()
+    path = tunings_path()
+    settings = {**_saved(path, stamp(path)), key: setting}
+    written = {key: one.model_dump(exclude_defaults=True) for key, one in settings.items() if one}
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(written, indent=1, sort_keys=True), encoding="utf-8")

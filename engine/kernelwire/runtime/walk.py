@@ -8,20 +8,22 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from ..dtypes import Array
-from ..errors import KernelwireError, NodeError
+from ..errors import DispatchError, KernelwireError, NodeError
 from ..gpu.device import Device
 from ..graph import Bound, Resolved, Wire
+from ..graph.document import Socket
 from ..kernel.buffer import Buffer, Storage, Trimmed
-from ..kernel.ops import Check, Op
+from ..kernel.ops import Check, Launch, Op
 from ..kernel.trace import Frame, Trace, read
-from .call import ReadsBack, call
+from .call import ReadsBack, call, inputs_of
 from .executor import Held
 from .recording import Recording
 from .sources import Given, Sources
-from .tunings import tuned
+from .tunings import known, tuning_key
 
 
 @dataclass
@@ -74,7 +76,6 @@ class Walk:
             recording.device.limits,
             self._fetch,
             self._compiled,
-            tuned,
             recording.options.check,
             checks=recording.checks,
             warnings=recording.ledger.warnings,
@@ -87,6 +88,7 @@ class Walk:
         self._holding: list[Collection[Buffer]] = []
         self._made: set[Storage] = set()
         self._running: str | None = None
+        self._tunings = known()
 
     @contextmanager
     def entered(self, scope: Scope) -> Iterator[None]:
@@ -150,7 +152,7 @@ class Walk:
         try:
             with self.trace.entered(frame):
                 self._running = id
-                returned = call(node, wired, self.trace)
+                returned = self._called(node, wired)
                 self._running = None
                 self._made.clear()
                 for port in sorted(read_ports - returned.keys()):
@@ -164,6 +166,30 @@ class Walk:
             raise
         ledger.forms[id] = {port: buffer.form for port, buffer in outputs.items()}
         scope.provide(node, outputs)
+        return outputs
+
+    def _called(self, node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Buffer | Trimmed]:
+        """Call the node with its tuned setting, if it has one and takes it at this size."""
+        trace, ledger = self.trace, self.recording.ledger
+        trace.frame.inputs = inputs_of(node, wired)
+        if not node.dispatch.is_default or not (self._tunings or self.recording.options.profile):
+            return call(node, wired, trace)
+        key = ledger.tunings[trace.frame.id] = tuning_key(node, trace.frame.inputs, trace.limits)
+        if key not in self._tunings:
+            return call(node, wired, trace)
+        checks, warnings = len(trace.checks), len(trace.warnings)
+        try:
+            trace.frame.dispatch = self._tunings[key]
+            outputs = call(node, wired, trace)
+        except DispatchError:
+            trace.frame.dispatch = node.dispatch
+            del trace.checks[checks:], trace.warnings[warnings:]
+            return call(node, wired, trace)
+        # To the user and the planner it is still the engine's choice.
+        for op in takewhile(lambda op: op.node == trace.frame.id, reversed(trace.ops)):
+            if isinstance(op, Launch):
+                op.pinned, op.geometry = False, replace(op.geometry, mode="auto")
+        ledger.tuned.add(trace.frame.id)
         return outputs
 
     def _watch(self, outputs: Mapping[str, Buffer | Trimmed]) -> None:

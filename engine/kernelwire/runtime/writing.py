@@ -16,7 +16,7 @@ RATE = "{}.rate"
 
 
 class Writer:
-    """Paths are checked before anything runs. `chosen` ones are the caller's, and may be anywhere."""
+    """Paths are checked before anything runs. Those `chosen` by the caller may be anywhere."""
 
     def __init__(
         self,

@@ -7,7 +7,8 @@ import numpy as np
 from ... import files
 from ...dtypes import DTypeName, named
 from ...errors import GraphError, NodeError
-from ...kernel import Buffer, File, Operand, Term, constant, evaluate, node, term
+from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
+from ...kernel.queue import check_wire, is_queue
 from ...kernel.trace import current, depends_on, warn
 from ..sources import Given
 from ..walk import current_walk
@@ -101,6 +102,8 @@ def output(
     """
     scope = current_walk().scopes[-1]
     name = current().frame.id.removeprefix(scope.prefix)
+    if path and is_queue(x):
+        check_wire(Port("x"), x)
     scope.outputs[name] = x
     if rate is not None and not scope.prefix:
         if isinstance(rate, Buffer) and rate.size != 1:

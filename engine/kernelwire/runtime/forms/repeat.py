@@ -145,7 +145,7 @@ def _looped(
     if flag and until:
         check(lambda stopped: None if stopped else _never(until, count), last(flag))
     passes, lasts = promised(number), {name: last(buffer) for name, buffer in outputs.items()}
-    ops, stop = tuple(traced.ops), flag and flag.storage
+    ops, stop = tuple(traced.ops), flag.storage if flag else None
     trace.ops.append(
         Loop(trace.frame.id, ops, tuple(carries), results, count - first, passes.storage, stop)
     )
