@@ -1,15 +1,16 @@
 """How many elements each port has, and in what grid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
 
-from kernelwire.dtypes import Shape, describe
+from kernelwire.dtypes import FLOAT32, Shape, describe
 from kernelwire.errors import NodeError, suggest
 from kernelwire.glsl.user.interface import Interface, Port
 from kernelwire.kernel import Buffer, Form
+from kernelwire.kernel.queue import layout_of
 
 from .options import Output
 
@@ -37,9 +38,12 @@ class Elements:
 
 
 def elements_of(
-    interface: Interface, wired: Mapping[str, Buffer], outputs: Mapping[str, Output]
+    interface: Interface,
+    wired: Mapping[str, Buffer],
+    outputs: Mapping[str, Output],
+    covered: Sequence[int] | None,
 ) -> dict[str, Elements]:
-    """The elements of every port, by name."""
+    """The elements of every port, by name. `covered` is the size in a dispatch setting."""
     ports = {port.name: port for port in interface.ports}
     found = {name: _of_input(port, wired[name]) for name, port in ports.items() if name in wired}
     asked = {name: output for name, output in outputs.items() if name in ports}
@@ -49,6 +53,8 @@ def elements_of(
     # The first wired input, but a single number only if nothing else has a size.
     arrays = [own for name, own in found.items() if ports[name].is_array]
     model = min(arrays, key=lambda own: not own.space, default=None)
+    if model is None and covered:
+        model = Elements(space := tuple(covered[::-1]), Form(space, FLOAT32))
     for name, port in ports.items():
         if name not in found and name not in asked:
             found[name] = _by_default(port, model)
@@ -80,7 +86,7 @@ def _made(port: Port, space: Shape, marked: bool = False) -> Elements:
 def _of_input(port: Port, buffer: Buffer) -> Elements:
     shape, cell = buffer.shape, cell_of(port)
     if port.is_queue:
-        return Elements(shape, buffer.form)
+        return Elements((layout_of(buffer, port.name).capacity,), buffer.form)
     if texels := port.resource.texels:
         has_channels = buffer.channels or len(shape) == texels.axes + 1
         space, given = (shape[:-1], shape[-1]) if has_channels else (shape, 1)

@@ -11,7 +11,19 @@ from kernelwire.dtypes import to_json
 from kernelwire.errors import GraphError, suggest
 from kernelwire.glsl.user import interface
 from kernelwire.glsl.user.source import ShaderError
-from kernelwire.kernel import Buffer, Code, File, Inputs, Param, Port, Ports, Range, limits, node
+from kernelwire.kernel import (
+    Buffer,
+    Code,
+    File,
+    Inputs,
+    Param,
+    Port,
+    Ports,
+    Range,
+    limits,
+    node,
+    wanted,
+)
 from kernelwire.kernel.program import Program, Recipe, load
 from kernelwire.kernel.trace import current, depends_on
 
@@ -23,13 +35,15 @@ Thread = Annotated[
     tuple[Annotated[int, Field(ge=0, lt=2**32)], ...], Field(max_length=3), BeforeValidator(listed)
 ]
 
+_SCALARS = {"f": float, "i": int, "u": int, "b": bool}
+
 
 def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
     optional = params["optional"]
     program = load(Recipe.of(params, folder), params["uniforms"])
     own = program.interface
     for what, names, ports in (
-        ("optional", optional, own.inputs),
+        ("optional", optional, own.ports),
         ("outputs", params["outputs"], own.outputs),
     ):
         known = [port.name for port in ports]
@@ -51,13 +65,12 @@ def _port(port: interface.Port, optional: bool = False) -> Port:
 
 
 def _field(uniform: interface.Uniform) -> Param:
-    kind, annotation = uniform.type, Any
+    kind = uniform.type
     default = None if uniform.switch or kind.members else to_json(uniform.start.tolist())
-    if not (kind.shape or kind.members):
-        annotation = {"f": float, "b": bool}.get(kind.dtype.kind, int)  # type: ignore[assignment]
+    annotation: Any = Any if kind.shape or kind.members else _SCALARS[kind.dtype.kind]
     if annotation is float:
         twice = 2 * default if isinstance(default, float) else 0.0
-        annotation = Annotated[float, Range(min(twice, 0.0), max(twice, 1.0))]  # type: ignore[assignment]
+        annotation = Annotated[float, Range(min(twice, 0.0), max(twice, 1.0))]
     return Param(f"uniforms.{uniform.name}", annotation, default, str(kind), uniform=True)
 
 
@@ -108,7 +121,12 @@ def kernel(
         raise GraphError("wire each entry of `uniforms` by itself.")
     shader = {"file": file, "source": source, "entry": entry, "include_dirs": include_dirs}
     macros = {"defines": defines, "optional": optional}
-    recipe = Recipe.of(shader | macros, current().frame.folder, inputs)
+    folder, present = current().frame.folder, list(inputs)
+    if optional:
+        # An optional port that is only an output is wired if something reads it.
+        ports = _watched(Recipe.of(shader | macros, folder), {}).interface.outputs
+        present += [port.name for port in ports if wanted(port.name) and not port.is_input]
+    recipe = Recipe.of(shader | macros, folder, present)
     program = _watched(replace(recipe, extensions=limits().extensions), uniforms or {})
     name = Path(file).stem if file else entry
     return launch(

@@ -59,7 +59,7 @@ def launch(
     """The values of the shader's outputs."""
     ports = [port for port in program.interface.inputs if port.name in inputs]
     wired = {port.name: _buffer(port, inputs[port.name]) for port in ports}
-    elements = elements_of(program.interface, wired, outputs)
+    elements = elements_of(program.interface, wired, outputs, current().frame.dispatch.size)
     values = values_of(program.interface, uniforms)
     geometry = geometry_of(program.interface, elements, list(wired), _numbers(values))
     program = program.at(geometry.local)
@@ -198,7 +198,7 @@ class _Bound:
         return bits
 
     def results(self, changed: tuple[Buffer, ...]) -> dict[str, Buffer]:
-        after, values = iter(changed), {}
+        after, values = iter(changed), dict[str, Buffer]()
         for key, holder in self._holders.items():
             before = self.arguments[key]
             values |= holder.unpacked(next(after) if isinstance(before, Update) else before)

@@ -9,7 +9,7 @@ from kernelwire.glsl.user.layout import Slot, tight
 from kernelwire.kernel import Buffer, Form, ceil_div, zeros
 from kernelwire.kernel.dispatch import triple
 from kernelwire.kernel.program import Program
-from kernelwire.kernel.queue import layout_of, settled
+from kernelwire.kernel.queue import settled
 from kernelwire.kernel.shader import Texture
 
 from .elements import Elements, cell_of
@@ -116,7 +116,6 @@ class Queue:
         if self._given is None:
             # An optional port then holds no queues.
             return zeros(Form((8,), INT32))
-        layout_of(self._given, self._name)
         return self._given
 
     def unpacked(self, block: Buffer) -> dict[str, Buffer]:

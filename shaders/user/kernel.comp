@@ -17,7 +17,6 @@ layout(std140, binding = {{ launch_block }}) uniform KwLaunch {
     uvec4 kw_bits[{{ checks.covered | length + 1 }}];
 {% endif %}
 };
-{{ loose_block }}
 
 // A launch past the device's limit runs in parts, and each part sees the ids of the whole.
 #define kw_WorkGroupID (gl_WorkGroupID + kw_first_group.xyz)
@@ -28,6 +27,7 @@ layout(std140, binding = {{ launch_block }}) uniform KwLaunch {
 {% include "user/checks.glsl" %}
 {% endif %}
 
+{{ loose_block }}
 {{ body }}
 
 void main() {

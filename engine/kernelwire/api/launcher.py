@@ -162,21 +162,13 @@ class Launcher:
         return self
 
     def _graph(self) -> Graph:
-        graph, outputs = Graph.from_dict({"kernelwire": 1, "nodes": {}}, self._folder), {}
-        ports = self._program().interface.ports
-        size = self._dispatch.get("size")
-        if size is not None and not any(p.is_array and p.name in self._inputs for p in ports):
-            # With nothing else to go by, an output has an element for each place covered.
-            shape = np.atleast_1d(size)[::-1].tolist()
-            sized = (p for p in ports if p.is_output and (p.resource.texels or p.type.is_unsized))
-            outputs = {port.name: {"shape": shape} for port in sized}
+        graph = Graph.from_dict({"kernelwire": 1, "nodes": {}}, self._folder)
         wires = {name: graph.add("input", id=f"{name} in") for name in self._inputs}
-        own = {"uniforms": self._uniforms, "outputs": outputs | self._outputs}
+        own = {"uniforms": self._uniforms, "outputs": self._outputs}
         params = {**self._params, **own, "optional": self._optional}
         graph.add("kernel", wires, params, id=_ID, dispatch=self._dispatch or None)
-        for port in ports:
-            if port.is_output:
-                graph.add("output", {"x": f"{_ID}.{port.name}"}, id=f"{port.name} out")
+        for port in self._program().interface.outputs:
+            graph.add("output", {"x": f"{_ID}.{port.name}"}, id=f"{port.name} out")
         return graph
 
     def _traced(self) -> Launch:

@@ -16,10 +16,3 @@ def run():
         return kw.run_node("kernel", inputs, params, dispatch=dispatch, check=check)
 
     return run
-
-
-@pytest.fixture
-def device():
-    from kernelwire.gpu.device import device
-
-    return device().limits

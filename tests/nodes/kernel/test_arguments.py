@@ -222,6 +222,13 @@ def test_an_optional_port_may_stay_unwired(run):
         run(declarations, body, {"x": [0.0]})
 
 
+def test_an_optional_output_is_wired_when_something_reads_it():
+    source = XY + "writeonly buffer Z { int z[]; }; void main() { y[0] = HAS_z; }"
+    given = "kernel", {"x": [0.0]}, {"source": source, "optional": "z"}
+    assert kw.run_node(*given, dispatch={"local": 1})["y"] == 1
+    assert kw.run_node(*given, dispatch={"local": 1}, ports=["y"])["y"] == 0
+
+
 def test_several_entry_points(run):
     declarations = XY + "void negate() { if (gl_LocalInvocationIndex == 0u) y[0] = -x[0]; }"
     assert run(declarations, COPY, {"x": [3.0]}, entry="negate")["y"] == -3

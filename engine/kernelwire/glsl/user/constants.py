@@ -133,6 +133,8 @@ class Scope:
             case "function_call":
                 listed = node.child_by_field_name("arguments")
                 arguments = listed.named_children if listed else []
+                if self.syntax.field(parts[0], "field") == "length":
+                    return np.array(len(self._value(parts[0].named_children[0])), np.int32)
                 if function := _FUNCTIONS.get(text(parts[0])):
                     return np.asarray(function(*_alike([*map(self._value, arguments)])))
                 return self._construct(self.named(parts[0]), arguments)

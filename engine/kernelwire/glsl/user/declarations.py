@@ -73,7 +73,7 @@ class Declarations(Reader):
                 uniform_block(self, node, replace(qualifiers, layout=layout))
         elif declarators and specifier and "uniform" in words:
             self._uniforms(node, declarators, specifier, qualifiers)
-        elif declarators and specifier:
+        elif declarators and specifier and "in" not in words:
             self._variables(node, declarators, specifier, qualifiers)
         elif words & {"in", "uniform", "buffer"} or child(node, "precision_qualifier"):
             self._uniform_layout |= qualifiers.layout if "uniform" in words else {}

@@ -123,7 +123,7 @@ def _names(block: Resource, way: tuple[Member, ...]) -> list[str | None]:
 
     There is none for an axis of one element, or for one whose stride the driver gives outright.
     """
-    parts, sizes, holder = [], [], block.type
+    parts, sizes, holder = [], list[int](), block.type
     for member in way:
         parts.append(f"m{holder.members.index(member)}" + "[{}]" * len(member.type.dims))
         sizes += member.type.dims

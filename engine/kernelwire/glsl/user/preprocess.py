@@ -23,7 +23,7 @@ _DIRECTIVE = re.compile(r"\s*#\s*(\[\w*\]|\w*)\s*(.*)")
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\$(\w+)\$?")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _SPECIALIZED = re.compile(
-    r"(\bconstant_id\b[^;()]*\)\s*const\s+(?:\w+p\s+)?(\w+)\s+(\w+)\s*=)([^;]*)"
+    r"(\bconstant_id\b[^;()]{0,200}\)\s*const\s+(?:\w+p\s+)?(\w+)\s+(\w+)\s*=)([^;]*)"
 )
 # What a copy from a web page leaves in code: wide and hard spaces, and marks with no width.
 _ODD_SPACE = re.compile(r"[^\S\n]|[\u200b-\u200d\u2060\ufeff]")

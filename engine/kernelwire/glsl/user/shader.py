@@ -18,11 +18,13 @@ from .interface import FORMATS, Interface, Port
 from .source import ShaderError, Source, ask_for, fault
 from .syntax import Syntax, child, walk
 from .types import core_name
+from .uniforms import NARROW
 from .uses import Functions
 
 # These mean nothing once includes are expanded and small integers are widened, or on a desktop.
 _SETTLED = re.compile(
-    r"GL_(OES_|ANDROID_|GOOGLE_|ARB_shading_language_include|EXT_scalar_block_layout"
+    r"GL_(OES_|ANDROID_|GOOGLE_|ARB_shading_language_include|ARB_compute_variable_group_size"
+    r"|EXT_scalar_block_layout"
     r"|EXT_shader_(explicit_arithmetic_types|8bit_storage|16bit_storage))"
 )
 # What 4.60 added came from extensions that drivers without it have, under longer names.
@@ -124,7 +126,10 @@ class Shader:
         watch_loops = loop_budget and self.interface.has_loops
         checks = instrumenter.finish(watch_loops)
         body = re.sub(r"\bmain\b", "kw_main", _IDS.sub(r"kw_\1", edits.apply()))
-        body = _EXPLICIT.sub(core_name, body)
+        body = _EXPLICIT.sub(core_name, body).replace("gl_LocalGroupSizeARB", "gl_WorkGroupSize")
+        if (narrow := NARROW.search(body)) and "GL_NV_gpu_shader5" not in self.source.extensions:
+            place = self.source.place(body.count("\n", 0, narrow.start()))
+            raise fault(place, f"only a uniform can be {narrow[0]}. Compute in int or uint.")
         extensions = [name for name in self.source.extensions if not _SETTLED.match(name)]
         if self.source.version >= 460 and _FROM_460.search(body):
             body = _FROM_460.sub(r"\1ARB", body)

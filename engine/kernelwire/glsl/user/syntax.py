@@ -14,6 +14,10 @@ MAX_BRACKETS = 100
 
 # The grammar knows no 64-bit or half literals. It sees digits in place of their suffixes.
 _SUFFIX = re.compile(r"(?<=[\d.])hf\b|\b(?:0x[\da-f]+|\d+)(u?l)\b", re.IGNORECASE)
+# It also reserves Vulkan's keywords, which are free names in OpenGL.
+_RESERVED = re.compile(
+    r"\b(sampler(Shadow)?|[iu]?(texture([123]D|Cube|Buffer)|subpassInput)\w*|demote)\b"
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -32,6 +36,7 @@ class Syntax:
         self.source = source
         _check_brackets(source)
         plain = _SUFFIX.sub(lambda match: "0" * len(match[0]), source.text)
+        plain = _RESERVED.sub(lambda match: "x" * len(match[0]), plain)
         self.root = Parser(_language()).parse(plain.encode("ascii", "replace")).root_node
 
     def text(self, node: Node | None) -> str:

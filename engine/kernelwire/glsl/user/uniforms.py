@@ -17,7 +17,7 @@ from .syntax import child
 from .types import Member, Type, core_name, numeric
 
 # Few drivers have these. A uniform's range is checked on the way in instead.
-_NARROW = re.compile(r"\b(u?int(8|16)_t|[iu](8|16)vec[234])\b")
+NARROW = re.compile(r"\b(u?int(8|16)_t|[iu](8|16)vec[234])\b")
 
 
 def uniform_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
@@ -45,8 +45,8 @@ def widen_struct(reader: Reader, struct: Node) -> None:
     """A struct may be a uniform's type, so its narrow members are widened as well."""
     for member in dict.fromkeys(declared for declared, _ in fields(struct)):
         specifier = child(member, "type_specifier")
-        if specifier and _NARROW.match(text := reader.syntax.text(specifier)):
-            reader.edits.replace(specifier, _NARROW.sub(core_name, " ".join(text.split())))
+        if specifier and NARROW.match(text := reader.syntax.text(specifier)):
+            reader.edits.replace(specifier, NARROW.sub(core_name, " ".join(text.split())))
 
 
 def _fixed(kind: Type) -> Type:
@@ -74,7 +74,7 @@ class Loose:
             # Only the compiler can work it out, so the shader itself chooses.
             uniform = replace(uniform, member=f"kw_set_{name}", switch=f"kw_is_set_{name}")
             members = [Member(uniform.member, kind), Member(f"kw_is_set_{name}", numeric(BOOL))]
-            own = _NARROW.sub(core_name, initializer)
+            own = NARROW.sub(core_name, initializer)
             text = (
                 f"{kind.widened} kw_own_{name} = {own}; {kind.widened} {name} = "
                 f"{uniform.switch} ? {uniform.member} : kw_own_{name};"
@@ -98,4 +98,6 @@ class Loose:
         return declaration(block)
 
     def _bind(self, name: str, members: list[Member], node: Node) -> Resource:
-        return self._reader.bind("uniform", Type(name, members=tuple(members)), node, "std140")
+        return self._reader.bind(
+            "uniform", sized(Type(name, members=tuple(members))), node, "std140"
+        )

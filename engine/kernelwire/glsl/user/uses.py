@@ -90,14 +90,16 @@ class Functions:
             self._parents |= dict.fromkeys(node.children, node)
             if node.type != "identifier" or text(node) not in variables:
                 continue
-            parent = self._parents[node]
+            parent, spans = self._parents[node], hidden[text(node)]
+            while spans and spans[-1].stop <= node.start_byte:
+                spans.pop()
             if parent.child_by_field_name("name") == node:
                 scope = parent
                 while scope.type not in _SCOPES:
                     scope = self._parents[scope]
                 if parent.type != "field_declarator":
-                    hidden[text(node)].append(range(parent.end_byte, scope.end_byte))
-            elif not any(node.start_byte in span for span in reversed(hidden[text(node)])):
+                    spans.append(range(parent.end_byte, scope.end_byte))
+            elif not any(node.start_byte in span for span in reversed(spans)):
                 uses.append(self._follow(node, variables[text(node)]))
         return uses
 

@@ -137,6 +137,17 @@ def test_faults_name_the_line_and_the_cause(declarations, body, message):
         read(declarations, body)
 
 
+def test_names_that_only_vulkan_reserves_are_free():
+    shader = read("uniform sampler2D sampler;", "float texture2D = 1.0, demote = texture2D;")
+    assert names(shader.interface.ports) == ["sampler"]
+    assert shader.rewrite(check=True).checks is None
+
+
+def test_small_integers_are_for_uniforms_only():
+    with pytest.raises(ShaderError, match="line 2: only a uniform can be uint8_t"):
+        read("uniform uint8_t a;", "uint8_t b = a;").rewrite()
+
+
 def test_a_missing_entry_suggests_one():
     with pytest.raises(ShaderError, match="Did you mean 'blur'"):
         read("void blur() {}", entry="blurr")
