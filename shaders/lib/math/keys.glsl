@@ -1,15 +1,25 @@
-// A double as a uint64 that is larger for a larger value, and back: positive numbers get their
-// sign bit set, and negative ones have every bit flipped.
-#ifdef KW_INT64
-uint64_t kw_key_of_double(double x) {
-    uvec2 words = unpackDouble2x32(x);
-    words ^= words.y >= 0x80000000u ? uvec2(0xffffffffu) : uvec2(0u, 0x80000000u);
-    return uint64_t(words.y) << 32 | uint64_t(words.x);
+// Sort keys: unsigned integers in the order of the floats that they stand for, and back again.
+// -infinity is 0, -0 comes just before +0, and every NaN of either sign lies beyond +infinity.
+
+uint kw_sort_key(uint bits) {
+    return (bits ^ (uint(int(bits) >> 31) | 0x80000000u)) - 0x007fffffu;
 }
 
-double kw_double_of_key(uint64_t key) {
-    uvec2 words = uvec2(uint(key), uint(key >> 32));
-    words ^= words.y >= 0x80000000u ? uvec2(0u, 0x80000000u) : uvec2(0xffffffffu);
-    return packDouble2x32(words);
+uint kw_sorted_bits(uint key) {
+    uint flipped = key + 0x007fffffu;
+    return flipped ^ (uint(int(~flipped) >> 31) | 0x80000000u);
 }
-#endif
+
+// One key for all that a stable sort takes as equal: both zeros, and every NaN.
+uint kw_tied_key(uint key) {
+    return key > 0xff000001u ? 0xffffffffu : key == 0x7f800000u ? 0x7f800001u : key;
+}
+
+// The same for a double, with the low word first.
+uvec2 kw_tied_key(double value) {
+    uvec2 words = unpackDouble2x32(value);
+    uint size = words.y & 0x7fffffffu;
+    if (size > 0x7ff00000u || (size == 0x7ff00000u && words.x != 0u)) return uvec2(0xffffffffu);
+    bool negative = words.y != size && (size | words.x) != 0u;
+    return negative ? ~words : uvec2(words.x, size | 0x80000000u);
+}

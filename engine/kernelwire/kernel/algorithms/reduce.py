@@ -48,8 +48,6 @@ def reduce(
     result = Form(shape, dtype or source.dtype, channels)
     state = operation.state(result.dtype)
     source, lines = _as_lines(source, axes)
-    if not lines.length and operation.name in ("min", "max") and result.dtype.kind != "b":
-        raise NodeError(f"there is no {operation.name} of no values: x is empty.")
     found: tuple[Buffer, ...] = ()
     while True:
         together, auto = _geometry(lines)

@@ -30,6 +30,8 @@ def statistic(
     axes = reduced_axes(axis, source.ndim)
     skip_nan &= source.dtype.kind in "fc"
     if op in ("min", "max", "argmin", "argmax"):
+        if not all(source.shape[at] for at in axes):
+            raise NodeError(f"there is no {op} of no values: x is empty.")
         operation = Operation("min" if "min" in op else "max", skip_nan, indexed="arg" in op)
         found = reduce(source, operation, axes, main=main)
         if skip_nan and operation.indexed:

@@ -1,0 +1,48 @@
+"""Expansion: each record yields some number of records.
+
+A scan of the counts tells where each record's copies start. Its number is written there, and a
+running maximum carries that across the copies. The work is even however uneven the counts are.
+"""
+
+from ...dtypes import FLOAT64, INT32
+from ...errors import NodeError
+from ..buffer import Buffer, Form
+from ..coverage import cover
+from ..elementwise import apply, position, take, term
+from ..kernel import Fused, Kernel, Update
+from ..terms import Operand, Term
+from ..trace import read, zeros
+from .operation import MAX, SUM
+from .reduce import reduce
+from .scan import scan
+
+HEADS = Kernel("primitive/heads.comp")
+
+MOST = 2**31 - 1
+
+
+def expand(counts: Operand) -> tuple[Buffer, Term]:
+    """For each new record, the flat index of the count that made it and its number among those.
+
+    The total is read back, which ends a segment of the plan.
+    """
+    given = term(counts)
+    if given.dtype.kind not in "biu" and given.size:
+        raise NodeError(f"counts must be integers, not {given.dtype.name}. Cast them first.")
+    # One sum tells the total and whether any count is negative. In float64 it cannot overflow.
+    marked = apply("where", apply("less", given, 0), float("-inf"), term(given, FLOAT64))
+    total = read(reduce(marked, SUM)[0]).item()
+    if total < 0:
+        raise NodeError("a count is negative.")
+    if total >= MOST:
+        raise NodeError(f"the counts add up to more than {MOST - 1:,} records.")
+    narrow = term(given, INT32)
+    starts = scan(narrow, SUM, exclusive=True)
+    (heads,) = HEADS(
+        cover(given.size),
+        counts=Fused(narrow),
+        starts=starts,
+        heads=Update(zeros(Form((int(total),), INT32))),
+    )
+    source = scan(heads, MAX)
+    return source, position(source.shape) - take(starts, source)

@@ -1,0 +1,123 @@
+"""Histograms that agree with `np.histogram` count for count, even for values on an edge."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...dtypes import FLOAT32, FLOAT64, GLSL_TYPES, INT64, UINT32, Array, DType
+from ...errors import NodeError
+from ..buffer import Buffer, Form, constant
+from ..coverage import cover
+from ..dispatch import Geometry, ceil_div
+from ..elementwise import take, term
+from ..evaluate import evaluate
+from ..kernel import Fused, Kernel, New, Update
+from ..terms import Operand, Term
+from ..trace import check, limits, zeros
+from .lines import Lines, governed, power_of_two, tile_of
+from .operation import MAX, MIN
+from .reduce import reduce
+
+HISTOGRAM = Kernel("primitive/histogram.comp")
+EDGES = Kernel("primitive/edges.comp")
+
+THREADS, ITEMS, BATCH = 256, 256, 4
+SOFTWARE_THREADS, SOFTWARE_ITEMS = 8, 1024
+MAX_BINS = 2**27
+
+
+def histogram(
+    x: Operand,
+    bins: int | Sequence[float] = 10,
+    range: Sequence[Operand] | Buffer | None = None,
+    *,
+    main: bool = False,
+) -> tuple[Buffer, Buffer]:
+    """The int64 counts, and the edges: float64 for float64 values, else float32.
+
+    `bins` is a number of equal bins, or their edges. `range` is two numbers or single values, or a
+    buffer of two; by default it is that of x. With `main`, the node's dispatch setting governs the
+    launch that counts.
+    """
+    source = term(x)
+    if source.dtype.kind == "c":
+        raise NodeError("complex numbers have no order. Take `abs` or `real` first.")
+    # Integers are compared with float64 edges, as in NumPy.
+    real = FLOAT32 if source.dtype == FLOAT32 else FLOAT64
+    edges = _equal(source, bins, range, real) if isinstance(bins, int) else _given(bins, real)
+    count = edges.size - 1
+    search = count.bit_length()
+    source, geometry = governed(source, _geometry(source.size), main, lambda _: True, search)
+    tile, room = tile_of(geometry), power_of_two(count, 256, MAX_BINS)
+    fit = limits().shared_bytes // (4 * room)
+    # Threads that run in turn need no atomics, given a tally each. A small tile needs no tally.
+    private = limits().software and geometry.group_threads <= min(fit, tile // room)
+    copies = geometry.group_threads if private else int(fit > 0 and tile >= count)
+    lines = Lines(1, source.size, 1)
+    (counts,) = HISTOGRAM.using(
+        real=GLSL_TYPES[real],
+        room=room,
+        copies=copies,
+        wide=lines.quad(source.dtype, tile) if geometry.items >= 4 else "",
+        batch=1 if limits().software else min(BATCH, geometry.items // 4),
+    )(
+        geometry,
+        x=Fused(source),
+        edges=edges,
+        counts=Update(zeros(Form((2 * count,), UINT32))),
+        bins=count,
+        equal_bins=isinstance(bins, int),
+        **lines.uniforms(tile),
+    )
+    shown = FLOAT64 if source.dtype == FLOAT64 else FLOAT32
+    return counts.view((count,), INT64), evaluate(term(edges, shown))
+
+
+def _geometry(size: int) -> Geometry:
+    if limits().software:
+        return cover(size, SOFTWARE_THREADS, SOFTWARE_ITEMS)
+    return cover(size, THREADS, power_of_two(ceil_div(size, 1024 * THREADS), 16, ITEMS))
+
+
+def _given(edges: Sequence[float], real: DType) -> Buffer:
+    wide = np.array(edges, FLOAT64)
+    if len(wide) < 2 or not (wide[1:] >= wide[:-1]).all():
+        raise NodeError("a list of bins holds their edges: two or more numbers that never fall.")
+    with np.errstate(over="ignore"):
+        return constant(wide.astype(real))
+
+
+def _equal(x: Term, bins: int, ends: Sequence[Operand] | Buffer | None, real: DType) -> Buffer:
+    if not 1 <= bins <= MAX_BINS:
+        raise NodeError(f"bins is {bins:,}, and must be from 1 to {MAX_BINS:,}.")
+    advice = (
+        "x holds NaN or infinity. Give a `range`, and they are left out." if ends is None else ""
+    )
+    if ends is None:
+        ends = [reduce(x, operation)[0] for operation in (MIN, MAX)] if x.size else (0, 1)
+    if (ends.size if isinstance(ends, Buffer) else len(ends)) != 2:
+        raise NodeError("a range is two numbers: the lowest edge and the highest.")
+    low, high = (take(ends, 0), take(ends, 1)) if isinstance(ends, Buffer) else ends
+
+    def judge(first: Array, last: Array) -> None:
+        spelled = f"{first.item():g} to {last.item():g}"
+        if not np.isfinite([first, last]).all():
+            raise NodeError(advice or f"the range {spelled} is not finite.")
+        if first > last:
+            raise NodeError(f"the range {spelled} runs backwards.")
+
+    if isinstance(low, int | float) and isinstance(high, int | float):
+        with np.errstate(over="ignore"):
+            judge(np.array(low, real), np.array(high, real))
+        spare = 0.5 * (low == high)
+        return constant(np.linspace(low - spare, high + spare, bins + 1).astype(real))
+    low, high = (evaluate(term(end, real)).view(()) for end in (low, high))
+    check(judge, low, high)
+    (edges,) = EDGES.using(real=GLSL_TYPES[real])(
+        cover(bins + 1, 64),
+        low=Fused(low),
+        high=Fused(high),
+        edges=New(Form((bins + 1,), real)),
+        bins=bins,
+    )
+    return edges

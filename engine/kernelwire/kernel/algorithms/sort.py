@@ -1,0 +1,102 @@
+"""Stable sorting along the last axis, with NaN last in both directions.
+
+Every type becomes one or two uint32 words whose order is that of the values. Sorting by each word
+in turn, least first, sorts by all; for the radix sort, the number of the line is one word more.
+"""
+
+from math import prod
+from typing import Literal
+
+import numpy as np
+
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
+from ...errors import NodeError
+from ..buffer import Buffer, constant
+from ..elementwise import apply, formula, position, reshaped, take, term
+from ..evaluate import evaluate
+from ..terms import Operand, Term
+from .bitonic import TILE, bitonic_order
+from .lines import Lines
+from .radix import radix_sort
+
+Algorithm = Literal["auto", "bitonic", "radix"]
+
+
+def sort(
+    x: Operand,
+    descending: bool = False,
+    algorithm: Algorithm = "auto",
+    *,
+    order: bool = True,
+    main: bool = False,
+) -> tuple[Buffer, Term | None]:
+    """The sorted values, and the flat position in x that each came from.
+
+    Without `order`, the positions may be None, which is quicker. With `main`, the node's dispatch
+    setting governs the first launch.
+    """
+    whole = term(x)
+    if whole.dtype == COMPLEX64:
+        raise NodeError("complex numbers have no order. Take `abs` or `real` first.")
+    lines = Lines(prod(whole.shape[:-1]), prod(whole.shape[-1:]), 1)
+    source = reshaped(whole, (whole.size,))
+    bitonic = algorithm == "bitonic" or (algorithm == "auto" and lines.length <= TILE)
+    bits = 1 if source.dtype == BOOL else 32
+    places: Term | None = None
+    if not bitonic and lines.outer == 1 and source.dtype.itemsize <= 4:
+        # The keys give the values back, so nothing is gathered.
+        carried = position(source.shape) if order else None
+        key = _key(source, descending)
+        keys, *moved = radix_sort(key, carried, source.dtype == FLOAT32, bits, main)
+        out, places = _value(keys, source.dtype, descending), term(moved[0]) if order else None
+    else:
+        words = [(word, bits) for word in _words(source, descending)]
+        if lines.outer > 1 and not bitonic:
+            line = reshaped(position((lines.outer, lines.length), (1, 0)), source.shape)
+            words.append((term(line, UINT32), (lines.outer - 1).bit_length()))
+        for word, width in words:
+            key, first = take(word, places) if places else word, main and not places
+            if bitonic:
+                step = term(bitonic_order(key, lines, first))
+                places = term(evaluate(take(places, step))) if places else step
+            else:
+                carried = places or position(source.shape)
+                places = term(radix_sort(term(evaluate(key)), carried, False, width, first)[1])
+        assert places
+        out = take(source, places)
+    return evaluate(reshaped(out, whole.shape, whole.channels)), places and reshaped(
+        places, whole.shape
+    )
+
+
+def _flipped(dtype: DType, descending: bool) -> Buffer:
+    """The bits to flip in a value's highest word. A float's key then flips more."""
+    sign, every = 1 << 31, 2**32 - 1
+    rising, falling = {"f": (0, sign), "i": (sign, every - sign), "u": (0, every), "b": (0, 1)}[
+        dtype.kind
+    ]
+    return constant(np.array(falling if descending else rising, UINT32))
+
+
+def _key(x: Term, descending: bool) -> Term:
+    code = "kw_sort_key(floatBitsToUint({0}) ^ {1})" if x.dtype == FLOAT32 else "uint({0}) ^ {1}"
+    return formula(code, UINT32, x, _flipped(x.dtype, descending))
+
+
+def _value(keys: Buffer, dtype: DType, descending: bool) -> Term:
+    code = "uintBitsToFloat(kw_sorted_bits({0}) ^ {1})"
+    code = code if dtype == FLOAT32 else GLSL_TYPES[dtype] + "({0} ^ {1})"
+    return formula(code, dtype, keys, _flipped(dtype, descending))
+
+
+def _words(x: Term, descending: bool) -> list[Term]:
+    """The words to sort by, least first. Equal values have equal words."""
+    if x.dtype == FLOAT32:
+        return [formula("kw_tied_key({0})", UINT32, _key(x, descending))]
+    if x.dtype == FLOAT64:
+        signed = -x if descending else x
+        return [formula(f"kw_tied_key({{0}}).{word}", UINT32, signed) for word in "xy"]
+    if x.dtype.itemsize <= 4:
+        return [_key(x, descending)]
+    high = formula("uint({0} >> 32) ^ {1}", UINT32, x, _flipped(x.dtype, descending))
+    return [term(apply("not", x) if descending else x, UINT32), high]

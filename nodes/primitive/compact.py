@@ -1,0 +1,35 @@
+"""`compact`: keep the elements or rows that a mask picks."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelwire.kernel import Buffer, Operand, Trimmed, node, term, wanted
+from kernelwire.kernel.algorithms import compact as algorithm
+
+
+def reference(x: Any, mask: Any) -> Any:
+    keep = np.asarray(mask, bool)
+    return np.asarray(x)[keep], np.flatnonzero(keep), np.count_nonzero(keep)
+
+
+@node(outputs=("out", "indices", "count"), reference=reference, examples=[{}])
+def compact(x: Buffer, mask: Operand) -> dict[str, Buffer | Trimmed]:
+    """Keep what a mask picks, in order: `x[mask]`.
+
+    Args:
+        x: An array or a table.
+        mask: True or non-zero for what to keep. It has the shape of x, or of its first axes.
+
+    Returns:
+        out: The elements or rows that are kept.
+        indices: Where they were, as flat positions in the mask.
+        count: How many there are.
+    """
+    algorithm.check_mask(x.shape, term(mask).shape)
+    out, indices, count = algorithm.compact(
+        x if wanted("out") else None, mask, indices=wanted("indices"), main=True
+    )
+    moved = {"out": out, "indices": indices}
+    trimmed = {port: Trimmed(rows, count) for port, rows in moved.items() if rows is not None}
+    return {**trimmed, "count": count}

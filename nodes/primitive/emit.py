@@ -1,0 +1,43 @@
+"""`emit`: each record yields any number of records, as a geometry shader's would."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelwire.dtypes import describe
+from kernelwire.errors import NodeError
+from kernelwire.kernel import Buffer, Operand, broadcast, evaluate, node, reshaped, term
+from kernelwire.kernel.algorithms.emit import expand
+from kernelwire.kernel.algorithms.lines import taken_rows
+
+
+def reference(x: Any, counts: Any) -> Any:
+    x = np.atleast_1d(x)
+    source = np.repeat(np.arange(len(x)), np.asarray(counts, np.int64))
+    return x[source], source, np.arange(len(source)) - np.searchsorted(source, source)
+
+
+@node(outputs=("out", "source", "copy"), reference=reference)
+def emit(x: Buffer, counts: Operand) -> tuple[Buffer, Buffer, Buffer]:
+    """Repeat each record as often as its count says: `np.repeat` along the first axis.
+
+    Compute from `source` and `copy` to make each copy different, such as the corners of a quad.
+
+    Args:
+        x: The records: the rows of an array or a table.
+        counts: A whole number for each record, or one for all. Zero drops the record.
+
+    Returns:
+        out: The copies, in order.
+        source: The record that each came from.
+        copy: Its number among the copies of that record, from 0.
+    """
+    records, given = x if x.shape else x.view((1,)), term(counts)
+    rows = records.shape[:1]
+    if given.shape not in ((), (1,), rows):
+        raise NodeError(
+            f"counts is {describe(given.shape)}, and x has {rows[0]:,} records. "
+            "Give one count for each, or one for all."
+        )
+    source, copy = expand(broadcast(reshaped(given, (given.size,)), rows))
+    return taken_rows(records, source, main=True), source, evaluate(copy)

@@ -1,0 +1,79 @@
+// Counts by bin. Arithmetic narrows a value down to the bins that rounding leaves open, which is
+// nearly always one, and the edges decide among those. So the counts agree exactly with the edges.
+#define Real {{ real }}
+{% if copies %}
+#define ROOM {{ room }}
+
+shared uint tally[ROOM * {{ copies }}];
+{% endif %}
+
+Real lowest, highest;
+// A value's bin is `value * scale + shift`, give or take `doubt`.
+float scale, shift, doubt;
+
+void prepare() {
+    lowest = edges[0];
+    highest = edges[bins];
+    scale = float(bins) / float(highest - lowest);
+    shift = -float(lowest) * scale;
+    // A few roundings of the edges, of the value and of this arithmetic.
+    doubt = 1e-6 * (max(abs(shift), abs(float(highest) * scale)) + float(bins));
+    if (!equal_bins || !(scale > 1e-30 && scale < 1e30 && doubt < float(bins))) {
+        scale = shift = 0.0;
+        doubt = 2.0 * float(bins);
+    }
+}
+
+// A count is the low word of an int64.
+void count(Real value) {
+    if (!(value >= lowest && value <= highest)) return;
+    float guess = scale == 0.0 ? 0.0 : float(value) * scale + shift;
+    int bin = clamp(int(guess - doubt), 0, bins - 1);
+    int last = min(int(guess + doubt), bins - 1);
+    while (bin < last) {
+        int middle = (bin + last + 1) >> 1;
+        if (value >= edges[middle]) bin = middle;
+        else last = middle - 1;
+    }
+{% if copies > 1 %}
+    tally[kw_local * uint(ROOM) + uint(bin)]++;
+{% elif copies %}
+    atomicAdd(tally[bin], 1u);
+{% else %}
+    atomicAdd(counts[2 * bin], 1u);
+{% endif %}
+}
+
+void main() {
+    if (kw_group >= uint(tiles)) return;
+    prepare();
+{% if copies %}
+    for (int at = int(kw_local); at < ROOM * {{ copies }}; at += KW_THREADS) tally[at] = 0u;
+    barrier();
+{% endif %}
+    int index = int(kw_group) * tile_length;
+    int end = index + min(tile_length, line_length - index);
+{% if wide %}
+{% set stride = 4 * geometry.group_threads %}
+    // All loads of a round start before the first is needed.
+    for (; end - index >= {{ stride * batch }}; index += {{ stride * batch }}) {
+{% for k in range(batch) %}
+        {{ wide }} four{{ k }} = load4_x(index + 4 * int(kw_local) + {{ stride * k }});
+{% endfor %}
+{% for k in range(batch) %}
+{% for lane in "xyzw" %}
+        count(Real(four{{ k }}.{{ lane }}));
+{% endfor %}
+{% endfor %}
+    }
+{% endif %}
+    for (index += int(kw_local); index < end; index += KW_THREADS) count(Real(load_x(index)));
+{% if copies %}
+    barrier();
+    for (int bin = int(kw_local); bin < bins; bin += KW_THREADS) {
+        uint total = 0u;
+        for (int copy = 0; copy < {{ copies }}; copy++) total += tally[copy * ROOM + bin];
+        if (total != 0u) atomicAdd(counts[2 * bin], total);
+    }
+{% endif %}
+}

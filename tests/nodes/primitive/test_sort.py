@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kernelwire as kw
+from tests.nodes.agreement import ROW, sample
+from tests.nodes.primitive.twins import HUGE, REAL, SETTINGS, arrays, both, exact, settings, values
+
+SPECIAL = [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0]
+algorithms = pytest.mark.parametrize("algorithm", ["bitonic", "radix"])
+
+
+@algorithms
+@given(arrays(), st.booleans(), settings)
+def test_any_length(algorithm, x, descending, dispatch):
+    exact("sort", {"x": x}, {"descending": descending, "algorithm": algorithm}, dispatch)
+
+
+@algorithms
+@pytest.mark.parametrize("dtype", REAL)
+def test_equal_keys_keep_their_order_and_their_bits(algorithm, dtype):
+    x = np.concatenate([values(5001, dtype, 0, SPECIAL, ties) for ties in (False, True)])
+    for descending, ports in [(False, None), (True, None), (True, ["out"])]:
+        params = {"descending": descending, "algorithm": algorithm}
+        result, expected = both("sort", {"x": x}, params, ports=ports)
+        assert result["out"].tobytes() == expected["out"].tobytes()
+        assert ports or np.array_equal(result["indices"], expected["indices"])
+
+
+@algorithms
+@pytest.mark.parametrize("shape", [(), (300, 5), (3, 2, 2500), (7, 1), (0, 4), (4, 0)])
+def test_each_line_is_sorted(algorithm, shape):
+    exact("sort", {"x": values(shape, special=SPECIAL)}, {"algorithm": algorithm})
+
+
+@pytest.mark.parametrize("carried", [sample(999, ROW), sample((999, 3)), sample(999, "int64")])
+def test_values_go_with_their_keys(carried):
+    exact("sort", {"x": values(999, ties=True), "values": carried}, ports=["values"])
+
+
+@algorithms
+@pytest.mark.parametrize("dispatch", SETTINGS)
+def test_settings(algorithm, dispatch):
+    result = exact("sort", {"x": values(3000)}, {"algorithm": algorithm}, dispatch)
+    assert result.nodes["subject"].launches[0].local[0] == dispatch["local"][0]
+
+
+def test_values_of_another_length():
+    with pytest.raises(kw.NodeError, match="each key needs one"):
+        kw.run_node("sort", {"x": [2, 1], "values": [1, 2, 3]})
+
+
+def test_huge():
+    x = np.random.default_rng(0).standard_normal(HUGE, "f4")
+    assert np.array_equal(kw.run_node("sort", {"x": x}, ports=["out"])["out"], np.sort(x))
