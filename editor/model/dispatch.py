@@ -6,7 +6,7 @@ from math import prod
 from typing import Any, TypeAlias, get_args
 
 from kernelwire.errors import GraphError, KernelwireError
-from kernelwire.graph.resolve import _dispatch as dispatch_of
+from kernelwire.graph.resolve import dispatch_of
 from kernelwire.kernel.dispatch import Mode, check_local, triple
 from kernelwire.kernel.limits import Limits
 from kernelwire.runtime.report import LaunchReport
@@ -25,7 +25,7 @@ MODE_HELP = {
 }
 
 
-def _trimmed(sizes: Sequence[int]) -> list[int]:
+def trimmed(sizes: Sequence[int]) -> list[int]:
     kept = list(sizes)
     while len(kept) > 1 and kept[-1] == 1:
         kept.pop()
@@ -37,10 +37,10 @@ def _covering_groups(launch: LaunchReport | None, local: Sequence[int]) -> list[
     if launch is None:
         return [1]
     if launch.per_thread == 1 and triple(local) == launch.local:
-        return _trimmed(launch.groups)
+        return trimmed(launch.groups)
     if launch.flat:
         return [-(-launch.extent[0] // prod(local))]
-    return _trimmed([-(-a // b) for a, b in zip(launch.extent, triple(local), strict=True)])
+    return trimmed([-(-a // b) for a, b in zip(launch.extent, triple(local), strict=True)])
 
 
 def with_mode(setting: Setting, mode: str, launch: LaunchReport | None) -> dict[str, Any]:
@@ -52,11 +52,11 @@ def with_mode(setting: Setting, mode: str, launch: LaunchReport | None) -> dict[
         return {}
     new = {"mode": mode, **{k: old[k] for k in ("local", "per_thread", "of") if k in old}}
     if mode in ("manual", "custom"):
-        local = new.setdefault("local", _trimmed(launch.local) if launch else [256])
+        local = new.setdefault("local", trimmed(launch.local) if launch else [256])
         axes = ("width", "height", "depth")[: len(local) if isinstance(local, list) else 1]
         spatial = [f"ceil_div({axis}, local_{xyz})" for axis, xyz in zip(axes, "xyz", strict=False)]
         custom = spatial if len(axes) > 1 else ["ceil_div(n, local_x)"]
-        sizes = launch.local if launch and problem(new | {"mode": "cover"}, None) else local
+        sizes = 256 if problem({"local": local}, None) else local
         new["groups"] = custom if mode == "custom" else _covering_groups(launch, triple(sizes))
     return new
 
@@ -102,7 +102,7 @@ def parse_sizes(text: str, least: int = 1) -> list[int]:
 
 def doubled(sizes: Sequence[int], times: int) -> list[int]:
     """A local size with twice the threads, or half, `times` over. It tends to a square."""
-    axes = _trimmed(sizes)
+    axes = trimmed(sizes)
     for _ in range(abs(times)):
         if times > 0:
             axes[axes.index(min(axes))] *= 2

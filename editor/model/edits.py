@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from kernelwire.errors import GraphError, KernelwireError
 from kernelwire.graph import Document, Node, Note, Wire, ports_of
 from kernelwire.graph.document import Socket, wired_from
 from kernelwire.graph.file import check_id
+from kernelwire.kernel.node import node_type
 
 from .geometry import Point
 
@@ -144,7 +146,11 @@ def unwire(document: Document, id: str, socket: Socket) -> Document:
 
 def input_socket(node: Node, port: str) -> Socket:
     """Where an input's value is written: a file may have it among the parameters."""
-    return ("params", port) if port in node.params and port not in node.inputs else ("inputs", port)
+    if port in node.params and port not in node.inputs:
+        with suppress(GraphError):
+            if port not in node_type(node.type).params:
+                return "params", port
+    return "inputs", port
 
 
 def set_value(document: Document, id: str, socket: Socket, value: Any) -> Document:
@@ -170,6 +176,15 @@ def set_param(document: Document, id: str, name: str, value: Any) -> Document:
 def set_input(document: Document, id: str, port: str, value: Any) -> Document:
     """Give an input a number or a list in place of a wire. None leaves it empty."""
     return set_value(document, id, input_socket(document.nodes[id], port), value)
+
+
+def rename_input(document: Document, id: str, old: str, new: str) -> Document:
+    """Rename an input of a node that takes any names, such as a field of a `record`."""
+    node = document.nodes[id]
+    if not new or (new != old and new in node.inputs):
+        raise GraphError(f"{id} has an input {new!r} already." if new else "it needs a name.")
+    inputs = {new if name == old else name: value for name, value in node.inputs.items()}
+    return put(document, id, node.model_copy(update={"inputs": inputs}))
 
 
 def set_dispatch(document: Document, id: str, setting: Mapping[str, Any] | None) -> Document:

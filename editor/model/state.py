@@ -127,9 +127,9 @@ class EditorState:
     def end_gesture(self) -> None:
         self._gesture = None
 
-    def cancel_gesture(self) -> None:
-        """Take back the gesture in progress, leaving nothing to redo."""
-        if self._gesture is not None:
+    def cancel_gesture(self, gesture: Hashable) -> None:
+        """Take back what a gesture in progress has done, leaving nothing to redo."""
+        if self._gesture == gesture:
             self._return_to(self._undo.pop())
 
     @property

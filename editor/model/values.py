@@ -45,7 +45,7 @@ def is_number(value: object) -> bool:
 
 
 def takes_lists(param: Param) -> bool:
-    parts = param._parts
+    parts = param.parts
     return any(part is Any or (get_origin(part) or part) in (list, tuple) for part in parts)
 
 

@@ -1,0 +1,148 @@
+"""Painting one card, in less detail the further out the view is."""
+
+from typing import NamedTuple
+
+from .. import theme
+from ..model.cards import HEADER, LINE, PAD, WIDTH, Card, Part, Pin
+from ..model.geometry import Box
+from ..model.mouse import FIELDS_ZOOM, TITLES_ZOOM
+from ..theme import faded
+from ..thumbnails import Thumbnails
+from . import colors
+from .pen import NORMAL, SMALL, Pen
+
+ROUNDING = 6
+
+
+class Look(NamedTuple):
+    card: Card
+    selected: bool
+    active: bool
+    running: bool
+    hover: Part | Pin | None
+
+
+def paint(pen: Pen, look: Look, zoom: float, thumbnails: Thumbnails) -> None:
+    card, known = look.card, look.card.known
+    body = Box(0, 0, WIDTH, card.height)
+    plain = known.node.bypass or known.type is None
+    head = colors.header(known.node.type, None if plain or not known.type else known.type.family)
+    edge = theme.ERROR if card.reading.error else theme.ACCENT if look.running else None
+    if look.selected:
+        edge = theme.SELECTED if look.active else faded(theme.SELECTED, 0.7)
+    if zoom < TITLES_ZOOM:
+        pen.box(body, theme.ERROR_FILL if card.reading.error else head, edge=edge or theme.CLEAR)
+        return
+    detailed = zoom >= FIELDS_ZOOM
+    rounding, header = (ROUNDING, HEADER) if detailed else (0, min(13 / zoom, card.height))
+    if detailed:
+        pen.box(body.grown(2).moved((0, 3)), colors.SHADOW, rounding + 2)
+    pen.box(body, theme.NODE, rounding)
+    pen.box(Box(0, 0, WIDTH, header), head, rounding)
+    if detailed:
+        pen.box(Box(0, HEADER - rounding, WIDTH, HEADER), head)
+        for part in card.parts:
+            _part(pen, card, part, part is look.hover, thumbnails)
+    else:
+        pen.text(card.id, Box(PAD, 0, WIDTH - PAD, header), theme.TEXT, 11 / zoom)
+        _far_preview(pen, card, Box(PAD, header + PAD, WIDTH - PAD, card.height - PAD), thumbnails)
+    if known.node.bypass:
+        _bypassed(pen, card)
+    if edge or detailed:
+        pen.box(body, rounding=rounding, edge=edge or colors.EDGE, thick=1.6 if edge else 1)
+    for pin in card.pins if detailed else ():
+        tone, radius = colors.TONES[pin.tone], 4.4 + 0.6 * pin.diamond + 1.6 * (pin is look.hover)
+        if pin.wired or pin.port:
+            pen.dot(pin.at, radius + 0.6, tone, theme.CANVAS, pin.diamond)
+        else:
+            pen.dot(pin.at, radius - 0.6, theme.NODE, tone, pin.diamond)
+
+
+def _far_preview(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
+    if card.reading.preview and box.height > 20:
+        thumbnails.draw(card.reading.preview, pen.parent, pen.pixels(box), pen.scale * 2)
+
+
+def _bypassed(pen: Pen, card: Card) -> None:
+    pen.box(Box(0, HEADER, WIDTH, card.height), faded(theme.CANVAS, 0.55), ROUNDING)
+    first = next((pin for pin in card.pins if pin.socket and pin.wired), None)
+    for pin in card.pins:
+        if first and pin.port and pin.wired:
+            pen.curve((first.at, (70, HEADER), (150, HEADER), pin.at), colors.TONES[first.tone], 2)
+
+
+def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnails) -> None:
+    box, reading = part.box, card.reading
+    ink = theme.ERROR if part.bad else theme.TEXT
+    match part.style:
+        case "title":
+            room = Box(PAD, 0, box.right - (PAD if box.right == WIDTH else 0), HEADER)
+            used = pen.text(part.text, room, theme.TEXT, 15, "bold")
+            rest = room._replace(left=PAD + used + 8)
+            pen.text(part.value, rest, faded(theme.TEXT, 0.62), SMALL, right=True)
+        case "fold":
+            color = faded(theme.TEXT, 1 if hovered else 0.62)
+            pen.chevron(box.middle, color, (0, 1 if part.unset else -1))
+        case "label" | "ghost" if part.style == "label" or not hovered:
+            pen.text(part.text, box._replace(left=box.left + 2), ink)
+        case "output":
+            pen.text(part.value, box, ink, right=True)
+        case "field" | "ghost" | "choice":
+            _field(pen, part, hovered)
+        case "check":
+            _check(pen, part, hovered)
+        case "preview" if reading.preview:
+            pen.box(box, theme.WELL, 4)
+            thumbnails.draw(reading.preview, pen.parent, pen.pixels(box.grown(-2)), pen.scale)
+            if reading.stale:
+                pen.box(box, faded(theme.NODE, 0.6), 4)
+        case "caption":
+            used = pen.text(part.text, box, theme.MUTED, 12)
+            color = theme.WARNING if reading.stale else theme.FAINT
+            pen.text(part.value, box._replace(left=box.left + used + 8), color, 12, right=True)
+        case "footer":
+            pen.box(box._replace(bottom=card.height), colors.FOOTER, ROUNDING)
+            pen.box(box._replace(bottom=box.top + ROUNDING), colors.FOOTER)
+        case "figure":
+            color = ink if part.bad else theme.FAINT if part.unset or reading.stale else theme.GOOD
+            used = pen.text(part.value, box, color, 12, right=True)
+            pen.text(part.text, box._replace(right=box.right - used - 3), theme.MUTED, 12)
+        case "error" | "warning":
+            failed = part.style == "error"
+            pen.box(box, theme.ERROR_FILL if failed else colors.WARNING_FILL, 4)
+            color = colors.ERROR_TEXT if failed else theme.WARNING
+            pen.lines(part.text.splitlines(), box.grown(-4), color, SMALL, LINE)
+
+
+def _field(pen: Pen, part: Part, hovered: bool) -> None:
+    box = part.box
+    fill = theme.ERROR_FILL if part.bad else theme.FIELD_HOVER if hovered else theme.FIELD
+    pen.box(box, fill, 4, theme.ERROR if part.bad else theme.CLEAR)
+    if part.share:
+        pen.box(box._replace(right=box.left + max(box.width * part.share, 4)), theme.ACCENT_FILL, 4)
+    room = Box(box.left + 6, box.top, box.right - 6, box.bottom)
+    if part.style == "choice":
+        pen.chevron((box.right - 9, box.middle[1]), theme.MUTED)
+        room = room._replace(right=box.right - 17)
+    ink = faded(theme.TEXT, 0.8) if part.unset else theme.TEXT
+    size = NORMAL if part.row else SMALL
+    if not part.text:
+        is_code = part.row is not None
+        pen.text(part.value, room, ink, size, "mono" if is_code else "text")
+        return
+    # The value matters more than its label, which on a parameter keeps at least a third.
+    least = min(pen.ruler.width(part.text, size) + 8, room.width / 3) if part.row else 0
+    used = pen.text(part.value, room._replace(left=room.left + least), ink, size, right=True)
+    label = room._replace(right=room.right - used - 4)
+    if part.row or pen.ruler.width(part.text, size) <= label.width:
+        pen.text(part.text, label, theme.TEXT if part.share else theme.MUTED, size)
+
+
+def _check(pen: Pen, part: Part, hovered: bool) -> None:
+    x, y = part.box.right - 7, part.box.middle[1]
+    on = bool(part.row and part.row.value)
+    fill = theme.ACCENT_FILL if on else theme.FIELD_HOVER if hovered else theme.FIELD
+    pen.box(Box(x, y, x, y).grown(7), fill, 3)
+    if on:
+        pen.stroke([(x - 4, y), (x - 1, y + 3), (x + 4, y - 3.5)], theme.TEXT, 1.6)
+    pen.text(part.text, Box(part.box.left + 6, part.box.top, x - 12, part.box.bottom), theme.MUTED)

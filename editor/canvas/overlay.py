@@ -1,0 +1,145 @@
+"""Painting what lies over the graph: the drag in progress, the breadcrumb, the minimap and tips."""
+
+import dearpygui.dearpygui as dpg
+
+from .. import theme
+from ..model import chrome
+from ..model.board import Board
+from ..model.geometry import Box, Point
+from ..model.gestures import BoxSelect, Connect, Cut
+from ..model.mouse import Mouse
+from ..model.popups import Chooser, Entry
+from ..model.tips import Tip
+from ..theme import Color, faded
+from . import colors, popup
+from .layer import Layer
+from .pen import NORMAL, SMALL, Pen, Ruler
+
+TIP_WIDTH = 340
+
+
+class OverlayPainter:
+    """Its pen works in pixels at interface scale 1, so `unscaled` converts the model's boxes."""
+
+    def __init__(self, parent: int, board: Board, ruler: Ruler) -> None:
+        self._board, self._ruler = board, ruler
+        self._under: int = dpg.add_draw_node(parent=parent)
+        self._specks: Layer[tuple[Box, Color], tuple[Box, Color]] = Layer(parent, self._speck)
+        self._over: int = dpg.add_draw_node(parent=parent)
+        self._mapped: object = None
+
+    def paint(self, mouse: Mouse, tip: Tip | None) -> None:
+        board = self._board
+        for item in (self._under, self._over):
+            dpg.delete_item(item, children_only=True)
+        under, over = (Pen(item, self._ruler, board.view.ui) for item in (self._under, self._over))
+        self._gesture(under, mouse)
+        self._minimap(under, over)
+        self._breadcrumb(over, mouse.pointer.at)
+        if board.scene.bounds is None and not board.popup:
+            self._invite(over)
+        if isinstance(board.popup, Chooser):
+            popup.paint_chooser(over, board.popup)
+        elif isinstance(board.popup, Entry):
+            box = over.unscaled(board.popup.box)
+            over.box(
+                box.grown(1), theme.WELL, 4, theme.ERROR if board.popup.problem else theme.ACCENT
+            )
+        if tip:
+            self._tip(over, tip)
+
+    def _gesture(self, pen: Pen, mouse: Mouse) -> None:
+        gesture, view = mouse.gesture, self._board.view
+        pixels = Pen(pen.parent, self._ruler, 1)
+        if isinstance(gesture, BoxSelect):
+            pixels.box(view.box_on_screen(gesture.box), faded(theme.ACCENT, 0.1), 0, theme.ACCENT)
+        elif isinstance(gesture, Cut):
+            pixels.stroke(map(view.to_screen, gesture.stroke), theme.ERROR, 1.5 * view.ui)
+        elif isinstance(gesture, Connect):
+            color = theme.ERROR if gesture.reason else colors.TONES[gesture.tone]
+            a, b, c, d = map(view.to_screen, gesture.curve)
+            pixels.curve((a, b, c, d), color, max(2.6 * view.scale, 1.5))
+            for end in (a, d):
+                pixels.dot(end, max(5 * view.scale, 3), color, theme.CANVAS)
+
+    def _minimap(self, under: Pen, over: Pen) -> None:
+        board, scene = self._board, self._board.scene
+        map = chrome.minimap(board)
+        if self._mapped != (mapped := map and (map, scene.revision)):
+            self._mapped = mapped
+            self._specks.show({speck: speck for speck in self._specks_in(map)} if map else {})
+        if map:
+            under.box(under.unscaled(map.box), faded(theme.WELL, 0.94), 6, colors.EDGE)
+            seen, room = map.view.box_on_screen(board.view.seen), map.box.grown(-2)
+            corners = (Box(*point, *point).within(room).corner for point in (seen[:2], seen[2:]))
+            frame = over.unscaled(Box.around(corners).grown(1))
+            over.box(frame, faded(theme.TEXT, 0.06), 2, faded(theme.TEXT, 0.7))
+
+    def _specks_in(self, map: chrome.Minimap) -> list[tuple[Box, Color]]:
+        scene, selection, specks = self._board.scene, set(self._board.state.selection), []
+        for id, box in scene.boxes.items():
+            card, small = scene.cards[id], map.view.box_on_screen(box)
+            kind = card.known.type
+            color = colors.header(card.known.node.type, kind.family if kind else None)
+            color = (
+                theme.SELECTED if id in selection else theme.ERROR if card.reading.error else color
+            )
+            left, top, right, bottom = (round(edge) for edge in small)
+            specks.append((Box(left, top, max(right, left + 1), max(bottom, top + 1)), color))
+        return specks
+
+    def _speck(self, parent: int, speck: tuple[Box, Color]) -> None:
+        Pen(parent, self._ruler, 1).box(*speck)
+
+    def _breadcrumb(self, pen: Pen, pointer: Point) -> None:
+        board = self._board
+        crumbs = chrome.crumbs(board, self._ruler.crumb)
+        for crumb in crumbs:
+            box, last = pen.unscaled(crumb.box), crumb is crumbs[-1]
+            fill = theme.FIELD_HOVER if crumb.box.holds(pointer) else theme.NODE
+            pen.box(
+                box, theme.ACCENT_FILL if last else fill, 5, theme.CLEAR if last else colors.EDGE
+            )
+            pen.text(
+                crumb.label, Box(box.left + 10, box.top, box.right - 8, box.bottom), theme.TEXT
+            )
+            if not last:
+                pen.chevron((box.right + chrome.CRUMB_GAP / 2, box.middle[1]), theme.MUTED, (1, 0))
+        if crumbs and (file := board.state.current.path):
+            text = f"From {file.name}. An edit here puts a copy in this graph, and leaves the file."
+            left, top = chrome.MARGIN, chrome.MARGIN + chrome.CRUMB_HEIGHT + 4
+            width = min(self._ruler.width(text, SMALL) + 16, board.view.size[0] / pen.scale - 20)
+            pen.box(box := Box.at((left, top), width, 20), faded(theme.CANVAS, 0.9), 4)
+            pen.text(text, box._replace(left=left + 4), theme.MUTED, SMALL)
+
+    def _invite(self, pen: Pen) -> None:
+        screen = pen.unscaled(self._board.view.screen)
+        lines = [("Double-click to add a node", 20), ("or paste a compute shader", 15)]
+        for number, (text, size) in enumerate(lines):
+            width = self._ruler.width(text, size) + 8
+            corner = screen.middle[0] - width / 2, screen.middle[1] - 36 + 28 * number
+            pen.text(text, Box.at(corner, width, 24), theme.FAINT if number else theme.MUTED, size)
+
+    def _tip(self, pen: Pen, tip: Tip) -> None:
+        screen = pen.unscaled(self._board.view.screen).grown(-6)
+        room = min(TIP_WIDTH, screen.width - 24)
+        lines = self._ruler.wrapped(tip.text, room, NORMAL, 14)
+        widths = [self._ruler.width(tip.title, NORMAL, "bold")]
+        width = min(max([*widths, *(self._ruler.width(line, NORMAL) for line in lines)]), room) + 22
+        height = 17 * (len(lines) + bool(tip.title)) + 12
+        x, y = (length / pen.scale for length in tip.at)
+        # Above the pointer where there is no room below, never under it.
+        top = y if y + height <= screen.bottom else y - height - 28
+        box = Box.at((x, top), width, height).within(screen)
+        pen.box(box.grown(2).moved((0, 2)), colors.SHADOW, 7)
+        fill, edge = (theme.ERROR_FILL, theme.ERROR) if tip.bad else (colors.POPUP, colors.EDGE)
+        pen.box(box, fill, 5, edge)
+        inner = Box(box.left + 9, box.top + 6, box.right - 4, box.top + 23)
+        if tip.title:
+            pen.text(
+                tip.title, inner, colors.TONES[tip.tone] if tip.tone else theme.TEXT, face="bold"
+            )
+            inner = inner.moved((0, 17))
+        pen.lines(
+            lines, inner, colors.ERROR_TEXT if tip.bad else faded(theme.TEXT, 0.85), NORMAL, 17
+        )

@@ -1,0 +1,201 @@
+"""`Actions`: what the menus and shortcuts ask of the canvas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from kernelwire.errors import GraphError
+from kernelwire.graph import Node, Note
+
+from . import adding, clipboard, edits, grouping, wiring
+from .arrange import arranged
+from .board import Board
+from .cards import HEADER, WIDTH
+from .fields import entry_box
+from .geometry import Box, plus, whole
+from .popups import Entry
+
+ZOOM_STEP = 1.2
+
+
+class Actions:
+    """Each does nothing, or says why, when it does not apply."""
+
+    def __init__(self, board: Board) -> None:
+        self._board, self._state = board, board.state
+
+    def palette(self) -> None:
+        adding.palette(self._board)
+
+    def add(self, type: str, params: Mapping[str, Any] | None = None) -> str:
+        """Add a node at a free place in view, select it, and give its id."""
+        board = self._board
+        board.scene.sync()
+        place = adding.free_place(board, board.view.to_graph(board.here))
+        return adding.add(board, type, Node(type=type, params=dict(params or {})), place)
+
+    def delete(self) -> None:
+        document = edits.delete(self._board.document, self._state.selection)
+        if self._state.selection or self._state.selected_notes:
+            self._board.apply(edits.delete_notes(document, self._state.selected_notes), "Delete")
+
+    def dissolve(self) -> None:
+        """Delete, and join the wires that ran through."""
+        if ids := self._state.selection:
+            self._board.apply(wiring.dissolved(self._board.document, ids), "Dissolve")
+
+    def copy(self) -> None:
+        board, state = self._board, self._state
+        if count := len(state.selection) + len(state.selected_notes):
+            text = clipboard.to_text(board.document, state.selection, state.selected_notes)
+            board.host.write_clipboard(text)
+            board.host.say(f"Copied {count} item{'s' * (count != 1)}.")
+
+    def cut(self) -> None:
+        self.copy()
+        self.delete()
+
+    def paste(self) -> None:
+        board = self._board
+        with board.refusing():
+            part = clipboard.from_text(board.host.read_clipboard(), board.document.folder)
+            place = adding.free_place(board, board.view.to_graph(board.here))
+            document, names, notes = clipboard.merged(board.document, part, place)
+            board.apply(document, "Paste")
+            self._state.select(names.values(), notes)
+
+    def duplicate(self) -> None:
+        """Copies beside the selection, which read what the originals read."""
+        board, state = self._board, self._state
+        part = clipboard.piece(board.document, state.selection, state.selected_notes)
+        if part.nodes or part.notes:
+            place = plus(clipboard.corner_of(part), (36, 36))
+            document, names, notes = clipboard.merged(board.document, part, place)
+            board.apply(document, "Duplicate")
+            state.select(names.values(), notes)
+
+    def bypass(self) -> None:
+        document, ids = self._board.document, self._state.selection
+        if ids:
+            on = not all(document.nodes[id].bypass for id in ids)
+            self._board.apply(edits.bypass(document, ids, on), "Bypass" if on else "Restore")
+
+    def rename(self) -> None:
+        board, id = self._board, self._state.active
+        board.scene.sync()
+        if id is None:
+            for note in sorted(self._state.selected_notes)[:1]:
+                self.edit_note(note)
+            return
+
+        def commit(text: str) -> None:
+            board.apply(edits.rename(board.document, id, text.strip()), "Rename")
+            board.select(text.strip())
+
+        board.popup = Entry(entry_box(board, id, Box(3, 0, WIDTH - 3, HEADER)), id, commit)
+
+    def add_note(self) -> None:
+        board = self._board
+        id = edits.fresh_id("note", board.document.notes)
+        note = Note(text="", position=whole(board.view.to_graph(board.here)))
+        board.apply(edits.set_note(board.document, id, note), "Add note", ("note", id))
+        self._state.select(notes=[id])
+        self.edit_note(id)
+
+    def edit_note(self, id: str) -> None:
+        board, view = self._board, self._board.view
+
+        def commit(text: str) -> None:
+            note = board.document.notes[id].model_copy(update={"text": text})
+            # Writing in a new note is part of adding it.
+            board.apply(edits.set_note(board.document, id, note), "Edit note", ("note", id))
+            self._state.end_gesture()
+
+        box = view.box_on_screen(board.scene.notes[id])
+        width = min(max(box.width, 240 * view.ui), view.size[0])
+        height = min(max(box.height, 100 * view.ui), view.size[1])
+        box = Box.at(box.corner, width, height).within(view.screen)
+        board.popup = Entry(box, board.document.notes[id].text, commit, multiline=True)
+
+    def arrange(self) -> None:
+        """Lay out the selection where it is, or with fewer than two selected, everything."""
+        board, document, scene = self._board, self._board.document, self._board.scene
+        some = len(self._state.selection) > 1
+        if ids := self._state.selection if some else list(document.nodes):
+            corner = Box.union(scene.boxes[id] for id in ids).corner
+            places = arranged(document, {id: scene.room_for(id) for id in ids}, corner)
+            board.apply(edits.move(document, places), "Arrange")
+        if not some:
+            self.frame_all()
+
+    def select_all(self) -> None:
+        self._state.select(self._state.current.nodes, self._state.current.notes)
+
+    def select_none(self) -> None:
+        self._state.select()
+
+    def frame_all(self) -> None:
+        board = self._board
+        board.scene.sync()
+        board.view.frame(board.scene.bounds or Box(0, 0, WIDTH, WIDTH))
+
+    def frame_selection(self) -> None:
+        scene, state = self._board.scene, self._state
+        scene.sync()
+        boxes = [*map(scene.boxes.__getitem__, state.selection)]
+        if boxes := [*boxes, *map(scene.notes.__getitem__, state.selected_notes)]:
+            self._board.view.frame(Box.union(boxes))
+        else:
+            self.frame_all()
+
+    def zoom_in(self) -> None:
+        self._board.view.zoom_at(self._board.view.screen.middle, ZOOM_STEP)
+
+    def zoom_out(self) -> None:
+        self._board.view.zoom_at(self._board.view.screen.middle, 1 / ZOOM_STEP)
+
+    def toggle_minimap(self) -> None:
+        self._board.minimap = not self._board.minimap
+
+    def group(self) -> None:
+        self._group(loop=False)
+
+    def loop(self) -> None:
+        self._group(loop=True)
+
+    def _group(self, loop: bool) -> None:
+        board = self._board
+        board.scene.sync()
+        with board.refusing():
+            document, id = grouping.grouped(board.scene, self._state.selection, loop)
+            board.apply(document, "Make a loop" if loop else "Group")
+            board.select(id)
+
+    def ungroup(self) -> None:
+        board = self._board
+        with board.refusing():
+            document, ids = grouping.ungrouped(board.document, self._nesting())
+            board.apply(document, "Ungroup")
+            board.select(*ids)
+
+    def enter(self) -> None:
+        with self._board.refusing():
+            self._state.enter(self._nesting())
+        self._board.follow()
+
+    def _nesting(self) -> str:
+        if self._state.active is None:
+            raise GraphError("select a subgraph or a loop first.")
+        return self._state.active
+
+    def leave(self, depth: int | None = None) -> None:
+        self._state.leave(depth)
+        self._board.follow()
+
+    def reveal(self, report_id: str) -> None:
+        """Select a node, entering the bodies that hold it, and bring it into view."""
+        board = self._board
+        id = self._state.reveal(report_id)
+        board.follow()
+        box = board.scene.boxes[id] if id else None
+        if box and (box.within(board.view.seen) != box or board.view.zoom < 0.5):
+            board.view.frame(box)

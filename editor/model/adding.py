@@ -1,0 +1,113 @@
+"""Adding nodes from the palette: alone, at the end of a dropped wire, or into a wire."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+
+from kernelwire.graph import Node, Wire
+from kernelwire.graph.document import Socket
+
+from . import edits, wiring
+from .board import Board
+from .cards import HEADER, WIDTH
+from .geometry import Box, Point, whole
+from .palette import Offer, offers, search
+from .popups import Chooser, Item
+from .reading import describe, tone_of
+from .scene import Link
+
+
+def add(board: Board, name: str, node: Node, place: Point, gesture: object = None) -> str:
+    """Add a node and select it."""
+    id = edits.fresh_id(name.rpartition(".")[2], board.document.nodes)
+    board.apply(edits.add(board.document, id, node, whole(place)), f"Add {name}", gesture)
+    board.select(id)
+    return id
+
+
+def free_place(board: Board, wanted: Point) -> Point:
+    """The nearest place to `wanted` where a new node covers no other, in view if there is one."""
+    seen, size = board.view.seen, (WIDTH, 220)
+    others = [box.grown(12) for box in board.scene.boxes.values() if box.meets(seen.grown(2000))]
+    steps = range(-12, 13)
+    boxes = [Box.at((wanted[0] + 60 * x, wanted[1] + 60 * y), *size) for x in steps for y in steps]
+    boxes.sort(key=lambda b: (b.within(seen) != b, abs(complex(*b.corner) - complex(*wanted))))
+    return next((box.corner for box in boxes if not any(map(box.meets, others))), wanted)
+
+
+def _open(
+    board: Board, prompt: str, fits: Callable[[Offer], bool], take: Callable[[Offer], object]
+) -> None:
+    every = [*offers(), *board.more_offers]
+
+    def find(text: str) -> list[Item]:
+        items = []
+        for group, found in groupby(search(every, text, fits), lambda offer: offer.group):
+            items += [Item(group), *(Item(o.name, partial(take, o), o.summary) for o in found)]
+        return items
+
+    board.popup = Chooser(board.view, board.here, find, prompt, 400, explains=True)
+
+
+def palette(board: Board) -> None:
+    place = board.view.to_graph(board.here)
+
+    def take(offer: Offer) -> None:
+        add(board, offer.name, offer.node, free_place(board, place))
+
+    _open(board, "Search nodes and operations", lambda _: True, take)
+
+
+def _takers(board: Board, source: Wire) -> Callable[[Offer], bool]:
+    tone, form = board.scene.value_on(source)
+    return lambda offer: any(not wiring.misfit(tone, form, r, offer.family) for r in offer.inputs)
+
+
+def palette_after(board: Board, source: Wire) -> None:
+    """Offer the nodes that can read a wire."""
+    x, y = board.view.to_graph(board.here)
+
+    def take(offer: Offer) -> None:
+        id = add(board, offer.name, offer.node, (x, y - HEADER - 14), take)
+        if socket := wiring.free_input(board.scene, source, id):
+            board.apply(edits.wire(board.document, source, id, socket), "", take)
+
+    tone, form = board.scene.value_on(source)
+    what = describe(tone, form) if form else str(source)
+    _open(board, f"Search what takes {what}", _takers(board, source), take)
+
+
+def palette_before(board: Board, id: str, socket: Socket) -> None:
+    """Offer the nodes that can feed a socket."""
+    x, y = board.view.to_graph(board.here)
+    row = next((row for row in board.scene.cards[id].rows if row.socket == socket), None)
+    wanted = tone_of(row.port.kind, None) if row and row.port else "unknown"
+
+    def outputs(offer: Offer) -> list[str]:
+        ports = offer.known.ports.outputs
+        return [port.name for port in ports if (port.kind == "queue") == (wanted == "queue")]
+
+    def take(offer: Offer) -> None:
+        new = add(board, offer.name, offer.node, (x - WIDTH, y - HEADER - 14), take)
+        source = wiring.spelled(board.scene.cards[new], outputs(offer)[0])
+        board.apply(edits.wire(board.document, source, id, socket), "", take)
+
+    name = row.label if row else "the dispatch"
+    _open(board, f"Search what feeds {name}", lambda offer: bool(outputs(offer)), take)
+
+
+def palette_into(board: Board, link: Link) -> None:
+    """Offer the nodes that can sit in a wire."""
+    x, y = board.view.to_graph(board.here)
+    takes = _takers(board, link.source)
+
+    def fits(offer: Offer) -> bool:
+        gives = (port.kind == "queue" for port in offer.known.ports.outputs)
+        return takes(offer) and (link.tone == "queue") in gives
+
+    def take(offer: Offer) -> None:
+        id = add(board, offer.name, offer.node, (x - WIDTH / 2, y - HEADER - 14), take)
+        if way := wiring.insertion(board.scene, id, link):
+            board.apply(wiring.inserted(board.document, id, link, *way), "", take)
+
+    _open(board, "Search what fits in this wire", fits, take)

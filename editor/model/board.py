@@ -1,0 +1,129 @@
+"""`Board`: what the canvas's actions and gestures share."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from kernelwire.errors import KernelwireError
+from kernelwire.graph import Document
+
+from ..live.snapshot import Snapshot
+from .geometry import Box, Point, View
+from .palette import Offer
+from .popups import Chooser, Entry
+from .scene import Scene
+from .state import EditorState
+
+
+@dataclass
+class Host:
+    """What the canvas asks of the window. `open` shows a node, or its code or file parameter."""
+
+    say: Callable[[str], None]
+    open: Callable[[str, str | None], None]
+    read_clipboard: Callable[[], str]
+    write_clipboard: Callable[[str], None]
+
+
+@dataclass
+class Board:
+    """`pointer` is in pixels, and None while it is elsewhere. `refused` is shown beside it."""
+
+    state: EditorState
+    host: Host
+    view: View = field(default_factory=View)
+    pointer: Point | None = None
+    popup: Chooser | Entry | None = None
+    minimap: bool = True
+    refused: str = ""
+    # What the window adds to the palette, such as its kernel templates.
+    more_offers: list[Offer] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.scene = Scene(self.state)
+        self._place: tuple[int, tuple[str, ...]] | None = None
+        self._left_views: dict[tuple[str, ...], tuple[Point, float]] = {}
+        # The view as it was framed. Until the user changes it, it follows cards that grow.
+        self._framed: tuple[Point, float, int] | None = None
+
+    def follow(self, snapshot: Snapshot | None = None) -> bool:
+        """Catch up with the state and the last run, and tell whether another graph is now shown.
+
+        A graph is framed when it is first shown, and later comes back as it was left.
+        """
+        state, view, before = self.state, self.view, self._place
+        self.scene.sync(snapshot)
+        self._place = state.opened, state.path
+        if before != self._place:
+            if before and before[0] == state.opened:
+                self._left_views[before[1]] = view.offset, view.zoom
+            else:
+                self._left_views.clear()
+            self.popup, self._framed = None, None
+            if state.path in self._left_views:
+                view.offset, view.zoom = self._left_views[state.path]
+            else:
+                self._frame()
+        elif self._framed == (view.offset, view.zoom, state.revision) and not self.popup:
+            self._frame()
+        return before != self._place
+
+    def _frame(self) -> None:
+        self.view.frame(self.scene.bounds or Box(0, 0, 600, 400))
+        self._framed = self.view.offset, self.view.zoom, self.state.revision
+
+    def settle(self) -> None:
+        """The user is at work, so the view stays where it is."""
+        self._framed = None
+
+    @property
+    def document(self) -> Document:
+        self.scene.sync()
+        return self.scene.document
+
+    @property
+    def here(self) -> Point:
+        """The pixel at which things appear: the pointer, else near the middle."""
+        return self.pointer or (self.view.size[0] * 0.35, self.view.size[1] * 0.25)
+
+    def apply(self, edited: Document, label: str, gesture: Hashable | None = None) -> None:
+        # Places that were only worked out for show are no edit by themselves.
+        if edited is not self.scene.document:
+            self.state.apply(edited, label, gesture)
+        self.scene.sync()
+
+    def select(self, *ids: str) -> None:
+        self.state.select(ids)
+        self.scene.sync()
+
+    def refuse(self, reason: str) -> None:
+        self.refused = sentence(reason)
+        self.host.say(self.refused)
+
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """Tell the user why what they asked for cannot be done."""
+        try:
+            yield
+        except KernelwireError as error:
+            self.refuse(str(error))
+
+    def accept(self) -> None:
+        """Close the popup and act on it. An entry whose text will not do stays open."""
+        popup, self.popup = self.popup, None
+        if isinstance(popup, Chooser):
+            with self.refusing():
+                if popup.current and popup.current.run:
+                    popup.current.run()
+        elif popup and popup.text != popup.start:
+            try:
+                popup.commit(popup.text)
+            except KernelwireError as error:
+                popup.problem, self.popup = sentence(error.reason), popup
+
+
+def sentence(reason: str) -> str:
+    """A reason as it stands alone. One that starts with a name keeps the name as it is."""
+    first = reason.partition(" ")[0]
+    is_word = first in ("a", "the", "there", "this", "it", "give", "each", "select")
+    return reason[0].upper() + reason[1:] if is_word else reason

@@ -1,0 +1,269 @@
+"""A node as a card: where its pins, fields, preview and dispatch lie, and what each says.
+
+Lengths are in the graph's units, from the card's top left corner.
+"""
+
+import textwrap
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from kernelwire.graph.document import Socket
+from kernelwire.kernel.dispatch import spell
+from kernelwire.kernel.signature import Port
+
+from . import dispatch
+from .edits import DISPATCH
+from .geometry import Box, Point
+from .ports import Known
+from .reading import Reading, Tone, tone_of
+from .rows import Row, folded, in_use, outputs_of, rows_of
+from .values import brief, is_number
+
+WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
+PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 40, "text": 48, "number": 30}
+# The letters on a line of a message, and its most lines. The whole of it shows on hover.
+LETTERS, MOST_LINES = 36, 5
+
+Style: TypeAlias = Literal[
+    "title", "fold", "label", "output", "field", "ghost", "choice", "check", "preview", "caption",
+    "footer", "figure", "error", "warning",
+]  # fmt: skip
+_STYLES: dict[str, Style] = {"none": "label", "bool": "check", "choice": "choice"}
+
+
+class Part(NamedTuple):
+    """`text` is on its left and `value` on its right. A slider is filled to `share`."""
+
+    name: str
+    style: Style
+    box: Box
+    text: str = ""
+    value: str = ""
+    hint: str = ""
+    bad: bool = False
+    # Whether it shows a default, or what the engine chose.
+    unset: bool = False
+    share: float | None = None
+    row: Row | None = None
+
+
+class Pin(NamedTuple):
+    """An input has a `socket` and an output a `port`. Those of parameters are diamonds."""
+
+    name: str
+    at: Point
+    tone: Tone
+    wired: bool
+    socket: Socket | None = None
+    port: Port | None = None
+    diamond: bool = False
+    hint: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    id: str
+    known: Known
+    reading: Reading
+    # All that can be edited or wired, shown or not.
+    rows: list[Row]
+    parts: list[Part]
+    pins: list[Pin]
+    height: float
+
+    def part(self, name: str) -> Part | None:
+        return next((part for part in self.parts if part.name == name), None)
+
+    def output(self, port: str | None) -> Pin | None:
+        """The pin of an output, or with None of the first."""
+        return next((p for p in self.pins if p.port and port in (None, p.port.name)), None)
+
+    def input(self, socket: Socket) -> Pin | None:
+        return next((pin for pin in self.pins if pin.socket == socket), None)
+
+
+def output_tone(port: Port, reading: Reading, first: bool) -> Tone:
+    is_queue = first and reading.preview and reading.preview.kind == "queue"
+    return tone_of("queue" if is_queue else port.kind, dict(reading.forms).get(port.name))
+
+
+class _Builder:
+    """Adds parts from the top down."""
+
+    def __init__(self, reading: Reading, incoming: Mapping[Socket, Tone]) -> None:
+        self.reading, self.incoming = reading, incoming
+        self.parts: list[Part] = []
+        self.pins: list[Pin] = []
+        self.y: float = HEADER + 4
+
+    def line(self, left: float = PAD, right: float = WIDTH - PAD) -> Box:
+        return Box(left, self.y + 1, right, self.y + ROW - 1)
+
+    def input_pin(self, name: str, socket: Socket, row: Row | None, hint: str) -> None:
+        port = row and row.port
+        tone = self.incoming.get(socket) or tone_of(port.kind if port else "", None)
+        at, wired = (0, self.y + ROW / 2), socket in self.incoming
+        self.pins.append(Pin(f"in:{name}", at, tone, wired, socket, diamond=not port, hint=hint))
+
+    def row(self, row: Row, right: float) -> None:
+        value, share = row.value, None
+        style = _STYLES.get(row.widget, "ghost" if row.port and value is None else "field")
+        if row.ends and is_number(value) and row.ends.high > row.ends.low:
+            share = min(max((value - row.ends.low) / (row.ends.high - row.ends.low), 0), 1)
+        text, shown = row.label, brief(value)
+        if row.param and row.param.widget == "code" and row.widget == "text":
+            text = ""
+        elif row.widget == "elsewhere":
+            shown = _elsewhere(row)
+        elif row.widget == "choice" and value is None:
+            shown = "auto"
+        box, unset = self.line(right=right), row.written is None
+        name = f"field:{row.name}"
+        self.parts.append(
+            Part(name, style, box, text, shown, row.help, row.stray, unset, share, row)
+        )
+        if row.has_pin:
+            self.input_pin(row.name, row.socket, row, row.help)
+
+    def output(self, port: Port, left: float, wired: bool, first: bool, stray: bool) -> None:
+        tone, at = output_tone(port, self.reading, first), (WIDTH, self.y + ROW / 2)
+        box = self.line(left, WIDTH - PAD - 2)
+        self.parts.append(Part("", "output", box, value=port.name, hint=port.help, bad=stray))
+        self.pins.append(Pin(f"out:{port.name}", at, tone, wired, port=port, hint=port.help))
+
+    def preview(self) -> None:
+        if preview := self.reading.preview:
+            top = self.y + 3
+            self.y = top + PREVIEWS.get(preview.kind, 48)
+            self.parts.append(Part("preview", "preview", Box(PAD, top, WIDTH - PAD, self.y)))
+            remark = "stale" if self.reading.stale else "" if preview.data is None else preview.text
+            form = "queues" if preview.kind == "queue" else preview.form.describe()
+            box = Box(PAD, self.y + 1, WIDTH - PAD, self.y + 1 + LINE)
+            self.parts.append(Part("caption", "caption", box, form, remark, f"{form}\n{remark}"))
+            self.y = box.bottom - 2
+
+    def footer(self, rows: int) -> None:
+        top = self.y + 4
+        self.parts.append(Part("footer", "footer", Box(0, top, WIDTH, top + rows * ROW + 7)))
+        self.y = top + 4
+
+    def dispatch(self, setting: dispatch.Setting, pin: bool) -> None:
+        reading, setting = self.reading, setting or {}
+        launch, bad = reading.launch, reading.bad_dispatch
+        self.footer(2)
+
+        def add(name: str, style: Style, box: Box, text: str, value: str, hint: str) -> None:
+            hint, unset = reading.error if bad else hint, name not in setting
+            self.parts.append(Part(name, style, box, text, value, hint, bad, unset))
+
+        mode = str(setting.get("mode", "auto"))
+        local = _sizes(setting.get("local") or (launch and launch.local))
+        add("mode", "choice", self.line(right=116), "", mode, dispatch.MODE_HELP.get(mode, ""))
+        add("local", "field", self.line(119), "local", local, "Threads in a workgroup")
+        if pin:
+            self.input_pin("dispatch", DISPATCH, None, "Indirect dispatch: groups, or a count")
+        self.y += ROW
+        groups = _sizes(setting.get("groups") if bad or not launch else launch.groups)
+        add("groups", "field", self.line(right=116), "groups", groups, "Workgroups of the launch")
+        if launch and not bad:
+            idle = f"{dispatch.spell_share(dispatch.idle_share(launch))} idle"
+            hint = f"{launch.idle:,} of {launch.threads:,} threads have no element"
+            hint += f"\n{reading.launches} launches in {reading.time}" * (reading.launches > 1)
+            self.parts.append(
+                Part("figures", "figure", self.line(120, 214), idle, reading.time, hint)
+            )
+        else:
+            remark = "invalid" if bad else reading.remark
+            self.parts.append(
+                Part("figures", "figure", self.line(120), "", remark, bad=bad, unset=True)
+            )
+        self.y += ROW - 2
+
+    def totals(self) -> None:
+        self.footer(1)
+        launches = f"{self.reading.launches} launch{'es' * (self.reading.launches != 1)}"
+        hint = "Double-click to enter"
+        self.parts.append(Part("figures", "figure", self.line(), launches, self.reading.time, hint))
+        self.y += ROW - 2
+
+    def message(self, style: Style, text: str, most: int) -> None:
+        lines = textwrap.wrap(text[:400], LETTERS, max_lines=most, placeholder=" …")
+        box = Box.at((4, self.y + 5), WIDTH - 8, len(lines) * LINE + 8)
+        self.parts.append(Part(style, style, box, "\n".join(lines), hint=text))
+        self.y = box.bottom - 1
+
+
+def _sizes(sizes: object) -> str:
+    listed: Sequence[Any] = (
+        sizes if isinstance(sizes, list | tuple) else [sizes] * (sizes is not None)
+    )
+    if listed and all(isinstance(size, int) for size in listed):
+        return spell(listed)
+    return ", ".join(map(str, listed)) or "–"
+
+
+def _elsewhere(row: Row) -> str:
+    """The words on a field that opens the code editor or the file dialog."""
+    if isinstance(row.value, dict):
+        return "in place"
+    if row.param and row.param.widget == "code":
+        lines = len(str(row.value or "").splitlines())
+        return f"{lines} line{'s' * (lines != 1)}" if lines else "write…"
+    return str(row.value or "choose…").replace("\\", "/").rpartition("/")[2]
+
+
+def card_of(
+    id: str,
+    known: Known,
+    reading: Reading,
+    incoming: Mapping[Socket, Tone],
+    read: Collection[str | None],
+    unfolded: bool = False,
+) -> Card:
+    """`incoming` is the tone of each wire into the node, and `read` its outputs that have wires."""
+    node, kind = known.node, known.type
+    rows = in_use(known, rows_of(known))
+    few = folded(known, rows)
+    shown, outputs = rows if unfolded else few, outputs_of(known, read)
+    if node.type == "input" and not unfolded and "rate" not in {*read, *dict(reading.forms)}:
+        outputs = [port for port in outputs if port.name != "rate"]
+    build = _Builder(reading, incoming)
+    note = "bypassed" if node.bypass else "" if id == node.type else node.type
+    hint = kind.summary if kind else f"A placeholder: {known.problem}"
+    folds = len(few) < len(rows)
+    title = Box(0, 0, WIDTH - 22 * folds, HEADER)
+    build.parts.append(Part("title", "title", title, id, note, hint))
+    if folds:
+        hint = "Show fewer parameters" if unfolded else f"Show {len(rows) - len(few)} more"
+        box = Box(title.right, 0, WIDTH, HEADER)
+        build.parts.append(Part("fold", "fold", box, hint=hint, unset=not unfolded))
+    # Inputs share lines with the outputs, but a slider needs all of its own.
+    beside = [row for row in shown if row.port and not row.ends]
+    for row, port in zip_longest(beside, outputs):
+        split = WIDTH - PAD - (min(7 * len(port.name) + 14, 110) if port else 0)
+        if row:
+            build.row(row, split)
+        if port:
+            first = port is outputs[0]
+            stray = not known.problem and port not in known.ports.outputs
+            wired = port.name in read or (first and None in read)
+            build.output(port, split if row else PAD, wired, first, stray)
+        build.y += ROW
+    for row in shown:
+        if row not in beside:
+            build.row(row, WIDTH - PAD)
+            build.y += ROW
+    build.preview()
+    family = kind.family if kind else "graph"
+    launches = family != "graph" and (family != "buffer" or reading.launch)
+    if node.dispatch or (launches and not node.bypass):
+        build.dispatch(node.dispatch, node.type == "kernel" or DISPATCH in incoming)
+    elif node.type in ("subgraph", "repeat"):
+        build.totals()
+    if reading.error:
+        build.message("error", reading.error, MOST_LINES)
+    elif reading.warning:
+        build.message("warning", reading.warning, 2)
+    return Card(id, known, reading, rows, build.parts, build.pins, build.y + 5)

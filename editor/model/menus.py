@@ -1,0 +1,82 @@
+"""The menu that a right click opens, for what it was on."""
+
+from functools import partial
+
+from . import adding, edits, fields
+from .actions import Actions
+from .board import Board
+from .bodies import has_body
+from .cards import Part
+from .popups import Chooser, Entry, Item
+from .scene import Hit
+
+
+def open_menu(board: Board, hit: Hit) -> None:
+    actions, state = Actions(board), board.state
+    if hit.node:
+        if hit.node not in state.selection:
+            board.select(hit.node)
+        items = [*_part_items(board, hit.node, hit.part), *_node_items(board, hit.node)]
+    elif hit.note:
+        state.select(notes=[hit.note])
+        items = [
+            Item("Edit", partial(actions.edit_note, hit.note)),
+            Item("Duplicate", actions.duplicate),
+            Item("Delete", actions.delete),
+        ]
+    elif link := hit.link:
+        unwired = edits.unwire(board.document, link.node, link.socket)
+        items = [
+            Item("Insert a node…", partial(adding.palette_into, board, link)),
+            Item("Remove the wire", partial(board.apply, unwired, "Remove a wire")),
+        ]
+    else:
+        items = [
+            Item("Add a node…", actions.palette),
+            Item("Add a note", actions.add_note),
+            Item("Paste", actions.paste),
+            Item("Select all", actions.select_all),
+            Item("Arrange", actions.arrange),
+            Item("Frame all", actions.frame_all),
+            *[Item("Leave this graph", actions.leave)] * bool(state.path),
+        ]
+    board.popup = Chooser(board.view, board.here, lambda _: items, width=200)
+
+
+def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
+    known, row, items = board.scene.cards[id].known, part and part.row, []
+    if part and part.name in ("mode", "local", "groups") and known.node.dispatch:
+        items.append(Item("Reset the dispatch", partial(fields.set_dispatch, board, id, None)))
+    if part and row:
+        box = fields.entry_box(board, id, part.box)
+
+        def rename(text: str) -> None:
+            renamed = edits.rename_input(board.document, id, row.name, text.strip())
+            board.apply(renamed, "Rename an input")
+
+        if row.param and row.param.widget == "file":
+            items.append(Item("Type a path", partial(fields.type_value, board, id, row, box)))
+        if row.wire or row.written is not None:
+            label = f"{'Unwire' if row.wire else 'Reset'} {row.label}"
+            items.append(Item(label, partial(fields.set_row, board, id, row, None)))
+            if row.port and known.ports.open:
+                entry = Entry(box, row.name, rename)
+                items.append(Item(f"Rename {row.label}", partial(setattr, board, "popup", entry)))
+    return items
+
+
+def _node_items(board: Board, id: str) -> list[Item]:
+    actions, node = Actions(board), board.document.nodes[id]
+    board.select(*(other for other in board.state.selection if other != id), id)
+    nesting = [Item("Enter", actions.enter), Item("Ungroup", actions.ungroup)]
+    return [
+        *nesting * has_body(node),
+        Item("Rename", actions.rename),
+        Item("Duplicate", actions.duplicate),
+        Item("Copy", actions.copy),
+        Item("Restore" if node.bypass else "Bypass", actions.bypass),
+        Item("Group into a subgraph", actions.group),
+        Item("Group into a loop", actions.loop),
+        Item("Delete and rejoin", actions.dissolve),
+        Item("Delete", actions.delete),
+    ]

@@ -1,0 +1,229 @@
+"""`Mouse`: from the pointer's state in each frame to clicks, drags and what it hovers over."""
+
+from collections.abc import Callable
+from math import dist
+from typing import NamedTuple
+
+from . import adding, chrome, fields
+from .actions import ZOOM_STEP, Actions
+from .board import Board
+from .bodies import has_body
+from .geometry import Point, minus, plus
+from .gestures import (
+    REACH,
+    BoxSelect,
+    Connect,
+    Cut,
+    Gesture,
+    Move,
+    Pan,
+    Pointer,
+    Resize,
+    Slide,
+    Steer,
+)  # fmt: skip
+from .menus import open_menu
+from .popups import Chooser, Entry
+from .scene import Hit
+
+BUTTONS = ("left", "middle", "right")
+DRAG_PIXELS, DOUBLE_SECONDS = 4, 0.4
+# Below this zoom a card has no fields, and below the next no words.
+FIELDS_ZOOM, TITLES_ZOOM = 0.45, 0.2
+# Dragging this near an edge pans, at up to so many pixels a second.
+EDGE, EDGE_SPEED = 14, 700
+
+
+class Press(NamedTuple):
+    button: str
+    pointer: Pointer
+    hit: Hit
+
+
+class Mouse:
+    def __init__(self, board: Board, measure: Callable[[str], float]) -> None:
+        self._board, self._measure, self._actions = board, measure, Actions(board)
+        self.pointer = Pointer()
+        self.hover = Hit()
+        self.gesture: Gesture | None = None
+        self._press: Press | None = None
+        self._clicked: Pointer | None = None
+        self._hovered_in: object = None
+        self._was_selected = False
+
+    def feed(self, pointer: Pointer) -> None:
+        board, last = self._board, self.pointer
+        self.pointer = pointer
+        inside = not pointer.covered and board.view.screen.holds(pointer.at)
+        pressed = next((b for b in BUTTONS if getattr(pointer, b) and not getattr(last, b)), None)
+        if pressed or pointer.wheel:
+            board.settle()
+            board.refused = ""
+        if board.popup:
+            self.hover, self._hovered_in = Hit(), None
+            self._in_popup(board.popup, pointer, last, pressed, inside)
+            return
+        board.pointer = pointer.at if inside or self._press else None
+        if pointer.wheel and inside:
+            board.view.zoom_at(pointer.at, ZOOM_STEP**pointer.wheel)
+        if self._press:
+            self._held(self._press, pointer, pointer.time - last.time)
+        elif pressed and inside:
+            self._pressed(Press(pressed, pointer, self._hit(pointer.at)))
+        place = pointer.at, inside, board.view.offset, board.view.scale, board.scene.revision
+        if not self._press and place != self._hovered_in:
+            self.hover, self._hovered_in = self._hit(pointer.at) if inside else Hit(), place
+
+    def cancel(self) -> None:
+        """Give up the drag, and take back what it did."""
+        if isinstance(self.gesture, Move | Slide | Resize):
+            self._board.state.cancel_gesture(self.gesture)
+        self.gesture = self._press = None
+
+    @property
+    def is_down(self) -> bool:
+        return self._press is not None
+
+    def _hit(self, pixel: Point) -> Hit:
+        board, view = self._board, self._board.view
+        map = chrome.minimap(board)
+        covers = [crumb.box for crumb in chrome.crumbs(board, self._measure)]
+        if any(box.holds(pixel) for box in [*covers, *([map.box] if map else [])]):
+            return Hit()
+        hit = board.scene.hit(view.to_graph(pixel), REACH * view.ui / view.scale)
+        if hit.node and view.zoom < (TITLES_ZOOM if hit.pin else FIELDS_ZOOM):
+            return Hit(hit.node)
+        return hit
+
+    def _in_popup(
+        self,
+        popup: Chooser | Entry,
+        pointer: Pointer,
+        last: Pointer,
+        pressed: str | None,
+        inside: bool,
+    ) -> None:
+        board = self._board
+        if isinstance(popup, Chooser):
+            popup.scroll(round(-3 * pointer.wheel))
+            stirred = pressed or pointer.wheel or pointer.at != last.at
+            if inside and stirred and popup.point(pointer.at) and pressed:
+                board.accept()
+                return
+        if pressed and not popup.box.holds(pointer.at):
+            if isinstance(popup, Entry):
+                board.accept()
+                if board.popup is popup:
+                    board.refuse(popup.problem)
+            board.popup = None
+
+    def _pressed(self, press: Press) -> None:
+        board, state, hit, at = self._board, self._board.state, press.hit, press.pointer.at
+        self._press = press
+        state.end_gesture()
+        if press.button != "left" or press.pointer.alt:
+            return
+        map = chrome.minimap(board)
+        for crumb in chrome.crumbs(board, self._measure):
+            if crumb.box.holds(at):
+                self._press = None
+                self._actions.leave(crumb.depth)
+                return
+        if map and map.box.holds(at):
+            self.gesture = Steer(board, at, map)
+            self.gesture.move(press.pointer)
+        elif not hit.pin:
+            self._select(hit, press.pointer.shift or press.pointer.ctrl)
+
+    def _select(self, hit: Hit, adds: bool) -> None:
+        """A press keeps a selection that it is part of, for a drag to move it whole."""
+        state = self._board.state
+        keeps = adds or hit.node in state.selection or hit.note in state.selected_notes
+        nodes, notes = (state.selection, state.selected_notes) if keeps else ((), frozenset())
+        self._was_selected = hit.node in nodes or hit.note in notes
+        nodes = (*(id for id in nodes if id != hit.node), *filter(None, [hit.node]))
+        state.select(nodes, [*notes, *filter(None, [hit.note])])
+        self._board.scene.sync()
+
+    def _held(self, press: Press, pointer: Pointer, seconds: float) -> None:
+        board = self._board
+        if not self.gesture and dist(pointer.at, press.pointer.at) > DRAG_PIXELS * board.view.ui:
+            self.gesture = self._begin(press)
+        if isinstance(self.gesture, Move | Connect | BoxSelect):
+            self._pan_at_edge(pointer.at, min(seconds, 0.05))
+        if self.gesture:
+            self.gesture.move(pointer)
+        if getattr(pointer, press.button):
+            return
+        gesture, self.gesture, self._press = self.gesture, None, None
+        if gesture:
+            gesture.finish()
+            board.state.end_gesture()
+        elif press.button == "right":
+            open_menu(board, press.hit)
+        elif press.button == "left":
+            self._click(press)
+
+    def _pan_at_edge(self, pixel: Point, seconds: float) -> None:
+        view = self._board.view
+        calm = view.screen.grown(-EDGE * view.ui)
+        nearest = (
+            min(max(pixel[0], calm.left), calm.right),
+            min(max(pixel[1], calm.top), calm.bottom),
+        )
+        x, y = (min(max(past / 40, -1), 1) * EDGE_SPEED * seconds for past in minus(nearest, pixel))
+        view.offset = plus(view.offset, (x, y))
+
+    def _begin(self, press: Press) -> Gesture:
+        board, hit, start = self._board, press.hit, press.pointer.at
+        if press.button == "right" and press.pointer.ctrl:
+            return Cut(board, start)
+        if press.button != "left" or press.pointer.alt:
+            return Pan(board, start)
+        if hit.node and hit.pin:
+            return Connect(board, start, hit.node, hit.pin)
+        if hit.node and hit.part and (scrub := fields.scrubber(board, hit.node, hit.part)):
+            return Slide(board, start, scrub)
+        if hit.note and hit.grip:
+            return Resize(board, start, hit.note)
+        return Move(board, start) if hit.node or hit.note else BoxSelect(board, start)
+
+    def _click(self, press: Press) -> None:
+        board, state, hit, pointer = self._board, self._board.state, press.hit, press.pointer
+        before, self._clicked = self._clicked, pointer
+        if hit.pin or pointer.alt:
+            return
+        if pointer.shift or pointer.ctrl:
+            if self._was_selected:
+                nodes = [id for id in state.selection if id != hit.node]
+                state.select(nodes, state.selected_notes - {hit.note})
+            return
+        state.select(filter(None, [hit.node]), filter(None, [hit.note]))
+        if (
+            hit.node
+            and hit.part
+            and hit.part.style in ("field", "ghost", "choice", "check", "fold")
+        ):
+            fields.click(board, hit.node, hit.part)
+        elif (
+            before
+            and pointer.time - before.time < DOUBLE_SECONDS
+            and dist(pointer.at, before.at) <= DRAG_PIXELS * board.view.ui
+        ):
+            self._clicked = None
+            self._double_click(hit)
+
+    def _double_click(self, hit: Hit) -> None:
+        board = self._board
+        if hit.note:
+            self._actions.edit_note(hit.note)
+        elif hit.link:
+            adding.palette_into(board, hit.link)
+        elif hit.node is None:
+            self._actions.palette()
+        elif has_body(board.document.nodes[hit.node]):
+            self._actions.enter()
+        elif hit.part and hit.part.name == "title":
+            self._actions.rename()
+        else:
+            board.host.open(hit.node, None)

@@ -1,0 +1,96 @@
+"""What can be added to a graph, and searching it by name, operation and description."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kernelwire.graph import Document, Node
+from kernelwire.kernel.node import NodeType, node_types
+
+from .ports import Known, PortCache
+from .rows import Row, in_use, rows_of
+
+GROUPS = ("Buffers", "Kernels", "Structure")
+# Choices that say what a node does, rather than how.
+OPERATION_PARAMS = ("op", "to", "distribution")
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """A node to add. An operation, such as `math` with "sin", is listed only when searched for."""
+
+    name: str
+    group: str
+    summary: str
+    node: Node
+    description: str = ""
+    is_operation: bool = False
+
+    @cached_property
+    def known(self) -> Known:
+        return PortCache().get(Document({"": self.node}, folder=Path()), "")
+
+    @property
+    def family(self) -> str:
+        return self.known.type.family if self.known.type else "graph"
+
+    @property
+    def inputs(self) -> list[Row]:
+        return [row for row in in_use(self.known, rows_of(self.known)) if row.port]
+
+
+def group_of(kind: NodeType) -> str:
+    if kind.family == "buffer" or kind.name in ("input", "image", "output", "queue"):
+        return "Buffers"
+    return "Structure" if kind.family == "graph" else "Kernels"
+
+
+def _first_params(name: str) -> dict[str, Any]:
+    """What a new node needs in order to show something at once."""
+    if name not in ("subgraph", "repeat"):
+        return {}
+    feeds = {"params": {"feeds": "x"}} if name == "repeat" else {}
+    nodes = {"x": {"type": "input"}, "out": {"type": "output", "inputs": {"x": "x"}, **feeds}}
+    return {"graph": {"nodes": nodes, "layout": {"x": [0, 0], "out": [600, 0]}}}
+
+
+def offers() -> Iterator[Offer]:
+    for name, kind in node_types().items():
+        group, node = group_of(kind), Node(type=name, params=_first_params(name))
+        yield Offer(name, group, kind.summary, node, kind.signature.description)
+        for param in (kind.params[key] for key in OPERATION_PARAMS if key in kind.params):
+            for choice in param.choices:
+                node = Node(type=name, params={param.name: choice})
+                summary = f"{name}, with {param.name} = {choice}"
+                yield Offer(str(choice), group, summary, node, is_operation=True)
+    slider = Node(type="input", inputs={"default": 0.5}, params={"range": [0, 1]})
+    yield Offer("slider", "Buffers", "An input that is one number, to drag.", slider)
+
+
+def _rank(offer: Offer, word: str) -> int | None:
+    """Lower is better: the name, its start, a part of it, the type, and then the prose."""
+    name = offer.name.lower()
+    prose = "" if offer.is_operation else f" {offer.summary} {offer.description}".lower()
+    tests = (
+        name == word,
+        name.startswith(word),
+        word in name,
+        offer.node.type.lower() == word,
+        f" {word}" in prose.replace("`", " "),
+    )
+    return tests.index(True) if any(tests) else None
+
+
+def search(every: list[Offer], query: str, fits: Callable[[Offer], bool]) -> list[Offer]:
+    """The offers that match every word, group by group, starting with that of the best."""
+    words, ranks = query.lower().split(), {}
+    for offer in every:
+        found = [_rank(offer, word) for word in words]
+        if None not in found and (words or not offer.is_operation) and fits(offer):
+            score = sum(rank or 0 for rank in found)
+            ranks[offer] = score, offer.is_operation, len(offer.name) * bool(words), offer.name
+    ordered = sorted(ranks, key=ranks.__getitem__)
+    groups = list(dict.fromkeys(offer.group for offer in ordered) if words else GROUPS)
+    return sorted(ordered, key=lambda offer: groups.index(offer.group))

@@ -1,0 +1,212 @@
+"""`Scene`: the current document as cards and wires in their places, and what lies under a point."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import dist
+from typing import NamedTuple
+
+from kernelwire.graph import Document, Wire
+from kernelwire.graph.document import Socket
+from kernelwire.kernel import Form
+
+from ..live.snapshot import Snapshot
+from . import edits
+from .arrange import arranged
+from .cards import LINE, PREVIEWS, WIDTH, Card, Part, Pin, card_of, output_tone
+from .geometry import Box, Curve, Point, along, curve, distance, minus, plus
+from .reading import Reading, Tone, reading_of
+from .state import EditorState
+
+NOTE_GRIP = 16
+
+
+class Link(NamedTuple):
+    """A wire as it is drawn. It ends at a socket of `node`."""
+
+    source: Wire
+    node: str
+    socket: Socket
+    tone: Tone
+    curve: Curve
+    box: Box
+
+
+@dataclass(frozen=True)
+class Hit:
+    """What is at a point: nothing, a note, a wire, or a node and perhaps a pin or part of it."""
+
+    node: str | None = None
+    pin: Pin | None = None
+    part: Part | None = None
+    link: Link | None = None
+    note: str | None = None
+    grip: bool = False
+
+
+class Scene:
+    """`sync` follows the state and the last run. What has not changed stays the same object."""
+
+    def __init__(self, state: EditorState) -> None:
+        self.state, self.snapshot = state, Snapshot()
+        self.cards: dict[str, Card] = {}
+        # From the back to the front.
+        self.boxes: dict[str, Box] = {}
+        self.links: dict[tuple[str, Socket], Link] = {}
+        self.bounds: Box | None = None
+        self.revision = 0
+        self._unfolded: set[str] = set()
+        self._made_from: dict[str, object] = {}
+        self._found_places: dict[str, Point] = {}
+        self._wires: dict[str, list[tuple[Socket, Wire]]] = {}
+        self._place: object = None
+        self._shown: Document | None = None
+        self._selection: tuple[str, ...] = ()
+
+    @property
+    def document(self) -> Document:
+        """The current document with a place for every node: the one to edit."""
+        current = self.state.current
+        unplaced = {id: at for id, at in self._found_places.items() if id in current.nodes}
+        unplaced = {id: at for id, at in unplaced.items() if id not in current.layout}
+        return edits.move(current, unplaced) if unplaced else current
+
+    def sync(self, snapshot: Snapshot | None = None) -> None:
+        state, shown, current = self.state, self._shown, self.state.current
+        if self._place != (place := (state.opened, state.path)):
+            self._place, self._found_places, self.boxes, shown = place, {}, {}, None
+        if snapshot and snapshot is not self.snapshot:
+            self.snapshot, shown = snapshot, None
+            state.ports.look_again()
+        if shown is None or shown.nodes is not current.nodes:
+            self._make_cards()
+        if shown is not current:
+            self._place_cards(shown is None or shown.nodes is not current.nodes)
+        elif state.selection == self._selection:
+            return
+        for id in state.selection:
+            self.boxes[id] = self.boxes.pop(id)
+        self._shown, self._selection = current, state.selection
+        self.revision += 1
+
+    def toggle_fold(self, id: str) -> None:
+        self._unfolded ^= {self.state.prefix + id}
+        self._shown = None
+
+    def _make_cards(self) -> None:
+        state, prefix, nodes = self.state, self.state.prefix, self.state.current.nodes
+        known = {id: state.known(id) for id in nodes}
+        readings = {id: reading_of(self.snapshot, prefix, id, known[id]) for id in nodes}
+        self._wires = {id: list(node.wires()) for id, node in nodes.items()}
+        read: dict[str, set[str | None]] = {}
+        for wires in self._wires.values():
+            for _, wire in wires:
+                read.setdefault(wire.node, set()).add(wire.port)
+
+        def tone(wire: Wire) -> Tone:
+            ports = known[wire.node].ports.outputs if wire.node in nodes else ()
+            port = next((port for port in ports if wire.port in (None, port.name)), None)
+            return output_tone(port, readings[wire.node], port is ports[0]) if port else "unknown"
+
+        cards, made_from = {}, {}
+        for id in nodes:
+            incoming = {socket: tone(wire) for socket, wire in self._wires[id]}
+            parts = (
+                known[id],
+                readings[id],
+                incoming,
+                read.get(id, ()),
+                prefix + id in self._unfolded,
+            )
+            same = self._made_from.get(id) == parts and self.cards[id].known.node is nodes[id]
+            cards[id], made_from[id] = self.cards[id] if same else card_of(id, *parts), parts
+        self.cards, self._made_from = cards, dict(made_from)
+
+    def _place_cards(self, new_cards: bool) -> None:
+        document, old = self.document, self.boxes
+        if unplaced := self.cards.keys() - document.layout.keys():
+            placed = [self._box(document, id) for id in self.cards if id not in unplaced]
+            below = Box.union(placed) if placed else Box(0, 0, 0, -80)
+            heights = {id: self.room_for(id) for id in unplaced}
+            self._found_places |= arranged(document, heights, (below.left, below.bottom + 80))
+            document = self.document
+        order = [id for id in {**old, **self.cards} if id in self.cards]
+        self.boxes = {id: self._box(document, id) for id in order}
+        moved = {id for id, box in self.boxes.items() if new_cards or box != old.get(id)}
+        links = {}
+        for id, wires in self._wires.items():
+            for socket, wire in wires:
+                still = id not in moved and wire.node not in moved
+                if link := self.links.get((id, socket)) if still else self._link(wire, id, socket):
+                    links[id, socket] = link
+        self.links = links
+        everything = [*self.boxes.values(), *self.notes.values()]
+        self.bounds = Box.union(everything) if everything else None
+
+    def _box(self, document: Document, id: str) -> Box:
+        return Box.at(document.layout[id], WIDTH, self.cards[id].height)
+
+    def _link(self, wire: Wire, id: str, socket: Socket) -> Link | None:
+        start = self.cards[wire.node].output(wire.port) if wire.node in self.cards else None
+        end = self.cards[id].input(socket)
+        if start is None or end is None:
+            return None
+        bent = curve(self.pin_place(wire.node, start), self.pin_place(id, end))
+        return Link(wire, id, socket, start.tone, bent, Box.around(bent))
+
+    def room_for(self, id: str) -> float:
+        """A card's height, allowing for a picture if the node has not run yet."""
+        card = self.cards[id]
+        waits = card.reading.preview is None and card.known.node.type != "expect"
+        return card.height + (PREVIEWS["picture"] + LINE + 2) * waits
+
+    @property
+    def notes(self) -> dict[str, Box]:
+        notes = self.state.current.notes
+        return {id: Box.at(n.position, *(max(s, 40) for s in n.size)) for id, n in notes.items()}
+
+    def pin_place(self, id: str, pin: Pin) -> Point:
+        return plus(self.boxes[id].corner, pin.at)
+
+    def value_on(self, wire: Wire) -> tuple[Tone, Form | None]:
+        """What a wire carries, as far as the last run tells."""
+        card = self.cards.get(wire.node)
+        pin = card and card.output(wire.port)
+        reading = card.reading if card else Reading()
+        if pin and pin.port:
+            return pin.tone, dict(reading.forms).get(pin.port.name)
+        return "unknown", None
+
+    def fused(self) -> Iterator[list[str]]:
+        """The nodes here of each launch that fusing would make. A subgraph stands for its own."""
+        prefix = self.state.prefix
+        for group in self.snapshot.fused:
+            here = {
+                id.removeprefix(prefix).partition(".")[0] for id in group if id.startswith(prefix)
+            }
+            if len(members := sorted(here & self.boxes.keys())) > 1:
+                yield members
+
+    def hit(self, point: Point, reach: float) -> Hit:
+        """What is on top at a point. Pins and wires are caught from `reach` away."""
+        near = Box(*point, *point).grown(reach)
+        for id, box in reversed(self.boxes.items()):
+            if not box.meets(near):
+                continue
+            card, local = self.cards[id], minus(point, box.corner)
+            pin = min(card.pins, key=lambda pin: dist(pin.at, local), default=None)
+            # Zoomed far out, the reach is most of a card, and the card is what is meant.
+            if pin and dist(pin.at, local) <= (min(reach, 10) if box.holds(point) else reach):
+                return Hit(id, pin)
+            if box.holds(point):
+                return Hit(id, part=next((p for p in card.parts[::-1] if p.box.holds(local)), None))
+        gaps = {
+            link: distance(point, along(link.curve))
+            for link in self.links.values()
+            if link.box.meets(near)
+        }
+        if gaps and min(gaps.values()) <= reach * 0.6:
+            return Hit(link=min(gaps, key=gaps.__getitem__))
+        for id, box in reversed(self.notes.items()):
+            if box.holds(point):
+                return Hit(note=id, grip=dist(point, box[2:]) < max(NOTE_GRIP, reach))
+        return Hit()
