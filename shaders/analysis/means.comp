@@ -1,0 +1,15 @@
+// Turns the sums of sums.comp into means.
+#include "analysis/fixed.glsl"
+
+void main() {
+    KW_EACH(i) {
+        int area = areas[i / cell];
+        uint low = totals[2 * i];
+        double sum = double(int(totals[2 * i + 1])) * WORD + double(low);
+        float mean = float(sum * kw_power_of_two(-fixed_exponent(peaks[i], area)) / double(area));
+        if (!is_finite(peaks[i])) {
+            mean = low == 3u ? KW_NAN : low == 1u ? KW_INFINITY : -KW_INFINITY;
+        }
+        store_means(i, area == 0 ? KW_NAN : mean);
+    }
+}

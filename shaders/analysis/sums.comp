@@ -1,0 +1,28 @@
+// The sum of each region's values. Where that is not finite, the low word has a bit for each sign.
+#include "analysis/fixed.glsl"
+#include "analysis/totals.glsl"
+
+double sum;
+
+void begin() {
+    sum = 0.0lf;
+}
+
+void take(int i, int row, int column) {
+    sum += double(load_x(i));
+}
+
+void finish(int region) {
+    uint peak = peaks[region];
+    if (is_finite(peak)) {
+        int exponent = fixed_exponent(peak, areas[region / {{ cell }}]);
+        precise double whole = trunc(sum * kw_power_of_two(exponent));
+        precise double high = floor(whole / WORD);
+        precise double low = whole - high * WORD;
+        add_to(2 * region, uvec2(uint(low), uint(int(high))));
+    } else if (isnan(sum) || isinf(sum)) {
+        atomicOr(totals[2 * region], isnan(sum) ? 3u : sum > 0.0lf ? 1u : 2u);
+    }
+}
+
+{% include "analysis/columns.glsl" %}
