@@ -5,6 +5,7 @@ the tree its own meaning through `fold`.
 """
 
 import ast
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -69,7 +70,8 @@ def parse(text: str) -> Expression:
     if not text.strip():
         raise GraphError("the expression is empty.")
     try:
-        tree = ast.parse(f"({text}\n)", mode="eval")
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(f"({text}\n)", mode="eval")
     except SyntaxError as error:
         raise GraphError(f"cannot read the expression {_short(text)}: {error.msg}.") from None
     except (ValueError, RecursionError, MemoryError):
