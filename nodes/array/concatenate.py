@@ -15,6 +15,8 @@ from .join import joined
 
 T = TypeVar("T")
 
+AXES = [{"axis": 0}, {"axis": -1}]
+
 
 def _in_order(parts: Mapping[str, T]) -> dict[str, T]:
     """By name, with the numbers in names counted: b before c, and part2 before part10."""
@@ -59,7 +61,7 @@ def _arrays(parts: dict[str, Array]) -> list[Array]:
     return [array.astype(promote(*(array.dtype for array in arrays))) for array in arrays]
 
 
-@node(reference=lambda parts, axis: np.concatenate(_arrays(parts), axis))
+@node(reference=lambda axis, **parts: np.concatenate(_arrays(parts), axis), examples=AXES)
 def concatenate(parts: Inputs, axis: int = 0) -> Buffer:
     """Join the inputs a, b, … end to end, in the order of their names, as `np.concatenate`.
 
@@ -76,7 +78,7 @@ def concatenate(parts: Inputs, axis: int = 0) -> Buffer:
     return out.view(out.shape[:-1], dtype) if dtype.names else out
 
 
-@node(reference=lambda parts, axis: np.stack(_arrays(parts), axis))
+@node(reference=lambda axis, **parts: np.stack(_arrays(parts), axis), examples=AXES)
 def stack(parts: Inputs, axis: int = 0) -> Buffer:
     """Join the inputs a, b, … along a new axis, in the order of their names, as `np.stack`.
 

@@ -1,6 +1,7 @@
 """`expression` and `stencil`: a formula in Python's syntax over named inputs."""
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from math import pi
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,13 @@ KNOWN = {
     "depth": "Unless wired, the number of slices.",
     "pi": "Unless wired, 3.14159….",
 }
+_GROWING: dict[str, Callable[[int, int], Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "pow": operator.pow,
+    "shift_left": operator.lshift,
+}
 
 
 def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
@@ -59,9 +67,7 @@ def _holds(dtype: np.dtype[Any], number: Number) -> bool:
         return dtype.kind in "fc" or bool(np.array(number).astype(dtype).item() == number)
 
 
-def reference(
-    inputs: dict[str, Any], expression: str, mode: Edge = "reflect", cval: float = 0
-) -> Array:
+def reference(expression: str, mode: Edge = "reflect", cval: float = 0, **inputs: Any) -> Array:
     from scipy import ndimage
 
     form = Form(np.broadcast_shapes(*map(np.shape, inputs.values())), INT32)
@@ -88,7 +94,21 @@ def reference(
     return out if isinstance(out, np.ndarray) else admit(out)
 
 
+def _exactly(op: str, a: int, b: int) -> Number:
+    """Python's answer for two bare integers, as a float if no integer type holds it."""
+    try:
+        if op in ("pow", "shift_left") and b > 1024 and abs(a) > (op == "pow"):
+            raise OverflowError
+        exact: int | float = _GROWING[op](a, b)
+        return exact if -(2**63) <= exact < 2**64 else float(exact)
+    except (ArithmeticError, ValueError):
+        raise NodeError(f"{op}({a}, {b}) gives no number that a buffer can hold.") from None
+
+
 def _call(op: str, operands: list[Any]) -> Operand:
+    # In NumPy's int64, 10 ** 20 would wrap around.
+    if op in _GROWING and [type(operand) for operand in operands] == [int, int]:
+        return _exactly(op, *operands)
     # There are no bare complex numbers.
     return apply(op, *operands) if op == "complex" else folded(op, operands)
 

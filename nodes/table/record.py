@@ -8,7 +8,7 @@ from ..array.join import joined
 from .words import word_count
 
 
-def reference(columns: dict[str, Array], fields: list[str]) -> Array:
+def reference(fields: list[str], **columns: Array) -> Array:
     arrays = {name: np.asarray(columns[name]) for name in [*fields, *sorted(columns)]}
     rows = next((len(array) for array in arrays.values() if array.ndim), 1)
     table = np.empty(rows, [(name, a.dtype, a.shape[1:]) for name, a in arrays.items()])

@@ -75,9 +75,8 @@ def twin(kind, inputs=None, params=None):
     arrays = {n: v.array if isinstance(v, Picture) else v for n, v in (inputs or {}).items()}
     arguments = {name: param.default for name, param in described.params.items()}
     arguments |= {name: described.params[name].validate(v) for name, v in (params or {}).items()}
-    arguments |= {described.signature.rest: arrays} if described.signature.rest else arrays
     with np.errstate(all="ignore"):
-        return described.reference(**arguments)
+        return described.reference(**arguments, **arrays)
 
 
 def assert_same(got, expected, tolerance=0.0):

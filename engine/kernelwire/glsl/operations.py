@@ -98,7 +98,8 @@ OPERATIONS: dict[str, Operation] = {
     "atan2": _function("atan2", np.arctan2, 2),
     "min": Operation(2, np.minimum, _calls(2, biuf="min")),
     "max": Operation(2, np.maximum, _calls(2, biuf="max")),
-    "step": Operation(2, lambda edge, x: np.where(x < edge, 0.0, 1.0), {"f": "{T}(!({1} < {0}))"}),
+    # NVIDIA's compiler turns !(x < edge) into x >= edge, which differs for NaN.
+    "step": Operation(2, lambda edge, x: 1.0 - (x < edge), {"f": "{T}(1) - {T}({1} < {0})"}),
     "less": _comparison(np.less, "<"),
     "less_equal": _comparison(np.less_equal, "<="),
     "greater": _comparison(np.greater, ">"),

@@ -32,7 +32,9 @@ int64_t kw_to_int64(float x) {
 
 uint64_t kw_to_uint64(double x) {
     if (isnan(x)) return 0ul;
-    return x >= 18446744073709551616.0lf ? ~0ul : uint64_t(max(x, 0.0lf));
+    // 2^64 takes more than the 16 digits that NVIDIA's compiler keeps of a constant.
+    precise double halved = 0.5lf * x;
+    return halved >= 9223372036854775808.0lf ? ~0ul : uint64_t(max(x, 0.0lf));
 }
 
 uint64_t kw_to_uint64(float x) {

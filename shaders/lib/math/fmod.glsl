@@ -4,7 +4,7 @@
 
 // floor(log2(x)) for a positive x, subnormal ones included.
 int kw_binary_exponent(double x) {
-    int lift = x < 1.0lf ? 64 : 0;
+    int lift = x < 1.0lf ? 52 : 0;
     precise double lifted = x * kw_power_of_two(lift);
     return int(unpackDouble2x32(lifted).y >> 20) - 1023 - lift;
 }

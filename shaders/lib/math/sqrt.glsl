@@ -15,5 +15,9 @@ float kw_sqrt(float x) {
 
 double kw_sqrt(double x) {
     precise double root = sqrt(x);
+#ifndef KW_SOFTWARE
+    precise double refined = root + fma(-root, root, x) / (root + root);
+    if (refined > 0.0lf) return refined;
+#endif
     return root;
 }

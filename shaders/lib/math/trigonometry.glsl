@@ -2,16 +2,22 @@
 // three digits by 1e4. The polynomials are minimax fits on -pi/4 to pi/4.
 #include "lib/math/bits.glsl"
 
+// The part of a turn that a large angle makes with one digit of 1 / (2 pi) in base 2^29. The product
+// is exact in a double. The digit is an integer because NVIDIA's compiler rounds the constants of
+// doubles to 16 digits.
+double kw_turns(float angle, int place, int digit) {
+    uvec2 words = unpackDouble2x32(double(angle)) - uvec2(0, (29 * place) << 20);
+    precise double turns = fract(packDouble2x32(words) * double(digit));
+    return turns;
+}
+
 // What is left of a non-negative angle after the nearest number of right angles. That number is in
 // the low bits of `quadrant`.
 float kw_reduce_angle(float angle, out uint quadrant) {
     if (angle > 12000.0) {
-        // 1 / (2 pi) in pieces of 29 bits, whose products with a float are exact in a double.
-        double wide = double(angle);
-        precise double turns = fract(wide * 0.15915494272485375lf)
-            + fract(wide * 3.6704158115630214e-10lf) + fract(wide * 5.690025167992954e-19lf)
-            + fract(wide * 1.4703036846932608e-27lf) + fract(wide * 2.5867171752090537e-36lf)
-            + wide * 9.458140970740169e-46lf;
+        precise double turns = kw_turns(angle, 1, 85445659) + kw_turns(angle, 2, 240010261)
+            + kw_turns(angle, 3, 88048874) + kw_turns(angle, 4, 524801235)
+            + kw_turns(angle, 5, 249589169) + kw_turns(angle, 6, 156865476);
         int nearest = int(4.0lf * turns + 0.5lf);
         quadrant = uint(nearest);
         precise float rest = float((4.0lf * turns - double(nearest)) * 1.5707963267948966lf);

@@ -69,6 +69,13 @@ def test_expressions_mean_what_python_does(text, expected):
     assert_same(agrees("expression", {"a": a}, {"expression": text})["out"], expected(a))
 
 
+def test_bare_integers_do_not_wrap_around():
+    out = run("expression", {"a": [3e20]}, {"expression": "a / 10 ** 20 + 2 ** -1"})["out"]
+    assert_same(out, np.array([3.5], np.float32), 1e-6)
+    mask = run("expression", {}, {"expression": "(1 << 63) + 1"})["out"]
+    assert_same(mask, np.array(2**63 + 1, np.uint64))
+
+
 def test_a_wire_takes_the_place_of_a_known_name():
     out = run("expression", {"a": [1, 2], "n": 10}, {"expression": "a * n + width"})["out"]
     assert out.tolist() == [12, 22]
@@ -122,6 +129,7 @@ def test_fusing_changes_no_bit():
         ("math", {"a": [1]}, {"op": "sine"}, "'sin'"),
         ("expression", {"a": [1]}, {"expression": "sqr(a)"}, "'sqrt'"),
         ("expression", {"a": [1]}, {"expression": "a[1]"}, "stencil"),
+        ("expression", {}, {"expression": "9 ** 9 ** 9"}, "no number"),
         ("stencil", {"a": [1]}, {"expression": "a[1, 1]"}, "2 axes"),
     ],
 )
