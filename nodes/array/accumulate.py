@@ -38,10 +38,7 @@ _SIGN = "(1ul << 63)"
 _KEYS = {
     UINT64: ("{0}", "{0}"),
     INT64: (f"uint64_t({{0}}) ^ {_SIGN}", f"int64_t({{0}} ^ {_SIGN})"),
-    FLOAT64: (
-        f"doubleBitsToUint64({{0}}) ^ (uint64_t(doubleBitsToInt64({{0}}) >> 63) | {_SIGN})",
-        f"uint64BitsToDouble({{0}} ^ (uint64_t(int64_t(~{{0}}) >> 63) | {_SIGN}))",
-    ),
+    FLOAT64: ("kw_rank_of_double({0})", "kw_double_of_rank({0})"),
 }
 
 

@@ -51,7 +51,7 @@ def _conformed(values: Operand, x: Buffer, rows: Buffer) -> Term:
     return broadcast(term(values, x.dtype), shape)
 
 
-@node(reference=reference)
+@node(reference=reference, examples=[{"op": "set"}, {"op": "add"}, {"op": "max"}])
 def scatter(x: Buffer, indices: Operand, values: Operand, op: Op = "set") -> Term | Buffer:
     """A copy of `x` with values put into some rows, as `x[indices] = values` or `np.add.at`.
 

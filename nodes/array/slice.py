@@ -1,9 +1,16 @@
+from typing import Annotated, TypeAlias
+
+from pydantic import BeforeValidator
+
 from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Term, node, strided, strides
 
 from ..table.words import as_numbers, restored
 from .index import Item, parse_index
+
+# A lone number comes from JSON and the command line without quotes.
+Index: TypeAlias = Annotated[str, BeforeValidator(lambda i: str(i) if isinstance(i, int) else i)]
 
 
 def reference(x: Array, index: str) -> Array:
@@ -23,7 +30,7 @@ def _for_every_axis(items: tuple[Item, ...], x: Buffer) -> list[Item]:
 
 
 @node(reference=reference, examples=[{"index": "1:"}, {"index": "None, ..., ::-2"}])
-def slice_(x: Buffer, index: str = ":") -> Term | Buffer:
+def slice_(x: Buffer, index: Index = ":") -> Term | Buffer:
     """Take part of an array or a table, as `x[index]`.
 
     Args:

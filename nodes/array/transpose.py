@@ -10,7 +10,6 @@ from kernelwire.kernel import (
     ceil_div,
     cover,
     has_setting,
-    limits,
     node,
     position,
     strided,
@@ -46,9 +45,8 @@ def transpose(x: Buffer, axes: Integers | None = None) -> Term | Buffer:
     steps = [strides(source.shape)[axis] for axis in order]
     form = Form(shape, source.dtype, source.channels and order[-1] == source.ndim - 1)
 
-    # A GPU wastes most of each read when neighbouring threads are far apart in memory. A
-    # processor's cache hides that, and its barriers are slow.
-    if form.size and source.ndim > 1 and not has_setting() and not limits().software:
+    # A GPU wastes most of each read when neighbouring threads are far apart in memory.
+    if form.size and source.ndim > 1 and not has_setting():
         along = order.index(source.ndim - 1)
         if along != source.ndim - 1 and min(shape[along], shape[-1]) >= 32:
             return _tiled(source, form, steps, along)

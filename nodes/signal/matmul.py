@@ -28,7 +28,7 @@ PLAIN = Kernel("signal/matmul.comp")
 TILED = Kernel("signal/matmul_tiled.comp")
 
 # A product with few results splits its sums into slices, to have about this many threads.
-BUSY_THREADS = 2**17
+BUSY_THREADS = 2**19
 # No thread adds more terms than this, which bounds its loop and its rounding error.
 LONGEST_SUM = 2**13
 
@@ -79,7 +79,7 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Term:
     side = 128 if min(rows, columns) > 64 and form.size >= 2**20 else 64
     tiles = ceil_div(columns, side), ceil_div(rows, side)
     threads = prod(tiles) * prod(stack) * 256 if tiled else form.size
-    busy = 1 if limits().software or governed else BUSY_THREADS // (4 if tiled else 1)
+    busy = 1 if limits().software or governed else BUSY_THREADS // (16 if tiled else 1)
     slices = max(min(busy // threads, depth // 64), ceil_div(depth, LONGEST_SUM))
     sums = form if slices == 1 else Form((form.size // columns, slices, columns), form.dtype)
 
@@ -87,7 +87,7 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Term:
         return Fused(broadcast(position(shape[:-2]), stack) * prod(shape[-2:]))
 
     if tiled:
-        kernel = TILED.using(side=side, a_wide=depth % 4 == 0, b_wide=columns % 4 == 0)
+        kernel = TILED.using(side=side, wide=columns % 4 == 0)
         geometry = cover(threads * slices, 256)
     else:
         kernel = PLAIN.using(type=GLSL_TYPES[form.dtype], boolean=form.dtype == BOOL)

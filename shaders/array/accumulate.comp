@@ -35,7 +35,7 @@ void main() {
         combine(2 * at + 1, value.y);
 {% elif kind in ("int64", "uint64") %}
         // Whoever makes the low word wrap around adds the carry.
-        uvec2 words = unpackUint2x32(uint64_t(value));
+        uvec2 words = uvec2(uint(value), uint(value >> 32));
         uint before = atomicAdd(totals[2 * at], words.x);
         atomicAdd(totals[2 * at + 1], words.y + uint(before + words.x < before));
 {% else %}

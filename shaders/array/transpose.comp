@@ -1,7 +1,7 @@
 // A group turns one square tile of one plane in shared memory, so that neighbouring threads touch
 // neighbouring elements both when they read and when they write.
 #define SIDE {{ side }}
-#define ROWS_AT_ONCE (KW_THREADS / SIDE)
+{% set rounds = range(0, side, geometry.group_threads // side) %}
 
 // The extra column puts the elements of a column into different banks.
 shared {{ type }} tile[{{ side * (side + 1) }}];
@@ -13,18 +13,21 @@ void main() {
     ivec2 left = size - corner;
     int near = int(kw_local % SIDE), far = int(kw_local / SIDE);
 
-    int from = load_source_start(plane) + (corner.x + far) * source_step + corner.y + near;
-    for (int done = 0; done < SIDE; done += ROWS_AT_ONCE) {
-        if (far + done < left.x && near < left.y) {
-            tile[(far + done) * (SIDE + 1) + near] = load_source(from + done * source_step);
-        }
-    }
+    // Past an edge the last value is read again, because a branch would make each load wait in turn.
+    int from = load_source_start(plane) + min(corner.y + near, size.y - 1);
+{% for done in rounds %}
+    {{ type }} value{{ done }} = load_source(from + min(corner.x + far + {{ done }}, size.x - 1) * source_step);
+{% endfor %}
+{% for done in rounds %}
+    tile[(far + {{ done }}) * (SIDE + 1) + near] = value{{ done }};
+{% endfor %}
     barrier();
 
+    if (near >= left.x) return;
     int to = load_target_start(plane) + (corner.y + far) * target_step + corner.x + near;
-    for (int done = 0; done < SIDE; done += ROWS_AT_ONCE) {
-        if (near < left.x && far + done < left.y) {
-            store_target(to + done * target_step, tile[near * (SIDE + 1) + far + done]);
-        }
+{% for done in rounds %}
+    if (far + {{ done }} < left.y) {
+        store_target(to + {{ done }} * target_step, tile[near * (SIDE + 1) + far + {{ done }}]);
     }
+{% endfor %}
 }

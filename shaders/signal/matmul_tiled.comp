@@ -2,37 +2,38 @@
 // 8×8 in registers. Slabs of a and b pass through shared memory, the next being fetched while this
 // one is used. The sums lie as matrix × row × slice × column.
 {% set blocks = side // 64 %}
+{# Each thread fetches four values of either slab. Slabs twice as deep were no quicker. #}
 {% set slab = 1024 // side %}
 #define SIDE {{ side }}
 #define SLAB {{ slab }}
-#define QUADS (SIDE / 4)
 
-// Both hold a row of SIDE values for each k, twice over. a is written transposed, value by value.
+// For each k, SIDE values of a's column and of b's row. The extra quad spreads writes over banks.
 shared vec4 a_slabs[2][{{ slab }}][{{ side // 4 + 1 }}];
 shared vec4 b_slabs[2][{{ slab }}][{{ side // 4 }}];
-{% for name, wide in (("a", a_wide), ("b", b_wide)) %}
 
-// Four values of {{ name }}, with zeros for those past the `left` that remain in their row.
-vec4 fetch_{{ name }}(int at, int left) {
-    vec4 values = vec4(0.0);
-    {% if wide %}
-    if (left > 0) values = load4_{{ name }}(at);
-    {% else %}
-        {% for lane in range(4) %}
-    if (left > {{ lane }}) values[{{ lane }}] = load_{{ name }}(at + {{ lane }});
-        {% endfor %}
-    {% endif %}
-    return values;
+// Past an edge these repeat the last value, because a branch would make each load wait in turn.
+vec4 fetch_a(ivec4 row_starts, int k) {
+    ivec4 at = row_starts + min(k, depth - 1);
+    return vec4(load_a(at.x), load_a(at.y), load_a(at.z), load_a(at.w));
 }
-{% endfor %}
 
-void put(int row, int at, int left, vec4 values) {
+vec4 fetch_b(ivec4 column_starts, int k) {
+    ivec4 at = column_starts + min(k, depth - 1) * columns;
+{% if wide %}
+    return load4_b(at.x);
+{% else %}
+    return vec4(load_b(at.x), load_b(at.y), load_b(at.z), load_b(at.w));
+{% endif %}
+}
+
+void put(ivec2 layer, int row, int column, vec4 values) {
     if (row >= rows) return;
-{% if b_wide %}
-    if (left > 0) store4_sums(at, values);
+    int at = ((layer.x * rows + row) * slices + layer.y) * columns + column;
+{% if wide %}
+    if (column < columns) store4_sums(at, values);
 {% else %}
     {% for lane in range(4) %}
-    if (left > {{ lane }}) store_sums(at + {{ lane }}, values[{{ lane }}]);
+    if (column + {{ lane }} < columns) store_sums(at + {{ lane }}, values[{{ lane }}]);
     {% endfor %}
 {% endif %}
 }
@@ -40,18 +41,16 @@ void put(int row, int at, int left, vec4 values) {
 void main() {
     uint across = uint(columns + SIDE - 1) / SIDE, down = uint(rows + SIDE - 1) / SIDE;
     ivec2 corner = ivec2(kw_group % across, kw_group / across % down) * SIDE;
-    uint layer = kw_group / (across * down);
-    int slice = int(layer % uint(slices)), matrix = int(layer / uint(slices));
+    // Which matrix, and which slice of its sums.
+    uint number = kw_group / (across * down);
+    ivec2 layer = ivec2(number / uint(slices), number % uint(slices));
 
-    // Each thread fetches four values of each slab.
-    int a_row = int(kw_local / (SLAB / 4)), a_k = int(kw_local % (SLAB / 4)) * 4;
-    int b_k = int(kw_local / QUADS), b_quad = int(kw_local % QUADS);
-    int a_at = load_a_start(matrix) + min(corner.y + a_row, rows - 1) * depth + a_k;
-    int b_at = load_b_start(matrix) + b_k * columns + corner.x + 4 * b_quad;
-    int b_left = columns - corner.x - 4 * b_quad;
-#define FETCH(k) \
-    a_next = fetch_a(a_at + (k), depth - (k) - a_k); \
-    b_next = fetch_b(b_at + (k) * columns, (k) + b_k < depth ? b_left : 0)
+    // What this thread fetches. Its neighbours take the next k of a, and the next quad of b.
+    const ivec4 lanes = ivec4(0, 1, 2, 3);
+    int a_k = int(kw_local % SLAB), a_quad = int(kw_local / SLAB);
+    int b_k = int(kw_local / (SIDE / 4)), b_quad = int(kw_local % (SIDE / 4));
+    ivec4 a_at = load_a_start(layer.x) + min(corner.y + 4 * a_quad + lanes, rows - 1) * depth;
+    ivec4 b_at = load_b_start(layer.x) + min(corner.x + 4 * b_quad + lanes, columns - {{ 4 if wide else 1 }});
 
     // 32 neighbouring threads cover 8×4 quads, which takes the fewest reads of shared memory.
     uint x = (kw_local & 7u) | (kw_local >> 2 & 8u);
@@ -62,34 +61,35 @@ void main() {
     {% endfor %}
 {% endfor %}
 
-    vec4 a_next, b_next;
-    FETCH(slice * SLAB);
-    for (int k = slice * SLAB, turn = 0; k < depth; k += slices * SLAB, turn ^= 1) {
-{% for lane in range(4) %}
-        a_slabs[turn][a_k + {{ lane }}][a_row >> 2][a_row & 3] = a_next[{{ lane }}];
-{% endfor %}
-        b_slabs[turn][b_k][b_quad] = b_next;
+    int k = layer.y * SLAB;
+    vec4 a_next = fetch_a(a_at, k + a_k), b_next = fetch_b(b_at, k + b_k);
+    for (int turn = 0; k < depth; turn ^= 1) {
+        a_slabs[turn][a_k][a_quad] = k + a_k < depth ? a_next : vec4(0.0);
+        b_slabs[turn][b_k][b_quad] = k + b_k < depth ? b_next : vec4(0.0);
+        k += slices * SLAB;
+        a_next = fetch_a(a_at, k + a_k);
+        b_next = fetch_b(b_at, k + b_k);
         barrier();
-        FETCH(k + slices * SLAB);
-        for (int step = 0; step < SLAB; step++) {
-{% for block in range(blocks) %}
-            vec4 a{{ block }} = a_slabs[turn][step][y + {{ 16 * block }}u];
-            vec4 b{{ block }} = b_slabs[turn][step][x + {{ 16 * block }}u];
-{% endfor %}
-{% for row in range(4 * blocks) %}
+        vec4 a{{ range(blocks) | join(", a") }}, b{{ range(blocks) | join(", b") }};
+{# Written out: as a loop this took 3.85 ms rather than 3.21 for 4096² on an H100. #}
+{% for step in range(slab) %}
     {% for block in range(blocks) %}
-            sum{{ row }}_{{ block }} = fma(vec4(a{{ row // 4 }}[{{ row % 4 }}]), b{{ block }}, sum{{ row }}_{{ block }});
+        a{{ block }} = a_slabs[turn][{{ step }}][y + {{ 16 * block }}u];
+        b{{ block }} = b_slabs[turn][{{ step }}][x + {{ 16 * block }}u];
+    {% endfor %}
+    {% for row in range(4 * blocks) %}
+        {% for block in range(blocks) %}
+            {% set sum = "sum%d_%d" % (row, block) %}
+        {{ sum }} = fma(vec4(a{{ row // 4 }}[{{ row % 4 }}]), b{{ block }}, {{ sum }});
+        {% endfor %}
     {% endfor %}
 {% endfor %}
-        }
     }
 
-    int row, column;
+    ivec2 first = corner + 4 * ivec2(x, y);
 {% for row in range(4 * blocks) %}
-    row = corner.y + 4 * int(y) + {{ row // 4 * 64 + row % 4 }};
     {% for block in range(blocks) %}
-    column = corner.x + 4 * int(x) + {{ 64 * block }};
-    put(row, ((matrix * rows + row) * slices + slice) * columns + column, columns - column, sum{{ row }}_{{ block }});
+    put(layer, first.y + {{ row // 4 * 64 + row % 4 }}, first.x + {{ 64 * block }}, sum{{ row }}_{{ block }});
     {% endfor %}
 {% endfor %}
 }

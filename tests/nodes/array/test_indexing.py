@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
 
 import kernelwire as kw
+from kernelwire.nodes.array import accumulate
 from tests.nodes.agreement import DTYPES, ROW, SETTINGS, SIZES, agrees, assert_same, run, sample
 
 
@@ -31,9 +31,12 @@ def test_settings(dispatch):
 @pytest.mark.parametrize("dtype", [*DTYPES, ROW], ids=str)
 def test_every_type_and_operation(dtype):
     kind = np.dtype(dtype).kind
-    inputs = {"x": sample((50, 2), dtype), "indices": indices(120, 50, "int64")}
+    inputs = {
+        "x": sample((50, 2), dtype, special=kind == "f"),
+        "indices": indices(120, 50, "int64"),
+    }
     agrees("gather", inputs)
-    inputs["values"] = sample((120, 2), dtype, seed=5)
+    inputs["values"] = sample((120, 2), dtype, seed=5, special=kind == "f")
     for op in {"V": ["set"], "c": ["set", "add"]}.get(kind, ["set", "add", "min", "max"]):
         tolerance = (op == "add") * (1e-14 if dtype == "float64" else 1e-5)
         agrees("scatter", inputs, {"op": op}, tolerance=tolerance)
@@ -53,7 +56,13 @@ def test_a_million_values_meet_in_one_row(dtype):
     assert run("scatter", inputs, {"op": "add"})["out"].tolist() == [0, -3e6]
 
 
-@given(st.sampled_from([1e-300, 1e-9, 1.0, 1e300]))
+def test_floats_add_on_a_device_without_float_atomics(monkeypatch):
+    monkeypatch.setattr(accumulate, "FLOAT_ATOMICS", "no such extension")
+    inputs = {"x": sample(5), "indices": indices(9000, 5), "values": np.ones(9000, np.float32)}
+    agrees("scatter", inputs, {"op": "add"}, tolerance=1e-5)
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-9, 1.0, 1e300])
 def test_float64_sums_keep_their_digits_at_any_scale(scale):
     values = sample(500, "float64", special=False) * scale
     inputs = {"x": np.zeros(3), "indices": indices(500, 3), "values": values}

@@ -1,7 +1,5 @@
 """The nodes that only move or convert elements."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,8 +7,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, basic_indices
 
 import kernelwire as kw
-from kernelwire.kernel import limits
-from kernelwire.nodes.array import transpose
 from tests.nodes.agreement import (
     DTYPES,
     ROW,
@@ -86,6 +82,10 @@ def test_an_index_as_people_type_it(index):
     assert_same(run("slice", {"x": x}, {"index": index})["out"], x[1:, 2])
 
 
+def test_an_index_may_be_a_number():
+    assert run("slice", {"x": [4, 5, 6]}, {"index": -1})["out"] == 6
+
+
 @given(st.permutations(range(4)), array_shapes(min_dims=4, max_dims=4, max_side=4))
 def test_any_order_of_axes(axes, shape):
     agrees("transpose", {"x": sample(shape)}, {"axes": axes})
@@ -93,10 +93,14 @@ def test_any_order_of_axes(axes, shape):
 
 @pytest.mark.parametrize(
     ("shape", "axes", "dtype"),
-    [((65, 130), [1, 0], "f4"), ((33, 3, 70), [2, 1, 0], "f4"), ((2, 40, 33), [0, 2, 1], "i8")],
+    [
+        ((65, 130), [1, 0], "f4"),
+        ((33, 3, 70), [2, 1, 0], "f4"),
+        ((2, 40, 33), [0, 2, 1], "i8"),
+        ((40, 33), [1, 0], "?"),
+    ],
 )
-def test_the_tiled_transpose(shape, axes, dtype, monkeypatch):
-    monkeypatch.setattr(transpose, "limits", lambda: replace(limits(), software=False))
+def test_the_tiled_transpose(shape, axes, dtype):
     result = agrees("transpose", {"x": sample(shape, dtype)}, {"axes": axes})
     assert result.launches[0].shared_bytes > 0
 
