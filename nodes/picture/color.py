@@ -28,7 +28,9 @@ def reference(x: Array, to: Target, source: Space) -> Array:
     from skimage import color as convert
 
     if x.ndim < 3:
-        return x.astype(np.float32) if to == "gray" else reference(np.dstack([x] * 3), to, "rgb")
+        if to == "gray":
+            return x.astype(np.float32)
+        x = np.stack([x] * 3, -1)
     rgb, alpha = x[..., :3].astype(np.float64), x[..., 3:]
     if source == "linear":
         rgb = np.where(rgb > 0.0031308, 1.055 * abs(rgb) ** (1 / 2.4) - 0.055, rgb * 12.92)

@@ -7,8 +7,8 @@ import numpy as np
 from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError, suggest
 from kernelwire.kernel import Buffer, Term, apply, as_float32, constant, node, reshaped, take, term
+from kernelwire.kernel.algorithms.statistics import statistic
 
-from ..array.accumulate import atomically
 from ..array.rows import taken_rows
 
 # The editor offers these. Any other name in cmap's catalogue works too.
@@ -44,23 +44,12 @@ def reference(x: Array, name: str, range: Any) -> Array:
     return out
 
 
-def _extremes(values: Term) -> list[Term]:
+def _extremes(values: Term) -> tuple[Term, Term]:
     """The least and the greatest finite value."""
     finite = apply("less", apply("abs", values), np.inf)
-    from kernelwire.kernel import broadcast
-
-    return [
-        term(
-            atomically(
-                op,
-                constant(np.array(none, "f4")),
-                broadcast(0, values.shape),
-                apply("where", finite, values, none),
-                main=False,
-            )
-        )
-        for op, none in (("min", np.inf), ("max", -np.inf))
-    ]
+    least, _ = statistic(apply("where", finite, values, np.inf), "min")
+    greatest, _ = statistic(apply("where", finite, values, -np.inf), "max")
+    return term(least), term(greatest)
 
 
 @node(reference=reference, examples=[{}, {"name": "magma_r", "range": [-1, 1]}])
@@ -81,7 +70,7 @@ def colormap(
     count = len(colors) - 1
     values = reshaped(as_float32(x), x.space)
     if range is None:
-        low, high = _extremes(values)
+        low, high = _extremes(values) if x.size else (values, values)
     else:
         ends = as_float32(range if isinstance(range, Buffer) else constant(np.array(range, "f4")))
         if ends.size != 2:

@@ -37,6 +37,8 @@ def reference(x: Array, shape: Sizes, filter: Filter, antialias: bool) -> Array:
     from skimage import transform
 
     full = (*shape, *x.shape[len(shape) :])
+    if not x.size:
+        raise ValueError("there is nothing to resample")
     if filter == "nearest":
         picked: Array = transform.resize(
             np.arange(x.size).reshape(x.shape), full, 0, anti_aliasing=False
