@@ -1,6 +1,7 @@
 {# An `operation` on values of a `kind`, with all that lib/subgroup.glsl asks for. #}
 {% if lanes > 1 %}
 #extension GL_KHR_shader_subgroup_basic : require
+#extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require

@@ -1,4 +1,4 @@
-"""Scan: the total of each tile, a scan of those totals, and then the scan within each tile."""
+"""Scan: in one pass with subgroups; else the tiles' totals, their scan, and then the tiles."""
 
 from dataclasses import replace
 
@@ -10,11 +10,15 @@ from ..elementwise import apply, formula, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, New
 from ..terms import Operand, Term
-from .lines import Lines, checked_axis, governed, tile_of
+from .chain import can_chain, chained, links
+from .lines import Lines, checked_axis, governed, lanes, subgroup, tile_of
 from .operation import Operation
-from .reduce import runs
+from .reduce import SHORTEST_TOGETHER, runs
 
 SCAN = Kernel("primitive/scan.comp")
+CHAINED = Kernel("primitive/scan_chained.comp")
+
+THREADS, ITEMS = 512, 32
 
 
 def scan(
@@ -55,11 +59,28 @@ def _scanned(
     exclusive: bool,
     main: bool = False,
 ) -> Buffer:
-    auto = runs(lines)
+    state: DType = identity.dtype
+    one_pass = subgroup() and lines.inner == 1 and lines.length >= SHORTEST_TOGETHER
+    auto = chained(lines, THREADS, ITEMS * 4 // state.itemsize) if one_pass else runs(lines)
     x, geometry = governed(x, auto, main, lambda _: lines.count == 1, work=2)
+    if one_pass and can_chain(geometry):
+        levels, chain = links(lines, geometry)
+        return operation.given_to(CHAINED, state, lanes(geometry)).using(
+            levels=levels,
+            one_line=lines.count == 1,
+            exclusive=exclusive,
+            wide=lines.quad(x.dtype, 4),
+            result=GLSL_TYPES[form.dtype],
+        )(
+            geometry,
+            x=Fused(x),
+            result=New(form, fused=True),
+            identity=identity,
+            **chain,
+            **operation.uniforms,
+        )[0]
     together = geometry != replace(auto, main=geometry.main)
     tile = tile_of(geometry) if together else geometry.items
-    state: DType = identity.dtype
     kernel = operation.given_to(SCAN, state, 1).using(together=together, exclusive=exclusive)
     arguments = {"identity": identity, **lines.uniforms(tile), **operation.uniforms}
     wide = lines.quad(x.dtype, geometry.items) if geometry.items >= 4 else ""

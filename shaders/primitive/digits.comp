@@ -1,0 +1,34 @@
+// How many keys have each digit, for all passes of a radix sort at once.
+#define DIGITS {{ 2 ** bits }}
+#define COUNTERS (DIGITS * {{ passes }})
+
+shared int tally[COUNTERS];
+
+void count(uint key) {
+{% if floats %}
+    key = kw_tied_key(key);
+{% endif %}
+{% for pass in range(passes) %}
+    atomicAdd(tally[{{ pass }} * DIGITS + int(key >> {{ pass * bits }} & uint(DIGITS - 1))], 1);
+{% endfor %}
+}
+
+void main() {
+    for (int at = int(kw_local); at < COUNTERS; at += KW_THREADS) tally[at] = 0;
+    barrier();
+    int index = int(kw_group) * KW_THREADS * KW_ITEMS;
+    int end = index + min(KW_THREADS * KW_ITEMS, size - index);
+    for (; end - index >= 16 * KW_THREADS; index += 16 * KW_THREADS) {
+{% for k in range(4) %}
+        uvec4 four{{ k }} = load4_keys(index + 4 * (int(kw_local) + {{ k }} * KW_THREADS));
+{% endfor %}
+{% for k in range(4) %}
+        for (int lane = 0; lane < 4; lane++) count(four{{ k }}[lane]);
+{% endfor %}
+    }
+    for (index += int(kw_local); index < end; index += KW_THREADS) count(load_keys(index));
+    barrier();
+    for (int at = int(kw_local); at < COUNTERS; at += KW_THREADS) {
+        if (tally[at] != 0) atomicAdd(totals[at], tally[at]);
+    }
+}

@@ -1,0 +1,89 @@
+"""The paths that other devices take, on this one. Where it lacks subgroups, they are emulated."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kernelwire as kw
+from kernelwire.gpu.device import device
+from kernelwire.kernel.algorithms import chain
+from tests.nodes.primitive.twins import both, exact, values
+
+EMULATION = Path(__file__).with_name("subgroups.glsl").read_text()
+SPECIAL = [np.nan, -np.nan, np.inf, 0.0, -0.0]
+
+
+def emulated(text):
+    text, count = re.subn(r"#extension GL_KHR_shader_subgroup.*\n", "", text)
+    return re.sub(r"layout\(local_size.*\n", lambda m: m[0] + EMULATION, text) if count else text
+
+
+def pretend(monkeypatch, subgroups):
+    real = device().limits
+    size = (real.subgroup or 4 * real.software) * subgroups
+    if subgroups and not size:
+        pytest.skip("this card has no subgroups")
+    if size and real.software:
+        programs, get = device().programs, device().programs.get
+        monkeypatch.setattr(programs, "get", lambda text: get(emulated(text)))
+        # A long wait would spend llvmpipe's loop budget.
+        monkeypatch.setattr(chain, "PATIENCE", 2)
+    monkeypatch.setattr(device(), "limits", replace(real, software=False, subgroup=size))
+
+
+@pytest.fixture(params=["portable", "subgroups", "impatient"])
+def one_pass(request, monkeypatch):
+    """Whether kernels may use subgroups. Impatient ones work out every total for themselves."""
+    pretend(monkeypatch, request.param != "portable")
+    if request.param == "impatient":
+        monkeypatch.setattr(chain, "PATIENCE", 0)
+    return request.param != "portable"
+
+
+def kernels(result):
+    return {launch.kernel for launch in result.launches}
+
+
+@pytest.mark.usefixtures("one_pass")
+def test_reduce():
+    exact("reduce", {"x": values(40_003, "int32")})
+    exact("reduce", {"x": values((3, 1001), ties=True)}, {"op": "argmin", "axis": 1})
+    exact("reduce", {"x": values(5001, "float64", ties=True)}, {"op": "argmax"}, {"local": [16]})
+
+
+def test_scan(one_pass):
+    result = exact("scan", {"x": values(3003, "int32")})
+    assert ("scan_chained" in kernels(result)) == one_pass
+    exact("scan", {"x": values((3, 1001), "int64")}, {"op": "max", "axis": 1, "exclusive": True})
+
+
+def test_compact(one_pass):
+    for x in (values(3003), values(9, "float64")):
+        result = exact("compact", {"x": x, "mask": x > 0})
+        assert ("compact_chained" in kernels(result)) == one_pass
+
+
+@pytest.mark.usefixtures("one_pass")
+def test_histogram():
+    result, expected = both("histogram", {"x": values(40_003)}, {"bins": 99})
+    np.testing.assert_array_equal(result["out"], expected["out"])
+
+
+def test_sort(one_pass):
+    x = values(3003, special=SPECIAL)
+    result = exact("sort", {"x": x}, {"algorithm": "radix"})
+    assert ("onesweep" in kernels(result)) == one_pass
+    exact("sort", {"x": x}, {"algorithm": "bitonic"})
+
+
+def test_a_float_scan_has_the_same_bits_however_long_it_waits(monkeypatch):
+    pretend(monkeypatch, subgroups=True)
+    # On a card, enough tiles for three levels.
+    x = kw.upload(values(3003 if device().limits.loop_budget else 2**24 + 5, "float64"), "float64")
+    patient = kw.run_node("scan", {"x": x})["out"]
+    monkeypatch.setattr(chain, "PATIENCE", 0 if device().limits.loop_budget else 1)
+    assert kw.run_node("scan", {"x": x})["out"].tobytes() == patient.tobytes()
+    np.testing.assert_allclose(patient, np.cumsum(x.numpy()), 1e-9, 1e-6)
