@@ -6,6 +6,7 @@ from typing import Any
 
 from kernelwire.dtypes import COMPLEX64, FLOAT32, Array, Shape
 from kernelwire.errors import DispatchError, NodeError, suggest
+from kernelwire.glsl.spirv import uses_subgroups
 from kernelwire.glsl.user.budget import watching_loops
 from kernelwire.glsl.user.checks import Checks
 from kernelwire.glsl.user.interface import Interface, Kind, Port, Resource
@@ -44,6 +45,7 @@ class Finished:
             bindings.append(
                 Binding(kind, index, buffer.storage, buffer.nbytes, True, writes, texture)
             )
+        bindings.sort(key=lambda binding: binding.kind != "sampler")
         return replace(self.shader, bindings=tuple(bindings))
 
 
@@ -108,6 +110,8 @@ def _compiled(
         if trace.checked:
             warn("unchecked: a SPIR-V module cannot be instrumented.")
         binary, checks = code.binary, None
+        if uses_subgroups(binary) and "GL_KHR_shader_subgroup" not in trace.limits.extensions:
+            raise NodeError("the module uses subgroup operations, which this device lacks.")
         if has_budget and code.interface.has_loops:
             checks = Checks(code.interface.next_binding("storage"), (), (), (), watch_loops=True)
             binary = watching_loops(binary, checks.binding)

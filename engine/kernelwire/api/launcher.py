@@ -177,10 +177,10 @@ class Launcher:
         resolved.check()
         node, trace = resolved.nodes[_ID], _trace()
         outputs = tuple(port.name for port in node.ports.outputs)
-        frame = Frame(_ID, _ID, node.dispatch, outputs=outputs, folder=self._folder)
-        frame.wanted = frozenset()
+        frame = Frame(_ID, _ID, node.dispatch, self._inputs, outputs=outputs, folder=self._folder)
+        frame.wanted = frozenset(outputs)
         with trace.entered(frame):
-            call(node, {("inputs", name): value for name, value in self._inputs.items()}, trace)
+            call(node, {}, trace)
         return next(op for op in trace.ops if isinstance(op, Launch) and op.geometry.main)
 
     @property

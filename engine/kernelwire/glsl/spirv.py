@@ -1,6 +1,7 @@
 """SPIR-V from GLSL, to and from assembly text, and validated, by Khronos' own tools."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,10 @@ from tempfile import TemporaryDirectory
 
 from ..errors import KernelwireError, NodeError
 
-_TARGET = ("--target-env", "opengl4.5")
+# OpenGL takes SPIR-V 1.0, and 1.3 only for the subgroup operations that came with it.
+_TARGETS = {False: ("--target-env", "opengl4.5"), True: ("--target-env", "spv1.3")}
+# OpCapability GroupNonUniform, and the capabilities that imply it.
+_SUBGROUPS = re.compile(rb"\x11\0\x02\0[\x3d-\x44]\0\0\0")
 # Far past any real shader. A damaged module must not hold a run for ever.
 _SECONDS = 60
 
@@ -17,7 +21,16 @@ _SECONDS = 60
 def compile(glsl: str) -> bytes:
     """The binary for a compute shader, with OpenGL's semantics."""
     # OpenGL's SPIR-V wants a location on each loose uniform and a binding on each block.
-    options = ("-G", "-S", "comp", "--auto-map-locations", "--auto-map-bindings", "--quiet")
+    options: tuple[str, ...] = (
+        "-G",
+        "-S",
+        "comp",
+        "--auto-map-locations",
+        "--auto-map-bindings",
+        "--quiet",
+    )
+    if re.search(r"#\s*extension\s+GL_KHR_shader_subgroup", glsl):
+        options += ("--target-env", "spirv1.3")
     return _run("glslangValidator", options, glsl.encode(), "the shader does not compile to SPIR-V")
 
 
@@ -30,12 +43,19 @@ def disassemble(binary: bytes) -> str:
 
 def assemble(text: str) -> bytes:
     """The binary for assembly text."""
-    return _run("spirv-as", _TARGET, text.encode(), "the SPIR-V text cannot be assembled")
+    target = _TARGETS["OpCapability GroupNonUniform" in text]
+    return _run("spirv-as", target, text.encode(), "the SPIR-V text cannot be assembled")
 
 
 def validate(binary: bytes) -> None:
     """Refuse a module that OpenGL may not be given: drivers crash on those."""
-    _run("spirv-val", _TARGET, binary, "the SPIR-V is not valid for OpenGL", writes=False)
+    target = _TARGETS[uses_subgroups(binary)]
+    _run("spirv-val", target, binary, "the SPIR-V is not valid for OpenGL", writes=False)
+
+
+def uses_subgroups(binary: bytes) -> bool:
+    # Capabilities come first, 8 bytes each.
+    return bool(_SUBGROUPS.search(binary, 20, 532))
 
 
 def _find(tool: str) -> str:

@@ -1,17 +1,20 @@
 """Images and samplers: a texture is filled from a buffer before a launch, and read back after it.
 
-The buffer holds 32-bit numbers whatever the format, and the driver converts them on the GPU's side
-of a pixel buffer. A texture lasts as long as some plan's commands refer to it.
+The buffer holds 32-bit numbers whatever the format. A texture lasts as long as some plan's commands
+refer to it. A shader's bindings must list its samplers before its images.
 """
 
 from ctypes import byref, c_int, c_ubyte, c_uint, c_void_p
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from ..dtypes import GLSL_TYPES
 from ..errors import NodeError
+from ..glsl.templates import render
 from ..glsl.user.interface import Texels
-from ..kernel.dispatch import spell
+from ..kernel.dispatch import covering, spell
 from ..kernel.shader import Binding, Texture
 from . import raw
 from .commands import Command
@@ -42,7 +45,7 @@ _WRAPS = {"clamp": 0x812F, "repeat": 0x2901, "mirror": 0x8370}
 _FILTER_SETTINGS, _WRAP_SETTINGS = (0x2800, 0x2801), (0x2802, 0x2803, 0x8072)
 _MAX_SIZE, _MAX_3D_SIZE, _MAX_LAYERS = 0x0D33, 0x8073, 0x88FF
 _PACK_BUFFER, _UNPACK_BUFFER = 0x88EB, 0x88EC
-_FIRST_UNIT, _READ_WRITE = 0x84C0, 0x88BA
+_FIRST_UNIT, _READ_WRITE, _MAX_STORAGE_BINDINGS = 0x84C0, 0x88BA, 0x90DD
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ActiveTexture": (c_uint,),
@@ -74,7 +77,24 @@ def texture_commands(
     key = binding.kind, binding.index, binding.texture
     texture = _alive[key] = _alive.get(key) or _Texture(device, binding.texture)
     before: list[Command] = [(texture.bind, (binding, place))]
-    return before, [(texture.read, (place,))] if binding.writes else []
+    return before, [(texture.read, (binding, place))] if binding.writes else []
+
+
+def copies_by_kernel(device: Device) -> bool:
+    """Whether a kernel moves the texels, and not the driver through a pixel buffer.
+
+    NVIDIA's driver converts narrow formats on the CPU: on an H100 it took 145 ms to move 2048²
+    rgba8 texels in and out. On llvmpipe the pixel buffer spares a compilation.
+    """
+    return not device.limits.software
+
+
+@cache
+def _copying_kernel(texture: Texture, unit: int, binding: int, fills: bool) -> str:
+    texels = Texels(texture.format, texture.dimensions)
+    kinds = {"prefix": texels.dtype.kind.strip("f"), "number": GLSL_TYPES[texels.dtype]}
+    places = {"unit": unit, "binding": binding, "channels": texels.channels}
+    return render("user/texels.comp", texture=texture, fills=fills, **kinds, **places)
 
 
 @cache
@@ -108,7 +128,7 @@ def texture_constants(texture: Texture) -> TextureConstants:
 
 class _Texture:
     def __init__(self, device: Device, texture: Texture) -> None:
-        self._device, self._name = device, c_uint()
+        self._device, self._texture, self._name = device, texture, c_uint()
         self._size = texture.size[: texture.dimensions]
         self._target, self._internal, *self._transfer, settings = texture_constants(texture)
         self._check_size(texture)
@@ -142,17 +162,22 @@ class _Texture:
 
     def bind(self, binding: Binding, place: Range) -> None:
         self._select(binding.index if binding.kind == "sampler" else None)
-        if all(self._size):
+        # Samplers are filled before any image is bound, so they may borrow the first one's unit.
+        unit = binding.index if binding.kind == "image" else 0
+        whole = (0, 1, 0, _READ_WRITE, self._internal)
+        self._call("BindImageTexture", unit, self._name, *whole)
+        if all(self._size) and copies_by_kernel(self._device):
+            self._launch(unit, place, fills=True)
+        elif all(self._size):
             axes = len(self._size)
             region = (self._target, 0, *[0] * axes, *self._size)
             self._copy(_UNPACK_BUFFER, place, f"TexSubImage{axes}D", *region)
-        if binding.kind == "image":
-            whole = (0, 1, 0, _READ_WRITE, self._internal)
-            self._call("BindImageTexture", binding.index, self._name, *whole)
 
-    def read(self, place: Range) -> None:
-        if all(self._size):
-            self._device.context.memory_barrier(raw.ALL_BARRIER_BITS)
+    def read(self, binding: Binding, place: Range) -> None:
+        self._device.context.memory_barrier(raw.ALL_BARRIER_BITS)
+        if all(self._size) and copies_by_kernel(self._device):
+            self._launch(binding.index, place, fills=False)
+        elif all(self._size):
             self._select(None)
             self._copy(_PACK_BUFFER, place, "GetTexImage", self._target, 0)
 
@@ -160,6 +185,15 @@ class _Texture:
         self._device.gl.BindBuffer(target, place.arena.buffer.glo)
         self._call(function, *arguments, *self._transfer, place.offset)
         self._device.gl.BindBuffer(target, 0)
+
+    def _launch(self, unit: int, place: Range, fills: bool) -> None:
+        device, texture = self._device, self._texture
+        # The last binding point, which the launch's own blocks do not reach.
+        binding = device.gl.integer(_MAX_STORAGE_BINDINGS) - 1
+        text = _copying_kernel(replace(texture, size=(0, 0, 0)), unit, binding, fills)
+        place.arena.buffer.bind_to_storage_buffer(binding, offset=place.offset, size=place.size)
+        device.programs.get(text).shader.run(*covering(texture.size, (32, 8, 1)))
+        device.context.memory_barrier(raw.ALL_BARRIER_BITS)
 
     def __del__(self) -> None:
         # This may run on any thread, so it makes no GL call.

@@ -20,7 +20,7 @@ from .subject import Checkable, Feed, Subject, binder, grid, is_shader, random, 
 # On and around the sizes of SIMD lanes, subgroups and workgroups, and then several groups.
 SIZES = (0, 1, 2, 3, 7, 8, 9, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1000, 4099)
 # By the axes of the data. They are powers of two, which many correct kernels need. llvmpipe runs
-# 8 threads in step, and NVIDIA 32, so only the larger ones can show a missing barrier.
+# 8 threads in step, so only the larger ones can show a missing barrier.
 LOCALS: dict[int, list[tuple[int, ...]]] = {
     1: [(4,), (64,), (256,)],
     2: [(2, 2), (16, 4), (16, 16)],

@@ -41,3 +41,13 @@ def test_missing_tools_say_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
     with pytest.raises(KernelwireError, match=r"kernelwire\[spirv\]"):
         spirv.compile(DOUBLE)
+
+
+def test_subgroup_operations_get_the_later_version_that_they_need():
+    text = DOUBLE.replace("430", "450\n#extension GL_KHR_shader_subgroup_arithmetic : require")
+    binary = spirv.assemble(
+        spirv.disassemble(spirv.compile(text.replace("= gain", "= subgroupAdd(gain)")))
+    )
+    spirv.validate(binary)
+    assert spirv.uses_subgroups(binary)
+    assert not spirv.uses_subgroups(spirv.compile(DOUBLE))

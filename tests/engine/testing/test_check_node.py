@@ -38,7 +38,9 @@ def test_a_dispatch_that_rounds_down_is_caught_at_its_smallest_size():
     assert "never written" in str(error)
 
 
-def test_a_missing_barrier_shows_only_at_another_local_size():
+def test_a_missing_barrier_shows_only_at_another_local_size(device):
+    if not device.software:
+        pytest.skip("a GPU runs a group's threads at once, and may win the race every time")
     params = {"defines": {"NO_BARRIER": 1}}
     assert check_node(REVERSE, scaled, params=params, locals=[None])
     assert failure(REVERSE, scaled, params=params).local[0] >= 64

@@ -39,11 +39,11 @@ ROW = {"x": np.ones((1, 7), np.float32)}
         ),
         (
             XY,
-            f"{GUARD} if (i > 0u) KW_ASSERT(x[i] != 3.0, x[i], ivec2(i, -1), 0.1lf); else y[i] = 1;"
+            f"{GUARD} if (i > 0u) KW_ASSERT(x[i] != 3.0, x[i], ivec2(i, -1), 0.5lf); else y[i] = 1;"
             "double unused;",
             X,
             r"line 5: KW_ASSERT\(x\[i\] != 3.0\) failed in thread \(3, 0, 0\), with x\[i\] = 3.0, "
-            r"ivec2\(i, -1\) = \(3, -1\), 0.1lf = 0.1",
+            r"ivec2\(i, -1\) = \(3, -1\), 0.5lf = 0.5",
         ),
     ],
 )

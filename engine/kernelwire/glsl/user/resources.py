@@ -74,7 +74,10 @@ def opaque(reader: Reader, declarator: Node, type_name: str, qualifiers: Qualifi
         texels = Texels(form, int(axes) + bool(layered), bool(layered))
         texel = replace(numeric(texels.dtype), name=type_name)
         resource = reader.bind(kind, texel, declarator, texels=texels)
-        layout, words = (f"{form}, ", words) if kind == "image" else ("", {"readonly"})
+        # A writeonly image needs no format, and NVIDIA would then want one on each parameter too.
+        has_format = kind == "image" and (named or "writeonly" not in words)
+        layout = f"{form}, " if has_format else ""
+        words = words if kind == "image" else {"readonly"}
     else:
         raise Unknown(f"a port is one image or sampler of 1 to 3 axes, and {name} is not")
     reader.interface.add_port(name, resource, words)
