@@ -1,0 +1,10 @@
+"""One graph over many files or many settings.
+
+`jobs` works out what to run and refuses clashes, `journal` knows what is done already, and
+`pipeline` runs jobs on one session. `local` and `cluster` are the two places for a pipeline.
+"""
+
+from .batch import Batch
+from .jobs import Job, Outcome
+
+__all__ = ["Batch", "Job", "Outcome"]

@@ -1,0 +1,116 @@
+"""Jobs on one session, with threads that read the next files and write the last ones meanwhile."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ... import files
+from ...errors import DeviceError, KernelwireError
+from ...graph import Document, overridden
+from ...kernel.trace import Stamp, stamp
+from ...runtime.report import Result
+from ...runtime.session import Session
+from ...runtime.sources import load
+from ...runtime.writing import STEP
+from ..sessions import session_for
+from .jobs import Job, Outcome
+
+# Decoding and encoding take far longer than the GPU does. Each thread holds one job's arrays.
+THREADS = min(max(os.cpu_count() or 1, 2), 8)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What all jobs share. The inputs in `shared` have the same file in each."""
+
+    key: str
+    document: Document
+    shared: frozenset[str]
+    steps: int
+
+
+@dataclass(frozen=True)
+class _Read:
+    inputs: dict[str, files.Loaded | Path]
+    stamps: dict[str, Stamp]
+    seconds: float
+
+
+def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    """Run the jobs, and give each one's outcome, in order."""
+    session = session_for(work.key, work.document)
+    pool = ThreadPoolExecutor(THREADS, "kernelwire-files")
+    try:
+        reading = deque(pool.submit(_read, work, job) for job in jobs[:THREADS])
+        writing: deque[Future[Outcome]] = deque()
+        for number, job in enumerate(jobs):
+            for later in jobs[number + THREADS : number + THREADS + 1]:
+                reading.append(pool.submit(_read, work, later))
+            outcome, result = _run(session, work, job, reading.popleft())
+            writing.append(pool.submit(_write, work, outcome, result))
+            while writing and (writing[0].done() or len(writing) > THREADS):
+                yield writing.popleft().result()
+        while writing:
+            yield writing.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_all(work: Work, jobs: Sequence[Job]) -> list[Outcome]:
+    return list(outcomes(work, jobs))
+
+
+def _read(work: Work, job: Job) -> _Read:
+    start, nodes = time.perf_counter(), overridden(work.document, job.params).nodes
+    # Before reading, so that a file which changes meanwhile counts as changed.
+    stamps = {str(path): stamp(path) for path in job.inputs.values()}
+    inputs: dict[str, files.Loaded | Path] = {
+        # Given its name, the session keeps a file on the GPU from one job to the next.
+        name: path if name in work.shared else load(path, nodes[name].type, nodes[name].params)
+        for name, path in job.inputs.items()
+    }
+    return _Read(inputs, stamps, time.perf_counter() - start)
+
+
+def _needs_session(path: Path) -> bool:
+    """Frames are written pass by pass, and only the session knows the rate of a sound."""
+    return STEP in str(path) or files.is_animation(path) or path.suffix.lower() == ".wav"
+
+
+def _run(
+    session: Session, work: Work, job: Job, reading: Future[_Read]
+) -> tuple[Outcome, Result | None]:
+    direct = {name: path for name, path in job.outputs.items() if _needs_session(path)}
+    try:
+        read, start = reading.result(), time.perf_counter()
+        result = session.run(read.inputs, job.params, steps=work.steps, outputs=direct)
+    except DeviceError:
+        raise
+    except KernelwireError as error:
+        return Outcome(job, str(error)), None
+    values = {name: str(array) for name, array in result.items() if not array.shape}
+    stamps = {str(path): stamp(path) for path in [*result.files, *result.written]} | read.stamps
+    seconds = read.seconds + time.perf_counter() - start
+    return Outcome(job, None, False, seconds, values, tuple(result.warnings), stamps), result
+
+
+def _write(work: Work, outcome: Outcome, result: Result | None) -> Outcome:
+    if result is None:
+        return outcome
+    start, warnings, stamps = time.perf_counter(), list(outcome.warnings), dict(outcome.stamps)
+    nodes = overridden(work.document, outcome.job.params).nodes
+    for name, path in outcome.job.outputs.items():
+        if _needs_session(path):
+            continue
+        channels, dtype = result.forms[name].channels, nodes[name].params.get("dtype")
+        try:
+            files.write(path, result[name], channels=channels, dtype=dtype, warn=warnings.append)
+        except KernelwireError as error:
+            return Outcome(outcome.job, f"{name}: {error}")
+        stamps[str(path)] = stamp(path)
+    seconds = outcome.seconds + time.perf_counter() - start
+    return replace(outcome, seconds=seconds, warnings=tuple(warnings), stamps=stamps)

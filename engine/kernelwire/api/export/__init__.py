@@ -1,0 +1,26 @@
+"""A graph as a folder that runs without Kernelwire.
+
+`capture` walks the graph as a run does and keeps the plans, `program` spells them as data, and
+`folder` writes that beside a copy of `gpu/standalone.py`, which reads it.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...graph import Document
+from .capture import capture
+from .folder import check_folder, write_folder
+from .program import Program
+
+__all__ = ["export"]
+
+
+def export(
+    document: Document, folder: Path, inputs: Mapping[str, Any], spirv: bool = False
+) -> dict[str, Any]:
+    """Write the folder, and give its plan. `inputs` replace the graph's own, and fix the shapes."""
+    check_folder(folder)
+    program = Program(capture(document, inputs), spirv)
+    write_folder(folder, program.plan, program.files)
+    return program.plan

@@ -1,0 +1,235 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+import soundfile
+from distributed import LocalCluster
+
+import kernelwire as kw
+from kernelwire.api.batch import Batch, pipeline
+from kernelwire.cli import main
+
+GRAPH = {
+    "kernelwire": 1,
+    "nodes": {
+        "x": {"type": "input"},
+        "dark": {"type": "input", "params": {"path": "dark.npy"}},
+        "gain": {"type": "input", "inputs": {"default": 2}},
+        "scaled": {
+            "type": "expression",
+            "inputs": {"x": "x", "dark": "dark", "gain": "gain"},
+            "params": {"expression": "(x - dark) * gain"},
+        },
+        "y": {"type": "output", "inputs": {"x": "scaled"}, "params": {"path": "own.npy"}},
+        "top": {"type": "slice", "inputs": {"x": "scaled"}, "params": {"index": "0"}},
+        "first": {"type": "output", "inputs": {"x": "top"}},
+    },
+}
+INPUTS, OUTPUTS = {"x": "in/*.npy"}, {"y": "out/{stem}.npy"}
+CALL = ["batch", "graph.json", "--input", "x=in/*.npy", "--output", "y=out/{stem}.npy"]
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("graph.json").write_text(json.dumps(GRAPH))
+    np.save("dark.npy", np.float32(0))
+    fill(3)
+
+
+def fill(count, size=4):
+    Path("in").mkdir(exist_ok=True)
+    for number in range(count):
+        np.save(f"in/{number}.npy", np.full(size, number, "f4"))
+
+
+def written():
+    return {path.stem: np.load(path)[-1] for path in Path("out").glob("[!.]*")}
+
+
+def batch(inputs=INPUTS, outputs=OUTPUTS, sweeps=None, steps=1):
+    return Batch(kw.load("graph.json").document, inputs, outputs, sweeps or {}, steps)
+
+
+def command(capsys, *arguments):
+    with pytest.raises(SystemExit) as end:
+        main([*CALL, *arguments])
+    return end.value.code, *capsys.readouterr()
+
+
+def test_a_bad_file_is_reported_and_the_rest_go_on(capsys):
+    Path("in/1.npy").write_text("damaged")
+    status, out, err = command(capsys)
+    assert status == 1
+    assert "error: in/1.npy: cannot read" in err
+    assert out.splitlines()[-2].split()[::3] == ["in/2.npy", "4.0"]
+    assert "2 done, 0 skipped, 1 failed" in out
+    assert written() == {"0": 0, "2": 4}
+    assert not Path("own.npy").exists()
+    np.save("in/1.npy", np.ones(7, "f4"))
+    status, out, _ = command(capsys)
+    assert (status, written()) == (0, {"0": 0, "1": 2, "2": 4})
+    assert "1 done, 2 skipped, 0 failed" in out
+
+
+def test_only_what_has_changed_runs_again():
+    def ran(**options):
+        return [each.job.label for each in batch().run(**options) if not each.skipped]
+
+    assert len(ran()) == 3
+    Path("graph.json").write_text(json.dumps(GRAPH | {"layout": {"x": [1, 2]}}))
+    assert ran() == []
+    np.save("in/0.npy", np.ones(5, "f4"))
+    Path("out/2.npy").unlink()
+    assert ran() == ["in/0.npy", "in/2.npy"]
+    np.save("dark.npy", np.float32([1]))
+    assert len(ran()) == 3
+    Path("graph.json").write_text(json.dumps(GRAPH).replace("* gain", "+ gain"))
+    assert len(ran()) == 3
+    assert written() == {"0": 2, "1": 2, "2": 3}
+    assert len(ran(force=True)) == 3
+
+
+def test_a_sweep_names_its_files(capsys):
+    fill(2)
+    Path("in/2.npy").unlink()
+    assert command(capsys, "--sweep", "gain.default=3,.5")[0] == 0
+    names = ["0_default=3", "0_default=0.5", "1_default=3", "1_default=0.5"]
+    assert written() == dict(zip(names, [0, 0, 3, 0.5], strict=True))
+    swept = batch({"x": "in/1.npy"}, {"y": "{gain.default}/{parent}.npy"}, {"gain.default": [7]})
+    assert swept.jobs[0].outputs == {"y": Path.cwd() / "7/in.npy"}
+
+
+def test_inputs_are_paired_by_what_their_wildcards_stand_for():
+    for number in (2, 0, 1):
+        np.save(f"dark_{number}_frame.npy", 0)
+    inputs = {"x": "in/*", "dark": "dark_*_frame.npy", "gain": "dark.npy"}
+    names = [[path.name for path in job.inputs.values()] for job in batch(inputs).jobs]
+    assert names == [[f"{n}.npy", f"dark_{n}_frame.npy", "dark.npy"] for n in range(3)]
+    Path("dark_1_frame.npy").unlink()
+    with pytest.raises(kw.FileError, match=r"in/1\.npy has no partner"):
+        batch(inputs)
+
+
+def test_outputs_among_the_inputs_are_not_taken_for_inputs():
+    beside = {"y": "in/{stem}_done.npy"}
+    assert len(list(batch(outputs=beside).run())) == 3
+    assert [each.skipped for each in batch(outputs=beside).run()] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ({"outputs": {"y": "out/all.npy"}}, r"in/0\.npy and in/1\.npy would both write"),
+        ({"outputs": {"y": "{stem}.npy", "first": "{stem}.npy"}}, r"\(y\) and .*\(first\)"),
+        ({"outputs": {"y": "in/{stem}.npy"}}, "over the input"),
+        ({"outputs": {"y": "out/{stm}.npy"}}, "Did you mean 'stem'"),
+        ({"outputs": {"y": "out/{stem}.xyz"}}, "not a known format"),
+        ({"outputs": {"frist": "a.npy"}}, "Did you mean 'first'"),
+        ({"outputs": {}}, "say what to write"),
+        ({"inputs": {"x": "in"}}, r"no file matches in\. For a folder"),
+        ({"sweeps": {"x.dtype": ["int32", "text"]}}, "x: .*dtype"),
+    ],
+)
+def test_a_bad_call_is_refused_before_anything_runs(call, message):
+    with pytest.raises(kw.KernelwireError, match=message) as refusal:
+        batch(**call)
+    assert refusal.value.exit_status == 2
+
+
+def test_files_of_one_shape_compile_once_and_sound_keeps_its_rate():
+    from kernelwire.gpu.device import device
+
+    graph = kw.Graph()
+    graph.add("input", id="x")
+    quiet = graph.add("math", {"a": "x", "b": 0.5}, {"op": "multiply"})
+    graph.add("output", {"x": quiet}, {"rate": {"from": "x.rate"}}, id="y")
+    for number in range(12):
+        soundfile.write(f"in/{number}.wav", [number / 16], 8000 + number)
+    work = Batch(graph.document, {"x": "in/*.wav"}, {"y": "out/{stem}.wav"}, {})
+    before = device().programs.compiled
+    assert [each.error for each in pipeline.outcomes(work._work, work.jobs)] == [None] * 12
+    assert device().programs.compiled - before <= 1
+    assert soundfile.read("out/6.wav") == ([3 / 16], 8006)
+
+
+CRASHING_PACK = """
+import os, signal
+from kernelwire.kernel import Buffer, node
+
+@node()
+def crash(x: Buffer) -> Buffer:
+    "Ends the process on an array of five."
+    if x.size == 5:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return x
+"""
+
+
+@pytest.fixture
+def _crash_on_file_1(tmp_path, monkeypatch):
+    Path("fragile.py").write_text(CRASHING_PACK)
+    Path("fragile-1.dist-info").mkdir()
+    Path("fragile-1.dist-info/METADATA").write_text("Name: fragile\nVersion: 1\n")
+    Path("fragile-1.dist-info/entry_points.txt").write_text("[kernelwire.nodes]\nfragile=fragile\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    nodes = GRAPH["nodes"] | {"boom": {"type": "fragile.crash", "inputs": {"x": "x"}}}
+    Path("graph.json").write_text(json.dumps(GRAPH | {"nodes": nodes}))
+    np.save("in/1.npy", np.ones(5, "f4"))
+
+
+def start(*arguments):
+    line = [sys.executable, "-m", "kernelwire", *CALL, *arguments]
+    return subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def wait_for_some_files(process):
+    while len(written()) < 3:
+        assert process.poll() is None
+        time.sleep(0.005)
+
+
+@pytest.mark.usefixtures("_crash_on_file_1")
+def test_a_file_that_crashes_the_gpu_process_costs_only_itself():
+    process = start()
+    assert "in/1.npy: boom: the GPU process died" in process.communicate()[1]
+    assert (process.returncode, written()) == (1, {"0": 0, "2": 4})
+
+
+def test_a_killed_batch_leaves_whole_files_and_is_taken_up_again():
+    fill(300, 20_000)
+    process = start()
+    wait_for_some_files(process)
+    process.kill()
+    process.communicate()
+    assert all(value == 2 * int(stem) for stem, value in written().items())
+    assert len(written()) < 300
+    assert not any(each.error for each in batch().run())
+    assert written() == {str(number): 2 * number for number in range(300)}
+
+
+@pytest.mark.usefixtures("_crash_on_file_1")
+def test_a_cluster_finishes_although_a_worker_is_killed():
+    fill(300)
+    np.save("in/1.npy", np.ones(5, "f4"))
+    options = {"n_workers": 2, "threads_per_worker": 2, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as cluster:
+        process = start("--scheduler", cluster.scheduler_address)
+        wait_for_some_files(process)
+        workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
+        victim = next(worker for worker in workers if worker.children())
+        (companion,) = victim.children()
+        os.kill(victim.pid, signal.SIGKILL)
+        assert len(written()) < 299
+        out, err = process.communicate()
+    assert "299 done, 0 skipped, 1 failed" in out
+    assert "in/1.npy: the GPU process died" in err
+    assert written() == {str(number): 2 * number for number in range(300) if number != 1}
+    assert not companion.is_running() or companion.status() == psutil.STATUS_ZOMBIE
