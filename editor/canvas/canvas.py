@@ -142,10 +142,7 @@ class Canvas:
 
     def where(self, id: str, name: str) -> Point:
         """The window's pixel at a part or a pin of a node, such as "title", "in:x" or "local"."""
-        card = self.board.scene.cards[id]
-        places = {part.name: part.box.middle for part in reversed(card.parts)}
-        places |= {pin.name: pin.at for pin in reversed(card.pins)}
-        return self.to_window(plus(self.board.scene.boxes[id].corner, places[name]))
+        return self.to_window(self.board.scene.place_of(id, name))
 
     def to_window(self, place: Point) -> Point:
         x, y = plus(self.board.view.to_screen(place), self._corner)
@@ -153,5 +150,4 @@ class Canvas:
 
     def texts(self, id: str) -> list[str]:
         """All that a node's card says."""
-        parts = self.board.scene.cards[id].parts
-        return [text for part in parts for text in (part.text, part.value) if text]
+        return self.board.scene.cards[id].texts

@@ -12,7 +12,7 @@ from .geometry import Box, Point, View
 from .palette import Offer
 from .popups import Chooser, Entry
 from .scene import Scene
-from .state import EditorState
+from .state import EditorState, same
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Board:
     def __post_init__(self) -> None:
         self.scene = Scene(self.state)
         self._place: tuple[int, tuple[str, ...]] | None = None
+        self._popped: tuple[object, int] = None, 0
         self._left_views: dict[tuple[str, ...], tuple[Point, float]] = {}
         # The view as it was framed. Until the user changes it, it follows cards that grow.
         self._framed: tuple[Point, float, int] | None = None
@@ -54,12 +55,16 @@ class Board:
         state, view, before = self.state, self.view, self._place
         self.scene.sync(snapshot)
         self._place = state.opened, state.path
+        if self._popped[0] is self.popup and self._popped[1] != state.revision:
+            # A command has changed the document that the popup was about.
+            self.popup = None
+        self._popped = self.popup, state.revision
         if before != self._place:
             if before and before[0] == state.opened:
                 self._left_views[before[1]] = view.offset, view.zoom
             else:
                 self._left_views.clear()
-            self.popup, self._framed = None, None
+            self.popup = self._framed = None
             if state.path in self._left_views:
                 view.offset, view.zoom = self._left_views[state.path]
             else:
@@ -88,7 +93,7 @@ class Board:
 
     def apply(self, edited: Document, label: str, gesture: Hashable | None = None) -> None:
         # Places that were only worked out for show are no edit by themselves.
-        if edited is not self.scene.document:
+        if not same(edited, self.scene.document):
             self.state.apply(edited, label, gesture)
         self.scene.sync()
 

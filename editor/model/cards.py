@@ -73,6 +73,10 @@ class Card:
     pins: list[Pin]
     height: float
 
+    @property
+    def texts(self) -> list[str]:
+        return [text for part in self.parts for text in (part.text, part.value) if text]
+
     def part(self, name: str) -> Part | None:
         return next((part for part in self.parts if part.name == name), None)
 

@@ -50,8 +50,16 @@ class Mouse:
         self._clicked: Pointer | None = None
         self._hovered_in: object = None
         self._was_selected = False
+        self._revision = 0
 
     def feed(self, pointer: Pointer) -> None:
+        if self._board.state.revision != self._revision:
+            # A command has changed the document, and what was being dragged may be gone.
+            self.gesture = self._press = None
+        self._follow(pointer)
+        self._revision = self._board.state.revision
+
+    def _follow(self, pointer: Pointer) -> None:
         board, last = self._board, self.pointer
         self.pointer = pointer
         inside = not pointer.covered and board.view.screen.holds(pointer.at)

@@ -65,11 +65,7 @@ def reading_of(snapshot: Snapshot, prefix: str, id: str, known: Known) -> Readin
             if source and wire.port in (None, next(iter(source.outputs), None)):
                 preview = preview or snapshot.previews.get(source.id)
     launches, remark = snapshot.launches(full), ""
-    count = len(launches)
-    if node.type in ("subgraph", "repeat"):
-        inside = [inner for inner in snapshot.nodes if inner.startswith(f"{full}.")]
-        count += sum(len(snapshot.launches(inner)) for inner in inside)
-    elif report and report.fused_into:
+    if report and report.fused_into:
         remark = f"fused into {report.fused_into.removeprefix(prefix)}"
     elif not launches:
         remark = "no launch" if report and report.status in ("ran", "cached") else "not run"
@@ -81,7 +77,7 @@ def reading_of(snapshot: Snapshot, prefix: str, id: str, known: Known) -> Readin
         bool(wrong or isinstance(failure, DispatchError)),
         report.warnings[0] if report and report.warnings else "",
         launches[0] if launches else None,
-        count,
+        len(launches),
         dispatch.spell_time(snapshot.gpu_ms(full)),
         remark,
     )

@@ -167,6 +167,13 @@ class Scene:
     def pin_place(self, id: str, pin: Pin) -> Point:
         return plus(self.boxes[id].corner, pin.at)
 
+    def place_of(self, id: str, name: str) -> Point:
+        """The middle of a card's part or pin."""
+        card = self.cards[id]
+        places = {part.name: part.box.middle for part in reversed(card.parts)}
+        places |= {pin.name: pin.at for pin in reversed(card.pins)}
+        return plus(self.boxes[id].corner, places[name])
+
     def value_on(self, wire: Wire) -> tuple[Tone, Form | None]:
         """What a wire carries, as far as the last run tells."""
         card = self.cards.get(wire.node)

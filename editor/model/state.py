@@ -113,9 +113,9 @@ class EditorState:
         Edits in a row with the same `gesture`, such as a drag, are one step until `end_gesture`.
         """
         before, current = self._now, self.current
-        means = edited.nodes is not current.nodes and _differ(edited, current)
-        if not means and edited == current:
+        if same(edited, current):
             return
+        means = _differ(edited, current)
         if gesture is None or gesture != self._gesture:
             self._undo.append(replace(before, label=label))
         self._redo.clear()
@@ -189,8 +189,14 @@ class EditorState:
         self.ports.keep_only(self.current, self.prefix)
 
 
+def same(one: Document, other: Document) -> bool:
+    return one == other and not _differ(one, other)
+
+
 def _differ(one: Document, other: Document) -> bool:
     """Whether the nodes differ. Python holds 1, 1.0 and True equal, and a graph does not."""
+    if one.nodes is other.nodes:
+        return False
     return one.nodes.keys() != other.nodes.keys() or any(
         node is not other.nodes[id] and repr(node) != repr(other.nodes[id])
         for id, node in one.nodes.items()

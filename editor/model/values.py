@@ -79,16 +79,25 @@ def parsed(text: str, param: Param | None = None) -> Any:
 def _literal(text: str) -> Any:
     """JSON or Python, or words parted by commas, spaces or ×."""
     text = text.strip().replace("−", "-")
-    for read in (json.loads, ast.literal_eval):
+    for read in (int, float, json.loads, _python):
         try:
             # The round trip turns tuples into lists, and refuses what a file could not hold.
             return json.loads(json.dumps(to_json(read(text))))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
+    if "[" in text[1:] or "{" in text:
+        raise GraphError(f"{text[:40]} cannot be read. Check its brackets, commas and quotes.")
     words = re.split(r"\s*[,×]\s*|(?<=\d)\s*x\s*(?=-?\d)|\s+", text.strip("[]() "))
     if len(words) > 1:
         return [_literal(word) for word in words if word]
     return _WORDS.get(text.lower(), text)
+
+
+def _python(text: str) -> Any:
+    """A Python literal, in which nan and inf may stand without quotes."""
+    return ast.literal_eval(
+        text if {*text} & {*"'\""} else re.sub(r"-?\b(nan|inf)\b", r"'\g<0>'", text)
+    )
 
 
 def scrubbed(start: float, pixels: float, whole: bool, ends: Range | None) -> float:
@@ -98,7 +107,7 @@ def scrubbed(start: float, pixels: float, whole: bool, ends: Range | None) -> fl
         value: float = round(start + pixels * max(span / SLIDER_PIXELS, 1 / PIXELS_A_UNIT))
     else:
         span = abs(ends.high - ends.low) if ends else 0
-        step = (span or 2 * abs(start) or 2) / SLIDER_PIXELS
+        step = min(max(span or 2 * abs(start) or 2, 1e-30), 1e30) / SLIDER_PIXELS
         # One digit more than a pixel is worth, for a fine drag.
         value = round(float(start + pixels * step), 1 - math.floor(math.log10(step)))
     if ends and ends.low <= start <= ends.high:
