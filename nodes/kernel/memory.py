@@ -80,10 +80,12 @@ class Block:
                 continue
             form, stride = place.elements.value, place.element_bytes
             moves = matched(place.port.name, place.slots, tight(form.dtype, cell_of(place.port)))
-            value = block
+            value, count, strides = block, place.elements.count, (place.stride, stride)
             if len(self._places) > 1 or not place.is_tight(moves, stride):
-                count, strides = place.elements.count, (place.stride, stride)
                 value = repack(place.port.name, block, form, moves, count, strides)
+            elif bools := [move for move in moves if move.target.dtype == BOOL]:
+                # A driver may store true as any bits but 0.
+                value = repack(place.port.name, block, block, bools, count, strides)
             values[place.port.name] = value.view(form.shape, form.dtype, form.channels)
         return values
 

@@ -41,8 +41,7 @@ class Move:
         source, target = self.source, self.target
         if not isinstance(source, Slot) or self.range or source.dtype != target.dtype:
             return False
-        # A driver may store true as any bits but 0.
-        return source.dtype != BOOL and np.array_equal(source.offsets(), target.offsets())
+        return np.array_equal(source.offsets(), target.offsets())
 
 
 def _name(dtype: DType) -> str:

@@ -24,7 +24,8 @@ _explained: list[tuple[Frame, Callable[[], str]]] = []
 
 def explain(where: Callable[[], str]) -> None:
     """Let the running node add, once the run is over, where in its code such a value was made."""
-    _explained[:] = [(current().frame, where)]
+    if current().checked:
+        _explained[:] = [(current().frame, where)]
 
 
 def watch(inputs: Mapping[str, Operand], outputs: Mapping[str, Buffer]) -> None:

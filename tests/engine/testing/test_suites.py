@@ -70,3 +70,9 @@ def test_pytest_collects_graphs_and_has_a_device(folder):
     assert "1 failed, 2 passed" in done.stdout
     assert "2 of 3 elements differ" in done.stdout
     assert "Traceback" not in done.stdout
+
+
+def test_a_graph_that_is_stopped_fails_by_itself(folder):
+    done = python(folder, "kernelwire", "test", ".", "--timeout", "0")
+    assert done.returncode == 1
+    assert done.stdout.count("was stopped") == 2

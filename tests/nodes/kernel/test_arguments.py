@@ -159,6 +159,14 @@ def test_a_tight_buffer_needs_no_conversion_and_may_be_empty(run):
         assert len(result.launches) <= 1
 
 
+def test_a_tight_table_has_only_its_bools_tidied_afterwards(run):
+    x = np.array([(1.5, True), (2.5, False)], [("a", "f4"), ("b", "?")])
+    declarations = "struct P { float a; bool b; }; buffer X { P x[]; };"
+    result = run(declarations, "if (i < 2u) x[i].b = !x[i].b;", {"x": x})
+    assert result["x"].tolist() == [(1.5, False), (2.5, True)]
+    assert [launch.extent[0] for launch in result.launches] == [2, 2]
+
+
 def test_a_picture_keeps_its_channels_through_an_array_of_floats(run):
     x = np.random.default_rng(0).random((3, 5, 3), np.float32)
     result = run(XY, COPY, {"x": kw.upload(x, channels=True)})

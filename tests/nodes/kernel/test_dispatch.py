@@ -94,3 +94,31 @@ def test_a_loop_that_was_cut_short_is_an_error_and_not_a_result(run, device, che
             total(90_000)
     else:
         assert total(90_000)["y"][7] == 90_000
+
+
+def test_one_thread_cut_short_before_a_barrier_is_noticed(run, device):
+    if not device.loop_budget:
+        pytest.skip("this driver runs loops to their end")
+    body = """uint sum = 0u;
+        for (uint k = 0u; k < (i == 21u ? n : 1u); k++) sum += k % 3u;
+        barrier();
+        y[i] = sum;"""
+    options = {"outputs": sized(32), "uniforms": {"n": 90_000}, "dispatch": {"local": 32}}
+    with pytest.raises(kw.KernelwireError, match="loops short"):
+        run(Y + "uniform uint n;", body, **options)
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_a_kernel_in_a_loop_with_the_pass_as_a_uniform(check):
+    source = """layout(local_size_x = 2) in; layout(r32f) uniform image1D a; uniform float t;
+    void main() { int i = int(gl_GlobalInvocationID.x); imageStore(a, i, imageLoad(a, i) + t); }"""
+    params = {"source": source, "uniforms": {"t": {"from": "t"}}}
+    nodes = {
+        "a": {"type": "input"},
+        "t": {"type": "step"},
+        "k": {"type": "kernel", "inputs": {"a": "a"}, "params": params},
+        "sum": {"type": "output", "inputs": {"x": "k"}, "params": {"feeds": "a"}},
+    }
+    loop = {"graph": {"kernelwire": 1, "nodes": nodes}, "count": 5}
+    result = kw.run_node("repeat", {"a": [0.0, 0.5]}, loop, check=check)
+    assert (result["sum"].tolist(), result.warnings) == ([10, 10.5], [])
