@@ -1,1 +1,13 @@
-"""The Dear PyGui application."""
+"""The editor. The worker process imports this package too, so the window is imported late."""
+
+from pathlib import Path
+
+
+def main(path: Path | None = None, device: int | None = None) -> None:
+    """Open the window on a graph file, or on the start page, and return when it is closed."""
+    from .window.display import screen_size
+
+    screen_size()
+    from .app import App
+
+    App(path, device).run()

@@ -10,7 +10,7 @@ Color: TypeAlias = tuple[int, int, int, int]
 
 ASSETS = Path(__file__).parent / "assets"
 # Heights of a line of text at scale 1, in pixels.
-TEXT_SIZE, SMALL_SIZE, MONO_SIZE, TITLE_SIZE = 16, 14, 16, 30
+TEXT_SIZE, SMALL_SIZE, MONO_SIZE, TITLE_SIZE = 16, 14, 17, 30
 # The width of a monospace letter, over the height of its line.
 MONO_ASPECT = 600 / 1320
 
@@ -41,6 +41,8 @@ WARNING = _hex(0xF2B84B)
 ERROR = _hex(0xFF6B6B)
 ERROR_FILL = _hex(0x5A262C)
 FUSED = _hex(0xB78CFF)
+# In none of the colour maps.
+NOT_FINITE = _hex(0xFF00DC)
 CLEAR = _hex(0, 0)
 
 # For the lines of a plot, which for a picture's channels are red, green, blue and alpha.

@@ -1,7 +1,7 @@
 """What the last run showed, as plain data. The worker makes it and the window draws it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -31,8 +31,8 @@ class Snapshot:
     """Everything is by node id, which inside a subgraph or a loop is like "outer.inner".
 
     A `stale` node has failed, or waits for one that has, and keeps the preview and the launches of
-    its last good run. Each of `fused` would run as one launch; it is empty unless Fuse is on.
-    `limits` is None until the device has answered.
+    its last good run. While Fuse is on, each of `fused` would run as one launch, and `fusion` is
+    the launches and the GPU time of such a run. `limits` is None until the device has answered.
     """
 
     nodes: Mapping[str, NodeReport] = field(default_factory=dict)
@@ -40,6 +40,7 @@ class Snapshot:
     errors: Mapping[str, KernelwireError] = field(default_factory=dict)
     stale: frozenset[str] = frozenset()
     fused: tuple[frozenset[str], ...] = ()
+    fusion: tuple[int, float] | None = None
     limits: Limits | None = None
     warnings: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
@@ -51,15 +52,38 @@ class Snapshot:
         return (report.launches or report.cached_launches) if report else []
 
     def gpu_ms(self, id: str) -> float | None:
-        """The time of the node's launches, and of those of the nodes inside it."""
-        ids = [id]
-        if id in self.nodes and self.nodes[id].type in ("subgraph", "repeat"):
-            ids += [inner for inner in self.nodes if inner.startswith(f"{id}.")]
-        launches = [launch for each in ids for launch in self.launches(each)]
-        times = [one.gpu_ms * one.runs for one in launches if one.gpu_ms is not None]
+        """The time of the node's launches, which include those of the nodes inside it."""
+        times = [one.gpu_ms * one.runs for one in self.launches(id) if one.gpu_ms is not None]
         return sum(times) if times else None
 
     def form(self, id: str, port: str | None = None) -> Form | None:
         """The shape and type on an output, by default the first."""
         outputs = self.nodes[id].outputs if id in self.nodes else {}
         return outputs.get(port) if port else next(iter(outputs.values()), None)
+
+    def after(self, earlier: "Snapshot") -> "Snapshot":
+        """This run, completed with the previews that it did not make again."""
+        nodes, stale = dict(self.nodes), set()
+        for id, old in earlier.nodes.items():
+            top = self.nodes.get(id.partition(".")[0])
+            if top is None or top.type != earlier.nodes[top.id].type:
+                continue
+            report = nodes.get(id, NodeReport(id, old.type, "skipped"))
+            if top.status in ("failed", "skipped") and (old.outputs or id in earlier.previews):
+                # A launch that ran and was then judged wrong is the one to show.
+                launches = [] if report.launches else earlier.launches(id)
+                nodes[id] = replace(report, cached_launches=launches, outputs=old.outputs)
+                stale.add(id)
+        previews = {
+            id: preview
+            for id, preview in earlier.previews.items()
+            if id in nodes and nodes[id].type == earlier.nodes[id].type
+        }
+        return replace(
+            self,
+            nodes=nodes,
+            previews=previews | dict(self.previews),
+            stale=frozenset(stale),
+            fused=tuple(group for group in earlier.fused if group <= nodes.keys()),
+            fusion=earlier.fusion,
+        )

@@ -1,0 +1,266 @@
+"""`App`: the window, and the loop that keeps its parts in step.
+
+A frame takes the input, lets it edit the state, takes what the worker has finished, has each panel
+draw what has changed, and gives the worker its next job. All of it happens on the main thread.
+"""
+
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import dearpygui.dearpygui as dpg
+
+from kernelwire import graph
+from kernelwire.errors import KernelwireError
+
+from . import theme as colors
+from .canvas import Canvas
+from .commands import commands
+from .desk import Desk, Messages
+from .dialogs.dialog import Dialog, Dialogs
+from .documents import Documents, save_drafts
+from .live.client import Live
+from .model import edits
+from .model.state import EditorState
+from .panels import templates
+from .panels.dock import Dock
+from .panels.inspector import Inspector
+from .panels.parameters import choose_file, node_help
+from .panels.start import StartPage
+from .storage.settings import SCALES, Settings
+from .viewer.viewer import Viewer
+from .widgets.kit import Kit, place, printable
+from .widgets.spelling import sentence
+from .window import pacing
+from .window.bars import StatusBar, TopBar
+from .window.display import screen_size
+from .window.layout import Layout
+
+
+class App:
+    def __init__(self, path: Path | None, device: int | None) -> None:
+        # A bad file is the command's error, before any window.
+        document = graph.load(path) if path else None
+        state, messages, self.settings = EditorState(), Messages(), Settings.load()
+        live = Live(state, device, messages.complain)
+        # The worker starts while the window does.
+        live.send()
+        dpg.create_context()
+        dpg.configure_app(manual_callback_management=True)
+        kit = Kit(self.settings.scale)
+        self.root = dpg.add_window(no_scrollbar=True, no_scroll_with_mouse=True)
+        self.desk = desk = Desk(kit, state, live, messages, Dialogs(kit))
+        self.layout, self.documents = Layout(), Documents(desk, self.settings, self._loaded)
+        self.canvas = Canvas(
+            state,
+            live,
+            kit.theme,
+            kit.thumbnails,
+            say=messages.say,
+            on_open=self.open_param,
+            offers=templates.offers(),
+        )
+        self._canvas_region = kit.region(self.root)
+        self.canvas.build(self._canvas_region)
+        self.inspector = Inspector(desk, self.root, self.open_param)
+        self.viewer = Viewer(desk, self.root)
+        self.dock = Dock(desk, self.root, self.canvas.actions.reveal, self.new_kernel)
+        self.start = StartPage(kit, self.root, self.documents)
+        self.top, self.status = TopBar(desk, self.root, commands(self)), StatusBar(desk, self.root)
+        self._grip = dpg.draw_rectangle(
+            (0, 0), (0, 0), fill=colors.ACCENT, color=colors.CLEAR, parent=self.root
+        )
+        self.at_start, self.is_open = True, True
+        self.title, self._scale, self._swept = "", self.settings.scale, live.snapshot
+        self._faults: set[str] = set()
+        self._show_window()
+        if document:
+            self.documents.adopt(document)
+        self.documents.offer_recovery()
+
+    def _show_window(self) -> None:
+        across, down = screen_size()
+        width, height = (
+            min(room, max(room * 5 // 6, least)) for room, least in ((across, 1280), (down, 720))
+        )
+        dpg.create_viewport(
+            title="Kernelwire",
+            width=width,
+            height=height,
+            x_pos=(across - width) // 2,
+            y_pos=(down - height) // 2,
+            min_width=800,
+            min_height=500,
+            clear_color=colors.WELL,
+            disable_close=True,
+            # The pacer keeps time, and can be woken by the worker.
+            vsync=False,
+        )
+        dpg.set_exit_callback(self.quit)
+        dpg.setup_dearpygui()
+        dpg.show_viewport()
+        dpg.set_primary_window(self.root, True)
+        # Text can be measured only after a frame.
+        dpg.hide_item(self.root)
+        dpg.render_dearpygui_frame()
+        dpg.show_item(self.root)
+
+    @property
+    def shows_canvas(self) -> bool:
+        return not (self.at_start or self.layout.viewer_fills)
+
+    def run(self) -> None:
+        desk, pacer, changed = self.desk, pacing.Pacer(), time.monotonic()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+        try:
+            while self.is_open and dpg.is_dearpygui_running():
+                self.frame()
+                now = time.monotonic()
+                changed = now if desk.live.busy else changed
+                period = pacing.BUSY if now - changed < 0.2 else pacing.IDLE
+                active = self.canvas.animating or self.dock.code.pending
+                if active or now - desk.kit.input.last < pacing.ATTENTION:
+                    period = pacing.BRISK
+                if pacer.rest(period, desk.live.has_news):
+                    desk.kit.input.last = time.monotonic()
+        finally:
+            if self.is_open:
+                with suppress(KernelwireError):
+                    self.dock.code.flush()
+                    self.documents.autosave(now=True)
+            desk.live.close()
+            dpg.destroy_context()
+
+    def frame(self) -> None:
+        live = self.desk.live
+        for part in (
+            self._take_input,
+            live.receive,
+            self._draw,
+            live.send,
+            self.documents.autosave,
+        ):
+            with self._guarded():
+                part()
+        dpg.render_dearpygui_frame()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A fault, even one of the editor's own, must not cost the user the open graph."""
+        try:
+            yield
+        except KernelwireError as error:
+            self.desk.messages.complain(sentence(str(error)))
+        except Exception as error:
+            self.desk.messages.complain(f"The editor failed with {error!r}. Your graph is safe.")
+            if (trace := traceback.format_exc()) not in self._faults:
+                self._faults.add(trace)
+                print(trace, file=sys.stderr)
+
+    def _take_input(self) -> None:
+        desk, input, layout = self.desk, self.desk.kit.input, self.layout
+        self.inspector.collect()
+        dpg.run_callbacks(dpg.get_callback_queue())
+        input.read()
+        self.dock.code.collect()
+        if self.dock.code.view.typing and input.pressed("Ctrl+S"):
+            self.dock.code.flush()
+            save_drafts(desk) if desk.drafts.unsaved else self.documents.save()
+        if desk.dialogs.current:
+            return
+        if not (input.typing or self.canvas.typing or input.down) and (run := self.top.pressed()):
+            run()
+        over = layout.splitter_at(input.position) if dpg.is_item_hovered(self.root) else None
+        layout.dragging = over if input.clicked else layout.dragging if input.down else None
+        layout.drag_to(input.position)
+        lit = layout.splitters.get(layout.dragging or (not input.down and over) or "")
+        dpg.configure_item(
+            self._grip, show=bool(lit), **({"pmin": lit[:2], "pmax": lit[2:]} if lit else {})
+        )
+
+    def _draw(self) -> None:
+        desk, kit, layout, page = self.desk, self.desk.kit, self.layout, self.dock.page
+        if self._scale != kit.theme.scale:
+            kit.rescale(self._scale)
+            return
+        width, height = dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
+        layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
+        layout.arrange(width, height, kit.theme.scale, self.at_start)
+        boxes = layout.boxes
+        place(self._canvas_region, boxes.get("canvas"))
+        if "canvas" in boxes:
+            with self._guarded():
+                self.canvas.update(boxes["canvas"], not desk.dialogs.current)
+        for name, panel in (
+            ("inspector", self.inspector),
+            ("viewer", self.viewer),
+            ("dock", self.dock),
+        ):
+            with self._guarded():
+                panel.update(boxes.get(name))
+        example = self.start.update(boxes.get("start"))
+        self.top.update(boxes["top"])
+        self.status.update(boxes["status"], example.description if example else "")
+        desk.dialogs.update(width, height)
+        if ("canvas" in boxes and desk.live.snapshot is not self._swept) or not self.shows_canvas:
+            self._swept = desk.live.snapshot
+            kit.thumbnails.keep(self._swept.previews.values())
+        name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)
+        if (title := f"{name}Kernelwire") != self.title:
+            self.title = title
+            dpg.set_viewport_title(printable(title))
+
+    def _loaded(self) -> None:
+        self.at_start = self.layout.viewer_fills = False
+
+    def quit(self) -> None:
+        def close() -> None:
+            self.documents.close()
+            self.is_open = False
+
+        self.dock.code.flush()
+        self.documents.leave(close)
+
+    def toggle_start(self) -> None:
+        self.at_start, self.desk.live.playing = not self.at_start, False
+
+    def rescale(self, steps: int) -> None:
+        """Go so many sizes up or down, or with 0 to the natural one."""
+        nearest = min(range(len(SCALES)), key=lambda index: abs(SCALES[index] - self._scale))
+        self._scale = SCALES[min(max(nearest + steps, 0), len(SCALES) - 1)] if steps else 1.0
+        self.settings.scale = self._scale
+        self.settings.save()
+        self.desk.messages.say(f"The interface is at {self._scale:.0%}.")
+
+    def open_param(self, id: str, name: str | None) -> None:
+        """Edit a node's code or choose its file. With no name, show whatever code it has."""
+        state = self.desk.state
+        state.select([id])
+        params = kind.params if (kind := state.known(id).type) else {}
+        if name in params and params[name].widget == "file":
+            choose_file(self.desk, id, params[name].name)
+        elif any(param.widget == "code" for param in params.values()):
+            self.dock.page = "Code"
+        elif self.desk.live.snapshot.launches(state.prefix + id):
+            self.dock.page = "GLSL"
+
+    def new_kernel(self, template: str) -> None:
+        """Add a kernel, or fill in the active one if it is empty."""
+        state, params = self.desk.state, templates.template(template)
+        node = state.current.nodes.get(state.active or "")
+        if state.active and node and node.type == "kernel" and not node.params:
+            filled = node.model_copy(update={"params": params})
+            state.apply(edits.put(state.current, state.active, filled), "Start from a template")
+        else:
+            self.canvas.actions.add("kernel", params)
+        self.dock.page = "Code"
+
+    def explain_node(self) -> None:
+        state = self.desk.state
+        if state.active:
+            known = state.known(state.active)
+            self.desk.dialogs.show(Dialog(known.node.type, node_help(known), {"Close": None}))

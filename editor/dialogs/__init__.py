@@ -1,0 +1,1 @@
+"""Dialogs, shown one at a time over the dimmed window."""

@@ -1,0 +1,115 @@
+"""Showing a dialog, and the plain one that asks a question."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import dearpygui.dearpygui as dpg
+
+from kernelwire.errors import KernelwireError
+
+from .. import theme as colors
+from ..widgets.kit import Kit, place, printable
+from ..window.style import GAP
+
+Action = Callable[[], object]
+BUTTON_WIDTH, BUTTON_HEIGHT = 104, 28
+
+
+class Dialog:
+    """A question. Enter chooses the first of `buttons`, and Escape closes it.
+
+    An action that raises leaves the dialog open, with the reason.
+    """
+
+    # At scale 1. With no height it is as tall as its text.
+    size: tuple[int, int] = (480, 0)
+
+    def __init__(self, title: str, text: str, buttons: Mapping[str, Action | None]) -> None:
+        self.title, self.text, self.buttons = title, text, buttons
+
+    def build(self, kit: Kit, body: int, width: int, height: int) -> None:
+        dpg.add_text(printable(self.text), wrap=width, color=colors.MUTED, parent=body)
+
+    def update(self, dialogs: "Dialogs") -> None:
+        """Called on every frame."""
+
+
+class Stay(Exception):
+    """An action has dealt with the click, and the dialog is to stay open."""
+
+
+class Dialogs:
+    """Dear PyGui's modal windows cannot follow one another, so a plain one covers the rest."""
+
+    def __init__(self, kit: Kit) -> None:
+        self.kit = kit
+        self.current: Dialog | None = None
+        self.buttons: dict[str, int] = {}
+        self._built: object = None
+        self._card = self._remark = 0
+        self._cover = dpg.add_window(
+            no_title_bar=True, no_resize=True, no_move=True, no_scrollbar=True, show=False
+        )
+        dpg.bind_item_theme(self._cover, kit.styles.dim)
+
+    def show(self, dialog: Dialog) -> None:
+        self.current = dialog
+
+    def tell(self, title: str, text: str) -> None:
+        self.show(Dialog(title, text, {"OK": None}))
+
+    def choose(self, action: Action | None) -> None:
+        dialog = self.current
+        try:
+            if action:
+                action()
+        except Stay:
+            self.remark("")
+        except KernelwireError as error:
+            self.remark(str(error))
+        else:
+            self.current = None if self.current is dialog else self.current
+
+    def remark(self, text: str) -> None:
+        text = printable(text[:1].upper() + text[1:])
+        dpg.configure_item(self._remark, default_value=text, show=bool(text))
+
+    def update(self, width: int, height: int) -> None:
+        dialog, input = self.current, self.kit.input
+        if (key := (dialog, width, height, self.kit.theme.scale)) != self._built:
+            self._built = key
+            dpg.delete_item(self._cover, children_only=True)
+            shown = {"pos": (0, 0), "width": width, "height": height, "show": bool(dialog)}
+            dpg.configure_item(self._cover, **shown)
+            if dialog:
+                dpg.focus_item(self._cover)
+                self._build(dialog, width, height)
+        elif dialog and input.pressed("Escape"):
+            self.current = None
+        elif dialog and input.pressed("Enter"):
+            self.choose(next(iter(dialog.buttons.values())))
+        elif dialog:
+            dialog.update(self)
+
+    def _build(self, dialog: Dialog, room_across: int, room_down: int) -> None:
+        kit, px = self.kit, self.kit.px
+        width = min(px(dialog.size[0]), room_across - px(30))
+        inner, height = width - px(40), min(px(dialog.size[1]), room_down - px(70))
+        self._card = card = kit.region(self._cover, padded=True)
+        dpg.bind_item_theme(card, kit.styles.card)
+        left, top = (room_across - width) / 2, (room_down - (height or px(260))) / 2
+        place(card, (left, top, left + width, top))
+        dpg.configure_item(card, height=0, auto_resize_y=True)
+        title = dpg.add_text(printable(dialog.title), wrap=inner, parent=card)
+        dpg.bind_item_font(title, kit.theme.bold)
+        dialog.build(kit, card, inner, height - px(110))
+        self._remark = dpg.add_text(color=colors.ERROR, wrap=inner, show=False, parent=card)
+        dpg.add_spacer(height=px(2), parent=card)
+        span = len(dialog.buttons) * px(BUTTON_WIDTH + GAP) - px(GAP)
+        row = dpg.add_group(horizontal=True, indent=inner - span, parent=card)
+        size = {"width": px(BUTTON_WIDTH), "height": px(BUTTON_HEIGHT)}
+        self.buttons = {
+            label: kit.button(row, label, partial(self.choose, action), "", **size)
+            for label, action in reversed(list(dialog.buttons.items()))
+        }
+        dpg.bind_item_theme(self.buttons[next(iter(dialog.buttons))], kit.styles.lit)

@@ -1,0 +1,132 @@
+"""The file dialog."""
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import dearpygui.dearpygui as dpg
+
+from kernelwire.errors import FileError
+
+from .. import theme as colors
+from ..widgets.kit import Kit, printable
+from ..widgets.listing import Cell, Column, Listing, Row
+from ..widgets.spelling import spell_bytes, spell_moment
+from .dialog import Dialog, Dialogs, Stay
+
+COLUMNS = Column("Name"), Column("Size", 80, "right"), Column("Changed", 130, "right")
+PLACES_WIDTH = 130
+
+
+class FileDialog(Dialog):
+    """Choose a file to open, a name to save under, or a folder.
+
+    What is typed narrows the list, and may be any path. The first of `suffixes` completes a name.
+    """
+
+    size = (760, 500)
+
+    def __init__(
+        self,
+        title: str,
+        purpose: Literal["Open", "Save", "Choose"],
+        folder: Path,
+        accept: Callable[[Path], object],
+        suffixes: Collection[str] = (),
+        name: str = "",
+    ) -> None:
+        super().__init__(title, "", {purpose: self._accept, "Cancel": None})
+        self.purpose, self.name, self._suffixes, self._then = purpose, name, suffixes, accept
+        self._places = {"Home": Path.home(), "Working folder": Path.cwd(), "This graph": folder}
+        self._replacing: Path | None = None
+        self._filter = ""
+        self.folder, self._rows = folder, list[Row]()
+        with suppress(FileError):
+            self._go(folder)
+
+    def build(self, kit: Kit, body: int, width: int, height: int) -> None:
+        self._kit, self._size = kit, (width, height - kit.px(60))
+        self._where = dpg.add_text(color=colors.MUTED, parent=body)
+        lists = kit.region(body)
+        dpg.configure_item(lists, width=width, height=self._size[1])
+        self._left, self.listing = Listing(kit, lists, [Column()]), Listing(kit, lists, COLUMNS)
+        dpg.bind_item_theme(self.listing.region, kit.styles.well)
+        hint = (
+            "This folder, or type a path" if self.purpose == "Choose" else "Type a name or a path"
+        )
+        self.entry = dpg.add_input_text(
+            default_value=printable(self.name), hint=hint, width=width, auto_select_all=True,
+            parent=body,
+        )  # fmt: skip
+        dpg.focus_item(self.entry)
+
+    def update(self, dialogs: Dialogs) -> None:
+        kit, (width, height) = self._kit, self._size
+        if dpg.is_item_edited(self.entry):
+            self.name = self._filter = dpg.get_value(self.entry)
+            dialogs.remark("")
+        elif not kit.input.typing and not kit.input.down:
+            dpg.set_value(self.entry, printable(self.name))
+            dpg.focus_item(self.entry)
+        dpg.set_value(self._where, printable(kit.elided(str(self.folder), kit.theme.text, width)))
+        places = [Row(path, (Cell(name, colors.MUTED),)) for name, path in self._places.items()]
+        side = kit.px(PLACES_WIDTH)
+        if row := self._left.update((0, 0, side - kit.px(6), height), places):
+            self.name = str(row.key)
+            dialogs.choose(self._enter)
+        wanted = "" if os.sep in self._filter else self._filter.strip().lower()
+        rows = [row for row in self._rows if wanted in str(row.key).lower()]
+        chosen, empty = self.name, "No name here has that in it."
+        if row := self.listing.update((side, 0, width, height), rows, chosen, empty):
+            self.name = str(row.key)
+            if kit.input.double_clicked and self.name == chosen:
+                dialogs.choose(self._enter if self._path.is_dir() else self._accept)
+
+    @property
+    def _path(self) -> Path:
+        # File managers put quotes around a path that they copy.
+        typed = os.path.expanduser(self.name.strip().strip("\"'"))  # noqa: PTH111
+        return Path(os.path.normpath(self.folder / typed))
+
+    def _enter(self) -> None:
+        self._go(self._path)
+        self.name = ""
+        raise Stay
+
+    def _accept(self) -> None:
+        path = self._path
+        if self.purpose != "Choose" and os.path.isdir(path):  # noqa: PTH112
+            self._enter()
+        if self._suffixes and not path.suffix and not os.path.exists(path):  # noqa: PTH110
+            path = path.with_suffix(next(iter(self._suffixes)))
+        exists = os.path.exists(path)  # noqa: PTH110
+        if self.purpose == "Open" and not exists:
+            raise FileError(f"there is no file {path}.")
+        if self.purpose == "Save" and exists and path != self._replacing:
+            self._replacing = path
+            raise FileError(f"there is a file {path.name} already. Save again to replace it.")
+        self._then(path)
+
+    def _go(self, folder: Path) -> None:
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name.casefold())
+        except OSError as error:
+            raise FileError(f"cannot list {folder}: {error.strerror}.") from None
+        folders, files = [Row("..", (Cell("↑  ..", colors.ACCENT),))], []
+        for entry in entries:
+            with suppress(OSError):
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_dir():
+                    folders.append(Row(entry.name, (Cell(f"{entry.name}/", colors.ACCENT),)))
+                elif not self._suffixes or Path(entry.name).suffix.lower() in self._suffixes:
+                    files.append(_file_row(entry))
+        self.folder, self._rows, self._filter = folder, folders + files, ""
+
+
+def _file_row(entry: os.DirEntry[str]) -> Row:
+    status = entry.stat()
+    facts = spell_bytes(status.st_size), spell_moment(status.st_mtime)
+    return Row(entry.name, (Cell(entry.name), *(Cell(fact, colors.FAINT) for fact in facts)))

@@ -1,0 +1,206 @@
+"""The editor's side of the worker process: its sessions, and the buffers that they last gave."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from kernelwire import files
+from kernelwire.dtypes import Array
+from kernelwire.errors import KernelwireError, NodeError
+from kernelwire.gpu.device import Device, device
+from kernelwire.graph import Document, Wire
+from kernelwire.kernel import Buffer, Form, Limits
+from kernelwire.kernel.queue import is_queue
+from kernelwire.runtime.session import Session
+
+from .looking.kernels import Survey, survey
+from .looking.previews import preview
+from .looking.questions import Question
+from .looking.strided import Strided
+from .probes import MARK, probed
+from .snapshot import Preview, Snapshot
+
+
+@dataclass(frozen=True)
+class Request:
+    """A run. `opened` tells documents apart, and `path` is the entered body.
+
+    `looked` is an output of a node in that body which the viewer needs.
+    """
+
+    document: Document
+    opened: int = 0
+    path: tuple[str, ...] = ()
+    looked: Wire | None = None
+    steps: int = 0
+    reset: bool = False
+    check: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """A value: a node as reports name it, its output, and a field if that is a table."""
+
+    id: str
+    port: str
+    field: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """`data` answers the question, and `whole` surveys all of the value.
+
+    A queue or an empty array has nothing but a `preview`.
+    """
+
+    source: Source
+    question: Question
+    form: Form
+    data: Array | None = None
+    whole: Survey | None = None
+    preview: Preview | None = None
+
+
+@dataclass
+class _Kept:
+    """What lasts while one document is open. `shown` has the buffer behind each preview sent."""
+
+    opened: int = -1
+    session: Session = field(default_factory=lambda: Session(Document(), cache=True))
+    buffers: dict[str, dict[str, Buffer]] = field(default_factory=dict)
+    shown: dict[str, object] = field(default_factory=dict)
+    surveyed: tuple[object, Survey] | None = None
+
+
+_kept = _Kept()
+
+
+def limits() -> Limits:
+    return device().limits
+
+
+def run(request: Request) -> Snapshot:
+    """Run what has changed. The snapshot has only the previews that are new."""
+    global _kept
+    if request.opened != _kept.opened:
+        _kept = _Kept(request.opened)
+    document, probes, look = _prepared(request)
+    session = _kept.session
+    session.graph = document
+    if request.reset:
+        session.reset()
+    result = session.inspect(steps=request.steps, check=request.check, look=look)
+    buffers = {id: dict(ports) for id, ports in result.buffers.items()}
+    for name, wire in probes.items():
+        if (buffer := buffers.get(request.path[0], {}).pop(name, None)) and wire.port:
+            buffers.setdefault(".".join([*request.path, wire.node]), {})[wire.port] = buffer
+    nodes = {
+        id: replace(report, outputs={p: f for p, f in report.outputs.items() if MARK not in p})
+        if probes
+        else report
+        for id, report in result.nodes.items()
+        if MARK not in id
+    }
+    # A node that has failed keeps its last good value, for the viewer.
+    tops = request.document.nodes
+    older = {id: ports for id, ports in _kept.buffers.items() if id.partition(".")[0] in tops}
+    _kept.buffers = {id: older[id] for id in older if id in nodes or "." in id} | buffers
+    firsts = {
+        id: ports[first]
+        for id, ports in buffers.items()
+        if id in nodes and (first := next(iter(nodes[id].outputs), "")) in ports
+    }
+    errors = {error.node or "": error for error in result.errors}
+    return Snapshot(
+        nodes,
+        _new_previews(firsts | dict(result)),
+        errors,
+        limits=limits(),
+        warnings=tuple(result.warnings),
+        files=tuple(result.files),
+        step=result.step,
+    )
+
+
+def _prepared(request: Request) -> tuple[Document, dict[str, Wire], list[str]]:
+    """The document to run, its probes, and the wires to keep."""
+    looked = [request.looked] if request.looked else []
+    if not request.path:
+        return request.document, {}, [str(wire) for wire in looked]
+    with suppress(KernelwireError):  # The run reports a body that cannot be read.
+        document, probes = probed(request.document, request.path, looked)
+        return document, probes, [str(Wire(request.path[0], name)) for name in probes]
+    return request.document, {}, []
+
+
+def _identity(buffer: Buffer) -> object:
+    return buffer.storage.serial, buffer.form
+
+
+def _new_previews(values: dict[str, Buffer]) -> dict[str, Preview]:
+    if Device.announce:
+        # A crash from here on is no node's fault.
+        Device.announce("")
+    made: dict[object, Preview] = {}
+    previews, shown = {}, {id: _identity(buffer) for id, buffer in values.items()}
+    for id, identity in shown.items():
+        if _kept.shown.get(id) != identity:
+            try:
+                made[identity] = made.get(identity) or preview(values[id])
+            except KernelwireError:
+                made[identity] = Preview("text", values[id].form, "no preview")
+            previews[id] = made[identity]
+    _kept.shown = shown
+    return previews
+
+
+def forget_results() -> None:
+    """Have the next run do every node again."""
+    _kept.session = Session(Document(), cache=True)
+
+
+def _value(source: Source) -> Buffer:
+    if (buffer := _kept.buffers.get(source.id, {}).get(source.port)) is None:
+        raise NodeError("it has no value.", source.id)
+    return buffer
+
+
+def ask(source: Source, question: Question) -> Answer:
+    buffer = _value(source)
+    if is_queue(buffer) or not buffer.size:
+        return Answer(source, question, buffer.form, preview=preview(buffer))
+    view, key = Strided.of(buffer, source.field), (_identity(buffer), source.field)
+    if _kept.surveyed is None or _kept.surveyed[0] != key:
+        _kept.surveyed = key, survey(view.lanes())
+    whole = _kept.surveyed[1]
+    return Answer(source, question, buffer.form, question.answer(view, whole), whole)
+
+
+def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
+    """The nodes that would share a launch, and the launches and GPU time of a fused run."""
+    launches = Session(document).inspect(previews=False, fuse=True).launches
+    groups = [frozenset((launch.node, *launch.fused)) for launch in launches if launch.fused]
+    time = sum((launch.gpu_ms or 0) * launch.runs for launch in launches)
+    return tuple(dict.fromkeys(groups)), len(launches), time
+
+
+def tune(document: Document, id: str) -> list[Any]:
+    from kernelwire.api import tuning
+
+    found = tuning.tune(document, node=id)
+    # Results are cached by the setting as it is written, and `auto` now means another.
+    forget_results()
+    return found
+
+
+def write_outputs(document: Document, folder: Path, steps: int) -> list[Path]:
+    """Run the graph as the command line does, and give the files that it wrote."""
+    return Session(document).run(steps=steps, download=False, output_dir=folder).written
+
+
+def write_value(source: Source, path: Path) -> list[str]:
+    """Write one value as it is now, and give the warnings."""
+    buffer, warnings = _value(source), list[str]()
+    files.write(path, buffer.numpy(), channels=buffer.channels, warn=warnings.append)
+    return warnings

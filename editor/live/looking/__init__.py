@@ -1,0 +1,1 @@
+"""Looking at buffers where they are: only what is shown comes back from the GPU."""

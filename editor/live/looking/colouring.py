@@ -1,0 +1,69 @@
+"""Turning numbers into pixels."""
+
+from functools import cache
+
+import numpy as np
+
+from kernelwire.dtypes import Array, DType
+
+COLOR_MAPS = ("gray", "viridis", "magma", "inferno", "turbo", "coolwarm", "twilight")
+# In none of the colour maps.
+NOT_FINITE = (255, 0, 220, 255)
+_SHAPE_SHADES = np.array([(18, 34, 66), (91, 157, 255), (232, 242, 255)])
+
+
+@cache
+def color_table(name: str) -> Array:
+    """256×4 bytes."""
+    if name == "gray":
+        return np.array([(level, level, level, 255) for level in range(256)], np.uint8)
+    from cmap import Colormap
+
+    return np.round(Colormap(name).lut(256)[:256] * 255).astype(np.uint8)
+
+
+def natural_map(dtype: DType) -> str:
+    return "viridis" if dtype.kind in "iu" else "gray"
+
+
+def natural_range(
+    low: float, high: float, mean: float, dtype: DType, lanes: int
+) -> tuple[float, float]:
+    """0 to 1 for what looks like a picture, so that its brightness shows; else the extremes."""
+    in_color = lanes > 2
+    if in_color and dtype.kind in "iu" and low >= 0 and high <= 255:
+        return 0.0, 255.0
+    # A render's highlights may be far above 1.
+    lit = in_color and low > -0.25 and mean <= 1
+    spread = low >= -0.01 and high <= 1.01 and (high - low > 0.25 or low == high)
+    return (0.0, 1.0) if lit or spread else (low, high if high > low else low + max(abs(low), 1))
+
+
+def colored(values: Array, low: float, high: float, color_map: str) -> Array:
+    """Rows × columns × 1 to 4 lanes as RGBA bytes. Two lanes are red and green."""
+    with np.errstate(all="ignore"):
+        numbers = np.abs(values) if values.dtype.kind == "c" else values
+        exact = np.float32 if numbers.dtype in (np.float32, np.bool_) else np.float64
+        scaled = (numbers.astype(exact, copy=False) - low) * (255 / ((high - low) or 1)) + 0.5
+        levels = np.clip(scaled, 0, 255).astype(np.uint8)
+    lanes = values.shape[2]
+    if lanes == 1:
+        pixels = color_table(color_map).view(np.uint32)[levels, 0].view(np.uint8)
+    else:
+        pixels = np.zeros((*values.shape[:2], 4), np.uint8)
+        pixels[..., 3] = 255
+        pixels[..., :lanes] = levels
+        # A fourth channel of nothing is a shader's padding, and hiding all would help no one.
+        if lanes == 4 and not levels[..., 3].any():
+            pixels[..., 3] = 255
+    finite = np.isfinite(numbers)
+    if not finite.all():
+        pixels[~finite.all(axis=2)] = NOT_FINITE
+    return np.asarray(pixels)
+
+
+def shaded(shades: Array) -> Array:
+    """What `draw_shapes` gives as RGBA bytes."""
+    ramps = [np.interp(np.arange(256), (0, 170, 255), lane) for lane in _SHAPE_SHADES.T]
+    table = np.stack([*ramps, np.arange(256).clip(0, 1) * 255], axis=1).astype(np.uint8)
+    return np.asarray(table[shades])

@@ -1,0 +1,161 @@
+"""The launches that boil a buffer down to what is shown.
+
+They read any type and any strides through uniforms, so five shaders serve every value, where the
+nodes that do such work would compile one for each.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, UINT32, Array, stored
+from kernelwire.gpu.device import device
+from kernelwire.kernel import Form, Kernel, New, Update, ceil_div, cover, read, zeros
+from kernelwire.kernel.buffer import promised
+from kernelwire.kernel.trace import Frame
+from kernelwire.runtime.recording import Aborted, Options, Recording
+from kernelwire.runtime.sources import Sources
+from kernelwire.runtime.walk import Walk
+
+from .strided import Strided
+
+PICK, SHRINK, SURVEY, BINS, SHAPES = (
+    Kernel(f"editor/{name}.comp") for name in ("pick", "shrink", "survey", "bins", "shapes")
+)
+# Rows that one thread takes, well within llvmpipe's budget for loops.
+LONGEST_RUN = 8192
+MOST_BINS = 128
+
+
+@contextmanager
+def _tracing() -> Iterator[None]:
+    """Launch kernels as a node would, though none is running."""
+    gpu = device()
+    recording = Recording(gpu, Options(), {}, promised(Form((), INT32)))
+    try:
+        with Walk(recording, {}, Sources(gpu)).trace.entered(Frame("")):
+            yield
+    except Aborted as aborted:
+        raise aborted.error from None
+
+
+def pick(view: Strided) -> Array:
+    """The exact values of a view of rows × columns × lanes."""
+    (rows, columns, lanes), layout = view.shape, stored(view.dtype)
+    if not rows * columns * lanes:
+        return np.zeros(view.shape, view.dtype)
+    width = layout.itemsize // 4
+    with _tracing():
+        (picked,) = PICK(
+            cover((columns, rows, lanes), (16, 16)),
+            picked=New(Form((*view.shape, width), UINT32)),
+            width=width,
+            **view.arguments(),
+        )
+        return read(picked).view(layout)[..., 0].astype(view.dtype)
+
+
+def shrink(view: Strided, side: int) -> Array:
+    """A view of rows × columns × lanes as float32, at most `side` along each."""
+    rows, columns, lanes = view.shape
+    stretch = max(rows / side, columns / side, 1)
+    height, width = (max(round(length / stretch), 1) for length in (rows, columns))
+    with _tracing():
+        (small,) = SHRINK(
+            cover((width, height, lanes), (16, 16)),
+            small=New(Form((height, width, lanes), FLOAT32)),
+            size=(columns, rows),
+            taps=1 if stretch == 1 else 2,
+            **view.arguments(),
+        )
+        return read(small)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Statistics of the finite numbers, each as lanes × buckets. A bucket is `rows` rows."""
+
+    total: int
+    rows: int
+    count: Array
+    low: Array
+    high: Array
+    mean: Array
+    deviation: Array
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest of all, or 0 and 1 if none is finite."""
+        if not self.count.any():
+            return 0.0, 1.0
+        return float(np.nanmin(self.low)), float(np.nanmax(self.high))
+
+    @property
+    def not_finite(self) -> int:
+        return self.total - int(self.count.sum())
+
+
+def survey(view: Strided, buckets: int = 1) -> Survey:
+    """Survey a view of rows × lanes, in at most so many buckets of rows."""
+    rows, lanes = view.shape
+    bucket = ceil_div(rows, buckets)
+    # Enough runs to keep a GPU busy, unless that would make them very short.
+    runs = max(ceil_div(bucket, LONGEST_RUN), min(ceil_div(512, buckets), ceil_div(bucket, 64)))
+    run = ceil_div(bucket, runs)
+    with _tracing():
+        (found,) = SURVEY(
+            cover((ceil_div(rows, run), lanes), 64),
+            found=New(Form((lanes, ceil_div(rows, run), 5), FLOAT64)),
+            rows=rows,
+            run=run,
+            **view.arguments(),
+        )
+        count, low, high, mean, squares = np.moveaxis(read(found), 2, 0)
+    starts = np.arange(0, count.shape[1], runs)
+    counts = np.add.reduceat(count, starts, 1)
+    with np.errstate(all="ignore"):
+        means = np.add.reduceat(mean * count, starts, 1) / counts
+        apart = np.where(count, mean - means.repeat(runs, 1)[:, : count.shape[1]], 0)
+        deviation = np.sqrt(np.add.reduceat(squares + count * apart**2, starts, 1) / counts)
+    lows = np.fmin.reduceat(np.where(count, low, np.nan), starts, 1)
+    highs = np.fmax.reduceat(np.where(count, high, np.nan), starts, 1)
+    return Survey(rows * lanes, run * runs, counts, lows, highs, means, deviation)
+
+
+def count_bins(view: Strided, low: float, high: float, bins: int) -> Array:
+    """Histograms, as lanes × bins, of a view of rows × lanes."""
+    rows, lanes = view.shape
+    with _tracing():
+        (counts,) = BINS(
+            cover((ceil_div(rows, 256), lanes), MOST_BINS),
+            counts=Update(zeros(Form((lanes, bins), UINT32))),
+            rows=rows,
+            bins=bins,
+            low=np.float64(low),
+            high=np.float64(high),
+            **view.arguments(),
+        )
+        return read(counts)
+
+
+def draw_shapes(view: Strided, camera: Array, size: tuple[int, int], depth: float) -> Array:
+    """Draw a view of shapes × corners × axes as height × width shades, 0 where there is none.
+
+    `camera` is 4×3: where the origin falls in pixels, and then the step along each axis.
+    """
+    count, corners, axes = view.shape
+    with _tracing():
+        (picture,) = SHAPES(
+            cover((count, min(max(2**16 // count, 1), 64)), 64),
+            picture=Update(zeros(Form(size[::-1], UINT32))),
+            camera=camera,
+            size=size,
+            depth=float(depth),
+            corners=corners,
+            axes=min(axes, 3),
+            dot_size=int(np.clip(min(size) / count**0.5 / 5, 1, 4)),
+            **view.arguments(),
+        )
+        return read(picture).astype(np.uint8)

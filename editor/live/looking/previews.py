@@ -1,0 +1,104 @@
+"""The preview that suits a value."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelwire.dtypes import Array
+from kernelwire.kernel import Buffer, Form, Shaped
+from kernelwire.kernel.queue import fullness, is_queue
+
+from ..snapshot import Preview
+from . import kernels
+from .colouring import colored, natural_map, natural_range
+from .questions import Orbit, Plane
+from .strided import Strided, field_form, has_channels, looks
+
+SIDE = 192
+PLOT_BUCKETS = 100
+MOST_LINES = 5
+
+
+def spell(value: Any, digits: int | None = None) -> str:
+    """A NumPy number in so many digits, or in the fewest that tell it from every other."""
+    if isinstance(value, np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, np.complexfloating):
+        sign = "-" if value.imag < 0 else "+"
+        return f"{spell(value.real, digits)}{sign}{spell(abs(value.imag), digits)}j"
+    if isinstance(value, float | np.floating):
+        return "NaN" if np.isnan(value) else f"{value:.{digits}g}" if digits else str(value)
+    return str(value)
+
+
+def place_field(form: Shaped) -> str | None:
+    """The first field of a table that could be points."""
+    names = form.dtype.names or ()
+    return next((name for name in names if looks(field_form(form, name))[0] == "points"), None)
+
+
+def preview(buffer: Buffer, side: int = SIDE) -> Preview:
+    form = buffer.form
+    if is_queue(buffer):
+        return _queue(buffer)
+    if not form.size:
+        return Preview("text", form, "empty")
+    field = place_field(form)
+    if form.dtype.names and not field:
+        names = [f"{name}: {form.dtype[name].base}" for name in form.dtype.names]
+        return Preview("text", form, "\n".join(_first(names)))
+    if not field and form.size == 1:
+        return Preview("number", form, spell(buffer.numpy().reshape(())[()], 7))
+    if not field and form.ndim <= 2 and max(form.shape) <= MOST_LINES:
+        return Preview("text", form, _matrix(np.atleast_2d(buffer.numpy())))
+    view, seen = Strided.of(buffer, field), field_form(form, field)
+    look = looks(seen)[0]
+    if look not in ("points", "plot"):
+        return _picture(Plane(index=_depth(seen) // 2).of(view), side)
+    found = kernels.survey(view.lanes(), PLOT_BUCKETS if look == "plot" else 1)
+    low, high = found.bounds
+    remark = f"{spell(low, 3)} … {spell(high, 3)}"
+    remark = f"{found.not_finite:,} not finite" if found.not_finite else remark
+    if look == "points":
+        return Preview("points", form, remark, Orbit((side, side * 5 // 8)).answer(view, found))
+    ends = np.stack([found.low, found.high], axis=2)
+    lines = (ends - low) / (high - low) if high > low else ends - low + 0.5
+    return Preview("plot", form, remark, lines)
+
+
+def _picture(plane: Strided, side: int) -> Preview:
+    """Its range is that of its own pixels, so that its cost does not grow with the value."""
+    small, form = kernels.shrink(plane, side), plane.buffer.form
+    finite = small[np.isfinite(small)]
+    ends = (finite.min(), finite.max(), finite.mean()) if finite.size else (0, 1, 0)
+    bounds = natural_range(
+        float(ends[0]), float(ends[1]), float(ends[2]), form.dtype, small.shape[2]
+    )
+    pixels = colored(small, *bounds, natural_map(form.dtype))
+    # Textures are always smoothed, so a tiny picture is enlarged here to keep its pixels.
+    if (grown := side // max(pixels.shape[:2])) > 1:
+        pixels = pixels.repeat(grown, 0).repeat(grown, 1)
+    return Preview("picture", form, "not all finite" * (finite.size < small.size), pixels)
+
+
+def _depth(form: Form) -> int:
+    return Form(form.shape, form.dtype, has_channels(form)).grid[2]
+
+
+def _queue(buffer: Buffer) -> Preview:
+    queues = fullness(buffer)
+    text = f"{sum(q.length for q in queues):,} of {sum(q.capacity for q in queues):,}"
+    if dropped := sum(queue.dropped for queue in queues):
+        text += f", {dropped:,} dropped"
+    fills = [1.0 if q.dropped else q.length / max(q.capacity, 1) for q in queues[:16]]
+    return Preview("queue", buffer.form, text, np.array(fills))
+
+
+def _first(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= MOST_LINES else [*lines[: MOST_LINES - 1], "…"]
+
+
+def _matrix(values: Array) -> str:
+    cells = [[spell(value, 3) for value in row] for row in values]
+    width = max(len(cell) for row in cells for cell in row)
+    return "\n".join(" ".join(cell.rjust(width) for cell in row) for row in cells)

@@ -1,0 +1,151 @@
+"""What the viewer asks about a value. Each is made in the window and answered in the worker.
+
+A value may change its shape while a question is on its way, so each keeps to what there is.
+"""
+
+from dataclasses import dataclass, replace
+from math import cos, sin
+from typing import Protocol
+
+import numpy as np
+
+from kernelwire.dtypes import UINT32, Array, Shape, stored
+from kernelwire.kernel import Form
+from kernelwire.kernel.buffer import promised
+
+from . import kernels
+from .colouring import shaded
+from .kernels import Survey
+from .strided import MOST_LANES, Strided, has_channels
+
+
+class Question(Protocol):
+    def answer(self, view: Strided, whole: Survey) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Which picture of a value: a slice along one of a volume's axes, and one channel or all."""
+
+    axis: int = 0
+    index: int = 0
+    channel: int | None = None
+
+    def shape(self, form: Form) -> Shape:
+        """What `of` gives for a value of this form."""
+        return self.of(Strided.of(promised(form))).shape
+
+    def of(self, view: Strided) -> Strided:
+        """The picture as rows × columns × at most 4 lanes."""
+        marked = has_channels(Form(view.shape, view.dtype, view.buffer.channels))
+        if not marked:
+            view = view.padded(len(view.shape) + 1)
+        if len(view.shape) > 3:
+            view = view.merged(len(view.shape) - 3).at(self.axis, self.index)
+        elif len(view.shape) < 3:
+            view = replace(view, shape=(*view.shape[:-1], 1, 1)[:2] + view.shape[-1:],
+                           steps=(*view.steps[:-1], 0, 0)[:2] + view.steps[-1:])  # fmt: skip
+        if self.channel is None and view.shape[2] <= 4:
+            return view
+        return view.at(2, self.channel or 0).padded(3)
+
+
+@dataclass(frozen=True)
+class Tile:
+    """The exact values at every `step`th row and column of a part of a plane."""
+
+    plane: Plane
+    rows: tuple[int, int]
+    columns: tuple[int, int]
+    step: int = 1
+
+    def answer(self, view: Strided, whole: Survey) -> Array:
+        part = self.plane.of(view).part(0, *self.rows, self.step)
+        return kernels.pick(part.part(1, *self.columns, self.step))
+
+
+@dataclass(frozen=True)
+class Records:
+    """Some rows of a table, with all of their fields."""
+
+    rows: tuple[int, int]
+
+    def answer(self, view: Strided, whole: Survey) -> Array:
+        table = view.buffer
+        layout = stored(table.dtype)
+        width = layout.itemsize // 4
+        words = Strided(table, UINT32, (table.size, width, 1), (width, 1, 0))
+        return kernels.pick(words.part(0, *self.rows)).reshape(-1).view(layout).astype(table.dtype)
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """Lanes × buckets × (first row, least, greatest) over some rows."""
+
+    rows: tuple[int, int]
+    buckets: int
+
+    def answer(self, view: Strided, whole: Survey) -> Array:
+        part = view.lanes().part(0, *self.rows).part(1, 0, MOST_LANES)
+        if not part.shape[0]:
+            return np.zeros((0, 0, 3))
+        found = kernels.survey(part, self.buckets)
+        firsts = self.rows[0] + found.rows * np.indices(found.low.shape)[1]
+        return np.stack([firsts, found.low, found.high], axis=2)
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """A row of the bins' left edges and then one of counts for each lane, each with an end."""
+
+    bounds: tuple[float, float] | None = None
+
+    def answer(self, view: Strided, whole: Survey) -> Array:
+        low, high = sorted(self.bounds or whole.bounds)
+        bins = kernels.MOST_BINS
+        if view.dtype.kind in "biu" or low == high:
+            # Bins of whole numbers must be equally wide, or some would hold one more value.
+            width = -(-(high - low + 1) // bins)
+            bins = int(-(-(high - low + 1) // width))
+            high = low + bins * width
+        counts = kernels.count_bins(view.lanes().part(1, 0, MOST_LANES), low, high, bins)
+        return np.vstack([np.linspace(low, high, bins + 1), np.pad(counts, ((0, 0), (0, 1)))])
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """A picture of points, segments or triangles, turned about their middle if they are 3-D."""
+
+    size: tuple[int, int]
+    yaw: float = 0.6
+    pitch: float = 0.4
+    zoom: float = 1.0
+    pan: tuple[float, float] = (0, 0)
+
+    def answer(self, view: Strided, whole: Survey) -> Array:
+        view = view.padded(2)
+        if len(view.shape) == 2:
+            shape, steps = (view.shape[0], 1, view.shape[1]), (view.steps[0], 0, view.steps[1])
+            view = replace(view, shape=shape, steps=steps)
+        axes = min(view.shape[2], 3)
+        low, high = (np.nan_to_num(np.resize(ends, axes)) for ends in (whole.low, whole.high))
+        extent = np.maximum(high - low, 1e-30)
+        # A shader's vectors are x, y, z with y up; an array's points are in axis order.
+        turn = np.diag([1.0, -1, 1])[:axes] if view.buffer.dtype.names else np.eye(3)[:axes][::-1]
+        if axes == 3:
+            turn = turn @ _rotation(self.yaw, self.pitch)
+            scale = min(self.size) / np.linalg.norm(extent) * 1.15
+        else:
+            scale = np.min(np.array(self.size) / np.maximum(extent @ abs(turn[:, :2]), 1e-30)) * 0.9
+        along = turn * scale * self.zoom
+        middle = np.append(np.array(self.size) / 2 + self.pan, 0) - (low + high) / 2 @ along
+        camera = np.vstack([middle, along, np.zeros((3 - axes, 3))])
+        depth = float(np.linalg.norm(extent) * scale * self.zoom)
+        with np.errstate(over="ignore"):
+            return shaded(kernels.draw_shapes(view, camera, self.size, depth))
+
+
+def _rotation(yaw: float, pitch: float) -> Array:
+    about_y = np.array([[cos(yaw), 0, -sin(yaw)], [0, 1, 0], [sin(yaw), 0, cos(yaw)]])
+    about_x = np.array([[1, 0, 0], [0, cos(pitch), -sin(pitch)], [0, sin(pitch), cos(pitch)]])
+    return np.asarray(about_y @ about_x)

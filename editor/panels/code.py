@@ -1,0 +1,217 @@
+"""The Code page: a node's own source, or its files.
+
+Source in the node runs when typing pauses. A file runs when it is saved, here or anywhere.
+"""
+
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import dearpygui.dearpygui as dpg
+import typer
+
+from kernelwire import files
+from kernelwire.atomic import replacing
+from kernelwire.errors import FileError, KernelwireError
+from kernelwire.glsl.templates import SHADERS
+from kernelwire.graph import Document
+
+from .. import theme as colors
+from ..desk import Desk
+from ..dialogs.files import FileDialog
+from ..documents import save_drafts
+from ..model import edits
+from ..storage.places import file_name, is_bundled
+from ..thumbnails import Box
+from ..widgets.code import CodeView
+from ..widgets.kit import place, printable
+from ..widgets.spelling import sentence
+from . import templates
+from .generated import BAR
+from .problems import Problem
+
+PAUSE = 0.4
+
+
+@dataclass(frozen=True)
+class Text:
+    """A node's parameter `param`, or the `file` that stands in for it, or one that it includes."""
+
+    id: str
+    param: str
+    file: Path | None = None
+    included: bool = False
+
+    @property
+    def locked(self) -> bool:
+        """An example's kernel is copied into its node when edited, and its includes cannot be."""
+        file = self.file
+        return bool(self.included and file and (is_bundled(file) or file.is_relative_to(SHADERS)))
+
+
+class CodePage:
+    def __init__(self, desk: Desk, parent: int, new_kernel: Callable[[str], None]) -> None:
+        self.desk, kit = desk, desk.kit
+        self.region = kit.region(parent)
+        self._bar = dpg.add_group(horizontal=True, parent=self.region)
+        self.choice = dpg.add_combo(parent=self._bar)
+        self.save = kit.button(
+            self._bar, "Save", self._save, "Write the file and run it.  (Ctrl+S)"
+        )
+        help = "Open it with $VISUAL, or your system's program. It runs again when you save."
+        self.outside = kit.button(self._bar, "Open in your editor", self._open_outside, help)
+        self.remark = dpg.add_text(color=colors.FAINT, parent=self._bar)
+        self.view = CodeView(kit, self.region)
+        self._offer = dpg.add_group(parent=self.region)
+        words = "Select a node that has code, or start a kernel from a template:"
+        dpg.add_text(words, color=colors.MUTED, parent=self._offer)
+        row = dpg.add_group(horizontal=True, parent=self._offer)
+        self.templates = {n: kit.button(row, n, partial(new_kernel, n)) for n in templates.NAMES}
+        self.marks: dict[int, tuple[str, colors.Color]] = {}
+        self.shown: Text | None = None
+        self._wanted: tuple[str | None, int] | None = None
+        self._typed_at: float | None = None
+
+    @property
+    def pending(self) -> bool:
+        return self._typed_at is not None
+
+    def go_to(self, file: str | None, line: int) -> None:
+        self._wanted = file, line
+
+    def collect(self) -> None:
+        """Take what was typed, before a click elsewhere changes the active node."""
+        shown, view = self.shown, self.view
+        if shown is None:
+            return
+        if (text := view.typed()) is not None:
+            if shown.file and not is_bundled(shown.file):
+                self.desk.drafts.edit(shown.file, text)
+            else:
+                self._typed_at = time.monotonic()
+        if self._typed_at and (not view.typing or time.monotonic() - self._typed_at > PAUSE):
+            self.flush()
+
+    def flush(self) -> None:
+        """Put what was typed into the node now."""
+        state, shown = self.desk.state, self.shown
+        if self._typed_at and shown and shown.id in state.current.nodes:
+            edited = _with_source(state.current, shown, self.view.text)
+            state.apply(edited, "Edit code", ("code", shown.id) if self.view.typing else None)
+        self._typed_at = None
+
+    def update(self, box: Box, problems: Sequence[Problem]) -> None:
+        desk, px = self.desk, self.desk.kit.px
+        place(self.region, box)
+        texts = self._texts()
+        name, remark = dpg.get_value(self.choice), ""
+        if self._wanted:
+            (file, line), self._wanted = self._wanted, None
+            name = file or ""
+            self.view.go_to(line)
+        name = name if name in texts else next(iter(texts), "")
+        self.shown = shown = texts.get(name)
+        dpg.configure_item(self._offer, show=not shown, pos=(px(16), px(16)))
+        dpg.configure_item(self._bar, show=bool(shown), pos=(px(10), px(6)))
+        if shown is None:
+            place(self.view.region, None)
+            return
+        try:
+            text, locked = self._read(shown), shown.locked
+        except KernelwireError as error:
+            text, locked, remark = "", True, sentence(error.reason)
+        if shown.file and is_bundled(shown.file):
+            remark = (
+                "Read-only." if locked else "Editing an example's kernel copies it into the node."
+            )
+        kind = desk.state.current.nodes[shown.id].type
+        if not self.pending:
+            self.view.show(text, "glsl" if kind == "kernel" else "python")
+        dpg.configure_item(self.view.entry, readonly=locked)
+        dpg.configure_item(self.choice, items=list(texts), default_value=name, width=px(200))
+        dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(desk.drafts.unsaved))
+        dpg.configure_item(self.outside, show=kind == "kernel", enabled=not shown.locked)
+        dpg.set_value(self.remark, printable(remark))
+        file = shown.file and shown.file.name
+        own = [one for one in problems if one.node == desk.active and one.file == file]
+        self.marks = {one.line: (one.text, one.color) for one in reversed(own) if one.line}
+        self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks)
+
+    def _texts(self) -> dict[str, Text]:
+        """What there is to edit in the active node, by name."""
+        state, id = self.desk.state, self.desk.state.active
+        known = state.known(id) if id else None
+        if not (id and known and known.type):
+            return {}
+        param = next((p for p in known.type.params.values() if p.widget == "code"), None)
+        if param is None:
+            return {}
+        error = self.desk.live.snapshot.errors.get(state.prefix + id)
+        file, texts = known.node.params.get("file"), {}
+        if isinstance(file, str) and file:
+            main = files.located(state.current.folder, file)
+            texts[main.name] = Text(id, param.name, main)
+        elif known.node.params.get(param.name, param.default) is not None:
+            texts[param.name] = Text(id, param.name)
+        for path in [*known.ports.files, *filter(Path.is_file, getattr(error, "files", ()))]:
+            texts.setdefault(path.name, Text(id, param.name, path, included=True))
+        return texts
+
+    def _read(self, shown: Text) -> str:
+        if shown.file:
+            return self.desk.drafts.text(shown.file)
+        known = self.desk.state.known(shown.id)
+        assert known.type
+        return str(known.node.params.get(shown.param, known.type.params[shown.param].default))
+
+    def _save(self) -> None:
+        save_drafts(self.desk)
+
+    def _open_outside(self) -> None:
+        state, shown, text = self.desk.state, self.shown, self.view.text
+        if shown is None:
+            return
+        if shown.file and not is_bundled(shown.file):
+            save_drafts(self.desk, partial(_launch, shown.file))
+            return
+
+        def accept(path: Path) -> None:
+            with replacing(path) as draft:
+                draft.write_text(text, encoding="utf-8")
+            edited = _with_source(state.current, shown, None)
+            name = file_name(edited, path)
+            state.apply(edits.set_param(edited, shown.id, "file", name), "Move code to a file")
+            _launch(path)
+
+        folder, title = self.desk.folder, "First move the code to a file"
+        self.desk.dialogs.show(
+            FileDialog(title, "Save", folder, accept, [".comp"], f"{shown.id}.comp")
+        )
+
+
+def _with_source(document: Document, shown: Text, source: str | None) -> Document:
+    """The document with this in the node in place of any file, whose includes are still found."""
+    if shown.file and document.nodes[shown.id].params.get("file"):
+        own = document.nodes[shown.id].params.get("include_dirs") or []
+        folders = [file_name(document, shown.file.parent)]
+        folders += [own] if isinstance(own, str) else own
+        document = edits.set_param(document, shown.id, "include_dirs", folders)
+        document = edits.set_param(document, shown.id, "file", None)
+    return edits.set_param(document, shown.id, shown.param, source)
+
+
+def _launch(path: Path) -> None:
+    try:
+        if command := os.environ.get("VISUAL"):
+            subprocess.Popen([*shlex.split(command), path])
+        elif typer.launch(str(path)):
+            raise FileError(
+                f"no program opens {path.name}. Name one in VISUAL, or open it yourself."
+            )
+    except (OSError, ValueError) as error:
+        raise FileError(f"cannot start your editor: {error}.") from None

@@ -1,0 +1,145 @@
+"""A launch's workgroups over its data, as pixels. Nothing here needs a window."""
+
+from dataclasses import dataclass
+from math import isqrt, prod
+
+import numpy as np
+
+from kernelwire.dtypes import Array
+from kernelwire.kernel import ceil_div
+from kernelwire.kernel.limits import Triple
+from kernelwire.runtime.report import LaunchReport
+
+from .. import theme as colors
+
+# What lies at a pixel.
+NOTHING, WORKING, IDLE, UNCOVERED = range(4)
+# Pixels that a cell of the drawing, and a sliver of idle threads or uncovered elements, has at least.
+LEAST_CELL, LEAST_SLIVER = 6, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """The front layer of a launch. For each pixel: what lies there, and in which group.
+
+    A cell between lines is `merged` groups, where one alone would be too small to see.
+    """
+
+    kinds: Array
+    group_x: Array
+    group_y: Array
+    cells: Array
+    merged: int
+    # Each pixel column's and row's place in the data, from 0 to 1 within it.
+    across: Array
+    down: Array
+
+
+def coverage(launch: LaunchReport, room: tuple[int, int], rows: int | None = None) -> Coverage:
+    """Lay a launch out within so many pixels. A flat one is wrapped into the data's `rows`."""
+    if launch.flat:
+        return _flat(launch, room, rows)
+    group = launch.local[0] * launch.per_thread, launch.local[1]
+    reach = [size * count for size, count in zip(group, launch.groups, strict=False)]
+    data = launch.extent[:2]
+    whole = [max(*ends, 1) for ends in zip(reach, data, strict=True)]
+    size = _fit(whole[0], whole[1], room)
+    x, y = (_samples(whole[i], size[i], min(reach[i], data[i])) for i in (0, 1))
+    x, y = np.meshgrid(x, y)
+    kinds = _kinds((x < data[0]) & (y < data[1]), (x < reach[0]) & (y < reach[1]))
+    merged = [_doubled(LEAST_CELL * whole[i] / size[i] / group[i]) for i in (0, 1)]
+    cells = y // (group[1] * merged[1]) * (2**31) + x // (group[0] * merged[0])
+    places = (x[0] + 0.5) / max(data[0], 1), (y[:, 0] + 0.5) / max(data[1], 1)
+    return Coverage(kinds, x // group[0], y // group[1], cells, prod(merged), *places)
+
+
+def _flat(launch: LaunchReport, room: tuple[int, int], rows: int | None) -> Coverage:
+    count, group = launch.extent[0], prod(launch.local) * launch.per_thread
+    reach = launch.threads * launch.per_thread
+    whole = max(count, reach, 1)
+    if rows:
+        width, lines = count // rows, ceil_div(whole, count // rows)
+        size = _fit(width, lines, room)
+        merged = _doubled(LEAST_CELL * lines / size[1] * width / group)
+    else:
+        # A group is a box of its own, and its threads run from left to right.
+        merged = _doubled(whole / group * (2 * LEAST_CELL) ** 2 / prod(room))
+        boxes = ceil_div(whole, group * merged)
+        width = min(max(isqrt(boxes * room[0] // room[1]), 4), boxes) * group * merged
+        lines = ceil_div(whole, width)
+        size = room[0], min(room[1], lines * room[1] // 3)
+    x = _samples(width, size[0], width)
+    y = _samples(lines, size[1], min(count, reach) // width)
+    index = y[:, None] * width + x
+    kinds = _kinds(index < count, index < reach)
+    places = (x + 0.5) / width, (y + 0.5) / (rows or lines)
+    groups = index // group
+    return Coverage(kinds, groups, np.zeros_like(groups), groups // merged, merged, *places)
+
+
+def _fit(width: int, height: int, room: tuple[int, int]) -> tuple[int, int]:
+    """Keep the proportions, unless that leaves a strip too thin to see."""
+    zoom = min(room[0] / width, room[1] / height)
+    return max(int(width * zoom), room[0] // 6, 1), max(int(height * zoom), room[1] // 6, 1)
+
+
+def _samples(length: int, pixels: int, fine: int) -> Array:
+    """The element at each pixel. What lies beyond the first `fine` is never too thin to see."""
+    places = ((np.arange(pixels) + 0.5) * (length / pixels)).astype(np.int64)
+    if fine < length:
+        places[-LEAST_SLIVER:] = np.maximum(places[-LEAST_SLIVER:], fine)
+    return places
+
+
+def _doubled(least: float) -> int:
+    return 1 << (int(np.ceil(least)) - 1).bit_length()
+
+
+def _kinds(has_element: Array, has_thread: Array) -> Array:
+    return np.array([NOTHING, IDLE, UNCOVERED, WORKING])[has_element * 2 + has_thread]
+
+
+def painted(laid: Coverage, picture: Array | None) -> Array:
+    """RGBA bytes, with a picture of the data beneath if there is one."""
+    tints = colors.CLEAR, (38, 58, 92, 255), colors.WARNING, colors.ERROR
+    pixels = np.array(tints, np.float32)[laid.kinds]
+    if picture is not None:
+        rows, columns = (
+            np.minimum((places * length).astype(int), length - 1)
+            for places, length in zip((laid.down, laid.across), picture.shape, strict=False)
+        )
+        shown = np.array([0, 0.6, 0, 0.3], np.float32)[laid.kinds][..., None]
+        pixels[..., :3] += (picture[rows][:, columns, :3] - pixels[..., :3]) * shown
+    # Stripes tell the uncovered from the idle without their colours.
+    stripes = np.add.outer(*map(np.arange, laid.kinds.shape)) % 8 < 3
+    pixels[stripes & (laid.kinds == UNCOVERED), :3] *= 0.55
+    lines = np.diff(laid.cells, axis=0, prepend=-1) != 0
+    lines |= np.diff(laid.cells, axis=1, prepend=-1) != 0
+    working = lines & (laid.kinds == WORKING)
+    pixels[working] += (colors.ACCENT - pixels[working]) * 0.75
+    pixels[lines & (laid.kinds == IDLE), :3] *= 0.6
+    return pixels.astype(np.uint8)
+
+
+def last_group(launch: LaunchReport) -> Triple:
+    """The group in which the data ends, or the last one if that comes first."""
+    if launch.flat:
+        group = prod(launch.local) * launch.per_thread
+        return max(min(ceil_div(launch.extent[0], group), prod(launch.groups)) - 1, 0), 0, 0
+    sizes = launch.local[0] * launch.per_thread, *launch.local[1:]
+    x, y, z = (
+        max(min(ceil_div(extent, size), count) - 1, 0)
+        for extent, size, count in zip(launch.extent, sizes, launch.groups, strict=True)
+    )
+    return x, y, z
+
+
+def working_threads(launch: LaunchReport, group: Triple) -> Array:
+    """Which of a group's threads have an element, as z × y × x."""
+    z, y, x = np.indices(launch.local[::-1])
+    if launch.flat:
+        thread = group[0] * prod(launch.local) + np.arange(x.size).reshape(x.shape)
+        return thread * launch.per_thread < launch.extent[0]
+    x, y, z = (own + number * size for own, number, size in zip((x, y, z), group, launch.local))  # noqa: B905
+    width, height, depth = launch.extent
+    return np.asarray((x * launch.per_thread < width) & (y < height) & (z < depth))

@@ -1,0 +1,85 @@
+"""The dock below the canvas: problems, the profile, and code."""
+
+from collections.abc import Callable
+
+from .. import theme as colors
+from ..desk import Desk
+from ..thumbnails import Box
+from ..widgets.kit import place
+from ..widgets.listing import Listing, Row
+from ..widgets.tabs import HEIGHT, Tabs
+from . import problems, profile
+from .code import CodePage
+from .generated import GeneratedPage
+from .problems import Problem
+
+PAGES = ("Profile", "Problems", "Code", "GLSL", "SPIR-V")
+
+
+class Dock:
+    """`page` is None while it is folded away."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        parent: int,
+        reveal: Callable[[str], object],
+        new_kernel: Callable[[str], None],
+    ) -> None:
+        self.desk, self._reveal, kit = desk, reveal, desk.kit
+        self.region = kit.region(parent)
+        self.tabs = Tabs(kit, self.region)
+        self.problem_list = Listing(kit, self.region, problems.COLUMNS)
+        self.profile_list = Listing(kit, self.region, profile.COLUMNS)
+        self.code = CodePage(desk, self.region, new_kernel)
+        self.generated = GeneratedPage(desk, self.region)
+        self.page: str | None = "Profile"
+        self.problems: list[Problem] = []
+        self.total = ""
+        self._rows: list[Row] = []
+        self._shown: object = None
+
+    def toggle(self, page: str) -> None:
+        self.page = None if page == self.page else page
+
+    def jump_to(self, problem: Problem) -> None:
+        if problem.node:
+            self._reveal(problem.node)
+        if problem.line:
+            self.page = "Code"
+            self.code.go_to(problem.file, problem.line)
+
+    def update(self, box: Box | None) -> None:
+        place(self.region, box)
+        if box is None:
+            return
+        desk, live, page, width = self.desk, self.desk.live, self.page, box[2] - box[0]
+        if (shown := (live.snapshot, live.failure, desk.state.prefix, page)) != self._shown:
+            self._shown, self.problems = shown, problems.problems(live.snapshot, live.failure)
+            self._rows, self.total = profile.profile(live.snapshot, desk.state.prefix)
+            if page == "Problems":
+                self._rows = [problem.row for problem in self.problems]
+        badges = {"Code": ("●", colors.ACCENT)} if desk.drafts.unsaved else {}
+        if self.problems:
+            badges["Problems"] = str(len(self.problems)), self.problems[0].color
+        if clicked := self.tabs.update(width, PAGES, page, badges=badges, remark=self.total):
+            self.toggle(clicked)
+        body = 0, desk.kit.px(HEIGHT), width, box[3] - box[1]
+        for region, pages in {
+            self.profile_list.region: PAGES[:1],
+            self.problem_list.region: PAGES[1:2],
+            self.code.region: PAGES[2:3],
+            self.generated.region: PAGES[3:],
+        }.items():
+            if page not in pages:
+                place(region, None)
+        if page == "Profile":
+            if row := self.profile_list.update(body, self._rows, desk.active, "Nothing has run."):
+                self._reveal(str(row.key))
+        elif page == "Problems":
+            if row := self.problem_list.update(body, self._rows, empty="No problems."):
+                self.jump_to(self.problems[self._rows.index(row)])
+        elif page == "Code":
+            self.code.update(body, self.problems)
+        elif page:
+            self.generated.update(body, page)

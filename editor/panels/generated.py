@@ -1,0 +1,72 @@
+"""The GLSL that a launch was given, and that as SPIR-V."""
+
+import dearpygui.dearpygui as dpg
+
+from kernelwire.errors import KernelwireError
+from kernelwire.runtime.report import LaunchReport
+
+from ..desk import Desk
+from ..live.client import Job
+from ..thumbnails import Box
+from ..widgets.code import CodeView
+from ..widgets.kit import place
+from ..widgets.spelling import sentence
+from .launches import MOST_LAUNCHES
+
+BAR = 36
+
+
+class GeneratedPage:
+    def __init__(self, desk: Desk, parent: int) -> None:
+        self.desk, kit = desk, desk.kit
+        self.region = kit.region(parent)
+        self._bar = dpg.add_group(horizontal=True, parent=self.region)
+        self.choice = dpg.add_combo(parent=self._bar)
+        kit.button(self._bar, "Copy", lambda: dpg.set_clipboard_text(self.view.text))
+        self.view = CodeView(kit, self.region, readonly=True)
+        self._shown: object = None
+        self._text = ""
+
+    def update(self, box: Box, page: str) -> None:
+        desk, px = self.desk, self.desk.kit.px
+        place(self.region, box)
+        launches = desk.live.snapshot.launches(desk.active or "")[:MOST_LAUNCHES]
+        named = {f"{n}  {one.node}: {one.kernel}": one for n, one in enumerate(launches, 1)}
+        name = dpg.get_value(self.choice)
+        name = name if name in named else next(iter(named), "")
+        dpg.configure_item(self.choice, items=list(named), default_value=name, width=px(300))
+        dpg.configure_item(self._bar, pos=(px(10), px(6)))
+        launch = named.get(name)
+        if (shown := (page, launch and _source(launch))) != self._shown:
+            self._shown = shown
+            self._load(page, launch)
+        self.view.show(self._text, "glsl" if page == "GLSL" else "llvm")
+        self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), {})
+
+    def _load(self, page: str, launch: LaunchReport | None) -> None:
+        wanted, comment = self._shown, "//" if page == "GLSL" else ";"
+
+        def done(text: str) -> None:
+            self._text = text if self._shown == wanted else self._text
+
+        def failed(error: KernelwireError) -> None:
+            done("\n".join(f"{comment} {line}" for line in sentence(error.reason).splitlines()))
+
+        if launch is None:
+            done(f"{comment} Select a node that launches a kernel.")
+        elif page == "GLSL":
+            try:
+                done(launch.glsl())
+            except KernelwireError as error:
+                failed(error)
+        else:
+            done("; Compiling…")
+            job = Job(LaunchReport.spirv_asm, (launch,), done, failed, "Compiling to SPIR-V")
+            self.desk.live.ask("spirv", job)
+
+
+def _source(launch: LaunchReport) -> str | bytes:
+    try:
+        return launch.glsl()
+    except KernelwireError:
+        return launch.spirv()

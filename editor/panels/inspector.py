@@ -1,0 +1,57 @@
+"""The inspector: the active node's dispatch, parameters and tuning."""
+
+from collections.abc import Callable
+
+from ..desk import Desk
+from ..thumbnails import Box
+from ..widgets.kit import place
+from ..widgets.tabs import HEIGHT, Tabs
+from .dispatch import DispatchPage
+from .parameters import ParametersPage
+from .tuning import TunePage
+
+
+class Inspector:
+    """`page` is the one that the user chose. A node that launches nothing has only Parameters."""
+
+    def __init__(self, desk: Desk, parent: int, open_param: Callable[[str, str], None]) -> None:
+        self.desk, self.region = desk, desk.kit.region(parent)
+        self.tabs = Tabs(desk.kit, self.region)
+        self.dispatch = DispatchPage(desk, self.region)
+        self.parameters = ParametersPage(desk, self.region, open_param)
+        self.tuning = TunePage(desk, self.region)
+        self.page = "Dispatch"
+
+    def collect(self) -> None:
+        """Take what was typed, before a click elsewhere changes what the fields stand for."""
+        self.dispatch.form.collect()
+        self.parameters.form.collect()
+
+    def tune(self) -> None:
+        self.page = "Tune"
+        self.tuning.start()
+
+    def update(self, box: Box | None) -> None:
+        place(self.region, box)
+        if box is None:
+            return
+        state, width, id = self.desk.state, box[2] - box[0], self.desk.state.active
+        node = state.current.nodes[id] if id else None
+        launches = self.desk.live.snapshot.launches(self.desk.active or "")
+        pages = ["Parameters"] if node else []
+        if node and (launches or node.dispatch):
+            pages = ["Dispatch", "Parameters", "Tune"]
+        page = self.page if self.page in pages else "Parameters"
+        title = (id, node.type) if id and node else (state.current.title or "Graph", "")
+        self.page = self.tabs.update(width, pages, page, title) or self.page
+        body = 0, self.desk.kit.px(HEIGHT), width, box[3] - box[1]
+        regions = {"Dispatch": self.dispatch, "Parameters": self.parameters, "Tune": self.tuning}
+        for name, other in regions.items():
+            if name != page:
+                place(other.region, None)
+        if page == "Dispatch" and id:
+            self.dispatch.update(body, id)
+        elif page == "Tune":
+            self.tuning.update(body)
+        else:
+            self.parameters.update(body, id)

@@ -1,0 +1,160 @@
+"""The inspector's list of launches, and the drawing of the chosen one."""
+
+from math import isqrt
+
+import numpy as np
+
+from kernelwire.dtypes import Array
+from kernelwire.kernel.dispatch import spell
+from kernelwire.kernel.limits import Triple
+from kernelwire.runtime.report import LaunchReport
+
+from .. import theme as colors
+from ..desk import Desk
+from ..live.snapshot import Preview
+from ..model.dispatch import idle_share, spell_share, spell_time
+from ..thumbnails import Box
+from ..widgets.listing import Cell, Column, Row
+from ..widgets.spelling import counted, spell_bytes
+from ..widgets.surface import Surface, contains
+from . import coverage
+from .coverage import Coverage
+
+COLUMNS = (
+    Column("Launch"),
+    Column("Local", 52),
+    Column("Groups", 58),
+    Column("Shared", 58, "right"),
+    Column("GB/s", 44, "right"),
+    Column("Time", 62, "right"),
+)
+SIDE_WIDTH, MOST_LAUNCHES = 112, 200
+
+
+def bandwidth(launch: LaunchReport) -> float | None:
+    """GB/s, were each of its buffers read or written once."""
+    return launch.nbytes / launch.gpu_ms / 1e6 if launch.gpu_ms else None
+
+
+def launch_row(index: int, launch: LaunchReport, owner: str) -> Row:
+    speed, name = bandwidth(launch), launch.node.removeprefix(f"{owner}.")
+    name = launch.kernel if launch.node == owner else name
+    texts = (
+        spell(launch.local),
+        spell(launch.groups),
+        spell_bytes(launch.shared_bytes) if launch.shared_bytes else "0",
+        "" if speed is None else f"{speed:.0f}" if speed >= 10 else f"{speed:.2f}",
+        spell_time(launch.gpu_ms),
+    )
+    help = (
+        f"{launch.node}: {launch.kernel}, mode {launch.mode}\n"
+        f"{spell(launch.groups)} groups of {spell(launch.local)} make "
+        f"{counted(launch.threads, 'thread')}, {launch.idle:,} of them idle\n"
+        f"{spell(launch.extent)} elements, {launch.per_thread} a thread\n"
+        f"{spell_bytes(launch.nbytes)} of buffers, run {counted(launch.runs, 'time')}"
+    )
+    help += "\nThe dispatch setting governs this launch." * (launch.main and launch.node == owner)
+    return Row(index, (Cell(name), *(Cell(text, colors.MUTED) for text in texts)), help)
+
+
+class CoverageView:
+    """The groups over the data, and beside them the threads of the group under the mouse."""
+
+    def __init__(self, desk: Desk, parent: int) -> None:
+        self.desk, self.region = desk, desk.kit.region(parent)
+        self.surface = Surface(desk.kit, self.region)
+        self.laid: Coverage | None = None
+        self.texts: list[str] = []
+        self._laid_for: object = None
+        self._pixels = np.zeros((1, 1, 4), np.uint8)
+        self._box: Box = 0, 0, 0, 0
+
+    def update(self, width: float, height: float, launch: LaunchReport) -> None:
+        kit, surface = self.desk.kit, self.surface
+        pad = kit.px(10)
+        room = max(int(width - kit.px(SIDE_WIDTH) - 3 * pad), 12), max(int(height - 3.2 * pad), 12)
+        shape = launch.local, launch.groups, launch.extent, launch.per_thread, launch.flat
+        picture = self._picture(launch)
+        if self.laid is None or (shape, room, picture) != self._laid_for:
+            self._laid_for = shape, room, picture
+            self.laid = coverage.coverage(launch, room, picture and picture.form.grid[1])
+            self._pixels = coverage.painted(self.laid, picture and picture.data)
+            rows, columns = self.laid.kinds.shape
+            left, top = pad + (room[0] - columns) // 2, pad // 2 + (room[1] - rows) // 2
+            self._box = left, top, left + columns, top + rows
+        group, mouse = coverage.last_group(launch), surface.mouse
+        if mouse and contains(self._box, mouse):
+            at = int(mouse[1] - self._box[1]), int(mouse[0] - self._box[0])
+            if self.laid.kinds[at] in (coverage.WORKING, coverage.IDLE):
+                group = int(self.laid.group_x[at]), int(self.laid.group_y[at]), 0
+        if surface.fresh(width, height, self._laid_for, group):
+            surface.picture(self._pixels, self._box)
+            self._draw_group(launch, group, (room[0] + 2 * pad, pad // 2, width - pad, room[1]))
+            self._draw_legend(launch, self.laid.merged, height - 1.3 * pad)
+
+    def _picture(self, launch: LaunchReport) -> Preview | None:
+        """The preview of what the launch lies over: the node's output, or else an input."""
+        state, previews = self.desk.state, self.desk.live.snapshot.previews
+        node = state.current.nodes.get(launch.node.removeprefix(state.prefix))
+        sources = [state.prefix + wire.node for _, wire in node.wires()] if node else []
+        for preview in (previews.get(id) for id in [launch.node, *sources]):
+            if preview and preview.kind == "picture":
+                (width, height, depth), cell = preview.form.grid, preview.form.cell
+                flat = launch.flat and depth == 1
+                across = launch.extent[0] / height if flat else launch.extent[0]
+                if across in (width, width * cell) and (flat or launch.extent[1] == height):
+                    return preview
+        return None
+
+    def _draw_group(self, launch: LaunchReport, group: Triple, box: Box) -> None:
+        surface, kit, (left, top, right, bottom) = self.surface, self.desk.kit, box
+        working, line = coverage.working_threads(launch, group), kit.px(17)
+        shown = group[: 1 if launch.flat else 3 if launch.groups[2] > 1 else 2]
+        self.texts = [
+            f"group {', '.join(f'{number:,}' for number in shown)}",
+            f"{working.sum():,} of {working.size:,} work",
+        ]
+        pixels = _thread_pixels(working, int(right - left), int(bottom - top - 2 * line))
+        middle, (rows, columns, _) = (left + right) / 2, pixels.shape
+        x, y = round(middle - columns / 2), round((top + bottom - rows) / 2 - line / 1.5)
+        surface.picture(pixels, (x, y, x + columns, y + rows))
+        for index, text in enumerate(self.texts):
+            at, color = (
+                (middle, y + rows + (index + 0.7) * line),
+                (colors.MUTED, colors.FAINT)[index],
+            )
+            surface.text(at, text, color, kit.theme.small, width=right - left + 8, align="middle")
+
+    def _draw_legend(self, launch: LaunchReport, merged: int, y: float) -> None:
+        surface, kit = self.surface, self.desk.kit
+        entries = [
+            (colors.ACCENT, "a group" if merged == 1 else f"{merged:,} groups"),
+            (colors.WARNING, f"{launch.idle:,} idle ({spell_share(idle_share(launch))})"),
+            (colors.ERROR, f"{launch.uncovered:,} uncovered"),
+        ]
+        x, half = float(kit.px(10)), kit.px(4)
+        for index, (color, text) in enumerate(entries):
+            surface.box(
+                (x, y - half, x + 2 * half, y + half), color if index else colors.CLEAR, color
+            )
+            x += 3.5 * half
+            room = surface.width - x
+            x += surface.text((x, y), text, colors.MUTED, kit.theme.small, width=room) + 3 * half
+            self.texts.append(text)
+
+
+def _thread_pixels(working: Array, width: int, height: int) -> Array:
+    """A square for each thread. Layers go one below another, and a long row is wrapped."""
+    threads = working.reshape(-1, working.shape[2])
+    if len(threads) == 1 and threads.size > 16:
+        columns = 1 << (isqrt(threads.size) - 1).bit_length()
+        kinds = np.pad(threads[0] + 1, (0, -threads.size % columns)).reshape(-1, columns)
+    else:
+        kinds = threads + 1
+    # Fewer pixels than threads along an axis shows some of them.
+    kinds = kinds[:: -(-kinds.shape[0] // max(height, 1)), :: -(-kinds.shape[1] // max(width, 1))]
+    side = max(min(width // kinds.shape[1], height // kinds.shape[0], 14), 1)
+    square = np.ones((side, side), int)
+    if side > 2:
+        square[-1] = square[:, -1] = 0
+    return np.array([colors.CLEAR, colors.WARNING, colors.ACCENT], np.uint8)[np.kron(kinds, square)]

@@ -1,0 +1,61 @@
+"""Errors, warnings and checked mode's findings, each with the place that it points to."""
+
+import re
+from dataclasses import dataclass
+
+from kernelwire.errors import KernelwireError
+
+from .. import theme as colors
+from ..live.snapshot import Snapshot
+from ..theme import Color
+from ..widgets.listing import Cell, Column, Row
+from ..widgets.spelling import sentence
+
+COLUMNS = Column(width=24), Column(width=150), Column()
+_PLACE = re.compile(r"(?:line |(?P<file>[^:\n]+\.\w+):)(?P<line>\d+): ")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`file` is a shader file's name, or None for the node's own source."""
+
+    node: str
+    is_error: bool
+    text: str
+    file: str | None = None
+    line: int | None = None
+
+    @property
+    def color(self) -> Color:
+        return colors.ERROR if self.is_error else colors.WARNING
+
+    @property
+    def row(self) -> Row:
+        place = f"{self.file}:{self.line}: " if self.file else f"Line {self.line}: "
+        text = place + self.text if self.line else sentence(self.text)
+        mark = Cell("●" if self.is_error else "▲", self.color)
+        return Row(self, (mark, Cell(self.node), Cell(text, colors.MUTED)), text)
+
+
+def problems(snapshot: Snapshot, failure: KernelwireError | None = None) -> list[Problem]:
+    """Errors first. A message that points to several lines is a problem for each."""
+    errors = [*([failure] if failure else []), *dict.fromkeys(snapshot.errors.values())]
+    found = [one for error in errors for one in _split(error.node or "", True, error.reason)]
+    for warning in snapshot.warnings:
+        # An id may itself hold a colon.
+        ends = [match.start() for match in re.finditer(": ", warning)]
+        end = next((end for end in ends if warning[:end] in snapshot.nodes), None)
+        node, text = ("", warning) if end is None else (warning[:end], warning[end + 2 :])
+        found += _split(node, False, text)
+    return list(dict.fromkeys(found))
+
+
+def _split(node: str, is_error: bool, message: str) -> list[Problem]:
+    found = []
+    for part in re.split(r"\n(?=line \d+: |[^:\n]+\.\w+:\d+: )", message):
+        if match := _PLACE.match(part):
+            text = part[match.end() :]
+            found.append(Problem(node, is_error, text, match["file"], int(match["line"])))
+        else:
+            found.append(Problem(node, is_error, part))
+    return found

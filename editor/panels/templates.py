@@ -1,0 +1,37 @@
+"""What new kernels start from."""
+
+from typing import Any
+
+from kernelwire.glsl.templates import library
+from kernelwire.graph import Node
+
+from ..model.palette import Offer
+
+# Each template's file under shaders/editor/templates/, and the parameters that go with it.
+_TEMPLATES: dict[str, tuple[str, dict[str, Any]]] = {
+    "Pattern": ("pattern", {"outputs": {"picture": {"shape": [256, 384]}}}),
+    "Picture filter": ("picture", {}),
+    "Array": ("array", {}),
+    "Workgroup sum": ("sum", {"outputs": {"total": {"shape": [1]}}}),
+}
+NAMES = tuple(_TEMPLATES)
+
+
+def template(name: str) -> dict[str, Any]:
+    """The parameters of a `kernel` node."""
+    file, params = _TEMPLATES[name]
+    return {"source": library(f"editor/templates/{file}.comp"), **params}
+
+
+def offers() -> list[Offer]:
+    """The templates as entries of the palette."""
+    summary = "Your own kernel, from a template."
+    return [
+        Offer(
+            f"kernel: {name.lower()}",
+            "Kernels",
+            summary,
+            Node(type="kernel", params=template(name)),
+        )
+        for name in NAMES
+    ]

@@ -1,0 +1,105 @@
+"""The line plot and the histogram."""
+
+from math import ceil, floor
+
+import dearpygui.dearpygui as dpg
+import numpy as np
+
+from kernelwire.dtypes import Array
+
+from ..live.engine import Answer
+from ..live.looking.previews import spell
+from ..live.looking.questions import Envelope, Histogram
+from ..live.looking.strided import lane_count
+from ..widgets.kit import Kit
+from .view import Scene
+
+
+class Chart:
+    """A plot whose series are replaced when another answer comes."""
+
+    def __init__(self, kit: Kit, parent: int) -> None:
+        self.kit, self.region, self.readout = kit, kit.region(parent), ""
+        self.plot = dpg.add_plot(
+            width=-1, height=-1, no_menus=True, no_mouse_pos=True, parent=self.region
+        )
+        dpg.bind_item_font(self.plot, kit.theme.small)
+        self.across = dpg.add_plot_axis(dpg.mvXAxis, parent=self.plot)
+        self.up = dpg.add_plot_axis(dpg.mvYAxis, auto_fit=True, parent=self.plot)
+        self._drawn: Answer | None = None
+
+    def fit(self) -> None:
+        dpg.fit_axis_data(self.across)
+
+    def _new_data(self, answer: Answer | None, kind: type) -> Array | None:
+        """The data to draw, if it is not drawn yet, in which case the plot is now empty."""
+        if answer is self._drawn:
+            return None
+        self._drawn = answer
+        dpg.delete_item(self.up, children_only=True)
+        return answer.data if answer and isinstance(answer.question, kind) else None
+
+    def _tint(self, series: int, lane: int, lanes: int) -> None:
+        dpg.bind_item_theme(series, self.kit.styles.series[lane if lanes > 1 else -1])
+
+    def _hovered(self, kind: type) -> tuple[Array, float] | None:
+        """The data and the mouse's place along it."""
+        answer = self._drawn
+        if not (answer and isinstance(answer.question, kind) and dpg.is_item_hovered(self.plot)):
+            return None
+        has_data = answer.data is not None and answer.data.size
+        return (np.asarray(answer.data), dpg.get_plot_mouse_pos()[0]) if has_data else None
+
+
+class PlotView(Chart):
+    """Where there are more values than pixels, each pixel shows its least and its greatest."""
+
+    _whole = True
+
+    def fit(self) -> None:
+        self._whole = True
+
+    def update(self, scene: Scene) -> Envelope:
+        count, input = scene.form.size // lane_count(scene.form), self.kit.input
+        if dpg.is_item_hovered(self.plot) and (input.wheel or input.down):
+            self._whole = input.double_clicked or (
+                self._whole and input.moved == (0, 0) and not input.wheel
+            )
+        dpg.configure_item(self.across, auto_fit=self._whole)
+        low, high = (0, count) if self._whole else dpg.get_axis_limits(self.across)
+        if scene.bounds:
+            dpg.set_axis_limits(self.up, *scene.bounds)
+        else:
+            dpg.set_axis_limits_auto(self.up)
+        if (data := self._new_data(scene.answer, Envelope)) is not None:
+            for lane, line in enumerate(data):
+                xs, ys = line[:, 0].repeat(2).tolist(), line[:, 1:].reshape(-1).tolist()
+                self._tint(dpg.add_line_series(xs, ys, parent=self.up), lane, len(data))
+        self.readout = ""
+        if hovered := self._hovered(Envelope):
+            data, x = hovered
+            nearest = data[:, np.abs(data[0, :, 0] - x).argmin()]
+            kind = scene.form.dtype if scene.form.dtype.kind != "c" else np.float32
+            with np.errstate(invalid="ignore"):
+                ends = [e if np.isnan(e).any() else e.astype(kind) for e in nearest[:, 1:]]
+            texts = [spell(a) if not a < b else f"{spell(a, 4)}…{spell(b, 4)}" for a, b in ends]
+            self.readout = f"[{nearest[0, 0]:.0f}]  {'  '.join(texts)}"
+        rows = int(np.clip(floor(low), 0, count)), int(np.clip(ceil(high) + 1, 0, count))
+        return Envelope(rows, scene.size[0])
+
+
+class HistogramView(Chart):
+    def update(self, scene: Scene) -> Histogram:
+        dpg.configure_item(self.across, auto_fit=True)
+        if (data := self._new_data(scene.answer, Histogram)) is not None:
+            edges, *lanes = data.tolist()
+            for lane, counts in enumerate(lanes):
+                series = dpg.add_stair_series(edges, counts, shaded=True, parent=self.up)
+                self._tint(series, lane, len(lanes))
+        self.readout = ""
+        if hovered := self._hovered(Histogram):
+            data, x = hovered
+            if 0 <= (bin := int(np.searchsorted(data[0], x)) - 1) < data.shape[1] - 1:
+                counts = "  ".join(f"{count:,.0f}" for count in data[1:, bin])
+                self.readout = f"{spell(data[0, bin], 4)} … {spell(data[0, bin + 1], 4)}:  {counts}"
+        return Histogram(scene.bounds)

@@ -1,0 +1,107 @@
+"""The viewer's row of controls: output, field, channel, colour map, range and slice."""
+
+from collections.abc import Sequence
+from math import isfinite
+
+import dearpygui.dearpygui as dpg
+
+from kernelwire.errors import GraphError
+from kernelwire.kernel import Form
+
+from ..live.looking.colouring import COLOR_MAPS, natural_map
+from ..live.looking.questions import Plane
+from ..live.looking.strided import Look, has_channels
+from ..model import values
+from ..widgets.kit import Kit
+from ..window.style import FIELD, GAP, MARGIN
+
+ALL = "all"
+MOST_CHANNELS = 64
+AXES = ("z", "y", "x")
+
+
+class Controls:
+    """A choice that is not made, or that the value does not offer, counts as its first."""
+
+    def __init__(self, kit: Kit, parent: int) -> None:
+        self.kit = kit
+        self._rows = [dpg.add_group(horizontal=True, parent=parent) for _ in range(2)]
+        self.port, self.field, self.channel, self.color_map = (
+            dpg.add_combo(parent=self._rows[0]) for _ in range(4)
+        )
+        self.range = dpg.add_input_text(
+            hint="range: auto", auto_select_all=True, parent=self._rows[0]
+        )
+        self.axis = dpg.add_combo(parent=self._rows[1])
+        self.slice = dpg.add_slider_int(format="slice %d", clamped=True, parent=self._rows[1])
+        kit.explain(self.range, "The values at the two ends of the scale, such as 0, 255.")
+        kit.explain(self.axis, "The axis to slice the volume along.")
+        self._depth = 0
+
+    def forget(self) -> None:
+        """Start afresh, for another node."""
+        for item in (self.port, self.field, self.channel, self.range):
+            dpg.set_value(item, "")
+
+    def choose(self, combo: int, options: Sequence[str], width: int = 84) -> str:
+        """Offer these, if there is more than one, and give the one that is chosen."""
+        chosen = dpg.get_value(combo)
+        shown = chosen if chosen in options else next(iter(options), "")
+        width, offered = self.kit.px(width), len(options) > 1
+        dpg.configure_item(combo, items=options, default_value=shown, width=width, show=offered)
+        return str(shown)
+
+    def plane(self, form: Form, look: Look) -> Plane:
+        applies = look in ("picture", "table") and not form.dtype.names
+        lanes = form.shape[-1] if applies and has_channels(form) else 1
+        names = (
+            list("RGBA"[:lanes]) if lanes <= 4 else [*map(str, range(min(lanes, MOST_CHANNELS)))]
+        )
+        channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + names, 58)
+        sizes = Form(form.shape, form.dtype, has_channels(form)).grid[::-1]
+        is_volume = applies and form.ndim - has_channels(form) > 2
+        axis = AXES.index(self.choose(self.axis, AXES, 48)) if is_volume else 0
+        depth = sizes[axis] if is_volume else 0
+        if depth != self._depth:
+            self._depth = depth
+            dpg.configure_item(self.slice, max_value=max(depth - 1, 0), default_value=depth // 2)
+        dpg.configure_item(self._rows[1], show=is_volume)
+        return Plane(
+            axis, dpg.get_value(self.slice), None if channel == ALL else names.index(channel)
+        )
+
+    def colors(self, form: Form, plane: Plane, look: Look) -> str | None:
+        applies = look == "picture" and plane.shape(form)[2] == 1
+        dpg.hide_item(self.color_map)
+        chosen = self.choose(self.color_map, ["auto", *COLOR_MAPS], 92) if applies else "auto"
+        return natural_map(form.dtype) if chosen == "auto" else chosen
+
+    def bounds(self, look: Look) -> tuple[float, float] | None:
+        text, ends = dpg.get_value(self.range), None
+        try:
+            typed = values.parsed(text.replace("…", " "))
+            if isinstance(typed, list) and len(typed) == 2 and all(map(values.is_number, typed)):
+                low, high = map(float, typed)
+                ends = (low, high) if isfinite(high - low) and low != high else None
+        except GraphError:
+            pass
+        wrong = text.strip() and not ends and not dpg.is_item_active(self.range)
+        dpg.bind_item_theme(self.range, self.kit.styles.invalid if wrong else 0)
+        shown = look in ("picture", "plot", "histogram")
+        dpg.configure_item(self.range, show=shown, width=-self.kit.px(MARGIN))
+        return ends
+
+    def hide(self) -> None:
+        for item in (self.field, self.channel, self.color_map, self.range, self._rows[1]):
+            dpg.hide_item(item)
+
+    def arrange(self, top: float) -> float:
+        """Put the rows that have something in them from `top` down, and give where they end."""
+        px = self.kit.px
+        dpg.configure_item(self.slice, width=-px(MARGIN))
+        firsts = self.port, self.field, self.channel, self.color_map, self.range
+        used = any(map(dpg.is_item_shown, firsts)), dpg.is_item_shown(self._rows[1])
+        for row, is_used in zip(self._rows, used, strict=True):
+            dpg.configure_item(row, pos=(px(MARGIN), int(top + px(GAP))))
+            top += px(FIELD + GAP) * is_used
+        return top + px(GAP) * any(used)

@@ -1,0 +1,141 @@
+"""The values as a table. Only the cells in view are fetched."""
+
+import numpy as np
+
+from kernelwire.kernel import Form
+
+from .. import theme as colors
+from ..live.engine import Answer
+from ..live.looking.previews import spell
+from ..live.looking.questions import Records, Tile
+from ..widgets.kit import Kit
+from ..widgets.surface import Surface
+from .view import Scene
+
+ROW, COLUMN, SCROLLBAR = 20, 104, 12
+# Rows and columns are fetched in blocks, so that a small scroll needs nothing new.
+BLOCK = 32
+
+
+def _headings(form: Form) -> list[tuple[str, str, tuple[int, ...]]]:
+    """For each column of a table: its heading, its field and its place in that."""
+    return [
+        (f"{name}{list(index) or ''}", name, index)
+        for name in form.dtype.names or ()
+        for index in np.ndindex(form.dtype[name].shape)
+    ]
+
+
+class TableView:
+    """`row` and `column` are the first in view, and `cells` the texts that are shown."""
+
+    def __init__(self, kit: Kit, parent: int) -> None:
+        self.kit, self.region, self.readout = kit, kit.region(parent), ""
+        self.surface = Surface(kit, self.region)
+        self.row = self.column = 0.0
+        self.cells: dict[tuple[int, int], str] = {}
+        self._on_bar = False
+
+    def fit(self) -> None:
+        self.row = self.column = 0.0
+
+    def update(self, scene: Scene) -> Records | Tile:
+        px, form, (width, height) = self.kit.px, scene.form, scene.size
+        is_table = bool(form.dtype.names)
+        rows, columns, lanes = scene.plane.shape(form)
+        rows, columns = (form.size, len(_headings(form))) if is_table else (rows, columns * lanes)
+        left = self.kit.measure("0" * (len(str(rows)) + 2), self.kit.theme.mono)[0]
+        step = px(COLUMN * (1.9 if form.dtype.kind == "c" or form.dtype.itemsize == 8 else 1))
+        down, across = (
+            max(height // px(ROW) - 1, 1),
+            max(int(width - left - px(SCROLLBAR)) // step, 1),
+        )
+        self._steer(max(rows - down, 0), max(columns - across, 0), step)
+        first = int(self.row), int(self.column)
+        seen = range(first[0], min(first[0] + down + 1, rows))
+        wide = range(first[1], min(first[1] + across, columns))
+        step = (width - left - px(SCROLLBAR)) / across if across <= columns else step
+        if self.surface.fresh(width, height, scene.answer, first):
+            self._draw(scene, seen, wide, left, step)
+            if rows > down:
+                thumb = max(height * down / rows, px(16))
+                top = (height - thumb) * first[0] / (rows - down)
+                self.surface.box(
+                    (width - px(9), top, width - px(2), top + thumb), colors.FIELD, round=3
+                )
+        mouse, self.readout = self.surface.mouse, ""
+        if mouse and mouse[1] > px(ROW) and mouse[0] > left:
+            at = first[0] + int(mouse[1] // px(ROW)) - 1, first[1] + int((mouse[0] - left) // step)
+            self.readout = self.cells.get(at, "")
+        if is_table:
+            return Records(_blocks(seen.start, seen.stop))
+        return Tile(
+            scene.plane,
+            _blocks(seen.start, seen.stop),
+            _blocks(wide.start // lanes, wide.stop // lanes),
+        )
+
+    def _steer(self, last_row: int, last_column: int, step: float) -> None:
+        input, surface, px = self.kit.input, self.surface, self.kit.px
+        moved, mouse = surface.dragged(), surface.mouse
+        if mouse and input.clicked:
+            self._on_bar = mouse[0] > surface.width - px(SCROLLBAR)
+        if moved and self._on_bar:
+            self.row = last_row * (surface.pointer[1] - px(8)) / max(surface.height - px(16), 1)
+        elif moved:
+            self.row, self.column = self.row - moved[1] / px(ROW), self.column - moved[0] / step
+        elif mouse and "Shift" in input.modifiers:
+            self.column -= input.wheel
+        elif mouse:
+            self.row -= 3 * input.wheel
+        self.row = min(max(self.row, 0), last_row)
+        self.column = min(max(self.column, 0), last_column)
+
+    def _draw(self, scene: Scene, rows: range, columns: range, left: float, step: float) -> None:
+        surface, font, line = self.surface, self.kit.theme.mono, self.kit.px(ROW)
+        headings, lanes = _headings(scene.form), scene.plane.shape(scene.form)[2]
+        self.cells = {}
+        for place, row in enumerate(rows, 1):
+            if row % 2:
+                surface.box((0, place * line, surface.width, (place + 1) * line), colors.CANVAS)
+            surface.text(
+                (left - 6, (place + 0.5) * line), str(row), colors.FAINT, font, align="right"
+            )
+        for place, column in enumerate(columns, 1):
+            x = left + place * step
+            heading = f"{column // lanes} {'RGBA'[column % lanes]}" if lanes > 1 else str(column)
+            heading = headings[column][0] if headings else heading
+            surface.text((x, line / 2), heading, colors.FAINT, font, width=step - 6, align="right")
+            for down, row in enumerate(rows, 1):
+                value = _value(scene.answer, row, headings[column][1:] if headings else column)
+                if value is not None:
+                    text = self.cells[row, column] = spell(value)
+                    # The exact value is in the readout.
+                    text = text if self.kit.measure(text, font)[0] < step - 6 else spell(value, 6)
+                    color = colors.TEXT if np.isfinite(value) else colors.NOT_FINITE
+                    surface.text(
+                        (x, (down + 0.5) * line), text, color, font, width=step - 4, align="right"
+                    )
+
+
+def _blocks(start: int, stop: int) -> tuple[int, int]:
+    return start // BLOCK * BLOCK, (stop // BLOCK + 1) * BLOCK
+
+
+def _value(
+    answer: Answer | None, row: int, column: int | tuple[str, tuple[int, ...]]
+) -> np.generic | None:
+    """A cell's value, if the answer has it."""
+    question, data = (answer.question, answer.data) if answer else (None, None)
+    if data is None or not isinstance(question, Records | Tile):
+        return None
+    row -= question.rows[0]
+    if not 0 <= row < len(data):
+        return None
+    value: np.generic | None = None
+    if isinstance(column, tuple) and isinstance(question, Records):
+        value = data[column[0]][row, *column[1]]
+    elif isinstance(column, int) and isinstance(question, Tile) and question.step == 1:
+        column -= question.columns[0] * data.shape[2]
+        value = data[row].reshape(-1)[column] if 0 <= column < data[row].size else None
+    return value

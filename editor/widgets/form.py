@@ -1,0 +1,164 @@
+"""`Form`: labelled fields that follow the document, and tell why what was typed is refused."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import dearpygui.dearpygui as dpg
+
+from kernelwire.errors import KernelwireError
+from kernelwire.kernel import Range
+
+from .. import theme as colors
+from ..window.style import FIELD, GAP
+from .kit import Kit, printable, set_text
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value as text. `commit` takes what was typed or chosen, and raises to refuse it.
+
+    With `slide` there is a slider over `range` too, and with `more` a button. A field with no
+    `commit` only shows its text.
+    """
+
+    label: str
+    text: str
+    commit: Callable[[str], None] | None = None
+    help: str = ""
+    hint: str = ""
+    choices: tuple[str, ...] = ()
+    invalid: bool = False
+    range: Range | None = None
+    number: float = 0
+    slide: Callable[[float], None] | None = None
+    more: Callable[[], None] | None = None
+
+    @property
+    def build(self) -> object:
+        """What cannot change without new widgets."""
+        return self.label, self.help, self.choices, self.range, not self.commit, not self.more
+
+
+@dataclass
+class Widgets:
+    field: Field
+    entry: int = 0
+    slider: int = 0
+    refused: bool = False
+
+
+@dataclass
+class Form:
+    """Fields in so many `columns`. `on_release` is called when a slider is let go."""
+
+    kit: Kit
+    parent: int
+    columns: int = 1
+    on_release: Callable[[], None] = lambda: None
+    widgets: dict[str, Widgets] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.item = dpg.add_group(parent=self.parent)
+        self.refusal = dpg.add_text(parent=self.parent, color=colors.ERROR, show=False)
+        self._built: object = None
+
+    def collect(self) -> None:
+        """Commit what was typed into a field that has just been left."""
+        for widgets in self.widgets.values():
+            typed = widgets.field.commit and not widgets.field.choices
+            if typed and dpg.is_item_deactivated_after_edit(widgets.entry):
+                self._commit(widgets, dpg.get_value(widgets.entry))
+            if widgets.slider and dpg.is_item_deactivated(widgets.slider):
+                self.on_release()
+
+    def show(self, subject: object, fields: Sequence[Field], width: float) -> None:
+        """Show the fields of `subject`. Widgets last while it and their kinds stay the same."""
+        built = subject, [one.build for one in fields], width, self.kit.theme.scale
+        if built != self._built:
+            self._built = built
+            self._build(fields, width)
+        for one in fields:
+            widgets = self.widgets[one.label]
+            widgets.refused &= one.text == widgets.field.text
+            widgets.field = one
+            self._refresh(widgets)
+
+    def _refresh(self, widgets: Widgets) -> None:
+        one, red = widgets.field, widgets.field.invalid or widgets.refused
+        if not widgets.refused:
+            set_text(widgets.entry, one.text)
+        if not one.choices:
+            dpg.configure_item(widgets.entry, hint=printable(one.hint))
+        if widgets.slider and not dpg.is_item_active(widgets.slider):
+            dpg.set_value(widgets.slider, one.number)
+        dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if red else 0)
+        dpg.configure_item(self.refusal, show=any(w.refused for w in self.widgets.values()))
+
+    def _commit(self, widgets: Widgets, text: str) -> None:
+        try:
+            if widgets.field.commit and text != widgets.field.text:
+                widgets.field.commit(text)
+            widgets.refused = False
+        except KernelwireError as error:
+            widgets.refused = True
+            dpg.set_value(self.refusal, printable(error.reason[:1].upper() + error.reason[1:]))
+        dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if widgets.refused else 0)
+        dpg.configure_item(self.refusal, show=any(w.refused for w in self.widgets.values()))
+
+    def _build(self, fields: Sequence[Field], width: float) -> None:
+        kit, font = self.kit, self.kit.theme.text
+        dpg.delete_item(self.item, children_only=True)
+        dpg.configure_item(self.refusal, wrap=int(width), show=False)
+        self.widgets, gap, row = {}, kit.px(GAP), 0
+        share = (width - 2 * gap * (self.columns - 1)) / self.columns
+        for index, one in enumerate(fields):
+            column = index % self.columns
+            row = row if column else dpg.add_group(horizontal=True, parent=self.item)
+            above = fields[column :: self.columns]
+            longest = max(kit.measure(other.label, font)[0] for other in above)
+            label_width = min(max(longest, share * 0.26) + gap * 1.5, share * 0.48)
+            left = int(column * (share + 2 * gap))
+            text = printable(kit.elided(one.label, font, label_width - gap))
+            label = dpg.add_text(text, color=colors.MUTED, parent=row, indent=left or -1)
+            if one.help:
+                kit.explain(label, one.help)
+            controls = dpg.add_group(horizontal=True, parent=row, indent=left + int(label_width))
+            self.widgets[one.label] = self._controls(one, controls, int(share - label_width))
+
+    def _controls(self, one: Field, row: int, width: int) -> Widgets:
+        kit, widgets = self.kit, Widgets(one)
+
+        def chosen(_: int, text: str) -> None:
+            self._commit(widgets, text)
+
+        def slid(_: int, number: Any) -> None:
+            if widgets.field.slide:
+                widgets.field.slide(number)
+
+        width -= kit.px(FIELD + GAP + 4) * bool(one.more)
+        if one.range:
+            widgets.slider = dpg.add_slider_double(
+                min_value=one.range.low,
+                max_value=one.range.high,
+                width=width - kit.px(76 + GAP),
+                format="",
+                no_input=True,
+                callback=slid,
+                parent=row,
+            )
+            width = kit.px(76)
+        if one.choices:
+            widgets.entry = dpg.add_combo(one.choices, width=width, callback=chosen, parent=row)
+        else:
+            widgets.entry = dpg.add_input_text(
+                width=width, auto_select_all=True, readonly=not one.commit, parent=row
+            )
+        if one.more:
+            kit.button(
+                row,
+                "…",
+                lambda: widgets.field.more and widgets.field.more(),
+                width=kit.px(FIELD + 4),
+            )
+        return widgets

@@ -1,0 +1,94 @@
+"""`Kit`: what every widget is made with."""
+
+from collections.abc import Callable
+from typing import Any
+
+import dearpygui.dearpygui as dpg
+
+from ..theme import Theme
+from ..thumbnails import Box, Thumbnails
+from ..window.input import Input
+from ..window.style import Styles
+
+HELP_WIDTH = 360
+_KEPT_WIDTHS = 4096
+
+
+def printable(text: str) -> str:
+    """File names and JSON can hold lone surrogates, which Dear PyGui cannot take."""
+    return text.encode(errors="replace").decode()
+
+
+class Kit:
+    def __init__(self, scale: float) -> None:
+        self.theme = Theme(scale)
+        self.styles = Styles(self.theme)
+        self.thumbnails = Thumbnails(self.theme)
+        self.input = Input()
+        self.px = self.theme.px
+        self._sizes: dict[tuple[str, int], tuple[float, float]] = {}
+
+    def rescale(self, scale: float) -> None:
+        """Text is measured at the new size only after the next frame."""
+        self.theme.rescale(scale)
+        self.styles.rescale()
+        self._sizes.clear()
+
+    def measure(self, text: str, font: int) -> tuple[float, float]:
+        if (text, font) not in self._sizes:
+            if len(self._sizes) > _KEPT_WIDTHS:
+                self._sizes.clear()
+            self._sizes[text, font] = tuple(dpg.get_text_size(printable(text), font=font))
+        return self._sizes[text, font]
+
+    def elided(self, text: str, font: int, width: float) -> str:
+        """As much of the text as fits on one line."""
+        text = text.replace("\n", "  ")
+        if self.measure(text, font)[0] <= width:
+            return text
+        low, high = 0, min(len(text), int(width))
+        while low < high:
+            middle = (low + high + 1) // 2
+            fits = self.measure(f"{text[:middle]}…", font)[0] <= width
+            low, high = (middle, high) if fits else (low, middle - 1)
+        return f"{text[:low].rstrip()}…"
+
+    def region(self, parent: int = 0, *, padded: bool = False, scrolls: bool = False) -> int:
+        """A child window, to be given its box with `place`."""
+        return int(
+            dpg.add_child_window(
+                parent=parent,
+                border=False,
+                always_use_window_padding=padded,
+                no_scrollbar=not scrolls,
+                no_scroll_with_mouse=not scrolls,
+            )
+        )
+
+    def button(
+        self, parent: int, label: str, action: Callable[[], object], help: str = "", **more: Any
+    ) -> int:
+        item = dpg.add_button(label=label, callback=lambda: action(), parent=parent, **more)
+        if help:
+            self.explain(item, help)
+        return int(item)
+
+    def explain(self, item: int, help: str) -> None:
+        with dpg.tooltip(item, delay=0.45):
+            dpg.add_text(printable(help), wrap=self.px(HELP_WIDTH))
+
+
+def place(region: int, box: Box | None) -> None:
+    """Put a region at (left, top, right, bottom) in its parent, or hide it."""
+    if box is None:
+        dpg.hide_item(region)
+        return
+    left, top, right, bottom = map(round, box)
+    width, height = max(right - left, 1), max(bottom - top, 1)
+    dpg.configure_item(region, pos=(left, top), width=width, height=height, show=True)
+
+
+def set_text(field: int, text: str) -> None:
+    """Show a value in a field, unless the user is typing there."""
+    if not dpg.is_item_active(field):
+        dpg.set_value(field, printable(text))

@@ -1,0 +1,106 @@
+"""`Listing`: rows to scroll through and click. Only those in view are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import dearpygui.dearpygui as dpg
+
+from .. import theme as colors
+from ..theme import Color, faded
+from ..thumbnails import Box
+from .kit import HELP_WIDTH, Kit, place, printable
+from .surface import Align, Surface
+
+ROW = 24
+
+
+class Column(NamedTuple):
+    """Columns of no `width` share what the others leave."""
+
+    title: str = ""
+    width: int = 0
+    align: Align = "left"
+
+
+class Cell(NamedTuple):
+    """A `share` from 0 to 1 is drawn as a bar behind the text."""
+
+    text: str
+    color: Color = colors.TEXT
+    share: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    key: object
+    cells: tuple[Cell, ...]
+    help: str = ""
+
+
+class Listing:
+    def __init__(
+        self, kit: Kit, parent: int, columns: Sequence[Column], small: bool = False
+    ) -> None:
+        self._font = kit.theme.small if small else kit.theme.text
+        self.kit, self.columns = kit, columns
+        self.region = kit.region(parent, scrolls=True)
+        # A drawlist cannot have a tooltip, and a group around it can.
+        around = dpg.add_group(parent=self.region)
+        self.surface = Surface(kit, around)
+        self.rows: Sequence[Row] = ()
+        self._titles = int(any(column.title for column in columns))
+        with dpg.tooltip(around, delay=0.45, show=False) as self._tip:
+            self._help = dpg.add_text()
+
+    def update(
+        self, box: Box, rows: Sequence[Row], chosen: object = None, empty: str = ""
+    ) -> Row | None:
+        """Draw the rows in a box of the parent, and give the one that was just clicked."""
+        kit, surface, step = self.kit, self.surface, self.kit.px(ROW)
+        place(self.region, box)
+        self.rows, room = rows, round(box[3]) - round(box[1])
+        height = (len(rows) + self._titles) * step
+        width = box[2] - box[0] - kit.px(11) * (height > room)
+        scroll, mouse = dpg.get_y_scroll(self.region), surface.mouse
+        over = int(mouse[1] // step) - self._titles if mouse else -1
+        over = (
+            over if mouse and over < len(rows) and mouse[1] - scroll > step * self._titles else -1
+        )
+        if surface.fresh(width, max(height, room), rows, chosen, scroll, over, empty):
+            first = int(scroll // step)
+            for index in range(first, min(first + room // step + 2, len(rows))):
+                top, is_chosen = (index + self._titles) * step, rows[index].key == chosen
+                if is_chosen or index == over:
+                    fill = faded(colors.ACCENT_FILL, 0.55) if is_chosen else colors.NODE
+                    surface.box((0, top, width, top + step), fill)
+                self._draw_row(rows[index].cells, top, self._font)
+            if not rows:
+                surface.notice(empty)
+            elif self._titles:
+                surface.box((0, scroll, width, scroll + step), colors.PANEL)
+                titles = [Cell(column.title, colors.FAINT) for column in self.columns]
+                self._draw_row(titles, scroll, kit.theme.small)
+            help = printable(rows[over].help) if over >= 0 else ""
+            dpg.configure_item(self._help, default_value=help, wrap=kit.px(HELP_WIDTH * 1.5))
+            dpg.configure_item(self._tip, show=bool(help))
+        return rows[over] if over >= 0 and kit.input.clicked else None
+
+    def _draw_row(self, cells: Sequence[Cell], top: float, font: int) -> None:
+        kit, surface = self.kit, self.surface
+        pad, step = kit.px(5), kit.px(ROW)
+        left_over = surface.width - 2 * pad - sum(kit.px(column.width) for column in self.columns)
+        shared = left_over / max(sum(not column.width for column in self.columns), 1)
+        x: float = pad
+        for column, cell in zip(self.columns, cells, strict=False):
+            width = kit.px(column.width) or shared
+            if cell.share is not None:
+                end = x + pad + max((width - 2 * pad) * cell.share, 1)
+                bar = x + pad, top + step * 0.3, end, top + step * 0.7
+                surface.box(bar, cell.color, round=2)
+            at = x + width - pad if column.align == "right" else x + pad, top + step / 2
+            if cell.text and width > 4 * pad:
+                surface.text(
+                    at, cell.text, cell.color, font, width=width - 2 * pad, align=column.align
+                )
+            x += width

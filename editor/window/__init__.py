@@ -1,0 +1,1 @@
+"""The frame around the panels: style, layout, menus, keys and the pace of drawing."""

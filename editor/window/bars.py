@@ -1,0 +1,133 @@
+"""The menus and buttons along the top, the keys that go with them, and the status bar."""
+
+from collections.abc import Callable, Sequence
+
+import dearpygui.dearpygui as dpg
+
+from .. import theme as colors
+from ..desk import Desk
+from ..thumbnails import Box
+from ..widgets.kit import place
+from ..widgets.surface import Surface
+from .command import Command
+from .input import Chord
+from .style import GAP
+
+MENUS_WIDTH = 340
+PASSES_A_FRAME = ("1", "10", "100", "1000")
+# The commands that have a button, with its width.
+BUTTONS = {"Play": 72, "Step": 52, "Reset": 56, "Fuse": 52, "Check": 60, "Stop": 68}
+
+
+class TopBar:
+    def __init__(self, desk: Desk, parent: int, commands: Sequence[Command]) -> None:
+        self.desk, self.commands, kit = desk, commands, desk.kit
+        self._chords = [(Chord.parse(key), one) for one in commands for key in one.keys]
+        self._menus, self._tools = kit.region(parent), kit.region(parent)
+        dpg.configure_item(self._menus, menubar=True)
+        dpg.bind_item_theme(self._menus, kit.styles.menus)
+        bar = dpg.add_menu_bar(parent=self._menus)
+        self.menus: dict[str, int] = {}
+        self.items = {one.label: self._menu_item(bar, one) for one in commands}
+        self._row = dpg.add_group(horizontal=True, parent=self._tools)
+        self.buttons: dict[str, int] = {}
+        for label in BUTTONS:
+            one = next(one for one in commands if one.label == label)
+            if label == "Fuse":
+                self._add_passes()
+            help = f"{one.help}  ({one.keys[0]})"
+            self.buttons[label] = kit.button(self._row, label, one.run, help)
+        self._shown: object = None
+
+    def _menu_item(self, bar: int, command: Command) -> int:
+        if command.menu not in self.menus:
+            self.menus[command.menu] = dpg.add_menu(label=command.menu, parent=bar)
+        if command.parts:
+            dpg.add_separator(parent=self.menus[command.menu])
+        return int(
+            dpg.add_menu_item(
+                label=command.label,
+                shortcut=next(iter(command.keys), ""),
+                check=command.is_on is not None,
+                callback=lambda: command.run(),
+                parent=self.menus[command.menu],
+            )
+        )
+
+    def _add_passes(self) -> None:
+        def chosen(_: int, text: str) -> None:
+            self.desk.live.passes_a_frame = int(text.lstrip("×"))
+
+        choices = [f"×{count}" for count in PASSES_A_FRAME]
+        self.passes = dpg.add_combo(
+            choices, default_value=choices[0], no_arrow_button=True, callback=chosen,
+            parent=self._row,
+        )  # fmt: skip
+        self.desk.kit.explain(self.passes, "Passes to a step, and to each picture while playing.")
+        self._space = dpg.add_spacer(parent=self._row)
+
+    def pressed(self) -> Callable[[], object] | None:
+        """What the key that was just pressed asks for."""
+        input = self.desk.kit.input
+        for chord, command in self._chords:
+            if input.pressed(chord, command.repeats) and command.enabled():
+                return command.run
+        return None
+
+    def update(self, box: Box) -> None:
+        kit, live, (left, top, right, bottom) = self.desk.kit, self.desk.live, box
+        states = [(bool(one.enabled()), bool(one.is_on and one.is_on())) for one in self.commands]
+        shown = box, states, bool(live.slow_job), kit.theme.scale
+        # A menu item ticks itself when it is clicked, whatever its command then does.
+        if shown == self._shown and not kit.input.down:
+            return
+        self._shown, middle = shown, left + kit.px(MENUS_WIDTH)
+        place(self._menus, (left, top, middle, bottom))
+        place(self._tools, (middle, top, right, bottom))
+        span = sum(kit.px(width + GAP) for width in [*BUTTONS.values(), 54, 14])
+        x = max((left + right - span) / 2 - middle, 0)
+        dpg.configure_item(self._row, pos=(int(x), kit.px(6)))
+        dpg.configure_item(self.passes, width=kit.px(54))
+        dpg.configure_item(self._space, width=kit.px(14))
+        for command, (enabled, is_on) in zip(self.commands, states, strict=True):
+            dpg.configure_item(self.items[command.label], enabled=enabled, default_value=is_on)
+            if button := self.buttons.get(command.label):
+                dpg.configure_item(button, enabled=enabled, width=kit.px(BUTTONS[command.label]))
+                dpg.bind_item_theme(button, kit.styles.lit if is_on else 0)
+        dpg.configure_item(self.buttons["Play"], label="Pause" if live.playing else "▶  Play")
+        dpg.configure_item(self.buttons["Stop"], label="■  Stop")
+        dpg.bind_item_theme(self.buttons["Stop"], kit.styles.alarm if live.slow_job else 0)
+
+
+class StatusBar:
+    def __init__(self, desk: Desk, parent: int) -> None:
+        self.desk, self._region = desk, desk.kit.region(parent)
+        self._surface = Surface(desk.kit, self._region)
+        self.text = ""
+
+    def update(self, box: Box, hint: str) -> None:
+        desk, surface, kit = self.desk, self._surface, self.desk.kit
+        live, limits = desk.live, desk.live.snapshot.limits
+        self.text = desk.messages.text
+        color = colors.ERROR if desk.messages.is_error else colors.TEXT
+        if live.slow_job and not (live.playing and live.slow_job[1] < 2):
+            label, seconds = live.slow_job
+            self.text, color = f"{label} {live.running or ''}".strip(), colors.WARNING
+            self.text += f"… {seconds:.0f} s" if seconds > 1 else "…"
+        elif live.failure and not self.text:
+            self.text, color = str(live.failure), colors.ERROR
+        elif hint:
+            self.text, color = hint, colors.MUTED
+        elif not self.text:
+            self.text, color = "Shift+A adds a node. F1 shows every shortcut.", colors.FAINT
+        facts = [f"pass {live.snapshot.step:,}"] * bool(live.snapshot.step)
+        if limits:
+            facts.append(limits.name + ", on the CPU" * limits.software)
+        if surface.fresh(box[2] - box[0], box[3] - box[1], box, self.text, color, facts):
+            place(self._region, box)
+            y, font, pad = surface.height / 2, kit.theme.small, kit.px(10)
+            at, most = (surface.width - pad, y), surface.width / 2
+            used = surface.text(
+                at, "  ·  ".join(facts), colors.FAINT, font, width=most, align="right"
+            )
+            surface.text((pad, y), self.text, color, font, width=surface.width - used - 4 * pad)

@@ -1,0 +1,68 @@
+"""Where the panels are, and the gaps between them that can be dragged."""
+
+from dataclasses import dataclass, field
+
+from ..thumbnails import Box
+from ..widgets.surface import Point, contains
+from ..widgets.tabs import HEIGHT as TABS
+from .style import TOP_BAR
+
+STATUS_BAR, SPLITTER = 24, 4
+LEAST_SIDE, LEAST_PANEL = 340, 90
+
+
+@dataclass
+class Layout:
+    """`shares` are those of the side column, of the inspector in it, and of the dock, which is
+    taller for code. `boxes` has each panel that is shown, and `splitters` the gaps.
+    """
+
+    shares: dict[str, float] = field(
+        default_factory=lambda: {"side": 0.3, "inspector": 0.52, "lists": 0.24, "code": 0.46}
+    )
+    dock: str | None = "lists"
+    viewer_fills: bool = False
+    dragging: str | None = None
+    boxes: dict[str, Box] = field(default_factory=dict)
+    splitters: dict[str, Box] = field(default_factory=dict)
+
+    def arrange(self, width: int, height: int, scale: float, at_start: bool) -> None:
+        def px(length: float) -> int:
+            return round(length * scale)
+
+        def within(share: float, room: int, least: int) -> int:
+            return max(min(round(share * room), room - px(LEAST_PANEL)), min(least, room // 2))
+
+        gap = px(SPLITTER)
+        top, bottom = px(TOP_BAR) + 1, height - px(STATUS_BAR) - 1
+        work = (0, top, width, bottom)
+        self.boxes = {"top": (0, 0, width, top - 1), "status": (0, bottom + 1, width, height)}
+        self.splitters = {}
+        if at_start or self.viewer_fills:
+            self.boxes["start" if at_start else "viewer"] = work
+            return
+        room = bottom - top
+        side = width - within(self.shares["side"], width, px(LEAST_SIDE))
+        split = top + within(self.shares["inspector"], room, px(LEAST_PANEL))
+        dock = bottom - px(TABS)
+        if self.dock:
+            dock = bottom - within(self.shares[self.dock], room, px(LEAST_PANEL))
+            self.splitters[self.dock] = 0, dock - gap, side - gap, dock
+        self.splitters["side"] = side - gap, top, side, bottom
+        self.splitters["inspector"] = side, split, width, split + gap
+        self.boxes |= {
+            "canvas": (0, top, side - gap, dock - gap),
+            "dock": (0, dock, side - gap, bottom),
+            "inspector": (side, top, width, split),
+            "viewer": (side, split + gap, width, bottom),
+        }
+
+    def splitter_at(self, point: Point) -> str | None:
+        return next((name for name, box in self.splitters.items() if contains(box, point)), None)
+
+    def drag_to(self, point: Point) -> None:
+        if self.dragging:
+            top, (_, bottom, width, _) = self.boxes["top"][3], self.boxes["status"]
+            down = (point[1] - top) / (bottom - top)
+            shares = {"side": 1 - point[0] / width, "inspector": down}
+            self.shares[self.dragging] = shares.get(self.dragging, 1 - down)

@@ -1,0 +1,225 @@
+"""The real editor in a process of its own under Xvfb, worked with xdotool.
+
+Nothing here sleeps for a fixed time: it counts the editor's frames and waits for states, so a slow
+machine only makes it slower.
+"""
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from multiprocessing import Pipe
+from pathlib import Path
+
+import numpy as np
+from PIL import ImageGrab
+
+PATIENCE = 90
+
+
+@contextmanager
+def display(size=(1280, 720)):
+    """A new X server, as the value for DISPLAY."""
+    read, write = os.pipe()
+    screen = ["-screen", "0", f"{size[0]}x{size[1]}x24"]
+    # Without key repeat, a key held through a slow frame is still one press.
+    command = ["Xvfb", "-displayfd", str(write), "-nolisten", "tcp", "-noreset", "-r", *screen]
+    server = subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL)
+    os.close(write)
+    try:
+        with os.fdopen(read) as number:
+            yield f":{int(number.readline())}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def write_graph(path, nodes, **more):
+    path.write_text(json.dumps({"kernelwire": 1, "nodes": nodes, **more}))
+    return path
+
+
+class Editor:
+    """`folder` is its working folder and its home, where it keeps settings and recovery files.
+
+    Where a method takes a place, that is (x, y) or an expression for it, as driver.py evaluates it.
+    """
+
+    def __init__(self, display, folder, *arguments, environment=None):
+        self.display, self.folder = display, Path(folder)
+        homes = {f"XDG_{name}_HOME": str(self.folder / ".home") for name in ("CONFIG", "STATE")}
+        self._environment = os.environ | homes | {"DISPLAY": display} | (environment or {})
+        self._log = self.folder / f".errors-{time.monotonic_ns()}.txt"
+        self._connection, theirs = Pipe()
+        driver = Path(__file__).with_name("driver.py")
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, driver, str(theirs.fileno()), *map(str, arguments)],
+                pass_fds=[theirs.fileno()],
+                cwd=folder,
+                env=self._environment,
+                stderr=log,
+            )
+        theirs.close()
+        self.ask("frames")
+        self.window = self.xdotool("search", "--sync", "--pid", self.process.pid).split()[-1]
+        self.focus()
+
+    @property
+    def errors(self):
+        return self._log.read_text()
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def ask(self, expression):
+        """The value of an expression, after the editor's next frame."""
+        worked, value = self._try(expression)
+        assert worked, f"{expression}\n{value}"
+        return value
+
+    def _try(self, expression):
+        try:
+            self._connection.send(expression)
+            assert self._connection.poll(PATIENCE), f"the window hangs\n{self.errors}"
+            return self._connection.recv()
+        except (EOFError, OSError):
+            raise AssertionError(f"the editor has ended\n{self.errors}") from None
+
+    def until(self, expression):
+        """Wait for an expression to be true, and give its value."""
+        end = time.monotonic() + PATIENCE
+        while not all(outcome := self._try(expression)):
+            assert time.monotonic() < end, f"still not {expression}: {outcome[1]}\n{self.errors}"
+            time.sleep(0.03)
+        return outcome[1]
+
+    def frames(self, count=2):
+        for _ in range(count):
+            self.ask("0")
+
+    def settle(self):
+        """Wait until everything has run and is drawn."""
+        while True:
+            self.until("not (live.busy or app.canvas.animating or dock.code.pending)")
+            self.frames()
+            if not self.ask("live.busy"):
+                return
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        done = subprocess.run(command, env=self._environment, capture_output=True, timeout=PATIENCE)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
+
+    def focus(self):
+        """Raise the window to fill the screen, and give it the keys."""
+        size = self.xdotool("getdisplaygeometry").split()
+        for words in (("windowmove", 0, 0), ("windowsize", *size), ("windowraise",)):
+            self.xdotool(words[0], self.window, *words[1:])
+        self.xdotool("windowfocus", "--sync", self.window)
+        self.until(f"app.layout.boxes['status'][2:] == ({size[0]}, {size[1]})")
+
+    def move(self, place):
+        x, y = map(round, self.ask(place) if isinstance(place, str) else place)
+        self.xdotool("mousemove", x, y)
+        self.frames(3)
+        return x, y
+
+    def click(self, place, button=1, times=1):
+        self.move(place)
+        self.xdotool("click", "--repeat", times, "--delay", 1, button)
+        self.frames(2 + 2 * times)
+
+    def drag(self, start, end, button=1, steps=3):
+        end = self.ask(end) if isinstance(end, str) else end
+        start = self.move(start)
+        self.xdotool("mousedown", button)
+        self.frames(3)
+        for place in np.linspace(start, end, steps + 1)[1:]:
+            self.move(place)
+        self.xdotool("mouseup", button)
+        self.frames(3)
+
+    def wheel(self, place, notches):
+        self.move(place)
+        self.xdotool("click", "--repeat", abs(notches), "--delay", 1, 4 if notches > 0 else 5)
+        self.frames(4)
+
+    @contextmanager
+    def holding(self, key):
+        self.xdotool("keydown", key)
+        self.frames(3)
+        yield
+        self.xdotool("keyup", key)
+        self.frames(3)
+
+    def key(self, *chords):
+        """Press chords as xdotool names them, such as "ctrl+shift+s"."""
+        for chord in chords:
+            self.xdotool("key", "--delay", 0, chord)
+            self.frames(4 + chord.count("+"))
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 0, "--", text)
+        # The toolkit takes one change of each key a frame.
+        self.frames(3)
+        self.until("not app.desk.kit.input._held")
+        self.frames(2)
+
+    def fill(self, place, text):
+        """Replace what is in a text field, and press Enter."""
+        self.click(place)
+        self.key("ctrl+a")
+        self.type(text) if text else self.key("BackSpace")
+        self.key("Return")
+
+    def pick(self, combo, choice):
+        """Choose from the list of a combo box, which must have room to open downwards."""
+        index = self.ask(f"dpg.get_item_configuration({combo})['items'].index({choice!r})")
+        x, y = self.ask(f"middle({combo})")
+        self.click((x, y))
+        self.click((x, y + 12 + 8 + 22 * index + 8))
+        self.until(f"dpg.get_value({combo}) == {choice!r}")
+
+    def select(self, id):
+        self.click(f"app.canvas.where({id!r}, 'title')")
+        self.until(f"state.active == {id!r}")
+        self.settle()
+
+    def answer(self, label):
+        """Click a button of the dialog."""
+        self.until(f"dialogs.current and {label!r} in dialogs.buttons")
+        self.frames(3)
+        self.click(f"middle(dialogs.buttons[{label!r}])")
+
+    def request_close(self):
+        """Do what a window manager does for its close button, since none is running."""
+        x11, long = ctypes.CDLL("libX11.so.6"), ctypes.c_long
+        x11.XOpenDisplay.restype = x11.XInternAtom.restype = long
+        server = long(x11.XOpenDisplay(self.display.encode()))
+        kind, wish = (x11.XInternAtom(server, n, 0) for n in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message = (long * 24)(33, 0, 0, 0, int(self.window), kind, 32, wish)
+        x11.XSendEvent(server, long(int(self.window)), 0, long(0), client_message)
+        x11.XCloseDisplay(server)
+
+    def screenshot(self, box=None):
+        """A Pillow image of the screen, or of (left, top, right, bottom) in it."""
+        self.frames(3)
+        box = self.ask(box) if isinstance(box, str) else box
+        return ImageGrab.grab(box and tuple(map(round, box)), xdisplay=self.display)
+
+    def count(self, color, box=None, within=12):
+        """How many pixels of the screen are near a colour."""
+        pixels = np.asarray(self.screenshot(box).convert("RGB"), int)
+        return int((abs(pixels - color[:3]).max(axis=2) <= within).sum())
