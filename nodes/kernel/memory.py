@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from kernelwire.dtypes import INT32, UINT32, stored
+from kernelwire.dtypes import BOOL, INT32, UINT32, stored
 from kernelwire.glsl.user.interface import Port, Resource, Texels
 from kernelwire.glsl.user.layout import Slot, tight
 from kernelwire.kernel import Buffer, Form, ceil_div, zeros

@@ -7,6 +7,7 @@ so packing and unpacking are one copy between two such descriptions.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import prod
 from typing import Protocol
 
 import numpy as np
@@ -73,14 +74,14 @@ class Placed(Protocol):
 
 def tight(dtype: DType, shape: Shape = ()) -> list[Slot]:
     """The slots of a C-ordered buffer with no padding."""
-    dtype = stored(dtype)
-    strides = tuple(dtype.itemsize * int(np.prod(shape[n + 1 :])) for n in range(len(shape)))
-    if not dtype.fields:
+    memory = stored(dtype)
+    strides = tuple(memory.itemsize * prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    if not memory.fields:
         return [Slot((), dtype, shape, 0, strides)]
     return [
         slot.inside(name, offset, shape, strides)
-        for name, (field, offset, *_) in dtype.fields.items()
-        for slot in tight(field.base, field.shape)
+        for name, (_, offset, *_) in memory.fields.items()
+        for slot in tight(dtype[name].base, dtype[name].shape)
     ]
 
 
