@@ -1,0 +1,102 @@
+"""Work queues on a wire: a buffer of int32 words whose tag is their layout.
+
+shaders/lib/queue.glsl has the operations. They take the sizes from the buffer itself, so one
+compiled kernel serves queues of any capacity.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+from ..dtypes import INT32, Array
+from ..errors import NodeError
+from .buffer import Buffer, Form, Shaped
+from .coverage import cover
+from .kernel import Kernel, Status, Update
+from .signature import Port
+
+SETTLE = Kernel("queue/settle.comp")
+
+# The annotation of a node's argument that takes queues.
+Queues: TypeAlias = Annotated[Buffer, "queue"]
+
+# Words in a record, and the places in a queue's own. The first record is the whole buffer's.
+RECORD = 32
+LENGTH, DROPPED = 0, 1
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True)
+class QueueLayout:
+    """`count` queues of `capacity` slots each."""
+
+    capacity: int
+    count: int
+
+    @property
+    def form(self) -> Form:
+        return Form((RECORD * (self.count + 1) + self.count * self.capacity,), INT32)
+
+    @property
+    def numbers(self) -> str:
+        """For a message: which numbers name a queue."""
+        return "the only one is 0" if self.count == 1 else f"they are 0 to {self.count - 1:,}"
+
+
+@dataclass(frozen=True)
+class Fullness:
+    """One queue's slots in use, its slots in all, and the items dropped since it was cleared."""
+
+    length: int
+    capacity: int
+    dropped: int
+
+
+def is_queue(value: object) -> bool:
+    return isinstance(value, Buffer) and isinstance(value.tag, QueueLayout)
+
+
+def layout_of(value: object, port: str = "queue") -> QueueLayout:
+    """The layout of what is wired to a queue port, which must be queues."""
+    if isinstance(value, Buffer) and isinstance(value.tag, QueueLayout):
+        return value.tag
+    given = value.describe() if isinstance(value, Shaped) else "a number"
+    raise NodeError(
+        f"{port} takes a queue, not {given}. Make one with `queue`, and fill it with `enqueue`."
+    )
+
+
+def check_wire(port: Port, value: object) -> None:
+    """Refuse queues where numbers are meant, and the reverse."""
+    if port.kind == "queue":
+        layout_of(value, port.name)
+    elif is_queue(value):
+        raise NodeError(f"{port.name} cannot take a queue. `queue_items` gives its values.")
+
+
+def fullness(queues: Buffer) -> list[Fullness]:
+    """How full each queue is, after a run. It downloads the records and none of the slots."""
+    layout = layout_of(queues)
+    records = queues.view((layout.count + 1, RECORD)).numpy()[1:].tolist()
+    return [Fullness(record[LENGTH], layout.capacity, record[DROPPED]) for record in records]
+
+
+def settled(queues: Buffer, port: str = "") -> Buffer:
+    """Queues that a launch has just changed, ready for the next. The node warns of its drops."""
+    layout, of = layout_of(queues), f" of {port}" if port not in ("", "queue") else ""
+
+    def judge(status: Array) -> str | None:
+        if status[0]:
+            raise NodeError(f"a number named no queue{of}: {layout.numbers}.")
+        full = status[1:].nonzero()[0].tolist()
+        if not full:
+            return None
+        total = int(status[1:].sum(dtype="int64"))
+        named = ", ".join(map(str, full[:_MOST_NAMED])) + ", …" * (len(full) > _MOST_NAMED)
+        items = "1 item was" if total == 1 else f"{total:,} items were"
+        which = f"queue {named}{of} is" if len(full) == 1 else f"queues {named}{of} are"
+        return f"{items} dropped: {which} full at {layout.capacity:,}. Raise the capacity."
+
+    (after,) = SETTLE(
+        cover(layout.count, 64), queue=Update(queues), status=Status(layout.count + 1, judge)
+    )
+    return after
