@@ -1,0 +1,72 @@
+"""Marching squares and cubes: count each cell's pieces, then emit that many from the cell."""
+
+from math import prod
+
+from kernelwire.dtypes import FLOAT32, INT32
+from kernelwire.errors import NodeError
+from kernelwire.kernel import (
+    Buffer,
+    Form,
+    Fused,
+    Kernel,
+    New,
+    Term,
+    as_float32,
+    constant,
+    cover,
+    each,
+    evaluate,
+    reshaped,
+    strides,
+    term,
+    zeros,
+)
+from kernelwire.kernel.algorithms.emit import expand
+from kernelwire.kernel.algorithms.operation import Operation
+from kernelwire.kernel.algorithms.reduce import reduce
+
+from .cases import EDGE_BITS, table
+
+COUNT = Kernel("geometry/count.comp")
+PIECES = Kernel("geometry/pieces.comp")
+
+
+def marched(x: Buffer, level: float | Buffer | None, axes: int) -> Buffer:
+    """N pieces of `axes` vertices of `axes` coordinates, in the order of their cells."""
+    if len(x.space) != axes or x.cell != 1:
+        advice = " `color` makes a picture gray." * (x.cell != 1)
+        raise NodeError(
+            f"x must be one number at each point of {axes} axes, not {x.describe()}.{advice}"
+        )
+    values = evaluate(reshaped(as_float32(x), x.space))
+    cells = Form(tuple(max(size - 1, 0) for size in x.space), INT32)
+    if not cells.size:
+        return zeros(Form((0, axes, axes), FLOAT32))
+    cases = table(axes)
+    variables = {"axes": axes, "row": cases.shape[1], "edge_bits": EDGE_BITS}
+    arguments = {
+        "values": values,
+        "level": Fused(_level(values, level), reuse=cells.size),
+        "cases": constant(cases),
+        "cells": cells.shape,
+        "steps": tuple(strides(x.space)),
+    }
+    (counts,) = COUNT.using(**variables)(each(cells, work=64), **arguments, counts=New(cells))
+    source, copy = expand(counts.view((prod(cells.shape),)))
+    (pieces,) = PIECES.using(**variables)(
+        cover(source.size),
+        **arguments,
+        source=source,
+        copy=Fused(copy),
+        pieces=New(Form((source.size, axes, axes), FLOAT32)),
+    )
+    return pieces
+
+
+def _level(values: Buffer, level: float | Buffer | None) -> Term:
+    if level is None:
+        low, high = (term(reduce(values, Operation(op, skip_nan=True))[0]) for op in ("min", "max"))
+        return low * 0.5 + high * 0.5
+    if isinstance(level, Buffer) and level.size != 1:
+        raise NodeError(f"level must be one number, not {level.describe()}.")
+    return as_float32(level)
