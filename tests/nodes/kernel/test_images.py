@@ -48,5 +48,5 @@ def test_images_that_are_empty_or_too_large(run):
     declarations, body = "layout(r32f) uniform image1D a;", "imageStore(a, int(i), vec4(1));"
     manual = {"mode": "manual", "groups": 1}
     assert run(declarations, body, {"a": np.zeros(0)}, dispatch=manual)["a"].shape == (0,)
-    with pytest.raises(kw.KernelwireError, match="an image of 100,000 texels is too large"):
+    with pytest.raises(kw.KernelwireError, match="kernel: an image of 100,000 texels is too large"):
         run(declarations, body, {"a": np.zeros(100_000)})
