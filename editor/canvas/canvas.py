@@ -67,7 +67,9 @@ class Canvas:
     def build(self, parent: int | str) -> None:
         self._drawlist: int = dpg.add_drawlist(1, 1, parent=parent)
         self._graph = GraphPainter(self._drawlist, self.board, self._ruler, self._thumbnails)
-        self._overlay = OverlayPainter(self._drawlist, self.board, self._ruler)
+        self._overlay = OverlayPainter(
+            self._drawlist, self.board, self._ruler, self._thumbnails.textures
+        )
         self.typist = Typist(self.board, self._theme)
         with dpg.handler_registry():
             dpg.add_mouse_wheel_handler(callback=lambda _, turns: self._wheel.append(turns))
@@ -94,7 +96,7 @@ class Canvas:
         if board.follow(self._live.snapshot):
             self.mouse.cancel()
         self._had_keys = board.popup is not None or self.mouse.gesture is not None
-        pointer = self._pointer()
+        pointer = self.read_pointer()
         if pointer.at != self.mouse.pointer.at:
             self._moved = pointer.time
         with board.refusing():
@@ -104,9 +106,10 @@ class Canvas:
             self.mouse.feed(pointer)
         board.follow()
         self.typist.show(self._corner)
-        self._paint(pointer.time)
+        if self._ruler.is_ready:
+            self._paint(pointer.time)
 
-    def _pointer(self) -> Pointer:
+    def read_pointer(self) -> Pointer:
         x, y = minus(dpg.get_mouse_pos(local=False), self._corner)
         return Pointer(
             (x, y),

@@ -1,14 +1,20 @@
 """Painting all that pans and zooms: the grid, notes, fused outlines, wires and cards."""
 
+from collections.abc import Iterator
 from math import ceil, log2
+from typing import Any, NamedTuple
 
 import dearpygui.dearpygui as dpg
 
+from kernelwire.graph.document import Socket
+
 from .. import theme
 from ..model.board import Board
-from ..model.geometry import Box, Curve
+from ..model.detail import Detail
+from ..model.geometry import Box, Curve, Point
 from ..model.gestures import Connect, Move, Slide
-from ..model.mouse import FIELDS_ZOOM, TITLES_ZOOM, Mouse
+from ..model.mouse import Mouse
+from ..model.scene import Hit, Link
 from ..theme import Color, faded
 from ..thumbnails import Thumbnails
 from . import colors, node
@@ -16,8 +22,8 @@ from .layer import Layer, place
 from .pen import SMALL, Pen, Ruler
 
 GRID_STEP = 40
-# Things this many pixels out of view are drawn too, so that most frames of a pan add none.
-MARGIN = 48
+# How far pins, shadows and outlines reach beyond the box of a card.
+MARGIN = 30
 FUSED_FILL: Color = (50, 41, 74, 255)
 
 WireLook = tuple[Curve, Color, float]
@@ -25,85 +31,80 @@ NoteLook = tuple[str, float, float, bool]
 FusedLook = tuple[tuple[Box, ...], tuple[Curve, ...]]
 
 
+class Emphasis(NamedTuple):
+    """What stands out. A `lifted` wire is in the user's hand, and so not in its place."""
+
+    selection: frozenset[str] = frozenset()
+    notes: frozenset[str] = frozenset()
+    hover: Hit = Hit()
+    lit: Link | None = None
+    lifted: Link | None = None
+    running: str | None = None
+
+
 class GraphPainter:
     def __init__(self, parent: int, board: Board, ruler: Ruler, thumbnails: Thumbnails) -> None:
-        self._board, self._ruler, self._thumbnails = board, ruler, thumbnails
+        self._board, self._scene = board, board.scene
+        self._ruler, self._thumbnails = ruler, thumbnails
         self._grid: int = dpg.add_draw_node(parent=parent)
-        self._world: int = dpg.add_draw_node(parent=parent)
-        self._notes: Layer[str, NoteLook] = Layer(self._world, self._note)
-        self._fused: Layer[int, FusedLook] = Layer(self._world, self._outline)
-        self._wires: Layer[object, WireLook] = Layer(self._world, self._wire)
-        self._cards: Layer[str, node.Look] = Layer(self._world, self._card)
+        self._world = world = int(dpg.add_draw_node(parent=parent))
+        self._groups: list[FusedLook] = []
+        self._notes = Layer(world, self._note_look, self._note, self._note_corner)
+        self._fused: Layer[int, FusedLook] = Layer(world, lambda n: self._groups[n], self._outline)
+        self._wires = Layer(world, self._wire_look, self._wire)
+        self._cards = Layer(world, self._card_look, self._card, self._card_corner)
+        self._emphasis, self._detail = Emphasis(), Detail.FIELDS
         self._lens: object = None
-        self._shown: object = None
-        self._region = Box(0, 0, 0, 0)
-        self._step = 1
+        self._revision = self._step = -1
 
     def paint(self, mouse: Mouse, running: str | None) -> None:
-        board, view = self._board, self._board.view
-        if self._lens != (lens := (view.zoom, view.ui, view.size)):
-            self._lens, self._shown = lens, None
+        view, scene, layers = self._board.view, self._scene, self._layers
+        self._detail = self._board.detail
+        if self._lens != (lens := (view.zoom, view.ui, view.size, self._detail)):
+            self._lens = lens
             self._draw_grid()
-            for layer in (self._notes, self._fused, self._wires, self._cards):
+            for layer in layers:
                 layer.clear()
         place(self._world, view.offset)
         place(self._grid, (round(view.offset[0]) % self._step, round(view.offset[1]) % self._step))
-        gesture = mouse.gesture
-        lifted = gesture.lifted if isinstance(gesture, Connect) else None
-        target = gesture.link if isinstance(gesture, Move) else None
-        hover = None if gesture and not isinstance(gesture, Slide) else mouse.hover
-        shown = board.scene.revision, board.state.selected_notes, hover, lifted, target, running
-        if shown == self._shown and Box.union([self._region, view.seen]) == self._region:
-            return
-        self._shown, self._region = shown, view.seen.grown(MARGIN / view.scale)
-        lit = target or (hover.link if hover else None)
-        selection, region = set(board.state.selection), self._region
-        wires: dict[object, WireLook] = {}
-        for key, link in board.scene.links.items():
-            if link.box.meets(region) and link is not lifted:
-                color = theme.TEXT if link is lit else colors.TONES[link.tone]
-                bright = link is lit or link.node in selection or link.source.node in selection
-                wires[key] = link.curve, color if bright else faded(color, 0.72), 2 + 0.6 * bright
-        self._wires.show(wires)
-        boxes = {id: box for id, box in board.scene.boxes.items() if box.meets(region.grown(8))}
-        looks = {
-            id: node.Look(
-                board.scene.cards[id],
-                id in selection,
-                id == board.state.active,
-                f"{running}.".startswith(f"{board.state.prefix}{id}.") if running else False,
-                (hover.pin or hover.part) if hover and hover.node == id else None,
-            )
-            for id in boxes
-        }
-        pen = self._pen(0)
-        self._cards.show(looks, {id: pen.at(box.corner) for id, box in boxes.items()})
-        self._show_notes()
-        self._show_fused()
+        emphasis = self._emphasised(mouse, running)
+        changed = (emphasis, scene.revision) != (self._emphasis, self._revision)
+        if scene.revision != self._revision:
+            self._groups = list(self._outlines())
+            self._notes.hold(scene.notes)
+            self._fused.hold({n: Box.union(group[0]) for n, group in enumerate(self._groups)})
+            self._wires.hold({key: link.box for key, link in scene.links.items()})
+            self._cards.hold(scene.boxes)
+        self._emphasis, self._revision = emphasis, scene.revision
+        for layer in layers:
+            layer.show(view.seen.grown(MARGIN), changed)
 
-    def _show_notes(self) -> None:
-        state, pen = self._board.state, self._pen(0)
-        boxes = {id: box for id, box in self._board.scene.notes.items() if box.meets(self._region)}
-        looks = {
-            id: (state.current.notes[id].text, box.width, box.height, id in state.selected_notes)
-            for id, box in boxes.items()
-        }
-        self._notes.show(looks, {id: pen.at(box.corner) for id, box in boxes.items()})
+    @property
+    def _layers(self) -> tuple[Layer[Any, Any], ...]:
+        return self._notes, self._fused, self._wires, self._cards
 
-    def _show_fused(self) -> None:
-        scene = self._board.scene
-        groups = list(scene.fused())
+    def _emphasised(self, mouse: Mouse, running: str | None) -> Emphasis:
+        state, gesture = self._board.state, mouse.gesture
+        hover = Hit() if gesture and not isinstance(gesture, Slide) else mouse.hover
+        here = running and running.startswith(state.prefix)
+        return Emphasis(
+            frozenset(state.selection),
+            state.selected_notes,
+            hover if hover.pin or hover.part else Hit(),
+            gesture.link if isinstance(gesture, Move) else hover.link,
+            gesture.lifted if isinstance(gesture, Connect) else None,
+            running.removeprefix(state.prefix).partition(".")[0] if running and here else None,
+        )
+
+    def _outlines(self) -> Iterator[FusedLook]:
+        scene, groups = self._scene, list(self._scene.fused())
         number = {id: n for n, members in enumerate(groups) for id in members}
         curves: list[list[Curve]] = [[] for _ in groups]
         for link in scene.links.values() if groups else ():
             if number.get(link.node, -1) == number.get(link.source.node):
                 curves[number[link.node]].append(link.curve)
-        looks = {
-            n: (boxes, tuple(curves[n]))
-            for n, members in enumerate(groups)
-            if Box.union(boxes := tuple(scene.boxes[id] for id in members)).meets(self._region)
-        }
-        self._fused.show(looks)
+        for members, within in zip(groups, curves, strict=True):
+            yield tuple(scene.boxes[id] for id in members), tuple(within)
 
     def _pen(self, parent: int) -> Pen:
         return Pen(parent, self._ruler, self._board.view.scale)
@@ -120,24 +121,62 @@ class GraphPainter:
         for y in range(0, int(view.size[1]), self._step):
             pen.box(Box(-self._step, y, view.size[0], y + 1), color)
 
-    def _card(self, parent: int, look: node.Look) -> None:
-        node.paint(self._pen(parent), look, self._board.view.zoom, self._thumbnails)
+    @property
+    def _is_far(self) -> bool:
+        """Whether a card is one rectangle, which is cheaper to draw again than to transform."""
+        return self._detail is Detail.BOXES
 
-    def _wire(self, parent: int, look: WireLook) -> None:
+    def _card_look(self, id: str) -> node.Look:
+        selection, _, hover, _, _, running = self._emphasis
+        return node.Look(
+            self._scene.cards[id],
+            id in selection,
+            id == self._board.state.active,
+            id == running,
+            (hover.pin or hover.part) if hover.node == id else None,
+            self._scene.boxes[id] if self._is_far else None,
+        )
+
+    def _card_corner(self, id: str) -> Point | None:
+        return None if self._is_far else self._pen(0).at(self._scene.boxes[id].corner)
+
+    def _card(self, parent: int, look: node.Look) -> int:
+        if look.far:
+            return node.paint_far(self._pen(parent), look.far, look)
+        pen = self._pen(dpg.add_draw_node(parent=parent))
+        node.paint(pen, look, self._detail, self._thumbnails)
+        return pen.parent
+
+    def _wire_look(self, key: tuple[str, Socket]) -> WireLook:
+        link, (selection, _, _, lit, lifted, _) = self._scene.links[key], self._emphasis
+        color = (
+            theme.CLEAR
+            if link is lifted
+            else theme.TEXT
+            if link is lit
+            else colors.TONES[link.tone]
+        )
+        bright = link is lit or link.node in selection or link.source.node in selection
+        return link.curve, color if bright else faded(color, 0.7), 3 if link is lit else 2
+
+    def _wire(self, parent: int, look: WireLook) -> int:
         (curve, color, thick), pen = look, self._pen(parent)
-        if self._board.view.zoom < TITLES_ZOOM:
-            pen.stroke([curve[0], curve[-1]], color)
-            return
-        if self._board.view.zoom >= FIELDS_ZOOM:
-            # The dark edge tells which of two wires passes over the other.
-            pen.curve(curve, faded(theme.CANVAS, 0.8), thick + 2.5)
-        pen.curve(curve, color, thick)
+        return (
+            pen.line(curve[0], curve[-1], color) if self._is_far else pen.curve(curve, color, thick)
+        )
 
-    def _note(self, parent: int, look: NoteLook) -> None:
-        (text, width, height, selected), pen = look, self._pen(parent)
+    def _note_look(self, id: str) -> NoteLook:
+        box, note = self._scene.notes[id], self._board.state.current.notes[id]
+        return note.text, box.width, box.height, id in self._emphasis.notes
+
+    def _note_corner(self, id: str) -> Point:
+        return self._pen(0).at(self._scene.notes[id].corner)
+
+    def _note(self, parent: int, look: NoteLook) -> int:
+        (text, width, height, selected), pen = look, self._pen(dpg.add_draw_node(parent=parent))
         box = Box(0, 0, width, height)
         pen.box(box, colors.NOTE, 6, theme.SELECTED if selected else colors.NOTE_EDGE)
-        if self._board.view.zoom >= TITLES_ZOOM:
+        if not self._is_far:
             inner = box.grown(-10)
             lines = self._ruler.wrapped(
                 text, inner.width * 0.98, 15, max(int(inner.height // 18), 1)
@@ -147,10 +186,11 @@ class GraphPainter:
                 pen.stroke(
                     [(width - inset, height - 4), (width - 4, height - inset)], colors.NOTE_EDGE
                 )
+        return pen.parent
 
-    def _outline(self, parent: int, look: FusedLook) -> None:
+    def _outline(self, parent: int, look: FusedLook) -> int:
         """One shape around the cards and their wires: all in the edge's colour, then within it."""
-        (boxes, curves), pen = look, self._pen(parent)
+        (boxes, curves), pen = look, self._pen(dpg.add_draw_node(parent=parent))
         first = min(boxes)
         label = Box.at((first.left, first.top - 22), 150, 22)
         for color, margin in ((theme.FUSED, 9 + max(1.5, 1 / pen.scale)), (FUSED_FILL, 9)):
@@ -158,7 +198,8 @@ class GraphPainter:
                 pen.box(box.grown(margin), color, margin + 3)
             for curve in curves:
                 pen.curve(curve, color, 2 * margin)
-        if self._board.view.zoom >= FIELDS_ZOOM:
+        if self._detail is Detail.FIELDS:
             pen.text(
                 f"{len(boxes)} nodes, one launch", label.moved((3, -2)), theme.FUSED, SMALL, "bold"
             )
+        return pen.parent

@@ -1,15 +1,16 @@
 """Drawings that are kept from frame to frame.
 
 Making a Dear PyGui item costs far more than showing it. So each thing is drawn once, at the
-present zoom, into a node of its own, and a pan or a move only changes a transform.
+present zoom, when it comes near the view, and a pan only changes the transform above them all.
 """
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import Generic, TypeVar
 
 import dearpygui.dearpygui as dpg
+import numpy as np
 
-from ..model.geometry import Point, whole
+from ..model.geometry import Box, Point, whole
 
 K = TypeVar("K", bound=Hashable)
 Look = TypeVar("Look")
@@ -23,33 +24,60 @@ def place(item: int, at: Point) -> None:
 
 
 class Layer(Generic[K, Look]):
-    """`draw` gets a parent item and a look, which holds all that the drawing depends on."""
+    """`look` gives all that the drawing of a thing depends on, and `draw` makes one item of that.
 
-    def __init__(self, parent: int, draw: Callable[[int, Look], None]) -> None:
-        self.item: int = dpg.add_draw_node(parent=parent)
-        self._draw = draw
-        self._drawn: dict[K, tuple[int, Look]] = {}
-        self._places: dict[K, Point] = {}
+    With `corner`, the item is a node drawn around the origin, which moves without being redrawn.
+    """
 
-    def show(self, looks: Mapping[K, Look], places: Mapping[K, Point] | None = None) -> None:
-        """Show these and no others, from the back to the front."""
-        for key, (item, look) in list(self._drawn.items()):
-            if key not in looks or looks[key] != look:
-                dpg.delete_item(item)
-                del self._drawn[key]
-                self._places.pop(key, None)
-        for key, look in looks.items():
-            if key not in self._drawn:
-                self._drawn[key] = dpg.add_draw_node(parent=self.item), look
-                self._draw(*self._drawn[key])
-            if places and self._places.get(key) != places[key]:
-                self._places[key] = places[key]
-                place(self._drawn[key][0], places[key])
-        if places and list(self._drawn) != list(looks):
-            self._drawn = {key: self._drawn[key] for key in looks}
-            dpg.reorder_items(self.item, DRAWINGS, [item for item, _ in self._drawn.values()])
+    def __init__(
+        self,
+        parent: int,
+        look: Callable[[K], Look],
+        draw: Callable[[int, Look], int],
+        corner: Callable[[K], Point | None] = lambda _: None,
+    ) -> None:
+        self._item: int = dpg.add_draw_node(parent=parent)
+        self._look, self._draw, self._corner = look, draw, corner
+        self._drawn: dict[K, tuple[int, Look, Point | None]] = {}
+        self._keys: list[K] = []
+        self._edges = np.zeros((4, 0))
+        self._shown = np.zeros(0, bool)
+
+    def hold(self, boxes: Mapping[K, Box]) -> None:
+        """Take these things, from the back to the front, and forget the others."""
+        self._keys = list(boxes)
+        self._edges = np.array([edge for box in boxes.values() for edge in box]).reshape(-1, 4).T
+        for key in self._drawn.keys() - boxes.keys():
+            dpg.delete_item(self._drawn.pop(key)[0])
+        self._shown = np.array([key in self._drawn for key in self._keys], bool)
+
+    def show(self, region: Box, changed: bool) -> None:
+        """Show what meets a region. Unless something has `changed`, what is drawn stays."""
+        left, top, right, bottom = self._edges
+        wanted = (left <= region.right) & (right >= region.left)
+        wanted &= (top <= region.bottom) & (bottom >= region.top)
+        for index in np.flatnonzero(self._shown & ~wanted).tolist():
+            dpg.delete_item(self._drawn.pop(self._keys[index])[0])
+        due = np.flatnonzero(wanted if changed else wanted & ~self._shown).tolist()
+        for index in due:
+            self._update(self._keys[index])
+        self._shown = wanted
+        if due:
+            items = [self._drawn[self._keys[n]][0] for n in np.flatnonzero(wanted).tolist()]
+            if items != dpg.get_item_children(self._item, DRAWINGS):
+                dpg.reorder_items(self._item, DRAWINGS, items)
+
+    def _update(self, key: K) -> None:
+        look, corner, old = self._look(key), self._corner(key), self._drawn.get(key)
+        if old and old[1] != look:
+            dpg.delete_item(old[0])
+            old = None
+        item = old[0] if old else self._draw(self._item, look)
+        if corner and not (old and old[2] == corner):
+            place(item, corner)
+        self._drawn[key] = item, look, corner
 
     def clear(self) -> None:
-        dpg.delete_item(self.item, children_only=True)
+        dpg.delete_item(self._item, children_only=True)
         self._drawn.clear()
-        self._places.clear()
+        self._shown = np.zeros_like(self._shown)

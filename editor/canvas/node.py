@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 from .. import theme
 from ..model.cards import HEADER, LINE, PAD, WIDTH, Card, Part, Pin
+from ..model.detail import Detail
 from ..model.geometry import Box
-from ..model.mouse import FIELDS_ZOOM, TITLES_ZOOM
-from ..theme import faded
+from ..theme import Color, faded
 from ..thumbnails import Thumbnails
 from . import colors
-from .pen import NORMAL, SMALL, Pen
+from .pen import LARGE, NORMAL, SMALL, TINY, Pen
 
 ROUNDING = 6
+# The scale from which shadows and outlines can be made out.
+FINE = 0.75
 
 
 class Look(NamedTuple):
@@ -20,39 +22,57 @@ class Look(NamedTuple):
     active: bool
     running: bool
     hover: Part | Pin | None
+    # Where it is, if it is so small that it is drawn in place.
+    far: Box | None
 
 
-def paint(pen: Pen, look: Look, zoom: float, thumbnails: Thumbnails) -> None:
-    card, known = look.card, look.card.known
-    body = Box(0, 0, WIDTH, card.height)
-    plain = known.node.bypass or known.type is None
-    head = colors.header(known.node.type, None if plain or not known.type else known.type.family)
-    edge = theme.ERROR if card.reading.error else theme.ACCENT if look.running else None
+def _colors(look: Look) -> tuple[Color, Color | None]:
+    """Those of the header, and of the outline if it stands out."""
+    known = look.card.known
+    family = None if known.node.bypass or known.type is None else known.type.family
+    edge = theme.ERROR if look.card.reading.error else theme.ACCENT if look.running else None
     if look.selected:
         edge = theme.SELECTED if look.active else faded(theme.SELECTED, 0.7)
-    if zoom < TITLES_ZOOM:
-        pen.box(body, theme.ERROR_FILL if card.reading.error else head, edge=edge or theme.CLEAR)
-        return
-    detailed = zoom >= FIELDS_ZOOM
-    rounding, header = (ROUNDING, HEADER) if detailed else (0, min(13 / zoom, card.height))
+    return colors.header(known.node.type, family), edge
+
+
+def paint_far(pen: Pen, box: Box, look: Look) -> int:
+    head, edge = _colors(look)
+    return pen.box(
+        box, theme.ERROR_FILL if look.card.reading.error else head, 0, edge or theme.CLEAR
+    )
+
+
+def paint(pen: Pen, look: Look, detail: Detail, thumbnails: Thumbnails) -> None:
+    card, (head, edge) = look.card, _colors(look)
+    body, detailed, fine = Box(0, 0, WIDTH, card.height), detail is Detail.FIELDS, pen.scale >= FINE
+    zoom = min(pen.scale / pen.ruler.theme.scale, 0.5)
+    header = HEADER if detailed else min(13 / zoom, card.height)
+    if fine:
+        pen.box(body.grown(2).moved((0, 3)), colors.SHADOW, ROUNDING + 2)
+    pen.box(body, theme.NODE, ROUNDING)
+    pen.box(Box(0, 0, WIDTH, header), head, ROUNDING)
+    if pen.rounds(ROUNDING):
+        pen.box(Box(0, header - ROUNDING, WIDTH, header), head)
     if detailed:
-        pen.box(body.grown(2).moved((0, 3)), colors.SHADOW, rounding + 2)
-    pen.box(body, theme.NODE, rounding)
-    pen.box(Box(0, 0, WIDTH, header), head, rounding)
-    if detailed:
-        pen.box(Box(0, HEADER - rounding, WIDTH, HEADER), head)
         for part in card.parts:
             _part(pen, card, part, part is look.hover, thumbnails)
     else:
         pen.text(card.id, Box(PAD, 0, WIDTH - PAD, header), theme.TEXT, 11 / zoom)
-        _far_preview(pen, card, Box(PAD, header + PAD, WIDTH - PAD, card.height - PAD), thumbnails)
-    if known.node.bypass:
+        if detail is Detail.PREVIEWS:
+            _far_preview(pen, card, Box(0, header, WIDTH, card.height).grown(-PAD), thumbnails)
+    if card.known.node.bypass:
         _bypassed(pen, card)
-    if edge or detailed:
-        pen.box(body, rounding=rounding, edge=edge or colors.EDGE, thick=1.6 if edge else 1)
-    for pin in card.pins if detailed else ():
+    if edge or fine:
+        pen.box(body, rounding=ROUNDING, edge=edge or colors.EDGE, thick=2 if edge else 1)
+    for pin in card.pins if detail >= Detail.PREVIEWS else ():
+        if not (detailed or pin.wired or pin.port):
+            continue
         tone, radius = colors.TONES[pin.tone], 4.4 + 0.6 * pin.diamond + 1.6 * (pin is look.hover)
-        if pin.wired or pin.port:
+        if not fine:
+            solid = tone if pin.wired or pin.port else faded(tone, 0.7)
+            pen.dot(pin.at, radius + 0.6, solid, theme.CLEAR, pin.diamond)
+        elif pin.wired or pin.port:
             pen.dot(pin.at, radius + 0.6, tone, theme.CANVAS, pin.diamond)
         else:
             pen.dot(pin.at, radius - 0.6, theme.NODE, tone, pin.diamond)
@@ -77,7 +97,7 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
     match part.style:
         case "title":
             room = Box(PAD, 0, box.right - (PAD if box.right == WIDTH else 0), HEADER)
-            used = pen.text(part.text, room, theme.TEXT, 15, "bold")
+            used = pen.text(part.text, room, theme.TEXT, LARGE, "bold")
             rest = room._replace(left=PAD + used + 8)
             pen.text(part.value, rest, faded(theme.TEXT, 0.62), SMALL, right=True)
         case "fold":
@@ -97,16 +117,17 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
             if reading.stale:
                 pen.box(box, faded(theme.NODE, 0.6), 4)
         case "caption":
-            used = pen.text(part.text, box, theme.MUTED, 12)
+            used = pen.text(part.text, box, theme.MUTED, TINY)
             color = theme.WARNING if reading.stale else theme.FAINT
-            pen.text(part.value, box._replace(left=box.left + used + 8), color, 12, right=True)
+            pen.text(part.value, box._replace(left=box.left + used + 8), color, TINY, right=True)
         case "footer":
             pen.box(box._replace(bottom=card.height), colors.FOOTER, ROUNDING)
-            pen.box(box._replace(bottom=box.top + ROUNDING), colors.FOOTER)
+            if pen.rounds(ROUNDING):
+                pen.box(box._replace(bottom=box.top + ROUNDING), colors.FOOTER)
         case "figure":
             color = ink if part.bad else theme.FAINT if part.unset or reading.stale else theme.GOOD
-            used = pen.text(part.value, box, color, 12, right=True)
-            pen.text(part.text, box._replace(right=box.right - used - 3), theme.MUTED, 12)
+            used = pen.text(part.value, box, color, TINY, right=True)
+            pen.text(part.text, box._replace(right=box.right - used - 3), theme.MUTED, TINY)
         case "error" | "warning":
             failed = part.style == "error"
             pen.box(box, theme.ERROR_FILL if failed else colors.WARNING_FILL, 4)

@@ -10,9 +10,10 @@ from ..model.gestures import BoxSelect, Connect, Cut
 from ..model.mouse import Mouse
 from ..model.popups import Chooser, Entry
 from ..model.tips import Tip
-from ..theme import Color, faded
+from ..theme import faded
+from ..thumbnails import Textures
 from . import colors, popup
-from .layer import Layer
+from .minimap import MinimapPainter
 from .pen import NORMAL, SMALL, Pen, Ruler
 
 TIP_WIDTH = 340
@@ -21,12 +22,11 @@ TIP_WIDTH = 340
 class OverlayPainter:
     """Its pen works in pixels at interface scale 1, so `unscaled` converts the model's boxes."""
 
-    def __init__(self, parent: int, board: Board, ruler: Ruler) -> None:
+    def __init__(self, parent: int, board: Board, ruler: Ruler, textures: Textures) -> None:
         self._board, self._ruler = board, ruler
         self._under: int = dpg.add_draw_node(parent=parent)
-        self._specks: Layer[tuple[Box, Color], tuple[Box, Color]] = Layer(parent, self._speck)
+        self._minimap = MinimapPainter(parent, board, textures)
         self._over: int = dpg.add_draw_node(parent=parent)
-        self._mapped: object = None
 
     def paint(self, mouse: Mouse, tip: Tip | None) -> None:
         board = self._board
@@ -34,7 +34,7 @@ class OverlayPainter:
             dpg.delete_item(item, children_only=True)
         under, over = (Pen(item, self._ruler, board.view.ui) for item in (self._under, self._over))
         self._gesture(under, mouse)
-        self._minimap(under, over)
+        self._minimap.paint(under, over)
         self._breadcrumb(over, mouse.pointer.at)
         if board.scene.bounds is None and not board.popup:
             self._invite(over)
@@ -61,35 +61,6 @@ class OverlayPainter:
             pixels.curve((a, b, c, d), color, max(2.6 * view.scale, 1.5))
             for end in (a, d):
                 pixels.dot(end, max(5 * view.scale, 3), color, theme.CANVAS)
-
-    def _minimap(self, under: Pen, over: Pen) -> None:
-        board, scene = self._board, self._board.scene
-        map = chrome.minimap(board)
-        if self._mapped != (mapped := map and (map, scene.revision)):
-            self._mapped = mapped
-            self._specks.show({speck: speck for speck in self._specks_in(map)} if map else {})
-        if map:
-            under.box(under.unscaled(map.box), faded(theme.WELL, 0.94), 6, colors.EDGE)
-            seen, room = map.view.box_on_screen(board.view.seen), map.box.grown(-2)
-            corners = (Box(*point, *point).within(room).corner for point in (seen[:2], seen[2:]))
-            frame = over.unscaled(Box.around(corners).grown(1))
-            over.box(frame, faded(theme.TEXT, 0.06), 2, faded(theme.TEXT, 0.7))
-
-    def _specks_in(self, map: chrome.Minimap) -> list[tuple[Box, Color]]:
-        scene, selection, specks = self._board.scene, set(self._board.state.selection), []
-        for id, box in scene.boxes.items():
-            card, small = scene.cards[id], map.view.box_on_screen(box)
-            kind = card.known.type
-            color = colors.header(card.known.node.type, kind.family if kind else None)
-            color = (
-                theme.SELECTED if id in selection else theme.ERROR if card.reading.error else color
-            )
-            left, top, right, bottom = (round(edge) for edge in small)
-            specks.append((Box(left, top, max(right, left + 1), max(bottom, top + 1)), color))
-        return specks
-
-    def _speck(self, parent: int, speck: tuple[Box, Color]) -> None:
-        Pen(parent, self._ruler, 1).box(*speck)
 
     def _breadcrumb(self, pen: Pen, pointer: Point) -> None:
         board = self._board

@@ -11,7 +11,7 @@ from ..theme import CLEAR, MONO_SIZE, TEXT_SIZE, Color, Theme
 
 Face: TypeAlias = Literal["text", "bold", "mono"]
 
-SMALL, NORMAL = 13, 14
+TINY, SMALL, NORMAL, LARGE = 13, 14, 15, 16
 # Dear PyGui gives whole pixels, so a letter is measured as a run of this many.
 RUN = 32
 
@@ -27,6 +27,11 @@ class Ruler:
         widths = self._widths
         return size * sum(widths.get((face, c)) or self._measure(c, face) for c in text)
 
+    @property
+    def is_ready(self) -> bool:
+        """There are no fonts until the first frame is drawn."""
+        return self.width("m", 1) > 0
+
     def crumb(self, text: str) -> float:
         """The pixels that a label of the breadcrumb takes."""
         return self.width(text, NORMAL * self.theme.scale)
@@ -34,8 +39,7 @@ class Ruler:
     def _measure(self, letter: str, face: Face) -> float:
         found = dpg.get_text_size(letter * RUN, font=getattr(self.theme, face))
         if not found:
-            # There are no fonts until the first frame is drawn.
-            return 0.5
+            return 0
         height = self.theme.px(MONO_SIZE if face == "mono" else TEXT_SIZE)
         self._widths[face, letter] = width = float(found[0]) / RUN / height
         return width
@@ -85,6 +89,14 @@ class Pen:
     def unscaled(self, pixels: Box) -> Box:
         return Box(*(edge / self.scale for edge in pixels))
 
+    def rounds(self, radius: float) -> bool:
+        """Rounding multiplies a box's triangles, which a corner too small to see is not worth."""
+        return radius * self.scale >= 3
+
+    def width(self, thick: float) -> int:
+        """A line of whole pixels is a third of the triangles of any other."""
+        return max(round(thick * self.scale), 1)
+
     def box(
         self,
         box: Box,
@@ -92,17 +104,18 @@ class Pen:
         rounding: float = 0,
         edge: Color = CLEAR,
         thick: float = 1,
-    ) -> None:
+    ) -> int:
         left, top, right, bottom = self.pixels(box)
-        dpg.draw_rectangle(
+        item: int = dpg.draw_rectangle(
             (left, top),
             (right, bottom),
             fill=fill,
             color=edge,
-            rounding=rounding * self.scale,
-            thickness=max(thick * self.scale, 1),
+            rounding=rounding * self.scale * self.rounds(rounding),
+            thickness=self.width(thick),
             parent=self.parent,
         )
+        return item
 
     def text(
         self,
@@ -141,12 +154,15 @@ class Pen:
             scaled, color=color, thickness=max(thick * self.scale, 1), parent=self.parent
         )
 
-    def curve(self, curve: Curve, color: Color, thick: float) -> None:
-        dpg.draw_bezier_cubic(
-            *map(self.at, curve),
-            color=color,
-            thickness=max(thick * self.scale, 1),
-            parent=self.parent,
+    def line(self, start: Point, end: Point, color: Color) -> int:
+        return int(dpg.draw_line(self.at(start), self.at(end), color=color, parent=self.parent))
+
+    def curve(self, curve: Curve, color: Color, thick: float) -> int:
+        points = [self.at(point) for point in curve]
+        return int(
+            dpg.draw_bezier_cubic(
+                *points, color=color, thickness=self.width(thick), parent=self.parent
+            )
         )
 
     def dot(
@@ -157,8 +173,8 @@ class Pen:
             radius * self.scale,
             fill=fill,
             color=edge,
-            thickness=max(1.4 * self.scale, 1),
-            segments=4 if diamond else 14,
+            thickness=self.width(1.4),
+            segments=4 if diamond else round(min(6 + 1.5 * radius * self.scale, 24)),
             parent=self.parent,
         )
 

@@ -8,7 +8,7 @@ from ..model.geometry import Box
 from ..model.popups import FOOT, MARGIN, Chooser, Entry
 from ..theme import Theme, faded
 from . import colors
-from .pen import SMALL, Pen
+from .pen import LARGE, SMALL, Pen
 
 
 def paint_chooser(pen: Pen, chooser: Chooser) -> None:
@@ -26,7 +26,7 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
             continue
         if current:
             pen.box(line, theme.ACCENT_FILL, 4)
-        used = pen.text(item.label, room, theme.TEXT, 15, "bold" if item.chosen else "text")
+        used = pen.text(item.label, room, theme.TEXT, LARGE, "bold" if item.chosen else "text")
         rest = room._replace(left=room.left + max(used + 12, 108))
         pen.text(item.detail, rest, faded(theme.TEXT, 0.85) if current else theme.MUTED, SMALL)
     if not lines:

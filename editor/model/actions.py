@@ -10,6 +10,7 @@ from . import adding, clipboard, edits, grouping, wiring
 from .arrange import arranged
 from .board import Board
 from .cards import HEADER, WIDTH
+from .detail import Detail
 from .fields import entry_box
 from .geometry import Box, plus, whole
 from .popups import Entry
@@ -197,5 +198,5 @@ class Actions:
         id = self._state.reveal(report_id)
         board.follow()
         box = board.scene.boxes[id] if id else None
-        if box and (box.within(board.view.seen) != box or board.view.zoom < 0.5):
+        if box and (box.within(board.view.seen) != box or board.detail < Detail.FIELDS):
             board.view.frame(box)

@@ -8,6 +8,7 @@ from kernelwire.errors import KernelwireError
 from kernelwire.graph import Document
 
 from ..live.snapshot import Snapshot
+from .detail import Detail, detail_at
 from .geometry import Box, Point, View
 from .palette import Offer
 from .popups import Chooser, Entry
@@ -85,6 +86,10 @@ class Board:
     def document(self) -> Document:
         self.scene.sync()
         return self.scene.document
+
+    @property
+    def detail(self) -> Detail:
+        return detail_at(self.view, len(self.scene.cards))
 
     @property
     def here(self) -> Point:

@@ -24,7 +24,7 @@ from .values import brief, is_number
 WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
 PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 40, "text": 48, "number": 30}
 # The letters on a line of a message, and its most lines. The whole of it shows on hover.
-LETTERS, MOST_LINES = 36, 5
+LETTERS, MOST_LINES = 35, 5
 
 Style: TypeAlias = Literal[
     "title", "fold", "label", "output", "field", "ghost", "choice", "check", "preview", "caption",

@@ -8,6 +8,7 @@ from . import adding, chrome, fields
 from .actions import ZOOM_STEP, Actions
 from .board import Board
 from .bodies import has_body
+from .detail import Detail
 from .geometry import Point, minus, plus
 from .gestures import (
     REACH,
@@ -28,8 +29,6 @@ from .scene import Hit
 
 BUTTONS = ("left", "middle", "right")
 DRAG_PIXELS, DOUBLE_SECONDS = 4, 0.4
-# Below this zoom a card has no fields, and below the next no words.
-FIELDS_ZOOM, TITLES_ZOOM = 0.45, 0.2
 # Dragging this near an edge pans, at up to so many pixels a second.
 EDGE, EDGE_SPEED = 14, 700
 
@@ -99,7 +98,7 @@ class Mouse:
         if any(box.holds(pixel) for box in [*covers, *([map.box] if map else [])]):
             return Hit()
         hit = board.scene.hit(view.to_graph(pixel), REACH * view.ui / view.scale)
-        if hit.node and view.zoom < (TITLES_ZOOM if hit.pin else FIELDS_ZOOM):
+        if hit.node and board.detail < (Detail.TITLES if hit.pin else Detail.FIELDS):
             return Hit(hit.node)
         return hit
 

@@ -52,6 +52,7 @@ class Scene:
         # From the back to the front.
         self.boxes: dict[str, Box] = {}
         self.links: dict[tuple[str, Socket], Link] = {}
+        self.notes: dict[str, Box] = {}
         self.bounds: Box | None = None
         self.revision = 0
         self._unfolded: set[str] = set()
@@ -139,6 +140,10 @@ class Scene:
                 if link := self.links.get((id, socket)) if still else self._link(wire, id, socket):
                     links[id, socket] = link
         self.links = links
+        self.notes = {
+            id: Box.at(note.position, *(max(side, 40) for side in note.size))
+            for id, note in document.notes.items()
+        }
         everything = [*self.boxes.values(), *self.notes.values()]
         self.bounds = Box.union(everything) if everything else None
 
@@ -158,11 +163,6 @@ class Scene:
         card = self.cards[id]
         waits = card.reading.preview is None and card.known.node.type != "expect"
         return card.height + (PREVIEWS["picture"] + LINE + 2) * waits
-
-    @property
-    def notes(self) -> dict[str, Box]:
-        notes = self.state.current.notes
-        return {id: Box.at(n.position, *(max(s, 40) for s in n.size)) for id, n in notes.items()}
 
     def pin_place(self, id: str, pin: Pin) -> Point:
         return plus(self.boxes[id].corner, pin.at)

@@ -12,8 +12,11 @@ from kernelwire.graph import dumps, loads
 from kernelwire.graph.resolve import wiring
 from tests.editor.model.desk import Desk, chain
 
-COMMANDS = """palette delete dissolve copy cut paste duplicate bypass rename add_note arrange select_all
-select_none frame_all frame_selection zoom_in zoom_out group loop ungroup enter leave""".split()  # noqa: SIM905
+COMMANDS = [
+    "palette", "delete", "dissolve", "copy", "cut", "paste", "duplicate", "bypass", "rename",
+    "add_note", "arrange", "select_all", "select_none", "frame_all", "frame_selection", "zoom_in",
+    "zoom_out", "group", "loop", "ungroup", "enter", "leave",
+]  # fmt: skip
 TEXTS = ["", "3", "0.5", "16x16", "a + c", "a +", "nan", "sin", "x", "out", "[1, 2]", "a.b", "-1"]
 
 
