@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ import kernelwire as kw
 from kernelwire.gpu.device import device
 
 from . import in_torch
+from .signal_works import signal_works
 from .timing import one_node, resident, timed
 from .works import Work, works
 
@@ -94,7 +96,7 @@ def main() -> None:
     bandwidth = copy_bandwidth(limits.software)
     print(f"{limits.name}, {limits.driver}. A copy moves {bandwidth / 1e6:,.0f} GB/s.")
     rows = []
-    for work in works(limits.software):
+    for work in chain(works(limits.software), signal_works(limits.software)):
         if not re.search(options.only, f"{work.name}, {work.size}"):
             continue
         times = measure(work, peers)

@@ -1,8 +1,17 @@
 // All of the work is in the store function, which the generator writes from terms.
 void main() {
-{% if wide %}
-    KW_EVERY(i, 4) store4_results(i);
-{% else %}
+{% if not geometry.interleaved %}
     KW_EACH(i) store_results(i);
+{% else %}
+    // Neighbouring threads take neighbouring fours, and a group walks through its own stretch.
+    uint i = kw_group * uint(KW_THREADS * KW_ITEMS) + 4u * kw_local;
+{% if geometry.items == 4 %}
+    if (i < uint(kw_extent.x)) store4_results(int(i));
+{% else %}
+    for (int done = 0; done < KW_ITEMS && i < uint(kw_extent.x); done += 4) {
+        store4_results(int(i));
+        i += uint(4 * KW_THREADS);
+    }
+{% endif %}
 {% endif %}
 }

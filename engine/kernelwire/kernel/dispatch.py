@@ -83,6 +83,8 @@ class Geometry:
     indirect: Buffer | None = None
     # Whether this is the launch that the node's dispatch setting governs.
     main: bool = False
+    # Whether a group's threads take its elements by turns, four at a time, rather than in runs.
+    interleaved: bool = False
 
     @property
     def items(self) -> int:
@@ -112,6 +114,10 @@ class Geometry:
     def idle(self) -> int:
         """Threads with no element."""
         width, height, depth = self.extent
+        if self.interleaved:
+            whole, rest = divmod(width, self.group_threads * self.per_thread)
+            last = min(ceil_div(rest, 4), self.group_threads)
+            return self.threads - whole * self.group_threads - last
         needed = ceil_div(width, self.per_thread), height, depth
         return self.threads - prod(map(min, self.span, needed))
 

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from .buffer import Buffer, Storage, constant
 from .coverage import cover, govern, has_setting
+from .dispatch import Geometry
 from .elementwise import term
 from .kernel import Kernel
+from .limits import Limits
 from .ops import Launch, Store
 from .terms import Apply, At, Constant, Load, Operand, Term, survey
 from .trace import allocate, current
@@ -14,6 +16,8 @@ ELEMENTWISE = Kernel("elementwise.comp")
 
 # Below this, four elements a thread gain nothing and make the shader four times as long.
 WIDE_SIZE = 4096
+LONG_SIZE = 2**24
+LONG = 1024, 16
 
 
 def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
@@ -34,15 +38,22 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
     if len(uses) >= trace.limits.storage_blocks:
         value = _within(value, trace.limits.storage_blocks - 1, {})[0]
         uses, cost = survey(value)
-    geometry = cover(value.size, 256, 4 if value.size >= WIDE_SIZE else 1)
+    geometry = _geometry(value.size, trace.limits)
     if main:
         geometry = govern(value, geometry)
-    wide = geometry.flat and geometry.items % 4 == 0
-    launch = Launch(trace.frame.id, ELEMENTWISE.using(wide=wide), geometry, has_setting())
+    if geometry.flat and geometry.cell == 1 and geometry.per_thread % 4 == 0:
+        geometry = replace(geometry, interleaved=True)
+    launch = Launch(trace.frame.id, ELEMENTWISE, geometry, has_setting())
     launch.stores["results"] = Store(value.size, None, ((out, value),))
     launch.uses, launch.cost = uses, cost
     trace.ops.append(launch)
     return out
+
+
+def _geometry(size: int, limits: Limits) -> Geometry:
+    if size >= LONG_SIZE and not limits.software:
+        return cover(size, *LONG)
+    return cover(size, 256, 4 if size >= WIDE_SIZE else 1)
 
 
 def _within(

@@ -1,4 +1,4 @@
-"""Pure passes from recorded ops to steps: prune, hoist, fuse, place in memory, add barriers."""
+"""Pure passes from recorded ops to steps: prune, hoist, stride, fuse, place, add barriers."""
 
 from .hoist import separate
 from .prune import prune

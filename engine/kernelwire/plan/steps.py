@@ -10,6 +10,7 @@ from .fuse import fuse
 from .hoist import hoist
 from .memory import place
 from .prune import prune
+from .stride import stride
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class Plan:
 
 def plan(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, fused: bool = True) -> Plan:
     """The steps that give values to `keep`. Without `fused`, each node has launches of its own."""
-    return _planned(hoist(prune(ops, keep)), set(keep), limits, fused, ())
+    needed = hoist(prune(ops, keep))
+    if fused and any(isinstance(op, Loop) for op in needed):
+        needed = prune(stride(needed, limits), keep)
+    return _planned(needed, set(keep), limits, fused, ())
 
 
 def _planned(

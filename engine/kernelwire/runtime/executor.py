@@ -148,7 +148,11 @@ class Segment:
             commands.add(Device.announce, launch.node)
         if self._profile:
             commands.add(device.timer.start)
-        prepared.emit(commands, memory, self._uniforms.range)
+        try:
+            prepared.emit(commands, memory, self._uniforms.range)
+        except KernelwireError as error:
+            error.node = error.node or launch.node
+            raise
         if self._profile:
             commands.add(device.timer.stop, launch)
         if watched:

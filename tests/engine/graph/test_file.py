@@ -135,7 +135,7 @@ def test_building_in_code():
 
 
 WORDS = ["x", "a", "x.out", "from", "value", "dtype", "graph", "nodes", "type", "mode", "local",
-         "groups", "expression", "shape", "source", "path", "feeds", "default", "nan", ""]  # fmt: skip
+         "groups", "expression", "shape", "source", "path", "feeds", "default", "nan"]  # fmt: skip
 JSON = st.recursive(
     st.none()
     | st.booleans()

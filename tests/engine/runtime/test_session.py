@@ -53,7 +53,7 @@ def test_more_groups_than_a_dispatch_takes(shape, local):
 
 
 def test_a_setting_that_misses_elements_is_refused():
-    with pytest.raises(kw.DispatchError, match="math: .* leave 4 of 12 elements without a thread"):
+    with pytest.raises(kw.DispatchError, match=r"math: .* leave 4 of 12 elements without a thread"):
         kw.run_node(
             "math", {"a": X, "b": 1}, dispatch={"mode": "manual", "groups": [2], "local": [4]}
         )
@@ -261,7 +261,7 @@ def test_a_second_thread_is_refused():
 
 def test_a_buffer_past_the_limit_is_refused_and_the_session_goes_on():
     session = kw.Session(graph(big=node("fill", shape=[2], value=1.0), out=output("big")))
-    with pytest.raises(kw.NodeError, match="big: .* holds at most"):
+    with pytest.raises(kw.NodeError, match=r"big: .* holds at most"):
         session.run(params={"big.shape": [2**20, 2**20]})
     assert session.run()["out"].tolist() == [1, 1]
 

@@ -1,0 +1,169 @@
+"""For each node type, a way to draw inputs and parameters that suit a given value."""
+
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from kernelwire.glsl.operations import OPERATIONS
+
+REAL = [
+    "float32",
+    "float32",
+    "float32",
+    "int32",
+    "int32",
+    "uint32",
+    "bool",
+    "float64",
+    "int64",
+    "uint64",
+]
+EDGES = ["reflect", "nearest", "mirror", "wrap", "constant"]
+FORMULAS = [
+    "a * b + 1",
+    "where(a > b, a, b % 3)",
+    "abs(a) // 2 - b",
+    "0 < a <= b or a == 2",
+    "a + index",
+]
+STENCILS = ["u[1] - u[-1]", "u[-1,0] + u[0,2] * u", "max(u[0,-1], u[3,1])", "u[1,0,-1] + u[0,0,5]"]
+SHADER = """#version 430
+readonly buffer X { float x[]; };
+writeonly buffer Y { float y[]; };
+uniform float gain;
+void main() { uint i = gl_GlobalInvocationID.x; if (i < x.length()) y[i] = x[i] * gain; }
+"""
+
+
+@dataclass
+class Draw:
+    """`x` is the value on `wire`. `like` gives the wire of another value of some shape."""
+
+    random: Random
+    wire: str
+    x: np.ndarray
+    like: object
+
+    def one(self, *choices):
+        return self.random.choice(choices)
+
+    def shape(self):
+        if self.random.random() < 0.15:
+            return self.one([4099], [4100], [68, 64], [33, 40, 4], [37, 41, 3])
+        return [self.one(0, 1, 1, 2, 3, 4, 5, 7, 8, 17) for _ in range(self.one(1, 1, 2, 2, 2, 3))]
+
+    def axis(self):
+        return self.random.randrange(-self.x.ndim, self.x.ndim) if self.x.ndim else None
+
+    def operand(self):
+        """Something that broadcasts with x."""
+        if self.random.random() < 0.3:
+            return self.one(2, 3 if self.x.dtype.kind == "u" else -3, 0.5, 0, True)
+        shape = [self.one(size, size, size, 1) for size in self.x.shape]
+        return self.like(shape[self.one(0, 0, 1) :], self.one(*REAL))
+
+    def indices(self, count, low, high):
+        return {"value": [self.random.randrange(low, high) for _ in range(count)], "dtype": "int32"}
+
+    def filtered(self, **params):
+        return {"x": self.wire}, {"mode": self.one(*EDGES), **params}
+
+    def unary(self, **params):
+        return {"x": self.wire}, params
+
+    @property
+    def rows(self):
+        return self.x.shape[0] if self.x.ndim else 0
+
+
+def _math(d):
+    op = d.one(*OPERATIONS)
+    operands = [d.wire, *(d.operand() for _ in range(OPERATIONS[op].arity - 1))]
+    d.random.shuffle(operands)
+    return dict(zip("abc", operands, strict=False)), {"op": op}
+
+
+def _expression(d):
+    text = d.one(*FORMULAS)
+    return {"a": d.wire, **({"b": d.operand()} if "b" in text else {})}, {"expression": text}
+
+
+def _joined(d):
+    return {"a": d.wire, "b": d.like(d.x.shape, d.one(*REAL))}, {"axis": d.axis() or 0}
+
+
+def _scatter(d):
+    rows = d.random.sample(range(d.rows), min(d.rows, 4))
+    values = d.like((len(rows), *d.x.shape[1:]), d.x.dtype)
+    inputs = {"x": d.wire, "indices": {"value": rows, "dtype": "int32"}, "values": values}
+    return inputs, {"op": d.one("set", "add", "min", "max")}
+
+
+def _slice(d):
+    parts = [d.one(":", "1:", "::-1", "::2", ":-1", "4:") for _ in range(d.x.ndim)]
+    return d.unary(index=", ".join(parts) or "None")
+
+
+RECIPES = {
+    "math": _math,
+    "expression": _expression,
+    "stencil": lambda d: ({"u": d.wire}, {"expression": d.one(*STENCILS[: d.x.ndim**2 or 1]), "mode": d.one(*EDGES)}),
+    "constant": lambda d: ({}, {"value": d.one(3, [1.5, "nan"], [[1, -2], [3, 4]], [True])}),
+    "fill": lambda d: ({}, {"shape": d.shape(), "value": d.one(1.5, 2, True)}),
+    "arange": lambda d: ({}, {"start": d.one(0, -3), "stop": d.one(0, 9, 4100), "step": d.one(1, 3, 0.5)}),
+    "coordinates": lambda d: ({}, {"shape": d.shape()}),
+    "random": lambda d: ({}, {"shape": d.shape(), "distribution": d.one("uniform", "normal", "bits")}),
+    "shape": Draw.unary,
+    "cast": lambda d: d.unary(dtype=d.one(*REAL, "complex64")),
+    "reshape": lambda d: d.unary(shape=d.one([d.x.size], list(d.x.shape[::-1]), [1, *d.x.shape])),
+    "transpose": lambda d: d.unary(axes=d.random.sample(range(d.x.ndim), d.x.ndim)),
+    "slice": _slice,
+    "pad": lambda d: d.unary(width=d.one(1, 4, [0, 3]), mode=d.one("constant", "edge", "reflect", "wrap")),
+    "concatenate": _joined,
+    "stack": _joined,
+    "record": lambda d: ({"p": d.wire, "q": d.like([d.rows], d.one(*REAL))}, {}),
+    "field": lambda d: d.unary(name=d.one("p", "q")),
+    "gather": lambda d: ({"x": d.wire, "indices": d.indices(5 * bool(d.rows), -d.rows, d.rows)}, {}),
+    "scatter": _scatter,
+    "reduce": lambda d: d.unary(
+        op=d.one("sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"),
+        axis=d.one(None, d.axis()),
+        skip_nan=d.one(False, False, True),
+    ),
+    "scan": lambda d: d.unary(op=d.one("sum", "prod", "min", "max"), axis=d.axis(), exclusive=d.one(False, True)),
+    "sort": lambda d: d.unary(descending=d.one(False, True), algorithm=d.one("auto", "bitonic", "radix")),
+    "compact": lambda d: ({"x": d.wire, "mask": d.like(d.one(d.x.shape, d.x.shape[:1]), "bool")}, {}),
+    "histogram": lambda d: d.unary(bins=d.one(1, 8, 64), range=[-4, 4]),
+    "emit": lambda d: ({"x": d.wire, "counts": d.indices(d.rows, 0, 3)}, {}),
+    "convolve": lambda d: (
+        {"x": d.wire, "weights": d.like([d.one(1, 2, 3) for _ in d.x.shape[:2]], "float32")},
+        {"mode": d.one(*EDGES), "flip": d.one(False, True)},
+    ),
+    "gaussian": lambda d: d.filtered(sigma=d.one(0.5, 1.5)),
+    "sobel": lambda d: d.filtered(axis=d.one(None, d.axis())),
+    "median": lambda d: d.filtered(size=d.one(2, 3)),
+    "morphology": lambda d: d.filtered(op=d.one("erode", "dilate", "open", "close", "tophat"), size=d.one(2, 3, 9)),
+    "resize": lambda d: d.unary(shape=[d.one(1, 5, 12) for _ in d.x.shape[:2]], filter=d.one("linear", "area")),
+    "color": lambda d: ({"x": d.like([3, d.one(1, 5), 3], "float32")}, {"to": d.one("gray", "rgba")}),
+    "colormap": lambda d: d.unary(range=[-4, 4]),
+    "otsu": lambda d: d.unary(bins=16),
+    "label": lambda d: ({"x": d.like(d.x.shape, "bool")}, {"connectivity": d.one(None, 1)}),
+    "measure": lambda d: ({"labels": d.like(d.x.shape, "int32"), "x": d.wire}, {}),
+    "fft": lambda d: d.unary(axes=d.one(None, [-1]), inverse=d.one(False, True)),
+    "matmul": lambda d: ({"a": d.wire, "b": d.like([*d.x.shape[-1:], d.one(1, 5)], d.one(*REAL))}, {}),
+    "contour": lambda d: ({"x": d.like([d.one(1, 6), 5], "float32")}, {"level": 0.3}),
+    "isosurface": lambda d: ({"x": d.like([3, d.one(1, 4), 5], "float32")}, {"level": 0.3}),
+    "splat": lambda d: ({"points": d.like([9, 2], "float32")}, {"shape": [4, 4], "range": [[-4, 4], [-4, 4]]}),
+    "kernel": lambda d: ({"x": d.like([d.x.size], "float32")}, {"source": SHADER, "uniforms": {"gain": 2}}),
+}  # fmt: skip
+
+SETTINGS = [
+    {"mode": "cover", "local": [8, 4]},
+    {"mode": "cover", "local": [4, 2, 2]},
+    {"mode": "element_count", "local": [7]},
+    {"mode": "buffer_size", "local": [32]},
+    {"local": [32], "per_thread": 8},
+    {"mode": "manual", "local": [7], "groups": [3, 2]},
+    {"mode": "custom", "local": [32], "groups": ["ceil_div(n, 32) + 1"]},
+]
