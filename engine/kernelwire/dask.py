@@ -1,7 +1,7 @@
 """Graphs over Dask arrays, for data that is larger than the GPU's memory."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import count, islice
 from os import PathLike
@@ -11,9 +11,9 @@ import numpy as np
 
 from .api import companion, tiling
 from .api.graph import Graph, load
-from .api.needed import needed
+from .api.needed import check_names, needed
 from .dtypes import Array, describe
-from .errors import GraphError, suggest
+from .errors import GraphError
 from .files import Loaded
 from .graph import Document, overridden
 
@@ -34,18 +34,18 @@ def map_graph(
     graph: Graph | str | PathLike[str],
     inputs: Mapping[str, Any],
     params: Mapping[str, Any] | None = None,
+    *,
+    outputs: Collection[str] | None = None,
 ) -> dict[str, Any]:
     """Each output of the graph as a lazy Dask array, equal to its result on the whole `inputs`.
 
     `inputs` are Dask arrays that agree on the axes which are cut into chunks. Chunks overlap by as
     much as the graph's filters reach. A graph that cannot be tiled raises a GraphError that names
-    the node. `params` are as in `Graph.run`.
+    the node. `params` are as in `Graph.run`, and `outputs` chooses some of the outputs.
     """
     whole = overridden((graph if isinstance(graph, Graph) else load(graph)).document, params or {})
-    names = whole.of_type("input", "image")
-    for name in inputs.keys() - set(names):
-        raise GraphError(f"there is no input {name!r}. {suggest(name, names)}")
-    document = needed(whole, [*whole.of_type("output"), *inputs])
+    check_names(whole, inputs, outputs or ())
+    document = needed(whole, [*(outputs or whole.of_type("output")), *inputs])
     arrays = {name: da.asarray(array) for name, array in inputs.items()}
     marks = {name: _has_channels(document, name, array) for name, array in arrays.items()}
     cut = _cut_axes(arrays, marks)
@@ -71,8 +71,8 @@ def map_graph(
     results = da.blockwise(
         run, axes, *operands, concatenate=True, meta=np.empty((0,) * rank, object)
     )
-    outputs = {name: da.from_array(value) for name, value in found.fixed.items()}
-    for name in found.forms.keys() - outputs.keys():
+    mapped = {name: da.from_array(value) for name, value in found.fixed.items()}
+    for name in found.forms.keys() - mapped.keys():
         form = found.forms[name]
         tiles = da.blockwise(
             partial(_output, name),
@@ -82,8 +82,8 @@ def map_graph(
             new_axes=dict(enumerate(form.shape[rank:], rank)),
             meta=np.empty((0,) * form.ndim, form.dtype),
         )
-        outputs[name] = da.overlap.trim_internal(tiles, depth, boundary)
-    return dict(sorted(outputs.items()))
+        mapped[name] = da.overlap.trim_internal(tiles, depth, boundary)
+    return dict(sorted(mapped.items()))
 
 
 def _has_channels(document: Document, name: str, array: Any) -> bool:

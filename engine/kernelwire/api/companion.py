@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -63,9 +64,21 @@ def _stop() -> None:
             process.kill()
 
 
+def _outlive_no_parent(parent: int) -> None:
+    """The work of a lost worker goes to another, and must not be finished here as well."""
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    # First by an exception, so that a write removes its draft. An endless kernel ignores that.
+    signal.raise_signal(signal.SIGTERM)
+    time.sleep(2)
+    os._exit(1)
+
+
 def serve() -> None:
-    """The companion's side. It ends with the pipe, and so with its parent."""
+    """The companion's side. It ends with the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=_outlive_no_parent, args=[os.getppid()], daemon=True).start()
     # What a library prints must not get among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

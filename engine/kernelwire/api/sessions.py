@@ -11,7 +11,7 @@ _sessions: dict[str, Session] = {}
 
 def session_for(key: str, document: Document) -> Session:
     """The session of the work called `key`, which runs `document`."""
-    _sessions[key] = _sessions.pop(key, None) or Session(document)
+    _sessions[key] = _sessions.pop(key) if key in _sessions else Session(document)
     if len(_sessions) > KEPT:
         del _sessions[next(iter(_sessions))]
     return _sessions[key]

@@ -46,11 +46,9 @@ def _array(stream: IO[bytes]) -> Array:
     return npy.read_array(stream, allow_pickle=False)
 
 
-def write_npy(path: Path, array: Array) -> None:
+def write(path: Path, suffix: str, array: Array) -> None:
     with path.open("wb") as stream:
-        np.save(stream, array, allow_pickle=False)
-
-
-def write_npz(path: Path, array: Array) -> None:
-    with path.open("wb") as stream:
-        np.savez_compressed(stream, array)
+        if suffix == ".npz":
+            np.savez_compressed(stream, array)
+        else:
+            np.save(stream, array, allow_pickle=False)

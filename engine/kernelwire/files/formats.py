@@ -112,15 +112,14 @@ def write(
         if dtype is not None:
             chosen(dtype, _SAMPLE_TYPES)
         if suffix in pictures.SAMPLE_TYPES:
-            pictures.write(draft, array, dtype, remark)
+            pictures.write(draft, suffix, array, dtype, remark)
         elif suffix in _TIFFS:
             tiff.write(draft, array, channels, dtype, remark)
         elif suffix == ".wav":
             sound.write(draft, array, dtype, rate, remark)
         else:
-            plain = {".npy": arrays.write_npy, ".npz": arrays.write_npz}
-            writer = plain.get(suffix, meshes.write if suffix in _MESHES else tables.write)
-            writer(draft, converted(array, np.dtype(dtype or array.dtype), remark))
+            module = arrays if suffix in _ARRAYS else meshes if suffix in _MESHES else tables
+            module.write(draft, suffix, converted(array, np.dtype(dtype or array.dtype), remark))
         check_room(draft)
 
 

@@ -9,7 +9,7 @@ from ..errors import FileError
 from .samples import check_real
 
 
-def write(path: Path, array: Array) -> None:
+def write(path: Path, suffix: str, array: Array) -> None:
     import trimesh
 
     check_real(array)
@@ -25,7 +25,7 @@ def write(path: Path, array: Array) -> None:
         # Triangles that share their corners make a surface that can be shaded and measured.
         corners, numbers = np.unique(array.reshape(-1, 3), axis=0, return_inverse=True)
         shape = trimesh.Trimesh(corners, numbers.reshape(-1, 3), process=False)
-    if path.suffix.lower() == ".ply":
+    if suffix == ".ply":
         shape.export(path, "ply")
     elif len(array):
         # OBJ is text with a fixed number of decimals, so a tiny mesh needs more of them.

@@ -50,11 +50,10 @@ def _ends_in_alpha(spec: Any) -> bool:
     return spec.nchannels in (2, 4) and bool(spec.alpha_channel == spec.nchannels - 1)
 
 
-def write(path: Path, array: Array, dtype: str | None, warn: Warn) -> None:
+def write(path: Path, suffix: str, array: Array, dtype: str | None, warn: Warn) -> None:
     import OpenImageIO as oiio
 
     check_real(array)
-    suffix = path.suffix.lower()
     pixels = one_picture(array)
     if pixels.shape[2] in (2, 4) and suffix == ".exr":
         # EXR knows only colours that are multiplied by their alpha.
@@ -66,7 +65,7 @@ def write(path: Path, array: Array, dtype: str | None, warn: Warn) -> None:
     spec = specification(pixels)
     # The default level makes encoding the slowest step of a batch, for files little smaller.
     spec["png:compressionLevel"] = 2
-    target = oiio.ImageOutput.create(str(path))
+    target = oiio.ImageOutput.create(suffix.lstrip("."))
     try:
         check(target, target.open(str(path), spec))
         check(target, target.write_image(np.ascontiguousarray(pixels)))

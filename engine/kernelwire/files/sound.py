@@ -41,4 +41,4 @@ def write(path: Path, array: Array, dtype: str | None, rate: float | None, warn:
         top = np.iinfo(stored).max
         samples = clipped(samples, -1, 1, warn, slack=1e-6) * (top + 1)
         samples = np.minimum(np.rint(samples), top)
-    soundfile.write(path, samples.astype(stored), round(rate), _SUBTYPES[stored.name])
+    soundfile.write(path, samples.astype(stored), round(rate), _SUBTYPES[stored.name], format="WAV")

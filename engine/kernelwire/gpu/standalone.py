@@ -12,6 +12,7 @@ import json
 import os
 import sys
 from ctypes import c_ssize_t
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ Json = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 ATOMIC_COUNTER_BUFFER, PACK_BUFFER, UNPACK_BUFFER = 0x92C0, 0x88EB, 0x88EC
 FIRST_TEXTURE_UNIT, READ_WRITE = 0x84C0, 0x88BA
+PROTOTYPE = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
 
 
 class BadCall(Exception):
@@ -233,8 +235,7 @@ class Graph:
 
     def _gl(self, name: str, *arguments: Any) -> None:
         """A call that moderngl lacks."""
-        prototype = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
-        prototype(None)(self.context.mglo._context.load_opengl_function(f"gl{name}"))(*arguments)
+        PROTOTYPE(None)(self.context.mglo._context.load_opengl_function(f"gl{name}"))(*arguments)
 
     def _check(self, where: str) -> None:
         if (error := self.context.error) != "GL_NO_ERROR":
@@ -249,7 +250,9 @@ class Graph:
                 warn(f"{check['node']}: {check['message']}")
 
 
+@cache
 def warn(message: str) -> None:
+    """Each message is said once."""
     print(f"warning: {message}", file=sys.stderr)
 
 

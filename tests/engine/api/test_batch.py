@@ -135,6 +135,7 @@ def test_outputs_among_the_inputs_are_not_taken_for_inputs():
         ({"outputs": {"frist": "a.npy"}}, "Did you mean 'first'"),
         ({"outputs": {}}, "say what to write"),
         ({"inputs": {"x": "in"}}, r"no file matches in\. For a folder"),
+        ({"inputs": {}}, "x: it has no value"),
         ({"sweeps": {"x.dtype": ["int32", "text"]}}, "x: .*dtype"),
     ],
 )

@@ -10,6 +10,7 @@ import kernelwire as kw
 from kernelwire import files
 from kernelwire.api.examples import examples
 from kernelwire.api.export import export
+from kernelwire.api.needed import needed
 from kernelwire.glsl import spirv
 
 NOISE = np.random.default_rng(0).random((9, 13), "f4")
@@ -185,7 +186,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0) uniform sampler2D photo;
 layout(rgba8, binding = 1) uniform writeonly image2D painted;
 layout(binding = 0) uniform atomic_uint visits;
-layout(location = 0) uniform mat2 turn;
+layout(location = 5) uniform mat2 turn;
 void main() {
     ivec2 at = ivec2(gl_GlobalInvocationID.xy);
     atomicCounterIncrement(visits);
@@ -266,20 +267,24 @@ def test_someone_elses_run_py_is_kept(tmp_path, exported):
         exported(BLUR, {"x": NOISE})
 
 
-# The examples with a node whose size depends on the data.
-REFUSED = {}
+SIZED_BY_DATA = {"compact", "contour", "emit", "isosurface", "measure"}
 
 
 @pytest.mark.parametrize("name", examples())
 def test_every_example(tmp_path, exported, run, name):
     graph = kw.load(name)
-    if name in REFUSED:
-        with pytest.raises(kw.NodeError, match=f"^{REFUSED[name]}: .*depends on the data"):
+    # A few passes show as much as the thousands that a simulation's own check needs.
+    graph.set({f"{id}.count": 3 for id in graph.document.of_type("repeat")})
+    graph = kw.Graph(needed(graph.document, graph.outputs))
+    result = graph.run(steps=2, write=False)
+    if sized := [id for id, node in result.nodes.items() if node.type in SIZED_BY_DATA]:
+        with pytest.raises(kw.NodeError, match="depends on the data") as refusal:
             exported(graph, {})
+        assert refusal.value.node in sized
         return
-    done = exported(graph, {}) and run({}, outputs=graph.outputs)
-    assert (done.returncode, done.stderr) == (0, "")
-    for number, expected in enumerate(graph.run(write=False).values()):
+    done = run({}, "--steps", "2", outputs=exported(graph, {}).outputs)
+    assert (done.returncode, done.stderr.count("warning")) == (0, len(result.warnings))
+    for number, expected in enumerate(result.values()):
         found = np.load(tmp_path / f"out{number}.npy")
         assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
         for field in found.dtype.names or [...]:

@@ -7,10 +7,11 @@ from importlib.metadata import version
 from typing import Any
 
 from ... import files
-from ...errors import GraphError, suggest
+from ...errors import GraphError
 from ...graph import Document, overridden, to_dict
 from ...runtime.bodies import resolve_deeply
 from ...runtime.cache import digest
+from ..needed import check_names
 from . import cluster, local
 from .jobs import Job, Outcome, gathered, jobs_of
 from .journal import Journal
@@ -31,8 +32,8 @@ class Batch:
         sweeps: Mapping[str, Sequence[Any]],
         steps: int = 1,
     ) -> None:
-        _check_names("input", inputs, document.of_type("input", "image"))
-        _check_names("output", outputs, written := document.of_type("output"))
+        check_names(document, inputs, outputs)
+        written = document.of_type("output")
         if not outputs:
             example = f"{next(iter(written), 'NAME')}='out/{{stem}}.npy'"
             raise GraphError(f"say what to write, as in --output {example}.")
@@ -44,6 +45,10 @@ class Batch:
         for job in self.jobs[: len(self.jobs) // len(groups)]:
             resolved = resolve_deeply(overridden(document, job.params)).resolved
             resolved.check()
+            for name in set(document.of_type("input", "image")) - inputs.keys():
+                node = resolved.nodes[name]
+                if not (node.params["path"] or node.literals or node.wires):
+                    raise GraphError(f"it has no value. Pass files with --input {name}=GLOB.", name)
         for job in self.jobs:
             for path in job.outputs.values():
                 files.check_writable(path)
@@ -77,9 +82,3 @@ class Batch:
         return digest(
             self._recipe, *(sorted(m.items()) for m in (job.inputs, job.params, job.outputs))
         )
-
-
-def _check_names(kind: str, given: Mapping[str, str], known: list[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise GraphError(f"there is no {kind} {name!r}. {suggest(name, known)}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import files
 from ...dtypes import FLOAT32, INT32, Array
-from ...errors import GraphError, KernelwireError, NodeError, suggest
+from ...errors import GraphError, KernelwireError, NodeError
 from ...gpu.device import Device, device
 from ...graph import Bound, Document, Node, Resolved
 from ...kernel.buffer import Buffer, Form, Storage, promised
@@ -24,13 +24,13 @@ from ...runtime.session import Session
 from ...runtime.sources import Given, Marked, Sources, uploaded
 from ...runtime.top import walk_graph
 from ...runtime.walk import Walk
-from ..needed import needed
+from ..needed import check_names, needed
 from .alarms import Alarm, alarms
 
 
 @dataclass(frozen=True)
 class Fixed:
-    """A value that the host looked at while planning, so the plan holds only while it is the same."""
+    """A value that the host looked at while planning. The plan holds only while it is the same."""
 
     node: str
     buffer: Buffer
@@ -69,9 +69,7 @@ class Captured:
 
 def capture(document: Document, values: Mapping[str, Any]) -> Captured:
     resolve_deeply(document).resolved.check()
-    names = document.of_type("input", "image")
-    for name in values.keys() - set(names):
-        raise GraphError(f"there is no input {name!r}. {suggest(name, names)}")
+    check_names(document, values)
     if not document.of_type("output"):
         raise GraphError("the graph has no output node, so an export would give nothing.")
     resolved = resolve_deeply(needed(document, document.of_type("output"))).resolved

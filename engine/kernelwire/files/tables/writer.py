@@ -14,7 +14,7 @@ from ...errors import FileError
 _NOT_TEXT = re.compile(r"[\t\r\n']|\s*([-=+@＝＋－＠]|\.?\d[-+\d.,:/e% ]*$|(true|false)\s*$)", re.I)
 
 
-def write(path: Path, array: Array) -> None:
+def write(path: Path, suffix: str, array: Array) -> None:
     import pandas as pd
 
     if array.ndim > (1 if array.dtype.names else 2):
@@ -26,7 +26,7 @@ def write(path: Path, array: Array) -> None:
     named = [part for name in array.dtype.names or () for part in _columns(name, array[name])]
     columns = [values for _, values in named or _columns("", array)]
     names = [f"'{name}" if _NOT_TEXT.match(name) else name for name, _ in named]
-    separator = "\t" if path.suffix.lower() == ".tsv" else ","
+    separator = "\t" if suffix == ".tsv" else ","
     # Excel reads UTF-8 only after a BOM, and may split at a separator other than ours.
     encoding = "utf-8" if "".join(names).isascii() else "utf-8-sig"
     splits = re.search("[,;\t\r]", "".join(names))
