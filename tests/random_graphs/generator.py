@@ -37,7 +37,8 @@ def sample(random, shape, dtype):
         return np.zeros(shape, dtype)
     if dtype.kind in "biu":
         return np.asarray(
-            generator.integers(-5 * (dtype.kind == "i"), 2 if dtype == bool else 6, shape), dtype
+            generator.integers(-5 * (dtype.kind == "i"), 2 if dtype.kind == "b" else 6, shape),
+            dtype,
         )
     values = np.array(generator.normal(0, 2, shape), dtype)
     if random.random() < 0.2:
@@ -88,7 +89,8 @@ class Grown:
         if draw.x.dtype.names:
             kind = random.choice(["field", "field", "gather", "slice", "compact", "emit"])
         if kind in FORMS:
-            return self.grow_form(kind, draw)
+            self.grow_form(kind, draw)
+            return
         inputs, params = RECIPES[kind](draw)
         setting = random.choice(SETTINGS) if random.random() < 0.2 and kind != "kernel" else None
         self.add(node(kind, inputs, setting, **params), lambda: self.twin(kind, inputs, params))
@@ -125,6 +127,9 @@ class Grown:
             else v
             for port, v in inputs.items()
         }
+        if kind == "median" and arrays["x"].shape in [(1,), (2,)]:
+            # SciPy reads outside an array that is shorter than its window.
+            return None
         if kind == "kernel":
             return {"y": arrays["x"] * 2} if is_tame(arrays["x"]) else None
         if described.reference is None or (
@@ -179,9 +184,10 @@ class Grown:
         self.values |= {f"{id}.{port}": value for port, value in plain.items()}
 
     def compare(self, it, got, expected):
-        note = f"{it} on {[v if not isinstance(v, str) else self.values.get(v) for v in it['inputs'].values()]}"
-        if it["type"] in NARROWED and (got.itemsize, expected.itemsize) == (4, 8):
-            expected = expected.astype(f"{expected.dtype.kind}4")
+        inputs = [self.values.get(v) for v in it["inputs"].values() if isinstance(v, str)]
+        note = f"{it} on {inputs}"
+        if it["type"] in NARROWED and expected.itemsize == 2 * got.itemsize:
+            expected = expected.astype(f"{expected.dtype.kind}{got.itemsize}")
         assert (got.shape, got.dtype) == (expected.shape, expected.dtype), (
             got.shape,
             got.dtype,
@@ -192,7 +198,6 @@ class Grown:
         if got.dtype.kind not in "fc" or it["type"] in EXACT:
             assert same(got, expected), f"{got} != {expected}: {note}"
             return
-        inputs = [self.values.get(v) for v in it["inputs"].values() if isinstance(v, str)]
         inputs = [a for a in inputs if a is not None and not a.dtype.names]
         weighs = it["type"] not in ("math", "cast")
         if it["type"] in (

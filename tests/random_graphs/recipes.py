@@ -108,32 +108,53 @@ def _slice(d):
 RECIPES = {
     "math": _math,
     "expression": _expression,
-    "stencil": lambda d: ({"u": d.wire}, {"expression": d.one(*STENCILS[: d.x.ndim**2 or 1]), "mode": d.one(*EDGES)}),
+    "stencil": lambda d: (
+        {"u": d.wire},
+        {"expression": d.one(*STENCILS[: d.x.ndim**2 or 1]), "mode": d.one(*EDGES)},
+    ),
     "constant": lambda d: ({}, {"value": d.one(3, [1.5, "nan"], [[1, -2], [3, 4]], [True])}),
     "fill": lambda d: ({}, {"shape": d.shape(), "value": d.one(1.5, 2, True)}),
-    "arange": lambda d: ({}, {"start": d.one(0, -3), "stop": d.one(0, 9, 4100), "step": d.one(1, 3, 0.5)}),
+    "arange": lambda d: (
+        {},
+        {"start": d.one(0, -3), "stop": d.one(0, 9, 4100), "step": d.one(1, 3, 0.5)},
+    ),
     "coordinates": lambda d: ({}, {"shape": d.shape()}),
-    "random": lambda d: ({}, {"shape": d.shape(), "distribution": d.one("uniform", "normal", "bits")}),
+    "random": lambda d: (
+        {},
+        {"shape": d.shape(), "distribution": d.one("uniform", "normal", "bits")},
+    ),
     "shape": Draw.unary,
     "cast": lambda d: d.unary(dtype=d.one(*REAL, "complex64")),
     "reshape": lambda d: d.unary(shape=d.one([d.x.size], list(d.x.shape[::-1]), [1, *d.x.shape])),
     "transpose": lambda d: d.unary(axes=d.random.sample(range(d.x.ndim), d.x.ndim)),
     "slice": _slice,
-    "pad": lambda d: d.unary(width=d.one(1, 4, [0, 3]), mode=d.one("constant", "edge", "reflect", "wrap")),
+    "pad": lambda d: d.unary(
+        width=d.one(1, 4, [0, 3]), mode=d.one("constant", "edge", "reflect", "wrap")
+    ),
     "concatenate": _joined,
     "stack": _joined,
     "record": lambda d: ({"p": d.wire, "q": d.like([d.rows], d.one(*REAL))}, {}),
     "field": lambda d: d.unary(name=d.one("p", "q")),
-    "gather": lambda d: ({"x": d.wire, "indices": d.indices(5 * bool(d.rows), -d.rows, d.rows)}, {}),
+    "gather": lambda d: (
+        {"x": d.wire, "indices": d.indices(5 * bool(d.rows), -d.rows, d.rows)},
+        {},
+    ),
     "scatter": _scatter,
     "reduce": lambda d: d.unary(
         op=d.one("sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"),
         axis=d.one(None, d.axis()),
         skip_nan=d.one(False, False, True),
     ),
-    "scan": lambda d: d.unary(op=d.one("sum", "prod", "min", "max"), axis=d.axis(), exclusive=d.one(False, True)),
-    "sort": lambda d: d.unary(descending=d.one(False, True), algorithm=d.one("auto", "bitonic", "radix")),
-    "compact": lambda d: ({"x": d.wire, "mask": d.like(d.one(d.x.shape, d.x.shape[:1]), "bool")}, {}),
+    "scan": lambda d: d.unary(
+        op=d.one("sum", "prod", "min", "max"), axis=d.axis(), exclusive=d.one(False, True)
+    ),
+    "sort": lambda d: d.unary(
+        descending=d.one(False, True), algorithm=d.one("auto", "bitonic", "radix")
+    ),
+    "compact": lambda d: (
+        {"x": d.wire, "mask": d.like(d.one(d.x.shape, d.x.shape[:1]), "bool")},
+        {},
+    ),
     "histogram": lambda d: d.unary(bins=d.one(1, 8, 64), range=[-4, 4]),
     "emit": lambda d: ({"x": d.wire, "counts": d.indices(d.rows, 0, 3)}, {}),
     "convolve": lambda d: (
@@ -143,20 +164,36 @@ RECIPES = {
     "gaussian": lambda d: d.filtered(sigma=d.one(0.5, 1.5)),
     "sobel": lambda d: d.filtered(axis=d.one(None, d.axis())),
     "median": lambda d: d.filtered(size=d.one(2, 3)),
-    "morphology": lambda d: d.filtered(op=d.one("erode", "dilate", "open", "close", "tophat"), size=d.one(2, 3, 9)),
-    "resize": lambda d: d.unary(shape=[d.one(1, 5, 12) for _ in d.x.shape[:2]], filter=d.one("linear", "area")),
-    "color": lambda d: ({"x": d.like([3, d.one(1, 5), 3], "float32")}, {"to": d.one("gray", "rgba")}),
+    "morphology": lambda d: d.filtered(
+        op=d.one("erode", "dilate", "open", "close", "tophat"), size=d.one(2, 3, 9)
+    ),
+    "resize": lambda d: d.unary(
+        shape=[d.one(1, 5, 12) for _ in d.x.shape[:2]], filter=d.one("linear", "area")
+    ),
+    "color": lambda d: (
+        {"x": d.like([3, d.one(1, 5), 3], "float32")},
+        {"to": d.one("gray", "rgba")},
+    ),
     "colormap": lambda d: d.unary(range=[-4, 4]),
     "otsu": lambda d: d.unary(bins=16),
     "label": lambda d: ({"x": d.like(d.x.shape, "bool")}, {"connectivity": d.one(None, 1)}),
     "measure": lambda d: ({"labels": d.like(d.x.shape, "int32"), "x": d.wire}, {}),
     "fft": lambda d: d.unary(axes=d.one(None, [-1]), inverse=d.one(False, True)),
-    "matmul": lambda d: ({"a": d.wire, "b": d.like([*d.x.shape[-1:], d.one(1, 5)], d.one(*REAL))}, {}),
+    "matmul": lambda d: (
+        {"a": d.wire, "b": d.like([*d.x.shape[-1:], d.one(1, 5)], d.one(*REAL))},
+        {},
+    ),
     "contour": lambda d: ({"x": d.like([d.one(1, 6), 5], "float32")}, {"level": 0.3}),
     "isosurface": lambda d: ({"x": d.like([3, d.one(1, 4), 5], "float32")}, {"level": 0.3}),
-    "splat": lambda d: ({"points": d.like([9, 2], "float32")}, {"shape": [4, 4], "range": [[-4, 4], [-4, 4]]}),
-    "kernel": lambda d: ({"x": d.like([d.x.size], "float32")}, {"source": SHADER, "uniforms": {"gain": 2}}),
-}  # fmt: skip
+    "splat": lambda d: (
+        {"points": d.like([9, 2], "float32")},
+        {"shape": [4, 4], "range": [[-4, 4], [-4, 4]]},
+    ),
+    "kernel": lambda d: (
+        {"x": d.like([d.x.size], "float32")},
+        {"source": SHADER, "uniforms": {"gain": 2}},
+    ),
+}
 
 SETTINGS = [
     {"mode": "cover", "local": [8, 4]},
