@@ -1,9 +1,12 @@
-"""The node reference, in Markdown, from the signatures of the node functions."""
+"""The node reference and the file's JSON Schema, from the signatures and models themselves."""
 
 import json
 from collections import defaultdict
+from typing import Any
 
 from ..dtypes import to_json
+from ..graph.file import GraphFile
+from ..kernel.dispatch import Dispatch
 from ..kernel.node import NodeType, node_type, node_types
 from ..kernel.signature import REQUIRED, Param
 
@@ -58,3 +61,14 @@ def reference() -> str:
         own = [describe_type(kind.name) for kind in kinds if "." not in kind.name]
         parts += [f"## {family.capitalize()}", *own] if own else []
     return "\n\n".join(parts) + "\n"
+
+
+def schema() -> dict[str, Any]:
+    """The form of a graph file. What each type's parameters allow is for `validate` to say."""
+    whole = GraphFile.model_json_schema()
+    node = whole["$defs"]["Node"]["properties"]
+    node["type"]["examples"] = [name for name in node_types() if "." not in name]
+    node["dispatch"] = {"anyOf": [{"$ref": "#/$defs/Dispatch"}, {"type": "null"}]}
+    whole["$defs"]["Dispatch"] = Dispatch.model_json_schema()
+    whole["properties"]["nodes"]["propertyNames"] = {"pattern": "^[^.]+$"}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **whole}

@@ -1,0 +1,62 @@
+"""The manual's samples run, its links lead somewhere, and its generated pages are current."""
+
+import json
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kernelwire as kw
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The other pages have tests of their own, beside the files that their samples need.
+SELF_CONTAINED = ["README", "getting-started", "dispatch", "python", "architecture"]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p.stem in SELF_CONTAINED], ids=lambda p: p.name
+)
+def test_samples_run(page, tmp_path):
+    commands = [
+        line[2:]
+        for block in blocks(page, "console")
+        for line in block.splitlines()
+        if line[:2] == "$ "
+    ]
+    program = "\n".join(blocks(page, "python"))
+    assert program
+    for arguments in [["-c", program], *(["-m", *shlex.split(line)] for line in commands)]:
+        subprocess.run([sys.executable, *arguments], cwd=tmp_path, check=True)
+
+
+def test_the_sample_graph_is_valid():
+    (text,) = blocks(ROOT / "docs" / "format.md", "json")
+    assert kw.Graph.from_dict(json.loads(text)).problems() == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.S)
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", prose):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), link
+
+
+def test_generated_pages_are_current():
+    for name, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]().items():
+        assert (ROOT / "docs" / name).read_text("utf-8") == text, "run `make docs`"
