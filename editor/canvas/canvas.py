@@ -57,7 +57,7 @@ class Canvas:
         self._ruler = Ruler(theme)
         self.mouse = Mouse(self.board, self._ruler.crumb)
         self.tip: tips.Tip | None = None
-        self._corner: Point = (0, 0)
+        self.corner: Point = (0, 0)
         # Dear PyGui may call back on a thread of its own.
         self._wheel: deque[float] = deque()
         self._had_keys = self._tip_is_due = False
@@ -92,7 +92,7 @@ class Canvas:
         if (size, self._theme.scale) != (view.size, view.ui) or not self._painted:
             view.size, view.ui, board.popup = size, self._theme.scale, None
             dpg.configure_item(self._drawlist, width=int(size[0]), height=int(size[1]))
-        self._corner = box.corner
+        self.corner = box.corner
         if board.follow(self._live.snapshot):
             self.mouse.cancel()
         self._had_keys = board.popup is not None or self.mouse.gesture is not None
@@ -105,12 +105,12 @@ class Canvas:
                 self.mouse.cancel()
             self.mouse.feed(pointer)
         board.follow()
-        self.typist.show(self._corner)
+        self.typist.show(self.corner)
         if self._ruler.is_ready:
             self._paint(pointer.time)
 
     def read_pointer(self) -> Pointer:
-        x, y = minus(dpg.get_mouse_pos(local=False), self._corner)
+        x, y = minus(dpg.get_mouse_pos(local=False), self.corner)
         return Pointer(
             (x, y),
             left=dpg.is_mouse_button_down(dpg.mvMouseButton_Left),
@@ -148,7 +148,7 @@ class Canvas:
         return self.to_window(self.board.scene.place_of(id, name))
 
     def to_window(self, place: Point) -> Point:
-        x, y = plus(self.board.view.to_screen(place), self._corner)
+        x, y = plus(self.board.view.to_screen(place), self.corner)
         return round(x), round(y)
 
     def texts(self, id: str) -> list[str]:

@@ -33,7 +33,7 @@ class MinimapPainter:
             if map:
                 dpg.draw_image(self._texture, map.box[:2], map.box[2:], parent=self._item)
         if map:
-            under.box(under.unscaled(map.box), faded(theme.WELL, 0.94), 6, colors.EDGE)
+            under.box(under.unscaled(map.box), theme.WELL, 6, colors.EDGE)
             seen, room = map.view.box_on_screen(board.view.seen), map.box.grown(-3)
             corners = (Box(*point, *point).within(room).corner for point in (seen[:2], seen[2:]))
             frame = over.unscaled(Box.around(corners).grown(1))

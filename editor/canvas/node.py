@@ -79,8 +79,9 @@ def paint(pen: Pen, look: Look, detail: Detail, thumbnails: Thumbnails) -> None:
 
 
 def _far_preview(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
-    if card.reading.preview and box.height > 20:
-        thumbnails.draw(card.reading.preview, pen.parent, pen.pixels(box), pen.scale * 2)
+    if (preview := card.reading.preview) and box.height > 20:
+        larger = 1 if preview.kind == "queue" else 2
+        thumbnails.draw(preview, pen.parent, pen.pixels(box), pen.scale * larger)
 
 
 def _bypassed(pen: Pen, card: Card) -> None:
@@ -125,14 +126,14 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
             if pen.rounds(ROUNDING):
                 pen.box(box._replace(bottom=box.top + ROUNDING), colors.FOOTER)
         case "figure":
-            color = ink if part.bad else theme.FAINT if part.unset or reading.stale else theme.GOOD
-            used = pen.text(part.value, box, color, TINY, right=True)
-            pen.text(part.text, box._replace(right=box.right - used - 3), theme.MUTED, TINY)
+            color = theme.FAINT if reading.stale else theme.GOOD
+            used = pen.text(part.value, box, color, SMALL, right=True)
+            pen.text(part.text, box._replace(right=box.right - used - 6), theme.MUTED, SMALL)
         case "error" | "warning":
             failed = part.style == "error"
             pen.box(box, theme.ERROR_FILL if failed else colors.WARNING_FILL, 4)
             color = colors.ERROR_TEXT if failed else theme.WARNING
-            pen.lines(part.text.splitlines(), box.grown(-4), color, SMALL, LINE)
+            pen.lines(part.text.splitlines(), box.grown(-4).moved((2, 0)), color, TINY, LINE)
 
 
 def _field(pen: Pen, part: Part, hovered: bool) -> None:

@@ -94,7 +94,7 @@ class OverlayPainter:
     def _tip(self, pen: Pen, tip: Tip) -> None:
         screen = pen.unscaled(self._board.view.screen).grown(-6)
         room = min(TIP_WIDTH, screen.width - 24)
-        lines = self._ruler.wrapped(tip.text, room, NORMAL, 14)
+        lines = self._ruler.wrapped(tip.text.replace("`", ""), room, NORMAL, 14)
         widths = [self._ruler.width(tip.title, NORMAL, "bold")]
         width = min(max([*widths, *(self._ruler.width(line, NORMAL) for line in lines)]), room) + 22
         height = 17 * (len(lines) + bool(tip.title)) + 12

@@ -95,7 +95,7 @@ class Pen:
 
     def width(self, thick: float) -> int:
         """A line of whole pixels is a third of the triangles of any other."""
-        return max(round(thick * self.scale), 1)
+        return max(round(thick * self.scale + 0.35), 1)
 
     def box(
         self,
@@ -129,6 +129,14 @@ class Pen:
         """Write one line, level with the middle of a box and cut to fit it, and give its width."""
         # Each size is another set of glyphs to rasterise, so sizes are whole pixels.
         height = max(int(size * self.scale + 0.3), 1)
+        # Zoomed out, text shrinks less than its line does, for as long as it fits.
+        roomy = min(
+            int(box.height * self.scale * 0.95),
+            int(size * 0.8 * self.ruler.theme.scale),
+            height + 2,
+        )
+        if roomy > height and self.ruler.width(text[:300], roomy, face) <= box.width * self.scale:
+            height = roomy
         text = self.ruler.fitted(text, box.width * self.scale, height, face)
         if not text:
             return 0
@@ -173,7 +181,7 @@ class Pen:
             radius * self.scale,
             fill=fill,
             color=edge,
-            thickness=self.width(1.4),
+            thickness=self.width(1),
             segments=4 if diamond else round(min(6 + 1.5 * radius * self.scale, 24)),
             parent=self.parent,
         )

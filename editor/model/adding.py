@@ -43,7 +43,10 @@ def _open(
     def find(text: str) -> list[Item]:
         items = []
         for group, found in groupby(search(every, text, fits), lambda offer: offer.group):
-            items += [Item(group), *(Item(o.name, partial(take, o), o.summary) for o in found)]
+            items += [
+                Item(group),
+                *(Item(o.name, partial(take, o), o.summary.replace("`", "")) for o in found),
+            ]
         return items
 
     board.popup = Chooser(board.view, board.here, find, prompt, 400, explains=True)

@@ -12,7 +12,9 @@ from .cards import WIDTH
 from .geometry import Point, whole
 
 COLUMN, GAP = WIDTH + 64, 24
-SWEEPS = 3
+SWEEPS, LONGEST_LANE = 3, 12
+# A wire runs this far below the top of a card.
+LANE = 40
 
 
 def arranged(document: Document, heights: Mapping[str, float], corner: Point) -> dict[str, Point]:
@@ -58,6 +60,8 @@ def _columns(graph: "nx.DiGraph[str]") -> list[list[str]]:
 
 def _block(graph: "nx.DiGraph[str]", heights: Mapping[str, float]) -> dict[str, Point]:
     columns = _columns(graph)
+    lanes = _add_lanes(graph, columns)
+    heights = {id: LANE if id in lanes else heights[id] for id in graph}
     tops: dict[str, float] = dict.fromkeys(graph, 0.0)
 
     def settle(column: list[str], joined: Callable[[str], list[str]]) -> None:
@@ -70,8 +74,24 @@ def _block(graph: "nx.DiGraph[str]", heights: Mapping[str, float]) -> dict[str, 
             settle(column, lambda id: list(graph.succ[id]))
         for column in columns:
             settle(column, lambda id: list(graph.pred[id]))
-    top = min(tops.values())
-    return {id: (n * COLUMN, tops[id] - top) for n, ids in enumerate(columns) for id in ids}
+    top = min(tops[id] for id in graph if id not in lanes)
+    places = {id: (n * COLUMN, tops[id] - top) for n, ids in enumerate(columns) for id in ids}
+    return {id: place for id, place in places.items() if id not in lanes}
+
+
+def _add_lanes(graph: "nx.DiGraph[str]", columns: list[list[str]]) -> set[str]:
+    """Lead each long wire through a stand-in in every column that it skips, to keep a way clear."""
+    column = {id: number for number, ids in enumerate(columns) for id in ids}
+    for source, reader in list(graph.edges):
+        skipped = range(column[source] + 1, column[reader])
+        if 0 < len(skipped) <= LONGEST_LANE:
+            # No node's id has a dot. Wires from one node share their lane.
+            lane = [f"{source}.{number}" for number in skipped]
+            for number, id in zip(skipped, lane, strict=True):
+                columns[number] += [id] * (id not in graph)
+            graph.remove_edge(source, reader)
+            nx.add_path(graph, [source, *lane, reader])
+    return set(graph) - column.keys()
 
 
 def _stacked(

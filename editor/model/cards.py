@@ -22,7 +22,7 @@ from .rows import Row, folded, in_use, outputs_of, rows_of
 from .values import brief, is_number
 
 WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
-PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 40, "text": 48, "number": 30}
+PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 48, "text": 48, "number": 30}
 # The letters on a line of a message, and its most lines. The whole of it shows on hover.
 LETTERS, MOST_LINES = 35, 5
 
@@ -142,21 +142,23 @@ class _Builder:
             top = self.y + 3
             self.y = top + PREVIEWS.get(preview.kind, 48)
             self.parts.append(Part("preview", "preview", Box(PAD, top, WIDTH - PAD, self.y)))
-            remark = "stale" if self.reading.stale else "" if preview.data is None else preview.text
-            form = "queues" if preview.kind == "queue" else preview.form.describe()
+            is_queue = preview.kind == "queue"
+            remark = "" if preview.data is None or is_queue else preview.text
+            remark = "stale" if self.reading.stale else remark
+            form = "queues" if is_queue else preview.form.describe()
             box = Box(PAD, self.y + 1, WIDTH - PAD, self.y + 1 + LINE)
             self.parts.append(Part("caption", "caption", box, form, remark, f"{form}\n{remark}"))
             self.y = box.bottom - 2
 
-    def footer(self, rows: int) -> None:
+    def footer(self) -> None:
         top = self.y + 4
-        self.parts.append(Part("footer", "footer", Box(0, top, WIDTH, top + rows * ROW + 7)))
+        self.parts.append(Part("footer", "footer", Box(0, top, WIDTH, top + ROW)))
         self.y = top + 4
 
     def dispatch(self, setting: dispatch.Setting, pin: bool) -> None:
         reading, setting = self.reading, setting or {}
         launch, bad = reading.launch, reading.bad_dispatch
-        self.footer(2)
+        self.footer()
 
         def add(name: str, style: Style, box: Box, text: str, value: str, hint: str) -> None:
             hint, unset = reading.error if bad else hint, name not in setting
@@ -170,30 +172,30 @@ class _Builder:
             self.input_pin("dispatch", DISPATCH, None, "Indirect dispatch: groups, or a count")
         self.y += ROW
         groups = _sizes(setting.get("groups") if bad or not launch else launch.groups)
-        add("groups", "field", self.line(right=116), "groups", groups, "Workgroups of the launch")
+        add("groups", "field", self.line(), "groups", groups, "Workgroups of the launch")
+        self.y += ROW
         if launch and not bad:
             idle = f"{dispatch.spell_share(dispatch.idle_share(launch))} idle"
+            more = f" · {reading.launches} launches" * (reading.launches > 1)
             hint = f"{launch.idle:,} of {launch.threads:,} threads have no element"
-            hint += f"\n{reading.launches} launches in {reading.time}" * (reading.launches > 1)
-            self.parts.append(
-                Part("figures", "figure", self.line(120, 214), idle, reading.time, hint)
-            )
-        else:
-            remark = "invalid" if bad else reading.remark
-            self.parts.append(
-                Part("figures", "figure", self.line(120), "", remark, bad=bad, unset=True)
-            )
-        self.y += ROW - 2
+            self.figures(idle + more, reading.time, hint)
+        elif not bad:
+            self.figures(reading.remark, "", "")
+
+    def figures(self, text: str, time: str, hint: str) -> None:
+        box = Box(PAD + 1, self.y, WIDTH - PAD - 1, self.y + LINE + 1)
+        self.parts.append(Part("figures", "figure", box, text, time, hint))
+        self.y = box.bottom - 2
 
     def totals(self) -> None:
-        self.footer(1)
+        self.footer()
         launches = f"{self.reading.launches} launch{'es' * (self.reading.launches != 1)}"
-        hint = "Double-click to enter"
-        self.parts.append(Part("figures", "figure", self.line(), launches, self.reading.time, hint))
-        self.y += ROW - 2
+        self.figures(launches, self.reading.time, "Double-click to enter")
 
     def message(self, style: Style, text: str, most: int) -> None:
-        lines = textwrap.wrap(text[:400], LETTERS, max_lines=most, placeholder=" …")
+        lines = textwrap.wrap(
+            text[:400].replace("`", ""), LETTERS, max_lines=most, placeholder=" …"
+        )
         box = Box.at((4, self.y + 5), WIDTH - 8, len(lines) * LINE + 8)
         self.parts.append(Part(style, style, box, "\n".join(lines), hint=text))
         self.y = box.bottom - 1

@@ -104,7 +104,12 @@ def _choose_mode(board: Board, id: str, box: Box) -> None:
         set_dispatch(board, id, dispatch.with_mode(setting, mode, card.reading.launch))
 
     items = [
-        Item(mode, partial(choose, mode), dispatch.MODE_HELP[mode], mode == setting.get("mode"))
+        Item(
+            mode,
+            partial(choose, mode),
+            dispatch.MODE_HELP[mode],
+            mode == setting.get("mode", "auto"),
+        )
         for mode in dispatch.MODES
         if mode != "indirect" or card.input(edits.DISPATCH)
     ]

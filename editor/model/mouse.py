@@ -46,15 +46,16 @@ class Mouse:
         self.hover = Hit()
         self.gesture: Gesture | None = None
         self._press: Press | None = None
-        self._clicked: Pointer | None = None
+        self._clicked: tuple[Pointer, int] | None = None
         self._hovered_in: object = None
         self._was_selected = False
-        self._revision = 0
+        self._revision = self._frames = 0
 
     def feed(self, pointer: Pointer) -> None:
         if self._board.state.revision != self._revision:
             # A command has changed the document, and what was being dragged may be gone.
             self.gesture = self._press = None
+        self._frames += 1
         self._follow(pointer)
         self._revision = self._board.state.revision
 
@@ -197,7 +198,7 @@ class Mouse:
 
     def _click(self, press: Press) -> None:
         board, state, hit, pointer = self._board, self._board.state, press.hit, press.pointer
-        before, self._clicked = self._clicked, pointer
+        before, self._clicked = self._clicked, (pointer, self._frames)
         if hit.pin or pointer.alt:
             return
         if pointer.shift or pointer.ctrl:
@@ -212,13 +213,14 @@ class Mouse:
             and hit.part.style in ("field", "ghost", "choice", "check", "fold")
         ):
             fields.click(board, hit.node, hit.part)
-        elif (
-            before
-            and pointer.time - before.time < DOUBLE_SECONDS
-            and dist(pointer.at, before.at) <= DRAG_PIXELS * board.view.ui
-        ):
+        elif before and self._is_double(*before, pointer):
             self._clicked = None
             self._double_click(hit)
+
+    def _is_double(self, first: Pointer, frame: int, second: Pointer) -> bool:
+        # When frames are slow, clicks queue up and then come as fast as frames can carry them.
+        soon = second.time - first.time < DOUBLE_SECONDS or self._frames - frame <= 2
+        return soon and dist(first.at, second.at) <= DRAG_PIXELS * self._board.view.ui
 
     def _double_click(self, hit: Hit) -> None:
         board = self._board

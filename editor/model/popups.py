@@ -47,23 +47,31 @@ class Chooser:
     width: float = 220
     explains: bool = False
     text: str = field(default="", init=False)
+    index: int = field(default=-1, init=False)
 
     def __post_init__(self) -> None:
-        self.index: int
-        self.search("")
-        self.index = next((n for n, item in enumerate(self.items) if item.chosen), self.index)
         ui = self.view.ui
-        around = 2 * MARGIN + SEARCH * bool(self.prompt) + FOOT * self.explains
-        fitting = int((self.view.size[1] / ui - around - 16) // LINE)
-        most = MOST_LINES if self.prompt else fitting
-        self.lines = max(min(len(self.items), most, fitting), 1)
-        box = Box.at(self.corner, self.width * ui, (around + self.lines * LINE) * ui)
-        self.box = box.within(self.view.screen.grown(-6 * ui))
+        self._around = 2 * MARGIN + SEARCH * bool(self.prompt) + FOOT * self.explains
+        fitting = max(int((self.view.size[1] / ui - self._around - 16) // LINE), 1)
+        self._most = min(MOST_LINES, fitting) if self.prompt else fitting
+        self.search("")
+        self.corner = self.box.within(self.view.screen.grown(-6 * ui)).corner
+        self.index = next((n for n, item in enumerate(self.items) if item.chosen), self.index)
         self.step(0)
 
     def search(self, text: str) -> None:
         self.text, self.items, self.first = text, self.find(text), 0
         self.index = next((n for n, item in enumerate(self.items) if item.run), -1)
+
+    @property
+    def lines(self) -> int:
+        return min(max(len(self.items), 1), self._most)
+
+    @property
+    def box(self) -> Box:
+        """It shrinks from below as the search narrows, so the search field stays where it is."""
+        ui = self.view.ui
+        return Box.at(self.corner, self.width * ui, (self._around + self.lines * LINE) * ui)
 
     @property
     def current(self) -> Item | None:

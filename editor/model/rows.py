@@ -28,6 +28,7 @@ ESSENTIAL = {
     "repeat": ("count", "until"),
     "subgraph": (),
 }
+SELDOM = ("antialias", "cval", "keepdims", "skip_nan", "stream", "truncate")
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +154,7 @@ def _worth_showing(node: Node, params: list[Row]) -> Iterator[Row]:
     for row in params:
         assert row.param
         usual = row.param.default not in (None, ()) or row.param.widget == "file"
-        if row.name in essential if essential is not None else usual:
+        if row.name in essential if essential is not None else usual and row.name not in SELDOM:
             yield row
 
 

@@ -1,0 +1,192 @@
+"""The canvas in the real window, worked with the mouse and the keyboard."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from kernelwire.editor import theme
+from tests.editor.model.desk import chain, node
+
+LAYOUT = {"ramp": [0, 0], "twice": [290, 0], "less": [580, 0], "result": [870, 0]}
+# Below the graph once it is framed, and clear of the minimap.
+EMPTY = (300, 480)
+CANVAS = "(*app.canvas.corner, *map(sum, zip(app.canvas.corner, app.canvas.board.view.size)))"
+
+
+def at(id, part="title"):
+    return f"app.canvas.where({id!r}, {part!r})"
+
+
+def on_wire(id, port):
+    return f"app.canvas.to_window(app.canvas.board.scene.links[{id!r}, ('inputs', {port!r})].box.middle)"
+
+
+def says(id, text):
+    return f"{text!r} in app.canvas.texts({id!r})"
+
+
+def shown(id, part):
+    return f"app.canvas.board.scene.cards[{id!r}].part({part!r}).value"
+
+
+def enter(editor, text):
+    """Type into the field or the palette that has been opened."""
+    editor.until("app.canvas.typist.ready")
+    editor.type(text)
+    editor.key("Return")
+
+
+def undo_all(editor):
+    for _ in range(30):
+        if not editor.ask("state.undo_label"):
+            break
+        editor.key("ctrl+z")
+    assert not editor.ask("state.dirty")
+
+
+def test_a_graph_built_in_the_window_runs_headless_to_the_same_numbers(launch, tmp_path):
+    editor = launch({})
+    editor.move((60, 120))
+    editor.key("shift+a")
+    enter(editor, "arange")
+    editor.click(at("arange", "field:stop"))
+    enter(editor, "100")
+    editor.click((350, 120), times=2)
+    enter(editor, "sqrt")
+    editor.drag(at("arange", "out:out"), at("sqrt", "in:a"))
+    editor.drag(at("sqrt", "out:out"), (640, 160))
+    enter(editor, "output")
+    for local, groups, idle in (("50", "2", "0% idle"), ("16", "7", "11% idle")):
+        editor.click(at("sqrt", "local"))
+        enter(editor, local)
+        editor.until(f"{shown('sqrt', 'groups')} == {groups!r} and {says('sqrt', idle)}")
+    editor.click((350, 470), times=2)
+    enter(editor, "reduce")
+    editor.key("Home")
+    editor.drag(at("sqrt", "out:out"), at("reduce"))
+    total = float(editor.until("snapshot.previews['reduce'].text"))
+    editor.key("ctrl+s")
+    editor.until("not state.dirty")
+
+    run = ["run", "graph.json", "--output", "output=out.npy", "--report", "report.json"]
+    subprocess.run([sys.executable, "-m", "kernelwire", *run], cwd=tmp_path, check=True)
+    values = np.load(tmp_path / "out.npy")
+    np.testing.assert_allclose(values, np.sqrt(np.arange(100)), rtol=1e-5)
+    assert values.sum() == pytest.approx(total, rel=1e-6)
+    launch = json.loads((tmp_path / "report.json").read_text())["nodes"]["sqrt"]["launches"][0]
+    assert (launch["local"], launch["groups"], launch["idle"]) == ([16, 1, 1], [7, 1, 1], 12)
+
+
+def test_looking_around_selecting_and_arranging(launch):
+    editor = launch(chain(), layout=LAYOUT)
+    home = editor.ask(at("less"))
+    editor.wheel(home, 4)
+    assert editor.ask(at("less")) == pytest.approx(home, abs=2)
+    assert editor.ask(at("result"))[0] - home[0] > 400
+    editor.drag(EMPTY, (EMPTY[0] - 100, EMPTY[1] - 20), button=2)
+    assert editor.ask(at("less")) == pytest.approx((home[0] - 100, home[1] - 20), abs=2)
+    right, bottom = editor.ask(CANVAS)[2:]
+    editor.click((right - 155, bottom - 62))
+    assert 0 < editor.ask(at("ramp"))[0] < right
+    editor.key("Home")
+    assert editor.ask(at("less")) == home
+
+    editor.drag(EMPTY, at("less"))
+    assert editor.ask("state.selection") == ("less", "twice")
+    assert editor.count(theme.SELECTED, CANVAS) > 300
+    editor.drag(at("twice"), (home[0] - 400, home[1] + 60))
+    assert editor.ask("state.root.layout['less'][1]") > 50
+    editor.key("alt+a", "l")
+    assert len({y for _, y in editor.ask("state.root.layout").values()}) == 1
+
+    editor.click(at("less"))
+    editor.key("m")
+    editor.until(says("less", "bypassed"))
+    editor.key("F2")
+    # Each of these letters is a shortcut too.
+    enter(editor, "maxl n")
+    assert editor.ask("state.root.nodes['result'].inputs") == {"x": "maxl n"}
+    editor.key("shift+d")
+    assert editor.ask("state.root.nodes['maxl n_2'].inputs") == {"a": "twice", "b": 1}
+    editor.click(at("maxl n_2"), button=3)
+    editor.key("Up", "Return")
+    editor.move((100, 400))
+    editor.key("n")
+    enter(editor, "First")
+    editor.type("second")
+    editor.click((600, 60))
+    assert editor.ask("(len(state.root.nodes), state.root.notes['note'].text)") == (
+        4,
+        "First\nsecond",
+    )
+    undo_all(editor)
+
+
+def test_wires_numbers_and_dispatch(launch):
+    loose = {"minus": node("math", {"op": "negate"})}
+    editor = launch(chain() | loose, layout=LAYOUT | {"minus": [580, 300]})
+    editor.move(on_wire("less", "a"))
+    assert editor.until("app.canvas.tip.title") == "100 float32"
+    editor.drag(at("less", "out:out"), at("twice", "in:b"))
+    assert "cycle" in editor.until("app.canvas.tip.text") and not editor.ask("state.dirty")
+
+    editor.drag(at("less", "out:out"), EMPTY)
+    listed = editor.until("[item.label for item in app.canvas.board.popup.items]")
+    assert "gaussian" in listed and "dequeue" not in listed and "arange" not in listed
+    editor.key("Escape")
+    editor.drag(at("minus"), on_wire("result", "x"))
+    assert editor.ask("state.root.nodes['result'].inputs") == {"x": "minus"}
+
+    x, y = editor.ask(at("less", "field:b"))
+    editor.drag((x, y), (x + 30, y))
+    assert editor.ask("state.root.nodes['less'].inputs['b']") == 6
+    editor.key("ctrl+z")
+    assert editor.ask("state.root.nodes['less'].inputs['b']") == 1
+    editor.click(at("ramp", "field:stop"))
+    enter(editor, "many")
+    assert "cannot be" in editor.until("app.canvas.tip.text")
+    editor.until("app.canvas.typist.ready")
+    editor.key("ctrl+a")
+    enter(editor, "640.0")
+    editor.until(says("twice", "640 float32"))
+
+    editor.key("shift+f")
+    editor.until("snapshot.fused")
+    assert editor.count(theme.FUSED, CANVAS, within=30) > 300
+    editor.click(at("twice", "mode"))
+    editor.key("Down", "Return")
+    editor.click(at("twice", "local"))
+    calm = editor.count(theme.ERROR_FILL, CANVAS, within=2)
+    enter(editor, "64x64")
+    assert editor.ask("state.root.nodes['twice'].dispatch") == {"mode": "cover", "local": [64, 64]}
+    assert "this device allows" in " ".join(
+        " ".join(editor.ask("app.canvas.texts('twice')")).split()
+    )
+    assert editor.count(theme.ERROR_FILL, CANVAS, within=2) > calm + 2000
+    undo_all(editor)
+
+
+def test_grouping_and_copying_to_another_window(launch, tmp_path):
+    editor = launch(chain(), layout=LAYOUT)
+    editor.select("twice")
+    editor.key("ctrl+shift+g")
+    editor.click(at("loop", "field:count"))
+    enter(editor, "3")
+    editor.click(at("loop"), times=2)
+    editor.until(f"state.path == ('loop',) and {says('twice', '100 float32')}")
+    left, top = editor.ask(CANVAS)[:2]
+    editor.click((left + 30, top + 22))
+    assert editor.ask("state.path") == ()
+    editor.key("a", "ctrl+g")
+    assert editor.ask("sorted(state.root.nodes)") == ["group", "result"]
+    editor.key("a", "ctrl+c")
+
+    (empty := tmp_path / "other.json").write_text('{"kernelwire": 1, "nodes": {}}')
+    other = launch(empty)
+    other.move((100, 100))
+    other.key("ctrl+v")
+    other.until(says("result", "100 float32"))
+    assert other.ask("state.root.nodes") == editor.ask("state.root.nodes")
