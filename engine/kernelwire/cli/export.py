@@ -1,5 +1,6 @@
 """`kernelwire export`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -48,6 +49,9 @@ def in_worker(
     from ..api.export import export
     from ..api.graph import load
 
+    if spirv:
+        # Khronos' compiler lacks some of the vendors' extensions that the fastest kernels use.
+        os.environ["KERNELWIRE_PORTABLE"] = "1"
     graph = load(name)
     graph.set(params)
     return export(graph.document, folder, inputs, spirv)

@@ -26,7 +26,7 @@ Json = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 ATOMIC_COUNTER_BUFFER, PACK_BUFFER, UNPACK_BUFFER = 0x92C0, 0x88EB, 0x88EC
 FIRST_TEXTURE_UNIT, READ_WRITE = 0x84C0, 0x88BA
-PROTOTYPE = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
+PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
 class BadCall(Exception):

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -143,6 +144,15 @@ def test_a_bad_call_is_refused_before_anything_runs(call, message):
     with pytest.raises(kw.KernelwireError, match=message) as refusal:
         batch(**call)
     assert refusal.value.exit_status == 2
+
+
+def test_a_scheduler_that_is_not_there_is_a_bad_call(monkeypatch):
+    monkeypatch.setattr("kernelwire.api.batch.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for port in (deaf.getsockname()[1], "port"):
+            with pytest.raises(kw.GraphError, match="no Dask scheduler answers"):
+                list(batch().run(f"tcp://127.0.0.1:{port}"))
 
 
 def test_files_of_one_shape_compile_once_and_sound_keeps_its_rate():

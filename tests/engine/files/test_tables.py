@@ -40,6 +40,7 @@ def read(tmp_path):
         "Depth, by site,,\n,,\nsite,depth,note\na,1.5,\nb,,\nc,-10.25,\n",
         '"An open quote\nsite,depth\na,1.5\nb,\nc,-10.25\n'.replace('"An', 'A 5"'),
         "site,depth\na\0,1.5\nb,\nc,-10.25\n\nMeasured at noon\n",
+        "# Tank 7\nsite,depth\na,1.5\n# pump changed\nb,\nc,-10.25\n",
         "sep=;\nsite;depth\na;1,5\nb;\nc;-10,25\n",
         " Site , DEPTH \n a , 1.5 \n b , NA \n c , −10.25 \n",
         "site,depth,\na,1.5,\nb,,\nc,-1.025E1,\n",

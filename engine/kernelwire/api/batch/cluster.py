@@ -10,7 +10,7 @@ from ..worker import WorkerDied
 from . import pipeline
 from .jobs import Job, Outcome
 
-CONNECT_SECONDS = 15
+CONNECT_SECONDS = 10
 # Jobs overlap within a share. Several shares a worker even out the load, and a lost one is small.
 LARGEST_SHARE = 16
 SHARES_A_WORKER = 4
@@ -22,8 +22,10 @@ def outcomes(work: pipeline.Work, jobs: Sequence[Job], address: str) -> Iterator
     except ImportError:
         raise GraphError("--scheduler needs Dask: pip install 'kernelwire[dask]'.") from None
     try:
+        # A client that is given a malformed address takes half a minute to give up.
+        distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise GraphError(f"no Dask scheduler answers at {address}: {error}.") from None
     with client:
         workers = max(len(client.nthreads()), 1)

@@ -91,7 +91,11 @@ class _Sheet:
         if (self.cells[:, self.width :] != "").any():
             raise self._too_long()
         # Spreadsheets save a blank row as separators alone. In one column, "" is a gap.
-        self.kept = np.flatnonzero((self.cells != "").any(axis=1) | (self.width == 1))
+        others = (self.cells[:, 1:] != "").any(axis=1)
+        kept = others | (self.cells[:, 0] != "") | (self.width == 1)
+        if "# " in self.body:
+            kept &= others | [not cell.startswith("# ") for cell in self.cells[:, 0]]
+        self.kept = np.flatnonzero(kept)
 
     def doubts(self) -> list[str]:
         last = self.cells[self.kept[-1]] if len(self.kept) else []
