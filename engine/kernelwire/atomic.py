@@ -12,9 +12,9 @@ from .errors import FileError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A name beside `path`, with its suffix, whose file takes the place of `path` at the end."""
+    """A name beside `path` whose file takes the place of `path` at the end."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.stem[:40]}.{secrets.token_hex(4)}{path.suffix}")
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield draft

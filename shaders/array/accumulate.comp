@@ -39,6 +39,10 @@ void main() {
         uint before = atomicAdd(totals[2 * at], words.x);
         atomicAdd(totals[2 * at + 1], words.y + uint(before + words.x < before));
 {% else %}
+{% if op != "add" %}
+        // Totals move only one way, so a stale read cannot skip a value that matters.
+        if ({{ op }}(totals[at], value) == totals[at]) continue;
+{% endif %}
         atomic{{ op | capitalize }}(totals[at], value);
 {% endif %}
     }

@@ -17,11 +17,12 @@ shared {{ type }} window{{ loop.index0 }}[{{ window[0] * window[1] }} + 2 * MARG
 {% endfor %}
 ivec2 corner;
 
-// The flat position in the grid of a cell of the window, and the reverse.
-int in_grid(ivec2 cell) {
-    ivec2 at = corner + cell;
-    return kw_wrap_near(at.y, GRID.y) * GRID.x + kw_wrap_near(at.x, GRID.x);
+ivec2 wrapped(ivec2 cell) {
+    return ivec2(kw_wrap_near(corner.x + cell.x, GRID.x), kw_wrap_near(corner.y + cell.y, GRID.y));
 }
+
+// The flat position in the grid of a cell of the window, and the reverse.
+int in_grid(ivec2 cell) { return wrapped(cell).y * GRID.x + wrapped(cell).x; }
 
 int in_window(int i) {
     ivec2 at = ivec2(uint(i) % uint(GRID.x), uint(i) / uint(GRID.x)) - corner;
@@ -46,8 +47,11 @@ void main() {
     corner = ivec2(kw_group_id.xy) * (WINDOW - 2 * RIM) - RIM;
     ivec2 top = ivec2(gl_LocalInvocationID.xy) * ivec2(1, ROWS);
     int first = MARGIN + top.y * WINDOW.x + top.x;
-    bool inside = all(greaterThanEqual(corner, ivec2(REACH)))
-        && all(lessThanEqual(corner + WINDOW + REACH, GRID));
+    ivec2 start = wrapped(top);
+{% if anywhere %}
+    bool inside = all(greaterThanEqual(start, ivec2(REACH)))
+        && all(lessThanEqual(start + ivec2(1, ROWS) + REACH, GRID));
+{% endif %}
 
     for (int row = 0; row < ROWS; row++) {
         int i = in_grid(top + ivec2(0, row));
@@ -62,13 +66,18 @@ void main() {
 {% endfor %}
         }
         barrier();
+{% if anywhere %}
         if (inside) {
-            advance_inside((corner.y + top.y) * GRID.x + corner.x + top.x, first);
+            advance_inside(start.y * GRID.x + start.x, first);
         } else {
 {% for row in range(rows) %}
             advance_anywhere(in_grid(top + ivec2(0, {{ row }})), {{ row }});
 {% endfor %}
         }
+{% else %}
+        // The stencil wraps as the window does, so no cell is near an edge.
+        advance_inside(0, first);
+{% endif %}
         barrier();
     }
     for (int row = 0; row < ROWS; row++) {

@@ -77,7 +77,8 @@ def _explained(error: ValidationError) -> str:
     where = f"{'.'.join(within[1:] if within[0] == 'nodes' else within)}: " if within else ""
     if first["type"] == "extra_forbidden":
         model = GraphFile if not within else Node if within[0] == "nodes" else Note
-        return f"{where}there is no key {key!r}. {suggest(key, model.model_fields)}"
+        keys = [field.alias or name for name, field in model.model_fields.items()]
+        return f"{where}there is no key {key!r}. {suggest(key, keys)}"
     if first["type"] == "missing" and within[:1] != ["layout"]:
         return f"{where}the key {key!r} is missing."
     return f"{where.removeprefix(': ')}{key}: {first['msg'].replace('Input', 'it')}."
@@ -95,14 +96,23 @@ def _as_typed(data: bytes) -> bytes:
     return _FILE_NAME.sub(lambda name: _ESCAPE.sub(lambda e: e[1] or b"\\\\", name[0]), data)
 
 
+def _hint(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    hints = {
+        "the file is empty": not error.doc.strip(),
+        "JSON has no comma after the last item": before[-1:] + after[:1] in (",}", ",]"),
+        "JSON has no comments": after.startswith(("//", "/*", "#")),
+        "JSON's quotes are straight double ones": after.startswith(("'", "“")),
+        "a backslash is written twice": "escape" in error.msg,
+    }
+    return next((hint for hint, fits in hints.items() if fits), error.msg.removesuffix(" at"))
+
+
 def loads(text: str | bytes, folder: Path | None = None, path: Path | None = None) -> Document:
     try:
         data = json.loads(text, object_pairs_hook=_unique)
     except json.JSONDecodeError as error:
-        escape = " A backslash is written \\\\, or / in a path." * ("escape" in error.msg)
-        raise GraphError(
-            f"line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}.{escape}"
-        ) from None
+        raise GraphError(f"line {error.lineno}, column {error.colno}: {_hint(error)}.") from None
     except UnicodeDecodeError:
         raise GraphError("this is not a graph file, which is UTF-8 text.") from None
     except (RecursionError, ValueError):

@@ -119,7 +119,7 @@ def node_type(name: str | Callable[..., Any]) -> NodeType:
             if part.partition(".")[0] == pack:
                 _load(part)
     if name not in _TYPES:
-        missing = pack not in _packs() and not any(n.startswith(f"{pack}.") for n in _TYPES)
+        missing = pack not in _packs() and all(n.partition(".")[0] != pack for n in _TYPES)
         advice = f"Install the pack {pack!r}." if missing else suggest(name, sorted(_TYPES))
         raise GraphError(f"there is no node type {name!r}. {advice}")
     return _TYPES[name]

@@ -4,6 +4,7 @@ A simulation's step is bound by memory, and this crosses memory once for all of 
 terms and their order are those of the single step, so the bits are too.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -75,7 +76,7 @@ class _Inside(_Anywhere):
 
     def __init__(self, around: Surroundings, fields: _Fields) -> None:
         super().__init__(around, fields)
-        self.reach, self.nested = 0, False
+        self.reach, self.nested, self.wraps = 0, False, True
 
     def _is_shift(self, term: Index | Inside, at: Position) -> bool:
         shape = self._fields.shape
@@ -91,12 +92,14 @@ class _Inside(_Anywhere):
             return super()._index(term, at)
         self.reach = max(self.reach, *(abs(axis.shift) for axis in term.axes))
         self.nested |= at.offset != 0
+        self.wraps &= all(axis.edge in (None, "wrap") for axis in term.axes)
         return replace(at, offset=at.offset + sum(axis.shift * axis.stride for axis in term.axes))
 
     def _inside(self, term: Inside, at: Position) -> str:
         if not self._is_shift(term, at):
             return super()._inside(term, at)
         self.reach = max(self.reach, *(abs(axis.shift) for axis in term.axes))
+        self.wraps = False
         return "1u"
 
     def _place(self, at: Position) -> str:
@@ -134,7 +137,9 @@ def several_passes(
     around, terms = Surroundings(uniforms, array, inlined, True), [inlined[n] for _, n in carried]
     try:
         probe = _Inside(around, fields)
-        _lines(probe, terms, {"0": Position("i")})
+        placed = any(
+            re.search(r"\bi\b", line) for line in _lines(probe, terms, {"0": Position("i")})
+        )
     except _Unfit:
         return None
     cells = limits.shared_bytes // (4 * len(carried)) - 2 * probe.reach * (WIDTH + 1)
@@ -143,6 +148,7 @@ def several_passes(
     if probe.nested or probe.reach not in PASSES or height < 32 or blocks > limits.storage_blocks:
         return None
     passes, column = PASSES[probe.reach], {str(r): Position("i", r * shape[1]) for r in range(ROWS)}
+    anywhere = _lines(_Anywhere(around, fields), terms, {"row": Position("i")})
     kernel = TILE.using(
         width=shape[1],
         height=shape[0],
@@ -152,7 +158,7 @@ def several_passes(
         reach=probe.reach,
         types=tuple(GLSL_TYPES[after.dtype] for after in afters),
         inside=_lines(_Inside(around, fields), terms, column),
-        anywhere=_lines(_Anywhere(around, fields), terms, {"row": Position("i")}),
+        anywhere=anywhere if placed or not probe.wraps else (),
     )
     rims = 2 * passes * probe.reach
     groups = ceil_div(shape[1], WIDTH - rims), ceil_div(shape[0], height - rims), 1

@@ -115,6 +115,11 @@ class Session:
         """Go back to before the first pass."""
         self._played = _Played()
 
+    def forget(self, ids: Collection[str] | None = None) -> None:
+        """Drop the cached results of these nodes, or of all. A simulation keeps its state."""
+        if self._cache and self._document:
+            self._cache.retain(() if ids is None else self._document.nodes.keys() - set(ids))
+
     def inspect(
         self,
         inputs: Mapping[str, Any] | None = None,

@@ -68,7 +68,9 @@ def test_a_file_typed_on_windows(tmp_path, name):
     ("text", "message"),
     [
         ('{"kernelwire": 1,\n"nodes": {,}}', "a.json: line 2, column 11"),
-        ("", "line 1"),
+        ("", "the file is empty"),
+        ('{"kernelwire": 1,\n}', "comma"),
+        ("// mine\n{}", "line 1, column 1: JSON has no comments"),
         ("[]", "not a graph"),
         ('{"kernelwire": 2, "new": 1}', "format 2, and this Kernelwire reads up to 1"),
         ('{"kernelwire": 1}', "'nodes' is missing"),

@@ -9,7 +9,9 @@ from kernelwire.gpu import textures
 
 
 @pytest.fixture(autouse=True, params=[False, True], ids=["pixel buffer", "kernel"])
-def either_way(request, monkeypatch):
+def either_way(request, monkeypatch, device):
+    if not request.param and not device.software:
+        pytest.skip("real GPUs copy by kernel, and NVIDIA's pixel buffers round snorm differently")
     monkeypatch.setattr(textures, "copies_by_kernel", lambda device: request.param)
 
 
