@@ -1,5 +1,9 @@
 """TIFF, through tifffile: any sample type, and pages as a stack."""
 
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +19,14 @@ from .samples import Warn, as_levels, as_samples, check_real
 WHITE_IS_ZERO, PALETTE, CMYK = 0, 3, 5
 ASSOCIATED_ALPHA = 1
 
+_FILTERS = threading.Lock()
+
 
 def read(path: Path, *, as_picture: bool) -> Loaded:
     """The samples as stored, or with `as_picture` the colours that they stand for."""
     import tifffile
 
-    with tifffile.TiffFile(path) as file:
+    with _complaints() as complaints, tifffile.TiffFile(path) as file:
         # Thumbnails and masks ride along in many files, and are no part of the stack.
         series = [each for each in file.series if not each.keyframe.subfiletype & 0b101]
         series = series or file.series
@@ -40,7 +46,30 @@ def read(path: Path, *, as_picture: bool) -> Loaded:
         pixels = upright(pixels, page.tags.valueof("Orientation", 1))
         if as_picture:
             pixels = _colours(pixels, page)
-    return Loaded(pixels[..., 0]) if pixels.shape[-1] == 1 else Loaded(pixels, channels=True)
+    warnings = tuple(f"{path.name} is damaged and may lack pages: {c}" for c in complaints[:1])
+    channels = pixels.shape[-1] > 1
+    return Loaded(pixels if channels else pixels[..., 0], channels, warnings=warnings)
+
+
+@contextmanager
+def _complaints() -> Iterator[list[str]]:
+    """tifffile reads what it can of a stack that was cut short, and tells only its log."""
+    found: list[str] = []
+    thread, log = threading.get_ident(), logging.getLogger("tifffile")
+
+    def take(record: logging.LogRecord) -> bool:
+        if record.thread == thread and record.levelno >= logging.ERROR:
+            found.append(record.getMessage())
+        return record.thread != thread
+
+    # The list is replaced, not changed, since another thread may be going through it.
+    with _FILTERS:
+        log.filters = [*log.filters, take]
+    try:
+        yield found
+    finally:
+        with _FILTERS:
+            log.filters = [other for other in log.filters if other is not take]
 
 
 def _channels_last(samples: Array, axes: str) -> Array:

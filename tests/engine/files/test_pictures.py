@@ -106,6 +106,17 @@ def test_tiff_pages_are_a_stack_without_their_thumbnail(tmp_path):
         assert not loaded.channels
 
 
+def test_a_stack_that_was_cut_short_is_warned_of(tmp_path, caplog):
+    path = tmp_path / "a.tif"
+    for page in noise((3, 5, 6), "uint8"):
+        size = path.stat().st_size if path.exists() else 0
+        tifffile.imwrite(path, page, append=True, metadata=None)
+    path.write_bytes(path.read_bytes()[:size])
+    loaded = files.read(path)
+    assert (len(loaded.array), caplog.records) == (2, [])
+    assert "may lack pages" in loaded.warnings[0]
+
+
 def test_tiff_pages_of_different_sizes_are_refused(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", noise((5, 6), "uint8"))
     tifffile.imwrite(tmp_path / "a.tif", noise((7, 8), "uint8"), append=True)

@@ -106,7 +106,10 @@ class _Follower:
         if kind not in RULES and not node.node.bypass:
             raise _Untileable(f"{kind} is not known to read only near each element")
         if id not in self.result.nodes or self.result.nodes[id].error or self._lacks(node, prefix):
-            raise self.result.errors[0] if self.result.errors else _Untileable("it never runs")
+            error = next(iter(self.result.errors), GraphError("it never runs.", id))
+            if error.node == id:
+                raise _Untileable(f"on a small one, {error.reason.rstrip('.')}")
+            raise error
         own = {} if node.node.bypass else self._own(node, prefix, values)
         for axis in self.cut.keys() & {axis for axis, far in own.items() if far}:
             wraps = node.params.get("mode") == "wrap"
