@@ -60,7 +60,7 @@ class Canvas:
         self.corner: Point = (0, 0)
         # Dear PyGui may call back on a thread of its own.
         self._wheel: deque[float] = deque()
-        self._had_keys = self._tip_is_due = False
+        self._had_keys = self._tip_is_due = self._sized = False
         self._moved = self._refused_at = 0.0
         self._painted: object = None
 
@@ -83,18 +83,23 @@ class Canvas:
     def animating(self) -> bool:
         """Whether it needs frames though nothing is pressed or moved."""
         popup = self.board.popup
-        unfocused = popup and not self.typist.ready and getattr(popup, "prompt", True)
+        unfocused = popup and popup.is_typed and not self.typist.ready
         return bool(self.mouse.gesture or self._tip_is_due or unfocused)
 
     def update(self, rect: tuple[float, float, float, float], has_keyboard: bool) -> None:
+        """Call it once a frame, with the canvas's left, top, right and bottom in the window."""
         board, view, box = self.board, self.board.view, Box(*rect)
         size = max(box.width, 1), max(box.height, 1)
-        if (size, self._theme.scale) != (view.size, view.ui) or not self._painted:
-            view.size, view.ui, board.popup = size, self._theme.scale, None
+        if (size, self._theme.scale) != (view.size, view.ui) or not self._sized:
+            self._sized = True
+            board.dismiss()
+            view.size, view.ui = size, self._theme.scale
             dpg.configure_item(self._drawlist, width=int(size[0]), height=int(size[1]))
         self.corner = box.corner
         if board.follow(self._live.snapshot):
             self.mouse.cancel()
+        if not has_keyboard:
+            board.dismiss()
         self._had_keys = board.popup is not None or self.mouse.gesture is not None
         pointer = self.read_pointer()
         if pointer.at != self.mouse.pointer.at:

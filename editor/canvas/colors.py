@@ -21,14 +21,14 @@ _FAMILIES: dict[str, Color] = {
     "elementwise": (46, 88, 142, 255),
     "array": (52, 96, 118, 255),
     "table": (86, 74, 138, 255),
-    "primitive": (76, 78, 148, 255),
-    "filter": (108, 70, 128, 255),
+    "primitive": (64, 78, 152, 255),
+    "filter": (100, 72, 146, 255),
     "picture": (122, 98, 44, 255),
     "analysis": (74, 106, 58, 255),
     "signal": (38, 102, 118, 255),
-    "geometry": (122, 66, 100, 255),
+    "geometry": (100, 106, 48, 255),
     "queue": (138, 82, 48, 255),
-    "kernel": (140, 62, 74, 255),
+    "kernel": (132, 58, 112, 255),
 }
 # A graph's own inputs are buffers too.
 _SOURCES = ("input", "image")

@@ -22,7 +22,7 @@ from .layer import Layer, place
 from .pen import SMALL, Pen, Ruler
 
 GRID_STEP = 40
-# How far pins, shadows and outlines reach beyond the box of a card.
+# How far pins and outlines reach beyond the box of a card.
 MARGIN = 30
 FUSED_FILL: Color = (50, 41, 74, 255)
 

@@ -12,7 +12,7 @@ from . import colors
 from .pen import LARGE, NORMAL, SMALL, TINY, Pen
 
 ROUNDING = 6
-# The scale from which shadows and outlines can be made out.
+# The scale from which outlines can be made out.
 FINE = 0.75
 
 
@@ -48,8 +48,6 @@ def paint(pen: Pen, look: Look, detail: Detail, thumbnails: Thumbnails) -> None:
     body, detailed, fine = Box(0, 0, WIDTH, card.height), detail is Detail.FIELDS, pen.scale >= FINE
     zoom = min(pen.scale / pen.ruler.theme.scale, 0.5)
     header = HEADER if detailed else min(13 / zoom, card.height)
-    if fine:
-        pen.box(body.grown(2).moved((0, 3)), colors.SHADOW, ROUNDING + 2)
     pen.box(body, theme.NODE, ROUNDING)
     pen.box(Box(0, 0, WIDTH, header), head, ROUNDING)
     if pen.rounds(ROUNDING):
@@ -69,11 +67,9 @@ def paint(pen: Pen, look: Look, detail: Detail, thumbnails: Thumbnails) -> None:
         if not (detailed or pin.wired or pin.port):
             continue
         tone, radius = colors.TONES[pin.tone], 4.4 + 0.6 * pin.diamond + 1.6 * (pin is look.hover)
-        if not fine:
+        if pin.wired or pin.port or not fine:
             solid = tone if pin.wired or pin.port else faded(tone, 0.7)
-            pen.dot(pin.at, radius + 0.6, solid, theme.CLEAR, pin.diamond)
-        elif pin.wired or pin.port:
-            pen.dot(pin.at, radius + 0.6, tone, theme.CANVAS, pin.diamond)
+            pen.dot(pin.at, radius + 0.3, solid, theme.CLEAR, pin.diamond)
         else:
             pen.dot(pin.at, radius - 0.6, theme.NODE, tone, pin.diamond)
 
@@ -110,6 +106,10 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
             pen.text(part.value, box, ink, right=True)
         case "field" | "ghost" | "choice":
             _field(pen, part, hovered)
+        case "code":
+            pen.box(box, theme.FIELD_HOVER if hovered else theme.FIELD, 4)
+            inner = Box(box.left + 6, box.top + 2, box.right, box.bottom)
+            pen.lines(part.value.splitlines(), inner, theme.TEXT, SMALL, LINE, "mono")
         case "check":
             _check(pen, part, hovered)
         case "preview" if reading.preview:
@@ -149,8 +149,7 @@ def _field(pen: Pen, part: Part, hovered: bool) -> None:
     ink = faded(theme.TEXT, 0.8) if part.unset else theme.TEXT
     size = NORMAL if part.row else SMALL
     if not part.text:
-        is_code = part.row is not None
-        pen.text(part.value, room, ink, size, "mono" if is_code else "text")
+        pen.text(part.value, room, ink, size)
         return
     # The value matters more than its label, which on a parameter keeps at least a third.
     least = min(pen.ruler.width(part.text, size) + 8, room.width / 3) if part.row else 0

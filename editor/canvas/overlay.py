@@ -10,6 +10,7 @@ from ..model.gestures import BoxSelect, Connect, Cut
 from ..model.mouse import Mouse
 from ..model.popups import Chooser, Entry
 from ..model.tips import Tip
+from ..model.values import plain
 from ..theme import faded
 from ..thumbnails import Textures
 from . import colors, popup
@@ -94,7 +95,7 @@ class OverlayPainter:
     def _tip(self, pen: Pen, tip: Tip) -> None:
         screen = pen.unscaled(self._board.view.screen).grown(-6)
         room = min(TIP_WIDTH, screen.width - 24)
-        lines = self._ruler.wrapped(tip.text.replace("`", ""), room, NORMAL, 14)
+        lines = self._ruler.wrapped(plain(tip.text), room, NORMAL, 14)
         widths = [self._ruler.width(tip.title, NORMAL, "bold")]
         width = min(max([*widths, *(self._ruler.width(line, NORMAL) for line in lines)]), room) + 22
         height = 17 * (len(lines) + bool(tip.title)) + 12

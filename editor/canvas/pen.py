@@ -150,11 +150,19 @@ class Pen:
             dpg.bind_item_font(item, getattr(self.ruler.theme, face))
         return width / self.scale
 
-    def lines(self, lines: Iterable[str], box: Box, color: Color, size: float, step: float) -> None:
+    def lines(
+        self,
+        lines: Iterable[str],
+        box: Box,
+        color: Color,
+        size: float,
+        step: float,
+        face: Face = "text",
+    ) -> None:
+        """Lines `step` apart. A box as high as its text keeps them all of one size."""
         for number, line in enumerate(lines):
-            self.text(
-                line, Box.at((box.left, box.top + number * step), box.width, step), color, size
-            )
+            top = box.top + number * step + (step - size) / 2
+            self.text(line, Box.at((box.left, top), box.width, size), color, size, face)
 
     def stroke(self, points: Iterable[Point], color: Color, thick: float = 1) -> None:
         scaled = [self.at(point) for point in points]

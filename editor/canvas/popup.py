@@ -105,7 +105,7 @@ class Typist:
             self._serving, self._field = popup, None
             # A field that is active ignores a new value, so each popup gets a new one.
             dpg.delete_item(self._window, children_only=True)
-            wanted = popup is not None and (isinstance(popup, Entry) or bool(popup.prompt))
+            wanted = popup is not None and popup.is_typed
             dpg.configure_item(self._window, show=wanted)
             if popup and wanted:
                 self._open(popup, corner)

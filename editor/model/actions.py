@@ -16,6 +16,7 @@ from .geometry import Box, plus, whole
 from .popups import Entry
 
 ZOOM_STEP = 1.2
+NOTE_SIZE = (240, 120)
 
 
 class Actions:
@@ -97,7 +98,8 @@ class Actions:
     def add_note(self) -> None:
         board = self._board
         id = edits.fresh_id("note", board.document.notes)
-        note = Note(text="", position=whole(board.view.to_graph(board.here)))
+        place = adding.free_place(board, board.view.to_graph(board.here), NOTE_SIZE)
+        note = Note(text="", position=whole(place), size=NOTE_SIZE)
         board.apply(edits.set_note(board.document, id, note), "Add note", ("note", id))
         self._state.select(notes=[id])
         self.edit_note(id)

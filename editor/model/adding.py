@@ -15,6 +15,7 @@ from .palette import Offer, offers, search
 from .popups import Chooser, Item
 from .reading import describe, tone_of
 from .scene import Link
+from .values import plain
 
 
 def add(board: Board, name: str, node: Node, place: Point, gesture: object = None) -> str:
@@ -25,9 +26,9 @@ def add(board: Board, name: str, node: Node, place: Point, gesture: object = Non
     return id
 
 
-def free_place(board: Board, wanted: Point) -> Point:
+def free_place(board: Board, wanted: Point, size: Point = (WIDTH, 220)) -> Point:
     """The nearest place to `wanted` where a new node covers no other, in view if there is one."""
-    seen, size = board.view.seen, (WIDTH, 220)
+    seen = board.view.seen
     others = [box.grown(12) for box in board.scene.boxes.values() if box.meets(seen.grown(2000))]
     steps = range(-12, 13)
     boxes = [Box.at((wanted[0] + 60 * x, wanted[1] + 60 * y), *size) for x in steps for y in steps]
@@ -45,7 +46,7 @@ def _open(
         for group, found in groupby(search(every, text, fits), lambda offer: offer.group):
             items += [
                 Item(group),
-                *(Item(o.name, partial(take, o), o.summary.replace("`", "")) for o in found),
+                *(Item(o.name, partial(take, o), plain(o.summary)) for o in found),
             ]
         return items
 

@@ -131,6 +131,14 @@ class Board:
             except KernelwireError as error:
                 popup.problem, self.popup = sentence(error.reason), popup
 
+    def dismiss(self) -> None:
+        """Close the popup because the user has turned to something else. What was typed counts."""
+        if isinstance(popup := self.popup, Entry):
+            self.accept()
+            if self.popup is popup:
+                self.refuse(popup.problem)
+        self.popup = None
+
 
 def sentence(reason: str) -> str:
     """A reason as it stands alone. One that starts with a name keeps the name as it is."""

@@ -19,16 +19,17 @@ from .geometry import Box, Point
 from .ports import Known
 from .reading import Reading, Tone, tone_of
 from .rows import Row, folded, in_use, outputs_of, rows_of
-from .values import brief, is_number
+from .values import brief, is_number, plain
 
 WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
 PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 48, "text": 48, "number": 30}
 # The letters on a line of a message, and its most lines. The whole of it shows on hover.
 LETTERS, MOST_LINES = 35, 5
+CODE_LETTERS, CODE_LINES = 29, 3
 
 Style: TypeAlias = Literal[
     "title", "fold", "label", "output", "field", "ghost", "choice", "check", "preview", "caption",
-    "footer", "figure", "error", "warning",
+    "code", "footer", "figure", "error", "warning",
 ]  # fmt: skip
 _STYLES: dict[str, Style] = {"none": "label", "bool": "check", "choice": "choice"}
 
@@ -117,9 +118,7 @@ class _Builder:
         if row.ends and is_number(value) and row.ends.high > row.ends.low:
             share = min(max((value - row.ends.low) / (row.ends.high - row.ends.low), 0), 1)
         text, shown = row.label, brief(value)
-        if row.param and row.param.widget == "code" and row.widget == "text":
-            text = ""
-        elif row.widget == "elsewhere":
+        if row.widget == "elsewhere":
             shown = _elsewhere(row)
         elif row.widget == "choice" and value is None:
             shown = "auto"
@@ -130,6 +129,15 @@ class _Builder:
         )
         if row.has_pin:
             self.input_pin(row.name, row.socket, row, row.help)
+
+    def formula(self, row: Row) -> None:
+        lines = _wrapped(str(row.value or ""), CODE_LETTERS, CODE_LINES) or [""]
+        box = self.line()
+        self.y += (len(lines) - 1) * LINE
+        box, hint = box._replace(bottom=self.line().bottom), f"{row.value}\n\n{row.help}"
+        self.parts.append(
+            Part(f"field:{row.name}", "code", box, "", "\n".join(lines), hint, row=row)
+        )
 
     def output(self, port: Port, left: float, wired: bool, first: bool, stray: bool) -> None:
         tone, at = output_tone(port, self.reading, first), (WIDTH, self.y + ROW / 2)
@@ -142,10 +150,10 @@ class _Builder:
             top = self.y + 3
             self.y = top + PREVIEWS.get(preview.kind, 48)
             self.parts.append(Part("preview", "preview", Box(PAD, top, WIDTH - PAD, self.y)))
-            is_queue = preview.kind == "queue"
-            remark = "" if preview.data is None or is_queue else preview.text
-            remark = "stale" if self.reading.stale else remark
-            form = "queues" if is_queue else preview.form.describe()
+            if preview.kind == "queue":
+                return
+            remark = "stale" if self.reading.stale else "" if preview.data is None else preview.text
+            form = preview.form.describe()
             box = Box(PAD, self.y + 1, WIDTH - PAD, self.y + 1 + LINE)
             self.parts.append(Part("caption", "caption", box, form, remark, f"{form}\n{remark}"))
             self.y = box.bottom - 2
@@ -193,12 +201,15 @@ class _Builder:
         self.figures(launches, self.reading.time, "Double-click to enter")
 
     def message(self, style: Style, text: str, most: int) -> None:
-        lines = textwrap.wrap(
-            text[:400].replace("`", ""), LETTERS, max_lines=most, placeholder=" …"
-        )
+        lines = _wrapped(plain(text), LETTERS, most)
         box = Box.at((4, self.y + 5), WIDTH - 8, len(lines) * LINE + 8)
         self.parts.append(Part(style, style, box, "\n".join(lines), hint=text))
         self.y = box.bottom - 1
+
+
+def _wrapped(text: str, letters: int, most: int) -> list[str]:
+    lines = [line for own in text[:500].splitlines() for line in textwrap.wrap(own, letters)]
+    return [*lines[: most - 1], f"{lines[most - 1][: letters - 2]} …"] if lines[most:] else lines
 
 
 def _sizes(sizes: object) -> str:
@@ -259,7 +270,7 @@ def card_of(
         build.y += ROW
     for row in shown:
         if row not in beside:
-            build.row(row, WIDTH - PAD)
+            build.formula(row) if row.is_formula else build.row(row, WIDTH - PAD)
             build.y += ROW
     build.preview()
     family = kind.family if kind else "graph"

@@ -77,6 +77,6 @@ def _node_items(board: Board, id: str) -> list[Item]:
         Item("Restore" if node.bypass else "Bypass", actions.bypass),
         Item("Group into a subgraph", actions.group),
         Item("Group into a loop", actions.loop),
-        Item("Delete and rejoin", actions.dissolve),
+        Item("Delete and reconnect", actions.dissolve),
         Item("Delete", actions.delete),
     ]

@@ -28,6 +28,7 @@ from .popups import Chooser, Entry
 from .scene import Hit
 
 BUTTONS = ("left", "middle", "right")
+CLICKABLE = ("field", "ghost", "code", "choice", "check", "fold")
 DRAG_PIXELS, DOUBLE_SECONDS = 4, 0.4
 # Dragging this near an edge pans, at up to so many pixels a second.
 EDGE, EDGE_SPEED = 14, 700
@@ -119,11 +120,7 @@ class Mouse:
                 board.accept()
                 return
         if pressed and not popup.box.holds(pointer.at):
-            if isinstance(popup, Entry):
-                board.accept()
-                if board.popup is popup:
-                    board.refuse(popup.problem)
-            board.popup = None
+            board.dismiss()
 
     def _pressed(self, press: Press) -> None:
         board, state, hit, at = self._board, self._board.state, press.hit, press.pointer.at
@@ -207,11 +204,7 @@ class Mouse:
                 state.select(nodes, state.selected_notes - {hit.note})
             return
         state.select(filter(None, [hit.node]), filter(None, [hit.note]))
-        if (
-            hit.node
-            and hit.part
-            and hit.part.style in ("field", "ghost", "choice", "check", "fold")
-        ):
+        if hit.node and hit.part and hit.part.style in CLICKABLE:
             fields.click(board, hit.node, hit.part)
         elif before and self._is_double(*before, pointer):
             self._clicked = None

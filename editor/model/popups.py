@@ -28,6 +28,7 @@ class Entry:
     commit: Callable[[str], object]
     multiline: bool = False
     problem: str = ""
+    is_typed = True
 
     def __post_init__(self) -> None:
         self.start = self.text
@@ -57,11 +58,15 @@ class Chooser:
         self.search("")
         self.corner = self.box.within(self.view.screen.grown(-6 * ui)).corner
         self.index = next((n for n, item in enumerate(self.items) if item.chosen), self.index)
-        self.step(0)
+        self.scroll(self.index - self.lines // 2)
 
     def search(self, text: str) -> None:
         self.text, self.items, self.first = text, self.find(text), 0
         self.index = next((n for n, item in enumerate(self.items) if item.run), -1)
+
+    @property
+    def is_typed(self) -> bool:
+        return bool(self.prompt)
 
     @property
     def lines(self) -> int:

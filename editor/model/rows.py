@@ -64,6 +64,10 @@ class Row:
         return bool(self.wire or self.port or (self.param and self.param.wirable))
 
     @property
+    def is_formula(self) -> bool:
+        return bool(self.param and self.param.widget == "code" and self.widget == "text")
+
+    @property
     def widget(self) -> Widget:
         if self.wire or (self.port and self.port.kind in ("queue", "table")):
             return "none"

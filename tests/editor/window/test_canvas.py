@@ -21,7 +21,8 @@ def at(id, part="title"):
 
 
 def on_wire(id, port):
-    return f"app.canvas.to_window(app.canvas.board.scene.links[{id!r}, ('inputs', {port!r})].box.middle)"
+    link = f"app.canvas.board.scene.links[{id!r}, ('inputs', {port!r})]"
+    return f"app.canvas.to_window({link}.box.middle)"
 
 
 def says(id, text):
