@@ -4,66 +4,46 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, Array, Shape
+from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, Shape
 from kernelwire.errors import NodeError
-from kernelwire.kernel import (
-    Buffer,
-    Form,
-    Fused,
-    Kernel,
-    New,
-    Term,
-    apply,
-    broadcast,
-    check,
-    constant,
-    cover,
-    evaluate,
-    position,
-    reshaped,
-    term,
-)
-from kernelwire.kernel.algorithms.operation import MAX, MIN
-from kernelwire.kernel.algorithms.reduce import reduce
-
-BINS = Kernel("geometry/bins.comp")
+from kernelwire.kernel import Buffer, Operand, Term, apply, evaluate, strided, take, term
+from kernelwire.kernel.algorithms.histogram import histogram
 
 
 def bins_of(points: Buffer, grid: Shape, range: Any) -> Buffer:
     """The flat position of each of N×D points in the grid, or -1 for one outside."""
     count, axes = points.shape
-    ends = evaluate(_spanning(points) if range is None else _given(range, axes))
-
-    def judge(found: Array) -> None:
-        if range is None and not np.isfinite(found).all():
-            raise NodeError("a point is NaN or infinite. Give a `range`, which leaves those out.")
-        if not (np.isfinite(found).all() and (found[:, 0] <= found[:, 1]).all()):
-            raise NodeError(
-                f"range must be finite, each low before its high, not {found.tolist()}."
-            )
-
-    check(judge, ends)
-    # NumPy works the edges out in the type of the range, which it may take from the points.
-    (bins,) = BINS.using(axes=axes, narrow=range is None and points.dtype == FLOAT32)(
-        cover(count),
-        points=Fused(term(points, FLOAT64)),
-        ends=ends,
-        sizes=np.array(grid, np.int32),
-        bins=New(Form((count,), INT32), fused=True),
-    )
-    return bins
+    # NumPy works the edges out in float64, unless it takes the range from float32 points.
+    real = FLOAT32 if range is None and points.dtype == FLOAT32 else FLOAT64
+    flat, inside = term(0, INT32), term(True)
+    for axis, (size, ends) in enumerate(zip(grid, _ends(range, axes), strict=True)):
+        x = term(strided(points, (count,), [axes], axis), real)
+        # Nothing reads the counts, so only the edges are computed.
+        own, within = _along(x, histogram(x, size, ends)[1])
+        flat, inside = flat * size + own, apply("and", inside, within)
+    return evaluate(apply("where", inside, flat, -1))
 
 
-def _spanning(points: Buffer) -> Term:
-    count, axes = points.shape
-    if not count:
-        return term(position((axes, 2), [0, 1]), FLOAT64)
-    low, high = (reshaped(reduce(points, op, 0)[0], (axes, 1)) for op in (MIN, MAX))
-    return term(apply("where", position((2,)), high, low), FLOAT64)
-
-
-def _given(range: Any, axes: int) -> Term:
-    ends = range if isinstance(range, Buffer) else constant(np.array(range, np.float64))
-    if ends.shape not in ((2,), (axes, 2)):
+def _ends(range: Any, axes: int) -> list[list[Operand] | None]:
+    if range is None:
+        return [None] * axes
+    given = range if isinstance(range, Buffer) else np.array(range, FLOAT64)
+    if given.shape not in ((2,), (axes, 2)):
         raise NodeError(f"range needs [low, high] for each of {axes} axes, or one pair for all.")
-    return broadcast(term(ends, FLOAT64), (axes, 2))
+    places = np.broadcast_to(np.arange(given.size).reshape(-1, 2), (axes, 2)).tolist()
+    if isinstance(given, Buffer):
+        return [[take(given, at) for at in pair] for pair in places]
+    return [[given.item(at) for at in pair] for pair in places]
+
+
+def _along(x: Term, edges: Buffer) -> tuple[Term, Term]:
+    """Each value's bin, and whether it has one. A quotient guesses, and the edges decide."""
+    size = edges.size - 1
+    low, high = take(edges, 0), take(edges, size)
+    wide, start = term(x, FLOAT64), term(low, FLOAT64)
+    guess = term((wide - start) / (high - start) * size, INT32)
+    guess = apply("clip", guess, 0, size - 1)
+    below = apply("less", x, take(edges, guess))
+    above = apply("greater_equal", x, take(edges, guess + 1))
+    within = apply("and", apply("greater_equal", x, low), apply("less_equal", x, high))
+    return apply("clip", guess - below + above, 0, size - 1), within

@@ -8,7 +8,7 @@ that closes the surface. A cube's segments join into loops, and triangles fill t
 
 from functools import cache
 from itertools import product
-from math import dist, inf
+from math import inf, prod
 from typing import TypeAlias
 
 import numpy as np
@@ -51,7 +51,7 @@ def pieces(case: int, axes: int) -> list[Piece]:
         loop = [min(following)]
         while (edge := following.pop(loop[-1])) != loop[0]:
             loop.append(edge)
-        triangles += _filled(tuple(loop))[1]
+        triangles += _filled(case, tuple(loop))[1]
     return triangles
 
 
@@ -69,22 +69,26 @@ def _segments(case: int, ring: list[int]) -> list[tuple[Edge, Edge]]:
 
 
 @cache
-def _filled(loop: tuple[Edge, ...]) -> tuple[float, list[Piece]]:
-    """The triangles whose diagonals are shortest in all, and that length."""
+def _filled(case: int, loop: tuple[Edge, ...]) -> tuple[float, list[Piece]]:
+    """The triangles whose diagonals stray least from the surface in all, and by how much."""
     best: tuple[float, list[Piece]] = (0 if len(loop) < 3 else inf), []
     for apex in range(1, len(loop) - 1):
-        length, triangles = 0.0, [(loop[0], loop[apex], loop[-1])]
+        error = 0.0
+        triangles: list[Piece] = [(loop[0], loop[apex], loop[-1])]
         for part in (loop[: apex + 1], loop[apex:]):
             if len(part) > 2:
-                inner, more = _filled(part)
-                length, triangles = length + inner + _diagonal(part[0], part[-1]), triangles + more
-        # The margin keeps rounding from choosing among equals.
-        best = (length, triangles) if length < best[0] - 1e-9 else best
+                inner, more = _filled(case, part)
+                error, triangles = error + inner + _stray(case, part[0], part[-1]), triangles + more
+        best = (error, triangles) if error < best[0] else best
     return best
 
 
-def _diagonal(first: Edge, second: Edge) -> float:
-    ends = [[(low >> k & 1) + (high >> k & 1) for k in range(3)] for low, high in (first, second)]
-    # The neighbour could draw a diagonal in a shared face too, and four triangles would meet there.
-    in_a_face = any(a == b != 1 for a, b in zip(*ends, strict=True))
-    return inf if in_a_face else dist(*ends)
+@cache
+def _stray(case: int, first: Edge, second: Edge) -> float:
+    """How far from 0 a diagonal's middle is, in a trilinear blend of corners that are -1 and 1."""
+    middle = [sum(corner >> k & 1 for corner in first + second) / 4 for k in range(3)]
+    if 0 in middle or 1 in middle:
+        # The neighbour could draw a diagonal in this face too, and four triangles would meet there.
+        return inf
+    weights = (prod(m if c >> k & 1 else 1 - m for k, m in enumerate(middle)) for c in range(8))
+    return abs(sum(weight if case >> c & 1 else -weight for c, weight in enumerate(weights)))

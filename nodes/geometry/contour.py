@@ -7,8 +7,8 @@ from .march import marched
 def contour(x: Buffer, level: float | Buffer | None = None) -> Buffer:
     """The lines along which a picture crosses a level, as `skimage.measure.find_contours`.
 
-    Each segment has the higher values on its right. Higher pixels that touch only at a corner are
-    kept apart, and a square of pixels with a NaN gives nothing.
+    Segments have that function's direction. Higher pixels that touch only at a corner are kept
+    apart, and a square of pixels with a NaN gives nothing.
 
     Args:
         x: H×W numbers.

@@ -1,3 +1,4 @@
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -70,7 +71,7 @@ def splat(
     bins = bins_of(points.view((count, axes)), grid, range)
     inside = apply("greater_equal", bins, 0)
     # A point outside adds 0, each to another bin, so that they do not queue up at one.
-    bins = apply("where", inside, bins, apply("mod", position((count,)), int(np.prod(grid))))
+    places = apply("where", inside, bins, apply("mod", position((count,)), prod(grid)))
     added = apply("where", reshaped(inside, (count, *[1] * len(cell))), weights, 0)
     shaped = broadcast(added, (count, *cell))
-    return term(atomically("add", totals, row_positions(bins, cell), shaped), FLOAT32)
+    return term(atomically("add", totals, row_positions(places, cell), shaped), FLOAT32)

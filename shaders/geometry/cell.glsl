@@ -2,12 +2,13 @@
 #define AXES {{ axes }}
 #define Point vec{{ axes }}
 #define Index ivec{{ axes }}
+const Index EVERY_AXIS = Index({{ range(axes) | join(", ") }});
 
 Index origin;
 int row;
 
 Index corner_at(int corner) {
-    return origin + (Index(corner) >> Index({{ range(axes) | join(", ") }}) & 1);
+    return origin + (Index(corner) >> EVERY_AXIS & 1);
 }
 
 float value_at(int corner) {
@@ -43,7 +44,7 @@ Point vertex_on(int edge) {
     share = share > 0.0 ? min(share, 1.0) : 0.0;
     if (high == level) share = 1.0;
     if (isinf(low)) share = isinf(high) ? 0.5 : 1.0;
-    return Point(corner_at(corner)) + mix(Point(0.0), Point(share), equal(Index({{ range(axes) | join(", ") }}), Index(axis)));
+    return Point(corner_at(corner)) + mix(Point(0.0), Point(share), equal(EVERY_AXIS, Index(axis)));
 }
 
 // The vertices of a piece. False if two are the same, as they are where a corner equals the level.

@@ -148,6 +148,16 @@ def test_splat_puts_points_on_an_edge_where_numpy_does(dtype, given):
     agrees("splat", {"points": points.astype(dtype)}, {"shape": 70, "range": given})
 
 
+def test_splat_takes_a_wired_range():
+    points, ends = RNG(9).normal(size=(500, 2)).astype(np.float32), [[-1, 1], [0, 2.5]]
+    graph = kw.Graph()
+    graph.add("math", {"a": ends}, {"op": "negate"}, id="opposite")
+    graph.add("math", {"a": "opposite"}, {"op": "negate"}, id="ends")
+    graph.add("splat", {"points": points}, {"range": {"from": "ends"}}, id="counts")
+    graph.add("output", {"x": "counts"}, id="out")
+    np.testing.assert_array_equal(graph.run()["out"], np.histogramdd(points, range=ends)[0])
+
+
 @pytest.mark.parametrize("values", [(), (500,), (500, 3)])
 def test_splat_weighs_and_leaves_out_what_is_outside(values):
     points = RNG(7).normal(size=(500, 2)).astype(np.float32)
@@ -164,7 +174,7 @@ def test_splat_weighs_and_leaves_out_what_is_outside(values):
     ("inputs", "params", "words"),
     [
         ({"points": [[0.0, np.nan]]}, {}, "Give a `range`"),
-        ({"points": [[0.0, 1.0]]}, {"range": [1, 0]}, "low before its high"),
+        ({"points": [[0.0, 1.0]]}, {"range": [1, 0]}, "backwards"),
         ({"points": [[0.0, 1.0]]}, {"range": [[0, 1]] * 3}, "each of 2 axes"),
         ({"points": [[0.0, 1.0]]}, {"shape": [2, 2, 2]}, "each of 2 axes"),
         ({"points": [[0.0, 1.0]], "values": [1, 2]}, {}, "1 points"),
