@@ -2,7 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kernelwire.kernel import Buffer, Kernel, New, Port, each, node
+from kernelwire.errors import NodeError
+from kernelwire.kernel import Buffer, Kernel, New, Port, each, limits, node
 from kernelwire.kernel.queue import QueueLayout
 
 EMPTY = Kernel("queue/empty.comp")
@@ -20,5 +21,10 @@ def queue(
         count: How many queues there are. They are numbered from 0.
     """
     layout = QueueLayout(capacity, count)
+    if layout.form.nbytes > (most := limits().buffer_bytes):
+        raise NodeError(
+            f"{count:,} × {capacity:,} slots take more than the {most // 2**20:,} MiB that a "
+            "buffer on this device holds."
+        )
     (words,) = EMPTY(each(layout.form), queue=New(layout.form), capacity=capacity, count=count)
     return words.tagged(layout)

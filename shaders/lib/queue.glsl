@@ -6,7 +6,7 @@
 // A port holds several queues of ints, and `number` picks one. -1 marks an empty slot, and is no
 // item. What does not fit is dropped, counted and warned of; a number that names no queue is an
 // error. In one launch, a queue is only pushed to, only popped, or only read and taken from, since
-// nothing orders one workgroup against another. The other queues of the port are free for other uses.
+// nothing orders one workgroup against another. Each queue of a port may have another use.
 //
 // The layout is private, and kernel/queue.py has the same: a record for the whole buffer, one for
 // each queue, and then the slots. queue/settle.comp tidies the records after each launch.
@@ -101,8 +101,8 @@ shared int kw_queue_offsets[KW_QUEUE_POOLED];
     }
 
 // bool push_group(number, flag, item)
-//                                Appends the item of each thread whose flag is true, with one global
-//                                atomic for each queue that the workgroup names.
+//                                Appends the item of each thread whose flag is true, with one
+//                                global atomic for each queue that the workgroup names.
 // Its steps, in their order, for a thread that has several items:
 // void begin()                   Starts a round.
 // int ticket(number)             A place among the workgroup's items for that queue.

@@ -78,6 +78,11 @@ def test_no_items_and_no_slots():
     assert fullness(filled([1, 2], capacity=0)) == [Fullness(0, 0, 2)]
 
 
+def test_queues_too_large_for_the_device_are_refused():
+    with pytest.raises(kw.KernelwireError, match="slots take more than"):
+        queues(2**29, 100)
+
+
 def test_dequeue_pops_from_the_end_and_stops_at_zero():
     some = on_gpu("dequeue", {"queue": filled([4, 5, 6])}, count=2)
     assert (some["values"].numpy().tolist(), items(some["out"]).tolist()) == ([6, 5], [4])
