@@ -38,6 +38,9 @@ layout(std140, binding = 0) uniform Uniforms {
 {% for block in blocks %}
 layout(std430, binding = {{ block.binding }}) {{ (block.qualifiers ~ " buffer") | trim }} Block{{ loop.index0 }} { {{ block.type }} {{ block.name }}[]; };
 {% endfor %}
+{% for image in images %}
+layout({{ image.qualifiers }}, binding = {{ image.binding }}) {{ image.type }} {{ image.name }};
+{% endfor %}
 
 {{ library | trim }}
 {% for function in functions %}

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
         NodeError,
     )
     from .kernel import Buffer, Dispatch, node
+    from .kernel.spec import Binding, KernelSpec
     from .runtime.report import LaunchReport, NodeReport, Result
     from .runtime.session import Session
 
 __all__ = [
+    "Binding",
     "Buffer",
     "DeviceError",
     "Dispatch",
@@ -32,6 +34,7 @@ __all__ = [
     "FileError",
     "Graph",
     "GraphError",
+    "KernelSpec",
     "KernelwireError",
     "LaunchReport",
     "Launcher",
@@ -53,6 +56,7 @@ _HOMES = {
     "errors": "DeviceError DispatchError ExpectationError FileError GraphError KernelwireError "
     "NodeError",
     "kernel": "Buffer Dispatch node",
+    "kernel.spec": "Binding KernelSpec",
     "runtime.report": "LaunchReport NodeReport Result",
     "runtime.session": "Session",
 }

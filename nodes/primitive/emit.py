@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import describe
-from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Operand, broadcast, evaluate, node, reshaped, term
-from kernelwire.kernel.algorithms.emit import expand
+from kernelwire.kernel import Buffer, Operand, evaluate, node
+from kernelwire.kernel.algorithms.emit import expand_rows
 from kernelwire.kernel.algorithms.lines import taken_rows
 
 
@@ -32,12 +30,6 @@ def emit(x: Buffer, counts: Operand) -> tuple[Buffer, Buffer, Buffer]:
         source: The record that each came from.
         copy: Its number among the copies of that record, from 0.
     """
-    records, given = x if x.shape else x.view((1,)), term(counts)
-    rows = records.shape[:1]
-    if given.shape not in ((), (1,), rows):
-        raise NodeError(
-            f"counts is {describe(given.shape)}, and x has {rows[0]:,} records. "
-            "Give one count for each, or one for all."
-        )
-    source, copy = expand(broadcast(reshaped(given, (given.size,)), rows))
+    records = x if x.shape else x.view((1,))
+    source, copy = expand_rows(counts, records.shape[0])
     return taken_rows(records, source, main=True), source, evaluate(copy)

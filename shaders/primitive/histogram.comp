@@ -1,5 +1,6 @@
 // Counts by bin. Arithmetic narrows a value down to the bins that rounding leaves open, which is
 // nearly always one, and the edges decide among those. So the counts agree exactly with the edges.
+#include "lib/math/bits.glsl"
 #define Real {{ real }}
 {% if copies %}
 #define ROOM {{ room }}
@@ -24,9 +25,9 @@ void prepare() {
     }
 }
 
-// A count is the low word of an int64.
-void count(Real value) {
-    if (!(value >= lowest && value <= highest)) return;
+// The bin by the edges, or -1 for a value outside them.
+int searched(Real value) {
+    if (!(value >= lowest && value <= highest)) return -1;
     float guess = scale == 0.0 ? 0.0 : float(value) * scale + shift;
     int bin = clamp(int(guess - doubt), 0, bins - 1);
     int last = min(int(guess + doubt), bins - 1);
@@ -35,6 +36,17 @@ void count(Real value) {
         if (value >= edges[middle]) bin = middle;
         else last = middle - 1;
     }
+    return bin;
+}
+
+// A count is the low word of an int64.
+void count(Real value) {
+    precise float guess = fma(float(value), scale, shift - 0.5);
+    precise float rounded = guess + KW_ROUNDER;
+    precise float rest = guess - (rounded - KW_ROUNDER);
+    int bin = floatBitsToInt(rounded) - floatBitsToInt(KW_ROUNDER);
+    if (!(abs(rest) < 0.5 - doubt)) bin = searched(value);
+    if (uint(bin) >= uint(bins)) return;
 {% if copies > 1 %}
     tally[kw_local * uint(ROOM) + uint(bin)]++;
 {% elif copies %}

@@ -18,7 +18,7 @@ from .buffer import Buffer, Storage
 from .limits import Limits
 from .lowering import LANES, Body, Position, Surroundings
 from .ops import Launch, Store
-from .shader import Binding, Shader
+from .shader import Binding, Shader, Texture
 from .terms import Term
 from .uniforms import Uniforms
 
@@ -73,6 +73,7 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
         int64=not words.isdisjoint(_INT64),
         uniforms=kernel.uniforms,
         blocks=kernel.blocks,
+        images=kernel.images,
         library=_included(("lib/launch.glsl", *needed)),
         functions=functions,
         body=_EXTENSION.sub("", code),
@@ -116,11 +117,11 @@ class _Declarations:
 
     def __init__(self, launch: Launch, limits: Limits, words: frozenset[str]) -> None:
         self.blocks: list[Block] = []
+        self.images: list[Block] = []
         self.bindings: list[Binding] = []
         self.uniforms = Uniforms()
         self._launch, self._words = launch, words
         self._arrays: dict[tuple[Storage, DType, bool], str] = {}
-        self._points: dict[Storage, int] = {}
         # Seeing a storage both by ones and by fours takes two blocks.
         self._wide = 2 * len({*launch.inputs, *launch.outputs}) <= limits.storage_blocks
         self.uniforms.add("kw_extent", launch.geometry.extent)
@@ -134,19 +135,30 @@ class _Declarations:
             self._named(name, change.after, "coherent volatile" if change.coherent else "")
 
     def _declare(self, name: str, storage: Storage, kind: str, qualifiers: str) -> None:
-        if storage not in self._points:
-            self._points[storage] = len(self._points)
-            reads, writes = "writeonly" not in qualifiers, "readonly" not in qualifiers
-            point = self._points[storage]
-            self.bindings.append(Binding("storage", point, storage, storage.padded, reads, writes))
-        self.blocks.append(Block(self._points[storage], qualifiers, kind, name))
+        # Blocks that show one storage cannot share a point: in SPIR-V, Mesa takes them for one block.
+        point = len(self.blocks)
+        reads, writes = "writeonly" not in qualifiers, "readonly" not in qualifiers
+        self.bindings.append(Binding("storage", point, storage, storage.padded, reads, writes))
+        self.blocks.append(Block(point, qualifiers, kind, name))
 
     def _named(self, name: str, buffer: Buffer, qualifiers: str) -> None:
+        if name in self._launch.images:
+            self._image(name, buffer, self._launch.images[name])
+            return
         dtype = UINT32 if buffer.dtype.names else buffer.dtype
         if name in self._words:
             self._declare(name, buffer.storage, GLSL_TYPES[dtype], qualifiers)
         if f"{name}4" in self._words and dtype in GLSL_QUADS:
             self._declare(f"{name}4", buffer.storage, GLSL_QUADS[dtype], qualifiers)
+
+    def _image(self, name: str, buffer: Buffer, format: str) -> None:
+        reads, writes = name not in self._launch.writes, name not in self._launch.reads
+        access = "" if reads and writes else " readonly" if reads else " writeonly"
+        kind = GLSL_QUADS[buffer.dtype].replace("vec4", "image2D")
+        unit, texture = len(self.images), Texture(format, (buffer.shape[1], buffer.shape[0], 1))
+        self.images.append(Block(unit, format, f"uniform{access} {kind}", name))
+        storage = buffer.storage
+        self.bindings.append(Binding("image", unit, storage, buffer.nbytes, reads, writes, texture))
 
     def _array(
         self, storage: Storage, dtype: DType, wide: bool, output: bool = False

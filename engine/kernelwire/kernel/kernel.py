@@ -65,6 +65,17 @@ class Status:
     judge: Judge
 
 
+@dataclass(frozen=True)
+class Image:
+    """A buffer, a `New` or an `Update` that the shader sees as the 2-D image `NAME`.
+
+    Its shape is height × width, and then the channels of the GLSL `format` if it has several.
+    """
+
+    argument: Buffer | New | Update
+    format: str
+
+
 def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buffer, ...]:
     """Record a launch, and give its `New` and `Update` outputs in the order of the arguments.
 
@@ -76,6 +87,8 @@ def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buf
     launch = Launch(node, kernel, geometry, pinned=not trace.frame.dispatch.is_default)
     outputs = []
     for name, argument in arguments.items():
+        if isinstance(argument, Image):
+            launch.images[name], argument = argument.format, argument.argument
         match argument:
             case Buffer():
                 launch.reads[name] = argument

@@ -65,6 +65,8 @@ class Launch:
     loads: dict[str, Term] = field(default_factory=dict)
     stores: dict[str, Store] = field(default_factory=dict)
     uniforms: dict[str, Any] = field(default_factory=dict)
+    # The format of each argument that the shader sees as an image.
+    images: dict[str, str] = field(default_factory=dict)
     uses: Uses = field(default_factory=dict)
     cost: int = 0
     inlined: dict[Storage, Term] = field(default_factory=dict)

@@ -79,6 +79,14 @@ def test_sort(one_pass):
     exact("sort", {"x": x}, {"algorithm": "bitonic"})
 
 
+@pytest.mark.parametrize("special", [[], SPECIAL])
+def test_keys_alone_are_sorted_whatever_the_order_of_atomics(monkeypatch, special):
+    pretend(monkeypatch, subgroups=True)
+    x = values(3003, special=special)
+    result, expected = both("sort", {"x": x}, {"algorithm": "radix"}, ports=["out"])
+    assert result["out"].tobytes() == expected["out"].tobytes()
+
+
 def test_a_float_scan_has_the_same_bits_however_long_it_waits(monkeypatch):
     pretend(monkeypatch, subgroups=True)
     # On a card, enough tiles for three levels.

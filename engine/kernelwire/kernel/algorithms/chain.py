@@ -8,8 +8,7 @@ from ..buffer import Form
 from ..coverage import cover
 from ..dispatch import Geometry, ceil_div
 from ..kernel import Update
-from ..trace import zeros
-from .lines import Lines, lanes, power_of_two, subgroup, tile_of
+from .lines import Lines, cleared, lanes, power_of_two, subgroup, tile_of
 
 # Times that a workgroup asks for another's total before it works that out itself.
 PATIENCE = 2048
@@ -39,6 +38,6 @@ def links(lines: Lines, geometry: Geometry) -> tuple[int, dict[str, Any]]:
     levels = ceil_div((tiles - 1).bit_length(), (lanes(geometry) - 1).bit_length())
     arguments: dict[str, Any] = {**lines.uniforms(tile_of(geometry)), "patience": PATIENCE}
     if levels:
-        cleared = zeros(Form((levels * lines.count * tiles, 4), UINT32))
-        arguments["links"] = Update(cleared, coherent=True)
+        unset = cleared(Form((levels * lines.count * tiles, 4), UINT32))
+        arguments["links"] = Update(unset, coherent=True)
     return levels, arguments

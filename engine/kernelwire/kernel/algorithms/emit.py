@@ -4,11 +4,11 @@ A scan of the counts tells where each record's copies start. Its number is writt
 running maximum carries that across the copies. The work is even however uneven the counts are.
 """
 
-from ...dtypes import FLOAT64, INT32
+from ...dtypes import FLOAT64, INT32, describe
 from ...errors import NodeError
 from ..buffer import Buffer, Form
 from ..coverage import cover
-from ..elementwise import apply, position, take, term
+from ..elementwise import apply, broadcast, position, reshaped, take, term
 from ..kernel import Fused, Kernel, Update
 from ..terms import Operand, Term
 from ..trace import read, zeros
@@ -19,6 +19,17 @@ from .scan import scan
 HEADS = Kernel("primitive/heads.comp")
 
 MOST = 2**31 - 1
+
+
+def expand_rows(counts: Operand, rows: int) -> tuple[Buffer, Term]:
+    """`expand` for so many records, with a count for each or one for all."""
+    given = term(counts)
+    if given.shape not in ((), (1,), (rows,)):
+        raise NodeError(
+            f"counts is {describe(given.shape)}, and there are {rows:,} records. "
+            "Give one count for each, or one for all."
+        )
+    return expand(broadcast(reshaped(given, (given.size,)), (rows,)))
 
 
 def expand(counts: Operand) -> tuple[Buffer, Term]:

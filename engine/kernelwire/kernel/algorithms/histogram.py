@@ -13,8 +13,8 @@ from ..elementwise import take, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, New, Update
 from ..terms import Operand, Term
-from ..trace import check, limits, zeros
-from .lines import Lines, governed, power_of_two, tile_of
+from ..trace import check, limits
+from .lines import Lines, cleared, governed, power_of_two, tile_of
 from .operation import MAX, MIN
 from .reduce import reduce
 
@@ -64,7 +64,7 @@ def histogram(
         geometry,
         x=Fused(source),
         edges=edges,
-        counts=Update(zeros(Form((2 * count,), UINT32))),
+        counts=Update(cleared(Form((2 * count,), UINT32))),
         bins=count,
         equal_bins=isinstance(bins, int),
         **lines.uniforms(tile),

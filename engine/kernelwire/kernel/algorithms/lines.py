@@ -6,10 +6,10 @@ from math import prod
 
 from ...dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
 from ...errors import NodeError
-from ..buffer import Buffer
+from ..buffer import Buffer, Form
 from ..coverage import govern
 from ..dispatch import Geometry, ceil_div
-from ..elementwise import position, reshaped, take, term
+from ..elementwise import broadcast, position, reshaped, take, term
 from ..evaluate import evaluate
 from ..terms import Operand, Term
 from ..trace import limits
@@ -100,15 +100,25 @@ def governed(
     return term(evaluate(x, main=True)), auto
 
 
-def taken_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
-    """The rows of an array or a table with these flat numbers among its first `axes` axes."""
-    whole, numbers = x if isinstance(x, Buffer) else term(x), term(rows)
+def cleared(form: Form) -> Buffer:
+    """Zeros from a launch. On an H100, the driver's own clear adds about 0.03 ms between launches."""
+    return evaluate(broadcast(term(0, form.dtype), form.shape))
+
+
+def rows_of(x: Operand, rows: Operand, axes: int = 1) -> Term:
+    """The rows of an array with these flat numbers among its first `axes` axes."""
+    whole, numbers = term(x), term(rows)
     row = whole.shape[axes:]
-    shape, channels = numbers.shape + row, whole.channels and bool(row)
-    if isinstance(whole, Buffer) and whole.dtype.names:
-        # A table moves as words. As channels, they leave a dispatch setting counting rows.
-        words = whole.view((*whole.shape, stored(whole.dtype).itemsize // 4), UINT32, True)
-        return taken_rows(words, rows, axes, main).view(shape, whole.dtype)
     first = reshaped(numbers, numbers.shape + (1,) * len(row))
     taken = take(whole, first if prod(row) == 1 else first * prod(row) + position(row))
-    return evaluate(reshaped(taken, shape, channels), main=main)
+    return reshaped(taken, numbers.shape + row, whole.channels and bool(row))
+
+
+def taken_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
+    """`rows_of` an array or a table, as a buffer."""
+    if not (isinstance(x, Buffer) and x.dtype.names):
+        return evaluate(rows_of(x, rows, axes), main=main)
+    # A table moves as words. As channels, they leave a dispatch setting counting rows.
+    words = x.view((*x.shape, stored(x.dtype).itemsize // 4), UINT32, channels=True)
+    moved = taken_rows(words, rows, axes, main)
+    return moved.view(moved.shape[:-1], x.dtype)

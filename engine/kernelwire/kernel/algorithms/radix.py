@@ -10,9 +10,9 @@ from ..dispatch import Geometry, ceil_div
 from ..elementwise import term
 from ..kernel import Fused, Kernel, New, Update
 from ..terms import Term
-from ..trace import limits, zeros
+from ..trace import limits
 from . import chain
-from .lines import governed, lanes, power_of_two, subgroup, tile_of
+from .lines import cleared, governed, lanes, power_of_two, subgroup, tile_of
 from .operation import SUM
 from .scan import scan
 
@@ -24,7 +24,7 @@ ONESWEEP = Kernel("primitive/onesweep.comp")
 RUNS, SOFTWARE_RUNS = (128, 32, 4), (8, 4096, 8)
 # (threads, keys a thread), alone and with something to carry.
 SWEEP, CARRYING_SWEEP = (384, 20), (384, 16)
-REACH, RANKING = 4, "ballot"
+REACH, RANKING, EARLY, HASTY = 4, "ballot", True, True
 COUNTING = (256, 128)
 
 
@@ -89,14 +89,20 @@ def _onesweep(
     (totals,) = DIGITS.using(bits=step, passes=passes, floats=floats)(
         cover(keys.size, COUNTING[0], power_of_two(keys.size // 2**18, 16, COUNTING[1])),
         keys=Fused(keys),
-        totals=Update(zeros(Form((passes, 2**step), INT32))),
+        totals=Update(cleared(Form((passes, 2**step), INT32))),
         size=keys.size,
     )
     starts = scan(totals, SUM, axis=1, exclusive=True)
     each = geometry.group_count << step
-    links = zeros(Form((passes * each,), UINT32))
+    links = cleared(Form((passes * each,), UINT32))
     kernel = SUM.given_to(ONESWEEP, INT32, subgroup()).using(
-        bits=step, floats=floats, carries=carried is not None, reach=REACH, ranking=RANKING
+        bits=step,
+        floats=floats,
+        carries=carried is not None,
+        reach=REACH,
+        ranking=RANKING,
+        early=EARLY,
+        hasty=HASTY and not carried,
     )
     for number in range(passes):
         links, *moved = kernel(
