@@ -70,7 +70,7 @@ def canny_graph() -> kw.Graph:
 def coins_graph() -> kw.Graph:
     """The example up to its table."""
     document = kw.load(GRAPHS / "coins.json").to_dict()
-    left_out = ("colors", "picture", "check_count", "check_areas")
+    left_out = ("colors", "picture", "count", "mask_area", "coin_area", "check")
     nodes = {id: node for id, node in document["nodes"].items() if id not in left_out}
     return kw.Graph.from_dict({"kernelwire": 1, "nodes": nodes | {"photo": {"type": "input"}}})
 

@@ -105,7 +105,7 @@ def measure(labels: Buffer, x: Buffer | None = None) -> dict[str, Buffer]:
 
 
 def _means(regions: Term, x: Buffer, area: Buffer) -> Buffer:
-    """Summed as integers, at a scale that a first pass finds, so that every run gives one result."""
+    """Summed as integers, at a scale that a first pass finds, so that runs repeat exactly."""
     shape, values = (area.size, *x.shape[len(x.space) :]), Fused(as_float32(x))
     peaks = _walked(PEAKS, regions, x, x=values, peaks=Update(zeros(Form(shape, UINT32))))
     words = Update(zeros(Form((*shape, 2), UINT32)))

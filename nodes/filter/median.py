@@ -6,7 +6,7 @@ from kernelwire.kernel import Buffer, Edge, Form, Kernel, New, Term, limits, nod
 from kernelwire.kernel.algorithms.window import Window, by_lines, centred, iterations
 from kernelwire.kernel.algorithms.window_tiles import by_blocks, planes_of
 
-from .axes import Axes, Size, ordered, window_sizes
+from .axes import Axes, Size, filtered_axes, ordered, window_sizes
 from .networks import median_network
 
 SMALL = Kernel("filter/median.comp")
@@ -22,6 +22,11 @@ def reference(
 ) -> Array:
     from scipy import ndimage
 
+    if x.ndim == 1:
+        # SciPy's path for one axis reads out of bounds where the window is the longer.
+        return reference(x[:, None], size, mode, cval, filtered_axes(Form(x.shape, x.dtype), axes))[
+            :, 0
+        ]
     gaps = np.isnan(x)
     out = ndimage.median_filter(np.where(gaps, False, x), size, mode=mode, cval=cval, axes=axes)
     if gaps.any():
@@ -53,7 +58,7 @@ def median(
         return _by_halving(source, window)
     exchanges, middle = median_network(planes.lines, planes.columns)
     kernel = SMALL.using(exchanges=exchanges, middle=middle)
-    return by_blocks(kernel, source, window, planes, outputs=16 if window.size <= 9 else 2)
+    return by_blocks(kernel, source, window, planes, costly=window.size > 9)
 
 
 def _by_halving(x: Term, window: Window) -> Buffer:

@@ -6,8 +6,15 @@ import numpy as np
 
 from kernelwire.dtypes import BOOL, Array
 from kernelwire.kernel import Buffer, Edge, Kernel, New, Term, apply, node, term
-from kernelwire.kernel.algorithms.window import RUN, Window, by_lines, centred, iterations
-from kernelwire.kernel.algorithms.window_tiles import by_tiles
+from kernelwire.kernel.algorithms.window import (
+    RUN,
+    Window,
+    by_lines,
+    centred,
+    iterations,
+    run_length,
+)
+from kernelwire.kernel.algorithms.window_tiles import by_strips
 
 from .axes import Axes, Size, ordered, window_sizes
 
@@ -79,12 +86,12 @@ def morphology(
 
 def _extreme(x: Term, window: Window, op: str) -> Term:
     axes = window.axes
-    if tiled := by_tiles(x, window.only(*axes[-2:]), op):
+    if tiled := by_strips(x, window.only(*axes[-2:]), op):
         x, axes = term(tiled), axes[:-2]
     for axis in axes:
         for part in _parts(window.only(axis), axis):
             size = part.size
-            run = RUN if size >= RUN else 2
+            run = next(run for run in (run_length(x, part), RUN, 2) if run <= size)
             x = term(by_lines(EXTREME.using(op=op), x, part, run, size, result=New(x, fused=True)))
     return x
 

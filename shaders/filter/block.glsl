@@ -1,85 +1,104 @@
-// A small window on two neighbouring axes. A thread makes a block of outputs, `rows` by `lanes`,
-// from values that it loads once into registers. The including file defines
-// `VALUE filtered(VALUE window[])`; the compiler shares the work that neighbours have in common.
+// A small window on two neighbouring axes. A thread makes several rows of outputs from values that
+// it loads once into registers. The including file defines `VALUE filtered(VALUE window[])`;
+// the compiler shares the work that neighbouring windows have in common.
 //
-// A row is `pitch` values, `cell` to a pixel. Blocks are four lanes wide only where a cell is one
-// value. One lane needs no alignment, and the threads of a group still load side by side.
-{% set span = lanes + columns - 1 %}
-#define PITCH {{ pitch or "pitch" }}
+// If it sets `prepares`, it also defines `bool prepare()`, which runs first and tells whether its
+// `filtered_quickly` will do.
+//
+// A row is `pitch` values, `cell` to a pixel.
+{% set prepares = prepares | default(false) %}
 #define CELL {{ cell or "cell" }}
 
-void filter_block(int x, int y, int plane, const bool at_edge) {
-    int origin = plane * height * PITCH;
-    int pixel = int(uint(x) / uint(CELL)) - {{ left }};
-{% for c in range(span) %}
-    int column{{ c }} = x + {{ c - left }} * CELL;
-    if (at_edge) column{{ c }} += (folded(pixel + {{ c }}, width) - pixel - {{ c }}) * CELL;
+// One value wide, anywhere in the picture. Row r is stored if bit r of `wanted` is set.
+void filter_column(int x, int y, int plane, uint wanted) {
+    int origin = plane * height * pitch;
+    int pixel = int(uint(x) / uint(CELL));
+{% for c in range(columns) %}
+    int column{{ c }} = x + (folded(pixel + {{ c - left }}, width) - pixel) * CELL;
 {% endfor %}
 {% for r in range(rows + lines - 1) %}
 
-    int y{{ r }} = y + {{ r - above }};
-    int row{{ r }} = origin + (at_edge ? folded(y{{ r }}, height) : y{{ r }}) * PITCH;
-    VALUE {% for c in range(span) %}v{{ r }}_{{ c }}{{ ";" if loop.last else ", " }}{% endfor +%}
-{% if wide %}
-    if (!at_edge) {
-{% for quad in range(-left // 4, (span - left + 3) // 4) %}
-        {{ quad_type }} quad{{ loop.index0 }} = load4_x(row{{ r }} + x + {{ 4 * quad }});
-{% set number = loop.index0 %}
-{% for lane in range(4) if 0 <= 4 * quad + lane + left < span %}
-        v{{ r }}_{{ 4 * quad + lane + left }} = quad{{ number }}[{{ lane }}];
+    int row{{ r }} = origin + folded(y + {{ r - above }}, height) * pitch;
+    bool inside{{ r }} = within(y + {{ r - above }}, height);
+{% for c in range(columns) %}
+    VALUE v{{ r }}_{{ c }} = fetch(row{{ r }} + column{{ c }}, inside{{ r }} && within(pixel + {{ c - left }}, width));
 {% endfor %}
-{% endfor %}
-    } else
-{% endif %}
-    {
-{% for c in range(span) %}
-        v{{ r }}_{{ c }} = fetch(
-            row{{ r }} + column{{ c }},
-            !at_edge || (within(y{{ r }}, height) && within(pixel + {{ c }}, width))
-        );
-{% endfor %}
-    }
 {% endfor %}
 {% for r in range(rows) %}
 
-{% for lane in range(lanes) %}
-    VALUE out{{ r }}_{{ lane }} = filtered(VALUE[](
+    VALUE out{{ r }} = filtered(VALUE[](
 {% for line in range(lines) %}
-        {%+ for c in range(columns) %}v{{ r + line }}_{{ lane + c }}{{ ", " if not loop.last }}{% endfor %}{{ "," if not loop.last }}
+        {%+ for c in range(columns) %}{{ ", " if c }}v{{ r + line }}_{{ c }}{% endfor %}{{ "," if not loop.last }}
 {% endfor %}
     ));
-{% endfor %}
-    if (!at_edge || y + {{ r }} < height) {
-        int i = origin + (y + {{ r }}) * PITCH + x;
-{% if wide %}
-        store4_result(i, {{ quad_type }}(out{{ r }}_0, out{{ r }}_1, out{{ r }}_2, out{{ r }}_3));
-{% else %}
-{% for lane in range(lanes) %}
-        if (!at_edge || x + {{ lane }} < PITCH) store_result(i + {{ lane }}, out{{ r }}_{{ lane }});
-{% endfor %}
-{% endif %}
+    if (y + {{ r }} < height && (wanted & {{ 2 ** r }}u) != 0u) {
+        store_result(origin + (y + {{ r }}) * pitch + x, out{{ r }});
     }
 {% endfor %}
 }
+{% if wide %}
+{% set most_skew = 3 if phase else 0 %}
+
+// Four values wide, away from the edges, from position i, which is a multiple of 4. Where the pitch
+// is not, each row starts up to three values further left, so that all loads and stores are whole
+// quads. qR_N is quad N of row R of the inputs.
+void filter_quads(int i) {
+{% set first = -((3 + left * cell + 3) // 4) %}
+{% for r in range(rows + lines - 1) %}
+{% set skew = (r - above) * phase % 4 %}
+{% for quad in range((skew - most_skew - left * cell) // 4, (skew + 3 + (columns - 1 - left) * cell) // 4 + 1) %}
+    {{ quad_type }} q{{ r }}_{{ quad - first }} = load4_x(i + {{ r - above }} * pitch + {{ 4 * quad - skew }});
+{% endfor %}
+{% endfor %}
+{% for r in range(rows) %}
+
+    store4_result(i + {{ r }} * pitch - {{ r * phase % 4 }}, {{ quad_type }}(
+{% for lane in range(4) %}
+        filtered{{ "_quickly" if prepares }}(VALUE[](
+{% for line in range(r, r + lines) %}
+{% set start = (line - above) * phase % 4 - r * phase % 4 + lane - left * cell %}
+            {%+ for at in range(start, start + columns * cell, cell) %}{{ ", " if not loop.first }}q{{ line }}_{{ at // 4 - first }}.{{ "xyzw"[at % 4] }}{% endfor %}{{ "," if not loop.last }}
+{% endfor %}
+        )){{ "," if not loop.last }}
+{% endfor %}
+    ));
+{% endfor %}
+}
+
+void filter_rows(int y, int plane, bool quick) {
+    const int threads = int(gl_WorkGroupSize.x), most_skew = {{ most_skew }};
+    int row = (plane * height + y) * pitch;
+    int start = int(kw_group_id.x) * 4 * threads - (row & 3), end = start + 4 * threads;
+    // A row of threads takes one path, so that no subgroup runs both.
+    if (quick && start - most_skew >= {{ left }} * CELL && end + {{ columns - 1 - left }} * CELL <= pitch
+        && y >= {{ above }} && y + {{ rows + lines - 1 - above }} <= height) {
+        filter_quads(row + start + 4 * int(gl_LocalInvocationID.x));
+        return;
+    }
+    for (int x = max(start - most_skew, 0) + int(gl_LocalInvocationID.x); x < min(end, pitch); x += threads) {
+        uint wanted = 0u;
+{% for r in range(rows) %}
+        if (within(x + {{ r * phase % 4 }} - start, 4 * threads)) wanted |= {{ 2 ** r }}u;
+{% endfor %}
+        filter_column(x, y, plane, wanted);
+    }
+}
+{% endif %}
 
 void main() {
+    bool quick = {{ "prepare()" if prepares else "true" }};
 {% if each %}
     KW_EACH(i) {
-        uint row = uint(i) / uint(PITCH);
-        filter_block(i - int(row) * PITCH, int(row % uint(height)), int(row / uint(height)), true);
+        uint row = uint(i) / uint(pitch);
+        filter_column(i - int(row) * pitch, int(row % uint(height)), int(row / uint(height)), 1u);
     }
 {% else %}
-    const ivec2 block = ivec2({{ lanes }}, {{ rows }});
-    ivec3 at = ivec3(kw_global_id) * ivec3(block, 1);
-{% if interior %}
-    // A whole group takes one path, so that no subgroup runs both.
-    ivec2 low = ivec2(kw_group_id.xy * gl_WorkGroupSize.xy) * block;
-    ivec2 high = low + ivec2(gl_WorkGroupSize.xy) * block;
-    if (low.x >= {{ left }} * CELL && high.x + {{ columns - 1 - left }} * CELL <= PITCH
-        && low.y >= {{ above }} && high.y + {{ lines - 1 - above }} <= height) {
-        filter_block(at.x, at.y, at.z, false);
-    } else
+    int y = int(kw_global_id.y) * {{ rows }}, plane = int(kw_global_id.z);
+{% if wide %}
+    if (y < height) filter_rows(y, plane, quick);
+{% else %}
+    int x = int(kw_global_id.x);
+    if (x < pitch && y < height) filter_column(x, y, plane, ~0u);
 {% endif %}
-    if (at.x < PITCH && at.y < height) filter_block(at.x, at.y, at.z, true);
 {% endif %}
 }

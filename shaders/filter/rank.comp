@@ -8,13 +8,18 @@
 const KEY TOP = KEY(1) << {{ 63 if long else 31 }};
 {% if type in ("float", "double") %}
 KEY key_of(VALUE value) {
-    KEY bits = {{ "packUint2x32(unpackDouble2x32(value))" if long else "floatBitsToUint(value)" }};
+{% if long %}
+    uvec2 words = unpackDouble2x32(value);
+    KEY bits = KEY(words.y) << 32 | KEY(words.x);
+{% else %}
+    KEY bits = floatBitsToUint(value);
+{% endif %}
     return isnan(value) ? ~KEY(0) : bits >= TOP ? ~bits : bits | TOP;
 }
 
 VALUE value_of(KEY key) {
     KEY bits = key >= TOP ? key ^ TOP : ~key;
-    return {{ "packDouble2x32(unpackUint2x32(bits))" if long else "uintBitsToFloat(bits)" }};
+    return {{ "packDouble2x32(uvec2(uint(bits), uint(bits >> 32)))" if long else "uintBitsToFloat(bits)" }};
 }
 {% else %}
 KEY key_of(VALUE value) { return KEY(value){{ " ^ TOP" if type.startswith("int") }}; }

@@ -1,114 +1,153 @@
-// Both passes of a separable filter in one tile: a symmetric weighted sum, a minimum or a maximum.
+// Both passes of a separable filter in one launch: a symmetric weighted sum, a min or a max.
+// A group walks down a strip of the picture, one thread to a column, ROWS rows at each step:
 //
-// 1. Each thread filters one column of the tile downwards, from memory through registers, and
-//    leaves it in shared memory, four rows to an element.
+// 1. The rows, with their margins, go into shared memory, four rows to an element.
 // 2. Each thread filters a run of one channel across, four rows at once.
-// 3. The results go through shared memory again, so that neighbouring threads store neighbouring
-//    values. Nothing depends on the alignment of a row.
+// 3. Each thread takes its own column of that and filters it downwards. It still has the rows of
+//    earlier steps in registers, and meanwhile the next step's loads are under way.
+//
+// Neighbouring threads load and store neighbouring values, whatever the alignment of a row.
 {% include "filter/edges.glsl" %}
+{% from "filter/slide.glsl" import compare, declare, weigh %}
 
+{% if op != "sum" and type == "float" %}
+// Floats are compared as keys in which NaN is the greatest, and a minimum turns their signs round.
+#define ITEM uint
+#define QUAD uvec4
+const uint TURN = {{ "0x80000000u" if op == "min" else "0u" }};
+uint item_of(float value) { return kw_sort_key(floatBitsToUint(value) ^ TURN); }
+float value_of(uint key) { return uintBitsToFloat(kw_sorted_bits(key) ^ TURN); }
+{% set op = "max" %}
+{% else %}
+#define ITEM VALUE
 #define QUAD {{ quad_type }}
-#define PITCH {{ pitch or "pitch" }}
+VALUE item_of(VALUE value) { return value; }
+VALUE value_of(VALUE item) { return item; }
+{% endif %}
+{% set quads, threads = rows // 4, geometry.group_threads %}
+{% set run = quads %}
+{% set margin = (columns - 1) * cell %}
+{% set extras = (margin * quads + threads - 1) // threads %}
+{% set qualifier = "precise " if op == "sum" else "" %}
+
 const int CELL = {{ cell }};
-const int QUADS = {{ rows // 4 }};
-// Neighbouring threads of step 2 take different quads, which this spreads over the banks.
-const int SPACING = KW_THREADS + {{ [8 // (rows // 4), 1] | max }};
+const int ROWS = {{ rows }};
+const int QUADS = ROWS / 4;
+// Neighbouring threads of stage 2 take different quads, which this spreads over the banks.
+const int SPACING = {{ (threads + margin + 7) // 8 * 8 + (1 if cell == 1 else 2) }};
 shared QUAD tile[QUADS * SPACING];
 
-{% if op != "sum" %}
-QUAD kw_{{ op }}(QUAD a, QUAD b) {
-    return QUAD(kw_{{ op }}(a.x, b.x), kw_{{ op }}(a.y, b.y), kw_{{ op }}(a.z, b.z), kw_{{ op }}(a.w, b.w));
-}
-{% endif %}
+struct Column {
+    int origin;
+    bool inside;
+};
 
-{# Declares out0 … from v0 …, for a window of `size`. #}
-{% macro slide(kind, count, size, axis) %}
-{% if op == "sum" %}
-{% set middle = size // 2 %}
-{% for k in range(count) %}
-    precise {{ kind }} out{{ k }} = {{ axis }}(0) * v{{ k + middle }};
-{% for tap in range(1, middle + 1) %}
-    {{ "if (%d <= %s_radius) " % (tap, axis) if tap > middle - spare -}}
-    out{{ k }} = fma({{ kind }}({{ axis }}({{ tap }})), v{{ k + middle - tap }} + v{{ k + middle + tap }}, out{{ k }});
-{% endfor %}
-{% endfor %}
-{% else %}
-{% for first in range(0, count, size) %}
-{% set last = [first + size, count] | min - 1 %}
-    // These windows share their middle, and differ by a few taps before it and after it.
-    {{ kind }} out{{ last }} = v{{ last }};
-{% for tap in range(last + 1, first + size) %}
-    out{{ last }} = kw_{{ op }}(out{{ last }}, v{{ tap }});
-{% endfor %}
-{% for k in range(first, last) | reverse %}
-    {{ kind }} out{{ k }} = kw_{{ op }}(out{{ k + 1 }}, v{{ k }});
-{% endfor %}
-    {{ kind }} after{{ first }} = v{{ first + size - 1 }};
-{% for k in range(first + 1, last + 1) %}
-    after{{ first }} = kw_{{ op }}(after{{ first }}, v{{ k + size - 1 }});
-    out{{ k }} = kw_{{ op }}(out{{ k }}, after{{ first }});
-{% endfor %}
-{% endfor %}
-{% endif %}
-{% endmacro %}
-void filter_down(int origin, int top, bool inside, const bool at_edge) {
-{% for r in range(rows + lines - 1) %}
-    VALUE v{{ r }} = fetch(
-        origin + (at_edge ? folded(top + {{ r }}, height) : top + {{ r }}) * PITCH,
-        inside && (!at_edge || within(top + {{ r }}, height))
+// The column that lies so many values into the strip and its margins.
+Column column_at(int place) {
+    int x = int(kw_group_id.x) * KW_THREADS + place;
+    int pixel = x / CELL - {{ left }};
+    int plane = int(kw_group_id.z) * height * pitch;
+    return Column(plane + folded(pixel, width) * CELL + x % CELL, within(pixel, width));
+}
+
+ITEM item_at(Column column, int y, const bool at_edge) {
+    int i = column.origin + (at_edge ? folded(y, height) : y) * pitch;
+    return item_of(at_edge ? fetch(i, column.inside && within(y, height)) : load_x(i));
+}
+
+QUAD quad_at(Column column, int y, const bool at_edge) {
+    return QUAD(
+        item_at(column, y, at_edge), item_at(column, y + 1, at_edge),
+        item_at(column, y + 2, at_edge), item_at(column, y + 3, at_edge)
     );
-{% endfor %}
-{{ slide("VALUE", rows, lines, "down") }}
-{% for r in range(0, rows, 4) %}
-    tile[{{ r // 4 }} * SPACING + int(kw_local)] = QUAD(out{{ r }}, out{{ r + 1 }}, out{{ r + 2 }}, out{{ r + 3 }});
-{% endfor %}
 }
 
 void filter_across() {
-    int quad = int(kw_local % uint(QUADS));
-    int slot = int(kw_local / uint(QUADS));
-    // Threads past the last run repeat it, since all must reach the barrier.
-    int start = quad * SPACING + min(slot / CELL, {{ runs - 1 }}) * {{ run }} * CELL + slot % CELL;
+    int slot = int(kw_local / uint(QUADS)), quad = int(kw_local % uint(QUADS));
+    int first = slot / CELL * {{ run }} * CELL + slot % CELL;
+    {{ declare(qualifier ~ "QUAD", "out", run) }}
 {% for c in range(run + columns - 1) %}
-    QUAD v{{ c }} = tile[start + {{ c }} * CELL];
+    QUAD v{{ c }} = tile[quad * SPACING + first + {{ c }} * CELL];
 {% endfor %}
-{{ slide("QUAD", run, columns, "across") }}
+{{ weigh("QUAD", run, columns, "across", spare) if op == "sum" else compare("QUAD", run, columns, op) }}
+    // In place: a second tile saves this barrier, but lets fewer groups run at once.
     barrier();
-    if (slot < {{ runs }} * CELL) {
 {% for c in range(run) %}
-        tile[start + {{ c }} * CELL] = out{{ c }};
-{% endfor %}
-    }
-}
-
-void store_column(int i, int count) {
-{% for r in range(0, rows, 4) %}
-    QUAD quad{{ r }} = tile[{{ r // 4 }} * SPACING + int(kw_local)];
-{% for lane in range(4) %}
-    if ({{ r + lane }} < count) store_result(i + {{ r + lane }} * PITCH, quad{{ r }}[{{ lane }}]);
-{% endfor %}
+    tile[quad * SPACING + first + {{ c }} * CELL] = out{{ c }};
 {% endfor %}
 }
 
+{% macro load_step(at_edge) %}
+{% for quad in range(quads) %}
+            next{{ quad }} = quad_at(own, top + {{ 4 * quad }}, {{ at_edge }});
+{% endfor %}
+{% for k in range(extras) %}
+            next{{ quads + k }} = quad_at(extra{{ k }}, top + 4 * quad{{ k }}, {{ at_edge }});
+{% endfor %}
+{%- endmacro %}
 void main() {
-    const int across_tile = {{ runs * run }} * CELL;
-    int x = int(kw_group_id.x) * across_tile + int(kw_local);
-    int y = int(kw_group_id.y) * {{ rows }};
-    int plane = int(kw_group_id.z) * height * PITCH;
+    int local = int(kw_local), x = int(kw_group_id.x) * KW_THREADS + local;
+    int first = int(kw_group_id.y) * strip, end = min(first + strip, height);
+    Column own = column_at(local);
+    bool inside = own.inside;
+    // The threads share out the quads of the margin; those left over repeat the last.
+{% for k in range(extras) %}
+    int task{{ k }} = min(local + {{ k }} * KW_THREADS, {{ margin * quads - 1 }});
+    int quad{{ k }} = task{{ k }} / {{ margin }}, place{{ k }} = KW_THREADS + task{{ k }} % {{ margin }};
+    Column extra{{ k }} = column_at(place{{ k }});
+    inside = inside && extra{{ k }}.inside;
+{% endfor %}
+{% for r in range(lines - 1) %}
+    ITEM v{{ r }} = ITEM(0);
+{% endfor %}
+    {{ declare("QUAD", "next", quads + extras) }}
 
-    int pixel = x / CELL - {{ left }};
-    int origin = plane + folded(pixel, width) * CELL + x % CELL;
-    int top = y - {{ above }};
-    if (top >= 0 && top + {{ rows + lines - 1 }} <= height) {
-        filter_down(origin, top, within(pixel, width), false);
-    } else {
-        filter_down(origin, top, within(pixel, width), true);
-    }
-    barrier();
-    filter_across();
-    barrier();
-    if (int(kw_local) < across_tile && x < PITCH) {
-        if (y + {{ rows }} <= height) store_column(plane + y * PITCH + x, {{ rows }});
-        else store_column(plane + y * PITCH + x, height - y);
+    // y is the first row that a step finishes. The steps before `first` only fill the registers,
+    // and the very first only loads.
+    const int start = -ROWS * {{ (lines + rows - 2) // rows + 1 }};
+    for (int y = first + start; y < end; y += ROWS) {
+        if (y > first + start) {
+{% for quad in range(quads) %}
+            tile[{{ quad }} * SPACING + local] = next{{ quad }};
+{% endfor %}
+{% for k in range(extras) %}
+            tile[quad{{ k }} * SPACING + place{{ k }}] = next{{ quads + k }};
+{% endfor %}
+            barrier();
+            filter_across();
+            barrier();
+        }
+
+        int top = y + ROWS + {{ lines - 1 - above }};
+        bool interior = top >= 0 && top + ROWS <= height{{ " && inside" if mode == "constant" }};
+        if (y + ROWS < end && interior) {
+{{ load_step("false") }}
+        } else if (y + ROWS < end) {
+{{ load_step("true") }}
+        }
+
+{% for quad in range(quads) %}
+        QUAD rows{{ quad }} = tile[{{ quad }} * SPACING + local];
+{% for lane in range(4) %}
+        ITEM v{{ lines - 1 + 4 * quad + lane }} = rows{{ quad }}[{{ lane }}];
+{% endfor %}
+{% endfor %}
+        if (y >= first && x < pitch) {
+            {{ declare(qualifier ~ "ITEM", "out", rows) }}
+{{ weigh("ITEM", rows, lines, "down", spare) if op == "sum" else compare("ITEM", rows, lines, op) }}
+            int i = (int(kw_group_id.z) * height + y) * pitch + x;
+            if (y + ROWS <= height) {
+{% for r in range(rows) %}
+                store_result(i + {{ r }} * pitch, value_of(out{{ r }}));
+{% endfor %}
+            } else {
+{% for r in range(rows - 1) %}
+                if (y + {{ r }} < height) store_result(i + {{ r }} * pitch, value_of(out{{ r }}));
+{% endfor %}
+            }
+        }
+{% for r in range(lines - 1) %}
+        v{{ r }} = v{{ r + rows }};
+{% endfor %}
     }
 }

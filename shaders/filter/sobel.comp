@@ -18,7 +18,7 @@ float filtered(float w[9]) {
         smoothed(slope(w[0], w[1], w[2]), slope(w[3], w[4], w[5]), slope(w[6], w[7], w[8]));
 {% if direction == "both" %}
     precise float squares = down * down + across * across;
-    return sqrt(squares);
+    return kw_sqrt(squares);
 {% else %}
     return {{ direction }};
 {% endif %}

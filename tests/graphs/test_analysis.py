@@ -1,4 +1,4 @@
-"""The Canny and Harris subgraphs and the coins example, against scikit-image."""
+"""The Canny and Harris subgraphs and the picture examples, against SciPy and scikit-image."""
 
 from importlib.resources import files
 
@@ -34,6 +34,25 @@ def test_harris():
     np.testing.assert_allclose(result["response"], response, 1e-4, 1e-5)
     peaks = feature.peak_local_max(response, 5, threshold_rel=0.02, exclude_border=False)
     assert np.argwhere(result["corners"]).tolist() == sorted(peaks.tolist())
+
+
+def test_the_first_example():
+    graph = kw.load(GRAPHS / "edges.json")
+    graph.add("output", {"x": "strength"}, id="seen")
+    soft = ndimage.gaussian_filter(data.camera() / 255, 1.5)
+    expected = np.hypot(ndimage.sobel(soft, 0), ndimage.sobel(soft, 1))
+    np.testing.assert_allclose(graph.run(write=False)["seen"], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["edges", "canny", "corners", "coins"])
+def test_examples_take_any_photograph(name):
+    params = {"soft.sigma": 7.3} if name in ("edges", "coins") else {}
+    for photo in (data.chelsea(), np.zeros((300, 451), np.uint8)):
+        result = kw.load(GRAPHS / f"{name}.json").run({"photo": photo}, params, write=False)
+        assert result[{"canny": "edges", "coins": "picture"}.get(name, name)].shape[:2] == (
+            300,
+            451,
+        )
 
 
 def test_the_coins_table(tmp_path, monkeypatch):

@@ -228,17 +228,26 @@ def test_elementwise_work_fuses_in(name):
 
 @pytest.mark.usefixtures("as_on_a_gpu")
 @pytest.mark.parametrize(
-    ("shape", "mode"), [((70, 520), "reflect"), ((2, 53, 181, 3), "constant")], ids=["gray", "rgb"]
+    ("shape", "mode"), [((70, 800), "reflect"), ((2, 53, 257, 3), "constant"), ((21, 1021), "wrap")]
 )
 def test_large_picture_paths(shape, mode):
     x, options = noise(shape), {"mode": mode, "cval": 0.5, "channels": len(shape) > 2}
     x.flat[[7, 20_000]] = np.nan
     planes = {"axes": [1, 2]} if len(shape) > 2 else {}
-    weights = noise((1, 4, 5) if planes else (4, 5)).tolist()
+    weights = noise((1, 4, 5) if planes else (4, 5))
+    agree("convolve", x, weights.tolist(), **options)
     agree("convolve", x, weights, **options)
+    agree("convolve", x, weights * (weights > 0), **options)
     agree("median", x, **options, **planes)
     assert len(agree("gaussian", x, sigma=[0.5, 1.3], **options, **planes)) == 1
     assert len(agree("morphology", x, op="dilate", size=[6, 11], **options, **planes)) == 1
+
+
+def test_a_million_values():
+    x = noise((1027, 1025))
+    agree("convolve", x, noise((3, 2)).tolist())
+    agree("gaussian", x, sigma=1.2)
+    agree("morphology", x, size=[40, 9])
 
 
 @pytest.mark.parametrize(

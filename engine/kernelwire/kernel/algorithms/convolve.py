@@ -13,15 +13,16 @@ from ..elementwise import as_float32, strided, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, New
 from ..terms import Edge, Operand, Term
-from .window import RUN, Window, by_lines, centred, iterations
-from .window_tiles import by_blocks, by_tiles, planes_of
+from .window import Window, by_lines, centred, iterations, run_length
+from .window_tiles import by_blocks, by_strips, planes_of
 
 SMALL = Kernel("filter/convolve.comp")
 WEIGHTED = Kernel("filter/weighted.comp")
 
 # The most taps that are written out one by one.
 SMALL_TAPS = 49
-# A tile's radius is rounded up to a multiple of this, so that a slider compiles few programs.
+# A strip's radius is rounded up to a multiple of this, so that a slider compiles few programs.
+# On an H100 the tests for the spare taps cost under 1%.
 RADIUS_STEP = 4
 
 
@@ -79,7 +80,7 @@ def blur(
         reach = dict(zip(axes[-2:], radii, strict=True))
         window = centred(tuple(2 * reach.get(a, 0) + 1 for a in range(source.ndim)), mode, cval)
         down, across = (np.resize(h, r + 1) for h, r in zip(halves, radii, strict=True))
-        tiled = by_tiles(
+        tiled = by_strips(
             source,
             window,
             "sum",
@@ -98,7 +99,7 @@ def blur(
 def _weighted(x: Term, window: Window, weights: Term, skip_zeros: bool) -> Buffer:
     """Any window. Where loops are limited, each launch adds a part of it to the sum so far."""
     length = window.sizes[window.axes[-1]] if window.axes else 1
-    count = window.size // length
+    count, run = window.size // length, run_length(x, window)
     taps = min(length, iterations() - 2)
     lines = min(count, iterations() // (taps + 2))
     earlier: dict[str, Fused] = {}
@@ -107,9 +108,9 @@ def _weighted(x: Term, window: Window, weights: Term, skip_zeros: bool) -> Buffe
             WEIGHTED.using(skip_zeros=skip_zeros, resumed=bool(earlier)),
             x,
             window,
-            RUN,
+            run,
             work=lines * (taps + 2),
-            weights=Fused(weights, reuse=x.size / RUN),
+            weights=Fused(weights, reuse=x.size / run),
             lines=(line, min(line + lines, count)),
             taps=(tap, min(tap + taps, length)),
             result=New(x, fused=True),

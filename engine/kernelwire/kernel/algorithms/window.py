@@ -16,8 +16,11 @@ from ..kernel import Fused, Kernel
 from ..terms import Edge, Term
 from ..trace import limits
 
-# Outputs that a thread makes along a line, which share their loads.
-RUN = 8
+# Below this many values a longer shader costs more to compile than it saves.
+LARGE = 2**20
+# Outputs that a thread makes along a line, which share their loads. On llvmpipe, runs of 8, 16 and
+# 32 blur 2 million values with σ = 4 in 300, 205 and 140 ms of CPU time.
+RUN, SOFTWARE_RUN = 8, 32
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,12 @@ def _outside(cval: float | Buffer, dtype: DType) -> Term:
         raise NodeError(f"cval is {cval}, which {dtype.name} cannot hold.")
     with np.errstate(over="ignore"):
         return term(constant(np.array(cval, FLOAT64).astype(dtype)))
+
+
+def run_length(x: Shaped, window: Window) -> int:
+    """Outputs a thread for `by_lines`."""
+    long = window.axes and x.shape[window.axes[-1]] >= 4 * SOFTWARE_RUN
+    return SOFTWARE_RUN if limits().software and x.size >= LARGE and long else RUN
 
 
 def iterations() -> int:

@@ -1,4 +1,4 @@
-"""The quick launches for windows on two neighbouring axes: blocks in registers, and tiles."""
+"""The quick launches for windows on two neighbouring axes: blocks in registers, and strips."""
 
 from dataclasses import dataclass
 from math import prod
@@ -6,24 +6,35 @@ from typing import Any
 
 from ...dtypes import GLSL_QUADS
 from ..buffer import Buffer, Shaped
-from ..coverage import cover, has_setting
+from ..coverage import cover
 from ..dispatch import ceil_div
 from ..kernel import Kernel, New
 from ..terms import Term
 from ..trace import limits
-from .window import Window, governed
+from .window import LARGE, Window, governed
 
 SEPARABLE = Kernel("filter/separable.comp")
 
-# Below this many values a longer shader costs more to compile than it saves.
-LARGE = 2**20
-# Rows a thread, and the local size.
-WIDE_BLOCK = 4, (32, 4)
-NARROW_BLOCK = 8, (128, 1)
-# Rows and threads of a tile.
-TILES = [(32, 256), (16, 256), (16, 512)]
-LITERAL = True
-WIDE = True
+# Times are for an H100, in ms, at 8192² or on a 6001×4003 RGB picture. A copy took 0.21 and 0.23.
+
+# Rows of a block. With 2, 4 and 8, a 5×5 convolution took 0.26, 0.20 and 0.25.
+BLOCK_ROWS = 4
+# On llvmpipe blocks are one value wide, which is as quick as four and compiles sooner.
+SOFTWARE_BLOCK_ROWS = 8
+# The local size of blocks. Gray, 5×5: 32×4 took 0.20 to 0.23, depending on where the buffers lay,
+# and 128×1 0.20 to 0.24. RGB, 3×3 median: 0.30 and 0.28. Larger groups were slower.
+GRAY_LOCAL, OTHER_LOCAL = (32, 4), (128, 1)
+
+# Rows that a strip takes at each step. With 16 and 32, a Gaussian of σ = 4 took 0.29 and 0.34.
+STEP_ROWS = 16
+# The most steps of a strip. 8, 16 and 24 took 0.30, 0.28 and 0.28. A smaller picture gets shorter
+# strips, so as to have this many.
+STRIP_STEPS, STRIPS = 16, 512
+# Threads of a strip by the values in a cell, a multiple of 4 cells. Gray: 64 to 256 took 0.29 to
+# 0.30. RGB: 96 and 192 took 0.40 and 0.39.
+STRIP_THREADS = {1: 128, 2: 128, 3: 192, 4: 128}
+# A window of 65 compiles in 1 s and one of 129 in 2 s. The margin must fit in 32 KiB.
+STRIP_WINDOW, STRIP_MARGIN = 97, 288
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,11 @@ class Planes:
     @property
     def pitch(self) -> int:
         return self.width * self.cell
+
+    @property
+    def margin(self) -> int:
+        """Values beside an output that its window spans."""
+        return (self.columns - 1) * self.cell
 
     @property
     def variables(self) -> dict[str, int]:
@@ -66,32 +82,29 @@ def planes_of(x: Shaped, window: Window) -> Planes | None:
 
 
 def by_blocks(
-    kernel: Kernel, x: Term, window: Window, planes: Planes, outputs: int = 16, **arguments: Any
+    kernel: Kernel, x: Term, window: Window, planes: Planes, costly: bool = False, **arguments: Any
 ) -> Buffer:
-    """Launch a kernel that includes filter/block.glsl, with at most `outputs` a thread."""
+    """Launch a kernel that includes filter/block.glsl. A `costly` one makes 2 outputs a thread."""
     large, software = x.size >= LARGE, limits().software
-    aligned = planes.cell == 1 and planes.width % 4 == 0 and x.dtype in GLSL_QUADS
-    wide = large and aligned and outputs >= 4 and not software and WIDE
-    lanes = 4 if wide else 1
-    rows, local = WIDE_BLOCK if wide else NARROW_BLOCK
-    rows = min(rows if large else 4, outputs // lanes) if planes.lines > 1 else 1
-    if planes.lines == 1 and planes.pitch >= 1024:
-        local = 256, 1
-    extent = planes.pitch, ceil_div(planes.height, rows), planes.count
+    fits = x.dtype in GLSL_QUADS and planes.cell <= 4 and planes.pitch >= 512
+    lanes = 4 if large and fits and not software and not costly else 1
+    rows = 2 if costly else SOFTWARE_BLOCK_ROWS if large and software else BLOCK_ROWS
+    rows = rows if planes.lines > 1 else 1
+    local = GRAY_LOCAL if lanes > 1 and planes.cell == 1 and planes.height > 1 else OTHER_LOCAL
+    phase = planes.pitch % lanes
+    # A block's first row may start three values to the left, and its others three more.
+    extent = planes.pitch + 6 * bool(phase), ceil_div(planes.height, rows), planes.count
     geometry, each = governed(x, cover(extent, local, lanes))
     if each:
-        rows, lanes, wide = 1, 1, False
-    interior = large and not software and not each
-    loads = (rows + planes.lines - 1) * (lanes + planes.columns - 1)
+        rows, lanes, phase = 1, 1, 0
+    loads = (rows + planes.lines - 1) * min(lanes + planes.margin, lanes * planes.columns)
     (out,) = kernel.using(
         **window.variables(x),
         **planes.variables,
-        pitch=planes.pitch if interior and LITERAL else None,
         cell=planes.cell if planes.cell <= 4 else None,
         rows=rows,
-        lanes=lanes,
-        wide=wide,
-        interior=interior,
+        phase=phase,
+        wide=lanes > 1,
         each=each,
     )(
         geometry,
@@ -104,46 +117,30 @@ def by_blocks(
     return out
 
 
-def by_tiles(x: Term, window: Window, op: str, spare: int = 0, **arguments: Any) -> Buffer | None:
-    """Both passes of a separable filter in one launch, or None where two launches do better.
+def by_strips(x: Term, window: Window, op: str, spare: int = 0, **arguments: Any) -> Buffer | None:
+    """Both passes of a separable filter in one launch, or None where that does not suit.
 
     `op` is sum, min or max. A sum may leave out its last `spare` taps on each side.
     """
-    planes, device = planes_of(x, window), limits()
-    if not planes or x.size < LARGE or device.software or has_setting():
+    planes = planes_of(x, window)
+    if not planes or x.size < LARGE or limits().software or x.dtype not in GLSL_QUADS:
         return None
-    if x.dtype not in GLSL_QUADS or not 1 < planes.lines <= 129:
+    threads = STRIP_THREADS.get(planes.cell)
+    if not threads or planes.pitch < threads or planes.lines == 1:
         return None
-    halo = (planes.columns - 1) * planes.cell
-    fitting = [
-        (rows, threads)
-        for rows, threads in TILES
-        if rows * (threads + 8) * 4 <= device.shared_bytes and 3 * halo <= threads
-    ]
-    if not fitting or planes.cell > 8 or planes.pitch < 64:
+    if max(planes.lines, planes.columns) > STRIP_WINDOW or planes.margin > STRIP_MARGIN:
         return None
-    rows, threads = fitting[0]
-    runs = threads // (rows // 4) // planes.cell
-    run = (threads - halo) // (runs * planes.cell)
-    tiles = ceil_div(planes.pitch, runs * run * planes.cell)
-    extent = tiles * threads, ceil_div(planes.height, rows), planes.count
+    strip = STEP_ROWS * min(max(x.size // (threads * STEP_ROWS * STRIPS), 2), STRIP_STEPS)
+    extent = planes.pitch, ceil_div(planes.height, strip), planes.count
     geometry, each = governed(x, cover(extent, threads))
     if each:
         return None
-    (out,) = SEPARABLE.using(
-        **window.variables(x),
-        **planes.variables,
-        pitch=planes.pitch if LITERAL else None,
-        cell=planes.cell,
-        op=op,
-        spare=spare,
-        rows=rows,
-        runs=runs,
-        run=run,
-    )(
+    variables = {**window.variables(x), **planes.variables}
+    (out,) = SEPARABLE.using(**variables, cell=planes.cell, op=op, spare=spare, rows=STEP_ROWS)(
         geometry,
-        **window.arguments(x, reuse=(rows + planes.lines) / rows),
+        **window.arguments(x, reuse=(1 + planes.margin / threads) * (1 + planes.lines / strip)),
         **planes.uniforms,
+        strip=strip,
         result=New(x, fused=True),
         **arguments,
     )
