@@ -52,7 +52,7 @@ class App:
         dpg.create_context()
         dpg.configure_app(manual_callback_management=True)
         kit = Kit(self.settings.scale)
-        self.root = dpg.add_window(no_scrollbar=True, no_scroll_with_mouse=True)
+        self.root = dpg.add_window()
         self.desk = desk = Desk(kit, state, live, messages, Dialogs(kit))
         self.layout, self.documents = Layout(), Documents(desk, self.settings, self._loaded)
         self.canvas = Canvas(
@@ -65,6 +65,7 @@ class App:
             offers=templates.offers(),
         )
         self._canvas_region = kit.region(self.root)
+        dpg.bind_item_theme(self._canvas_region, kit.styles.canvas)
         self.canvas.build(self._canvas_region)
         self.inspector = Inspector(desk, self.root, self.open_param)
         self.viewer = Viewer(desk, self.root)
@@ -93,7 +94,7 @@ class App:
             height=height,
             x_pos=(across - width) // 2,
             y_pos=(down - height) // 2,
-            min_width=800,
+            min_width=860,
             min_height=500,
             clear_color=colors.WELL,
             disable_close=True,
@@ -104,6 +105,7 @@ class App:
         dpg.setup_dearpygui()
         dpg.show_viewport()
         dpg.set_primary_window(self.root, True)
+        dpg.configure_item(self.root, no_scrollbar=True, no_scroll_with_mouse=True)
         # Text can be measured only after a frame.
         dpg.hide_item(self.root)
         dpg.render_dearpygui_frame()
@@ -121,7 +123,8 @@ class App:
                 self.frame()
                 now = time.monotonic()
                 changed = now if desk.live.busy else changed
-                period = pacing.BUSY if now - changed < 0.2 else pacing.IDLE
+                period = pacing.TYPING if desk.kit.input.typing else pacing.IDLE
+                period = pacing.BUSY if now - changed < 0.2 else period
                 active = self.canvas.animating or self.dock.code.pending
                 if active or now - desk.kit.input.last < pacing.ATTENTION:
                     period = pacing.BRISK

@@ -1,4 +1,4 @@
-"""Every command. The menus, the keys, the buttons and the shortcut sheet all come from this table."""
+"""Every command. Menus, keys, buttons and the shortcut sheet all come from this table."""
 
 from collections.abc import Callable
 from functools import partial
@@ -116,7 +116,8 @@ def _view(app: "App") -> list[Command]:
                 **_switch(app.layout, "viewer_fills")),
         Command("View", "Pin the viewer", keys=("P",), enabled=is_open,
                 **_switch(app.viewer, "pinned")),
-        always("Larger interface", partial(app.rescale, 1), "Ctrl+Plus", "Ctrl+Shift+Plus", parts=True),
+        always("Larger interface", partial(app.rescale, 1), "Ctrl+Plus", "Ctrl+Shift+Plus",
+               parts=True),
         always("Smaller interface", partial(app.rescale, -1), "Ctrl+Minus"),
         always("Interface at 100%", partial(app.rescale, 0), "Ctrl+0"),
     ]  # fmt: skip

@@ -41,8 +41,6 @@ WARNING = _hex(0xF2B84B)
 ERROR = _hex(0xFF6B6B)
 ERROR_FILL = _hex(0x5A262C)
 FUSED = _hex(0xB78CFF)
-# In none of the colour maps.
-NOT_FINITE = _hex(0xFF00DC)
 CLEAR = _hex(0, 0)
 
 # For the lines of a plot, which for a picture's channels are red, green, blue and alpha.

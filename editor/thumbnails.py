@@ -55,17 +55,13 @@ class Thumbnails:
         data = preview.data
         if data is None:
             self._text(preview, parent, box, zoom)
-        elif preview.kind == "plot":
-            across = np.linspace(left + 2 * zoom, right - 2 * zoom, data.shape[1]).repeat(2)
-            for index, line in enumerate(data):
-                down = bottom - 3 * zoom - line.reshape(-1) * (bottom - top - 6 * zoom)
-                points = np.stack([across, down], axis=1)[np.isfinite(down)]
-                color = colors.SERIES[index] if len(data) > 1 else colors.ACCENT
-                dpg.draw_polyline(points.tolist(), color=color, parent=parent)
         elif preview.kind == "queue":
-            row = min((bottom - top) / len(data), 16 * zoom)
+            caption = int(13 * zoom)
+            row = min((bottom - top - caption) / len(data), 16 * zoom)
+            top = (top + bottom - caption - row * len(data)) / 2
+            self._line(preview.text, parent, (left, top + row * len(data)), caption)
             for index, fill in enumerate(data.tolist()):
-                y = (top + bottom - row * len(data)) / 2 + row * index
+                y = top + row * index
                 full = colors.WARNING if fill >= 1 else colors.GOOD
                 for share, color in ((1.0, colors.FIELD), (fill, full)):
                     corner = left + (right - left) * share, y + row * 0.8
@@ -91,6 +87,9 @@ class Thumbnails:
         size = int(size)
         x = (left + right - letters * size * colors.MONO_ASPECT) / 2
         y = (top + bottom - len(lines) * size) / 2
+        self._line(preview.text, parent, (x, y), size)
+
+    def _line(self, text: str, parent: int | str, at: tuple[float, float], size: int) -> None:
         if size >= 5:
-            item = dpg.draw_text((x, y), preview.text, size=size, color=colors.TEXT, parent=parent)
+            item = dpg.draw_text(at, text, size=size, color=colors.TEXT, parent=parent)
             dpg.bind_item_font(item, self._theme.mono)

@@ -9,6 +9,7 @@ from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
 from ..widgets.kit import Kit, place, printable
+from ..widgets.spelling import sentence
 from ..window.style import GAP
 
 Action = Callable[[], object]
@@ -71,7 +72,7 @@ class Dialogs:
             self.current = None if self.current is dialog else self.current
 
     def remark(self, text: str) -> None:
-        text = printable(text[:1].upper() + text[1:])
+        text = printable(sentence(text))
         dpg.configure_item(self._remark, default_value=text, show=bool(text))
 
     def update(self, width: int, height: int) -> None:

@@ -78,6 +78,12 @@ class FileDialog(Dialog):
             dialogs.choose(self._enter)
         wanted = "" if os.sep in self._filter else self._filter.strip().lower()
         rows = [row for row in self._rows if wanted in str(row.key).lower()]
+        names = [str(row.key) for row in rows]
+        for key, move in (("Down", 1), ("Up", -1)):
+            if names and kit.input.pressed(key, repeating=True):
+                index = names.index(self.name) + move if self.name in names else 0
+                self.name = names[index % len(names)]
+                self.listing.reveal(index % len(names))
         chosen, empty = self.name, "No name here has that in it."
         if row := self.listing.update((side, 0, width, height), rows, chosen, empty):
             self.name = str(row.key)

@@ -72,7 +72,8 @@ class Live:
 
     @property
     def busy(self) -> bool:
-        return bool(self._job or self._waiting or self._wants_run or self._wants_outlines)
+        afterwards = self._wants_outlines or (self.snapshot.is_cold and not self.failure)
+        return bool(self._job or self._waiting or self._wants_run or afterwards)
 
     @property
     def slow_job(self) -> tuple[str, float] | None:
@@ -148,6 +149,8 @@ class Live:
             job, self._run_is_due = self._run(), False
         elif self._waiting:
             job, self._run_is_due = self._waiting.pop(next(iter(self._waiting))), True
+        elif not self._wants_outlines:
+            job = self._run(retime=True)
         else:
             self._outlined = self._ran
             job = Job(engine.fusion, (self._document,), self._outline, lambda _: None, "Fusing")
@@ -179,7 +182,7 @@ class Live:
         self.snapshot = Snapshot(limits=self.snapshot.limits)
         self.playing, self.looked, self._steps = False, None, 0
 
-    def _run(self) -> Job:
+    def _run(self, retime: bool = False) -> Job:
         root = self._state.root
         self._held = {id: h for id, h in self._held.items() if root.nodes.get(id) == h.node}
         left_out = affected(root, self._held) if self._held else set()
@@ -194,6 +197,7 @@ class Live:
             0 if self._reset else steps,
             self._reset,
             self.check,
+            retime,
         )
         self._ran, self._steps, self._reset = self._wanted, 0, False
         skipped = {id: NodeReport(id, root.nodes[id].type, "skipped") for id in left_out}

@@ -3,15 +3,16 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from kernelwire import files
+from kernelwire.api import tuning
 from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError, NodeError
 from kernelwire.gpu.device import Device, device
 from kernelwire.graph import Document, Wire
 from kernelwire.kernel import Buffer, Form, Limits
 from kernelwire.kernel.queue import is_queue
+from kernelwire.runtime.ledger import top_level
 from kernelwire.runtime.session import Session
 
 from .looking.kernels import Survey, survey
@@ -21,12 +22,16 @@ from .looking.strided import Strided
 from .probes import MARK, probed
 from .snapshot import Preview, Snapshot
 
+# Milliseconds. Beyond this, compiling is the lesser part of a time, and not worth a second run.
+LONGEST_RETIMED = 1000
+
 
 @dataclass(frozen=True)
 class Request:
     """A run. `opened` tells documents apart, and `path` is the entered body.
 
-    `looked` is an output of a node in that body which the viewer needs.
+    `looked` is an output of a node in that body which the viewer needs. With `retime`, the
+    nodes that last ran cold run again.
     """
 
     document: Document
@@ -36,6 +41,7 @@ class Request:
     steps: int = 0
     reset: bool = False
     check: bool = False
+    retime: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,7 @@ class _Kept:
     session: Session = field(default_factory=lambda: Session(Document(), cache=True))
     buffers: dict[str, dict[str, Buffer]] = field(default_factory=dict)
     shown: dict[str, object] = field(default_factory=dict)
+    cold: set[str] = field(default_factory=set)
     surveyed: tuple[object, Survey] | None = None
 
 
@@ -90,7 +97,14 @@ def run(request: Request) -> Snapshot:
     session.graph = document
     if request.reset:
         session.reset()
+    if request.retime:
+        _forget(_kept.cold)
+    compiled = device().programs.compiled
     result = session.inspect(steps=request.steps, check=request.check, look=look)
+    ran = {top_level(launch.node) for launch in result.launches}
+    _kept.cold -= _kept.cold if request.retime else ran
+    if device().programs.compiled != compiled and not request.retime:
+        _kept.cold |= {id for id in ran if (result.nodes[id].gpu_ms or 0) < LONGEST_RETIMED}
     buffers = {id: dict(ports) for id, ports in result.buffers.items()}
     for name, wire in probes.items():
         if (buffer := buffers.get(request.path[0], {}).pop(name, None)) and wire.port:
@@ -104,7 +118,7 @@ def run(request: Request) -> Snapshot:
     }
     # A node that has failed keeps its last good value, for the viewer.
     tops = request.document.nodes
-    older = {id: ports for id, ports in _kept.buffers.items() if id.partition(".")[0] in tops}
+    older = {id: ports for id, ports in _kept.buffers.items() if top_level(id) in tops}
     _kept.buffers = {id: older[id] for id in older if id in nodes or "." in id} | buffers
     firsts = {
         id: ports[first]
@@ -120,6 +134,7 @@ def run(request: Request) -> Snapshot:
         warnings=tuple(result.warnings),
         files=tuple(result.files),
         step=result.step,
+        is_cold=bool(_kept.cold),
     )
 
 
@@ -155,8 +170,12 @@ def _new_previews(values: dict[str, Buffer]) -> dict[str, Preview]:
     return previews
 
 
+def _forget(ids: set[str]) -> None:
+    _kept.session._cache.retain(_kept.buffers.keys() - ids)
+
+
 def forget_results() -> None:
-    """Have the next run do every node again."""
+    """Have the next run do every node again, from the first pass."""
     _kept.session = Session(Document(), cache=True)
 
 
@@ -179,18 +198,19 @@ def ask(source: Source, question: Question) -> Answer:
 
 def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
     """The nodes that would share a launch, and the launches and GPU time of a fused run."""
-    launches = Session(document).inspect(previews=False, fuse=True).launches
+    session, compiled = Session(document), device().programs.compiled
+    launches = session.inspect(previews=False, fuse=True).launches
+    if device().programs.compiled != compiled:
+        launches = session.inspect(previews=False, fuse=True).launches
     groups = [frozenset((launch.node, *launch.fused)) for launch in launches if launch.fused]
     time = sum((launch.gpu_ms or 0) * launch.runs for launch in launches)
     return tuple(dict.fromkeys(groups)), len(launches), time
 
 
-def tune(document: Document, id: str) -> list[Any]:
-    from kernelwire.api import tuning
-
+def tune(document: Document, id: str) -> list[tuning.Tuning]:
     found = tuning.tune(document, node=id)
     # Results are cached by the setting as it is written, and `auto` now means another.
-    forget_results()
+    _forget({top_level(id)})
     return found
 
 

@@ -15,9 +15,8 @@ from kernelwire.runtime.report import LaunchReport, NodeReport
 class Preview:
     """A small likeness of a value. While the value stays, snapshots share the one object.
 
-    `data` is H×W×4 bytes for a picture and for points, lines×samples×2 lows and highs from 0 to 1
-    for a plot, and each queue's fill from 0 to 1. `text` is all of a number or a text, and a
-    remark on the others.
+    `data` is H×W×4 bytes for a picture, points or a plot, and for queues each one's fill from 0
+    to 1. `text` is all of a number or a text, and a remark on the others.
     """
 
     kind: Literal["picture", "points", "plot", "queue", "number", "text"]
@@ -45,6 +44,8 @@ class Snapshot:
     warnings: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
     step: int = 0
+    # Whether some times include the work that a driver puts off until a program's first launch.
+    is_cold: bool = False
 
     def launches(self, id: str) -> list[LaunchReport]:
         """The node's launches, the main one first, whether it ran just now or earlier."""

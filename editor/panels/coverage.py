@@ -14,7 +14,7 @@ from .. import theme as colors
 
 # What lies at a pixel.
 NOTHING, WORKING, IDLE, UNCOVERED = range(4)
-# Pixels that a cell of the drawing, and a sliver of idle threads or uncovered elements, has at least.
+# The fewest pixels across a cell of the drawing, and across a sliver of idle or uncovered.
 LEAST_CELL, LEAST_SLIVER = 6, 3
 
 
@@ -35,15 +35,16 @@ class Coverage:
     down: Array
 
 
-def coverage(launch: LaunchReport, room: tuple[int, int], rows: int | None = None) -> Coverage:
-    """Lay a launch out within so many pixels. A flat one is wrapped into the data's `rows`."""
+def coverage(launch: LaunchReport, room: tuple[int, int], grid: Triple | None = None) -> Coverage:
+    """Lay a launch out within so many pixels, in the proportions of a picture's `grid`."""
     if launch.flat:
-        return _flat(launch, room, rows)
+        return _flat(launch, room, grid)
     group = launch.local[0] * launch.per_thread, launch.local[1]
     reach = [size * count for size, count in zip(group, launch.groups, strict=False)]
     data = launch.extent[:2]
     whole = [max(*ends, 1) for ends in zip(reach, data, strict=True)]
-    size = _fit(whole[0], whole[1], room)
+    stretch = [grid[axis] / data[axis] if grid else 1 for axis in (0, 1)]
+    size = _fit(whole[0] * stretch[0], whole[1] * stretch[1], room)
     x, y = (_samples(whole[i], size[i], min(reach[i], data[i])) for i in (0, 1))
     x, y = np.meshgrid(x, y)
     kinds = _kinds((x < data[0]) & (y < data[1]), (x < reach[0]) & (y < reach[1]))
@@ -53,13 +54,15 @@ def coverage(launch: LaunchReport, room: tuple[int, int], rows: int | None = Non
     return Coverage(kinds, x // group[0], y // group[1], cells, prod(merged), *places)
 
 
-def _flat(launch: LaunchReport, room: tuple[int, int], rows: int | None) -> Coverage:
+def _flat(launch: LaunchReport, room: tuple[int, int], grid: Triple | None) -> Coverage:
+    """Its one row of elements is wrapped into the picture's rows, or else to fill the room."""
     count, group = launch.extent[0], prod(launch.local) * launch.per_thread
     reach = launch.threads * launch.per_thread
     whole = max(count, reach, 1)
-    if rows:
-        width, lines = count // rows, ceil_div(whole, count // rows)
-        size = _fit(width, lines, room)
+    if grid:
+        width = count // grid[1]
+        lines = ceil_div(whole, width)
+        size = _fit(grid[0], lines, room)
         merged = _doubled(LEAST_CELL * lines / size[1] * width / group)
     else:
         # A group is a box of its own, and its threads run from left to right.
@@ -72,12 +75,12 @@ def _flat(launch: LaunchReport, room: tuple[int, int], rows: int | None) -> Cove
     y = _samples(lines, size[1], min(count, reach) // width)
     index = y[:, None] * width + x
     kinds = _kinds(index < count, index < reach)
-    places = (x + 0.5) / width, (y + 0.5) / (rows or lines)
+    places = (x + 0.5) / width, (y + 0.5) / (grid[1] if grid else lines)
     groups = index // group
     return Coverage(kinds, groups, np.zeros_like(groups), groups // merged, merged, *places)
 
 
-def _fit(width: int, height: int, room: tuple[int, int]) -> tuple[int, int]:
+def _fit(width: float, height: float, room: tuple[int, int]) -> tuple[int, int]:
     """Keep the proportions, unless that leaves a strip too thin to see."""
     zoom = min(room[0] / width, room[1] / height)
     return max(int(width * zoom), room[0] // 6, 1), max(int(height * zoom), room[1] // 6, 1)

@@ -35,7 +35,7 @@ class DispatchPage:
         self._chosen, self._shown = ("", 0), object()
 
     def update(self, box: Box, id: str) -> None:
-        desk, kit, px = self.desk, self.desk.kit, self.desk.kit.px
+        desk, px = self.desk, self.desk.kit.px
         place(self.region, box)
         snapshot, own = desk.live.snapshot, desk.state.prefix + id
         launches = snapshot.launches(own)[:MOST_LAUNCHES]

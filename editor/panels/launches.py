@@ -77,7 +77,7 @@ class CoverageView:
         picture = self._picture(launch)
         if self.laid is None or (shape, room, picture) != self._laid_for:
             self._laid_for = shape, room, picture
-            self.laid = coverage.coverage(launch, room, picture and picture.form.grid[1])
+            self.laid = coverage.coverage(launch, room, picture and picture.form.grid)
             self._pixels = coverage.painted(self.laid, picture and picture.data)
             rows, columns = self.laid.kinds.shape
             left, top = pad + (room[0] - columns) // 2, pad // 2 + (room[1] - rows) // 2
@@ -99,10 +99,12 @@ class CoverageView:
         sources = [state.prefix + wire.node for _, wire in node.wires()] if node else []
         for preview in (previews.get(id) for id in [launch.node, *sources]):
             if preview and preview.kind == "picture":
-                (width, height, depth), cell = preview.form.grid, preview.form.cell
-                flat = launch.flat and depth == 1
-                across = launch.extent[0] / height if flat else launch.extent[0]
-                if across in (width, width * cell) and (flat or launch.extent[1] == height):
+                # A kernel may count several values as one element, or a pixel as several.
+                (across, down, _), (_, height, depth) = launch.extent, preview.form.grid
+                divides = across * down > 0 and preview.form.size % (across * down) == 0
+                if launch.flat:
+                    divides &= depth == 1 and across % height == 0
+                if divides or launch.extent == preview.form.grid:
                     return preview
         return None
 
@@ -144,13 +146,14 @@ class CoverageView:
 
 
 def _thread_pixels(working: Array, width: int, height: int) -> Array:
-    """A square for each thread. Layers go one below another, and a long row is wrapped."""
-    threads = working.reshape(-1, working.shape[2])
-    if len(threads) == 1 and threads.size > 16:
-        columns = 1 << (isqrt(threads.size) - 1).bit_length()
-        kinds = np.pad(threads[0] + 1, (0, -threads.size % columns)).reshape(-1, columns)
-    else:
-        kinds = threads + 1
+    """A square for each thread. Layers lie side by side, and a long row is wrapped."""
+    kinds = working + 1
+    if kinds.shape[:2] == (1, 1) and kinds.size > 16:
+        columns = 1 << (isqrt(kinds.size) - 1).bit_length()
+        kinds = np.pad(kinds[0, 0], (0, -kinds.size % columns)).reshape(1, -1, columns)
+    across = isqrt(len(kinds) - 1) + 1
+    layers = np.pad(kinds, ((0, -len(kinds) % across), (0, 1), (0, 1)))
+    kinds = np.block([list(row) for row in layers.reshape(-1, across, *layers.shape[1:])])[:-1, :-1]
     # Fewer pixels than threads along an axis shows some of them.
     kinds = kinds[:: -(-kinds.shape[0] // max(height, 1)), :: -(-kinds.shape[1] // max(width, 1))]
     side = max(min(width // kinds.shape[1], height // kinds.shape[0], 14), 1)

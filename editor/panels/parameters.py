@@ -156,4 +156,6 @@ def node_help(known: Known) -> str:
     parts: list[Port | Param] = [*known.ports.inputs, *signature.params.values()]
     lines = [f"{part.name}: {part.help}" for part in parts if part.help]
     lines += [f"→ {port.name}: {port.help}" for port in known.ports.outputs if port.help]
-    return "\n\n".join(filter(None, [signature.summary, *paragraphs, "\n".join(lines)]))
+    return "\n\n".join(filter(None, [signature.summary, *paragraphs, "\n".join(lines)])).replace(
+        "`", ""
+    )

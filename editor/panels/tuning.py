@@ -1,9 +1,10 @@
 """The inspector's Tune page: trying a node's dispatch settings, and a plot of their times."""
 
-from typing import Any
+from math import prod
 
 import dearpygui.dearpygui as dpg
 
+from kernelwire.api.tuning import Tuning
 from kernelwire.errors import KernelwireError
 from kernelwire.kernel.dispatch import spell
 
@@ -38,7 +39,7 @@ class TunePage:
             parent=self.region,
         )  # fmt: skip
         dpg.bind_item_font(self.plot, kit.theme.small)
-        self.results: dict[tuple[int, str], Any] = {}
+        self.results: dict[tuple[int, str], Tuning | str] = {}
         self._shown: object = None
 
     def start(self) -> None:
@@ -47,7 +48,7 @@ class TunePage:
             return
         key = desk.state.opened, id
 
-        def done(tunings: list[Any]) -> None:
+        def done(tunings: list[Tuning]) -> None:
             self.results[key] = tunings[0] if tunings else "It has no launch to tune."
             desk.live.run_again()
 
@@ -59,53 +60,47 @@ class TunePage:
 
     def update(self, box: Box) -> None:
         place(self.region, box)
-        kit, result = (
-            self.desk.kit,
-            self.results.get((self.desk.state.opened, self.desk.active or "")),
-        )
-        if (shown := (id(result), box)) == self._shown:
+        desk, px = self.desk, self.desk.kit.px
+        result = self.results.get((desk.state.opened, desk.active or ""), ABOUT)
+        if (shown := (result, box)) == self._shown:
             return
-        self._shown, has_plot = shown, not isinstance(result, str | None)
-        dpg.configure_item(self.button, width=kit.px(64))
-        dpg.configure_item(
-            self.words,
-            default_value=printable(_verdict(result) if has_plot else result or ABOUT),
-            wrap=int(box[2] - box[0] - kit.px(2 * MARGIN + 72)),
-        )
-        dpg.configure_item(self.plot, show=has_plot)
+        self._shown, width = shown, box[2] - box[0]
+        words = printable(result if isinstance(result, str) else _verdict(result))
+        dpg.configure_item(self.button, width=px(64))
+        dpg.configure_item(self.words, default_value=words, wrap=int(width - px(2 * MARGIN + 72)))
+        dpg.configure_item(self.plot, show=isinstance(result, Tuning))
         dpg.delete_item(self.plot, children_only=True)
-        if has_plot:
-            self._draw(result)
+        if isinstance(result, Tuning):
+            self._draw(result, int(width // px(46)))
 
-    def _draw(self, tuning: Any) -> None:
-        timed = [trial for trial in tuning.trials if not trial.rejected]
-        sizes = sorted(
-            {tuple(t.local) for t in timed}, key=lambda s: (s[1:2] > (1,), s[0] * s[1], s)
-        )
-        dpg.add_plot_legend(
-            parent=self.plot, horizontal=True, outside=True, location=dpg.mvPlot_Location_North
-        )
+    def _draw(self, tuning: Tuning, most_labels: int) -> None:
+        """A mark for each setting, in a colour for its work per thread."""
+        own, *trials = tuning.trials
+        times = {(t.local, t.per_thread): t.gpu_ms for t in trials if t.gpu_ms and not t.rejected}
+        sizes = sorted({local for local, _ in times}, key=lambda s: (s[1] > 1, prod(s), s))
+        north = dpg.mvPlot_Location_North
+        dpg.add_plot_legend(parent=self.plot, horizontal=True, outside=True, location=north)
         across = dpg.add_plot_axis(dpg.mvXAxis, label="local size", parent=self.plot)
         up = dpg.add_plot_axis(dpg.mvYAxis, label="ms", parent=self.plot)
-        if not timed:
-            return
-        every = -(-len(sizes) * self.desk.kit.px(52) // max(dpg.get_item_width(self.region), 1))
-        dpg.set_axis_ticks(across, tuple((spell(s), i) for i, s in enumerate(sizes))[::every])
-        dpg.set_axis_limits(across, -0.6, len(sizes) - 0.4)
-        dpg.set_axis_limits(up, 0, 1.1 * max(trial.gpu_ms for trial in timed))
-        for index, work in enumerate(sorted({trial.per_thread for trial in timed})):
-            own = sorted(
-                (sizes.index(tuple(t.local)), t.gpu_ms) for t in timed if t.per_thread == work
-            )
-            label = f"{work} a thread" if not index else str(work)
-            for add in (dpg.add_line_series, dpg.add_scatter_series):
-                series = add(*map(list, zip(*own, strict=True)), label=label, parent=up)
-                dpg.bind_item_theme(series, self.desk.kit.styles.series[index % len(colors.SERIES)])
+        if sizes:
+            ticks = tuple((spell(size), index) for index, size in enumerate(sizes))
+            dpg.set_axis_ticks(across, ticks[:: -(-len(sizes) // max(most_labels, 1))])
+        ends = [-0.6, len(sizes) - 0.4]
+        dpg.set_axis_limits(across, *ends)
+        dpg.set_axis_limits(up, 0, 1.1 * max([*times.values(), own.gpu_ms or 0]))
+        tints = self.desk.kit.styles.series
+        level = dpg.add_line_series(ends, [own.gpu_ms or 0] * 2, label="untuned", parent=up)
+        dpg.bind_item_theme(level, tints[3])
+        for index, work in enumerate(sorted({work for _, work in times})):
+            xs = [place for place, size in enumerate(sizes) if (size, work) in times]
+            ys = [times[sizes[place], work] for place in xs]
+            line = dpg.add_line_series(xs, ys, label=f"{work}/thread", parent=up)
+            for series in (line, dpg.add_scatter_series(xs, ys, parent=up)):
+                dpg.bind_item_theme(series, tints[index % 3])
 
 
-def _verdict(tuning: Any) -> str:
+def _verdict(tuning: Tuning) -> str:
     rejected, best = sum(bool(trial.rejected) for trial in tuning.trials), tuning.best
+    setting = f"{spell(best.local)}, {best.per_thread} a thread" if best.setting else "untuned"
     tried = f"{counted(len(tuning.trials), 'setting')} tried, {rejected} dropped."
-    return (
-        f"Best: {spell(best.local)}, {best.per_thread} a thread, {spell_time(best.gpu_ms)}. {tried}"
-    )
+    return f"Best: {setting}, {spell_time(best.gpu_ms)}.\n{tried}"

@@ -21,15 +21,20 @@ class Chart:
     def __init__(self, kit: Kit, parent: int) -> None:
         self.kit, self.region, self.readout = kit, kit.region(parent), ""
         self.plot = dpg.add_plot(
-            width=-1, height=-1, no_menus=True, no_mouse_pos=True, parent=self.region
+            width=-1,
+            height=-1,
+            no_menus=True,
+            no_mouse_pos=True,
+            no_box_select=True,
+            parent=self.region,
         )
         dpg.bind_item_font(self.plot, kit.theme.small)
-        self.across = dpg.add_plot_axis(dpg.mvXAxis, parent=self.plot)
+        self.across = dpg.add_plot_axis(dpg.mvXAxis, auto_fit=True, parent=self.plot)
         self.up = dpg.add_plot_axis(dpg.mvYAxis, auto_fit=True, parent=self.plot)
         self._drawn: Answer | None = None
 
     def fit(self) -> None:
-        dpg.fit_axis_data(self.across)
+        """It always shows everything."""
 
     def _new_data(self, answer: Answer | None, kind: type) -> Array | None:
         """The data to draw, if it is not drawn yet, in which case the plot is now empty."""
@@ -54,19 +59,35 @@ class Chart:
 class PlotView(Chart):
     """Where there are more values than pixels, each pixel shows its least and its greatest."""
 
-    _whole = True
+    # The part of the values that is in view, or None for all.
+    window: tuple[float, float] | None = None
+    _grabbed = False
 
     def fit(self) -> None:
-        self._whole = True
+        self.window = None
+
+    def _steer(self, count: int, width: int) -> tuple[float, float]:
+        input, hovered = self.kit.input, dpg.is_item_hovered(self.plot)
+        last = max(count - 1, 1)
+        low, high = self.window or (0, last)
+        self._grabbed = input.down and (self._grabbed or (hovered and input.clicked))
+        if hovered and input.double_clicked:
+            low, high = 0, last
+        elif hovered and input.wheel:
+            at, factor = dpg.get_plot_mouse_pos()[0], max(1.3**-input.wheel, 4 / (high - low))
+            low, high = at + (low - at) * factor, at + (high - at) * factor
+        elif self._grabbed:
+            shift = input.moved[0] * (high - low) / width
+            low, high = low - shift, high - shift
+        span = min(high - low, last)
+        low = min(max(low, 0), last - span)
+        self.window = (low, low + span) if span < last else None
+        return low, low + span
 
     def update(self, scene: Scene) -> Envelope:
-        count, input = scene.form.size // lane_count(scene.form), self.kit.input
-        if dpg.is_item_hovered(self.plot) and (input.wheel or input.down):
-            self._whole = input.double_clicked or (
-                self._whole and input.moved == (0, 0) and not input.wheel
-            )
-        dpg.configure_item(self.across, auto_fit=self._whole)
-        low, high = (0, count) if self._whole else dpg.get_axis_limits(self.across)
+        count = scene.form.size // lane_count(scene.form)
+        low, high = self._steer(count, scene.size[0])
+        dpg.set_axis_limits(self.across, low, high)
         if scene.bounds:
             dpg.set_axis_limits(self.up, *scene.bounds)
         else:
@@ -82,7 +103,7 @@ class PlotView(Chart):
             kind = scene.form.dtype if scene.form.dtype.kind != "c" else np.float32
             with np.errstate(invalid="ignore"):
                 ends = [e if np.isnan(e).any() else e.astype(kind) for e in nearest[:, 1:]]
-            texts = [spell(a) if not a < b else f"{spell(a, 4)}…{spell(b, 4)}" for a, b in ends]
+            texts = [spell(a) if not a < b else f"{spell(a, 5)} … {spell(b, 5)}" for a, b in ends]
             self.readout = f"[{nearest[0, 0]:.0f}]  {'  '.join(texts)}"
         rows = int(np.clip(floor(low), 0, count)), int(np.clip(ceil(high) + 1, 0, count))
         return Envelope(rows, scene.size[0])
@@ -90,7 +111,6 @@ class PlotView(Chart):
 
 class HistogramView(Chart):
     def update(self, scene: Scene) -> Histogram:
-        dpg.configure_item(self.across, auto_fit=True)
         if (data := self._new_data(scene.answer, Histogram)) is not None:
             edges, *lanes = data.tolist()
             for lane, counts in enumerate(lanes):

@@ -6,6 +6,7 @@ from kernelwire.kernel import Form
 
 from .. import theme as colors
 from ..live.engine import Answer
+from ..live.looking.colouring import NOT_FINITE
 from ..live.looking.previews import spell
 from ..live.looking.questions import Records, Tile
 from ..widgets.kit import Kit
@@ -66,7 +67,7 @@ class TableView:
         mouse, self.readout = self.surface.mouse, ""
         if mouse and mouse[1] > px(ROW) and mouse[0] > left:
             at = first[0] + int(mouse[1] // px(ROW)) - 1, first[1] + int((mouse[0] - left) // step)
-            self.readout = self.cells.get(at, "")
+            self.readout = f"row {at[0]:,}:  {self.cells[at]}" if at in self.cells else ""
         if is_table:
             return Records(_blocks(seen.start, seen.stop))
         return Tile(
@@ -112,7 +113,7 @@ class TableView:
                     text = self.cells[row, column] = spell(value)
                     # The exact value is in the readout.
                     text = text if self.kit.measure(text, font)[0] < step - 6 else spell(value, 6)
-                    color = colors.TEXT if np.isfinite(value) else colors.NOT_FINITE
+                    color = colors.TEXT if np.isfinite(value) else NOT_FINITE
                     surface.text(
                         (x, (down + 0.5) * line), text, color, font, width=step - 4, align="right"
                     )

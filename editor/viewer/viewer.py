@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import dearpygui.dearpygui as dpg
 import numpy as np
@@ -16,6 +17,7 @@ from ..dialogs.files import FileDialog
 from ..live import engine
 from ..live.client import Job
 from ..live.engine import Answer, Source
+from ..live.looking.colouring import NOT_FINITE
 from ..live.looking.kernels import Survey
 from ..live.looking.previews import place_field, spell
 from ..live.looking.questions import Question
@@ -33,6 +35,7 @@ from .table import TableView
 from .view import Scene, View
 
 FOOTER = 42
+TITLES = {look: look.title() for look in get_args(Look)} | {"points": "Orbit"}
 ALL_FIELDS = "all fields"
 
 
@@ -104,8 +107,8 @@ class Viewer:
             offered = looks(seen)
         self.look = look = self._chosen.get(tuple(offered), offered[0]) if offered else None
         title = (self.id or "Viewer", "pinned" * self.pinned)
-        names = [name.title() for name in offered]
-        if clicked := self.tabs.update(width, names, look and look.title(), title):
+        names = [TITLES[name] for name in offered]
+        if clicked := self.tabs.update(width, names, look and TITLES[look], title):
             self._chosen[tuple(offered)] = offered[names.index(clicked)]
         scene = None
         if seen and look:
@@ -130,8 +133,9 @@ class Viewer:
         if (state.opened, state.prefix) != self._place or self.id not in nodes:
             self._place, self.pinned = (state.opened, state.prefix), False
             outputs = state.current.of_type("output")
-            pictures = [id for id in outputs if nodes[id].params.get("path")]
-            self._show(next(iter(pictures or outputs), None))
+            paths = {id: str(nodes[id].params.get("path") or "") for id in outputs}
+            outputs.sort(key=lambda id: (not paths[id].endswith(".png"), not paths[id]))
+            self._show(next(iter(outputs), None))
         if state.active and not self.pinned and state.active != self.id:
             self._show(state.active)
         ports = [port.name for port in state.known(self.id).ports.outputs] if self.id else []
@@ -213,7 +217,7 @@ class Viewer:
         self.footer = first, self._trouble or (statistics(whole) if whole else "")
         marks = []
         if whole and whole.not_finite:
-            marks.append((f"{whole.not_finite:,} NaN or inf", colors.NOT_FINITE))
+            marks.append((f"{whole.not_finite:,} NaN or inf", NOT_FINITE))
         if self.source and self.source.id in self.desk.live.snapshot.stale:
             marks.append(("stale", colors.WARNING))
         if surface.fresh(box[2] - box[0], box[3] - box[1], self.footer, marks):

@@ -7,7 +7,6 @@ line. It does not tell where its caret is, so that is followed from clicks, keys
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from os.path import commonprefix
 from typing import Any, TypeAlias
 
 import dearpygui.dearpygui as dpg
@@ -90,7 +89,8 @@ class CodeView:
             if text != self.text:
                 dpg.set_value(self.entry, self.text)
             return None
-        same = len(commonprefix([text, self.text]))
+        pairs = enumerate(zip(text, self.text, strict=False))
+        same = next((i for i, (a, b) in pairs if a != b), min(len(text), len(self.text)))
         before = text[: same + max(len(text) - len(self.text), 0)]
         self._caret, self._follow = (before.count("\n"), len(before.rpartition("\n")[2])), 2
         self._set(text)

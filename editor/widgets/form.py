@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import dearpygui.dearpygui as dpg
 
@@ -12,6 +11,7 @@ from kernelwire.kernel import Range
 from .. import theme as colors
 from ..window.style import FIELD, GAP
 from .kit import Kit, printable, set_text
+from .spelling import sentence
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,13 @@ class Form:
         self._built: object = None
 
     def collect(self) -> None:
-        """Commit what was typed into a field that has just been left."""
+        """Commit what was typed into a field that has just been left, and follow the sliders."""
         for widgets in self.widgets.values():
             typed = widgets.field.commit and not widgets.field.choices
             if typed and dpg.is_item_deactivated_after_edit(widgets.entry):
                 self._commit(widgets, dpg.get_value(widgets.entry))
+            if widgets.slider and widgets.field.slide and dpg.is_item_edited(widgets.slider):
+                widgets.field.slide(dpg.get_value(widgets.slider))
             if widgets.slider and dpg.is_item_deactivated(widgets.slider):
                 self.on_release()
 
@@ -102,7 +104,7 @@ class Form:
             widgets.refused = False
         except KernelwireError as error:
             widgets.refused = True
-            dpg.set_value(self.refusal, printable(error.reason[:1].upper() + error.reason[1:]))
+            dpg.set_value(self.refusal, printable(sentence(error.reason)))
         dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if widgets.refused else 0)
         dpg.configure_item(self.refusal, show=any(w.refused for w in self.widgets.values()))
 
@@ -132,10 +134,6 @@ class Form:
         def chosen(_: int, text: str) -> None:
             self._commit(widgets, text)
 
-        def slid(_: int, number: Any) -> None:
-            if widgets.field.slide:
-                widgets.field.slide(number)
-
         width -= kit.px(FIELD + GAP + 4) * bool(one.more)
         if one.range:
             widgets.slider = dpg.add_slider_double(
@@ -144,7 +142,6 @@ class Form:
                 width=width - kit.px(76 + GAP),
                 format="",
                 no_input=True,
-                callback=slid,
                 parent=row,
             )
             width = kit.px(76)

@@ -75,7 +75,7 @@ class Kit:
 
     def explain(self, item: int, help: str) -> None:
         with dpg.tooltip(item, delay=0.45):
-            dpg.add_text(printable(help), wrap=self.px(HELP_WIDTH))
+            dpg.add_text(printable(help.replace("`", "")), wrap=self.px(HELP_WIDTH))
 
 
 def place(region: int, box: Box | None) -> None:

@@ -86,6 +86,12 @@ class Listing:
             dpg.configure_item(self._tip, show=bool(help))
         return rows[over] if over >= 0 and kit.input.clicked else None
 
+    def reveal(self, index: int) -> None:
+        """Scroll just far enough to show a row."""
+        step, scroll = self.kit.px(ROW), dpg.get_y_scroll(self.region)
+        lowest = (index + self._titles + 1) * step - dpg.get_item_height(self.region)
+        dpg.set_y_scroll(self.region, max(min(scroll, index * step), lowest))
+
     def _draw_row(self, cells: Sequence[Cell], top: float, font: int) -> None:
         kit, surface = self.kit, self.surface
         pad, step = kit.px(5), kit.px(ROW)

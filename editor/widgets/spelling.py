@@ -5,8 +5,8 @@ import time
 
 def spell_bytes(count: float) -> str:
     for unit in ("B", "KiB", "MiB"):
-        if count < 999.5:
-            return f"{count:.3g} {unit}"
+        if count < 1024:
+            return f"{count:.{3 if count < 999.5 else 4}g} {unit}"
         count /= 1024
     return f"{count:.3g} GiB"
 
@@ -21,5 +21,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def sentence(text: str) -> str:
-    """An error's reason, standing by itself."""
-    return text[:1].upper() + text[1:]
+    """An error's reason, standing by itself. One that starts with a name keeps its spelling."""
+    first = text.partition(" ")[0]
+    return text[:1].upper() + text[1:] if first.isalpha() else text

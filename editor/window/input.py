@@ -7,6 +7,7 @@ import dearpygui.dearpygui as dpg
 
 # Dear PyGui's constant for this key is left over from an older numbering.
 _EQUALS = dpg.mvKey_Slash + 2
+_KEYS = range(dpg.mvKey_Tab, dpg.mvKey_NumPadEqual + 1)
 _NAMED = {
     "Enter": (dpg.mvKey_Return, dpg.mvKey_NumPadEnter),
     "Space": (dpg.mvKey_Spacebar,),
@@ -37,17 +38,13 @@ class Input:
         self.clicked = self.double_clicked = self.down = self.typing = False
         self.modifiers = frozenset[str]()
         self.last = time.monotonic()
-        self._held, self._holding, self._pressed = set[int](), set[int](), set[int]()
+        self._held, self._pressed = set[int](), set[int]()
         self._was_typing = False
         with dpg.handler_registry():
             dpg.add_mouse_wheel_handler(callback=self._on_wheel)
-            dpg.add_key_down_handler(callback=self._on_key)
 
     def _on_wheel(self, _: int, notches: float) -> None:
         self._wheeled += notches
-
-    def _on_key(self, _: int, key_and_time: list[int]) -> None:
-        self._holding.add(key_and_time[0])
 
     def read(self) -> None:
         """Call it once a frame, after the callbacks."""
@@ -58,7 +55,8 @@ class Input:
         self.clicked = dpg.is_mouse_button_clicked(dpg.mvMouseButton_Left)
         self.double_clicked = dpg.is_mouse_button_double_clicked(dpg.mvMouseButton_Left)
         self.modifiers = frozenset(name for name, key in _MODIFIERS.items() if dpg.is_key_down(key))
-        self._pressed, self._held, self._holding = self._holding - self._held, self._holding, set()
+        held = set(filter(dpg.is_key_down, _KEYS))
+        self._pressed, self._held = held - self._held, held
         # The key that leaves a field belongs to it too.
         typing = _field_is_active()
         self.typing, self._was_typing = typing or self._was_typing, typing

@@ -6,8 +6,10 @@ from collections.abc import Callable
 
 from dearpygui import _dearpygui
 
-# Seconds from frame to frame while the user is at work, while only the GPU is, and while neither is.
-BRISK, BUSY, IDLE = 1 / 60, 1 / 15, 0.6
+# Seconds between frames while the user is at work, while only the GPU is, and while neither is.
+BRISK, BUSY, IDLE = 1 / 60, 1 / 15, 1.0
+# Often enough for a caret to blink.
+TYPING = 0.2
 # How long after the last input the user counts as at work: long enough for a tooltip to appear.
 ATTENTION = 0.8
 
@@ -22,7 +24,7 @@ class Pacer:
     def rest(self, period: float, has_news: Callable[[], bool]) -> bool:
         """Wait until `period` after the last frame, or for news or input. True if input came."""
         end, roused = self._frame + (period if self._wait else min(period, BUSY)), False
-        piece = 0.1 if period == IDLE else 0.003
+        piece = 0.1 if period > BUSY else 0.003
         while (now := time.monotonic()) < end and not has_news():
             seconds = min(piece, end - now)
             if self._wait is None or period == BRISK:

@@ -34,8 +34,8 @@ _COLORS = {
     "HeaderHovered": colors.ACCENT_FILL,
     "HeaderActive": colors.ACCENT_FILL,
     "CheckMark": colors.ACCENT,
-    "SliderGrab": colors.ACCENT,
-    "SliderGrabActive": colors.TEXT,
+    "SliderGrab": faded(colors.ACCENT, 0.6),
+    "SliderGrabActive": faded(colors.ACCENT, 0.8),
     "ScrollbarBg": colors.CLEAR,
     "ScrollbarGrab": colors.FIELD,
     "ScrollbarGrabHovered": colors.FIELD_HOVER,
@@ -85,6 +85,7 @@ class Styles:
         dpg.bind_theme(whole)
         self.menus = self._make({}, {"FramePadding": (8, 10), "ItemSpacing": (14, 8)})
         self.well = self._make({"ChildBg": colors.WELL})
+        self.canvas = self._make({"ChildBg": colors.CANVAS})
         self.dim = self._make({"WindowBg": (0, 0, 0, 150)})
         self.card = self._make({}, {"ChildRounding": (10,), "WindowPadding": (20, 16)})
         self.lit = self._button(colors.ACCENT_FILL, faded(colors.ACCENT, 0.7))

@@ -9,6 +9,7 @@ from kernelwire.dtypes import Array, DType
 COLOR_MAPS = ("gray", "viridis", "magma", "inferno", "turbo", "coolwarm", "twilight")
 # In none of the colour maps.
 NOT_FINITE = (255, 0, 220, 255)
+_LINES = (255, 122, 122), (95, 212, 154), (91, 157, 255), (154, 162, 179)
 _SHAPE_SHADES = np.array([(18, 34, 66), (91, 157, 255), (232, 242, 255)])
 
 
@@ -67,3 +68,19 @@ def shaded(shades: Array) -> Array:
     ramps = [np.interp(np.arange(256), (0, 170, 255), lane) for lane in _SHAPE_SHADES.T]
     table = np.stack([*ramps, np.arange(256).clip(0, 1) * 255], axis=1).astype(np.uint8)
     return np.asarray(table[shades])
+
+
+def plotted(lines: Array, width: int, height: int) -> Array:
+    """Lines × samples × (least, greatest), from 0 to 1, as RGBA bytes. NaN leaves a gap."""
+    pixels, rows = np.zeros((height, width, 4), np.uint8), np.arange(height)[::-1, None] + 0.5
+    count, half = lines.shape[1], width / 220
+    edges = np.linspace(0, count - 1, width + 1)
+    for index, line in enumerate(3 * half + lines * (height - 6 * half)):
+        low, high = (np.interp(edges, np.arange(count), ends) for ends in line.T)
+        # A column spans from its left edge to its right, which joins it to its neighbours.
+        low, high = np.fmin(low[:-1], low[1:]) - half, np.fmax(high[:-1], high[1:]) + half
+        opacity = np.nan_to_num(np.minimum(rows - low, high - rows) + 0.5).clip(0, 1) * 255
+        on_top = opacity >= np.maximum(pixels[..., 3], 1)
+        pixels[on_top | (pixels[..., 3] == 0), :3] = _LINES[index % 4 if len(lines) > 1 else 2]
+        pixels[on_top, 3] = opacity[on_top]
+    return pixels

@@ -155,7 +155,7 @@ def draw_shapes(view: Strided, camera: Array, size: tuple[int, int], depth: floa
             depth=float(depth),
             corners=corners,
             axes=min(axes, 3),
-            dot_size=int(np.clip(min(size) / count**0.5 / 5, 1, 4)),
+            dot_size=int(np.clip(min(size) / count**0.5 / 2.5, 1, 4)),
             **view.arguments(),
         )
         return read(picture).astype(np.uint8)

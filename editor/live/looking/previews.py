@@ -10,12 +10,11 @@ from kernelwire.kernel.queue import fullness, is_queue
 
 from ..snapshot import Preview
 from . import kernels
-from .colouring import colored, natural_map, natural_range
+from .colouring import colored, natural_map, natural_range, plotted
 from .questions import Orbit, Plane
 from .strided import Strided, field_form, has_channels, looks
 
 SIDE = 192
-PLOT_BUCKETS = 100
 MOST_LINES = 5
 
 
@@ -55,7 +54,7 @@ def preview(buffer: Buffer, side: int = SIDE) -> Preview:
     look = looks(seen)[0]
     if look not in ("points", "plot"):
         return _picture(Plane(index=_depth(seen) // 2).of(view), side)
-    found = kernels.survey(view.lanes(), PLOT_BUCKETS if look == "plot" else 1)
+    found = kernels.survey(view.lanes(), side if look == "plot" else 1)
     low, high = found.bounds
     remark = f"{spell(low, 3)} … {spell(high, 3)}"
     remark = f"{found.not_finite:,} not finite" if found.not_finite else remark
@@ -63,7 +62,7 @@ def preview(buffer: Buffer, side: int = SIDE) -> Preview:
         return Preview("points", form, remark, Orbit((side, side * 5 // 8)).answer(view, found))
     ends = np.stack([found.low, found.high], axis=2)
     lines = (ends - low) / (high - low) if high > low else ends - low + 0.5
-    return Preview("plot", form, remark, lines)
+    return Preview("plot", form, remark, plotted(lines, side, side * 7 // 16))
 
 
 def _picture(plane: Strided, side: int) -> Preview:

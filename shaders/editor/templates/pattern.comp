@@ -9,6 +9,6 @@ void main() {
     if (any(greaterThanEqual(pixel, size))) return;
 
     vec2 place = (vec2(pixel) - 0.5 * vec2(size)) / float(size.y);
-    vec3 color = 0.5 + 0.5 * cos(6.2832 * rings * length(place) + vec3(0, 2, 4));
+    vec3 color = 0.5 + 0.5 * cos(6.2832 * rings * length(place) + vec3(0, 0.7, 1.4));
     imageStore(picture, pixel, vec4(color, 1));
 }

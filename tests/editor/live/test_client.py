@@ -1,0 +1,116 @@
+"""The client with a real worker, and no window."""
+
+import time
+
+import pytest
+
+from kernelwire.editor.live import engine
+from kernelwire.editor.live.client import Job, Live
+from kernelwire.editor.live.looking.questions import Plane, Tile
+from kernelwire.editor.model import edits
+from kernelwire.editor.model.state import EditorState
+from kernelwire.graph import from_dict
+
+CHAIN = {
+    "ramp": {"type": "arange", "params": {"stop": 40}},
+    "twice": {"type": "math", "inputs": {"a": "ramp", "b": 2}, "params": {"op": "multiply"}},
+    "total": {"type": "reduce", "inputs": {"x": "twice"}},
+    "result": {"type": "output", "inputs": {"x": "total"}},
+}
+
+
+@pytest.fixture(scope="module")
+def client():
+    state = EditorState()
+    live = Live(state, None, pytest.fail)
+    yield state, live
+    live.close()
+
+
+def settle(live):
+    live.receive()
+    end = time.monotonic() + 90
+    while live.busy:
+        assert time.monotonic() < end
+        live.send()
+        live.worker.ready(0.05)
+        live.receive()
+    return live.snapshot
+
+
+def opened(client, nodes):
+    state, live = client
+    state.load(from_dict({"kernelwire": 1, "nodes": nodes}))
+    settle(live)
+    return state, live
+
+
+def test_only_the_latest_edit_runs_and_only_what_changed_is_sent(client):
+    state, live = opened(client, CHAIN)
+    before, runs = live.snapshot, live.runs
+    for factor in range(3, 50):
+        state.apply(edits.set_input(state.root, "twice", "b", factor), "Set")
+        live.send()
+    after = settle(live)
+    assert live.runs - runs == 2
+    assert after.previews["result"].text == str(780 * 49)
+    assert after.previews["ramp"] is before.previews["ramp"]
+    assert after.previews["twice"] is not before.previews["twice"]
+
+
+def test_a_failure_keeps_the_last_good_results_as_stale(client):
+    state, live = opened(client, CHAIN)
+    state.apply(edits.set_dispatch(state.root, "twice", {"local": [64, 64]}), "Set")
+    broken = settle(live)
+    assert broken.stale == {"twice", "total", "result"}
+    assert "4,096 threads" in broken.errors["twice"].reason
+    assert broken.previews["result"].text == "1560"
+    assert broken.launches("twice")
+    state.undo()
+    assert not settle(live).stale
+    state.apply(edits.delete(state.root, ["total", "result"]), "Delete")
+    assert settle(live).previews.keys() == {"ramp", "twice"}
+
+
+def test_nodes_in_a_nested_loop_show_their_last_pass(client):
+    loop = {
+        "x": {"type": "input"},
+        "half": {"type": "math", "inputs": {"a": "x", "b": 0.5}, "params": {"op": "multiply"}},
+        "most": {"type": "reduce", "inputs": {"x": "half"}, "params": {"op": "argmax"}},
+        "zz": {"type": "output", "inputs": {"x": "half"}, "params": {"feeds": "x"}},
+    }
+    params = {"graph": {"nodes": loop}, "count": 3}
+    body = {
+        "loop": {"type": "repeat", "inputs": {"x": [8.0, 64.0]}, "params": params},
+        "y": {"type": "output", "inputs": {"x": "loop"}},
+    }
+    state, live = opened(
+        client, {"outer": {"type": "subgraph", "params": {"graph": {"nodes": body}}}}
+    )
+    state.reveal("outer.loop.half")
+    live.looked = engine.Wire("most", "value")
+    shown = settle(live)
+    assert not shown.errors
+    texts = {id: preview.text.split() for id, preview in shown.previews.items()}
+    assert (texts["outer"], texts["outer.loop.x"]) == (["1", "8"], ["2", "16"])
+    assert list(shown.nodes["outer"].outputs) == ["y"]
+    answers, source = [], engine.Source("outer.loop.most", "value")
+    live.ask("viewer", Job(engine.ask, (source, Tile(Plane(), (0, 1), (0, 1))), answers.append))
+    settle(live)
+    assert answers[0].data.item() == 8
+
+
+def test_times_are_taken_again_after_compiling(client):
+    state, live = opened(client, CHAIN)
+    runs = live.runs
+    state.apply(edits.set_dispatch(state.root, "twice", {"local": [7]}), "Set")
+    timed = settle(live)
+    assert live.runs - runs == 2
+    assert (timed.nodes["twice"].status, timed.nodes["ramp"].status) == ("ran", "cached")
+
+
+def test_no_such_device_is_reported_once():
+    live = Live(EditorState(), 99, pytest.fail)
+    settle(live)
+    live.close()
+    assert "99" in str(live.failure)
