@@ -45,7 +45,7 @@ def geometry_of(
         groups = covering(grid, local, geometry.per_thread)
         check_groups(local, groups, limits())
         geometry = replace(geometry, groups=groups, extent=grid, flat=False)
-    if port and not (geometry.indirect or port.is_queue):
+    if port and not (geometry.mode == "indirect" or port.is_queue):
         _warn_of_few_threads(geometry, port.name, prod(grid))
         if setting.of is None and setting.mode == "auto" and port in interface.accumulated:
             for name in wired[:1]:

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..errors import DispatchError
 from ..kernel.buffer import Storage
@@ -14,8 +14,10 @@ from . import raw
 from .device import Device
 from .memory import ALIGNMENT, Range
 from .programs import CompileError
-
-Command: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
+from .raw import Command
+from .texels import texel_commands, with_texels
+from .textures import texture_commands
+from .uniforms import set_loose
 
 
 @dataclass
@@ -70,8 +72,9 @@ class Prepared:
     ) -> None:
         self.shader, self._geometry, self._device = shader, geometry, device
         parts = dispatches(shader, geometry, device.limits)
+        text, self._texels = with_texels(device, shader)
         try:
-            self._program = device.programs.get(shader.binary or shader.text) if parts else None
+            self._program = device.programs.get(shader.binary or text) if parts else None
         except CompileError as error:
             raise shader.explain(error.log) if shader.explain else error from None
         self._dispatches: list[tuple[list[tuple[int, int, int]], Triple]] = []
@@ -87,13 +90,11 @@ class Prepared:
         if self._program is None:
             return
         device, program, groups = self._device, self._program.shader, self._geometry.indirect
-        if groups or any(binding.kind != "storage" for binding in self.shader.bindings):
+        if groups or self._texels or any(one.kind != "storage" for one in self.shader.bindings):
             # The plan's barriers order storage blocks only.
             commands.add(device.context.memory_barrier, raw.ALL_BARRIER_BITS)
         afterwards = self._bind(commands, memory)
         if self.shader.loose:
-            from .uniforms import set_loose
-
             for location, values in self.shader.loose.items():
                 commands.add(set_loose, device.gl, program.glo, location, values)
         for blocks, counts in self._dispatches:
@@ -111,11 +112,13 @@ class Prepared:
         for binding in self.shader.bindings:
             place, size = memory[binding.storage], max(binding.nbytes, 1)
             if binding.texture:
-                from .textures import texture_commands
-
                 before, after = texture_commands(self._device, binding, place)
                 commands.calls += before
                 afterwards += after
+            elif words := self._texels.get(binding.index):
+                show, hide = texel_commands(self._device, binding, words, place)
+                commands.calls.append(show)
+                afterwards.append(hide)
             elif binding.kind == "counter":
                 where = binding.index, place.arena.buffer.glo, place.offset, size
                 commands.add(self._device.gl.BindBufferRange, raw.ATOMIC_COUNTER_BUFFER, *where)

@@ -13,7 +13,7 @@ from .context import open_context, query_limits
 from .memory import Block, Pool, Range, immutable_buffer
 from .programs import Programs
 from .timer import Timer
-from .transfer import Transfers
+from .transfer import StagedTransfers, Transfers
 
 
 class Device:
@@ -27,11 +27,13 @@ class Device:
         self.limits = query_limits(self.context, self.gl)
         hardware = not self.limits.software
         staged = hardware and "GL_ARB_buffer_storage" in self.limits.extensions
-        self.transfers = Transfers(self.context, self.gl, staged)
-        create = partial(immutable_buffer, self.context, self.gl, flags=raw.DYNAMIC_STORAGE_BIT)
-        self.pool = Pool(create, self.download, 2**26, growth=8 if hardware else 1)
+        self._direct = Transfers(self.context, self.gl)
+        self.transfers = StagedTransfers(self.context, self.gl) if staged else self._direct
+        create = partial(immutable_buffer, self.context, self.gl)
+        arena = partial(create, flags=self.transfers.flags)
+        self.pool = Pool(arena, self.download, 2**26, growth=8 if hardware else 1)
         # Apart, so that writing a plan's uniforms never waits for work on a large arena.
-        self.uniforms = Pool(create, self.download, 2**20)
+        self.uniforms = Pool(partial(create, flags=self._direct.flags), self.download, 2**20)
         self.programs = Programs(self.context)
         self.timer = Timer(self.gl)
         self._owner = os.getpid(), threading.get_ident()
@@ -53,7 +55,7 @@ class Device:
         """A block of at least `nbytes` that starts with a contiguous array."""
         block = (pool or self.pool).take(nbytes)
         if array.size:
-            self.transfers.upload(block.range, array)
+            (self._direct if pool is self.uniforms else self.transfers).upload(block.range, array)
         return block
 
     def download(self, source: Range, into: Array, offset: int = 0) -> None:

@@ -1,10 +1,14 @@
 """The OpenGL calls that moderngl lacks, reached through its context's function loader."""
 
 import ctypes
+from collections.abc import Callable
 from ctypes import c_int, c_ssize_t, c_uint, c_uint64, c_void_p
-from typing import Any
+from typing import Any, TypeAlias
 
 import moderngl
+
+# A call to make later, with its arguments.
+Command: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
 
 ALL_BARRIER_BITS = 0xFFFFFFFF
 ATOMIC_COUNTER_BUFFER = 0x92C0
@@ -36,8 +40,10 @@ UNSIGNED_INT = 0x1405
 
 # The result's type, then those of the arguments.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "ActiveTexture": (None, c_uint),
     "BindBuffer": (None, c_uint, c_uint),
     "BindBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
+    "BindTexture": (None, c_uint, c_uint),
     "BufferData": (None, c_uint, c_ssize_t, c_void_p, c_uint),
     "BufferStorage": (None, c_uint, c_ssize_t, c_void_p, c_uint),
     "BufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
@@ -49,6 +55,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "Finish": (None,),
     "Flush": (None,),
     "GenQueries": (None, c_int, c_void_p),
+    "GenTextures": (None, c_int, c_void_p),
     "GetBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
     "GetError": (c_uint,),
     "GetInteger64v": (None, c_uint, c_void_p),
@@ -56,6 +63,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
     "MapBufferRange": (c_void_p, c_uint, c_ssize_t, c_ssize_t, c_uint),
     "QueryCounter": (None, c_uint, c_uint),
+    "TexBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
 }
 
 _PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)

@@ -17,9 +17,9 @@ from ..glsl.user.interface import Texels
 from ..kernel.dispatch import covering, spell
 from ..kernel.shader import Binding, Texture
 from . import raw
-from .commands import Command
 from .device import Device
 from .memory import Range
+from .raw import Command
 
 _INTERNAL = {
     "rgba32f": 0x8814, "rgba16f": 0x881A, "rg32f": 0x8230, "rg16f": 0x822F, "r32f": 0x822E,

@@ -9,39 +9,111 @@ import moderngl
 import numpy as np
 
 from ..dtypes import Array
+from ..glsl.templates import render
 from . import raw
-from .memory import Range, immutable_buffer
+from .memory import Arena, Range, immutable_buffer
 
 CHUNK = 2**23
 CHUNKS = 4
-# Below this the driver's own upload is as quick as staging.
+# Below this, a launch moves the bytes sooner than the copy engine does.
 SMALL = 2**16
 
 
 class Transfers:
-    """With `staged`, large transfers go in chunks through pinned memory that stays mapped.
+    """OpenGL's own calls, which suit a software driver. Arrays are contiguous.
 
-    Host threads copy some chunks while the GPU moves others. Reading an arena directly would also
-    lead NVIDIA's driver to move all of it into host memory.
+    Any transfer may change what is bound to the first two storage points.
     """
 
-    def __init__(self, context: moderngl.Context, gl: raw.Functions, staged: bool) -> None:
-        self._context, self._gl, self._staged = context, gl, staged
+    # What the buffers of arenas must allow.
+    flags = raw.DYNAMIC_STORAGE_BIT
+
+    def __init__(self, context: moderngl.Context, gl: raw.Functions) -> None:
+        self._context, self._gl = context, gl
+
+    def _select(self, point: int, memory: Range) -> None:
+        self._context.memory_barrier(raw.ALL_BARRIER_BITS)
+        self._gl.BindBuffer(point, memory.arena.buffer.glo)
+
+    def copy(self, source: Range, target: Range, size: int) -> None:
+        self._gl.BindBuffer(raw.COPY_READ_BUFFER, source.arena.buffer.glo)
+        self._select(raw.COPY_WRITE_BUFFER, target)
+        points = raw.COPY_READ_BUFFER, raw.COPY_WRITE_BUFFER
+        self._gl.CopyBufferSubData(*points, source.offset, target.offset, size)
+
+    def clear(self, target: Range, size: int) -> None:
+        self._select(raw.COPY_WRITE_BUFFER, target)
+        zero = raw.RED_INTEGER, raw.UNSIGNED_INT, None
+        self._gl.ClearBufferSubData(raw.COPY_WRITE_BUFFER, raw.R32UI, target.offset, size, *zero)
+
+    def upload(self, target: Range, array: Array) -> None:
+        self._select(raw.COPY_WRITE_BUFFER, target)
+        self._gl.BufferSubData(
+            raw.COPY_WRITE_BUFFER, target.offset, array.nbytes, array.ctypes.data
+        )
+
+    def download(self, source: Range, into: Array, offset: int = 0) -> None:
+        self._select(raw.COPY_READ_BUFFER, source)
+        first = source.offset + offset
+        self._gl.GetBufferSubData(raw.COPY_READ_BUFFER, first, into.nbytes, into.ctypes.data)
+
+
+class StagedTransfers(Transfers):
+    """For a real GPU, whose driver may move an arena into host memory if the host touches it.
+
+    Large transfers go in chunks through pinned memory that stays mapped, host threads copying some
+    while the GPU moves others.
+    """
+
+    flags = 0
+
+    def __init__(self, context: moderngl.Context, gl: raw.Functions) -> None:
+        super().__init__(context, gl)
         self._fences: list[int | None] = [None] * CHUNKS
 
-    @cached_property
-    def _staging(self) -> tuple[Any, Array]:
+    def _mapped(self, size: int) -> tuple[Range, Array]:
         access = (
             raw.MAP_READ_BIT | raw.MAP_WRITE_BIT | raw.MAP_PERSISTENT_BIT | raw.MAP_COHERENT_BIT
         )
-        size = CHUNK * CHUNKS
         buffer = immutable_buffer(self._context, self._gl, size, access | raw.CLIENT_STORAGE_BIT)
         address = self._gl.MapBufferRange(raw.COPY_WRITE_BUFFER, 0, size, access)
-        return buffer, np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
+        host = np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
+        return Range(Arena(buffer, size), 0, size), host
+
+    @cached_property
+    def _staging(self) -> tuple[Range, Array]:
+        return self._mapped(CHUNK * CHUNKS)
+
+    @cached_property
+    def _outbox(self) -> tuple[Range, Array]:
+        return self._mapped(SMALL)
+
+    @cached_property
+    def _inbox(self) -> Range:
+        buffer = immutable_buffer(self._context, self._gl, SMALL, Transfers.flags)
+        return Range(Arena(buffer, SMALL), 0, SMALL)
+
+    @cached_property
+    def _movers(self) -> list[Any]:
+        texts = [render("dispatch/move.comp", copies=copies) for copies in (False, True)]
+        return [self._context.compute_shader(text) for text in texts]
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(4, "kernelwire-copy")
+
+    def _move(self, size: int, *ranges: Range) -> None:
+        quads = -(-size // 16)
+        self._context.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT)
+        for point, memory in enumerate(ranges):
+            memory.arena.buffer.mglo.bind_to_storage_buffer(point, memory.offset, 16 * quads)
+        self._movers[len(ranges) - 1].run(min(-(-quads // 256), 65535))
+
+    def copy(self, source: Range, target: Range, size: int) -> None:
+        self._move(size, target, source)
+
+    def clear(self, target: Range, size: int) -> None:
+        self._move(size, target)
 
     def _host_copy(self, target: Array, source: Array) -> None:
         # One thread copies at a fraction of the bus's speed.
@@ -55,60 +127,43 @@ class Transfers:
             self._gl.reached(fence)
             self._fences[slot] = None
 
-    def _copy(self, source: Any, start: int, target: Any, offset: int, size: int) -> None:
-        self._gl.BindBuffer(raw.COPY_READ_BUFFER, source.glo)
-        self._gl.BindBuffer(raw.COPY_WRITE_BUFFER, target.glo)
-        self._gl.CopyBufferSubData(raw.COPY_READ_BUFFER, raw.COPY_WRITE_BUFFER, start, offset, size)
-
-    def copy(self, source: Range, target: Range, size: int) -> None:
-        self._context.memory_barrier(raw.ALL_BARRIER_BITS)
-        self._copy(source.arena.buffer, source.offset, target.arena.buffer, target.offset, size)
-
-    def clear(self, target: Range, size: int) -> None:
-        self._context.memory_barrier(raw.ALL_BARRIER_BITS)
-        self._gl.BindBuffer(raw.COPY_WRITE_BUFFER, target.arena.buffer.glo)
-        self._gl.ClearBufferSubData(
-            raw.COPY_WRITE_BUFFER, raw.R32UI, target.offset, size, raw.RED_INTEGER,
-            raw.UNSIGNED_INT, None,
-        )  # fmt: skip
+    def _queue(self, slot: int, source: Range, target: Range, size: int) -> None:
+        super().copy(source, target, size)
+        self._fences[slot] = self._gl.fence()
+        self._gl.Flush()
 
     def upload(self, target: Range, array: Array) -> None:
-        """`array` is contiguous."""
-        data = array.reshape(-1).view(np.uint8)
-        self._context.memory_barrier(raw.ALL_BARRIER_BITS)
-        if not self._staged or len(data) < SMALL:
-            self._gl.BindBuffer(raw.COPY_WRITE_BUFFER, target.arena.buffer.glo)
-            self._gl.BufferSubData(
-                raw.COPY_WRITE_BUFFER, target.offset, len(data), data.ctypes.data
-            )
+        if array.nbytes <= SMALL:
+            super().upload(self._inbox, array)
+            self._move(array.nbytes, target, self._inbox)
             return
-        staging, mapped = self._staging
+        data, (staging, host) = array.reshape(-1).view(np.uint8), self._staging
         for number, start in enumerate(range(0, len(data), CHUNK)):
             slot, part = number % CHUNKS, data[start : start + CHUNK]
             self._settle(slot)
-            self._host_copy(mapped[slot * CHUNK :][: len(part)], part)
-            self._copy(staging, slot * CHUNK, target.arena.buffer, target.offset + start, len(part))
-            self._fences[slot] = self._gl.fence()
-            self._gl.Flush()
+            self._host_copy(host[slot * CHUNK :][: len(part)], part)
+            self._queue(slot, _after(staging, slot * CHUNK), _after(target, start), len(part))
 
     def download(self, source: Range, into: Array, offset: int = 0) -> None:
-        """`into` is contiguous."""
-        data, first = into.reshape(-1).view(np.uint8), source.offset + offset
-        self._context.memory_barrier(raw.ALL_BARRIER_BITS)
-        if not self._staged:
-            self._gl.BindBuffer(raw.COPY_READ_BUFFER, source.arena.buffer.glo)
-            self._gl.GetBufferSubData(raw.COPY_READ_BUFFER, first, len(data), data.ctypes.data)
+        data = into.reshape(-1).view(np.uint8)
+        if offset + len(data) <= SMALL:
+            outbox, host = self._outbox
+            self._move(offset + len(data), outbox, source)
+            self._gl.reached(self._gl.fence())
+            data[:] = host[offset : offset + len(data)]
             return
-        staging, mapped = self._staging
+        staging, host = self._staging
         parts = [data[start : start + CHUNK] for start in range(0, len(data), CHUNK)]
         for number in range(len(parts) + CHUNKS):
             slot = number % CHUNKS
+            self._settle(slot)
             if number >= CHUNKS:
-                self._settle(slot)
                 part = parts[number - CHUNKS]
-                self._host_copy(part, mapped[slot * CHUNK :][: len(part)])
+                self._host_copy(part, host[slot * CHUNK :][: len(part)])
             if number < len(parts):
-                self._settle(slot)
-                start, size = first + number * CHUNK, len(parts[number])
-                self._copy(source.arena.buffer, start, staging, slot * CHUNK, size)
-                self._fences[slot] = self._gl.fence()
+                start, size = offset + number * CHUNK, len(parts[number])
+                self._queue(slot, _after(source, start), _after(staging, slot * CHUNK), size)
+
+
+def _after(memory: Range, skipped: int) -> Range:
+    return Range(memory.arena, memory.offset + skipped, memory.size - skipped)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 VERSION = 1
 
@@ -87,8 +87,8 @@ class Note(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     text: str
-    position: tuple[float, float] = (0, 0)
-    size: tuple[float, float] = (240, 120)
+    position: tuple[FiniteFloat, FiniteFloat] = (0, 0)
+    size: tuple[FiniteFloat, FiniteFloat] = (240, 120)
 
 
 @dataclass(frozen=True)

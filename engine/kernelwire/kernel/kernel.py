@@ -36,11 +36,14 @@ class New:
     """An output, `NAME[]`, whose memory starts undefined.
 
     With `fused` it is written through `store_NAME(i, value)` or `store4_NAME(i, values)`, once
-    for every element, and the elementwise work that follows may move into those functions.
+    for every element, and the elementwise work that follows may move into those functions. Without
+    `loads`, only work that reads no other buffer does: NVIDIA never moves a load above a store, so
+    a thread that stores many values would wait for each load in turn.
     """
 
     form: Shaped
     fused: bool = False
+    loads: bool = True
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buf
             case New():
                 outputs.append(allocate(argument.form))
                 if argument.fused:
-                    launch.stores[name] = Store(argument.form.size, outputs[-1])
+                    launch.stores[name] = Store(argument.form.size, outputs[-1], (), argument.loads)
                 else:
                     launch.writes[name] = outputs[-1]
             case Update(buffer=before):

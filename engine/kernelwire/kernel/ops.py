@@ -31,6 +31,8 @@ class Store:
     size: int
     value: Buffer | None
     results: tuple[tuple[Buffer, Term], ...] = ()
+    # Whether the results may read other buffers.
+    loads: bool = True
 
     @property
     def buffers(self) -> list[Buffer]:

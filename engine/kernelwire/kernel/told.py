@@ -6,13 +6,17 @@ from ..dtypes import INT64, UINT32, Array
 from ..errors import DispatchError
 from .buffer import Buffer, Form, Shaped
 from .coverage import cover, numeric_params
-from .dispatch import Geometry, check_local, resolve, spell, triple
+from .dispatch import Geometry, ceil_div, check_groups, check_local, resolve, spell, triple
 from .elementwise import term
 from .kernel import Fused, Kernel, New, Status
 from .limits import Triple
-from .trace import current, limits
+from .trace import current, limits, read
 
 GROUPS = Kernel("dispatch/groups.comp")
+
+
+class TooManyGroups(DispatchError):
+    """An indirect launch needs splitting, so the run must be made again with its size read back."""
 
 
 class Ran:
@@ -32,8 +36,15 @@ def as_told(subject: Shaped, local: Triple, numbers: dict[str, float] | None = N
     if frame.groups is not None:
         local = triple(setting.local or local)
         check_local(local, limits())
-        groups = indirect(frame.groups, local, per_thread)
         extent = triple(prod(subject.grid))
+        if frame.id in current().split:
+            asked = [max(count, 0) for count in read(frame.groups).ravel().tolist()]
+            counts = triple(
+                asked if len(asked) == 3 else ceil_div(asked[0], prod(local) * per_thread)
+            )
+            check_groups(local, counts, limits())
+            return Geometry("indirect", local, counts, extent, per_thread, main=True)
+        groups = indirect(frame.groups, local, per_thread)
         return Geometry("indirect", local, (0, 0, 0), extent, per_thread, 1, True, groups, True)
     names = {**numeric_params(frame), **(numbers or {})}
     local, counts = resolve(setting, subject, local, limits(), names)
@@ -60,7 +71,7 @@ def indirect(source: Buffer, local: Triple, per_thread: int = 1) -> Buffer:
     def judge(status: Array) -> None:
         ran.groups = triple(status[:3].tolist())
         if status[3:].any():
-            raise DispatchError(
+            raise TooManyGroups(
                 f"indirect dispatch asked for {spell(status[3:].tolist())} groups, and this device "
                 f"allows {spell(most)}. Use a larger local size."
             )

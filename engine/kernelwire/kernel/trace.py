@@ -1,6 +1,6 @@
 """The trace that node functions record into, and what they may ask of the run around them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -48,6 +48,8 @@ class Trace:
     fetch: Callable[[Buffer], Array]
     compiled: Callable[[str | bytes], Any]
     checked: bool = False
+    # The nodes whose indirect launches have proved too large for one dispatch.
+    split: Collection[str] = ()
     frame: Frame = field(default_factory=lambda: Frame(""))
     ops: list[Op] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

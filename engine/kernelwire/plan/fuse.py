@@ -117,6 +117,8 @@ class _Fusion:
         outside = {storage: use for storage, use in guest.uses.items() if storage not in made}
         uses = merged(host.uses, outside)
         for name, store in host.stores.items():
+            if outside and not store.loads:
+                continue
             if _takes(store, guest, made) and self._fits(host, uses, guest.cost, outputs=1):
                 results = store.results + guest.elementwise.results
                 host.stores[name] = replace(store, results=results)

@@ -13,9 +13,10 @@ import numpy as np
 
 from ..errors import KernelwireError
 from ..gpu import raw
-from ..gpu.commands import Command, Commands, Prepared
+from ..gpu.commands import Commands, Prepared
 from ..gpu.device import Device
 from ..gpu.memory import Block, Range
+from ..gpu.raw import Command
 from ..kernel.buffer import Storage
 from ..kernel.ops import Clear, Copy, Launch, Loop, Op
 from ..kernel.shader import Shader
@@ -132,7 +133,8 @@ class Segment:
                     commands.add(device.transfers.copy, memory[op.source], memory[op.target], size)
                 case Loop():
                     commands.add(self._loops[op].run, memory)
-                    commands.forget()
+            if not isinstance(op, Launch):
+                commands.forget()
             if careful:
                 commands.add(device.check, op.node)
         return commands.calls

@@ -29,7 +29,13 @@ class Measured:
     passes: Mapping[Loop, int]
     errors: Mapping[str, KernelwireError]
     skipped: set[str]
-    warnings: list[tuple[str, str]]
+    # Warnings of the walk, which hold for every pass, and those of this pass's checks.
+    standing: list[tuple[str, str]]
+    found: list[tuple[str, str]]
+
+    @property
+    def warnings(self) -> list[tuple[str, str]]:
+        return list(dict.fromkeys([*self.standing, *self.found]))
 
 
 @dataclass
@@ -138,7 +144,7 @@ def _launch_report(
         per_thread=geometry.per_thread,
         threads=geometry.threads,
         idle=geometry.idle,
-        uncovered=0 if geometry.indirect else geometry.uncovered,
+        uncovered=0 if geometry.mode == "indirect" else geometry.uncovered,
         extent=geometry.extent,
         flat=geometry.flat,
         shared_bytes=shader.shared_bytes,

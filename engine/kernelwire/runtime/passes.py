@@ -12,6 +12,7 @@ from ..errors import KernelwireError
 from ..gpu.device import Device
 from ..graph import Resolved, affected
 from ..kernel.buffer import Buffer, Form, Storage, promised
+from ..kernel.told import TooManyGroups
 from .cache import Cache, Entry, as_cached
 from .executor import Held, resident
 from .ledger import Measured, top_level
@@ -43,6 +44,7 @@ class Runner:
     def __init__(self, device: Device, cache: Cache | None) -> None:
         self.device, self.cache, self.sources = device, cache, Sources(device)
         self._recordings: OrderedDict[Hashable, tuple[Resolved, Recording, int]] = OrderedDict()
+        self._split: set[str] = set()
 
     def forget(self) -> None:
         self._recordings.clear()
@@ -56,6 +58,23 @@ class Runner:
         changing: Collection[str] | None = None,
     ) -> Pass:
         """With `changing`, only those inputs will differ in the passes to come."""
+        while True:
+            done = self._attempt(resolved, given, step, options, changing)
+            errors = done.measured.errors.values()
+            large = {str(error.node) for error in errors if isinstance(error, TooManyGroups)}
+            if large <= self._split:
+                return done
+            self._split |= large
+            self.forget()
+
+    def _attempt(
+        self,
+        resolved: Resolved,
+        given: Mapping[str, Given],
+        step: int,
+        options: Options,
+        changing: Collection[str] | None,
+    ) -> Pass:
         varying = given if changing is None else {n: given[n] for n in changing if n in given}
         if self.cache and changing is None:
             caching = partial(Caching, self.cache, step, given)
@@ -119,7 +138,9 @@ class Runner:
             seen = {
                 n: Given(stand_ins.get(n, value.buffer), value.rate) for n, value in given.items()
             }
-            recording = Recording(self.device, options, stand_ins, promised(Form((), INT32)), bake)
+            recording = Recording(
+                self.device, options, stand_ins, promised(Form((), INT32)), bake, self._split
+            )
             held, caching = (
                 self._held(recording, given, step, True),
                 caching_of() if caching_of else None,
@@ -139,14 +160,14 @@ class Runner:
 
     def _judged(self, recording: Recording, resolved: Resolved, held: Held) -> Pass:
         ledger = recording.ledger
-        errors, skipped, warnings = ledger.errors, ledger.skipped, ledger.warnings
+        errors, skipped, found = ledger.errors, ledger.skipped, []
         for check in recording.checks:
             if top_level(check.node) in skipped or top_level(check.node) in errors:
                 continue
             try:
                 said = check.judge(*(settled(buffer, held).numpy() for buffer in check.buffers))
                 said = [said] if isinstance(said, str) else said or ()
-                warnings = [*warnings, *((check.node, message) for message in said)]
+                found += [(check.node, message) for message in said]
             except KernelwireError as error:
                 error.node, top = error.node or check.node, top_level(check.node)
                 errors = {**errors, top: error}
@@ -162,8 +183,7 @@ class Runner:
             if id not in skipped
         }
         times = self.device.timer.collect() if recording.options.profile else {}
-        said_once = list(dict.fromkeys(warnings)) if warnings else warnings
-        measured = Measured(times, dict(recording.passes), errors, skipped, said_once)
+        measured = Measured(times, dict(recording.passes), errors, skipped, ledger.warnings, found)
         if not ledger.has_indirect:
             return Pass(recording, outputs, buffers, measured, partial(ledger.reports, measured))
         # The groups that ran are known only until the next run.

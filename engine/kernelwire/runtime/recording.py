@@ -72,6 +72,7 @@ class Recording:
     inputs: dict[str, Buffer]
     step: Buffer
     bake: bool = False
+    split: Collection[str] = ()
     uses_step: bool = False
     replayable: bool = True
     ledger: Ledger = field(default_factory=Ledger)

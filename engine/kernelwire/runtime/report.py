@@ -45,7 +45,7 @@ class LaunchReport:
     _binary: bytes | None = field(repr=False)
 
     def glsl(self) -> str:
-        """The shader as the driver got it."""
+        """The whole shader."""
         if self._binary:
             raise GraphError("this launch came from a SPIR-V file, and has no GLSL.", self.node)
         return self._text

@@ -217,7 +217,7 @@ class Session:
         runner.device.claim()
         given = self._given(checked, inputs) if inputs else {}
         warnings += [f"{name}: {text}" for name, value in given.items() for text in value.warnings]
-        feeds = resolved.feeds
+        feeds, said = resolved.feeds, dict[tuple[str, str], int]()
         for left in reversed(range(max(steps, 1))):
             if steps and played.following is not None:
                 played.step, played.fed, played.following = played.step + 1, played.following, None
@@ -226,9 +226,10 @@ class Session:
             steady = steps > 2 and played.step and (left or not runner.cache)
             own = Options(True, options.check) if left and options.previews else options
             done = runner.run(resolved, given | fed, played.step, own, feeds if steady else None)
-            for node, text in done.measured.warnings:
-                if (message := f"{node}: {text}") not in warnings:
-                    warnings.append(message)
+            for warning in done.measured.standing:
+                said.setdefault(warning, 1)
+            for warning in done.measured.found:
+                said[warning] = said.get(warning, 0) + 1
             if any(output not in done.outputs for output in feeds.values()):
                 break
             played.following = {name: Given(done.outputs[output]) for name, output in feeds.items()}
@@ -236,6 +237,8 @@ class Session:
                 break
             if writer and left:
                 writer.write(done.outputs, played.step, last=False)
+        for (node, text), times in said.items():
+            warnings.append(f"{node}: {text}" + f" ({times:,} times)" * (times > 1))
         return done
 
     def _options(self, fuse: bool, check: bool, profile: bool) -> Options:

@@ -77,6 +77,7 @@ class Walk:
             self._fetch,
             self._compiled,
             recording.options.check,
+            recording.split,
             checks=recording.checks,
             warnings=recording.ledger.warnings,
             files=recording.files,

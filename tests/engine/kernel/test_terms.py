@@ -70,6 +70,19 @@ def test_moves(shape, steps, dtype):
     )
 
 
+@pytest.mark.parametrize("per_thread", [4, 8, 16])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 43), (64, 68)])
+def test_threads_that_take_fours_by_turns(shape, per_thread):
+    u = np.arange(np.prod(shape), dtype=np.int32).reshape(shape)
+    params = {"expression": "u + u[1, -1]", "mode": "wrap"}
+    result = kw.run_node(
+        "stencil", {"u": u}, params, dispatch={"local": [8], "per_thread": per_thread}
+    )
+    np.testing.assert_array_equal(result["out"], u + np.roll(u, (-1, 1), (0, 1)))
+    if shape == (1, 1):
+        assert result.launches[0].idle == 7
+
+
 @pytest.mark.parametrize("size", [5, 5000])
 def test_more_inputs_than_a_launch_can_bind(size):
     inputs = {f"a{i}": np.full(size, i, np.int32) for i in range(40)}

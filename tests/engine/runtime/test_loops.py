@@ -193,3 +193,39 @@ def test_a_file_for_each_step(tmp_path):
     result = playable(path="v{step}.npy").run(steps=3, output_dir=tmp_path)
     assert [path.name for path in result.written] == ["v0.npy", "v1.npy", "v2.npy"]
     assert [np.load(path)[0] for path in result.written] == [10, 21, 33]
+
+
+def test_an_inner_until_that_misses_in_an_early_pass_is_warned_of():
+    inner = stepping("v + 1", third=formula("a % 3 == 0", a="new"), done=output("third"))
+    loop = node("repeat", {"v": "v"}, graph=inner, count=1, until="done")
+    body = data(v=node("input"), inner=loop, next=output("inner.next", feeds="v"))
+    assert looped(body, {"v": 1}, count=2).run().warnings == [
+        "loop.inner: done was not true in any of the 1 passes."
+    ]
+
+
+def test_a_warning_of_several_steps_says_how_many():
+    pushed = node("enqueue", {"queue": "q", "values": [1, 2]})
+    items = node("queue_items", {"queue": "pushed"})
+    it = graph(q=node("queue", capacity=1), pushed=pushed, items=items, out=output("items.count"))
+    assert it.run(steps=2).warnings[0].endswith("(2 times)")
+
+
+def test_no_passes_give_no_value_to_what_is_not_fed():
+    body = stepping("v + 1", old=output("v"))
+    with pytest.raises(kw.NodeError, match="count of 0, old has no value"):
+        looped(body, {"v": 1}, ("old",), count=0).run()
+
+
+def test_an_indirect_launch_past_the_group_limit_is_split():
+    source = """#version 430
+    layout(local_size_x = 1) in;
+    buffer Seen { uint seen[]; };
+    void main() { atomicAdd(seen[0], 1u); atomicMax(seen[1], gl_GlobalInvocationID.x); }"""
+    setting = {"mode": "indirect", "from": "n"}
+    counted = node("kernel", None, setting, source=source, outputs={"seen": {"shape": [2]}})
+    session = kw.Session(graph(n=node("input"), counted=counted, out=output("counted")))
+    for count in (5, 70_000, 9):
+        result = session.run({"n": count})
+        assert result["out"].tolist() == [count, count - 1]
+        assert result.nodes["counted"].launches[0].groups == (count, 1, 1)

@@ -15,7 +15,22 @@ from pydantic import Field
 from ...dtypes import BOOL, INT32
 from ...errors import GraphError, NodeError, suggest
 from ...graph import Resolved
-from ...kernel import Buffer, Form, Inputs, Port, Ports, Range, constant, evaluate, node, term
+from ...kernel import (
+    Buffer,
+    Form,
+    Fused,
+    Inputs,
+    Kernel,
+    Port,
+    Ports,
+    Range,
+    Status,
+    constant,
+    cover,
+    evaluate,
+    node,
+    term,
+)
 from ...kernel.buffer import Storage, promised
 from ...kernel.ops import Carry, Clear, Loop
 from ...kernel.trace import check, current, read, warn
@@ -25,6 +40,8 @@ from .subgraph import GraphParam, body_ports, entered_body
 
 # How many passes may go by while the carried shapes and types settle.
 SETTLING = 4
+
+MISSED = Kernel("loop/missed.comp")
 
 
 def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
@@ -74,6 +91,8 @@ def repeat(
         else:
             if until:
                 warn(_never(until, count))
+    for port in sorted(current().frame.wanted - {*outputs, "passes"}):
+        raise NodeError(f"with a count of 0, {port} has no value: it feeds no input.")
     return {**outputs, "passes": _number(number)}
 
 
@@ -142,11 +161,16 @@ def _looped(
             trace.ops.append(start)
             carries.append(Carry(start.target, inner.start.target, inner.buffers[0].storage))
         trace.checks.append(replace(inner, buffers=tuple(map(last, inner.buffers)), start=start))
-    if flag and until:
-        check(lambda stopped: None if stopped else _never(until, count), last(flag))
+    stopped = flag and last(flag)
     passes, lasts = promised(number), {name: last(buffer) for name, buffer in outputs.items()}
     ops, stop = tuple(traced.ops), flag.storage if flag else None
     trace.ops.append(
         Loop(trace.frame.id, ops, tuple(carries), results, count - first, passes.storage, stop)
     )
+    if stopped and until and walk.bodies:
+        # The loop around this one must count the misses of all its passes.
+        status = Status(1, lambda missed: _never(until, count) if missed[0] else None)
+        MISSED(cover(1, 1), stopped=Fused(stopped), missed=status)
+    elif stopped and until:
+        check(lambda flag: None if flag else _never(until, count), stopped)
     return {**lasts, "passes": evaluate(term(passes) + first) if first else passes}

@@ -1,0 +1,30 @@
+"""Both ways of moving bytes, whichever this device would choose."""
+
+import numpy as np
+import pytest
+
+from kernelwire.gpu import transfer
+from kernelwire.gpu.device import device
+from kernelwire.gpu.memory import Arena, Range, immutable_buffer
+
+
+@pytest.mark.parametrize("kind", [transfer.Transfers, transfer.StagedTransfers])
+@pytest.mark.parametrize("words", [1, 7, 2**14, 2**14 + 1, 200_003])
+def test_bytes_arrive(kind, words, monkeypatch):
+    monkeypatch.setattr(transfer, "CHUNK", 2**16)
+    gpu, size = device(), 2**20
+    transfers = kind(gpu.context, gpu.gl)
+    arena = Arena(immutable_buffer(gpu.context, gpu.gl, 2 * size, kind.flags), 2 * size)
+    first, second = Range(arena, 0, size), Range(arena, size, size)
+    sent, got = np.arange(1, words + 1, dtype=np.uint32), np.zeros(words, np.uint32)
+    transfers.upload(first, sent)
+    transfers.copy(first, second, sent.nbytes)
+    transfers.clear(first, sent.nbytes)
+    transfers.download(second, got)
+    np.testing.assert_array_equal(got, sent)
+    transfers.download(second, got[:1], sent.nbytes - 4)
+    assert got[0] == words
+    transfers.download(first, got)
+    assert not got.any()
+    gpu.check()
+    arena.buffer.release()
