@@ -71,7 +71,7 @@ def _by_halving(x: Term, window: Window) -> Buffer:
             f"about {most:,} at most."
         )
     keys, bits = (UINT64, 64) if x.dtype.itemsize == 8 else (UINT32, 32)
-    passes = min(max(iterations() // cost, 1), bits)
+    passes = min(max(iterations(x) // cost, 1), bits)
     earlier: dict[str, Buffer] = {}
     for done in range(0, bits, passes):
         last = done + passes >= bits

@@ -89,16 +89,15 @@ def _extreme(x: Term, window: Window, op: str) -> Term:
     if tiled := by_strips(x, window.only(*axes[-2:]), op):
         x, axes = term(tiled), axes[:-2]
     for axis in axes:
-        for part in _parts(window.only(axis), axis):
+        for part in _parts(window.only(axis), axis, reach=iterations(x) // 2 - 1):
             size = part.size
             run = next(run for run in (run_length(x, part), RUN, 2) if run <= size)
             x = term(by_lines(EXTREME.using(op=op), x, part, run, size, result=New(x, fused=True)))
     return x
 
 
-def _parts(line: Window, axis: int) -> Iterator[Window]:
-    """Windows short enough for one launch each, which make up `line` one after another."""
-    reach = iterations() // 2 - 1
+def _parts(line: Window, axis: int, reach: int) -> Iterator[Window]:
+    """Windows that reach no further than one launch can, and make up `line` one after another."""
 
     def sized(size: int, before: int) -> Window:
         count = len(line.sizes)

@@ -30,7 +30,7 @@ def median_network(lines: int, columns: int) -> tuple[tuple[Exchange, ...], int]
     """
     size = lines * columns
     rank = size // 2
-    exchanges = []
+    exchanges: list[Exchange] = []
     for line in range(lines):
         exchanges += sorting(range(line * columns, (line + 1) * columns))
     for column in range(columns):

@@ -15,20 +15,23 @@ void filter_column(int x, int y, int plane, uint wanted) {
     int pixel = int(uint(x) / uint(CELL));
 {% for c in range(columns) %}
     int column{{ c }} = x + (folded(pixel + {{ c - left }}, width) - pixel) * CELL;
+    bool across{{ c }} = within(pixel + {{ c - left }}, width);
 {% endfor %}
 {% for r in range(rows + lines - 1) %}
 
     int row{{ r }} = origin + folded(y + {{ r - above }}, height) * pitch;
-    bool inside{{ r }} = within(y + {{ r - above }}, height);
+    bool down{{ r }} = within(y + {{ r - above }}, height);
 {% for c in range(columns) %}
-    VALUE v{{ r }}_{{ c }} = fetch(row{{ r }} + column{{ c }}, inside{{ r }} && within(pixel + {{ c - left }}, width));
+    VALUE v{{ r }}_{{ c }} = fetch(row{{ r }} + column{{ c }}, down{{ r }} && across{{ c }});
 {% endfor %}
 {% endfor %}
 {% for r in range(rows) %}
 
     VALUE out{{ r }} = filtered(VALUE[](
 {% for line in range(lines) %}
-        {%+ for c in range(columns) %}{{ ", " if c }}v{{ r + line }}_{{ c }}{% endfor %}{{ "," if not loop.last }}
+{% for c in range(columns) %}
+        v{{ r + line }}_{{ c }}{{ "," if line < lines - 1 or not loop.last }}
+{% endfor %}
 {% endfor %}
     ));
     if (y + {{ r }} < height && (wanted & {{ 2 ** r }}u) != 0u) {
@@ -46,8 +49,10 @@ void filter_quads(int i) {
 {% set first = -((3 + left * cell + 3) // 4) %}
 {% for r in range(rows + lines - 1) %}
 {% set skew = (r - above) * phase % 4 %}
-{% for quad in range((skew - most_skew - left * cell) // 4, (skew + 3 + (columns - 1 - left) * cell) // 4 + 1) %}
-    {{ quad_type }} q{{ r }}_{{ quad - first }} = load4_x(i + {{ r - above }} * pitch + {{ 4 * quad - skew }});
+{% set low, high = skew - most_skew - left * cell, skew + 3 + (columns - 1 - left) * cell %}
+    int row{{ r }} = i + {{ r - above }} * pitch - {{ skew }};
+{% for quad in range(low // 4, high // 4 + 1) %}
+    {{ quad_type }} q{{ r }}_{{ quad - first }} = load4_x(row{{ r }} + {{ 4 * quad }});
 {% endfor %}
 {% endfor %}
 {% for r in range(rows) %}
@@ -57,7 +62,10 @@ void filter_quads(int i) {
         filtered{{ "_quickly" if prepares }}(VALUE[](
 {% for line in range(r, r + lines) %}
 {% set start = (line - above) * phase % 4 - r * phase % 4 + lane - left * cell %}
-            {%+ for at in range(start, start + columns * cell, cell) %}{{ ", " if not loop.first }}q{{ line }}_{{ at // 4 - first }}.{{ "xyzw"[at % 4] }}{% endfor %}{{ "," if not loop.last }}
+{% set more = not loop.last %}
+{% for at in range(start, start + columns * cell, cell) %}
+            q{{ line }}_{{ at // 4 - first }}.{{ "xyzw"[at % 4] }}{{ "," if more or not loop.last }}
+{% endfor %}
 {% endfor %}
         )){{ "," if not loop.last }}
 {% endfor %}
@@ -70,12 +78,14 @@ void filter_rows(int y, int plane, bool quick) {
     int row = (plane * height + y) * pitch;
     int start = int(kw_group_id.x) * 4 * threads - (row & 3), end = start + 4 * threads;
     // A row of threads takes one path, so that no subgroup runs both.
-    if (quick && start - most_skew >= {{ left }} * CELL && end + {{ columns - 1 - left }} * CELL <= pitch
+    if (quick && start - most_skew >= {{ left }} * CELL
+        && end + {{ columns - 1 - left }} * CELL <= pitch
         && y >= {{ above }} && y + {{ rows + lines - 1 - above }} <= height) {
         filter_quads(row + start + 4 * int(gl_LocalInvocationID.x));
         return;
     }
-    for (int x = max(start - most_skew, 0) + int(gl_LocalInvocationID.x); x < min(end, pitch); x += threads) {
+    int first = max(start - most_skew, 0) + int(gl_LocalInvocationID.x);
+    for (int x = first; x < min(end, pitch); x += threads) {
         uint wanted = 0u;
 {% for r in range(rows) %}
         if (within(x + {{ r * phase % 4 }} - start, 4 * threads)) wanted |= {{ 2 ** r }}u;

@@ -12,7 +12,7 @@ float filtered(float window[{{ size }}]) {
 }
 {% else %}
 // The weights are on the GPU, so any of them may be 0.
-float {% for tap in range(size) %}{{ ", " if tap }}weight{{ tap }}{% endfor %};
+float weight{{ range(size) | join(", weight") }};
 
 // Loads them, and tells whether none is.
 bool prepare() {
@@ -28,7 +28,8 @@ bool prepare() {
 float {{ name }}(float window[{{ size }}]) {
     precise float sum = 0.0;
 {% for tap in range(size) %}
-    {{ "if (weight%d != 0.0) " % tap if name == "filtered" }}sum = fma(weight{{ tap }}, window[{{ tap }}], sum);
+    {{ "if (weight%d != 0.0) " % tap if name == "filtered" -}}
+    sum = fma(weight{{ tap }}, window[{{ tap }}], sum);
 {% endfor %}
     return sum;
 }

@@ -15,10 +15,13 @@ void order(inout VALUE low, inout VALUE high) {
 VALUE filtered(VALUE window[{{ lines * columns }}]) {
 {% if type in ("float", "double") %}
     // min and max drop NaN. A sum of magnitudes is NaN exactly when one of them is.
-    precise VALUE magnitudes =
 {% for line in range(lines) %}
-        + ({% for c in range(columns) %}{{ " + " if c }}abs(window[{{ line * columns + c }}]){% endfor %}){{ ";" if loop.last }}
+    precise VALUE sum{{ line }} = abs(window[{{ line * columns }}]);
+{% for c in range(1, columns) %}
+    sum{{ line }} += abs(window[{{ line * columns + c }}]);
 {% endfor %}
+{% endfor %}
+    precise VALUE magnitudes = sum{{ range(lines) | join(" + sum") }};
 {% endif %}
 {% for low, high in exchanges %}
     order(window[{{ low }}], window[{{ high }}]);

@@ -19,7 +19,11 @@ KEY key_of(VALUE value) {
 
 VALUE value_of(KEY key) {
     KEY bits = key >= TOP ? key ^ TOP : ~key;
-    return {{ "packDouble2x32(uvec2(uint(bits), uint(bits >> 32)))" if long else "uintBitsToFloat(bits)" }};
+{% if long %}
+    return packDouble2x32(uvec2(uint(bits), uint(bits >> 32)));
+{% else %}
+    return uintBitsToFloat(bits);
+{% endif %}
 }
 {% else %}
 KEY key_of(VALUE value) { return KEY(value){{ " ^ TOP" if type.startswith("int") }}; }

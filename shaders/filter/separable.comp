@@ -69,7 +69,8 @@ void filter_across() {
 {% for c in range(run + columns - 1) %}
     QUAD v{{ c }} = tile[quad * SPACING + first + {{ c }} * CELL];
 {% endfor %}
-{{ weigh("QUAD", run, columns, "across", spare) if op == "sum" else compare("QUAD", run, columns, op) }}
+{{ weigh("QUAD", run, columns, "across", spare)
+   if op == "sum" else compare("QUAD", run, columns, op) }}
     // In place: a second tile saves this barrier, but lets fewer groups run at once.
     barrier();
 {% for c in range(run) %}
@@ -93,7 +94,8 @@ void main() {
     // The threads share out the quads of the margin; those left over repeat the last.
 {% for k in range(extras) %}
     int task{{ k }} = min(local + {{ k }} * KW_THREADS, {{ margin * quads - 1 }});
-    int quad{{ k }} = task{{ k }} / {{ margin }}, place{{ k }} = KW_THREADS + task{{ k }} % {{ margin }};
+    int quad{{ k }} = task{{ k }} / {{ margin }};
+    int place{{ k }} = KW_THREADS + task{{ k }} % {{ margin }};
     Column extra{{ k }} = column_at(place{{ k }});
     inside = inside && extra{{ k }}.inside;
 {% endfor %}
@@ -134,7 +136,8 @@ void main() {
 {% endfor %}
         if (y >= first && x < pitch) {
             {{ declare(qualifier ~ "ITEM", "out", rows) }}
-{{ weigh("ITEM", rows, lines, "down", spare) if op == "sum" else compare("ITEM", rows, lines, op) }}
+{{ weigh("ITEM", rows, lines, "down", spare)
+   if op == "sum" else compare("ITEM", rows, lines, op) }}
             int i = (int(kw_group_id.z) * height + y) * pitch + x;
             if (y + ROWS <= height) {
 {% for r in range(rows) %}

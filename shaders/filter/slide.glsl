@@ -1,7 +1,7 @@
 {# One pass of a separable filter, in registers. #}
 
 {% macro declare(kind, name, count) %}
-{{ kind }} {% for k in range(count) %}{{ ", " if k }}{{ name }}{{ k }}{% endfor %};
+{{ kind }} {{ name }}{{ range(count) | join(", " ~ name) }};
 {%- endmacro %}
 
 {# Sets out0 … from v0 …, with the symmetric weights `axis(tap)`. Those of the last `spare` taps

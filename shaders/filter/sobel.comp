@@ -13,7 +13,8 @@ float smoothed(float before, float middle, float after) {
 }
 
 float filtered(float w[9]) {
-    float down = smoothed(slope(w[0], w[3], w[6]), slope(w[1], w[4], w[7]), slope(w[2], w[5], w[8]));
+    float down =
+        smoothed(slope(w[0], w[3], w[6]), slope(w[1], w[4], w[7]), slope(w[2], w[5], w[8]));
     float across =
         smoothed(slope(w[0], w[1], w[2]), slope(w[3], w[4], w[5]), slope(w[6], w[7], w[8]));
 {% if direction == "both" %}

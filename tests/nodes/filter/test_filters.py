@@ -101,6 +101,7 @@ def test_windows_past_the_loop_budget():
     agree("convolve", noise((5, 6)), noise((260, 260)) / 260, mode="wrap")
     agree("gaussian", signal[:50], sigma=9000, mode="nearest")
     agree("median", noise((9, 10)), size=61, mode="wrap")
+    agree("median", noise((9, 30)), size=9, dispatch={"mode": "element_count"})
     ramp = signal + np.linspace(0, 1000, signal.size, dtype=np.float32)
     agree("morphology", ramp, size=70_000, mode="mirror")
 
@@ -241,6 +242,13 @@ def test_large_picture_paths(shape, mode):
     agree("median", x, **options, **planes)
     assert len(agree("gaussian", x, sigma=[0.5, 1.3], **options, **planes)) == 1
     assert len(agree("morphology", x, op="dilate", size=[6, 11], **options, **planes)) == 1
+
+
+@pytest.mark.usefixtures("as_on_a_gpu")
+def test_strips_shorter_than_the_window():
+    x = noise((75, 70, 2), np.int32)
+    assert len(agree("morphology", x, size=[40, 3], mode="mirror", channels=True)) == 1
+    agree("gaussian", noise((3, 5, 130)), sigma=[1, 4.3, 0.3], mode="nearest")
 
 
 def test_a_million_values():

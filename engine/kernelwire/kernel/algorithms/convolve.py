@@ -100,8 +100,9 @@ def _weighted(x: Term, window: Window, weights: Term, skip_zeros: bool) -> Buffe
     """Any window. Where loops are limited, each launch adds a part of it to the sum so far."""
     length = window.sizes[window.axes[-1]] if window.axes else 1
     count, run = window.size // length, run_length(x, window)
-    taps = min(length, iterations() - 2)
-    lines = min(count, iterations() // (taps + 2))
+    most = iterations(x)
+    taps = min(length, most - 2)
+    lines = min(count, most // (taps + 2))
     earlier: dict[str, Fused] = {}
     for line, tap in product(range(0, count, lines), range(0, length, taps)):
         total = by_lines(

@@ -84,11 +84,12 @@ def run_length(x: Shaped, window: Window) -> int:
     return SOFTWARE_RUN if limits().software and x.size >= LARGE and long else RUN
 
 
-def iterations() -> int:
-    """Loop iterations that one output may take in one launch."""
+def iterations(x: Shaped) -> int:
+    """Loop iterations that one output may take in one launch, where a setting may ask for many."""
     budget = limits().loop_budget
-    # A dispatch setting may give a thread several values, so it leaves room for 16.
-    return 2**30 if budget is None else budget // (34 if has_setting() else 3)
+    if budget is None:
+        return 2**30
+    return max(budget // 3 // govern(x, cover(x.size)).items - 1, 8)
 
 
 def governed(form: Shaped, auto: Geometry, work: int = 1) -> tuple[Geometry, bool]:

@@ -17,13 +17,14 @@ SEPARABLE = Kernel("filter/separable.comp")
 
 # Times are for an H100, in ms, at 8192² or on a 6001×4003 RGB picture. A copy took 0.21 and 0.23.
 
-# Rows of a block. With 2, 4 and 8, a 5×5 convolution took 0.26, 0.20 and 0.25.
+# Rows of a block. With 2 and 4, a 5×5 convolution of RGB took 0.39 and 0.31.
 BLOCK_ROWS = 4
 # On llvmpipe blocks are one value wide, which is as quick as four and compiles sooner.
 SOFTWARE_BLOCK_ROWS = 8
-# The local size of blocks. Gray, 5×5: 32×4 took 0.20 to 0.23, depending on where the buffers lay,
-# and 128×1 0.20 to 0.24. RGB, 3×3 median: 0.30 and 0.28. Larger groups were slower.
-GRAY_LOCAL, OTHER_LOCAL = (32, 4), (128, 1)
+# The local size of blocks four values wide, and of others. A 5×5 convolution took 0.20 to 0.26 with
+# either, depending on where its buffers lay. Larger groups were no quicker, nor were groups that
+# walk down or across the picture.
+WIDE_LOCAL, ROW_LOCAL = (32, 4), (128, 1)
 
 # Rows that a strip takes at each step. With 16 and 32, a Gaussian of σ = 4 took 0.29 and 0.34.
 STEP_ROWS = 16
@@ -90,7 +91,7 @@ def by_blocks(
     lanes = 4 if large and fits and not software and not costly else 1
     rows = 2 if costly else SOFTWARE_BLOCK_ROWS if large and software else BLOCK_ROWS
     rows = rows if planes.lines > 1 else 1
-    local = GRAY_LOCAL if lanes > 1 and planes.cell == 1 and planes.height > 1 else OTHER_LOCAL
+    local = WIDE_LOCAL if lanes > 1 and planes.height > 1 else ROW_LOCAL
     phase = planes.pitch % lanes
     # A block's first row may start three values to the left, and its others three more.
     extent = planes.pitch + 6 * bool(phase), ceil_div(planes.height, rows), planes.count
@@ -141,7 +142,7 @@ def by_strips(x: Term, window: Window, op: str, spare: int = 0, **arguments: Any
         **window.arguments(x, reuse=(1 + planes.margin / threads) * (1 + planes.lines / strip)),
         **planes.uniforms,
         strip=strip,
-        result=New(x, fused=True),
+        result=New(x, fused=True, loads=False),
         **arguments,
     )
     return out
