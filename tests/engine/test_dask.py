@@ -89,7 +89,10 @@ def test_several_inputs_and_outputs():
         ([("slice", {"index": ":, ::-1"})], "slice0: .*all of axis 1"),
         ([("sobel", {}), ("transpose", {})], "transpose1: "),
         ([("expression", {"expression": "x + index"})], "expression0: .*index"),
-        ([("math", {"op": "add", "b": NOISE.tolist()})], "math0: .*on a small one"),
+        (
+            [("expression", {"expression": "x + b", "b": NOISE.tolist()})],
+            "expression0: .*on a small one",
+        ),
         ([("colormap", {})], "colormap0: .*range"),
         ([("sobel", {}), ("sobel", {"mode": "wrap"})], "sobel1: .*sobel0.*wrap"),
         ([("subgraph", {"graph": chain(("fft", {}))})], r"subgraph0\.fft0: "),
