@@ -77,6 +77,8 @@ class Graph:
         if "llvmpipe" in self.context.info["GL_RENDERER"] and not self.plan["software"]:
             warn("llvmpipe cuts long loops short, and these shaders were made for a GPU.")
         self.programs = [self._compile(shader, spirv) for shader in self.plan["shaders"]]
+        # moderngl looks blocks up by name, which SPIR-V lacks, and leaves that error behind.
+        self._gl("GetError")
         self.buffers = [self.context.buffer(reserve=size) for size in self.plan["buffers"]]
         for constant in self.plan["constants"]:
             self.buffers[constant["buffer"]].write(np.load(HERE / constant["file"]))
