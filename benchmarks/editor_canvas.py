@@ -15,12 +15,12 @@ from typing import Any
 
 import dearpygui.dearpygui as dpg
 
-from kernelwire.editor.canvas import Canvas
-from kernelwire.editor.live.client import Live
-from kernelwire.editor.model.gestures import Pointer
-from kernelwire.editor.model.state import EditorState
-from kernelwire.editor.theme import Theme
-from kernelwire.editor.thumbnails import Thumbnails
+from editor.canvas import Canvas
+from editor.live.client import Live
+from editor.model.gestures import Pointer
+from editor.model.state import EditorState
+from editor.theme import Theme
+from editor.thumbnails import Thumbnails
 from kernelwire.graph import Document, from_dict
 
 COLUMNS, ROWS = 40, 25

@@ -19,13 +19,14 @@ from ..model.popups import Chooser
 from ..model.state import EditorState
 from ..theme import Theme
 from ..thumbnails import Thumbnails
+from . import clipboard
 from .graph import GraphPainter
 from .overlay import OverlayPainter
 from .pen import Ruler
 from .popup import Typist
 
-# Seconds for which the pointer rests before help shows, and for which a refusal stays.
-REST, REFUSAL = 0.55, 4.0
+# Seconds for which the pointer rests before help shows.
+REST = 0.55
 
 
 class Live(Protocol):
@@ -50,7 +51,7 @@ class Canvas:
         on_open: Callable[[str, str | None], None],
         offers: Iterable[Offer] = (),
     ) -> None:
-        host = Host(say, on_open, lambda: dpg.get_clipboard_text() or "", dpg.set_clipboard_text)
+        host = Host(say, on_open, clipboard.read, clipboard.write)
         self.board = Board(state, host, more_offers=list(offers))
         self.actions = Actions(self.board)
         self._live, self._theme, self._thumbnails = live, theme, thumbnails
@@ -61,7 +62,7 @@ class Canvas:
         # Dear PyGui may call back on a thread of its own.
         self._wheel: deque[float] = deque()
         self._had_keys = self._tip_is_due = self._sized = False
-        self._moved = self._refused_at = 0.0
+        self._moved = 0.0
         self._painted: object = None
 
     def build(self, parent: int | str) -> None:
@@ -132,10 +133,6 @@ class Canvas:
 
     def _paint(self, now: float) -> None:
         board, view, popup = self.board, self.board.view, self.board.popup
-        if not board.refused:
-            self._refused_at = now
-        elif now - self._refused_at > REFUSAL:
-            board.refused = ""
         tip = tips.tip(board, self.mouse)
         self._tip_is_due = bool(tip and tip.waits and now - self._moved < REST)
         self.tip = None if self._tip_is_due else tip

@@ -16,6 +16,11 @@ TINY, SMALL, NORMAL, LARGE = 13, 14, 15, 16
 RUN = 32
 
 
+def showable(text: str) -> str:
+    """JSON can hold a NUL or half a surrogate pair, and Dear PyGui cannot."""
+    return text.replace("\0", "?").encode(errors="replace").decode()
+
+
 class Ruler:
     """The widths of letters, for each unit of a line's height."""
 
@@ -37,7 +42,7 @@ class Ruler:
         return self.width(text, NORMAL * self.theme.scale)
 
     def _measure(self, letter: str, face: Face) -> float:
-        found = dpg.get_text_size(letter * RUN, font=getattr(self.theme, face))
+        found = dpg.get_text_size(showable(letter) * RUN, font=getattr(self.theme, face))
         if not found:
             return 0
         height = self.theme.px(MONO_SIZE if face == "mono" else TEXT_SIZE)
@@ -46,7 +51,7 @@ class Ruler:
 
     def fitted(self, text: str, room: float, size: float, face: Face = "text") -> str:
         """The text, cut short with an ellipsis if it is wider than `room`."""
-        text = text[:300]
+        text = showable(text[:300])
         if self.width(text, size, face) <= room + 0.5:
             return text
         room -= self.width("…", size, face)

@@ -8,7 +8,7 @@ from ..model.geometry import Box
 from ..model.popups import FOOT, MARGIN, Chooser, Entry
 from ..theme import Theme, faded
 from . import colors
-from .pen import LARGE, SMALL, Pen
+from .pen import LARGE, SMALL, Pen, showable
 
 
 def paint_chooser(pen: Pen, chooser: Chooser) -> None:
@@ -18,6 +18,8 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
     if chooser.prompt:
         pen.box(pen.unscaled(chooser.search_box), theme.WELL, 5, faded(theme.ACCENT, 0.7))
     lines = {number: pen.unscaled(line) for number, line in chooser.shown().items()}
+    labels = [chooser.items[number].label for number in lines]
+    column = min(max([96, *(pen.ruler.width(label, LARGE) for label in labels)]), 170)
     for number, line in lines.items():
         item, current = chooser.items[number], number == chooser.index
         room = Box(line.left + 9, line.top, line.right - 9, line.bottom)
@@ -27,7 +29,7 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
         if current:
             pen.box(line, theme.ACCENT_FILL, 4)
         used = pen.text(item.label, room, theme.TEXT, LARGE, "bold" if item.chosen else "text")
-        rest = room._replace(left=room.left + max(used + 12, 108))
+        rest = room._replace(left=room.left + max(used, column) + 14)
         pen.text(item.detail, rest, faded(theme.TEXT, 0.85) if current else theme.MUTED, SMALL)
     if not lines:
         empty = pen.unscaled(chooser.search_box).moved((9, 34))
@@ -122,7 +124,7 @@ class Typist:
         dpg.configure_item(self._window, pos=(left, top), width=width, height=height)
         self._field = dpg.add_input_text(
             parent=self._window,
-            default_value=popup.text,
+            default_value=showable(popup.text),
             hint=popup.prompt if isinstance(popup, Chooser) else "",
             width=width,
             height=height,

@@ -1,5 +1,6 @@
 """Adding nodes from the palette: alone, at the end of a dropped wire, or into a wire."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
@@ -20,7 +21,7 @@ from .values import plain
 
 def add(board: Board, name: str, node: Node, place: Point, gesture: object = None) -> str:
     """Add a node and select it."""
-    id = edits.fresh_id(name.rpartition(".")[2], board.document.nodes)
+    id = edits.fresh_id(re.sub(r"\W+", "_", name.rpartition(".")[2]), board.document.nodes)
     board.apply(edits.add(board.document, id, node, whole(place)), f"Add {name}", gesture)
     board.select(id)
     return id

@@ -100,6 +100,7 @@ class Board:
         # Places that were only worked out for show are no edit by themselves.
         if not same(edited, self.scene.document):
             self.state.apply(edited, label, gesture)
+            self.refused = ""
         self.scene.sync()
 
     def select(self, *ids: str) -> None:

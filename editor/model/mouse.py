@@ -30,6 +30,8 @@ from .scene import Hit
 BUTTONS = ("left", "middle", "right")
 CLICKABLE = ("field", "ghost", "code", "choice", "check", "fold")
 DRAG_PIXELS, DOUBLE_SECONDS = 4, 0.4
+# A refusal stays until the pointer has gone this far.
+MOVED_ON = 40
 # Dragging this near an edge pans, at up to so many pixels a second.
 EDGE, EDGE_SPEED = 14, 700
 
@@ -50,6 +52,7 @@ class Mouse:
         self._clicked: tuple[Pointer, int] | None = None
         self._hovered_in: object = None
         self._was_selected = False
+        self._refused_at: Point = (0, 0)
         self._revision = self._frames = 0
 
     def feed(self, pointer: Pointer) -> None:
@@ -67,7 +70,8 @@ class Mouse:
         pressed = next((b for b in BUTTONS if getattr(pointer, b) and not getattr(last, b)), None)
         if pressed or pointer.wheel:
             board.settle()
-            board.refused = ""
+        if pressed or not board.refused or dist(pointer.at, self._refused_at) > MOVED_ON:
+            board.refused, self._refused_at = "", pointer.at
         if board.popup:
             self.hover, self._hovered_in = Hit(), None
             self._in_popup(board.popup, pointer, last, pressed, inside)

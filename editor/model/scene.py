@@ -12,7 +12,7 @@ from kernelwire.kernel import Form
 from ..live.snapshot import Snapshot
 from . import edits
 from .arrange import arranged
-from .cards import LINE, PREVIEWS, WIDTH, Card, Part, Pin, card_of, output_tone
+from .cards import LINE, PREVIEWS, ROW, WIDTH, Card, Part, Pin, card_of, output_tone
 from .geometry import Box, Curve, Point, along, curve, distance, minus, plus
 from .reading import Reading, Tone, reading_of
 from .state import EditorState
@@ -58,6 +58,7 @@ class Scene:
         self._unfolded: set[str] = set()
         self._made_from: dict[str, object] = {}
         self._found_places: dict[str, Point] = {}
+        self._guessed_at: int | None = None
         self._wires: dict[str, list[tuple[Socket, Wire]]] = {}
         self._place: object = None
         self._shown: Document | None = None
@@ -78,6 +79,9 @@ class Scene:
         if snapshot and snapshot is not self.snapshot:
             self.snapshot, shown = snapshot, None
             state.ports.look_again()
+            if self._guessed_at == state.revision and self._has_results:
+                # Nothing has been edited, and the cards' real heights are now known.
+                self._found_places, self._guessed_at = {}, None
         if shown is None or shown.nodes is not current.nodes:
             self._make_cards()
         if shown is not current:
@@ -129,6 +133,7 @@ class Scene:
             below = Box.union(placed) if placed else Box(0, 0, 0, -80)
             heights = {id: self.room_for(id) for id in unplaced}
             self._found_places |= arranged(document, heights, (below.left, below.bottom + 80))
+            self._guessed_at = None if self._has_results else self.state.revision
             document = self.document
         order = [id for id in {**old, **self.cards} if id in self.cards]
         self.boxes = {id: self._box(document, id) for id in order}
@@ -147,6 +152,12 @@ class Scene:
         everything = [*self.boxes.values(), *self.notes.values()]
         self.bounds = Box.union(everything) if everything else None
 
+    @property
+    def _has_results(self) -> bool:
+        return any(
+            self.state.prefix + id in self.snapshot.previews for id in self.state.current.nodes
+        )
+
     def _box(self, document: Document, id: str) -> Box:
         return Box.at(document.layout[id], WIDTH, self.cards[id].height)
 
@@ -159,10 +170,12 @@ class Scene:
         return Link(wire, id, socket, start.tone, bent, Box.around(bent))
 
     def room_for(self, id: str) -> float:
-        """A card's height, allowing for a picture if the node has not run yet."""
+        """A card's height, allowing for a picture and a dispatch if the node has not run yet."""
         card = self.cards[id]
         waits = card.reading.preview is None and card.known.node.type != "expect"
-        return card.height + (PREVIEWS["picture"] + LINE + 2) * waits
+        is_buffer = card.known.type and card.known.type.family == "buffer"
+        dispatch = 2 * (ROW + LINE) if is_buffer and not card.part("footer") else 0
+        return card.height + (PREVIEWS["picture"] + LINE + 2 + dispatch) * waits
 
     def pin_place(self, id: str, pin: Pin) -> Point:
         return plus(self.boxes[id].corner, pin.at)

@@ -230,3 +230,13 @@ def test_a_graph_with_a_cycle_and_a_lost_wire_is_shown():
     desk = Desk(chain() | {"twice": node("math", a="less", b="gone")}).run()
     assert "cycle" in desk.scene.cards["less"].part("error").hint
     assert not any(a.meets(b) for a, b in combinations(desk.scene.boxes.values(), 2))
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_unplaced_cards_do_not_overlap_once_they_have_grown(edited):
+    noise = node("random", {"shape": [20, 20]})
+    desk = Desk({"a": noise, "b": noise, "sum": node("math", a="a", b="b")})
+    if edited:
+        edit(desk, edits.set_param, "a", "seed", 3)
+    assert not any(a.meets(b) for a, b in combinations(desk.run().scene.boxes.values(), 2))
+    assert desk.state.dirty == edited

@@ -171,7 +171,14 @@ def test_wires_numbers_and_dispatch(launch):
 
 
 def test_grouping_and_copying_to_another_window(launch, tmp_path):
-    editor = launch(chain(), layout=LAYOUT)
+    editor = launch(
+        chain(),
+        layout=LAYOUT,
+        notes={"odd": {"text": "half \ud800 a pair \0", "position": [0, 300]}},
+    )
+    # No window owns the clipboard yet.
+    editor.key("ctrl+v")
+    assert "clipboard holds neither" in editor.until("app.canvas.board.refused")
     editor.select("twice")
     editor.key("ctrl+shift+g")
     editor.click(at("loop", "field:count"))
