@@ -199,6 +199,9 @@ class Grown:
             assert same(got, expected), f"{got} != {expected}: {note}"
             return
         inputs = [a for a in inputs if a is not None and not a.dtype.names]
+        if got.dtype.kind == "c" and not np.isfinite(expected).all():
+            # Where one part overflows, C leaves the other to the implementation.
+            return
         weighs = it["type"] not in ("math", "cast")
         if it["type"] in (
             "fft",

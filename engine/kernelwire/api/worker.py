@@ -4,6 +4,7 @@ This module stays light, since the command line imports it and nothing else of t
 """
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,8 @@ from typing import Any, Self
 from ..errors import KernelwireError, NodeError
 
 NAME_BYTES = 512
+
+_early: list[tuple[Any, Any, Any]] = []
 
 
 class WorkerDied(NodeError):
@@ -32,8 +35,7 @@ class Worker:
     def __init__(self, device: int | None = None) -> None:
         self.busy = False
         self._device = device
-        self._context = multiprocessing.get_context("spawn")
-        self._running = self._context.RawArray(ctypes.c_char, NAME_BYTES)
+        self._running: Any = ctypes.c_buffer(1)
         self._process: Any = None
         self._connection: Any = None
 
@@ -99,11 +101,9 @@ class Worker:
 
     def _start(self) -> None:
         self.stop()
-        self._connection, theirs = self._context.Pipe()
-        arguments = theirs, self._running, self._device, os.getpid()
-        self._process = self._context.Process(target=_serve, args=arguments, daemon=True)
-        self._process.start()
-        theirs.close()
+        self._process, self._connection, self._running = _early.pop() if _early else _spawn()
+        with suppress(OSError):
+            self._connection.send(self._device)
 
     def __enter__(self) -> Self:
         return self
@@ -112,23 +112,44 @@ class Worker:
         self.stop()
 
 
-def _serve(connection: Any, running: Any, device: int | None, parent: int) -> None:
+def start_early() -> None:
+    """Start the next worker's process now, to import the engine while this one does its own."""
+    _early.append(_spawn())
+
+
+def _spawn() -> tuple[Any, Any, Any]:
+    context = multiprocessing.get_context("spawn")
+    running, (ours, theirs) = context.RawArray(ctypes.c_char, NAME_BYTES), context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, running, os.getpid()), daemon=True)
+    process.start()
+    theirs.close()
+    return process, ours, running
+
+
+def _serve(connection: Any, running: Any, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     if sys.platform == "linux":
         # A kernel that never ends would not notice that the parent has gone.
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
         if os.getppid() != parent:
             return
-    if device is not None:
-        os.environ["KERNELWIRE_DEVICE"] = str(device)
+    # Imports make no garbage, and looking for it takes a fifth of their time.
+    gc.disable()
     from ..gpu.device import Device
+    from ..kernel.node import node_type
+
+    node_type("math")
+    gc.freeze()
+    gc.enable()
 
     def announce(node: str) -> None:
         running.value = node.encode(errors="replace")[: NAME_BYTES - 1]
 
     Device.announce = announce
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with suppress(EOFError, BrokenPipeError):
+        if (device := connection.recv()) is not None:
+            os.environ["KERNELWIRE_DEVICE"] = str(device)
         while True:
             function, arguments, named = connection.recv()
             connection.send(_answer(function, arguments, named, running))

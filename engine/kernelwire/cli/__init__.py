@@ -6,11 +6,13 @@ functions: the work is done in the worker process, and `--help` should not wait 
 
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-import typer
-
+from ..api.worker import start_early
 from ..errors import KernelwireError
-from .console import errors
+
+if TYPE_CHECKING:
+    import typer
 
 # Each command's module and function.
 COMMANDS = {
@@ -27,7 +29,10 @@ COMMANDS = {
 }
 
 
-def application() -> typer.Typer:
+def application() -> "typer.Typer":
+    # The worker imports this module again, and has no use for Typer.
+    import typer
+
     app = typer.Typer(
         help="GPU compute as a graph of nodes. `kernelwire [GRAPH]` opens the editor.",
         add_completion=False,
@@ -36,10 +41,7 @@ def application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, module in COMMANDS.items():
-        try:
-            app.command(name)(getattr(import_module(f"{__name__}.{module}"), name))
-        except ModuleNotFoundError:  # UNTIL-LANDED
-            continue
+        app.command(name)(getattr(import_module(f"{__name__}.{module}"), name))
     return app
 
 
@@ -50,6 +52,10 @@ def main(arguments: list[str] | None = None) -> None:
         return
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["edit", *arguments]
+    if arguments[0] == "run":
+        start_early()
+    from .console import errors
+
     try:
         application()(arguments, prog_name="kernelwire")
     except KernelwireError as error:

@@ -34,7 +34,7 @@ def test(
     with Worker(device) as worker:
         for name in names:
             # Starting Python and the driver counts against no test. With no device, none can run.
-            worker.call("kernelwire.cli.run:warm_up")
+            worker.call("kernelwire.cli.running:warm_up")
             outcomes.append(_judged(worker, name, check, not no_fuse, timeout))
             _show(outcomes[-1])
     failed = sum(bool(outcome.exit_status) for outcome in outcomes)

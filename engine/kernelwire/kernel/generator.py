@@ -136,7 +136,7 @@ class _Declarations:
             self._named(name, change.after, "coherent volatile" if change.coherent else "")
 
     def _declare(self, name: str, storage: Storage, kind: str, qualifiers: str) -> None:
-        # Blocks that show one storage cannot share a point: in SPIR-V, Mesa takes them for one block.
+        # Two views of a storage cannot share a point: in SPIR-V, Mesa takes them for one block.
         point = len(self.blocks)
         reads, writes = "writeonly" not in qualifiers, "readonly" not in qualifiers
         self.bindings.append(Binding("storage", point, storage, storage.padded, reads, writes))

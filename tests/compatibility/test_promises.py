@@ -1,0 +1,31 @@
+"""What users have written keeps working. Nothing in version1/ or surface.txt is ever taken out.
+
+The graphs of version1/ hold their results as `expect` nodes, and the plugin runs each as a test.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import kernelwire as kw
+from kernelwire.kernel.node import node_types
+from tests.compatibility.surface import frozen, surface
+
+GRAPHS = sorted((Path(__file__).parent / "version1").glob("*.json"))
+
+
+def test_the_public_surface_only_grows_and_only_on_purpose():
+    now = surface()
+    assert sorted(frozen() - now) == []
+    assert sorted(now - frozen()) == [], "run python -m tests.compatibility.surface"
+
+
+def test_the_frozen_graphs_use_every_node_type():
+    used = {it.type for path in GRAPHS for it in kw.load(path).document.nodes.values()}
+    assert used == {name for name in node_types() if "." not in name}
+
+
+@pytest.mark.parametrize("path", GRAPHS, ids=lambda path: path.name)
+def test_a_frozen_graph_opens_whole(path):
+    assert kw.load(path).to_dict() == json.loads(path.read_text("utf-8"))
