@@ -19,12 +19,14 @@ from kernelwire.errors import KernelwireError
 
 from . import theme as colors
 from .canvas import Canvas
+from .canvas.pen import showable
 from .commands import commands
 from .desk import Desk, Messages
 from .dialogs.dialog import Dialog, Dialogs
 from .documents import Documents, save_drafts
 from .live.client import Live
 from .model import edits
+from .model.board import sentence
 from .model.state import EditorState
 from .panels import templates
 from .panels.dock import Dock
@@ -33,8 +35,7 @@ from .panels.parameters import choose_file, node_help
 from .panels.start import StartPage
 from .storage.settings import SCALES, Settings
 from .viewer.viewer import Viewer
-from .widgets.kit import Kit, place, printable
-from .widgets.spelling import sentence
+from .widgets.kit import Kit, place
 from .window import pacing
 from .window.bars import StatusBar, TopBar
 from .window.display import screen_size
@@ -65,7 +66,7 @@ class App:
             offers=templates.offers(),
         )
         self._canvas_region = kit.region(self.root)
-        dpg.bind_item_theme(self._canvas_region, kit.styles.canvas)
+        dpg.bind_item_theme(self._canvas_region, kit.styles.clear)
         self.canvas.build(self._canvas_region)
         self.inspector = Inspector(desk, self.root, self.open_param)
         self.viewer = Viewer(desk, self.root)
@@ -96,7 +97,7 @@ class App:
             y_pos=(down - height) // 2,
             min_width=860,
             min_height=500,
-            clear_color=colors.WELL,
+            clear_color=colors.CANVAS,
             disable_close=True,
             # The pacer keeps time, and can be woken by the worker.
             vsync=False,
@@ -215,7 +216,7 @@ class App:
         name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)
         if (title := f"{name}Kernelwire") != self.title:
             self.title = title
-            dpg.set_viewport_title(printable(title))
+            dpg.set_viewport_title(showable(title))
 
     def _loaded(self) -> None:
         self.at_start = self.layout.viewer_fills = False

@@ -14,10 +14,11 @@ from .dialogs.dialog import Action, Dialog
 from .dialogs.files import FileDialog
 from .live import engine
 from .live.client import Job
+from .model.board import sentence
 from .storage import recovery
 from .storage.places import is_bundled
 from .storage.settings import Settings
-from .widgets.spelling import counted, sentence, spell_moment
+from .widgets.spelling import counted, spell_moment
 
 
 def save_drafts(desk: Desk, then: Action = lambda: None) -> None:
@@ -67,7 +68,11 @@ class Documents:
         if not self.dirty:
             then()
             return
-        buttons = {"Save": partial(self.save, then), "Don't save": then, "Cancel": None}
+        buttons: dict[str, Action | None] = {
+            "Save": partial(self.save, then),
+            "Don't save": then,
+            "Cancel": None,
+        }
         text = "Its changes are lost unless you save them."
         self.desk.dialogs.show(Dialog(f"Save {self.name}?", text, buttons))
 

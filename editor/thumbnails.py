@@ -24,7 +24,7 @@ class Textures:
         """A texture of H×W×4 bytes."""
         height, width, _ = pixels.shape
         # Dear PyGui reads past the end of anything but contiguous float32.
-        values = np.ascontiguousarray(pixels, np.float32).reshape(-1) / np.float32(255)
+        values = np.multiply(pixels, np.float32(1 / 255), dtype=np.float32).ravel()
         return int(dpg.add_static_texture(width, height, values, parent=self._registry))
 
 

@@ -8,8 +8,9 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
-from ..widgets.kit import Kit, place, printable
-from ..widgets.spelling import sentence
+from ..canvas.pen import showable
+from ..model.board import sentence
+from ..widgets.kit import Kit, place
 from ..window.style import GAP
 
 Action = Callable[[], object]
@@ -29,7 +30,7 @@ class Dialog:
         self.title, self.text, self.buttons = title, text, buttons
 
     def build(self, kit: Kit, body: int, width: int, height: int) -> None:
-        dpg.add_text(printable(self.text), wrap=width, color=colors.MUTED, parent=body)
+        dpg.add_text(showable(self.text), wrap=width, color=colors.MUTED, parent=body)
 
     def update(self, dialogs: "Dialogs") -> None:
         """Called on every frame."""
@@ -72,7 +73,7 @@ class Dialogs:
             self.current = None if self.current is dialog else self.current
 
     def remark(self, text: str) -> None:
-        text = printable(sentence(text))
+        text = showable(sentence(text))
         dpg.configure_item(self._remark, default_value=text, show=bool(text))
 
     def update(self, width: int, height: int) -> None:
@@ -87,10 +88,10 @@ class Dialogs:
                 self._build(dialog, width, height)
         elif dialog and input.pressed("Escape"):
             self.current = None
-        elif dialog and input.pressed("Enter"):
-            self.choose(next(iter(dialog.buttons.values())))
         elif dialog:
             dialog.update(self)
+            if self.current is dialog and input.pressed("Enter"):
+                self.choose(next(iter(dialog.buttons.values())))
 
     def _build(self, dialog: Dialog, room_across: int, room_down: int) -> None:
         kit, px = self.kit, self.kit.px
@@ -101,7 +102,7 @@ class Dialogs:
         left, top = (room_across - width) / 2, (room_down - (height or px(260))) / 2
         place(card, (left, top, left + width, top))
         dpg.configure_item(card, height=0, auto_resize_y=True)
-        title = dpg.add_text(printable(dialog.title), wrap=inner, parent=card)
+        title = dpg.add_text(showable(dialog.title), wrap=inner, parent=card)
         dpg.bind_item_font(title, kit.theme.bold)
         dialog.build(kit, card, inner, height - px(110))
         self._remark = dpg.add_text(color=colors.ERROR, wrap=inner, show=False, parent=card)

@@ -11,7 +11,8 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import FileError
 
 from .. import theme as colors
-from ..widgets.kit import Kit, printable
+from ..canvas.pen import showable
+from ..widgets.kit import Kit
 from ..widgets.listing import Cell, Column, Listing, Row
 from ..widgets.spelling import spell_bytes, spell_moment
 from .dialog import Dialog, Dialogs, Stay
@@ -57,7 +58,7 @@ class FileDialog(Dialog):
             "This folder, or type a path" if self.purpose == "Choose" else "Type a name or a path"
         )
         self.entry = dpg.add_input_text(
-            default_value=printable(self.name), hint=hint, width=width, auto_select_all=True,
+            default_value=showable(self.name), hint=hint, width=width, auto_select_all=True,
             parent=body,
         )  # fmt: skip
         dpg.focus_item(self.entry)
@@ -68,9 +69,9 @@ class FileDialog(Dialog):
             self.name = self._filter = dpg.get_value(self.entry)
             dialogs.remark("")
         elif not kit.input.typing and not kit.input.down:
-            dpg.set_value(self.entry, printable(self.name))
+            dpg.set_value(self.entry, showable(self.name))
             dpg.focus_item(self.entry)
-        dpg.set_value(self._where, printable(kit.elided(str(self.folder), kit.theme.text, width)))
+        dpg.set_value(self._where, showable(kit.elided(str(self.folder), kit.theme.text, width)))
         places = [Row(path, (Cell(name, colors.MUTED),)) for name, path in self._places.items()]
         side = kit.px(PLACES_WIDTH)
         if row := self._left.update((0, 0, side - kit.px(6), height), places):

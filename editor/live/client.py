@@ -96,7 +96,7 @@ class Live:
         self._steps, self._reset = 0, True
 
     def rerun(self) -> None:
-        """Run every node again from the start, those that crashed included."""
+        """Run every node again, those that crashed included."""
         self._held.clear()
         self.ask("forget", Job(engine.forget_results, (), lambda _: self.run_again()))
 

@@ -98,7 +98,7 @@ def run(request: Request) -> Snapshot:
     if request.reset:
         session.reset()
     if request.retime:
-        _forget(_kept.cold)
+        _kept.session.forget(_kept.cold)
     compiled = device().programs.compiled
     result = session.inspect(steps=request.steps, check=request.check, look=look)
     ran = {top_level(launch.node) for launch in result.launches}
@@ -170,13 +170,9 @@ def _new_previews(values: dict[str, Buffer]) -> dict[str, Preview]:
     return previews
 
 
-def _forget(ids: set[str]) -> None:
-    _kept.session._cache.retain(_kept.buffers.keys() - ids)
-
-
 def forget_results() -> None:
-    """Have the next run do every node again, from the first pass."""
-    _kept.session = Session(Document(), cache=True)
+    """Have the next run do every node again."""
+    _kept.session.forget()
 
 
 def _value(source: Source) -> Buffer:
@@ -198,10 +194,15 @@ def ask(source: Source, question: Question) -> Answer:
 
 def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
     """The nodes that would share a launch, and the launches and GPU time of a fused run."""
+    # A chain that has no output yet would be dropped as unread.
+    read = {wire.node for node in document.nodes.values() for _, wire in node.wires()}
+    ends = [
+        f"{id}.{port}" for id in document.nodes.keys() - read for port in _kept.buffers.get(id, ())
+    ]
     session, compiled = Session(document), device().programs.compiled
-    launches = session.inspect(previews=False, fuse=True).launches
+    launches = session.inspect(previews=False, fuse=True, look=ends).launches
     if device().programs.compiled != compiled:
-        launches = session.inspect(previews=False, fuse=True).launches
+        launches = session.inspect(previews=False, fuse=True, look=ends).launches
     groups = [frozenset((launch.node, *launch.fused)) for launch in launches if launch.fused]
     time = sum((launch.gpu_ms or 0) * launch.runs for launch in launches)
     return tuple(dict.fromkeys(groups)), len(launches), time
@@ -210,7 +211,7 @@ def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
 def tune(document: Document, id: str) -> list[tuning.Tuning]:
     found = tuning.tune(document, node=id)
     # Results are cached by the setting as it is written, and `auto` now means another.
-    _forget({top_level(id)})
+    _kept.session.forget({top_level(id)})
     return found
 
 

@@ -22,15 +22,16 @@ from kernelwire.glsl.templates import SHADERS
 from kernelwire.graph import Document
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..desk import Desk
 from ..dialogs.files import FileDialog
 from ..documents import save_drafts
 from ..model import edits
+from ..model.board import sentence
 from ..storage.places import file_name, is_bundled
 from ..thumbnails import Box
 from ..widgets.code import CodeView
-from ..widgets.kit import place, printable
-from ..widgets.spelling import sentence
+from ..widgets.kit import place
 from . import templates
 from .generated import BAR
 from .problems import Problem
@@ -136,8 +137,8 @@ class CodePage:
         dpg.configure_item(self.choice, items=list(texts), default_value=name, width=px(200))
         dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(desk.drafts.unsaved))
         dpg.configure_item(self.outside, show=kind == "kernel", enabled=not shown.locked)
-        dpg.set_value(self.remark, printable(remark))
-        file = shown.file and shown.file.name
+        dpg.set_value(self.remark, showable(remark))
+        file = shown.file.name if shown.file else None
         own = [one for one in problems if one.node == desk.active and one.file == file]
         self.marks = {one.line: (one.text, one.color) for one in reversed(own) if one.line}
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks)

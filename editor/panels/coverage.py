@@ -72,8 +72,12 @@ def _flat(launch: LaunchReport, room: tuple[int, int], grid: Triple | None) -> C
         lines = ceil_div(whole, width)
         size = room[0], min(room[1], lines * room[1] // 3)
     x = _samples(width, size[0], width)
-    y = _samples(lines, size[1], min(count, reach) // width)
+    y = _samples(lines, size[1], lines)
     index = y[:, None] * width + x
+    if count != reach:
+        # The last element or thread is at the end of its row, or has an empty stretch after it.
+        column = min(int((whole - 1) % width / width * size[0]) + 1, size[0])
+        index[-LEAST_SLIVER:, max(column - LEAST_SLIVER, 0) : column] = whole - 1
     kinds = _kinds(index < count, index < reach)
     places = (x + 0.5) / width, (y + 0.5) / (grid[1] if grid else lines)
     groups = index // group
@@ -99,7 +103,7 @@ def _doubled(least: float) -> int:
 
 
 def _kinds(has_element: Array, has_thread: Array) -> Array:
-    return np.array([NOTHING, IDLE, UNCOVERED, WORKING])[has_element * 2 + has_thread]
+    return np.asarray(np.choose(has_element * 2 + has_thread, (NOTHING, IDLE, UNCOVERED, WORKING)))
 
 
 def painted(laid: Coverage, picture: Array | None) -> Array:
@@ -142,7 +146,7 @@ def working_threads(launch: LaunchReport, group: Triple) -> Array:
     z, y, x = np.indices(launch.local[::-1])
     if launch.flat:
         thread = group[0] * prod(launch.local) + np.arange(x.size).reshape(x.shape)
-        return thread * launch.per_thread < launch.extent[0]
+        return np.asarray(thread < launch.threads - launch.idle)
     x, y, z = (own + number * size for own, number, size in zip((x, y, z), group, launch.local))  # noqa: B905
     width, height, depth = launch.extent
     return np.asarray((x * launch.per_thread < width) & (y < height) & (z < depth))

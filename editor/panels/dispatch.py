@@ -9,13 +9,14 @@ from kernelwire.errors import DispatchError, GraphError
 from kernelwire.kernel.dispatch import spell
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..desk import Desk
 from ..model import dispatch, edits
+from ..model.board import sentence
 from ..thumbnails import Box
 from ..widgets.form import Field, Form
-from ..widgets.kit import place, printable
+from ..widgets.kit import place
 from ..widgets.listing import ROW, Listing
-from ..widgets.spelling import sentence
 from ..window.style import FIELD, GAP, MARGIN
 from .launches import COLUMNS, MOST_LAUNCHES, CoverageView, launch_row
 
@@ -70,7 +71,7 @@ class DispatchPage:
         reason = reason or (error.reason if isinstance(error, DispatchError) else "")
         dpg.configure_item(
             self.reason,
-            default_value=printable(sentence(reason)),
+            default_value=showable(sentence(reason)),
             show=bool(reason),
             wrap=int(width),
         )

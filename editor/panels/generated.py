@@ -7,10 +7,10 @@ from kernelwire.runtime.report import LaunchReport
 
 from ..desk import Desk
 from ..live.client import Job
+from ..model.board import sentence
 from ..thumbnails import Box
 from ..widgets.code import CodeView
 from ..widgets.kit import place
-from ..widgets.spelling import sentence
 from .launches import MOST_LAUNCHES
 
 BAR = 36

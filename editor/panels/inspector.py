@@ -10,6 +10,8 @@ from .dispatch import DispatchPage
 from .parameters import ParametersPage
 from .tuning import TunePage
 
+PAGES = ("Dispatch", "Parameters", "Tune")
+
 
 class Inspector:
     """`page` is the one that the user chose. A node that launches nothing has only Parameters."""
@@ -40,15 +42,15 @@ class Inspector:
         launches = self.desk.live.snapshot.launches(self.desk.active or "")
         pages = ["Parameters"] if node else []
         if node and (launches or node.dispatch):
-            pages = ["Dispatch", "Parameters", "Tune"]
+            pages = list(PAGES)
         page = self.page if self.page in pages else "Parameters"
         title = (id, node.type) if id and node else (state.current.title or "Graph", "")
         self.page = self.tabs.update(width, pages, page, title) or self.page
         body = 0, self.desk.kit.px(HEIGHT), width, box[3] - box[1]
-        regions = {"Dispatch": self.dispatch, "Parameters": self.parameters, "Tune": self.tuning}
-        for name, other in regions.items():
+        regions = self.dispatch.region, self.parameters.region, self.tuning.region
+        for name, region in zip(PAGES, regions, strict=True):
             if name != page:
-                place(other.region, None)
+                place(region, None)
         if page == "Dispatch" and id:
             self.dispatch.update(body, id)
         elif page == "Tune":

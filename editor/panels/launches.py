@@ -77,8 +77,8 @@ class CoverageView:
         picture = self._picture(launch)
         if self.laid is None or (shape, room, picture) != self._laid_for:
             self._laid_for = shape, room, picture
-            self.laid = coverage.coverage(launch, room, picture and picture.form.grid)
-            self._pixels = coverage.painted(self.laid, picture and picture.data)
+            self.laid = coverage.coverage(launch, room, picture.form.grid if picture else None)
+            self._pixels = coverage.painted(self.laid, picture.data if picture else None)
             rows, columns = self.laid.kinds.shape
             left, top = pad + (room[0] - columns) // 2, pad // 2 + (room[1] - rows) // 2
             self._box = left, top, left + columns, top + rows

@@ -13,15 +13,16 @@ from kernelwire.kernel import Param, Port, Range
 from kernelwire.kernel.signature import REQUIRED
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..desk import Desk
 from ..dialogs.files import FileDialog
 from ..model import edits, values
+from ..model.board import sentence
 from ..model.ports import Known
 from ..storage.places import file_name
 from ..thumbnails import Box
 from ..widgets.form import Field, Form
-from ..widgets.kit import place, printable
-from ..widgets.spelling import sentence
+from ..widgets.kit import place
 from ..window.style import MARGIN
 
 UNSET = "default"
@@ -65,7 +66,7 @@ class ParametersPage:
         self.form.show((state.opened, state.prefix, id), fields, width)
         help = node_help(known) if known else state.current.description
         for item, text in ((self.error, reason), (self.help, help)):
-            dpg.configure_item(item, default_value=printable(text), show=bool(text), wrap=width)
+            dpg.configure_item(item, default_value=showable(text), show=bool(text), wrap=width)
 
     def _graph_fields(self) -> list[Field]:
         state = self.desk.state
@@ -156,6 +157,5 @@ def node_help(known: Known) -> str:
     parts: list[Port | Param] = [*known.ports.inputs, *signature.params.values()]
     lines = [f"{part.name}: {part.help}" for part in parts if part.help]
     lines += [f"→ {port.name}: {port.help}" for port in known.ports.outputs if port.help]
-    return "\n\n".join(filter(None, [signature.summary, *paragraphs, "\n".join(lines)])).replace(
-        "`", ""
-    )
+    blocks = [signature.summary, *paragraphs, "\n".join(lines)]
+    return "\n\n".join(values.plain(block) for block in blocks if block)

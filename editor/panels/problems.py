@@ -7,9 +7,9 @@ from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
 from ..live.snapshot import Snapshot
+from ..model.board import sentence
 from ..theme import Color
 from ..widgets.listing import Cell, Column, Row
-from ..widgets.spelling import sentence
 
 COLUMNS = Column(width=24), Column(width=150), Column()
 _PLACE = re.compile(r"(?:line |(?P<file>[^:\n]+\.\w+):)(?P<line>\d+): ")

@@ -9,13 +9,15 @@ from kernelwire.errors import KernelwireError
 from kernelwire.kernel.dispatch import spell
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..desk import Desk
 from ..live import engine
 from ..live.client import Job
+from ..model.board import sentence
 from ..model.dispatch import spell_time
 from ..thumbnails import Box
-from ..widgets.kit import place, printable
-from ..widgets.spelling import counted, sentence
+from ..widgets.kit import place
+from ..widgets.spelling import counted
 from ..window.style import MARGIN
 
 ABOUT = (
@@ -65,7 +67,7 @@ class TunePage:
         if (shown := (result, box)) == self._shown:
             return
         self._shown, width = shown, box[2] - box[0]
-        words = printable(result if isinstance(result, str) else _verdict(result))
+        words = showable(result if isinstance(result, str) else _verdict(result))
         dpg.configure_item(self.button, width=px(64))
         dpg.configure_item(self.words, default_value=words, wrap=int(width - px(2 * MARGIN + 72)))
         dpg.configure_item(self.plot, show=isinstance(result, Tuning))

@@ -21,7 +21,7 @@ def _path() -> Path:
 class Settings(BaseModel):
     """They are a convenience, so failing to read or write them is no error."""
 
-    scale: float = Field(1.0, ge=SCALES[0], le=SCALES[-1])
+    scale: float = Field(default=1.0, ge=SCALES[0], le=SCALES[-1])
     recent: list[Path] = []
 
     @classmethod

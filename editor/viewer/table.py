@@ -46,10 +46,12 @@ class TableView:
         rows, columns, lanes = scene.plane.shape(form)
         rows, columns = (form.size, len(_headings(form))) if is_table else (rows, columns * lanes)
         left = self.kit.measure("0" * (len(str(rows)) + 2), self.kit.theme.mono)[0]
-        step = px(COLUMN * (1.9 if form.dtype.kind == "c" or form.dtype.itemsize == 8 else 1))
+        step: float = px(
+            COLUMN * (1.9 if form.dtype.kind == "c" or form.dtype.itemsize == 8 else 1)
+        )
         down, across = (
             max(height // px(ROW) - 1, 1),
-            max(int(width - left - px(SCROLLBAR)) // step, 1),
+            max(int((width - left - px(SCROLLBAR)) // step), 1),
         )
         self._steer(max(rows - down, 0), max(columns - across, 0), step)
         first = int(self.row), int(self.column)

@@ -22,9 +22,9 @@ from ..live.looking.kernels import Survey
 from ..live.looking.previews import place_field, spell
 from ..live.looking.questions import Question
 from ..live.looking.strided import Look, field_form, looks
+from ..model.board import sentence
 from ..thumbnails import Box
 from ..widgets.kit import place
-from ..widgets.spelling import sentence
 from ..widgets.surface import Surface
 from ..widgets.tabs import HEIGHT, Tabs
 from .charts import HistogramView, PlotView
@@ -59,10 +59,12 @@ class Viewer:
         self.desk, kit = desk, desk.kit
         self.region = kit.region(parent)
         self.tabs, self.controls = Tabs(kit, self.region), Controls(kit, self.region)
-        kinds = PictureView, PlotView, OrbitView, TableView, HistogramView
-        names: tuple[Look, ...] = "picture", "plot", "points", "table", "histogram"
         self.views: dict[Look, View] = {
-            name: kind(kit, self.region) for name, kind in zip(names, kinds, strict=True)
+            "picture": PictureView(kit, self.region),
+            "plot": PlotView(kit, self.region),
+            "points": OrbitView(kit, self.region),
+            "table": TableView(kit, self.region),
+            "histogram": HistogramView(kit, self.region),
         }
         self._blank, self._bottom = kit.region(self.region), kit.region(self.region)
         self._plain, self._footer = Surface(kit, self._blank), Surface(kit, self._bottom)

@@ -14,9 +14,10 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
-from .kit import Kit, place, printable
+from .kit import Kit, place
 from .surface import Surface
 
 # A column, the text that starts there, and its colour.
@@ -98,7 +99,7 @@ class CodeView:
 
     def show(self, text: str, language: str = "glsl") -> None:
         """Show other text. While the user types, theirs stays."""
-        text = printable(text)
+        text = showable(text)
         if (text, language) != (self.text, self._language) and not self.typing:
             self._language = language
             self._set(text)

@@ -9,9 +9,10 @@ from kernelwire.errors import KernelwireError
 from kernelwire.kernel import Range
 
 from .. import theme as colors
+from ..canvas.pen import showable
+from ..model.board import sentence
 from ..window.style import FIELD, GAP
-from .kit import Kit, printable, set_text
-from .spelling import sentence
+from .kit import Kit, set_text
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Form:
         if not widgets.refused:
             set_text(widgets.entry, one.text)
         if not one.choices:
-            dpg.configure_item(widgets.entry, hint=printable(one.hint))
+            dpg.configure_item(widgets.entry, hint=showable(one.hint))
         if widgets.slider and not dpg.is_item_active(widgets.slider):
             dpg.set_value(widgets.slider, one.number)
         dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if red else 0)
@@ -104,7 +105,7 @@ class Form:
             widgets.refused = False
         except KernelwireError as error:
             widgets.refused = True
-            dpg.set_value(self.refusal, printable(sentence(error.reason)))
+            dpg.set_value(self.refusal, showable(sentence(error.reason)))
         dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if widgets.refused else 0)
         dpg.configure_item(self.refusal, show=any(w.refused for w in self.widgets.values()))
 
@@ -121,7 +122,7 @@ class Form:
             longest = max(kit.measure(other.label, font)[0] for other in above)
             label_width = min(max(longest, share * 0.26) + gap * 1.5, share * 0.48)
             left = int(column * (share + 2 * gap))
-            text = printable(kit.elided(one.label, font, label_width - gap))
+            text = showable(kit.elided(one.label, font, label_width - gap))
             label = dpg.add_text(text, color=colors.MUTED, parent=row, indent=left or -1)
             if one.help:
                 kit.explain(label, one.help)

@@ -5,6 +5,8 @@ from typing import Any
 
 import dearpygui.dearpygui as dpg
 
+from ..canvas.pen import showable
+from ..model.values import plain
 from ..theme import Theme
 from ..thumbnails import Box, Thumbnails
 from ..window.input import Input
@@ -12,11 +14,6 @@ from ..window.style import Styles
 
 HELP_WIDTH = 360
 _KEPT_WIDTHS = 4096
-
-
-def printable(text: str) -> str:
-    """File names and JSON can hold lone surrogates, which Dear PyGui cannot take."""
-    return text.encode(errors="replace").decode()
 
 
 class Kit:
@@ -38,7 +35,7 @@ class Kit:
         if (text, font) not in self._sizes:
             if len(self._sizes) > _KEPT_WIDTHS:
                 self._sizes.clear()
-            self._sizes[text, font] = tuple(dpg.get_text_size(printable(text), font=font))
+            self._sizes[text, font] = tuple(dpg.get_text_size(showable(text), font=font))
         return self._sizes[text, font]
 
     def elided(self, text: str, font: int, width: float) -> str:
@@ -53,17 +50,18 @@ class Kit:
             low, high = (middle, high) if fits else (low, middle - 1)
         return f"{text[:low].rstrip()}…"
 
-    def region(self, parent: int = 0, *, padded: bool = False, scrolls: bool = False) -> int:
-        """A child window, to be given its box with `place`."""
-        return int(
-            dpg.add_child_window(
-                parent=parent,
-                border=False,
-                always_use_window_padding=padded,
-                no_scrollbar=not scrolls,
-                no_scroll_with_mouse=not scrolls,
-            )
+    def region(self, parent: int, *, padded: bool = False, scrolls: bool = False) -> int:
+        """A child window, to be given its box with `place`. One in a window is a filled panel."""
+        region = dpg.add_child_window(
+            parent=parent,
+            border=False,
+            always_use_window_padding=padded,
+            no_scrollbar=not scrolls,
+            no_scroll_with_mouse=not scrolls,
         )
+        is_panel = dpg.get_item_parent(parent) is None
+        dpg.bind_item_theme(region, self.styles.panel if is_panel else self.styles.clear)
+        return int(region)
 
     def button(
         self, parent: int, label: str, action: Callable[[], object], help: str = "", **more: Any
@@ -75,7 +73,7 @@ class Kit:
 
     def explain(self, item: int, help: str) -> None:
         with dpg.tooltip(item, delay=0.45):
-            dpg.add_text(printable(help.replace("`", "")), wrap=self.px(HELP_WIDTH))
+            dpg.add_text(showable(plain(help)), wrap=self.px(HELP_WIDTH))
 
 
 def place(region: int, box: Box | None) -> None:
@@ -91,4 +89,4 @@ def place(region: int, box: Box | None) -> None:
 def set_text(field: int, text: str) -> None:
     """Show a value in a field, unless the user is typing there."""
     if not dpg.is_item_active(field):
-        dpg.set_value(field, printable(text))
+        dpg.set_value(field, showable(text))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
-from .kit import HELP_WIDTH, Kit, place, printable
+from .kit import HELP_WIDTH, Kit, place
 from .surface import Align, Surface
 
 ROW = 24
@@ -81,7 +82,7 @@ class Listing:
                 surface.box((0, scroll, width, scroll + step), colors.PANEL)
                 titles = [Cell(column.title, colors.FAINT) for column in self.columns]
                 self._draw_row(titles, scroll, kit.theme.small)
-            help = printable(rows[over].help) if over >= 0 else ""
+            help = showable(rows[over].help) if over >= 0 else ""
             dpg.configure_item(self._help, default_value=help, wrap=kit.px(HELP_WIDTH * 1.5))
             dpg.configure_item(self._tip, show=bool(help))
         return rows[over] if over >= 0 and kit.input.clicked else None

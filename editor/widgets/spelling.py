@@ -18,9 +18,3 @@ def spell_moment(seconds: float) -> str:
 def counted(count: int, noun: str) -> str:
     plural = "es" if noun.endswith(("ch", "ss")) else "s"
     return f"{count:,} {noun}{plural * (count != 1)}"
-
-
-def sentence(text: str) -> str:
-    """An error's reason, standing by itself. One that starts with a name keeps its spelling."""
-    first = text.partition(" ")[0]
-    return text[:1].upper() + text[1:] if first.isalpha() else text

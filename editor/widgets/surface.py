@@ -7,9 +7,10 @@ import dearpygui.dearpygui as dpg
 from kernelwire.dtypes import Array
 
 from .. import theme as colors
+from ..canvas.pen import showable
 from ..theme import Color
 from ..thumbnails import Box
-from .kit import Kit, printable
+from .kit import Kit
 
 Point: TypeAlias = tuple[float, float]
 Align: TypeAlias = Literal["left", "middle", "right"]
@@ -76,7 +77,7 @@ class Surface:
         length, height = self.kit.measure(text, font)
         x = at[0] - length * ("left", "middle", "right").index(align) / 2
         corner = round(x), round(at[1] - height / 2)
-        item = dpg.draw_text(corner, printable(text), color=color, size=height, parent=self.item)
+        item = dpg.draw_text(corner, showable(text), color=color, size=height, parent=self.item)
         dpg.bind_item_font(item, font)
         return length
 

@@ -55,7 +55,7 @@ class Tabs:
         x = surface.width - sum(widths.values()) - kit.px(4) if title else 0
         surface.box((0, bottom - 1, surface.width, bottom), colors.BORDER)
         if title:
-            left = kit.px(10)
+            left: float = kit.px(10)
             left += (
                 surface.text((left, middle), title[0], font=kit.theme.bold, width=x - left) + pad
             )

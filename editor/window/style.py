@@ -17,8 +17,9 @@ TOP_BAR = 36
 _COLORS = {
     "Text": colors.TEXT,
     "TextDisabled": colors.FAINT,
-    "WindowBg": colors.WELL,
-    "ChildBg": colors.PANEL,
+    # Filling is the cost of a frame with no GPU, so only what shows is filled, and only once.
+    "WindowBg": colors.CLEAR,
+    "ChildBg": colors.CLEAR,
     "MenuBarBg": colors.PANEL,
     "PopupBg": colors.NODE,
     "Border": colors.FIELD_HOVER,
@@ -58,7 +59,7 @@ _SIZES: Sizes = {
     "ScrollbarSize": (11,),
 }
 _PLOT_COLORS = {
-    "FrameBg": colors.WELL,
+    "FrameBg": colors.CLEAR,
     "PlotBg": colors.WELL,
     "PlotBorder": colors.CLEAR,
     "AxisText": colors.MUTED,
@@ -83,11 +84,16 @@ class Styles:
             for name in ("Button", "ButtonHovered", "ButtonActive"):
                 dpg.add_theme_color(getattr(dpg, f"mvThemeCol_{name}"), colors.NODE)
         dpg.bind_theme(whole)
-        self.menus = self._make({}, {"FramePadding": (8, 10), "ItemSpacing": (14, 8)})
+        self.menus = self._make(
+            {"ChildBg": colors.PANEL}, {"FramePadding": (8, 10), "ItemSpacing": (14, 8)}
+        )
         self.well = self._make({"ChildBg": colors.WELL})
-        self.canvas = self._make({"ChildBg": colors.CANVAS})
+        self.panel = self._make({"ChildBg": colors.PANEL})
+        self.clear = self._make({"ChildBg": colors.CLEAR})
         self.dim = self._make({"WindowBg": (0, 0, 0, 150)})
-        self.card = self._make({}, {"ChildRounding": (10,), "WindowPadding": (20, 16)})
+        self.card = self._make(
+            {"ChildBg": colors.PANEL}, {"ChildRounding": (10,), "WindowPadding": (20, 16)}
+        )
         self.lit = self._button(colors.ACCENT_FILL, faded(colors.ACCENT, 0.7))
         self.alarm = self._button(colors.ERROR_FILL, faded(colors.ERROR, 0.6))
         self.invalid = self._make(

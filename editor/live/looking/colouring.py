@@ -20,7 +20,7 @@ def color_table(name: str) -> Array:
         return np.array([(level, level, level, 255) for level in range(256)], np.uint8)
     from cmap import Colormap
 
-    return np.round(Colormap(name).lut(256)[:256] * 255).astype(np.uint8)
+    return np.asarray(np.round(Colormap(name).lut(256)[:256] * 255), np.uint8)
 
 
 def natural_map(dtype: DType) -> str:
@@ -44,7 +44,7 @@ def colored(values: Array, low: float, high: float, color_map: str) -> Array:
     """Rows × columns × 1 to 4 lanes as RGBA bytes. Two lanes are red and green."""
     with np.errstate(all="ignore"):
         numbers = np.abs(values) if values.dtype.kind == "c" else values
-        exact = np.float32 if numbers.dtype in (np.float32, np.bool_) else np.float64
+        exact: type = np.float32 if numbers.dtype in (np.float32, np.bool_) else np.float64
         scaled = (numbers.astype(exact, copy=False) - low) * (255 / ((high - low) or 1)) + 0.5
         levels = np.clip(scaled, 0, 255).astype(np.uint8)
     lanes = values.shape[2]

@@ -17,7 +17,8 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
-PATIENCE = 90
+# Seconds to wait for any one thing.
+PATIENCE = float(os.environ.get("KERNELWIRE_TEST_PATIENCE", 90))
 
 
 @contextmanager
@@ -167,7 +168,10 @@ class Editor:
     def key(self, *chords):
         """Press chords as xdotool names them, such as "ctrl+shift+s"."""
         for chord in chords:
-            self.xdotool("key", "--delay", 0, chord)
+            # Left to itself, xdotool lets go of the modifiers first, as no hand does.
+            held, _, key = chord.rpartition("+")
+            down, up = ([verb, "--delay", 0, held] if held else [] for verb in ("keydown", "keyup"))
+            self.xdotool(*down, "key", "--delay", 0, key, *up)
             self.frames(4 + chord.count("+"))
 
     def type(self, text):

@@ -45,7 +45,7 @@ def test_recovery_after_a_kill_and_the_prompt_on_closing(launch, tmp_path):
     editor.answer("Cancel")
     assert editor.ask("state.dirty and not dialogs.current")
     editor.key("ctrl+q")
-    editor.until("dialogs.current")
+    editor.until("dialogs.current is not None")
     editor.xdotool("key", "Return")
     assert editor.process.wait(PATIENCE) == 0
     saved = json.loads(path.read_text())["nodes"]
@@ -58,7 +58,8 @@ def test_failed_opens_and_saves_and_writing_only_when_asked(launch, tmp_path):
     set_value(editor, "7")
     (tmp_path / "damaged.json").write_text('{"kernelwire": 1, "nodes": {')
     editor.key("ctrl+o")
-    editor.type("damaged\n")
+    editor.type("damaged")
+    editor.key("Return")
     editor.until("'line 1' in dpg.get_value(dialogs._remark)")
     editor.key("Escape")
 
@@ -70,7 +71,8 @@ def test_failed_opens_and_saves_and_writing_only_when_asked(launch, tmp_path):
     editor.until("dialogs.current.title == 'Cannot save graph.json'")
     assert editor.ask("state.dirty, state.root.nodes['n'].params") == (True, {"value": 7})
     editor.answer("Save as…")
-    editor.type("damaged\n")
+    editor.type("damaged")
+    editor.key("Return")
     editor.until("'already' in dpg.get_value(dialogs._remark)")
     assert (tmp_path / "damaged.json").read_text().endswith("{")
     editor.answer("Save")
@@ -79,7 +81,8 @@ def test_failed_opens_and_saves_and_writing_only_when_asked(launch, tmp_path):
 
     assert not list(tmp_path.rglob("*.npy"))
     editor.key("ctrl+e")
-    editor.type("results\n")
+    editor.type("results")
+    editor.key("Return")
     editor.until("app.status.text.startswith('Wrote n.npy')")
     assert np.load(tmp_path / "results" / "n.npy") == 7
 

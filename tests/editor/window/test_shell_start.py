@@ -42,8 +42,8 @@ def test_first_minute(launch, tmp_path):
     assert editor.ask("state.root.nodes['soft'].bypass")
 
     # The menu, the file dialog by mouse and arrow keys, and the prompt for unsaved changes.
-    editor.click("(30, 18)")
-    editor.click("middle(app.top.items['Open…'])")
+    editor.click((30, 18))
+    editor.click((50, 80))
     editor.until("cells(dialogs.current.listing)[1][0] == 'graphs ü/'")
     editor.click("row(dialogs.current.listing, 1)")
     editor.answer("Open")

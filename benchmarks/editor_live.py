@@ -1,0 +1,168 @@
+"""How the live editor keeps up: python benchmarks/editor_live.py [slider] [kernel] [memory]
+
+It opens the real window, so with no display put `xvfb-run -a -s "-screen 0 1280x720x24"` first.
+A script takes a step before each frame of the editor's own loop, and keeps the window as awake
+as a moving mouse does. Memory is read from /proc.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any, TypeVar
+
+import numpy as np
+
+from kernelwire import graph
+from kernelwire.editor.app import App
+from kernelwire.editor.model import edits
+
+T = TypeVar("T")
+Steps = Generator[None, None, T]
+
+EDITS = 5000
+SLOW_KERNEL = Path(__file__).with_name("editor_slow.comp")
+
+
+class Scripted(App):
+    def __init__(self, script: Callable[[App], Iterator[None]]) -> None:
+        super().__init__(None, None)
+        self._steps = script(self)
+
+    def frame(self) -> None:
+        self.is_open = next(self._steps, False) is None
+        self.desk.kit.input.last = time.monotonic()
+        super().frame()
+
+
+def opened(app: App, nodes: dict[str, Any]) -> Steps[None]:
+    app.documents.adopt(graph.from_dict({"kernelwire": 1, "nodes": nodes}))
+    yield from settled(app)
+
+
+def settled(app: App) -> Steps[None]:
+    yield
+    while app.desk.live.busy:
+        yield
+    assert not app.desk.live.snapshot.errors, app.desk.live.snapshot.errors
+
+
+def five_nodes(side: int) -> dict[str, Any]:
+    return {
+        "noise": {"type": "random", "params": {"shape": [side, side]}},
+        "soft": {"type": "gaussian", "inputs": {"x": "noise"}, "params": {"sigma": 2.0}},
+        "edges": {"type": "sobel", "inputs": {"x": "soft"}},
+        "bright": {"type": "math", "inputs": {"a": "edges", "b": 4}, "params": {"op": "multiply"}},
+        "out": {"type": "output", "inputs": {"x": "bright"}},
+    }
+
+
+def slide(app: App, sigma: float) -> None:
+    state = app.desk.state
+    state.apply(edits.set_param(state.root, "soft", "sigma", sigma), "Set sigma", "slider")
+
+
+def slider(app: App) -> Steps[None]:
+    """From an edit to the end of the frame that shows its result, on 512² and five nodes."""
+    live = app.desk.live
+    yield from opened(app, five_nodes(512))
+    on_nodes, in_viewer = [], []
+    for sigma in np.linspace(1, 4, 41).tolist():
+        before, start = live.snapshot.previews["out"], time.perf_counter()
+        slide(app, sigma)
+        while live.snapshot.previews["out"] is before:
+            yield
+        on_nodes.append(1000 * (time.perf_counter() - start))
+        answer = app.viewer.answer
+        while app.viewer.answer is answer:
+            yield
+        in_viewer.append(1000 * (time.perf_counter() - start))
+        yield from settled(app)
+    for name, times in (("on the nodes", on_nodes), ("in the viewer", in_viewer)):
+        print(f"slider to result {name}: median {median(times):.0f} ms, worst {max(times):.0f} ms")
+    runs = live.runs
+    for sigma in np.linspace(4, 1, 100).tolist():
+        slide(app, sigma)
+        yield
+    print(f"a drag of 100 edits, one a frame, made {live.runs - runs} runs")
+
+
+def frame_times(goes_on: Callable[[], bool]) -> Steps[str]:
+    marks = [time.perf_counter()]
+    yield
+    while goes_on():
+        marks.append(time.perf_counter())
+        yield
+    seconds, gap = marks[-1] - marks[0], 1000 * np.diff(marks).max()
+    return f"{(len(marks) - 1) / seconds:.0f} frames a second for {seconds:.1f} s, longest {gap:.0f} ms"
+
+
+def kernel(app: App) -> Steps[None]:
+    """The frame rate at rest, and through a kernel that takes about 3 s."""
+    live, state = app.desk.live, app.desk.state
+    params = {"file": str(SLOW_KERNEL), "outputs": {"y": {"shape": [1]}}}
+    yield from opened(app, {"slow": {"type": "kernel", "params": params}})
+    end = time.perf_counter() + 3
+    print("at rest:", (yield from frame_times(lambda: time.perf_counter() < end)))
+
+    def launch(groups: int) -> None:
+        setting = {"mode": "manual", "groups": [groups]}
+        state.apply(edits.set_dispatch(state.root, "slow", setting), "Set groups")
+
+    groups = 1
+    while (ms := live.snapshot.gpu_ms("slow") or 0) < 300:
+        launch(groups := groups * 4)
+        yield from settled(app)
+    launch(round(groups * 3000 / ms))
+    print("through the kernel:", (yield from frame_times(lambda: live.busy)))
+
+
+def resident_mib(pid: int | None) -> float:
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def memory(app: App) -> Steps[None]:
+    """An edit a frame: values, a node that comes and goes, moves and other selections."""
+    live, state = app.desk.live, app.desk.state
+    yield from opened(app, five_nodes(64))
+    for count in range(1, EDITS + 1):
+        root, turn = state.root, count % 5
+        if turn == 0:
+            state.select([list(root.nodes)[count // 5 % 5]])
+            state.apply(edits.move(root, {"out": (1200, count % 300)}), "Move")
+        elif turn == 1:
+            extra = graph.Node(type="math", inputs={"a": "soft", "b": count}, params={"op": "add"})
+            state.apply(edits.add(root, f"extra {count}", extra, (300, 400)), "Add")
+        elif turn == 4:
+            state.apply(edits.delete(root, [f"extra {count - 3}"]), "Delete")
+        else:
+            slide(app, 1 + count / EDITS)
+        if count % 1000 == 0:
+            window, worker = resident_mib(os.getpid()), resident_mib(live.worker.pid)
+            print(
+                f"{count} edits, {live.runs} runs: window {window:.0f} MiB, worker {worker:.0f} MiB"
+            )
+        yield
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (slider, kernel, memory)}
+
+    def script(app: App) -> Steps[None]:
+        for name in sys.argv[1:] or parts:
+            yield from parts[name](app)
+        limits = app.desk.live.snapshot.limits
+        print(f"on {limits and limits.name}, with {os.cpu_count()} cores")
+
+    # The user's settings and recovery files are left alone.
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_STATE_HOME"] = home
+        Scripted(script).run()
+
+
+if __name__ == "__main__":
+    main()
