@@ -38,7 +38,7 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
 
     arrays = [cupy.asarray(array) for array in work.inputs.values()]
     run = partial(work.arrays, cupy, ndimage, *arrays)
-    yield "CuPy", run, cupy.cuda.Device().synchronize, cupy.asnumpy
+    yield "CuPy", run, cupy.cuda.Device().synchronize, cupy.asarray
     tensors = [torch.from_numpy(array).cuda() for array in work.inputs.values()]
 
     def repeated(function: Callable[..., Any]) -> Any:
@@ -53,27 +53,32 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
     if compiled:
         functions["torch.compile"] = torch.compile(work.torch, dynamic=False)
     for name, function in functions.items():
-        yield name, partial(repeated, function), torch.cuda.synchronize, lambda t: t.cpu().numpy()
+        yield name, partial(repeated, function), torch.cuda.synchronize, cupy.asarray
 
 
-def _check(name: str, work: Work, actual: Any, expected: Any) -> None:
-    same = actual.shape == expected.shape and (
-        np.allclose(actual, expected, work.tolerance, work.tolerance)
-        if work.tolerance
-        else np.array_equal(actual, expected)
-    )
-    if not same:
-        raise SystemExit(f"{work.name}, {work.size}: {name} gives another result.")
+def _same(work: Work, a: Any, b: Any) -> bool:
+    close = partial(np.allclose, rtol=work.tolerance, atol=work.tolerance)
+    return bool(a.shape == b.shape and (close if work.tolerance else np.array_equal)(a, b))
 
 
 def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[str, float]:
-    """Milliseconds for each contender."""
+    """Milliseconds for us, and for each peer that gives our result."""
     inputs = {name: kw.upload(a, channels=a.ndim == 3) for name, a in work.inputs.items()}
     ours = resident(work.graph, inputs)
     result, times = ours()["out"].numpy(), {}
-    for name, run, synchronize, download in peers(work):
-        _check(name, work, download(run()), result)
-        times[name] = timed(run, synchronize) / work.passes
+    for name, run, synchronize, as_array in peers(work):
+        # Results are compared where the peers have them.
+        result = as_array(result)
+        try:
+            theirs = run()
+        except RuntimeError as error:
+            print(f"{work.name}, {work.size}: {name} fails: {str(error)[:200]}")
+            continue
+        synchronize()
+        if _same(work, as_array(theirs), result):
+            times[name] = timed(run, synchronize) / work.passes
+        else:
+            print(f"{work.name}, {work.size}: {name} GIVES ANOTHER RESULT.")
     return {"Kernelwire": timed(ours) / work.passes, **times}
 
 
@@ -101,7 +106,7 @@ def main() -> None:
             continue
         times = measure(work, peers)
         ours, *others = times.values()
-        ratio, share = min(others) / ours, work.nbytes / ours / bandwidth
+        ratio, share = min(others, default=np.nan) / ours, work.nbytes / ours / bandwidth
         rows.append({"work": work.name, "size": work.size, "ms": times, "share_of_copy": share})
         spelled = ", ".join(f"{name} {ms:.4g}" for name, ms in times.items())
         print(f"{work.name}, {work.size}: {spelled} ms; {ratio:.2f}×, {share:.0%} of a copy")

@@ -20,6 +20,8 @@ _SECONDS = 60
 
 def compile(glsl: str) -> bytes:
     """The binary for a compute shader, with OpenGL's semantics."""
+    # glslang knows the functions of 64-bit integers only from 4.50.
+    glsl = re.sub(r"#version 4[34]0", "#version 450", glsl, count=1)
     # OpenGL's SPIR-V wants a location on each loose uniform and a binding on each block.
     options: tuple[str, ...] = (
         "-G",

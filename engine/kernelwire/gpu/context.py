@@ -46,6 +46,9 @@ def query_limits(context: moderngl.Context, gl: raw.Functions) -> Limits:
     extensions = frozenset(context.extensions)
     if os.environ.get("KERNELWIRE_PORTABLE") == "1":
         extensions = frozenset(e for e in extensions if e.startswith("GL_ARB_"))
+    if software:
+        # glslang cannot turn these atomics into SPIR-V, and a processor does well without.
+        extensions -= {"GL_NV_shader_atomic_float"}
     subgroups = "GL_KHR_shader_subgroup" in extensions and not software
     reported = gl.integer(raw.MAX_SHADER_STORAGE_BLOCK_SIZE)
     return Limits(

@@ -4,10 +4,8 @@ from dataclasses import replace
 
 from .buffer import Buffer, Storage, constant
 from .coverage import cover, govern, has_setting
-from .dispatch import Geometry
 from .elementwise import term
 from .kernel import Kernel
-from .limits import Limits
 from .ops import Launch, Store
 from .terms import Apply, At, Constant, Load, Operand, Term, survey
 from .trace import allocate, current
@@ -16,8 +14,6 @@ ELEMENTWISE = Kernel("elementwise.comp")
 
 # Below this, four elements a thread gain nothing and make the shader four times as long.
 WIDE_SIZE = 4096
-LONG_SIZE = 2**24
-LONG = 1024, 16
 
 
 def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
@@ -38,7 +34,7 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
     if len(uses) >= trace.limits.storage_blocks:
         value = _within(value, trace.limits.storage_blocks - 1, {})[0]
         uses, cost = survey(value)
-    geometry = _geometry(value.size, trace.limits)
+    geometry = cover(value.size, 256, 4 if value.size >= WIDE_SIZE else 1)
     if main:
         geometry = govern(value, geometry)
     if geometry.flat and geometry.cell == 1 and geometry.per_thread % 4 == 0:
@@ -48,12 +44,6 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
     launch.uses, launch.cost = uses, cost
     trace.ops.append(launch)
     return out
-
-
-def _geometry(size: int, limits: Limits) -> Geometry:
-    if size >= LONG_SIZE and not limits.software:
-        return cover(size, *LONG)
-    return cover(size, 256, 4 if size >= WIDE_SIZE else 1)
 
 
 def _within(

@@ -133,7 +133,7 @@ class _Declarations:
         for name, buffer in launch.writes.items():
             self._named(name, buffer, "")
         for name, change in launch.changes.items():
-            self._named(name, change.after, "coherent volatile" if change.coherent else "")
+            self._named(name, change.after, "coherent" if change.coherent else "")
 
     def _declare(self, name: str, storage: Storage, kind: str, qualifiers: str) -> None:
         # Two views of a storage cannot share a point: in SPIR-V, Mesa takes them for one block.

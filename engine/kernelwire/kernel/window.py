@@ -21,6 +21,7 @@ from .uniforms import Uniforms
 TILE = Kernel("loop/tile.comp")
 
 WIDTH = 64
+HEIGHT = 64
 ROWS = 8
 # Passes in a launch, by the stencil's reach. More passes leave less of the window to keep.
 PASSES = {0: 8, 1: 4, 2: 3}
@@ -122,7 +123,11 @@ def several_passes(
         return None
     afters = [results[new][0] for _, new in carried]
     shape = afters[0].shape
-    if len(shape) != 2 or min(shape) < WIDTH or any(after.shape != shape for after in afters):
+    if (
+        len(shape) != 2
+        or min(shape) < max(WIDTH, HEIGHT)
+        or any(after.shape != shape for after in afters)
+    ):
         return None
     if any(after.dtype not in GLSL_QUADS for after in afters):
         return None
@@ -143,7 +148,7 @@ def several_passes(
     except _Unfit:
         return None
     cells = limits.shared_bytes // (4 * len(carried)) - 2 * probe.reach * (WIDTH + 1)
-    height = min(cells // WIDTH // ROWS * ROWS, WIDTH)
+    height = min(cells // WIDTH // ROWS * ROWS, HEIGHT)
     blocks = 2 * len(carried) + len(reads)
     if probe.nested or probe.reach not in PASSES or height < 32 or blocks > limits.storage_blocks:
         return None

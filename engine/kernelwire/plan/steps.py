@@ -10,6 +10,7 @@ from .fuse import fuse
 from .hoist import hoist
 from .memory import place
 from .prune import prune
+from .stream import stream
 from .stride import stride
 
 
@@ -52,6 +53,7 @@ def _planned(
     read: set[int] = set()
     written: set[int] = set()
     for op in placement.ops:
+        stream(op, limits)
         reads = {placement.slots[storage] for storage in op.inputs}
         writes = {placement.slots[storage] for storage in op.outputs}
         # The first step follows whatever last used its memory.
