@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.kernel import Buffer, Operand, Trimmed, node, term, wanted
+from kernelwire.kernel import Buffer, Operand, node, term, wanted
 from kernelwire.kernel.algorithms import compact as algorithm
 
 
@@ -14,7 +14,7 @@ def reference(x: Any, mask: Any) -> Any:
 
 
 @node(outputs=("out", "indices", "count"), reference=reference, examples=[{}])
-def compact(x: Buffer, mask: Operand) -> dict[str, Buffer | Trimmed]:
+def compact(x: Buffer, mask: Operand) -> algorithm.Compacted:
     """Keep what a mask picks, in order: `x[mask]`.
 
     Args:
@@ -27,9 +27,6 @@ def compact(x: Buffer, mask: Operand) -> dict[str, Buffer | Trimmed]:
         count: How many there are.
     """
     algorithm.check_mask(x.shape, term(mask).shape)
-    out, indices, count = algorithm.compact(
-        x if wanted("out") else None, mask, indices=wanted("indices"), main=True
+    return algorithm.compact(
+        x if wanted("out") else None, mask, indices=wanted("indices"), trim=True, main=True
     )
-    moved = {"out": out, "indices": indices}
-    trimmed = {port: Trimmed(rows, count) for port, rows in moved.items() if rows is not None}
-    return {**trimmed, "count": count}

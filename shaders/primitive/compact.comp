@@ -1,5 +1,5 @@
 // The portable compaction. Each thread takes a run of the mask: it either counts what the run keeps,
-// or moves that to the run's place in `starts`.
+// or moves that to where the runs before it end.
 {% macro visit(keep, at) %}
 {% if counting %}
 place += int({{ keep }});
@@ -9,7 +9,7 @@ if ({{ keep }} != 0u) move({{ at }}, place++);
 {% endmacro %}
 {% if not counting %}
 void move(int at, int place) {
-{% if values %}
+{% if element %}
     kept[place] = load_x(at);
 {% endif %}
 {% if indices %}
@@ -19,10 +19,10 @@ void move(int at, int place) {
 
 {% endif %}
 void main() {
-    if (kw_thread >= uint(runs)) return;
+    if (kw_thread >= uint(tiles)) return;
     int at = int(kw_thread) * KW_ITEMS;
     int left = min(KW_ITEMS, size - at);
-    int place = {{ "0" if counting else "starts[kw_thread]" }};
+    int place = {{ "0" if counting else "kw_thread == 0u ? 0 : ends[kw_thread - 1u]" }};
 {% if geometry.items % 4 == 0 %}
     for (; left >= 4; left -= 4, at += 4) {
         uvec4 four = load4_mask(at);
@@ -34,7 +34,5 @@ void main() {
     for (; left > 0; left--, at++) {{ visit("load_mask(at)", "at") }}
 {% if counting %}
     counts[kw_thread] = place;
-{% else %}
-    if (kw_thread == uint(runs - 1)) count[0] = place;
 {% endif %}
 }

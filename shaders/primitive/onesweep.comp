@@ -1,17 +1,15 @@
 // One pass of Onesweep (Adinets and Merrill, 2022), which reads and writes each key once.
 //
-// A tile counts its digits and publishes the counts. It then sorts its keys by digit into shared
+// A tile counts its digits and publishes the counts. It then sorts its keys by digit through shared
 // memory, adds up the counts of the tiles before it, and writes each digit's keys out together.
 //
 // Keys with equal digits must keep their order, and finding a lane's peers is the costliest part.
-// Cards tend to serve atomics in the order of the lanes, but none promises it. So a tile that
-// carries nothing first tries plain atomics, checks its result, and starts again if that is wrong.
+// Cards tend to serve atomics in the order of the lanes, but none promises it. So a tile first
+// tries plain atomics, checks the order that it got, and starts again with care if that is wrong.
 {% include "primitive/operation.glsl" %}
-{% if ranking == "partition" %}
-#extension GL_NV_shader_subgroup_partitioned : require
-{% endif %}
 #include "lib/workgroup.glsl"
 {% set items = range(geometry.items) %}
+{% set teams = range(geometry.group_threads // lanes) %}
 
 #define DIGITS {{ 2 ** bits }}
 #define TILE (KW_THREADS * KW_ITEMS)
@@ -20,204 +18,214 @@
 #define SO_FAR 0x80000000u
 #define COUNT 0x3fffffffu
 
-shared int counters[TEAMS * DIGITS];
-shared uint staged[TILE];
-shared int offsets[DIGITS];
+// First a counter for each team and digit, and then the tile's keys in their new order.
+shared uint scratch[{{ [teams | length * 2 ** bits, geometry.group_threads * geometry.items] | max }}];
+shared uint offsets[DIGITS];
 shared uint has_ties;
 shared uint disordered;
 
-int hasty_digit(uint key) {
-    return int(key >> shift & uint(DIGITS - 1));
+uint hasty_digit(uint key) {
+    return bitfieldExtract(key, shift, min({{ bits }}, 32 - shift));
 }
 
-int careful_digit(uint key) {
+uint careful_digit(uint key) {
     return hasty_digit({{ "kw_tied_key(key)" if floats else "key" }});
 }
 
+#define COUNTER(team, digit) scratch[uint(team) * uint(DIGITS) + (digit)]
+
 // A key's number among its team's with this digit.
-int hasty_rank(int digit) {
-    return atomicAdd(counters[int(kw_team) * DIGITS + digit], 1);
+uint hasty_rank(uint digit) {
+    return atomicAdd(COUNTER(kw_team, digit), 1u);
 }
 
 // The same, and lanes with equal digits are sure to be numbered in order.
-int careful_rank(int digit) {
-{% if ranking == "partition" %}
-    uint peers = subgroupPartitionNV(digit).x;
-{% else %}
+uint careful_rank(uint digit) {
     uint peers = 0xffffffffu >> (32 - LANES);
-    for (int bit = 1; bit < DIGITS; bit *= 2) {
-        bool set = (digit & bit) != 0;
-        uint votes = subgroupBallot(set).x;
-        if (!set) votes = ~votes;
-        peers &= votes;
-    }
-{% endif %}
+{% for bit in range(bits) %}
+    peers &= subgroupBallot((digit & {{ 2 ** bit }}u) != 0u).x ^ (bitfieldExtract(digit, {{ bit }}, 1) - 1u);
+{% endfor %}
     uint last = uint(findMSB(peers));
-    int earlier = bitCount(peers & gl_SubgroupLtMask.x);
-    int first = 0;
-    if (kw_lane == last) first = atomicAdd(counters[int(kw_team) * DIGITS + digit], earlier + 1);
+    uint earlier = uint(bitCount(peers & gl_SubgroupLtMask.x));
+    uint first = 0u;
+    if (kw_lane == last) first = atomicAdd(COUNTER(kw_team, digit), earlier + 1u);
     return subgroupShuffle(first, last) + earlier;
 }
 
-// Keys with this digit in the tiles before. OpenGL does not promise that other workgroups make
-// progress, so a thread that has asked `patience` times counts for itself.
-uint look_back(int digit) {
+// The first threads each look after one digit as well. These are their tile's figures for it.
+uint digit_count, digit_offset;
+#define LINK(tile) links[first_link + (tile) * DIGITS + int(kw_local)]
+
+// Publish the tile's counts, and turn each team's into its first slot for that digit.
+void place_teams() {
+    bool has_digit = kw_local < uint(DIGITS);
+    uint digit = kw_local % uint(DIGITS);
+    digit_count = 0u;
+    if (has_digit) {
+{% for team in teams %}
+        digit_count += COUNTER({{ team }}, digit);
+{% endfor %}
+        digit_offset = uint(starts[first_start + int(digit)]);
+        LINK(int(kw_group)) = OWN | digit_count;
+    }
+    uint total;
+    uint start = kw_workgroup_exclusive(digit_count, total);
+    if (has_digit) {
+        digit_offset -= start;
+{% for team in teams %}
+        uint count{{ team }} = COUNTER({{ team }}, digit);
+{% endfor %}
+{% for team in teams %}
+        COUNTER({{ team }}, digit) = start;
+        start += count{{ team }};
+{% endfor %}
+    }
+    barrier();
+}
+
+// Keys with this thread's digit in the tiles before. OpenGL does not promise that other workgroups
+// make progress, so a thread that has asked `patience` times counts for itself.
+uint look_back() {
     uint before = 0u;
     int tries = 0;
     for (int other = int(kw_group) - 1; other >= 0;) {
-        int link = first_link + other * DIGITS + digit;
         // Several links at once, since each read is a round trip to memory.
 {% for k in range(reach) %}
-        uint seen{{ k }} = other >= {{ k }} ? links[link - {{ k }} * DIGITS] : SO_FAR;
+        uint seen{{ k }} = LINK(max(other - {{ k }}, 0));
 {% endfor %}
         if (seen0 == 0u && ++tries > patience) {
             seen0 = OWN;
             for (int at = other * TILE; at < (other + 1) * TILE; at++) {
-                seen0 += uint(careful_digit(load_keys(at)) == digit);
+                seen0 += uint(careful_digit(load_keys(at)) == kw_local);
             }
-            atomicMax(links[link], seen0);
+            atomicMax(LINK(other), seen0);
         }
 {% for k in range(reach) %}
         if (seen{{ k }} == 0u) continue;
         before += seen{{ k }} & COUNT;
-        if (seen{{ k }} >= SO_FAR) break;
-        other--;
+        if (seen{{ k }} >= SO_FAR || --other < 0) break;
 {% endfor %}
     }
     return before;
 }
 
-// The first threads each look after one digit as well. These are their tile's figures for it.
-int digit_count, digit_offset;
-
-void clear_counters() {
-    for (int at = int(kw_local); at < TEAMS * DIGITS; at += KW_THREADS) counters[at] = 0;
-}
-
-// Publish the tile's counts, and turn each team's into its first slot for that digit.
-void place_teams() {
-    int digit = int(kw_local);
-    barrier();
-    digit_count = 0;
-    if (digit < DIGITS) {
-        for (int team = 0; team < TEAMS; team++) digit_count += counters[team * DIGITS + digit];
-        links[first_link + int(kw_group) * DIGITS + digit] = OWN | uint(digit_count);
-    }
-    int total;
-    int start = kw_workgroup_exclusive(digit_count, total);
-    if (digit < DIGITS) {
-        digit_offset = starts[first_start + digit] - start;
-        for (int team = 0; team < TEAMS; team++) {
-            int in_team = counters[team * DIGITS + digit];
-            counters[team * DIGITS + digit] = start;
-            start += in_team;
-        }
-    }
-    barrier();
-}
-
 // Find how far each digit's keys move from their slots to their places.
 void place_tile() {
-    int digit = int(kw_local);
-    if (digit < DIGITS) {
-        uint before = look_back(digit);
-        links[first_link + int(kw_group) * DIGITS + digit] = SO_FAR | (before + uint(digit_count));
-        offsets[digit] = digit_offset + int(before);
+    if (kw_local < uint(DIGITS)) {
+        uint before = look_back();
+        LINK(int(kw_group)) = SO_FAR | (before + digit_count);
+        offsets[kw_local] = digit_offset + before;
     }
     barrier();
 }
 
-{% macro stage(way) %}
-{% if early %}
-{% for k in items %}
-    hasty_rank({{ way }}_digit(key{{ k }}));
-{% endfor %}
-    place_teams();
-{% for k in items %}
-    int slot{{ k }} = {{ way }}_rank({{ way }}_digit(key{{ k }}));
-    staged[slot{{ k }}] = key{{ k }};
-{% endfor %}
-{% else %}
-{% for k in items %}
-    int slot{{ k }} = {{ way }}_rank({{ way }}_digit(key{{ k }}));
-{% endfor %}
-    place_teams();
-{% for k in items %}
-    slot{{ k }} += counters[int(kw_team) * DIGITS + {{ way }}_digit(key{{ k }})];
-    staged[slot{{ k }}] = key{{ k }};
-{% endfor %}
-{% endif %}
-{% endmacro %}
+{# Drivers move no load above a store, so each stage does all of its loads first. #}
+{% for way in ("hasty", "careful") %}
+{% set hasty = way == "hasty" %}
 {% if hasty %}
-// Whether it worked. The tile is whole, and its keys come in the order of their lower digits.
-bool sort_hastily(int first) {
+// Whether it worked. The tile is whole, and comes in the order of its lower digits and positions.
+{% endif %}
+bool {{ way }}_sort(int first, int present) {
 {% for k in items %}
+{% if hasty %}
     uint key{{ k }} = load_keys(first + {{ k }} * LANES);
-{% endfor %}
-    clear_counters();
-    if (kw_local == 0u) has_ties = disordered = 0u;
-    barrier();
-{% if floats %}
-    // The check below cannot see the order of keys that differ and yet tie.
-    bool ties = false;
-{% for k in items %}
-    ties = ties || kw_tied_key(key{{ k }}) != key{{ k }};
-{% endfor %}
-    if (ties) has_ties = 1u;
-    barrier();
-    if (has_ties != 0u) return false;
+{% else %}
+    uint key{{ k }} = load_keys(min(first + {{ k }} * LANES, size - 1));
 {% endif %}
-{{ stage("hasty") -}}
-    place_tile();
-
-    uint so_far = (uint(DIGITS) << shift) - 1u;
-    bool wrong = false;
-    for (int k = 0; k < KW_ITEMS; k++) {
-        int slot = int(kw_local) + k * KW_THREADS;
-        uint key = staged[slot];
-        store_sorted(offsets[hasty_digit(key)] + slot, key);
-        if ((key & so_far) < (staged[k == 0 ? max(slot - 1, 0) : slot - 1] & so_far)) wrong = true;
-    }
-    if (wrong) disordered = 1u;
-    barrier();
-    return disordered == 0u;
-}
-
-{% endif %}
-void main() {
-    int first = int(kw_group) * TILE + int(kw_team) * LANES * KW_ITEMS + int(kw_lane);
-    int present = min(size - int(kw_group) * TILE, TILE);
+{% endfor %}
+    for (int at = int(kw_local); at < TEAMS * DIGITS; at += KW_THREADS) scratch[at] = 0u;
 {% if hasty %}
-    if (present == TILE && sort_hastily(first)) return;
-    // What was stored in haste must not overtake what replaces it.
-    memoryBarrierBuffer();
-{% endif %}
+    if (kw_local == 0u) has_ties = disordered = 0u;
+{% else %}
     // What pads the last tile has the last digit, and so stays behind the keys.
 {% for k in items %}
-    uint key{{ k }} = first + {{ k }} * LANES < size ? load_keys(first + {{ k }} * LANES) : 0xffffffffu;
+    if (first + {{ k }} * LANES >= size) key{{ k }} = 0xffffffffu;
 {% endfor %}
-    clear_counters();
+{% endif %}
     barrier();
-{{ stage("careful") -}}
-{% for k in items if carries %}
-    uint carried{{ k }} = uint(load_carried(min(first + {{ k }} * LANES, size - 1)));
+{% for k in items %}
+    uint slot{{ k }} = {{ way }}_rank({{ way }}_digit(key{{ k }}));
 {% endfor %}
-    place_tile();
+{% if hasty and floats %}
+    // Keys that differ and yet tie need their digits worked out with care.
+    uint ties = 0u;
+{% for k in items %}
+    ties |= kw_tied_key(key{{ k }}) ^ key{{ k }};
+{% endfor %}
+    if (ties != 0u) has_ties = 1u;
+    barrier();
+    if (has_ties != 0u) return false;
+{% else %}
+    barrier();
+{% endif %}
+    place_teams();
+{% for k in items %}
+    slot{{ k }} += COUNTER(kw_team, {{ way }}_digit(key{{ k }}));
+{% endfor %}
+    barrier();
+{% for k in items %}
+    scratch[slot{{ k }}] = key{{ k }};
+{% endfor %}
+{% for k in items if ordered %}
+    uint origin{{ k }} = uint(load_order({{ "first + %d * LANES" % k if hasty else "min(first + %d * LANES, size - 1)" % k }}));
+{% endfor %}
+    barrier();
 
     int own = int(kw_local);
 {% for k in items %}
-    key{{ k }} = staged[own + {{ k }} * KW_THREADS];
-    int place{{ k }} = offsets[careful_digit(key{{ k }})] + own + {{ k }} * KW_THREADS;
-    if (own + {{ k }} * KW_THREADS < present) store_sorted(place{{ k }}, key{{ k }});
+    key{{ k }} = scratch[own + {{ k }} * KW_THREADS];
 {% endfor %}
-{% if carries %}
-    barrier();
+{% if hasty %}
+    uint so_far = (uint(DIGITS) << shift) - 1u;
+    uint wrong = 0u;
+{% if ordered %}
+    uint equal = 0u;
+{% endif %}
 {% for k in items %}
-    staged[slot{{ k }}] = carried{{ k }};
-{% endfor %}
-    barrier();
-{% for k in items %}
-    if (own + {{ k }} * KW_THREADS < present) store_moved(place{{ k }}, int(staged[own + {{ k }} * KW_THREADS]));
+    uint previous{{ k }} = scratch[{{ "own + %d * KW_THREADS - 1" % k if k else "max(own - 1, 0)" }}] & so_far;
+    if ((key{{ k }} & so_far) < previous{{ k }}) wrong = 1u;
+{% if ordered %}
+    if ((key{{ k }} & so_far) == previous{{ k }}) equal |= {{ 2 ** k }}u;
+{% endif %}
 {% endfor %}
 {% endif %}
+{% if ordered %}
+    barrier();
+{% for k in items %}
+    scratch[slot{{ k }}] = origin{{ k }};
+{% endfor %}
+    barrier();
+{% for k in items %}
+    origin{{ k }} = scratch[own + {{ k }} * KW_THREADS];
+{% if hasty %}
+    if (origin{{ k }} < scratch[{{ "own + %d * KW_THREADS - 1" % k if k else "max(own - 1, 0)" }}]) wrong |= equal & {{ 2 ** k }}u;
+{% endif %}
+{% endfor %}
+{% endif %}
+{% if hasty %}
+    if (wrong != 0u) disordered = 1u;
+{% endif %}
+    place_tile();
+{% if hasty %}
+    if (disordered != 0u) return false;
+{% endif %}
+
+{% for k in items %}
+    int place{{ k }} = int(offsets[{{ way }}_digit(key{{ k }})]) + own + {{ k }} * KW_THREADS;
+{% endfor %}
+{% for k in items %}
+{% set guard = "" if hasty else "if (own + %d * KW_THREADS < present) " % k %}
+    {{ guard }}store_sorted(place{{ k }}, key{{ k }});
+{% if ordered %}
+    {{ guard }}store_moved(place{{ k }}, int(origin{{ k }}));
+{% endif %}
+{% endfor %}
+    return true;
+}
+
+{% endfor %}
+void main() {
+    int first = int(kw_group) * TILE + int(kw_team) * LANES * KW_ITEMS + int(kw_lane);
+    int present = min(size - int(kw_group) * TILE, TILE);
+    if (present < TILE || !hasty_sort(first, present)) careful_sort(first, present);
 }

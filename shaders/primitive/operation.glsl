@@ -45,7 +45,10 @@ struct State {
 #define IDENTITY State(identity, 0)
 
 State combine(State a, State b) {
-    return beats(b.value, a.value) || (!beats(a.value, b.value) && b.index < a.index) ? b : a;
+    bool b_is_first = b.index < a.index;
+    bool b_wins = beats(b.value, a.value);
+    bool a_wins = beats(a.value, b.value);
+    return b_wins || (b_is_first && !a_wins) ? b : a;
 }
 
 Words packed_state(State state) {

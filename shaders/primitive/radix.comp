@@ -11,8 +11,8 @@ void visit(uint key, int at) {
     int place = COUNTER(digit)++;
 {% if not counting %}
     store_sorted(place, key);
-{% if carries %}
-    store_moved(place, load_carried(at));
+{% if ordered %}
+    store_moved(place, load_order(at));
 {% endif %}
 {% endif %}
 }

@@ -23,13 +23,25 @@ void add(inout State state, Value value, int index) {
 void add_one(inout State state, int at, int index) {
     add(state, Value(load_x(at)), {{ "index" if first_pass or not operation.indexed else "places[at]" }});
 }
+{% set hopeful = operation.indexed and wide == "vec4" and not operation.skip_nan %}
 {% if wide %}
+{% if hopeful %}
+
+bool met_nan = false;
+{% endif %}
 
 void add_four(inout State state, {{ wide }} four, int index) {
 {% if operation.name == "sum" and wide == "vec4" %}
     // Two roundings cost less than four additions of doubles, which many cards are slow at.
     precise float sum = (four.x + four.y) + (four.z + four.w);
     add(state, Value(sum), index);
+{% elif hopeful %}
+    // The size is NaN only if an element is, so one test stands for four.
+    precise float size = (abs(four.x) + abs(four.y)) + (abs(four.z) + abs(four.w));
+    met_nan = met_nan || isnan(size);
+{% for lane in "xyzw" %}
+    if (four.{{ lane }} {{ "<" if operation.name == "min" else ">" }} state.value) state = State(four.{{ lane }}, index + {{ loop.index0 }});
+{% endfor %}
 {% else %}
 {% for lane in "xyzw" %}
     add(state, Value(four.{{ lane }}), index + {{ loop.index0 }});
@@ -56,6 +68,9 @@ void main() {
     int end = index + min(tile_length, line_length - index);
 
     State state = IDENTITY;
+{% if hopeful %}
+    int start = index;
+{% endif %}
 {% if wide %}
     // All loads of a round start before the first is needed.
     for (; end - index >= {{ 4 * threads * batch }}; index += {{ 4 * threads * batch }}) {
@@ -66,6 +81,13 @@ void main() {
 {% for k in range(batch) %}
         add_four(state, four{{ k }}, own + {{ 4 * threads * k }});
 {% endfor %}
+    }
+{% endif %}
+{% if hopeful %}
+    // The first NaN wins, so look for it.
+    for (int own = start + 4 * thread; met_nan && own < index; own += {{ 4 * threads }}) {
+        for (int k = 0; k < 4; k++) add_one(state, line + own + k, own + k);
+        met_nan = !isnan(state.value);
     }
 {% endif %}
     for (index += thread; index < end; index += {{ threads }}) {

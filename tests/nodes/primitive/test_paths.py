@@ -50,6 +50,7 @@ def kernels(result):
 @pytest.mark.usefixtures("one_pass")
 def test_reduce():
     exact("reduce", {"x": values(40_003, "int32")})
+    exact("reduce", {"x": values(40_003, special=[np.nan])}, {"op": "argmax"})
     exact("reduce", {"x": values((3, 1001), ties=True)}, {"op": "argmin", "axis": 1})
     exact("reduce", {"x": values(5001, "float64", ties=True)}, {"op": "argmax"}, {"local": [16]})
 
@@ -63,7 +64,7 @@ def test_scan(one_pass):
 def test_compact(one_pass):
     for x in (values(3003), values(9, "float64")):
         result = exact("compact", {"x": x, "mask": x > 0})
-        assert ("compact_chained" in kernels(result)) == one_pass
+        assert ("compact_marked" in kernels(result)) == one_pass
 
 
 @pytest.mark.usefixtures("one_pass")
@@ -80,11 +81,12 @@ def test_sort(one_pass):
 
 
 @pytest.mark.parametrize("special", [[], SPECIAL])
-def test_keys_alone_are_sorted_whatever_the_order_of_atomics(monkeypatch, special):
+@pytest.mark.parametrize("port", ["out", "indices"])
+def test_a_sort_is_stable_whatever_the_order_of_atomics(monkeypatch, special, port):
     pretend(monkeypatch, subgroups=True)
-    x = values(3003, special=special)
-    result, expected = both("sort", {"x": x}, {"algorithm": "radix"}, ports=["out"])
-    assert result["out"].tobytes() == expected["out"].tobytes()
+    x = values(1503, special=special).repeat(2)
+    result, expected = both("sort", {"x": x}, {"algorithm": "radix"}, ports=[port])
+    assert result[port].tobytes() == expected[port].astype(result[port].dtype).tobytes()
 
 
 def test_a_float_scan_has_the_same_bits_however_long_it_waits(monkeypatch):

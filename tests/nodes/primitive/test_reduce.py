@@ -25,7 +25,7 @@ def agrees(x, params, dispatch=None):
         got = result[port]
         assert got.shape == array.shape
         if params["op"] in OPS[:4] and array.dtype.kind in "fc":
-            sizes = np.abs(np.nan_to_num(x, posinf=0, neginf=0).astype(array.dtype))
+            sizes = np.abs(np.nan_to_num(x, posinf=0, neginf=0).astype(np.complex128))
             scale = {"sum": sizes.sum(), "prod": 0}.get(params["op"], sizes.max(initial=0))
             with np.errstate(over="ignore"):
                 np.testing.assert_allclose(got, array.astype(got.dtype), 1e-6, 1e-7 * scale + 1e-37)

@@ -8,7 +8,8 @@ from ..buffer import Form
 from ..coverage import cover
 from ..dispatch import Geometry, ceil_div
 from ..kernel import Update
-from .lines import Lines, cleared, lanes, power_of_two, subgroup, tile_of
+from ..trace import zeros
+from .lines import Lines, lanes, power_of_two, subgroup, tile_of
 
 # Times that a workgroup asks for another's total before it works that out itself.
 PATIENCE = 2048
@@ -22,7 +23,9 @@ def chained(lines: Lines, threads: int, items: int) -> Geometry:
     """A workgroup for each tile of each line: at most so large, and smaller for little work."""
     size = subgroup()
     threads = power_of_two(ceil_div(lines.length, 4), size, min(threads, size**2))
-    share = min(lines.length, lines.count * lines.length // BUSY)
+    # A line that fits in one tile needs no links, which saves a launch.
+    fits = lines.length <= threads * items
+    share = lines.length if fits else min(lines.length, lines.count * lines.length // BUSY)
     items = power_of_two(ceil_div(share, threads), 4, items)
     geometry = cover(lines.count * lines.tiles(threads * items) * threads, threads)
     return replace(geometry, per_thread=items, extent=(lines.count * lines.length, 1, 1))
@@ -38,6 +41,6 @@ def links(lines: Lines, geometry: Geometry) -> tuple[int, dict[str, Any]]:
     levels = ceil_div((tiles - 1).bit_length(), (lanes(geometry) - 1).bit_length())
     arguments: dict[str, Any] = {**lines.uniforms(tile_of(geometry)), "patience": PATIENCE}
     if levels:
-        unset = cleared(Form((levels * lines.count * tiles, 4), UINT32))
+        unset = zeros(Form((levels * lines.count * tiles, 4), UINT32))
         arguments["links"] = Update(unset, coherent=True)
     return levels, arguments

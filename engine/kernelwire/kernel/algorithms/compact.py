@@ -1,32 +1,32 @@
-"""Compaction: what a mask keeps, in order. A scan of the mask tells each element its place."""
+"""Compaction: what a mask keeps, in order. A scan of each tile's count tells the tile its place."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...dtypes import BOOL, GLSL_QUADS, GLSL_TYPES, INT32, describe
+from ...dtypes import BOOL, GLSL_TYPES, INT32, UINT32, Shape, describe
 from ...errors import NodeError
 from ..buffer import Buffer, Form
+from ..coverage import cover
 from ..dispatch import Geometry
 from ..elementwise import term
 from ..kernel import Fused, Kernel, New
 from ..terms import Operand, Term
-from ..trace import limits
-from .chain import can_chain, chained, links
-from .lines import Lines, governed, lanes, subgroup, taken_rows, tile_of
+from ..trace import read
+from .lines import Lines, governed, lanes, power_of_two, subgroup, taken_rows, tile_of
 from .operation import SUM
-from .reduce import runs
+from .reduce import reduce, runs
 from .scan import scan
 
-COMPACT = Kernel("primitive/compact.comp")
-CHAINED = Kernel("primitive/compact_chained.comp")
+IN_RUNS = Kernel("primitive/compact.comp")
+MARKED = Kernel("primitive/compact_marked.comp")
 
-THREADS, ITEMS = 512, 16
-# Shared memory that the scans of a workgroup take.
-SCAN_BYTES = 256
+# On an H100 at 2^26, the two launches take 0.28 ms; with 512 threads, 0.32. Loading four at once
+# took 0.31 at best, and one launch with a look-back 0.36.
+THREADS, ITEMS = 1024, 32
 
 
 class Compacted(NamedTuple):
-    """Room for every row, of which the first `count` are set. What was not asked for is None."""
+    """The first `count` rows are set. What was not asked for is None."""
 
     out: Buffer | None
     indices: Buffer | None
@@ -34,31 +34,46 @@ class Compacted(NamedTuple):
 
 
 def compact(
-    x: Operand | None, mask: Operand, *, indices: bool = True, main: bool = False
+    x: Operand | None,
+    mask: Operand,
+    *,
+    indices: bool = True,
+    trim: bool = False,
+    main: bool = False,
 ) -> Compacted:
     """`x[mask]` for a mask over the leading axes of x, and the flat indices where it is set.
 
-    With `main`, the node's dispatch setting governs the launch that moves the elements.
+    The results have room for every row, unless `trim` reads the count back. That happens before
+    anything moves, so the GPU has work while the host goes on. With `main`, the node's dispatch
+    setting governs the launch that moves the elements.
     """
     keep = term(mask, BOOL)
     whole = x if x is None or isinstance(x, Buffer) else term(x)
     if whole is not None:
         check_mask(whole.shape, keep.shape)
+    keep, geometry = governed(keep, _geometry(keep.size), main, keep.size > 0)
+    moves = whole is not None or indices
+    kernel, arguments, counts = _counted(keep, replace(geometry, main=geometry.main and not moves))
+    # Neither waits for the other.
+    ends, (count,) = scan(counts, SUM), reduce(counts, SUM)
+    if not moves:
+        return Compacted(None, None, count)
+
+    room = (int(read(count)) if trim else keep.size,)
     single = whole is not None and whole.shape == keep.shape and not whole.dtype.names
-    by_rows = whole is not None and not single
-    arguments: dict[str, Any] = {"count": New(Form((), INT32))}
+    element = ""
     if whole is not None and single:
-        arguments |= {"x": Fused(whole), "kept": New(Form((keep.size,), whole.dtype))}
-    if indices or by_rows:
-        arguments["places"] = New(Form((keep.size,), INT32))
-    count, *moved = _moved(keep, arguments, main)
-    out, places = moved[0] if single else None, moved[int(single)] if indices or by_rows else None
-    if whole is not None and places is not None and by_rows:
-        out = taken_rows(whole, places, keep.ndim)
-    return Compacted(out, places, count)
+        element = GLSL_TYPES[whole.dtype]
+        arguments |= {"x": Fused(whole), "kept": New(Form(room, whole.dtype))}
+    if placed := indices or not single:
+        arguments["places"] = New(Form(room, INT32))
+    kernel = kernel.using(counting=False, element=element, indices=placed)
+    moved = kernel(geometry, ends=ends, **arguments)
+    out = moved[0] if single else None if whole is None else taken_rows(whole, moved[0], keep.ndim)
+    return Compacted(out, moved[-1] if placed else None, count)
 
 
-def check_mask(shape: tuple[int, ...], mask: tuple[int, ...]) -> None:
+def check_mask(shape: Shape, mask: Shape) -> None:
     if shape[: len(mask)] != mask:
         raise NodeError(
             f"the mask is {describe(mask)} and x is {describe(shape)}: "
@@ -66,32 +81,24 @@ def check_mask(shape: tuple[int, ...], mask: tuple[int, ...]) -> None:
         )
 
 
-def _moved(keep: Term, arguments: dict[str, Any], main: bool) -> tuple[Buffer, ...]:
-    lines, one_pass = Lines(1, keep.size, 1), subgroup() and keep.size
-    forms = [arguments[name].form for name in ("kept", "places") if name in arguments]
-    # Elements that fit in shared memory.
-    room = (limits().shared_bytes - SCAN_BYTES) * keep.size // (sum(f.nbytes for f in forms) or 1)
-    most = 1 << max(room // THREADS, 4).bit_length() - 1
-    auto = chained(lines, THREADS, min(ITEMS, most)) if one_pass else runs(lines)
-    keep, geometry = governed(keep, auto, main, lambda _: keep.size > 0)
-    if not (one_pass and can_chain(geometry) and tile_of(geometry) <= room):
-        return _in_runs(keep, geometry, arguments)
-    levels, chain = links(lines, geometry)
-    dtype = arguments["kept"].form.dtype if "kept" in arguments else None
-    kernel = SUM.given_to(CHAINED, INT32, lanes(geometry)).using(
-        levels=levels,
-        element=GLSL_TYPES.get(dtype, ""),
-        wide=GLSL_QUADS.get(dtype, ""),
-        indices="places" in arguments,
-    )
-    return kernel(geometry, mask=Fused(keep), size=keep.size, identity=0, **arguments, **chain)
+def _geometry(size: int) -> Geometry:
+    if not (subgroup() and size):
+        return runs(Lines(1, size, 1))
+    items = power_of_two(size // 2**17, 4, min(ITEMS, subgroup()))
+    return cover(size, min(THREADS, subgroup() ** 2), items)
 
 
-def _in_runs(keep: Term, geometry: Geometry, arguments: dict[str, Any]) -> tuple[Buffer, ...]:
-    count = Lines(1, keep.size, 1).tiles(geometry.items)
-    shared = {"mask": Fused(keep), "size": keep.size, "runs": count}
-    (counts,) = COMPACT.using(counting=True)(
-        replace(geometry, main=False), counts=New(Form((count,), INT32)), **shared
-    )
-    kernel = COMPACT.using(counting=False, values="x" in arguments, indices="places" in arguments)
-    return kernel(geometry, starts=scan(counts, SUM, exclusive=True), **shared, **arguments)
+def _counted(keep: Term, geometry: Geometry) -> tuple[Kernel, dict[str, Any], Buffer]:
+    """The kernel for this geometry, its arguments for the move, and what each tile keeps."""
+    marked = keep.size and lanes(geometry) >= max(geometry.items, 2)
+    tile = tile_of(geometry) if marked else geometry.items
+    tiles = Lines(1, keep.size, 1).tiles(tile)
+    arguments: dict[str, Any] = {"size": keep.size, "tiles": tiles}
+    counting = {"mask": Fused(keep), "counts": New(Form((tiles,), INT32))}
+    if not marked:
+        (counts,) = IN_RUNS.using(counting=True)(geometry, **arguments, **counting)
+        return IN_RUNS, {**arguments, "mask": Fused(keep)}, counts
+    kernel, arguments["identity"] = SUM.given_to(MARKED, INT32, lanes(geometry)), 0
+    words = New(Form((tiles * tile // lanes(geometry),), UINT32))
+    counts, marks = kernel.using(counting=True)(geometry, **arguments, **counting, marks=words)
+    return kernel, {**arguments, "marks": marks}, counts

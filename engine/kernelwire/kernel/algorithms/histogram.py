@@ -13,15 +13,16 @@ from ..elementwise import take, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, New, Update
 from ..terms import Operand, Term
-from ..trace import check, limits
-from .lines import Lines, cleared, governed, power_of_two, tile_of
+from ..trace import check, limits, zeros
+from .lines import Lines, governed, power_of_two, tile_of
 from .operation import MAX, MIN
 from .reduce import reduce
 
 HISTOGRAM = Kernel("primitive/histogram.comp")
 EDGES = Kernel("primitive/edges.comp")
 
-THREADS, ITEMS, BATCH = 256, 256, 4
+# On an H100 at 2^26 and 256 bins, 0.104 ms; 256 threads with batches of 4 take 0.129.
+THREADS, ITEMS, BATCH = 1024, 128, 1
 SOFTWARE_THREADS, SOFTWARE_ITEMS = 8, 1024
 MAX_BINS = 2**27
 
@@ -47,7 +48,7 @@ def histogram(
     edges = _equal(source, bins, range, real) if isinstance(bins, int) else _given(bins, real)
     count = edges.size - 1
     search = count.bit_length()
-    source, geometry = governed(source, _geometry(source.size), main, lambda _: True, search)
+    source, geometry = governed(source, _geometry(source.size), main, True, search)
     tile, room = tile_of(geometry), power_of_two(count, 256, MAX_BINS)
     fit = limits().shared_bytes // (4 * room)
     # Threads that run in turn need no atomics, given a tally each. A small tile needs no tally.
@@ -64,7 +65,7 @@ def histogram(
         geometry,
         x=Fused(source),
         edges=edges,
-        counts=Update(cleared(Form((2 * count,), UINT32))),
+        counts=Update(zeros(Form((2 * count,), UINT32))),
         bins=count,
         equal_bins=isinstance(bins, int),
         **lines.uniforms(tile),
@@ -76,7 +77,7 @@ def histogram(
 def _geometry(size: int) -> Geometry:
     if limits().software:
         return cover(size, SOFTWARE_THREADS, SOFTWARE_ITEMS)
-    return cover(size, THREADS, power_of_two(ceil_div(size, 1024 * THREADS), 16, ITEMS))
+    return cover(size, THREADS, power_of_two(ceil_div(size, 512 * THREADS), 16, ITEMS))
 
 
 def _given(edges: Sequence[float], real: DType) -> Buffer:

@@ -6,10 +6,10 @@ from math import prod
 
 from ...dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
 from ...errors import NodeError
-from ..buffer import Buffer, Form
+from ..buffer import Buffer
 from ..coverage import govern
 from ..dispatch import Geometry, ceil_div
-from ..elementwise import broadcast, position, reshaped, take, term
+from ..elementwise import position, reshaped, take, term
 from ..evaluate import evaluate
 from ..terms import Operand, Term
 from ..trace import limits
@@ -86,7 +86,7 @@ def tile_of(geometry: Geometry) -> int:
 
 
 def governed(
-    x: Term, auto: Geometry, main: bool, suits: Callable[[Geometry], bool], work: int = 1
+    x: Term, auto: Geometry, main: bool, suits: bool | Callable[[Geometry], bool], work: int = 1
 ) -> tuple[Term, Geometry]:
     """The operand and the geometry for a launch over x, under the node's setting if it is `main`.
 
@@ -95,14 +95,9 @@ def governed(
     if not main:
         return x, auto
     geometry = govern(x, auto, flat=True, work=work)
-    if geometry == replace(auto, main=True) or suits(geometry):
+    if geometry == replace(auto, main=True) or (suits(geometry) if callable(suits) else suits):
         return x, geometry
     return term(evaluate(x, main=True)), auto
-
-
-def cleared(form: Form) -> Buffer:
-    """Zeros from a launch. On an H100, the driver's own clear adds about 0.03 ms between launches."""
-    return evaluate(broadcast(term(0, form.dtype), form.shape))
 
 
 def rows_of(x: Operand, rows: Operand, axes: int = 1) -> Term:

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ...dtypes import INT32, UINT32
 from ..buffer import Buffer, Form
 from ..coverage import cover
 from ..dispatch import Geometry, ceil_div
-from ..elementwise import term
+from ..elementwise import position, term
 from ..kernel import Fused, Kernel, New, Update
 from ..terms import Term
-from ..trace import limits
+from ..trace import limits, zeros
 from . import chain
-from .lines import cleared, governed, lanes, power_of_two, subgroup, tile_of
+from .lines import governed, lanes, power_of_two, subgroup, tile_of
 from .operation import SUM
 from .scan import scan
 
@@ -22,37 +24,43 @@ ONESWEEP = Kernel("primitive/onesweep.comp")
 
 # (threads, keys a thread, bits a pass): every thread has a counter for each digit.
 RUNS, SOFTWARE_RUNS = (128, 32, 4), (8, 4096, 8)
-# (threads, keys a thread), alone and with something to carry.
-SWEEP, CARRYING_SWEEP = (384, 20), (384, 16)
-REACH, RANKING, EARLY, HASTY = 4, "ballot", True, True
-COUNTING = (256, 128)
+# (threads, keys a thread), alone and with their order. Under OpenGL, all groups on an H100's
+# multiprocessor share 48 KiB, so the tile that fills it wins. At 2^26 floats these take 1.96 and
+# 2.91 ms; (512, 16) takes 2.08 and 3.11, and (512, 12) 2.59 and 3.49. Without haste, 2.08 is 2.76.
+SWEEP, ORDERED_SWEEP = (1024, 11), (512, 20)
+# A thread keeps a bit for each of its keys.
+MOST_ITEMS = 32
+# Links read at once. 2, 4 and 8 take 2.15, 2.08 and 2.05 ms at (512, 16).
+REACH = 4
+# (threads, keys a thread) for counting all digits, which takes 0.14 ms.
+COUNTING = (512, 64)
 
 
 def radix_sort(
-    keys: Term, carried: Term | None, floats: bool, bits: int = 32, main: bool = False
+    keys: Term, ordered: bool, floats: bool = False, bits: int = 32, main: bool = False
 ) -> tuple[Buffer, ...]:
-    """The keys, which have so many `bits`, sorted; and then the int32 that are `carried` with them.
+    """The keys, which have so many `bits`, sorted; and if `ordered`, where each came from.
 
     With `floats`, the keys are those of lib/math/keys.glsl.
     """
     sort = _onesweep if subgroup() else _in_runs
-    return sort(keys, carried, floats, max(bits, 1), main)
+    return sort(keys, position(keys.shape) if ordered else None, floats, max(bits, 1), main)
 
 
-def _moving(keys: Term, carried: Term | None) -> dict[str, Any]:
-    """The arguments of a pass that moves keys, and what they carry."""
+def _moving(keys: Term, order: Term | None) -> dict[str, Any]:
+    """The arguments of a pass that moves keys, and their positions with them."""
     arguments = {"keys": Fused(keys), "sorted": New(keys, fused=True)}
-    return arguments | ({"carried": Fused(carried), "moved": New(carried, True)} if carried else {})
+    return arguments | ({"order": Fused(order), "moved": New(order, fused=True)} if order else {})
 
 
 def _in_runs(
-    keys: Term, carried: Term | None, floats: bool, bits: int, main: bool
+    keys: Term, order: Term | None, floats: bool, bits: int, main: bool
 ) -> tuple[Buffer, ...]:
     threads, run, step = SOFTWARE_RUNS if limits().software else RUNS
     auto = cover(keys.size, threads, run)
-    keys, geometry = governed(keys, auto, main, lambda _: False)
+    keys, geometry = governed(keys, auto, main, False)
     runs = ceil_div(keys.size, run)
-    kernel = RADIX.using(bits=step, floats=floats, carries=carried is not None)
+    kernel = RADIX.using(bits=step, floats=floats, ordered=order is not None)
     for shift in range(0, bits, step):
         shared: dict[str, Any] = {"size": keys.size, "runs": runs, "shift": shift}
         (counts,) = kernel.using(counting=True)(
@@ -60,50 +68,45 @@ def _in_runs(
         )
         starts = scan(counts, SUM, exclusive=True)
         moved = kernel.using(counting=False)(
-            auto if shift else geometry, starts=starts, **shared, **_moving(keys, carried)
+            auto if shift else geometry, starts=starts, **shared, **_moving(keys, order)
         )
-        keys, carried = term(moved[0]), carried and term(moved[1])
+        keys, order = term(moved[0]), order and term(moved[1])
     return moved
 
 
 def _onesweep(
-    keys: Term, carried: Term | None, floats: bool, bits: int, main: bool
+    keys: Term, order: Term | None, floats: bool, bits: int, main: bool
 ) -> tuple[Buffer, ...]:
-    threads, items = CARRYING_SWEEP if carried else SWEEP
+    threads, items = ORDERED_SWEEP if order else SWEEP
     threads = min(threads, subgroup() ** 2)
     step = min(8, threads.bit_length() - 1)
 
-    def room(threads: int) -> int:
-        """The most keys a thread that shared memory holds, beside the counters."""
-        words = limits().shared_bytes // 4 - (threads // subgroup() + 2) * 2**step
-        return min(words // threads, chain.MOST_ITEMS)
+    # Keys that fit in shared memory, beside the offsets and a workgroup's scan.
+    room = limits().shared_bytes // 4 - 2 * 2**step
 
     def suits(geometry: Geometry) -> bool:
-        count = geometry.group_threads
-        exact = geometry.group_count == ceil_div(keys.size, tile_of(geometry))
-        return exact and lanes(geometry) > 1 and count >= 2**step and geometry.items <= room(count)
+        count, tile = geometry.group_threads, tile_of(geometry)
+        exact = geometry.group_count == ceil_div(keys.size, tile) and lanes(geometry) > 1
+        fits = max(tile, count // subgroup() << step) <= room and geometry.items <= MOST_ITEMS
+        return exact and fits and count >= 2**step
 
-    items = min(items, room(threads), power_of_two(keys.size // (threads * chain.BUSY), 4, 64))
+    # Each team has a counter for each digit there too.
+    threads = min(threads, room // 2**step * subgroup() >> step << step)
+    items = min(items, room // threads, power_of_two(keys.size // (threads * chain.BUSY), 4, 64))
     keys, geometry = governed(keys, cover(keys.size, threads, items), main, suits)
     passes = ceil_div(bits, step)
+    kernel = SUM.given_to(ONESWEEP, UINT32, subgroup()).using(
+        bits=step, floats=floats, ordered=order is not None, reach=REACH
+    )
     (totals,) = DIGITS.using(bits=step, passes=passes, floats=floats)(
         cover(keys.size, COUNTING[0], power_of_two(keys.size // 2**18, 16, COUNTING[1])),
         keys=Fused(keys),
-        totals=Update(cleared(Form((passes, 2**step), INT32))),
+        totals=Update(zeros(Form((passes, 2**step), INT32))),
         size=keys.size,
     )
     starts = scan(totals, SUM, axis=1, exclusive=True)
     each = geometry.group_count << step
-    links = cleared(Form((passes * each,), UINT32))
-    kernel = SUM.given_to(ONESWEEP, INT32, subgroup()).using(
-        bits=step,
-        floats=floats,
-        carries=carried is not None,
-        reach=REACH,
-        ranking=RANKING,
-        early=EARLY,
-        hasty=HASTY and not carried,
-    )
+    links = zeros(Form((passes * each,), UINT32))
     for number in range(passes):
         links, *moved = kernel(
             replace(geometry, main=False) if number else geometry,
@@ -113,9 +116,9 @@ def _onesweep(
             shift=number * step,
             first_link=number * each,
             first_start=number << step,
-            identity=0,
+            identity=np.uint32(0),
             patience=chain.PATIENCE,
-            **_moving(keys, carried),
+            **_moving(keys, order),
         )
-        keys, carried = term(moved[0]), carried and term(moved[1])
+        keys, order = term(moved[0]), order and term(moved[1])
     return tuple(moved)

@@ -6,6 +6,7 @@ The order of combining depends on the sizes alone, so a run repeats bit for bit.
 from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
+from typing import Any
 
 from ...dtypes import GLSL_TYPES, INT32, DType
 from ...errors import NodeError
@@ -21,10 +22,15 @@ from .operation import Operation
 
 REDUCE = Kernel("primitive/reduce.comp")
 
-THREADS, ITEMS, BATCH = 256, 128, 4
+# On an H100 at 2^26, sum takes 0.099 ms and argmax 0.106; 256 threads add 0.003. Having the last
+# workgroup finish the job, in place of a second launch, gained nothing.
+THREADS, ITEMS, BATCH = 1024, 128, 4
+# For several lines. The rows of 8192² take 0.098 ms.
+LINE_THREADS = 256
 # A shorter line is not worth a workgroup.
 SHORTEST_TOGETHER = 64
-# Threads that fill a large card, and the most elements that one of them takes alone.
+# Threads that fill a large card, and the most elements that one of them takes alone. The columns of
+# 8192² take 0.116 ms.
 BUSY, LONGEST_RUN = 2**18, 256
 SOFTWARE_THREADS, SOFTWARE_RUN = 8, 2048
 
@@ -48,33 +54,38 @@ def reduce(
     result = Form(shape, dtype or source.dtype, channels)
     state = operation.state(result.dtype)
     source, lines = _as_lines(source, axes)
-    found: tuple[Buffer, ...] = ()
+    places: Buffer | None = None
+    first = True
     while True:
         together, auto = _geometry(lines)
         one_line = lines.count == 1 and lines.length > 0
-        source, geometry = governed(source, auto, main and not found, lambda _, ok=one_line: ok)
+        source, geometry = governed(source, auto, main and first, one_line)
         together |= geometry != replace(auto, main=geometry.main)
         tile = tile_of(geometry) if together else geometry.items
         tiles = lines.tiles(tile)
         form = result if tiles == 1 else Form((lines.count * tiles,), state)
-        wide = geometry.items >= 4 and not (found and operation.indexed)
-        kernel = operation.given_to(REDUCE, state, lanes(geometry) if together else 1).using(
+        arguments: dict[str, Any] = {"x": Fused(source), "result": New(form, fused=True)}
+        if operation.indexed:
+            arguments["place"] = New(replace(form, dtype=INT32), fused=True)
+            arguments |= {"places": places} if places else {}
+        wide = geometry.items >= 4 and not places
+        found = operation.given_to(REDUCE, state, lanes(geometry) if together else 1).using(
             together=together,
-            first_pass=not found,
+            first_pass=first,
             wide=lines.quad(source.dtype, tile) if wide else "",
             batch=min(BATCH, geometry.items // 4),
             result=GLSL_TYPES[form.dtype],
-        )
-        arguments = {"x": Fused(source), "result": New(form, fused=True), **operation.uniforms}
-        if operation.indexed:
-            arguments["place"] = New(replace(form, dtype=INT32), fused=True)
-            arguments |= {"places": found[1]} if found else {}
-        found = kernel(
-            geometry, identity=operation.identity(state), **lines.uniforms(tile), **arguments
+        )(
+            geometry,
+            identity=operation.identity(state),
+            **lines.uniforms(tile),
+            **arguments,
+            **operation.uniforms,
         )
         if tiles == 1:
             return found
-        source, lines = term(found[0]), replace(lines, length=tiles)
+        source, lines, first = term(found[0]), replace(lines, length=tiles), False
+        places = found[1] if operation.indexed else None
 
 
 def reduced_axes(axis: int | Sequence[int] | None, ndim: int) -> list[int]:
@@ -103,7 +114,11 @@ def _geometry(lines: Lines) -> tuple[bool, Geometry]:
     """Whether workgroups take the tiles, rather than single threads, and the launch."""
     if limits().software or lines.inner > 1 or lines.length < SHORTEST_TOGETHER:
         return False, runs(lines)
-    threads = power_of_two(ceil_div(lines.length, 4), 32, THREADS)
+    if lines.count == 1 and lines.length <= THREADS:
+        # A second pass is all latency, so each thread waits for one load.
+        return True, cover(lines.length, power_of_two(lines.length, 32, THREADS))
+    most = THREADS if lines.count == 1 else LINE_THREADS
+    threads = power_of_two(ceil_div(lines.length, 4), 32, most)
     per_thread = ceil_div(lines.length, threads)
     if per_thread > 32:
         # Long lines are shared out until the card is busy.

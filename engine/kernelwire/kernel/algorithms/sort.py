@@ -45,9 +45,8 @@ def sort(
     places: Term | None = None
     if not bitonic and lines.outer == 1 and source.dtype.itemsize <= 4:
         # The keys give the values back, so nothing is gathered.
-        carried = position(source.shape) if order else None
         key = _key(source, descending)
-        keys, *moved = radix_sort(key, carried, source.dtype == FLOAT32, bits, main)
+        keys, *moved = radix_sort(key, order, source.dtype == FLOAT32, bits, main)
         out, places = _value(keys, source.dtype, descending), term(moved[0]) if order else None
     else:
         words = [(word, bits) for word in _words(source, descending)]
@@ -57,11 +56,10 @@ def sort(
         for word, width in words:
             key, first = take(word, places) if places else word, main and not places
             if bitonic:
-                step = term(bitonic_order(key, lines, first))
-                places = term(evaluate(take(places, step))) if places else step
+                step = bitonic_order(key, lines, first)
             else:
-                carried = places or position(source.shape)
-                places = term(radix_sort(term(evaluate(key)), carried, False, width, first)[1])
+                step = radix_sort(term(evaluate(key)), True, bits=width, main=first)[1]
+            places = term(evaluate(take(places, step)) if places else step)
         assert places
         out = take(source, places)
     return evaluate(reshaped(out, whole.shape, whole.channels)), places and reshaped(

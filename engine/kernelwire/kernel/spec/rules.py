@@ -174,5 +174,5 @@ def _local(spec: "KernelSpec") -> str | None:
         return "its threads work in one row, so `local` is one number."
     tile = prod(local) * (setting.per_thread or 1)
     if spec.template == "bitonic_sort" and (tile.bit_count() != 1 or not 2 <= tile <= 4096):
-        return f"a workgroup sorts local × per_thread keys: a power of two from 2 to 4,096, not {tile}."
+        return f"local × per_thread must be a power of two from 2 to 4,096, not {tile:,}."
     return None
