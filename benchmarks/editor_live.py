@@ -2,7 +2,7 @@
 
 It opens the real window, so with no display put `xvfb-run -a -s "-screen 0 1280x720x24"` first.
 A script takes a step before each frame of the editor's own loop, and keeps the window as awake
-as a moving mouse does. Memory is read from /proc.
+as a moving mouse does. Memory and CPU time are read from /proc.
 """
 
 import os
@@ -65,24 +65,27 @@ def slide(app: App, sigma: float) -> None:
     state.apply(edits.set_param(state.root, "soft", "sigma", sigma), "Set sigma", "slider")
 
 
+def cpu_seconds(app: App) -> float:
+    fields = Path(f"/proc/{app.desk.live.worker.pid}/stat").read_text().rpartition(")")[2].split()
+    return time.process_time() + (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def slider(app: App) -> Steps[None]:
     """From an edit to the end of the frame that shows its result, on 512² and five nodes."""
     live = app.desk.live
     yield from opened(app, five_nodes(512))
-    on_nodes, in_viewer = [], []
+    times, work = [], []
     for sigma in np.linspace(1, 4, 41).tolist():
-        before, start = live.snapshot.previews["out"], time.perf_counter()
+        preview, answer = live.snapshot.previews["out"], app.viewer.answer
+        start, used = time.perf_counter(), cpu_seconds(app)
         slide(app, sigma)
-        while live.snapshot.previews["out"] is before:
+        while live.snapshot.previews["out"] is preview or app.viewer.answer is answer:
             yield
-        on_nodes.append(1000 * (time.perf_counter() - start))
-        answer = app.viewer.answer
-        while app.viewer.answer is answer:
-            yield
-        in_viewer.append(1000 * (time.perf_counter() - start))
+        times.append(1000 * (time.perf_counter() - start))
+        work.append(1000 * (cpu_seconds(app) - used))
         yield from settled(app)
-    for name, times in (("on the nodes", on_nodes), ("in the viewer", in_viewer)):
-        print(f"slider to result {name}: median {median(times):.0f} ms, worst {max(times):.0f} ms")
+    print(f"slider to nodes and viewer: median {median(times):.0f} ms, worst {max(times):.0f} ms")
+    print(f"  CPU time of the window and the worker together: median {median(work):.0f} ms")
     runs = live.runs
     for sigma in np.linspace(4, 1, 100).tolist():
         slide(app, sigma)
@@ -97,7 +100,8 @@ def frame_times(goes_on: Callable[[], bool]) -> Steps[str]:
         marks.append(time.perf_counter())
         yield
     seconds, gap = marks[-1] - marks[0], 1000 * np.diff(marks).max()
-    return f"{(len(marks) - 1) / seconds:.0f} frames a second for {seconds:.1f} s, longest {gap:.0f} ms"
+    rate = (len(marks) - 1) / seconds
+    return f"{rate:.0f} frames a second for {seconds:.1f} s, the longest {gap:.0f} ms"
 
 
 def kernel(app: App) -> Steps[None]:

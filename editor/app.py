@@ -128,7 +128,7 @@ class App:
                 period = pacing.BUSY if now - changed < 0.2 else period
                 active = self.canvas.animating or self.dock.code.pending
                 if active or now - desk.kit.input.last < pacing.ATTENTION:
-                    period = pacing.BRISK
+                    period = pacing.BUSY if desk.live.is_about_to_answer else pacing.BRISK
                 if pacer.rest(period, desk.live.has_news):
                     desk.kit.input.last = time.monotonic()
         finally:
@@ -141,13 +141,9 @@ class App:
 
     def frame(self) -> None:
         live = self.desk.live
-        for part in (
-            self._take_input,
-            live.receive,
-            self._draw,
-            live.send,
-            self.documents.autosave,
-        ):
+        # An edit starts to run before anything is drawn, and the panels then ask for what they need.
+        parts = self._take_input, live.send, live.receive, self._draw, live.send
+        for part in (*parts, self.documents.autosave):
             with self._guarded():
                 part()
         dpg.render_dearpygui_frame()

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,12 @@ from kernelwire.runtime.report import NodeReport
 
 from ..model.state import EditorState
 from . import engine
+from .engine import Answer, Source
+from .looking.questions import Question
 from .snapshot import Snapshot
 
-# Seconds after which a job counts as slow, and between looks at the graph's files.
-SLOW = 0.3
+# Seconds within which a job is prompt, after which it is slow, and between looks at the graph's files.
+PROMPT, SLOW = 0.1, 0.3
 WATCH_INTERVAL = 0.25
 
 
@@ -56,6 +59,9 @@ class Live:
         self.passes_a_frame = 1
         self.runs = 0
         self.looked: Wire | None = None
+        # The viewer's question, and the answer that came with the last run.
+        self.asked: tuple[Source, Question] | None = None
+        self.answer: Answer | None = None
         self.failure: KernelwireError | None = None
         self.worker = Worker(device)
         self._state, self._complain = state, complain
@@ -80,6 +86,12 @@ class Live:
         """What has been running for a while, and for how many seconds."""
         seconds = time.monotonic() - self._started
         return (self._job.label, seconds) if self._job and seconds > SLOW else None
+
+    @property
+    def is_about_to_answer(self) -> bool:
+        """Whether a job has only just started, on cores that drawing would take from it."""
+        on_cpu = self.snapshot.limits and self.snapshot.limits.software
+        return bool(on_cpu and self._job and time.monotonic() - self._started < PROMPT)
 
     @property
     def running(self) -> str | None:
@@ -144,7 +156,7 @@ class Live:
             return
         if self.worker.pid is None and not self.failure:
             # A large document would fill the pipe, and block, until the process has started.
-            job = Job(engine.limits, (), self._greeted, self._broke, "Starting the GPU")
+            job = Job(engine.start, (), self._greeted, self._broke, "Starting the GPU")
         elif self._wants_run and (self._run_is_due or not self._waiting):
             job, self._run_is_due = self._run(), False
         elif self._waiting:
@@ -180,7 +192,8 @@ class Live:
             self._job = Job(self._job.function, (), lambda _: None, lambda _: None)
         self._opened, self._waiting, self._held, self._stamps = self._state.opened, {}, {}, {}
         self.snapshot = Snapshot(limits=self.snapshot.limits)
-        self.playing, self.looked, self._steps = False, None, 0
+        self.playing, self._steps = False, 0
+        self.looked = self.asked = self.answer = None
 
     def _run(self, retime: bool = False) -> Job:
         root = self._state.root
@@ -201,9 +214,12 @@ class Live:
         )
         self._ran, self._steps, self._reset = self._wanted, 0, False
         skipped = {id: NodeReport(id, root.nodes[id].type, "skipped") for id in left_out}
-        return Job(engine.run, (request,), lambda new: self._take(new, skipped), self._broke)
+        return Job(
+            engine.run_and_ask, (request, self.asked), partial(self._take, skipped), self._broke
+        )
 
-    def _take(self, new: Snapshot, skipped: dict[str, NodeReport]) -> None:
+    def _take(self, skipped: dict[str, NodeReport], ran: tuple[Snapshot, Answer | None]) -> None:
+        new, self.answer = ran
         errors, files = dict(new.errors), dict.fromkeys(new.files)
         for id, held in self._held.items():
             errors[id] = errors[held.error.node or id] = held.error
@@ -232,7 +248,7 @@ class Live:
         if isinstance(error, WorkerDied):
             self.playing, self._waiting = False, {}
             id = (error.node or "").partition(".")[0]
-            if job.function in (engine.run, engine.fusion) and id in self._document.nodes:
+            if job.function in (engine.run_and_ask, engine.fusion) and id in self._document.nodes:
                 advice = "It will run again when it is changed, or with Run again."
                 marked = NodeError(f"{error.reason} {advice}", error.node)
                 self._held[id] = _Held(self._document.nodes[id], marked)

@@ -83,7 +83,7 @@ class _Kept:
 _kept = _Kept()
 
 
-def limits() -> Limits:
+def start() -> Limits:
     return device().limits
 
 
@@ -130,7 +130,7 @@ def run(request: Request) -> Snapshot:
         nodes,
         _new_previews(firsts | dict(result)),
         errors,
-        limits=limits(),
+        limits=device().limits,
         warnings=tuple(result.warnings),
         files=tuple(result.files),
         step=result.step,
@@ -189,7 +189,20 @@ def ask(source: Source, question: Question) -> Answer:
     if _kept.surveyed is None or _kept.surveyed[0] != key:
         _kept.surveyed = key, survey(view.lanes())
     whole = _kept.surveyed[1]
-    return Answer(source, question, buffer.form, question.answer(view, whole), whole)
+    try:
+        return Answer(source, question, buffer.form, question.answer(view, whole), whole)
+    except (LookupError, ValueError):
+        raise NodeError(f"{buffer.describe()} cannot be seen in this way.", source.id) from None
+
+
+def run_and_ask(
+    request: Request, asked: tuple[Source, Question] | None
+) -> tuple[Snapshot, Answer | None]:
+    """A run, with the viewer's last question answered anew, so that both show in one frame."""
+    snapshot = run(request)
+    with suppress(KernelwireError):  # The viewer asks by itself, and is told what is wrong.
+        return snapshot, ask(*asked) if asked else None
+    return snapshot, None
 
 
 def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:

@@ -100,7 +100,11 @@ class Viewer:
             return
         desk, px, controls = self.desk, self.desk.kit.px, self.controls
         width, height = box[2] - box[0], box[3] - box[1]
-        wire = self._follow()
+        wire, live = self._follow(), desk.live
+        if live.answer and live.answer.source == self.source:
+            self.answer, self._trouble = live.answer, ""
+            self._asked = self.source, self.answer.question, live.runs
+        live.asked = live.answer = None
         form = desk.live.snapshot.form(desk.state.prefix + wire.node, wire.port) if wire else None
         if self.answer and self.answer.form != form:
             self.answer = None
@@ -191,6 +195,7 @@ class Viewer:
         def failed(error: KernelwireError) -> None:
             self._trouble = sentence(error.reason)
 
+        live.asked = (source, question) if source else None
         if source and not live.failure and (source, question, live.runs) != self._asked:
             self._asked = source, question, live.runs
             live.ask("viewer", Job(engine.ask, (source, question), done, failed, "Looking"))
