@@ -112,10 +112,14 @@ def test_tables_and_launches_past_the_group_limit(exported, assert_same):
         n=["field", {"x": "x"}, {"name": "n"}],
         twice=["math", {"a": "n", "b": "n"}, {"op": "add"}, {"mode": "cover", "local": [1]}],
         rows=["slice", {"x": "x"}, {"index": "::-1"}],
+        most=["reduce", {"x": "n"}, {"op": "max"}],
+        top=["output", {"x": "most"}],
         y=["output", {"x": "twice"}],
         z=["output", {"x": "rows"}],
     )
-    assert_same(exported(data, {"x": table[::-1]}), {"x": table})
+    graph = exported(data, {"x": table[::-1]}, spirv=True)
+    assert_same(graph, {"x": table})
+    assert_same(graph, {"x": table}, "--spirv")
 
 
 HALVING = graph_of(
