@@ -26,8 +26,8 @@ from kernelwire.graph import Document, from_dict
 COLUMNS, ROWS = 40, 25
 WIDTH, HEIGHT = 1920, 1080
 FRAMES = 250
-# None frames the whole graph.
-ZOOMS = (1.0, 0.8, 0.5, 0.3, None)
+# 90%, 50% and 30% are the fullest views at each level of detail. None frames the whole graph.
+ZOOMS = (1.0, 0.901, 0.5, 0.3, None)
 
 
 def graph() -> Document:
