@@ -49,6 +49,14 @@ def named(name: object) -> DType:
     return np.dtype(text)
 
 
+def named_type(value: Any) -> Any:
+    """A NumPy type as the name that a graph holds; anything else as it is."""
+    is_type = isinstance(value, np.dtype) or (
+        isinstance(value, type) and issubclass(value, np.generic)
+    )
+    return np.dtype(value).name if is_type else value
+
+
 def stored(dtype: DType) -> DType:
     """How one element lies in GPU memory: a bool takes 32 bits, and rows have no padding."""
     if dtype.names:

@@ -24,6 +24,12 @@ def geometry_of(
     """The node's setting applied to the port that it measures. A custom one may name `numbers`."""
     setting = current().frame.dispatch
     port = _measured(interface, wired, setting.of)
+    if setting.of is None and setting.mode == "auto" and port in interface.accumulated:
+        # A histogram reduces, so it has a thread for each value rather than for each bin.
+        inputs = [
+            own for own in interface.inputs if own.name in wired and own.is_array and own != port
+        ]
+        port = max([port, *inputs[:1]], key=lambda own: elements[own.name].count)
     if port is None and setting.mode not in ("manual", "custom", "indirect") and not setting.size:
         raise DispatchError("the shader has no buffer to cover. Use the mode manual.")
     subject = elements[port.name] if port else Elements((), Form((), UINT32))
@@ -47,9 +53,6 @@ def geometry_of(
         geometry = replace(geometry, groups=groups, extent=grid, flat=False)
     if port and not (geometry.mode == "indirect" or port.is_queue):
         _warn_of_few_threads(geometry, port.name, prod(grid))
-        if setting.of is None and setting.mode == "auto" and port in interface.accumulated:
-            for name in wired[:1]:
-                _warn_of_few_threads(geometry, name, elements[name].count)
     return geometry
 
 

@@ -101,7 +101,7 @@ def _convert(node: ast.expr, depth: int) -> Expression:
     match node:
         case ast.Constant(value=bool() | int() | float() as value):
             return value
-        case ast.Name(id=name):
+        case ast.Name(id=name) | ast.Attribute(value=ast.Name(id="np" | "math"), attr=name):
             return Name(name)
         case ast.Subscript(value=ast.Name(id=name), slice=index):
             return Name(name, _offsets(name, index))
@@ -123,7 +123,11 @@ def _convert(node: ast.expr, depth: int) -> Expression:
             return joined("and", [*tests])
         case ast.IfExp(test=test, body=body, orelse=orelse):
             return Call("where", sub(test, body, orelse))
-        case ast.Call(func=ast.Name(id=name), args=operands, keywords=[]):
+        case ast.Call(
+            func=ast.Name(id=name) | ast.Attribute(value=ast.Name(id="np" | "math"), attr=name),
+            args=operands,
+            keywords=[],
+        ):
             return Call(name, sub(*operands))
     raise GraphError(
         f"{_short(ast.unparse(node))} has no meaning in an expression, which holds numbers, "

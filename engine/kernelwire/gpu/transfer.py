@@ -11,12 +11,13 @@ import numpy as np
 from ..dtypes import Array
 from ..glsl.templates import render
 from . import raw
-from .memory import Arena, Range, immutable_buffer
+from .memory import ALIGNMENT, Arena, Range, immutable_buffer
 
 CHUNK = 2**23
 CHUNKS = 4
 # Below this, a launch moves the bytes sooner than the copy engine does.
 SMALL = 2**16
+INBOX = 2**20
 
 
 class Transfers:
@@ -70,6 +71,7 @@ class StagedTransfers(Transfers):
     def __init__(self, context: moderngl.Context, gl: raw.Functions) -> None:
         super().__init__(context, gl)
         self._fences: list[int | None] = [None] * CHUNKS
+        self._filled = 0
 
     def _mapped(self, size: int) -> tuple[Range, Array]:
         access = (
@@ -89,9 +91,8 @@ class StagedTransfers(Transfers):
         return self._mapped(SMALL)
 
     @cached_property
-    def _inbox(self) -> Range:
-        buffer = immutable_buffer(self._context, self._gl, SMALL, Transfers.flags)
-        return Range(Arena(buffer, SMALL), 0, SMALL)
+    def _inbox(self) -> tuple[Range, Array]:
+        return self._mapped(INBOX)
 
     @cached_property
     def _movers(self) -> list[Any]:
@@ -133,11 +134,18 @@ class StagedTransfers(Transfers):
         self._gl.Flush()
 
     def upload(self, target: Range, array: Array) -> None:
-        if array.nbytes <= SMALL:
-            super().upload(self._inbox, array)
-            self._move(array.nbytes, target, self._inbox)
+        data = array.reshape(-1).view(np.uint8)
+        if len(data) <= SMALL:
+            # Each goes to a fresh place, since the launch that moves the last may be yet to run.
+            if self._filled + len(data) > INBOX:
+                self._gl.Finish()
+                self._filled = 0
+            (inbox, host), start = self._inbox, self._filled
+            host[start : start + len(data)] = data
+            self._filled += -(-len(data) // ALIGNMENT) * ALIGNMENT
+            self._move(len(data), target, _after(inbox, start))
             return
-        data, (staging, host) = array.reshape(-1).view(np.uint8), self._staging
+        staging, host = self._staging
         for number, start in enumerate(range(0, len(data), CHUNK)):
             slot, part = number % CHUNKS, data[start : start + CHUNK]
             self._settle(slot)

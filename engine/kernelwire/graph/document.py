@@ -1,6 +1,6 @@
 """A graph as it is written. Documents are values: an edit makes a new one that shares the rest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 VERSION = 1
+# A longer list is data, and is not searched for wires.
+SHORT_LIST = 64
 
 # Where a wire ends in a node: ("inputs", "x"), ("params", "uniforms", "gain") or ("dispatch",).
 Socket: TypeAlias = tuple[str | int, ...]
@@ -35,6 +37,24 @@ def wired_from(value: object) -> str | None:
     return None
 
 
+def _wires(value: object, socket: Socket) -> Iterator[tuple[Socket, Wire]]:
+    if source := wired_from(value):
+        yield socket, Wire.parse(source)
+    elif isinstance(value, dict) or (isinstance(value, list) and len(value) <= SHORT_LIST):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(item, dict | list):
+                yield from _wires(item, (*socket, key))
+
+
+def with_entry(whole: Any, path: Sequence[str | int], value: object) -> Any:
+    """A copy of nested mappings and lists with a value at the end of a path."""
+    if not path:
+        return value
+    copy = whole.copy()
+    copy[path[0]] = with_entry(whole[path[0]], path[1:], value) if path[1:] else value
+    return copy
+
+
 class Node(BaseModel):
     """One node, unchecked: its type may be unknown and its values wrong.
 
@@ -55,12 +75,9 @@ class Node(BaseModel):
             if source := (value if isinstance(value, str) else wired_from(value)):
                 yield ("inputs", port), Wire.parse(source)
         for name, value in self.params.items():
-            if source := wired_from(value):
-                yield ("params", name), Wire.parse(source)
-            elif isinstance(value, dict) or (isinstance(value, list) and len(value) <= 64):
-                for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                    if source := wired_from(item):
-                        yield ("params", name, key), Wire.parse(source)
+            # The wires in a graph that is written in place are its own.
+            if name != "graph":
+                yield from _wires(value, ("params", name))
         if self.dispatch and isinstance(self.dispatch.get("from"), str):
             yield ("dispatch",), Wire.parse(self.dispatch["from"])
 
@@ -72,12 +89,8 @@ class Node(BaseModel):
             if place == "dispatch":
                 dispatch = {**(dispatch or {}), "from": source}
                 continue
-            values, name = parts[str(place)], str(path[0])
-            if len(path) == 2:
-                values[name] = values[name].copy()
-                values[name][path[1]] = {"from": source}
-            else:
-                values[name] = source if place == "inputs" else {"from": source}
+            wire = source if place == "inputs" else {"from": source}
+            parts[str(place)] = with_entry(parts[str(place)], path, wire)
         return self.model_copy(update={**parts, "dispatch": dispatch})
 
 

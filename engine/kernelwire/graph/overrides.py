@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..dtypes import named_type
 from ..errors import GraphError, suggest
 from ..kernel.node import node_type
 from .document import Document, Node
@@ -21,7 +22,7 @@ def overridden(document: Document, values: Mapping[str, Any]) -> Document:
             raise GraphError(f"cannot set {key}: there is no node {id!r}. {suggest(id, nodes)}")
         if not rest:
             raise GraphError(f"cannot set {key}: name a parameter too, as in {id}.NAME.")
-        nodes[id] = _with(nodes[id], rest, value)
+        nodes[id] = _with(nodes[id], rest, named_type(value))
     return replace(document, nodes=nodes)
 
 

@@ -110,7 +110,7 @@ def load(recipe: Recipe, constants: Mapping[str, Any] | None = None) -> Program:
 
 def _read(recipe: Recipe) -> Program:
     if (recipe.file is None) == (recipe.source is None):
-        raise fault(None, "give the shader as `file` or as `source`, and not as both.")
+        raise fault(None, "give the shader as `file` or as `source`: one of the two.")
     files: dict[Path, Stamp] = {}
 
     def note(path: Path) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 from ..errors import KernelwireError, NodeError
 from ..graph import Bound
-from ..graph.document import Socket
+from ..graph.document import Socket, with_entry
 from ..kernel.buffer import Buffer, Trimmed
 from ..kernel.dispatch import check_local, triple
 from ..kernel.evaluate import evaluate
 from ..kernel.queue import check_wire
-from ..kernel.signature import Port
+from ..kernel.signature import Param, Port
 from ..kernel.terms import Operand, Term
 from ..kernel.trace import Trace, read, warn
 from .bodies import NESTING
@@ -83,23 +83,22 @@ def _params(node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Any]:
             continue
         name = str(path[0])
         param = node.type.params[name]
-        if len(path) == 1 and param.uniform:
-            params[name] = buffer
-        elif len(path) == 1:
-            params[name] = _values(name, buffer)
-            unchecked.add(name)
-        elif isinstance(params[name], dict):
-            params[name] = {**params[name], path[1]: buffer}
+        # An entry of a mapping, such as a kernel's uniform, is the function's own business.
+        if param.uniform if len(path) == 1 else len(path) == 2 and isinstance(path[1], str):
+            params = with_entry(params, path, buffer)
         else:
-            params[name] = list(params[name])
-            params[name][path[1]] = _values(name, buffer)
+            params = with_entry(params, path, _values(name, buffer))
             unchecked.add(name)
-    for name in unchecked:
-        try:
-            params[name] = node.type.params[name].validate(params[name])
-        except KernelwireError as error:
-            raise NodeError(error.reason) from None
-    return params
+    return params | {name: _checked(node.type.params[name], params[name]) for name in unchecked}
+
+
+def _checked(param: Param, value: Any) -> Any:
+    try:
+        return param.validate(value)
+    except KernelwireError as error:
+        if isinstance(value, list) and len(value) == 1:
+            return _checked(param, value[0])
+        raise NodeError(error.reason) from None
 
 
 def _values(name: str, buffer: Buffer) -> Any:

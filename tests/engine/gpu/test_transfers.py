@@ -28,3 +28,13 @@ def test_bytes_arrive(kind, words, monkeypatch):
     assert not got.any()
     gpu.check()
     arena.buffer.release()
+
+
+def test_small_uploads_in_a_row_keep_apart():
+    gpu = device()
+    transfers, blocks = transfer.StagedTransfers(gpu.context, gpu.gl), []
+    for value in range(600):
+        blocks.append(gpu.pool.take(4724))
+        transfers.upload(blocks[-1].range, np.full(1181 if value % 2 else 1, value, np.uint32))
+    first = np.zeros(1, np.uint32)
+    assert [block.read(first) or int(first[0]) for block in blocks] == list(range(600))

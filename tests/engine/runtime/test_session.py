@@ -297,3 +297,22 @@ def test_a_thousand_changing_sizes_leak_nothing():
     sweep([*range(1, 100_000, 100), *range(9000, 9010)])
     after = in_use()
     assert after[0] <= before[0] and after[1] <= before[1] and after[2] <= before[2]
+
+
+def test_wires_deep_in_a_parameter_and_from_a_list_of_one():
+    source = "#version 430\nwriteonly buffer Y { int y[]; };\nvoid main() { y[0] = 7; }"
+    it = graph(
+        size=node("shape", {"x": [5, 5, 5]}),
+        counted=node("arange", stop={"from": "size"}),
+        made=node("kernel", source=source, outputs={"y": {"shape": {"from": "size"}}}),
+        out=output("sum"),
+        sum=formula("a + b", a="counted", b="made"),
+    )
+    assert it.run()["out"].tolist() == [7, 1, 2]
+
+
+def test_numpys_own_spellings():
+    assert kw.run_node("cast", {"x": X}, {"dtype": np.int32})["out"].dtype == np.int32
+    assert pipeline().run({"x": X}, {"x.dtype": np.dtype("f8")})["out"].dtype == np.float64
+    result = kw.run_node("expression", {"a": X}, {"expression": "np.floor(np.pi * a)"})
+    assert result["out"][0].tolist() == [0, 3, 6, 9]
