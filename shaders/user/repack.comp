@@ -38,7 +38,7 @@ void main() {
 {% set made = "uint" if after == "bool" else after %}
     case {{ loop.index0 }}u: {
         {{ given }} value = {{ load[before] }};
-        {{ made }} result = {{ made }}(value);
+        {{ made }} result = {{ "kw_widen" if (given, made) == ("int", "int64_t") else made }}(value);
 {% if made in ("float", "double") %}
 {% if given == "double" and made == "float" %}
         if (isinf(result) && !isinf(value)) atomicAdd(faults[0], 1u);

@@ -197,4 +197,6 @@ def conversion(source: DType, target: DType) -> str:
         return f"vec2(float({value}), 0.0)"
     if source.kind in "fc" and target.kind in "iu":
         return f"kw_to_{target.name}({value})"
+    if source == INT32 and target.kind in "iu" and target.itemsize == 8:
+        return f"{name}(kw_widen({value}))"
     return f"{name}({value})"

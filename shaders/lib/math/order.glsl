@@ -68,7 +68,9 @@ uint64_t kw_max(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+#include "lib/math/widen.glsl"
+
 int64_t kw_sign(int64_t x) {
-    return int64_t(int(x > 0l) - int(x < 0l));
+    return kw_widen(int(x > 0l) - int(x < 0l));
 }
 #endif

@@ -127,3 +127,34 @@ def test_the_largest_floats_divide():
 def test_a_negative_power_of_an_integer_is_its_whole_part():
     inputs = {"a": np.array([1, -1, -1, 2, 0], "i4"), "b": np.array([-3, -3, -2, -1, -1], "i4")}
     assert run("math", inputs, {"op": "pow"})["out"].tolist() == [1, -1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide"),
+    [("int32", "int64"), ("uint32", "int64"), ("int32", "uint64"), ("uint32", "uint64")],
+)
+def test_integers_that_are_widened_in_the_same_launch(narrow, wide):
+    a, b = (g.ravel() for g in np.meshgrid(special(np.dtype(narrow)), special(np.dtype(wide))))
+    graph = kw.Graph()
+    wires, arrays = add_inputs(graph, {"a": a, "b": b})
+    expected = {}
+    for op, about in OPERATIONS.items():
+        orders = {1: ["a"], 2: ["ab", "ba"], 3: ["baa"]}[about.arity]
+        for order in orders if takes(op, np.dtype(wide)) and op != "pow" else ():
+            # A cast with one reader always fuses into it.
+            ports = wires | {"a": graph.add("cast", {"x": wires["a"]}, {"dtype": wide})}
+            node = graph.add(
+                "math", dict(zip("abc", map(ports.get, order), strict=False)), {"op": op}
+            )
+            operands = [a.astype(wide) if name == "a" else b for name in order]
+            with np.errstate(all="ignore"):
+                expected[graph.add("output", {"x": node}, id=f"{op} {order}")] = about.twin(
+                    *operands
+                )
+    result = graph.run(arrays)
+    assert [id for id, values in expected.items() if (result[id] != values).any()] == []
+
+
+def test_the_sign_of_an_int64_can_be_compared_in_the_same_launch():
+    a = np.int64([-5, 3, 0])
+    assert_same(run("expression", {"a": a}, {"expression": "a // sign(sign(a))"})["out"], abs(a))

@@ -123,6 +123,7 @@ def test_a_wired_uniform_is_packed_on_the_device():
         ("float", np.array([1, -7], np.int64)),
         ("uint", np.array([0.0, 3e9], np.float32)),
         ("int64_t", np.array([2**32 - 1], np.uint32)),
+        ("int64_t", np.array([-3, 5], np.int32)),
         ("double", np.array([True, False])),
         ("bool", np.array([0, 1])),
     ],
