@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from kernelwire.dtypes import COMPLEX64, FLOAT64, UINT64, Array
-from kernelwire.errors import DispatchError, NodeError
+from kernelwire.errors import NodeError
 from kernelwire.kernel import (
     Buffer,
     Term,
@@ -22,6 +22,7 @@ from kernelwire.kernel import (
 )
 
 from ..buffer.shapes import Integers, counted
+from .plain import plain
 from .radices import is_smooth, smooth_above
 from .stockham import stockham
 
@@ -32,27 +33,27 @@ def reference(x: Array, axes: Any, inverse: bool) -> Array:
 
 
 @node(reference=reference, examples=[{}, {"axes": [-1], "inverse": True}])
-def fft(x: Buffer, axes: Integers | None = None, inverse: bool = False) -> Term:
+def fft(x: Buffer, axes: Integers | None = None, inverse: bool = False) -> Term | Buffer:
     """The discrete Fourier transform, as `np.fft.fftn`, in complex64.
 
-    Any length works. Those with no prime factor above 13 are several times quicker.
+    Any length works. Those with no prime factor above 13 are several times quicker. A dispatch
+    setting gives each stage a launch of its own, which is slower.
 
     Args:
         x: Real or complex numbers.
         axes: The axes to transform; by default all but a picture's channels.
         inverse: Transform back, dividing by the number of points, as `np.fft.ifftn`.
     """
-    if has_setting():
-        raise DispatchError(
-            "the threads of a transform trade points, so their groups follow from the length. "
-            "Use the mode auto."
-        )
-    out = term(x, COMPLEX64)
+    out: Term | Buffer = term(x, COMPLEX64)
     for axis in counted(range(len(x.space))[::-1] if axes is None else axes, x.ndim):
         length = x.shape[axis]
         if not length:
             raise NodeError(f"axis {axis} of {x.describe()} has no points to transform.")
-        if x.size and length > 1:
+        if not x.size or length == 1:
+            continue
+        if has_setting() and is_smooth(length):
+            out = plain(out, axis, inverse)
+        else:
             lines = reshaped(out, (prod(x.shape[:axis]), length, strides(x.shape)[axis]))
             transform = stockham if is_smooth(length) else _bluestein
             out = reshaped(transform(lines, inverse), x.shape, x.channels)

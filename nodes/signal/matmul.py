@@ -40,7 +40,7 @@ def reference(a: Array, b: Array) -> Array:
 
 
 @node(reference=reference)
-def matmul(a: Buffer, b: Buffer) -> Term:
+def matmul(a: Buffer, b: Buffer) -> Term | Buffer:
     """The matrix product `a @ b`.
 
     Axes before the last two are stacks of matrices, which broadcast. So a picture times a 3×3
@@ -70,7 +70,7 @@ def matmul(a: Buffer, b: Buffer) -> Term:
     return _product(reshaped(term(a, dtype), left), reshaped(term(b, dtype), right), form, True)
 
 
-def _product(a: Term, b: Term, form: Form, main: bool) -> Term:
+def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
     (rows, depth), columns = a.shape[-2:], b.shape[-1]
     stack = common_shape(a.shape[:-2], b.shape[:-2])
     governed = main and has_setting()
@@ -105,5 +105,5 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Term:
         sums=New(sums, fused=True),
     )
     if slices == 1:
-        return term(out)
+        return out
     return _product(broadcast(term(1, form.dtype), (1, slices)), term(out), form, False)

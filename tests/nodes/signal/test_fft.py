@@ -71,9 +71,20 @@ def test_empty_arrays():
         run("fft", {"x": sample((0, 4))})
 
 
-def test_a_dispatch_setting_is_refused_with_the_reason():
-    with pytest.raises(kw.KernelwireError, match="follow from the length"):
-        run("fft", {"x": sample(8)}, dispatch={"local": [4]})
+@pytest.mark.parametrize(
+    ("shape", "inverse", "dispatch", "groups"),
+    [
+        ((6, 40), False, {"mode": "cover", "local": [16, 4]}, (3, 2, 1)),
+        ((17, 3), True, {"mode": "element_count", "local": [8]}, (3, 1, 1)),
+        ((1024,), True, {"local": [32], "per_thread": 4}, (8, 1, 1)),
+    ],
+)
+def test_it_follows_a_dispatch_setting(shape, inverse, dispatch, groups):
+    x = sample(shape, "complex64", special=False)
+    result = run("fft", {"x": x}, {"inverse": inverse}, dispatch)
+    expected = (np.fft.ifftn if inverse else np.fft.fftn)(x.astype(np.complex128))
+    assert abs(result["out"] - expected).max() <= 1e-6 * abs(expected).max()
+    assert (result.launches[-1].groups, result.warnings) == (groups, [])
 
 
 def test_every_smooth_length_splits_within_the_limit():

@@ -65,3 +65,9 @@ def test_a_matrix_mixes_channels():
 def test_sizes_that_do_not_meet_are_named():
     with pytest.raises(kw.KernelwireError, match=r"rows of a have 3 .* columns of b have 2"):
         run("matmul", {"a": whole((2, 3), 0), "b": whole((2, 3), 1)})
+
+
+def test_a_dispatch_setting_adds_no_launch():
+    a = np.ones((3, 3), np.float32)
+    result = kw.run_node("matmul", {"a": a, "b": a}, dispatch={"local": [4]})
+    assert [launch.groups for launch in result.launches] == [(3, 1, 1)]
