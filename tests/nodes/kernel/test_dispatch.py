@@ -38,13 +38,15 @@ def test_too_few_threads_are_warned_of(run):
     result = run(Y, FILL, outputs=sized(20), dispatch={"mode": "manual", "groups": 2})
     assert_array_equal(result["y"], [8] * 16 + [0] * 4)
     assert "16 threads are fewer than the 20 elements of y" in result.warnings[0]
-    histogram = run(
-        Y + "readonly buffer X { uint x[]; };",
-        "atomicAdd(y[x[i]], 1u);",
-        {"x": [0] * 16},
-        outputs=sized(2),
-    )
-    assert "16 elements of x" in histogram.warnings[0]
+
+
+@pytest.mark.parametrize("bins", ["y[]", "y[3]"])
+def test_a_histogram_has_a_thread_for_each_value(run, bins):
+    declarations = f"buffer Y {{ uint {bins}; }}; readonly buffer X {{ uint x[]; }};"
+    inputs = {"y": [0, 0, 1], "x": np.arange(64) % 3}
+    result = run(declarations, "atomicAdd(y[x[i]], 1u);", inputs)
+    assert_array_equal(result["y"], [22, 21, 22])
+    assert result.warnings == []
 
 
 def test_shared_memory_is_sized_for_each_run_or_holds_the_local_size(run):
