@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from math import pi
+from functools import partial
+from math import inf, nan, pi
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,8 @@ KNOWN = {
     "height": "Unless wired, the number of rows.",
     "depth": "Unless wired, the number of slices.",
     "pi": "Unless wired, 3.14159….",
+    "nan": "Unless wired, NaN.",
+    "inf": "Unless wired, infinity.",
 }
 _GROWING: dict[str, Callable[[int, int], Any]] = {
     "add": operator.add,
@@ -49,6 +52,12 @@ _GROWING: dict[str, Callable[[int, int], Any]] = {
     "multiply": operator.mul,
     "pow": operator.pow,
     "shift_left": operator.lshift,
+}
+_BITWISE = {
+    "and": ("&", "Write `and`, or put each comparison in brackets."),
+    "or": ("|", "Write `or`, or put each comparison in brackets."),
+    "xor": ("^", "A power is written **."),
+    "not": ("~", "Write `not`, or put the comparison in brackets."),
 }
 
 
@@ -58,7 +67,7 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
 
 
 def _known(index: Any, form: Form) -> dict[str, Any]:
-    return dict(zip(KNOWN, (index, form.size, *form.grid, pi), strict=True))
+    return dict(zip(KNOWN, (index, form.size, *form.grid, pi, nan, inf), strict=True))
 
 
 def _holds(dtype: np.dtype[Any], number: Number) -> bool:
@@ -105,7 +114,11 @@ def _exactly(op: str, a: int, b: int) -> Number:
         raise NodeError(f"{op}({a}, {b}) gives no number that a buffer can hold.") from None
 
 
-def _call(op: str, operands: list[Any]) -> Operand:
+def _call(text: str, op: str, operands: list[Any]) -> Operand:
+    # `a > 0 & b < 1` and `a ^ 2` would run, on the floats' truth, and not mean what they seem to.
+    sign, advice = _BITWISE.get(op, (None, ""))
+    if sign and sign in text and any(term(operand).dtype.kind in "fc" for operand in operands):
+        raise NodeError(f"{sign} takes integers or booleans, not floats. {advice}")
     # In NumPy's int64, 10 ** 20 would wrap around.
     if op in _GROWING and [type(operand) for operand in operands] == [int, int]:
         return _exactly(op, *operands)
@@ -137,7 +150,7 @@ def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buff
             outside = constant(admit(cval, whole.dtype))
         return shifted(whole, part.offsets, mode, outside)
 
-    return term(fold(parse(text), name, _call))
+    return term(fold(parse(text), name, partial(_call, text)))
 
 
 @node(ports=_ports, reference=reference, examples=[{"expression": "where(a > 0, sqrt(a), a % 3)"}])
@@ -147,8 +160,8 @@ def expression(inputs: Inputs, expression: Code = "a + b") -> Term:
     Args:
         expression: Python's syntax over the operations of `math`, such as
             `where(a > t, sqrt(a), b % 3)`. `and`, `or`, `not`, `if` and chained comparisons work
-            on each element. `index`, `n`, `width`, `height`, `depth` and `pi` are known unless
-            wired.
+            on each element. `index`, `n`, `width`, `height`, `depth`, `pi`, `nan` and `inf` are
+            known unless wired.
     """
     return _evaluated(expression, inputs, None, 0)
 

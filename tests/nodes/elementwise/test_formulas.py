@@ -136,3 +136,15 @@ def test_fusing_changes_no_bit():
 def test_refusals(kind, inputs, params, cause):
     with pytest.raises(kw.KernelwireError, match=cause):
         run(kind, inputs, params)
+
+
+@pytest.mark.parametrize("text", ["a ^ 2", "a > 0 & a < 1", "a < 0 | a > 1", "~a > 0"])
+def test_bitwise_operators_refuse_floats_as_numpy_does(text):
+    with pytest.raises(kw.KernelwireError, match="takes integers or booleans, not floats"):
+        run("expression", {"a": sample(4)}, {"expression": text})
+
+
+def test_nan_and_inf_are_known():
+    params = {"expression": "where((a > 0) & (a < inf), -inf, nan)"}
+    result = run("expression", {"a": np.float32([1, -1, np.inf])}, params)
+    assert_same(result["out"], np.float32([-np.inf, np.nan, np.nan]))
