@@ -1,6 +1,6 @@
 import numpy as np
 
-from kernelwire.dtypes import Array, DTypeName
+from kernelwire.dtypes import FLOAT64, Array, DTypeName
 from kernelwire.kernel import Operand, Term, node, term
 
 
@@ -26,4 +26,5 @@ def cast(x: Operand, dtype: DTypeName = "float32") -> Term:
         x: The numbers.
         dtype: Their new type.
     """
-    return term(term(x), np.dtype(dtype))
+    # A bare number has all of its digits until it is cast.
+    return term(term(x, FLOAT64 if isinstance(x, float) else None), np.dtype(dtype))

@@ -1,6 +1,7 @@
 """`concatenate` and `stack`."""
 
 from collections.abc import Mapping
+from math import prod
 from typing import TypeVar
 
 import numpy as np
@@ -48,6 +49,11 @@ def _axes(terms: dict[str, Term], dtype: DType) -> int:
     return next(iter(terms.values())).ndim - bool(dtype.names)
 
 
+def _flat(part: Term, dtype: DType) -> Term:
+    words = part.shape[-1:] if dtype.names else ()
+    return reshaped(part, (part.size // prod(words), *words), bool(words))
+
+
 def _misfit(terms: dict[str, Term], dtype: DType, need: str) -> NodeError:
     end = -1 if dtype.names else None
     shapes = ", ".join(f"{name} is {describe(part.shape[:end])}" for name, part in terms.items())
@@ -62,13 +68,16 @@ def _arrays(parts: dict[str, Array]) -> list[Array]:
 
 
 @node(reference=lambda axis, **parts: np.concatenate(_arrays(parts), axis), examples=AXES)
-def concatenate(parts: Inputs, axis: int = 0) -> Buffer:
+def concatenate(parts: Inputs, axis: int | None = 0) -> Buffer:
     """Join the inputs a, b, … end to end, in the order of their names, as `np.concatenate`.
 
     Args:
-        axis: The axis along which they meet. Their other axes must agree.
+        axis: The axis along which they meet. Their other axes must agree. With null, they are
+            flattened first.
     """
     terms, dtype = _alike(parts)
+    if axis is None:
+        axis, terms = 0, {name: _flat(part, dtype) for name, part in terms.items()}
     if not _axes(terms, dtype):
         raise NodeError("single numbers have no axis to meet along. `stack` joins them.")
     (axis,) = counted([axis], _axes(terms, dtype))

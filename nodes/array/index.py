@@ -30,7 +30,7 @@ def parse_index(text: str) -> tuple[Item, ...]:
 
 def _is_list(text: str) -> bool:
     """Whether it could mean a list of rows, as "[0, 2]" does, rather than one index an axis."""
-    return "," in text and not any(mark in text for mark in (":", "...", "None"))
+    return "," in text and not any(mark in text for mark in (":", "...", "None", "newaxis"))
 
 
 def _item(part: ast.expr) -> Item:
@@ -44,10 +44,12 @@ def _item(part: ast.expr) -> Item:
 
 def _number(part: ast.expr) -> int | None:
     match part:
-        case ast.Constant(value=None):
+        case ast.Constant(value=None) | ast.Attribute(attr="newaxis") | ast.Name(id="newaxis"):
             return None
         case ast.Constant(value=int() as value) if not isinstance(value, bool):
             return value
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() as value)):
             return -value
+        case ast.UnaryOp(op=ast.UAdd(), operand=ast.Constant() as operand):
+            return _number(operand)
     raise ValueError

@@ -37,7 +37,7 @@ def constant_(value: Any = 0.0, dtype: DTypeName | None = None) -> Buffer:
 )
 def fill(
     shape: Sizes = (256, 256),
-    value: bool | int | float | list[Any] | Buffer = 0.0,
+    value: bool | int | float | list[Any] | dict[str, Any] | Buffer = 0.0,
     dtype: DTypeName | None = None,
 ) -> Term:
     """One value everywhere, as `np.full`.

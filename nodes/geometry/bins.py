@@ -13,10 +13,10 @@ from kernelwire.kernel.algorithms.histogram import histogram
 def bins_of(points: Buffer, grid: Shape, range: Any) -> Buffer:
     """The flat position of each of N×D points in the grid, or -1 for one outside."""
     count, axes = points.shape
-    # NumPy works the edges out in float64, unless it takes the range from float32 points.
-    real = FLOAT32 if range is None and points.dtype == FLOAT32 else FLOAT64
     flat, inside = term(0, INT32), term(True)
     for axis, (size, ends) in enumerate(zip(grid, _ends(range, axes), strict=True)):
+        # NumPy works the edges out in float64, unless it takes the range from float32 points.
+        real = FLOAT32 if ends is None and points.dtype == FLOAT32 else FLOAT64
         x = term(strided(points, (count,), [axes], axis), real)
         # Nothing reads the counts, so only the edges are computed.
         own, within = _along(x, histogram(x, size, ends)[1])
@@ -27,6 +27,9 @@ def bins_of(points: Buffer, grid: Shape, range: Any) -> Buffer:
 def _ends(range: Any, axes: int) -> list[list[Operand] | None]:
     if range is None:
         return [None] * axes
+    if isinstance(range, list) and None in range:
+        pairs = _ends([pair or (0, 1) for pair in range], axes)
+        return [None if own is None else pair for own, pair in zip(range, pairs, strict=True)]
     given = range if isinstance(range, Buffer) else np.array(range, FLOAT64)
     if given.shape not in ((2,), (axes, 2)):
         raise NodeError(f"range needs [low, high] for each of {axes} axes, or one pair for all.")

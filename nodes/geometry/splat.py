@@ -30,7 +30,7 @@ Ends: TypeAlias = tuple[float, float]
 
 def reference(points: Array, shape: Sizes, range: Any, values: Any = None) -> Array:
     rows = points.reshape(len(points), *points.shape[1:] or (1,))
-    ends = range and np.broadcast_to(range, (rows.shape[1], 2)).tolist()
+    ends = [range] * rows.shape[1] if isinstance(range, tuple) else range
     bins = np.broadcast_to(shape, rows.shape[1])
     if np.ndim(values) == 2:
         return np.stack([reference(points, shape, range, column) for column in values.T], axis=-1)
@@ -43,7 +43,7 @@ def splat(
     points: Buffer,
     values: Operand | None = None,
     shape: Sizes = (10,),
-    range: Ends | list[Ends] | Buffer | None = None,
+    range: Ends | list[Ends | None] | Buffer | None = None,
 ) -> Term | Buffer:
     """Add up points in the bins of a grid, as `np.histogramdd` with weights.
 
@@ -54,7 +54,8 @@ def splat(
         values: What each point adds, by default 1. N×C values give a picture with C channels.
         shape: The bins along each axis, or one number for all.
         range: [low, high] for each axis, or one pair for all. Points outside it, and NaN, are
-            left out, and the last bin includes its upper edge. By default it spans the points.
+            left out, and the last bin includes its upper edge. By default, or where a pair is
+            null, it spans the points.
     """
     if points.ndim not in (1, 2) or 0 in points.shape[1:] or points.dtype.kind not in "biuf":
         raise NodeError(f"points must be N×D real numbers, not {points.describe()}.")

@@ -1,4 +1,4 @@
-import warnings
+import logging
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
@@ -22,10 +22,10 @@ def _colors(name: str) -> Array:
     """The map's RGB rows, and then black for NaN."""
     import cmap
 
+    # It logs a warning for a name that several collections share, and takes Matplotlib's.
+    logging.getLogger("cmap").setLevel(logging.ERROR)
     try:
-        # It warns of names that several collections share, and takes Matplotlib's.
-        with warnings.catch_warnings(action="ignore"):
-            table = cmap.Colormap(name).lut(256)
+        table = cmap.Colormap(name).lut(256)
     except ValueError:
         names = cmap.Catalog().short_keys()
         raise NodeError(

@@ -184,3 +184,10 @@ def test_splat_weighs_and_leaves_out_what_is_outside(values):
 def test_splat_refuses(inputs, params, words):
     with pytest.raises(kw.KernelwireError, match=words):
         run("splat", inputs, params)
+
+
+def test_splat_spans_the_points_on_an_axis_with_no_range():
+    points = np.random.default_rng(0).normal(size=(500, 2)).astype(np.float32)
+    params = {"shape": [3, 4], "range": [None, [0, 1]]}
+    expected = np.histogramdd(points, params["shape"], params["range"])[0]
+    np.testing.assert_array_equal(run("splat", {"points": points}, params)["out"], expected)

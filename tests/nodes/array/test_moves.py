@@ -196,3 +196,18 @@ def test_parts_that_do_not_fit_are_named(kind):
         run(kind, {"a": sample((2, 3)), "b": sample((2, 4))})
     with pytest.raises(kw.KernelwireError, match="same fields"):
         run(kind, {"a": sample(2, ROW), "b": sample(2)})
+
+
+@pytest.mark.parametrize(("number", "dtype"), [(0.1, "float64"), (16_777_217.0, "int32")])
+def test_a_bare_number_keeps_its_digits_until_it_is_cast(number, dtype):
+    assert_same(run("cast", {"x": number}, {"dtype": dtype})["out"], np.array(number).astype(dtype))
+
+
+def test_an_index_is_read_as_numpy_users_write_it():
+    x = sample((3, 4))
+    assert_same(run("slice", {"x": x}, {"index": "[+1, np.newaxis]"})["out"], x[1, None])
+
+
+@pytest.mark.parametrize("dtype", ["float32", ROW])
+def test_concatenate_with_no_axis_flattens(dtype):
+    agrees("concatenate", {"a": sample((2, 3), dtype), "b": sample(4, dtype, 1)}, {"axis": None})

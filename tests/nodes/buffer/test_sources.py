@@ -103,3 +103,8 @@ def test_a_shape_can_be_wired():
 def test_refusals(kind, params, cause):
     with pytest.raises(kw.KernelwireError, match=cause):
         run(kind, params=params)
+
+
+def test_fill_takes_a_typed_value():
+    params = {"shape": 2, "value": {"value": 3, "dtype": "uint32"}}
+    assert_same(run("fill", params=params)["out"], np.uint32([3, 3]))

@@ -101,3 +101,9 @@ def test_settings(photo, dispatch):
 def test_refusals(kind, x, params, cause):
     with pytest.raises(kw.KernelwireError, match=cause):
         run(kind, {"x": x}, params)
+
+
+def test_a_colour_map_that_several_collections_have_is_matplotlibs_and_logs_nothing(caplog):
+    colors = run("colormap", {"x": np.float32([0, 1])}, {"name": "RdBu"})["out"]
+    np.testing.assert_allclose(colors * 255, [[103, 0, 31], [5, 48, 97]], atol=1e-3)
+    assert not caplog.records
