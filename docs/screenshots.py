@@ -93,9 +93,10 @@ def retake_guide():
         opened.key("ctrl+z", "ctrl+z", "Home")
         opened.settle()
         opened.wheel("middle(viewer.views['picture'].surface.item)", 18)
-        opened.click("within(dock.code.view.surface, (700, 6 + 17 * 10.5))")
-        opened.type(" + tint;")
+        opened.click("within(dock.code.view.surface, (700, 6 + 17 * 11.5))")
+        opened.type(" color *= tint;")
         opened.settle()
+        opened.key("Escape", "Home")
         opened.move((1100, 560))
         keep(opened, "editor-code")
 

@@ -66,12 +66,12 @@ class App:
             offers=templates.offers(),
         )
         self._canvas_region = kit.region(self.root)
-        dpg.bind_item_theme(self._canvas_region, kit.styles.clear)
+        dpg.bind_item_theme(self._canvas_region, kit.styles.canvas)
         self.canvas.build(self._canvas_region)
         self.inspector = Inspector(desk, self.root, self.open_param)
         self.viewer = Viewer(desk, self.root)
         self.dock = Dock(desk, self.root, self.canvas.actions.reveal, self.new_kernel)
-        self.start = StartPage(kit, self.root, self.documents)
+        self.start = StartPage(kit, self.root, self.documents, self.toggle_start)
         self.top, self.status = TopBar(desk, self.root, commands(self)), StatusBar(desk, self.root)
         self._grip = dpg.draw_rectangle(
             (0, 0), (0, 0), fill=colors.ACCENT, color=colors.CLEAR, parent=self.root
@@ -97,7 +97,6 @@ class App:
             y_pos=(down - height) // 2,
             min_width=860,
             min_height=500,
-            clear_color=colors.CANVAS,
             disable_close=True,
             # The pacer keeps time, and can be woken by the worker.
             vsync=False,
@@ -129,7 +128,7 @@ class App:
                 active = self.canvas.animating or self.dock.code.pending
                 if active or now - desk.kit.input.last < pacing.ATTENTION:
                     period = pacing.BUSY if desk.live.is_about_to_answer else pacing.BRISK
-                if pacer.rest(period, desk.live.has_news):
+                if pacer.rest(period, desk.live.has_news, steady=desk.live.playing):
                     desk.kit.input.last = time.monotonic()
         finally:
             if self.is_open:
@@ -141,7 +140,7 @@ class App:
 
     def frame(self) -> None:
         live = self.desk.live
-        # An edit starts to run before anything is drawn, and the panels then ask for what they need.
+        # An edit starts to run before anything is drawn, and the panels then ask for more.
         parts = self._take_input, live.send, live.receive, self._draw, live.send
         for part in (*parts, self.documents.autosave):
             with self._guarded():
@@ -224,6 +223,13 @@ class App:
 
         self.dock.code.flush()
         self.documents.leave(close)
+
+    def leave(self) -> None:
+        """Go out of the large viewer, or else of the entered body."""
+        if self.layout.viewer_fills:
+            self.layout.viewer_fills = False
+        else:
+            self.canvas.actions.leave()
 
     def toggle_start(self) -> None:
         self.at_start, self.desk.live.playing = not self.at_start, False

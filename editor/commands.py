@@ -93,7 +93,9 @@ def _node(app: "App") -> list[Command]:
         chosen("Group into a loop", actions.loop, "Ctrl+Shift+G"),
         chosen("Ungroup", actions.ungroup, "Ctrl+Alt+G"),
         chosen("Enter", actions.enter, "Enter"),
-        command("Leave", actions.leave, "Escape", enabled=lambda: app.shows_canvas and state.path),
+        command(
+            "Leave", app.leave, "Escape", enabled=lambda: state.path or app.layout.viewer_fills
+        ),
     ]
 
 

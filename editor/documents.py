@@ -8,6 +8,7 @@ from pathlib import Path
 from kernelwire import graph
 from kernelwire.errors import KernelwireError
 from kernelwire.graph import Document
+from kernelwire.kernel.trace import Stamp, stamp
 
 from .desk import Desk
 from .dialogs.dialog import Action, Dialog
@@ -45,6 +46,8 @@ class Documents:
 
     def __init__(self, desk: Desk, settings: Settings, on_load: Callable[[], None]) -> None:
         self.desk, self.settings, self._on_load = desk, settings, on_load
+        self.is_open = False
+        self._stamp: Stamp = None
         self._autosave = recovery.Autosave()
         self._output_folder: Path | None = None
 
@@ -104,7 +107,18 @@ class Documents:
         path = self.desk.state.root.path
         if path is None:
             self.save_as(then)
-            return
+        elif path.is_file() and stamp(path) != self._stamp:
+            text = f"Another program or window has written {path.name} since it was opened here."
+            buttons = {
+                "Save as…": partial(self.save_as, then),
+                "Replace": partial(self._write, path, then),
+                "Cancel": None,
+            }
+            self.desk.dialogs.show(Dialog("The file has changed", text, buttons))
+        else:
+            self._write_or_tell(path, then)
+
+    def _write_or_tell(self, path: Path, then: Action) -> None:
         try:
             self._write(path, then)
         except KernelwireError as error:
@@ -175,11 +189,13 @@ class Documents:
     def _load(self, document: Document, dirty: bool = False) -> None:
         self.desk.state.load(document, dirty=dirty)
         self.desk.drafts.unsaved, self._output_folder = {}, None
+        self.is_open, self._stamp = True, stamp(document.path) if document.path else None
         self._on_load()
 
     def _write(self, path: Path, then: Action) -> None:
         state = self.desk.state
         state.mark_saved(graph.save(state.root, path))
+        self._stamp = stamp(path)
         self.settings.remember(path.absolute())
         self.desk.messages.say(f"Saved {path}.")
         save_drafts(self.desk, then)

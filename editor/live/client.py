@@ -25,7 +25,7 @@ from .engine import Answer, Source
 from .looking.questions import Question
 from .snapshot import Snapshot
 
-# Seconds within which a job is prompt, after which it is slow, and between looks at the graph's files.
+# Seconds within which a job is prompt and after which it is slow, and between looks at files.
 PROMPT, SLOW = 0.1, 0.3
 WATCH_INTERVAL = 0.25
 

@@ -115,7 +115,7 @@ def painted(laid: Coverage, picture: Array | None) -> Array:
             np.minimum((places * length).astype(int), length - 1)
             for places, length in zip((laid.down, laid.across), picture.shape, strict=False)
         )
-        shown = np.array([0, 0.6, 0, 0.3], np.float32)[laid.kinds][..., None]
+        shown = np.array([0, 0.5, 0, 0.25], np.float32)[laid.kinds][..., None]
         pixels[..., :3] += (picture[rows][:, columns, :3] - pixels[..., :3]) * shown
     # Stripes tell the uncovered from the idle without their colours.
     stripes = np.add.outer(*map(np.arange, laid.kinds.shape)) % 8 < 3
@@ -123,7 +123,7 @@ def painted(laid: Coverage, picture: Array | None) -> Array:
     lines = np.diff(laid.cells, axis=0, prepend=-1) != 0
     lines |= np.diff(laid.cells, axis=1, prepend=-1) != 0
     working = lines & (laid.kinds == WORKING)
-    pixels[working] += (colors.ACCENT - pixels[working]) * 0.75
+    pixels[working] += (colors.ACCENT - pixels[working]) * 0.85
     pixels[lines & (laid.kinds == IDLE), :3] *= 0.6
     return pixels.astype(np.uint8)
 

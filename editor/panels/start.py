@@ -13,11 +13,13 @@ from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
+from ..dialogs.dialog import Action
 from ..documents import Documents
 from ..thumbnails import Box
 from ..widgets.kit import Kit, place
 from ..widgets.surface import Surface, contains
 
+BACK = "Back to the graph"
 PICTURES = colors.ASSETS / "examples"
 # The proportions of the pictures, and at scale 1 the widths of the left column and of a card.
 PICTURE_SIZE = 320, 180
@@ -47,8 +49,9 @@ def _examples() -> list[Example]:
 class StartPage:
     """`targets` has the box of everything that can be clicked: a name, or a file to open."""
 
-    def __init__(self, kit: Kit, parent: int, documents: Documents) -> None:
+    def __init__(self, kit: Kit, parent: int, documents: Documents, back: Action) -> None:
         self.kit, self.documents = kit, documents
+        self._actions = {"New graph": documents.new, "Open…": documents.choose, BACK: back}
         self.region = kit.region(parent, scrolls=True)
         dpg.bind_item_theme(self.region, kit.styles.well)
         self.surface = Surface(kit, self.region)
@@ -71,7 +74,9 @@ class StartPage:
         pitch = card * PICTURE_SIZE[1] / PICTURE_SIZE[0] + px(34 + GAP)
         height = px(70) + -(-len(self._examples) // columns) * pitch
         top = max((box[3] - box[1] - height) / 2.5, 0)
-        if surface.fresh(width, max(top + height, px(520)), documents.settings.recent):
+        if surface.fresh(
+            width, max(top + height, px(600)), documents.settings.recent, documents.is_open
+        ):
             self.targets = {}
             self._draw_files(left, top + px(48))
             left += px(LEFT + 2 * GAP)
@@ -95,7 +100,7 @@ class StartPage:
         if isinstance(over, Path) and self.kit.input.clicked:
             documents.open(over)
         elif over and self.kit.input.clicked:
-            documents.new() if over == "New graph" else documents.choose()
+            self._actions[over]()
         return next((example for example in self._examples if example.path == over), None)
 
     def _draw_files(self, left: float, y: float) -> None:
@@ -104,7 +109,8 @@ class StartPage:
         surface.text((left, y), "Kernelwire", font=theme.title)
         surface.text((left, y + px(30)), "Wire kernels. Watch every dispatch.", colors.MUTED)
         y += px(62)
-        for label, keys in (("New graph", "Ctrl+N"), ("Open…", "Ctrl+O")):
+        buttons = [("New graph", "Ctrl+N"), ("Open…", "Ctrl+O")]
+        for label, keys in buttons + [(BACK, "Ctrl+Shift+O")] * self.documents.is_open:
             self.targets[label] = left, y, right, y + px(34)
             surface.box(self.targets[label], colors.NODE, round=4)
             surface.text((left + pad, y + px(17)), label)

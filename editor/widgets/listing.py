@@ -75,7 +75,9 @@ class Listing:
                 if is_chosen or index == over:
                     fill = faded(colors.ACCENT_FILL, 0.55) if is_chosen else colors.NODE
                     surface.box((0, top, width, top + step), fill)
-                self._draw_row(rows[index].cells, top, self._font)
+                self._draw_row(
+                    _lit(rows[index]) if is_chosen else rows[index].cells, top, self._font
+                )
             if not rows:
                 surface.notice(empty)
             elif self._titles:
@@ -111,3 +113,9 @@ class Listing:
                     at, cell.text, cell.color, font, width=width - 2 * pad, align=column.align
                 )
             x += width
+
+
+def _lit(row: Row) -> list[Cell]:
+    """The cells in colours that can be read on the selection."""
+    brighter = {colors.FAINT: colors.MUTED, colors.MUTED: colors.TEXT}
+    return [cell._replace(color=brighter.get(cell.color, cell.color)) for cell in row.cells]

@@ -21,8 +21,12 @@ class Pacer:
         self._wait = getattr(ctypes.CDLL(_dearpygui.__file__), "glfwWaitEventsTimeout", None)
         self._frame = time.monotonic()
 
-    def rest(self, period: float, has_news: Callable[[], bool]) -> bool:
-        """Wait until `period` after the last frame, or for news or input. True if input came."""
+    def rest(self, period: float, has_news: Callable[[], bool], steady: bool) -> bool:
+        """Wait until `period` after the last frame, or for news or input. True if input came.
+
+        While `steady`, news does not bring a frame sooner than a screen could show it.
+        """
+        time.sleep(max(self._frame + BRISK * steady - time.monotonic(), 0))
         end, roused = self._frame + (period if self._wait else min(period, BUSY)), False
         piece = 0.1 if period > BUSY else 0.003
         while (now := time.monotonic()) < end and not has_news():

@@ -89,6 +89,7 @@ class Styles:
         )
         self.well = self._make({"ChildBg": colors.WELL})
         self.panel = self._make({"ChildBg": colors.PANEL})
+        self.canvas = self._make({"ChildBg": colors.CANVAS})
         self.clear = self._make({"ChildBg": colors.CLEAR})
         self.dim = self._make({"WindowBg": (0, 0, 0, 150)})
         self.card = self._make(

@@ -10,7 +10,8 @@ void main() {
     for (int row = int(kw_global_id.x); row < rows; row += stride) {
         double value = number_at(offset + row * steps.x + lane * steps.y);
         if (is_finite(value) && value >= low && value <= high) {
-            atomicAdd(own[min(int((value - low) / (high - low) * double(bins)), bins - 1)], 1u);
+            int bin = int((value - low) / (high - low) * double(bins));
+            atomicAdd(own[clamp(bin, 0, bins - 1)], 1u);
         }
     }
     barrier();

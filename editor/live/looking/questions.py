@@ -4,13 +4,13 @@ A value may change its shape while a question is on its way, so each keeps to wh
 """
 
 from dataclasses import dataclass, replace
-from math import cos, sin
+from math import ceil, cos, floor, sin
 from typing import Protocol
 
 import numpy as np
 
 from kernelwire.dtypes import UINT32, Array, Shape, stored
-from kernelwire.kernel import Form
+from kernelwire.kernel import Form, ceil_div
 from kernelwire.kernel.buffer import promised
 
 from . import kernels
@@ -103,11 +103,14 @@ class Histogram:
     def answer(self, view: Strided, whole: Survey) -> Array:
         low, high = sorted(self.bounds or whole.bounds)
         bins = kernels.MOST_BINS
-        if view.dtype.kind in "biu" or low == high:
-            # Bins of whole numbers must be equally wide, or some would hold one more value.
-            width = -(-(high - low + 1) // bins)
-            bins = int(-(-(high - low + 1) // width))
-            high = low + bins * width
+        if view.dtype.kind in "biu":
+            # Each bin has as many whole numbers, and none lies on an edge for rounding to move.
+            first, values = ceil(low), max(floor(high) - ceil(low) + 1, 1)
+            width = ceil_div(values, bins)
+            bins = ceil_div(values, width)
+            low, high = first - 0.5, first - 0.5 + bins * width
+        if low == high:
+            low, high, bins = low - max(abs(low), 1) / 2, high + max(abs(low), 1) / 2, 1
         counts = kernels.count_bins(view.lanes().part(1, 0, MOST_LANES), low, high, bins)
         return np.vstack([np.linspace(low, high, bins + 1), np.pad(counts, ((0, 0), (0, 1)))])
 

@@ -92,10 +92,9 @@ def test_histograms():
     edges, *lanes = answer(Histogram((0.25, 0.75)), picture, channels=True)
     for lane, counts in enumerate(lanes):
         assert np.array_equal(counts[:-1], np.histogram(picture[..., lane], edges)[0])
-    dice = rng.integers(1, 7, 1000, np.int32)
-    edges, counts = answer(Histogram(), dice)
-    assert edges.tolist() == [1, 2, 3, 4, 5, 6, 7]
-    assert counts[:-1].tolist() == np.bincount(dice)[1:].tolist()
+    edges, counts = answer(Histogram(), np.arange(50, dtype=np.int32))
+    assert np.array_equal(edges, np.arange(51) - 0.5) and (counts[:-1] == 1).all()
+    assert answer(Histogram(), np.full(9, 1e30, np.float32))[1].tolist() == [9, 0]
 
 
 def test_points_are_in_axis_order_and_nearer_triangles_hide_others():

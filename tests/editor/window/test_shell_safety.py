@@ -63,8 +63,13 @@ def test_failed_opens_and_saves_and_writing_only_when_asked(launch, tmp_path):
     editor.until("'line 1' in dpg.get_value(dialogs._remark)")
     editor.key("Escape")
 
-    # The name is taken by a folder now, so the file cannot be replaced.
     path = tmp_path / "graph.json"
+    path.write_text("someone else's")
+    editor.key("ctrl+s")
+    editor.answer("Cancel")
+    assert path.read_text() == "someone else's"
+
+    # The name is taken by a folder now, so the file cannot be replaced.
     path.unlink()
     (path / "kept").mkdir(parents=True)
     editor.key("ctrl+s")
