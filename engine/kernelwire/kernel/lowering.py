@@ -6,6 +6,7 @@ position remembers that it is "a multiple of 4, plus k" for as long as that is t
 such positions share one vec4. That holds through broadcasts, slices and a stencil's rows.
 """
 
+import re
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
 from math import prod
@@ -16,6 +17,7 @@ from .terms import Apply, At, Axis, Constant, Index, Inside, Load, Term
 from .uniforms import Uniforms
 
 LANES = "xyzw"
+_LAST_ZERO = re.compile(r"(?<=[( ])0(\.0)?(?=\)$)")
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,7 @@ class Body:
                     operands.append((yield operand, at))
                 if term.code == "{0}":
                     return operands[0]
-                precise = "precise " if term.dtype.kind in "fc" else ""
-                return self._let(precise + GLSL_TYPES[term.dtype], term.code.format(*operands))
+                return self._applied(term, operands)
             case Index():
                 return str(self._index(term, at))
             case Inside():
@@ -100,6 +101,18 @@ class Body:
             case At():
                 return (yield term.term, Position((yield term.index, at)))
         raise TypeError(term)
+
+    def _applied(self, term: Apply, operands: list[str]) -> str:
+        if term.dtype.kind not in "fc":
+            return self._let(GLSL_TYPES[term.dtype], term.code.format(*operands))
+        # Mesa takes NaN times a zero that it can see for 0, even when precise. So a zero that the
+        # operation writes, or that an integer may turn out to be, goes through a uniform.
+        code, uniforms = term.code, self._around.uniforms
+        if len(operands) == 1 and _LAST_ZERO.search(code):
+            code = _LAST_ZERO.sub(uniforms.size(0), code)
+        if len(operands) == 1 and (source := term.operands[0].dtype).kind in "biu":
+            operands = [f"({operands[0]} | {GLSL_TYPES[source]}({uniforms.size(0)}))"]
+        return self._let(f"precise {GLSL_TYPES[term.dtype]}", code.format(*operands))
 
     def _let(self, kind: str, code: str) -> str:
         if (kind, code) not in self._names:

@@ -93,3 +93,9 @@ def test_more_inputs_than_a_launch_can_bind(size):
 def test_the_deepest_expression():
     result = kw.run_node("expression", {"a": np.arange(3)}, {"expression": "a" + " + a" * 99})
     assert result["out"].tolist() == [0, 100, 200]
+
+
+@pytest.mark.parametrize("zero", ["k ^ k", "k < k", "imag(x)", "imag(complex(x, 0)) + index"])
+def test_nan_times_a_zero_that_the_compiler_could_see(zero):
+    inputs = {"x": np.array([np.nan], np.float32), **({"k": np.array([3])} if "k" in zero else {})}
+    assert np.isnan(kw.run_node("expression", inputs, {"expression": f"({zero}) * x"})["out"])
