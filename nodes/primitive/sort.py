@@ -13,7 +13,7 @@ from kernelwire.kernel.algorithms.lines import taken_rows
 
 def reference(x: Any, values: Any = None, descending: bool = False, algorithm: str = "auto") -> Any:
     keys = np.atleast_1d(x)
-    ranked = (-keys if keys.dtype.kind == "f" else ~keys) if descending else keys
+    ranked = (-keys if keys.dtype.kind in "fc" else ~keys) if descending else keys
     order = np.argsort(ranked, kind="stable")
     picks = (*np.indices(keys.shape, sparse=True)[:-1], order)
     sorted_values = () if values is None else (np.asarray(values)[picks],)
@@ -37,8 +37,7 @@ def sort(
         x: The keys.
         values: An element or a row for each key, of an array or a table.
         descending: Put the largest first.
-        algorithm: Both give the same result. Bitonic is the quicker for lines of a few thousand
-            keys, and radix for longer ones.
+        algorithm: Both give the same result. Bitonic is the quicker for short lines.
 
     Returns:
         out: The sorted keys.

@@ -2,10 +2,9 @@
 // nearly always one, and the edges decide among those. So the counts agree exactly with the edges.
 #include "lib/math/bits.glsl"
 #define Real {{ real }}
-{% if copies %}
-#define ROOM {{ room }}
+{% if room %}
 
-shared uint tally[ROOM * {{ copies }}];
+shared uint tally[{{ room }}];
 {% endif %}
 
 Real lowest, highest;
@@ -47,9 +46,7 @@ void count(Real value) {
     int bin = floatBitsToInt(rounded) - floatBitsToInt(KW_ROUNDER);
     if (!(abs(rest) < 0.5 - doubt)) bin = searched(value);
     if (uint(bin) >= uint(bins)) return;
-{% if copies > 1 %}
-    tally[kw_local * uint(ROOM) + uint(bin)]++;
-{% elif copies %}
+{% if room %}
     atomicAdd(tally[bin], 1u);
 {% else %}
     atomicAdd(counts[2 * bin], 1u);
@@ -59,32 +56,25 @@ void count(Real value) {
 void main() {
     if (kw_group >= uint(tiles)) return;
     prepare();
-{% if copies %}
-    for (int at = int(kw_local); at < ROOM * {{ copies }}; at += KW_THREADS) tally[at] = 0u;
+{% if room %}
+    for (int at = int(kw_local); at < {{ room }}; at += KW_THREADS) tally[at] = 0u;
     barrier();
 {% endif %}
     int index = int(kw_group) * tile_length;
     int end = index + min(tile_length, line_length - index);
 {% if wide %}
-{% set stride = 4 * geometry.group_threads %}
-    // All loads of a round start before the first is needed.
-    for (; end - index >= {{ stride * batch }}; index += {{ stride * batch }}) {
-{% for k in range(batch) %}
-        {{ wide }} four{{ k }} = load4_x(index + 4 * int(kw_local) + {{ stride * k }});
-{% endfor %}
-{% for k in range(batch) %}
+    for (; end - index >= 4 * KW_THREADS; index += 4 * KW_THREADS) {
+        {{ wide }} four = load4_x(index + 4 * int(kw_local));
 {% for lane in "xyzw" %}
-        count(Real(four{{ k }}.{{ lane }}));
-{% endfor %}
+        count(Real(four.{{ lane }}));
 {% endfor %}
     }
 {% endif %}
     for (index += int(kw_local); index < end; index += KW_THREADS) count(Real(load_x(index)));
-{% if copies %}
+{% if room %}
     barrier();
     for (int bin = int(kw_local); bin < bins; bin += KW_THREADS) {
-        uint total = 0u;
-        for (int copy = 0; copy < {{ copies }}; copy++) total += tally[copy * ROOM + bin];
+        uint total = tally[bin];
         if (total != 0u) atomicAdd(counts[2 * bin], total);
     }
 {% endif %}

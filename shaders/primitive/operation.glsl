@@ -25,7 +25,13 @@
 // Whether `later` takes the place of `earlier`. An equal value does not.
 bool beats(Value later, Value earlier) {
 {% set ordered = "later " ~ ("<" if operation.name == "min" else ">") ~ " earlier" %}
-{% if not precise %}
+{% if kind == "vec2" %}
+    // Complex numbers go by their real parts first, as in NumPy.
+    bvec2 nan = bvec2(any(isnan(later)), any(isnan(earlier)));
+    if (any(nan)) return {{ "!nan.x" if operation.skip_nan else "!nan.y" }};
+    bvec2 ahead = {{ "lessThan" if operation.name == "min" else "greaterThan" }}(later, earlier);
+    return later.x == earlier.x ? ahead.y : ahead.x;
+{% elif not precise %}
     return {{ ordered }};
 {% elif operation.skip_nan %}
     return {{ ordered }} || (isnan(earlier) && !isnan(later));

@@ -8,7 +8,8 @@ shared int counters[DIGITS * KW_THREADS];
 
 void visit(uint key, int at) {
     uint digit = ({{ "kw_tied_key(key)" if floats else "key" }} >> shift) & uint(DIGITS - 1);
-    int place = COUNTER(digit)++;
+    // No other thread has this counter, but on llvmpipe one atomic is quicker than a load and a store.
+    int place = atomicAdd(COUNTER(digit), 1);
 {% if not counting %}
     store_sorted(place, key);
 {% if ordered %}

@@ -15,7 +15,7 @@ def test_any_length(x, dtype, most, dispatch):
 
 
 @pytest.mark.parametrize("x", [sample(5, ROW), values((5, 2, 3))])
-@pytest.mark.parametrize("counts", [3, [2], [0, 100_000, 0, 1, 0]])
+@pytest.mark.parametrize("counts", [3, 0, [2], [0, 100_000, 0, 1, 0]])
 def test_rows(x, counts):
     exact("emit", {"x": x, "counts": counts})
 

@@ -76,9 +76,11 @@ def test_types(op, dtypes):
     assert [result.dtype.name for result in results] == dtypes.split()
 
 
-@pytest.mark.parametrize("op", OPS[:4])
+@pytest.mark.parametrize("op", OPS)
 def test_complex(op):
-    agrees(values((9, 3), "complex64"), {"op": op, "axis": 0})
+    x = values((9, 3), "complex64")
+    x.real, x[4, 0] = x.real // 10, complex(99, np.nan)
+    agrees(x, {"op": op, "axis": 0, "skip_nan": op in ("mean", "min")})
 
 
 def test_a_single_value():
@@ -114,7 +116,6 @@ def test_settings_govern_the_first_launch(dispatch):
         (np.zeros(0, bool), {"op": "argmax"}, "x is empty"),
         (np.zeros(3, "f4"), {"axis": 1}, "no axis 1"),
         (np.zeros((3, 3), "f4"), {"axis": [0, -2]}, "twice"),
-        (np.zeros(3, "c8"), {"op": "min"}, "no order"),
         (np.full(3, np.nan, "f4"), {"op": "argmin", "skip_nan": True}, "every value is NaN"),
         (np.zeros(3, [("a", "f4")]), {}, "table"),
     ],

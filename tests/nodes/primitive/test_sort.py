@@ -46,6 +46,12 @@ def test_settings(algorithm, dispatch):
     assert result.nodes["subject"].launches[0].local[0] == dispatch["local"][0]
 
 
+@pytest.mark.parametrize("descending", [False, True])
+def test_complex_keys(descending):
+    parts = [values(99, "f4", seed, SPECIAL, ties=True) for seed in (1, 2)]
+    exact("sort", {"x": np.stack(parts, 1).view("c8")[:, 0]}, {"descending": descending})
+
+
 def test_values_of_another_length():
     with pytest.raises(kw.NodeError, match="each key needs one"):
         kw.run_node("sort", {"x": [2, 1], "values": [1, 2, 3]})

@@ -1,9 +1,9 @@
 """Compaction: what a mask keeps, in order. A scan of each tile's count tells the tile its place."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
-from ...dtypes import BOOL, GLSL_TYPES, INT32, UINT32, Shape, describe
+from ...dtypes import BOOL, GLSL_QUADS, GLSL_TYPES, INT32, UINT32, Shape, describe
 from ...errors import NodeError
 from ..buffer import Buffer, Form
 from ..coverage import cover
@@ -24,13 +24,8 @@ MARKED = Kernel("primitive/compact_marked.comp")
 # took 0.31 at best, and one launch with a look-back 0.36.
 THREADS, ITEMS = 1024, 32
 
-
-class Compacted(NamedTuple):
-    """The first `count` rows are set. What was not asked for is None."""
-
-    out: Buffer | None
-    indices: Buffer | None
-    count: Buffer
+# The rows that are kept, their indices and their count. What was not asked for is None.
+Compacted: TypeAlias = tuple[Buffer | None, Buffer | None, Buffer]
 
 
 def compact(
@@ -57,20 +52,20 @@ def compact(
     # Neither waits for the other.
     ends, (count,) = scan(counts, SUM), reduce(counts, SUM)
     if not moves:
-        return Compacted(None, None, count)
+        return None, None, count
 
     room = (int(read(count)) if trim else keep.size,)
     single = whole is not None and whole.shape == keep.shape and not whole.dtype.names
-    element = ""
+    element = wide = ""
     if whole is not None and single:
-        element = GLSL_TYPES[whole.dtype]
+        element, wide = GLSL_TYPES[whole.dtype], GLSL_QUADS.get(whole.dtype, "")
         arguments |= {"x": Fused(whole), "kept": New(Form(room, whole.dtype))}
     if placed := indices or not single:
         arguments["places"] = New(Form(room, INT32))
-    kernel = kernel.using(counting=False, element=element, indices=placed)
+    kernel = kernel.using(counting=False, element=element, wide=wide, indices=placed)
     moved = kernel(geometry, ends=ends, **arguments)
     out = moved[0] if single else None if whole is None else taken_rows(whole, moved[0], keep.ndim)
-    return Compacted(out, moved[-1] if placed else None, count)
+    return out, moved[-1] if placed else None, count
 
 
 def check_mask(shape: Shape, mask: Shape) -> None:
@@ -96,7 +91,9 @@ def _counted(keep: Term, geometry: Geometry) -> tuple[Kernel, dict[str, Any], Bu
     arguments: dict[str, Any] = {"size": keep.size, "tiles": tiles}
     counting = {"mask": Fused(keep), "counts": New(Form((tiles,), INT32))}
     if not marked:
-        (counts,) = IN_RUNS.using(counting=True)(geometry, **arguments, **counting)
+        (counts,) = IN_RUNS.using(counting=True, element="", wide="")(
+            geometry, **arguments, **counting
+        )
         return IN_RUNS, {**arguments, "mask": Fused(keep)}, counts
     kernel, arguments["identity"] = SUM.given_to(MARKED, INT32, lanes(geometry)), 0
     words = New(Form((tiles * tile // lanes(geometry),), UINT32))

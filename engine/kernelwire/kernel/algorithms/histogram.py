@@ -21,8 +21,9 @@ from .reduce import reduce
 HISTOGRAM = Kernel("primitive/histogram.comp")
 EDGES = Kernel("primitive/edges.comp")
 
-# On an H100 at 2^26 and 256 bins, 0.104 ms; 256 threads with batches of 4 take 0.129.
-THREADS, ITEMS, BATCH = 1024, 128, 1
+# On an H100 at 2^26 and 256 bins, 0.104 ms; 512 threads take 0.113.
+THREADS, ITEMS = 1024, 128
+# On llvmpipe, 8 to 64 threads take the same time. The longest search must fit the loop budget.
 SOFTWARE_THREADS, SOFTWARE_ITEMS = 8, 1024
 MAX_BINS = 2**27
 
@@ -42,7 +43,7 @@ def histogram(
     """
     source = term(x)
     if source.dtype.kind == "c":
-        raise NodeError("complex numbers have no order. Take `abs` or `real` first.")
+        raise NodeError("bins hold real numbers. Take `abs` or `real` first.")
     # Integers are compared with float64 edges, as in NumPy.
     real = FLOAT32 if source.dtype == FLOAT32 else FLOAT64
     edges = _equal(source, bins, range, real) if isinstance(bins, int) else _given(bins, real)
@@ -50,17 +51,13 @@ def histogram(
     search = count.bit_length()
     source, geometry = governed(source, _geometry(source.size), main, True, search)
     tile, room = tile_of(geometry), power_of_two(count, 256, MAX_BINS)
-    fit = limits().shared_bytes // (4 * room)
-    # Threads that run in turn need no atomics, given a tally each. A small tile needs no tally.
-    private = limits().software and geometry.group_threads <= min(fit, tile // room)
-    copies = geometry.group_threads if private else int(fit > 0 and tile >= count)
+    # A workgroup counts in shared memory if the bins fit there, and it has values to fill them.
+    tallies = 4 * room <= limits().shared_bytes and tile >= count
     lines = Lines(1, source.size, 1)
     (counts,) = HISTOGRAM.using(
         real=GLSL_TYPES[real],
-        room=room,
-        copies=copies,
+        room=room if tallies else 0,
         wide=lines.quad(source.dtype, tile) if geometry.items >= 4 else "",
-        batch=1 if limits().software else min(BATCH, geometry.items // 4),
     )(
         geometry,
         x=Fused(source),

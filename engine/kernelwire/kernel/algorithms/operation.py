@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 
 from ...dtypes import BOOL, FLOAT32, FLOAT64, GLSL_TYPES, Array, DType, Number
-from ...errors import NodeError
 from ..kernel import Kernel
 
 
@@ -28,18 +27,18 @@ class Operation:
 
     def state(self, dtype: DType) -> DType:
         """The type that carries a result of this type. Rounding in float32 would pile up."""
-        if self.name in ("min", "max") and dtype.kind == "c":
-            raise NodeError("complex numbers have no order. Take `abs` or `real` first.")
         return FLOAT64 if dtype == FLOAT32 and self.name in ("sum", "prod") else dtype
 
     def identity(self, dtype: DType) -> Array:
         value: Number = {"sum": 0, "prod": 1}.get(self.name, self.neutral)
         if self.name in ("min", "max"):
-            if dtype.kind == "f":
+            if dtype.kind in "fc":
                 ends: tuple[Number, Number] = (np.nan,) * 2 if self.skip_nan else (-np.inf, np.inf)
             else:
                 ends = (0, 1) if dtype == BOOL else (np.iinfo(dtype).min, np.iinfo(dtype).max)
             value = ends[self.name == "min"]
+            if dtype.kind == "c":
+                return np.array(complex(value, value), dtype)
         return np.array(value, dtype)
 
     def given_to(self, kernel: Kernel, state: DType, lanes: int) -> Kernel:

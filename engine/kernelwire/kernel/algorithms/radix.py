@@ -22,7 +22,8 @@ RADIX = Kernel("primitive/radix.comp")
 DIGITS = Kernel("primitive/digits.comp")
 ONESWEEP = Kernel("primitive/onesweep.comp")
 
-# (threads, keys a thread, bits a pass): every thread has a counter for each digit.
+# (threads, keys a thread, bits a pass): every thread has a counter for each digit. On llvmpipe,
+# 2^22 floats cost 0.46 s of processor time, and 6 bits a pass nearly half as much again.
 RUNS, SOFTWARE_RUNS = (128, 32, 4), (8, 4096, 8)
 # (threads, keys a thread), alone and with their order. Under OpenGL, all groups on an H100's
 # multiprocessor share 48 KiB, so the tile that fills it wins. At 2^26 floats these take 1.96 and

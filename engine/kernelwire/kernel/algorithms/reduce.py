@@ -32,6 +32,7 @@ SHORTEST_TOGETHER = 64
 # Threads that fill a large card, and the most elements that one of them takes alone. The columns of
 # 8192² take 0.116 ms.
 BUSY, LONGEST_RUN = 2**18, 256
+# On llvmpipe, a sum of 2^22 costs 1.9 ms of processor time; with runs of 256, 3.1.
 SOFTWARE_THREADS, SOFTWARE_RUN = 8, 2048
 
 

@@ -1,6 +1,6 @@
 """Stable sorting along the last axis, with NaN last in both directions.
 
-Every type becomes one or two uint32 words whose order is that of the values. Sorting by each word
+Every type becomes a few uint32 words whose order is that of the values. Sorting by each word
 in turn, least first, sorts by all; for the radix sort, the number of the line is one word more.
 """
 
@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
-from ...errors import NodeError
 from ..buffer import Buffer, constant
 from ..elementwise import apply, formula, position, reshaped, take, term
 from ..evaluate import evaluate
 from ..terms import Operand, Term
+from ..trace import limits
 from .bitonic import TILE, bitonic_order
 from .lines import Lines
 from .radix import radix_sort
@@ -36,11 +36,9 @@ def sort(
     setting governs the first launch.
     """
     whole = term(x)
-    if whole.dtype == COMPLEX64:
-        raise NodeError("complex numbers have no order. Take `abs` or `real` first.")
     lines = Lines(prod(whole.shape[:-1]), prod(whole.shape[-1:]), 1)
     source = reshaped(whole, (whole.size,))
-    bitonic = algorithm == "bitonic" or (algorithm == "auto" and lines.length <= TILE)
+    bitonic = algorithm == "bitonic" or (algorithm == "auto" and _is_short(lines))
     bits = 1 if source.dtype == BOOL else 32
     places: Term | None = None
     if not bitonic and lines.outer == 1 and source.dtype.itemsize <= 4:
@@ -67,6 +65,15 @@ def sort(
     )
 
 
+def _is_short(lines: Lines) -> bool:
+    """Whether the bitonic sort is the quicker."""
+    if limits().software:
+        # It takes 0.8 ms against 1.0 for 512 keys, and 76 against 51 for 16,384 lines of 16.
+        return lines.length <= 8 or lines.outer * lines.length <= 512
+    # On an H100 it takes 0.031 ms against 0.063 for 2,048 keys, and 0.077 against 0.059 for 16,384.
+    return lines.length <= 2 * TILE
+
+
 def _flipped(dtype: DType, descending: bool) -> Buffer:
     """The bits to flip in a value's highest word. A float's key then flips more."""
     sign, every = 1 << 31, 2**32 - 1
@@ -89,6 +96,10 @@ def _value(keys: Buffer, dtype: DType, descending: bool) -> Term:
 
 def _words(x: Term, descending: bool) -> list[Term]:
     """The words to sort by, least first. Equal values have equal words."""
+    if x.dtype == COMPLEX64:
+        # As in NumPy: by which parts are NaN, then by the real part, then by the imaginary.
+        parts = [_words(apply(part, x), descending)[0] for part in ("imag", "real")]
+        return [*parts, formula("2u * uint(isnan({0}.x)) + uint(isnan({0}.y))", UINT32, x)]
     if x.dtype == FLOAT32:
         return [formula("kw_tied_key({0})", UINT32, _key(x, descending))]
     if x.dtype == FLOAT64:
