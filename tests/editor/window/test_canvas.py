@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -33,6 +34,14 @@ def shown(id, part):
     return f"app.canvas.board.scene.cards[{id!r}].part({part!r}).value"
 
 
+def press(editor, *chords):
+    """Hold each chord's modifiers across frames, as a hand does."""
+    for chord in chords:
+        modifiers, _, key = chord.rpartition("+")
+        with editor.holding(modifiers) if modifiers else nullcontext():
+            editor.key(key)
+
+
 def enter(editor, text):
     """Type into the field or the palette that has been opened."""
     editor.until("app.canvas.typist.ready")
@@ -44,14 +53,14 @@ def undo_all(editor):
     for _ in range(30):
         if not editor.ask("state.undo_label"):
             break
-        editor.key("ctrl+z")
+        press(editor, "ctrl+z")
     assert not editor.ask("state.dirty")
 
 
 def test_a_graph_built_in_the_window_runs_headless_to_the_same_numbers(launch, tmp_path):
     editor = launch({})
     editor.move((60, 120))
-    editor.key("shift+a")
+    press(editor, "shift+a")
     enter(editor, "arange")
     editor.click(at("arange", "field:stop"))
     enter(editor, "100")
@@ -69,7 +78,7 @@ def test_a_graph_built_in_the_window_runs_headless_to_the_same_numbers(launch, t
     editor.key("Home")
     editor.drag(at("sqrt", "out:out"), at("reduce"))
     total = float(editor.until("snapshot.previews['reduce'].text"))
-    editor.key("ctrl+s")
+    press(editor, "ctrl+s")
     editor.until("not state.dirty")
 
     run = ["run", "graph.json", "--output", "output=out.npy", "--report", "report.json"]
@@ -100,7 +109,7 @@ def test_looking_around_selecting_and_arranging(launch):
     assert editor.count(theme.SELECTED, CANVAS) > 300
     editor.drag(at("twice"), (home[0] - 400, home[1] + 60))
     assert editor.ask("state.root.layout['less'][1]") > 50
-    editor.key("alt+a", "l")
+    press(editor, "alt+a", "l")
     assert len({y for _, y in editor.ask("state.root.layout").values()}) == 1
 
     editor.click(at("less"))
@@ -110,7 +119,7 @@ def test_looking_around_selecting_and_arranging(launch):
     # Each of these letters is a shortcut too.
     enter(editor, "maxl n")
     assert editor.ask("state.root.nodes['result'].inputs") == {"x": "maxl n"}
-    editor.key("shift+d")
+    press(editor, "shift+d")
     assert editor.ask("state.root.nodes['maxl n_2'].inputs") == {"a": "twice", "b": 1}
     editor.click(at("maxl n_2"), button=3)
     editor.key("Up", "Return")
@@ -144,17 +153,17 @@ def test_wires_numbers_and_dispatch(launch):
     x, y = editor.ask(at("less", "field:b"))
     editor.drag((x, y), (x + 30, y))
     assert editor.ask("state.root.nodes['less'].inputs['b']") == 6
-    editor.key("ctrl+z")
+    press(editor, "ctrl+z")
     assert editor.ask("state.root.nodes['less'].inputs['b']") == 1
     editor.click(at("ramp", "field:stop"))
     enter(editor, "many")
     assert "cannot be" in editor.until("app.canvas.tip.text")
     editor.until("app.canvas.typist.ready")
-    editor.key("ctrl+a")
+    press(editor, "ctrl+a")
     enter(editor, "640.0")
     editor.until(says("twice", "640 float32"))
 
-    editor.key("shift+f")
+    press(editor, "shift+f")
     editor.until("snapshot.fused")
     assert editor.count(theme.FUSED, CANVAS, within=30) > 300
     editor.click(at("twice", "mode"))
@@ -177,10 +186,10 @@ def test_grouping_and_copying_to_another_window(launch, tmp_path):
         notes={"odd": {"text": "half \ud800 a pair \0", "position": [0, 300]}},
     )
     # No window owns the clipboard yet.
-    editor.key("ctrl+v")
+    press(editor, "ctrl+v")
     assert "clipboard holds neither" in editor.until("app.canvas.board.refused")
     editor.select("twice")
-    editor.key("ctrl+shift+g")
+    press(editor, "ctrl+shift+g")
     editor.click(at("loop", "field:count"))
     enter(editor, "3")
     editor.click(at("loop"), times=2)
@@ -188,13 +197,13 @@ def test_grouping_and_copying_to_another_window(launch, tmp_path):
     left, top = editor.ask(CANVAS)[:2]
     editor.click((left + 30, top + 22))
     assert editor.ask("state.path") == ()
-    editor.key("a", "ctrl+g")
+    press(editor, "a", "ctrl+g")
     assert editor.ask("sorted(state.root.nodes)") == ["group", "result"]
-    editor.key("a", "ctrl+c")
+    press(editor, "a", "ctrl+c")
 
     (empty := tmp_path / "other.json").write_text('{"kernelwire": 1, "nodes": {}}')
     other = launch(empty)
     other.move((100, 100))
-    other.key("ctrl+v")
+    press(other, "ctrl+v")
     other.until(says("result", "100 float32"))
     assert other.ask("state.root.nodes") == editor.ask("state.root.nodes")
