@@ -85,8 +85,11 @@ void main() {
     if ({{ has_task }} && first_line + {{ at }}.x < uint(lines)) {
         int step = {{ "target_step" if writes_across else 1 }};
         int to = start_of(first_line + {{ at }}.x, step) + int({{ at }}.y) * step;
+        // Work that is fused in after this is precise, which spreads back. So this always is.
+        precise vec2 point;
             {% for r in range(radix) %}
-        store_target(to + {{ r * done }} * step, {{ v }}{{ r }} * vec2(scale, scale * flip));
+        point = {{ v }}{{ r }} * vec2(scale, scale * flip);
+        store_target(to + {{ r * done }} * step, point);
             {% endfor %}
     }
         {% else %}

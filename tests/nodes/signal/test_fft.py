@@ -94,3 +94,11 @@ def test_every_smooth_length_splits_within_the_limit():
             assert prod(parts) == length and max(parts) <= largest
     assert factors(4096, 16) == (16, 16, 16)
     assert all(n <= smooth_above(n) <= 1.25 * n for n in range(9, 5000))
+
+
+def test_fused_with_what_follows_it_gives_the_same_bits():
+    graph = kw.Graph()
+    transform = graph.add("fft", {"x": graph.add("input", id="x")})
+    graph.add("output", {"x": graph.add("expression", {"z": transform}, {"expression": "z * 3"})})
+    inputs = {"x": sample(60, special=False)}
+    assert_same(*(graph.run(inputs, fuse=fuse)["output"] for fuse in (True, False)))
