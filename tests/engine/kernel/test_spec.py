@@ -227,6 +227,12 @@ def test_repeating_by_a_constant():
     assert "void main()" in spec.glsl()
 
 
+def test_a_body_sees_one_copy_number_for_a_whole_row():
+    two = {"counts": np.int32(2)}
+    spec = KernelSpec("geometry_emit", bindings=[X, Y], body="y = x + copy;", constants=two)
+    assert run(spec, x=[[10, 20]])["y"].tolist() == [[10, 20], [11, 21]]
+
+
 @pytest.mark.parametrize(
     ("template", "options", "reason"),
     [

@@ -3,6 +3,8 @@
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Literal, get_type_hints
 
+import numpy as np
+
 from ...dtypes import GLSL_QUADS, DType, DTypeName, named
 from ...errors import GraphError, NodeError
 from ...glsl.user.interface import Texels
@@ -16,11 +18,22 @@ Format = Literal[
 ]  # fmt: skip
 
 
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else value
+
+
 def check_fields(instance: object) -> None:
     """Give each field of a frozen dataclass the type that it is annotated with, or say why not."""
     hints = get_type_hints(type(instance), include_extras=True)
     for field in fields(instance):  # type: ignore[arg-type]
-        value = Param(field.name, hints[field.name]).validate(getattr(instance, field.name))
+        value = getattr(instance, field.name)
+        # A NumPy integer would pass for a float.
+        value = (
+            _plain(value)
+            if not isinstance(value, dict)
+            else {k: _plain(v) for k, v in value.items()}
+        )
+        value = Param(field.name, hints[field.name]).validate(value)
         object.__setattr__(instance, field.name, value)
 
 

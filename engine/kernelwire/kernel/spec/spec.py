@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from ...dtypes import FLOAT32, INT32, Number, Shape
 from ...glsl import spirv
@@ -30,7 +30,7 @@ Template = Literal[
 PORTABLE = Limits(buffer_bytes=2**31)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KernelSpec:
     """A kernel made from a template, by the generator and algorithms of the built-in nodes.
 
@@ -104,7 +104,8 @@ class KernelSpec:
         """
         planar = self.template == "convolve2d" or any(binding.image for binding in self.bindings)
         axes = 2 if planar else 3 if self.template == "stencil" else 1
-        shape = {1: (1023,), 2: (63, 63), 3: (15, 15, 15)}[axes] if shape is None else tuple(shape)
+        shape = {1: (1023,), 2: (63, 63), 3: (15, 15, 15)}[axes] if shape is None else shape
+        shape = Param("shape", tuple[NonNegativeInt, ...]).validate(shape)
         arguments: dict[str, Operand] = dict(self.constants)
         for number, binding in enumerate(self.inputs):
             own = (3, 3) if self.template == "convolve2d" and number else shape

@@ -18,7 +18,17 @@ from ..algorithms.scan import scan
 from ..algorithms.sort import sort
 from ..algorithms.statistics import statistic
 from ..buffer import Buffer
-from ..elementwise import broadcast, common_shape, folded, formula, position, shifted, take, term
+from ..elementwise import (
+    broadcast,
+    common_shape,
+    folded,
+    formula,
+    position,
+    reshaped,
+    shifted,
+    take,
+    term,
+)
 from ..evaluate import evaluate
 from ..terms import Operand, Term
 from .binding import Binding
@@ -148,6 +158,11 @@ def _geometry_emit(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buff
         copies[COUNTS] = take(inputs[COUNTS], source)
     bindings = [*spec.bindings, Binding("source"), Binding("copy")]
     copies |= {"source": term(source), "copy": copy}
+    # Rows broadcast from their first axis: `copy` is one number for a whole row.
+    axes = {one.name: copies[one.name].ndim - len(one.vector) for one in bindings if one.reads}
+    for name, own in axes.items():
+        shape, ones = copies[name].shape, (1,) * (max(axes.values()) - own)
+        copies[name] = reshaped(copies[name], shape[:1] + ones + shape[1:], copies[name].channels)
     return launch_body(spec, bindings, copies, Constants(spec.constants, constants), spec.body)
 
 
