@@ -27,7 +27,8 @@ ONESWEEP = Kernel("primitive/onesweep.comp")
 RUNS, SOFTWARE_RUNS = (128, 32, 4), (8, 4096, 8)
 # (threads, keys a thread), alone and with their order. Under OpenGL, all groups on an H100's
 # multiprocessor share 48 KiB, so the tile that fills it wins. At 2^26 floats these take 1.96 and
-# 2.91 ms; (512, 16) takes 2.08 and 3.11, and (512, 12) 2.59 and 3.49. Without haste, 2.08 is 2.76.
+# 2.91 ms; (512, 16) takes 2.08 and 3.11, and (512, 12) 2.59 and 3.49.
+# Ranking every tile by ballots turns 2.08 into 2.76.
 SWEEP, ORDERED_SWEEP = (1024, 11), (512, 20)
 # A thread keeps a bit for each of its keys.
 MOST_ITEMS = 32
