@@ -94,6 +94,9 @@ class Constants(Uniforms):
         self.arguments[name] = value
         return name
 
+    def size(self, value: int) -> str:
+        return self.constant(np.array(value, INT32))
+
 
 def written_out(
     spec: "KernelSpec", tree: Expression, inputs: Mapping[str, Term], constants: Constants
