@@ -1,0 +1,92 @@
+"""Graphs as tests: finding them, judging one, and the JUnit report.
+
+It imports the engine only to judge, so the command line and pytest can find tests without it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ..atomic import replacing
+from ..errors import FileError, KernelwireError
+
+SUFFIX = ".test.json"
+
+_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+@dataclass
+class Outcome:
+    """`exit_status` is 0 for a pass, 1 if a node or an expectation failed, and 2 for a bad graph."""
+
+    name: str
+    exit_status: int = 0
+    messages: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    seconds: float = 0
+
+    @classmethod
+    def of(cls, name: str, errors: Sequence[KernelwireError]) -> "Outcome":
+        status = max((error.exit_status for error in errors), default=0)
+        return cls(name, status, [str(error) for error in errors])
+
+
+def find(names: Iterable[str]) -> list[str]:
+    """Each name once, with a folder standing for its test files at any depth."""
+    found: list[str] = []
+    for name in names:
+        if not Path(name).is_dir():
+            found.append(name)
+        elif inside := sorted(path for path in Path(name).rglob(f"*{SUFFIX}") if path.is_file()):
+            found += map(str, inside)
+        else:
+            raise FileError(f"{name} holds no *{SUFFIX} files.")
+    return list(dict.fromkeys(found))
+
+
+def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
+    """Run a graph, writing none of its files. Every expectation is judged, not only the first."""
+    from ..runtime.session import Session
+    from .graph import load
+
+    try:
+        graph = load(name)
+        result = Session(graph).inspect(fuse=fuse, check=check, profile=False, previews=False)
+    except KernelwireError as error:
+        return Outcome.of(name, [error])
+    outcome = Outcome.of(name, result.errors)
+    outcome.warnings = list(result.warnings)
+    if not result.errors and all(node.type != "expect" for node in result.nodes.values()):
+        outcome.warnings.append("it has no `expect` node, so it is only known to run.")
+    return outcome
+
+
+def write_junit(outcomes: Sequence[Outcome], path: Path) -> None:
+    """A failed node or expectation is a failure, and a graph that cannot be run is an error."""
+    kinds = [{0: None, 2: "error"}.get(outcome.exit_status, "failure") for outcome in outcomes]
+    totals = {
+        "name": "kernelwire",
+        "tests": str(len(outcomes)),
+        "failures": str(kinds.count("failure")),
+        "errors": str(kinds.count("error")),
+        "time": f"{sum(outcome.seconds for outcome in outcomes):.3f}",
+    }
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals)
+    for outcome, kind in zip(outcomes, kinds, strict=True):
+        name, time = _text([outcome.name]), f"{outcome.seconds:.3f}"
+        case = ElementTree.SubElement(suite, "testcase", classname="kernelwire", name=name, time=time)
+        if kind:
+            failure = ElementTree.SubElement(case, kind, message=_text(outcome.messages[:1]))
+            failure.text = _text(outcome.messages)
+        if outcome.warnings:
+            ElementTree.SubElement(case, "system-err").text = _text(outcome.warnings)
+    ElementTree.indent(root)
+    with replacing(path) as draft:
+        ElementTree.ElementTree(root).write(draft, "utf-8", xml_declaration=True)
+
+
+def _text(lines: Iterable[str]) -> str:
+    return _NOT_IN_XML.sub("\ufffd", "\n".join(lines))
