@@ -17,6 +17,7 @@ from ..gpu.reflection import reflect
 from ..kernel.buffer import Buffer
 from ..kernel.dispatch import Dispatch, Geometry, triple
 from ..kernel.limits import Triple
+from ..kernel.node import node_type
 from ..kernel.ops import Launch
 from ..kernel.program import Program, Recipe, load
 from ..kernel.trace import Frame, Trace
@@ -61,9 +62,13 @@ class Launcher:
         if folders := params.get("include_dirs"):
             listed = [folders] if isinstance(folders, str | PathLike) else folders
             self._params["include_dirs"] = [fspath(folder) for folder in listed]
+        for name, param in node_type("kernel").params.items():
+            if name in params:
+                param.validate(self._params[name])
+        optional = self._params.pop("optional", ())
         self._uniforms: dict[str, Any] = dict(self._params.pop("uniforms", None) or {})
         self._outputs: dict[str, Any] = dict(self._params.pop("outputs", None) or {})
-        self._optional: list[str] = list(self._params.pop("optional", ()))
+        self._optional: list[str] = [optional] if isinstance(optional, str) else list(optional)
         self._inputs: dict[str, Buffer] = {}
         self._dispatch: dict[str, Any] = {}
         self._session: Session | None = None
@@ -100,13 +105,14 @@ class Launcher:
         """Set an argument by name or position, or several by keyword.
 
         A port takes an array or a buffer, and None makes it a null argument, for which the shader
-        sees HAS_<port> as 0. A port that is only an output takes its shape.
+        sees HAS_<port> as 0. A port that is only an output takes its shape, an array of that
+        shape, or None for the default.
         """
         declared = self._declared()
-        if isinstance(argument, int):
+        if isinstance(argument, int | np.integer):
             if not -len(declared) <= argument < len(declared):
                 raise GraphError(f"there is no argument {argument}: it has {len(declared)}.", _ID)
-            argument = list(declared)[argument]
+            argument = list(declared)[int(argument)]
         for name, given in (named if argument is None else {argument: value, **named}).items():
             if name not in declared:
                 raise GraphError(f"there is no argument {name!r}. {suggest(name, declared)}", _ID)
@@ -124,11 +130,15 @@ class Launcher:
             if value is not None:
                 value = _plain(converted(name, value, part.type, part.start))
             self._uniforms[name] = value
-        elif not part.is_input:
-            self._outputs[name] = {"shape": getattr(value, "shape", value)}
         elif value is None:
             self._inputs.pop(name, None)
-            self._optional += [name] * (name not in self._optional)
+            if part.is_input:
+                self._optional += [name] * (name not in self._optional)
+            else:
+                self._outputs.pop(name, None)
+        elif not part.is_input:
+            is_array = isinstance(value, np.ndarray | Buffer)
+            self._outputs[name] = {"shape": value.shape if is_array else _python(value)}
         else:
             dtype = "float64" if part.type.dtype == np.float64 else None
             self._inputs[name] = value if isinstance(value, Buffer) else upload(value, dtype)
@@ -144,11 +154,12 @@ class Launcher:
         return self.set_dispatch(mode="manual", groups=groups, local=local)
 
     def cover(
-        self, size: int | Sequence[int] | str, local: int | Sequence[int] | None = None
+        self, size: int | Sequence[int] | str | Buffer, local: int | Sequence[int] | None = None
     ) -> Self:
-        """Launch the fewest groups that cover (width, height, depth), or the port of this name."""
+        """Launch the fewest groups that cover (width, height, depth), a buffer, or a named port."""
         if isinstance(size, str):
             return self.set_dispatch(of=size, local=local)
+        size = size.grid if isinstance(size, Buffer) else size
         return self.set_dispatch(mode="cover", size=size, local=local)
 
     def set_dispatch(
@@ -157,7 +168,8 @@ class Launcher:
         """Use any dispatch setting of a graph's node but `indirect`. With none, it is `auto`."""
         if isinstance(setting, Dispatch):
             setting = setting.model_dump(exclude_defaults=True, by_alias=True)
-        self._dispatch = {k: v for k, v in {**(setting or {}), **keys}.items() if v is not None}
+        keys = {**(setting or {}), **keys}
+        self._dispatch = {key: _python(value) for key, value in keys.items() if value is not None}
         self._session = None
         return self
 
@@ -245,6 +257,11 @@ class _Ports(Session):
 def _trace() -> Trace:
     gpu = device()
     return Trace(gpu.limits, Buffer.numpy, partial(reflect, gpu))
+
+
+def _python(value: Any) -> Any:
+    """Sizes that NumPy worked out, as Python's numbers."""
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def _plain(value: Any) -> Any:

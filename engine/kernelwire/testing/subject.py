@@ -109,6 +109,16 @@ def random(feed: Feed, shape: Shape, rng: np.random.Generator) -> Array:
     return np.asarray(values[0] + 1j * values[1] if dtype.kind == "c" else values[0], dtype)
 
 
+def follows(reference: Callable[..., Any], params: Mapping[str, Any]) -> bool:
+    """Whether the reference has an argument for each of these parameters."""
+    try:
+        parameters = inspect.signature(reference).parameters
+    except (TypeError, ValueError):
+        return not params
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    return params.keys() <= parameters.keys() or (takes_any and inspect.isfunction(reference))
+
+
 def binder(
     reference: Callable[..., Any], subject: Subject, given: Mapping[str, Any]
 ) -> tuple[list[str], Callable[[Mapping[str, Any], Mapping[str, Any]], Any]]:

@@ -15,7 +15,7 @@ from ..kernel.dispatch import spell, triple
 from ..kernel.node import node_type
 from ..runtime.forms.expect import differences
 from ..runtime.report import Result
-from .subject import Checkable, Feed, Subject, binder, grid, is_shader, random, subject_of
+from .subject import Checkable, Feed, Subject, binder, follows, grid, is_shader, random, subject_of
 
 # On and around the sizes of SIMD lanes, subgroups and workgroups, and then several groups.
 SIZES = (0, 1, 2, 3, 7, 8, 9, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1000, 4099)
@@ -67,8 +67,11 @@ def check_node(
     examples: Sequence[Any] = [params or {}]
     if not is_shader(node) and not isinstance(node, PathLike):
         kind = node_type(node)
+        if params is None:
+            # `np.sort` is no judge of an example that sorts downwards.
+            fitting = [own for own in kind.examples if not reference or follows(reference, own)]
+            examples = fitting or examples
         reference = reference or kind.reference
-        examples = examples if params is not None else kind.examples or examples
     if reference is None:
         raise GraphError("check_node needs a reference: a NumPy function to compare with.")
     count = 0
@@ -107,8 +110,8 @@ class _Sweep:
         if locals is None:
             locals = [None] if "local" in self.dispatch else [None, *LOCALS[min(axes, 3)]]
         count, passed = 0, None
-        for size in sorted(sizes):
-            for local in locals:
+        for size in sorted(map(int, sizes)):
+            for local in [np.asarray(own).tolist() for own in locals]:
                 try:
                     count += self._case(size, local)
                 except CheckFailure as failure:

@@ -87,3 +87,21 @@ def test_the_work_size_comes_from_an_image_or_gives_one_its_size(tmp_path):
     launcher = Launcher(tmp_path / "paint.comp").cover([20, 3], local=[8, 2])
     assert_array_equal(launcher.launch()["canvas"], [[0] * 20, [0] * 20, [1] * 20])
     assert launcher.set(canvas=(40, 17)).cover("canvas").global_size == (32, 48, 1)
+
+
+def test_sizes_and_positions_may_be_numpys_integers():
+    launcher = Launcher(SAXPY, optional="bias").set(np.int64(0), X).set(a=2, y=np.int64(50))
+    assert launcher.cover(kw.upload(X), np.int64(32)).groups == (4, 1, 1)
+    assert launcher.set_shape(np.array([2, 1, 1]), 32).groups == (2, 1, 1)
+    assert_array_equal(launcher.launch()["y"].numpy(), 2 * X[:50])
+
+
+def test_none_leaves_an_output_its_default_shape():
+    event = Launcher(SAXPY).set(y=3).launch(X, None, None, 2.0)
+    assert_array_equal(event["y"].numpy(), 2 * X)
+
+
+@pytest.mark.parametrize("name", ["defines", "uniforms", "optional"])
+def test_a_bad_parameter_is_refused_at_once(name):
+    with pytest.raises(kw.KernelwireError, match=f"{name} cannot be 3"):
+        Launcher(SAXPY, **{name: 3})

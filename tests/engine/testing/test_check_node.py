@@ -80,3 +80,10 @@ def test_a_node_is_checked_against_its_own_twin_and_examples():
 def test_a_reference_that_does_not_fit(reference, message):
     with pytest.raises(kw.GraphError, match=message):
         check_node(REVERSE, reference)
+
+
+@pytest.mark.parametrize(
+    ("kind", "reference"), [("sort", np.sort), ("scan", np.cumsum), ("math", lambda a, b: a + b)]
+)
+def test_a_reference_is_not_held_to_examples_that_it_has_no_arguments_for(kind, reference):
+    assert check_node(kind, reference, sizes=np.array([17]), locals=np.array([8])) >= 1
