@@ -4,6 +4,7 @@ Source in the node runs when typing pauses. A file runs when it is saved, here o
 """
 
 import os
+import re
 import shlex
 import subprocess
 import time
@@ -47,6 +48,10 @@ class Text:
     param: str
     file: Path | None = None
     included: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.file.name if self.file else self.param
 
     @property
     def locked(self) -> bool:
@@ -104,19 +109,15 @@ class CodePage:
         if self._typed_at and shown and shown.id in state.current.nodes:
             edited = _with_source(state.current, shown, self.view.text)
             state.apply(edited, "Edit code", ("code", shown.id) if self.view.typing else None)
+            self.shown = Text(shown.id, shown.param)
         self._typed_at = None
 
     def update(self, box: Box, problems: Sequence[Problem]) -> None:
         desk, px = self.desk, self.desk.kit.px
         place(self.region, box)
         texts = self._texts()
-        name, remark = dpg.get_value(self.choice), ""
-        if self._wanted:
-            (file, line), self._wanted = self._wanted, None
-            name = file or ""
-            self.view.go_to(line)
-        name = name if name in texts else next(iter(texts), "")
-        self.shown = shown = texts.get(name)
+        shown, remark = self._choose(texts), ""
+        name = shown.name if shown else ""
         dpg.configure_item(self._offer, show=not shown, pos=(px(16), px(16)))
         dpg.configure_item(self._bar, show=bool(shown), pos=(px(10), px(6)))
         if shown is None:
@@ -142,6 +143,17 @@ class CodePage:
         own = [one for one in problems if one.node == desk.active and one.file == file]
         self.marks = {one.line: (one.text, one.color) for one in reversed(own) if one.line}
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks)
+
+    def _choose(self, texts: dict[str, Text]) -> Text | None:
+        """The text to show. What is being typed in stays, whatever happens to the node's files."""
+        old = self.shown
+        if old and self.view.typing and old.id == self.desk.state.active:
+            return old
+        (name, line), self._wanted = self._wanted or (dpg.get_value(self.choice), 0), None
+        self.shown = texts.get(name or "") or next(iter(texts.values()), None)
+        if line or self.shown != old:
+            self.view.go_to(line or 1)
+        return self.shown
 
     def _texts(self) -> dict[str, Text]:
         """What there is to edit in the active node, by name."""
@@ -184,7 +196,9 @@ class CodePage:
         def accept(path: Path) -> None:
             with replacing(path) as draft:
                 draft.write_text(text, encoding="utf-8")
-            edited = _with_source(state.current, shown, None)
+            edited = edits.set_param(
+                _with_source(state.current, shown, text), shown.id, shown.param, None
+            )
             name = file_name(edited, path)
             state.apply(edits.set_param(edited, shown.id, "file", name), "Move code to a file")
             _launch(path)
@@ -195,15 +209,16 @@ class CodePage:
         )
 
 
-def _with_source(document: Document, shown: Text, source: str | None) -> Document:
+def _with_source(document: Document, shown: Text, text: str) -> Document:
     """The document with this in the node in place of any file, whose includes are still found."""
     if shown.file and document.nodes[shown.id].params.get("file"):
         own = document.nodes[shown.id].params.get("include_dirs") or []
-        folders = [file_name(document, shown.file.parent)]
-        folders += [own] if isinstance(own, str) else own
-        document = edits.set_param(document, shown.id, "include_dirs", folders)
+        # A full path holds wherever the graph is then saved.
+        folders = [shown.file.parent.as_posix(), *([own] if isinstance(own, str) else own)]
+        if re.search(r"#\s*(pragma\s+)?include", text):
+            document = edits.set_param(document, shown.id, "include_dirs", folders)
         document = edits.set_param(document, shown.id, "file", None)
-    return edits.set_param(document, shown.id, shown.param, source)
+    return edits.set_param(document, shown.id, shown.param, text)
 
 
 def _launch(path: Path) -> None:

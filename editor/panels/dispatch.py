@@ -117,7 +117,8 @@ class DispatchPage:
         if mode == "cover":
             sizes = other("size", lambda text: dispatch.parse_sizes(text, least=0))
             fields.append(field("size", "size", sizes, "What to cover, in place of the grid."))
-        self.form.show(own, fields, width)
+        # The launches of a subgraph or a loop are those of the nodes inside.
+        self.form.show(own, fields if launch or setting else [], width)
 
     def _local_help(self) -> str:
         limits = self.desk.live.snapshot.limits

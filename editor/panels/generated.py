@@ -39,6 +39,7 @@ class GeneratedPage:
         launch = named.get(name)
         if (shown := (page, launch and _source(launch))) != self._shown:
             self._shown = shown
+            self.view.go_to(1)
             self._load(page, launch)
         self.view.show(self._text, "glsl" if page == "GLSL" else "llvm")
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), {})

@@ -43,11 +43,17 @@ class Controls:
         for item in (self.port, self.field, self.channel, self.range):
             dpg.set_value(item, "")
 
-    def choose(self, combo: int, options: Sequence[str], width: int = 84) -> str:
+    def choose(self, combo: int, options: Sequence[str]) -> str:
         """Offer these, if there is more than one, and give the one that is chosen."""
         chosen = dpg.get_value(combo)
         shown = chosen if chosen in options else next(iter(options), "")
-        width, offered = self.kit.px(width), len(options) > 1
+        kit, offered = self.kit, len(options) > 1
+        width = int(
+            min(
+                max((kit.measure(one, kit.theme.text)[0] for one in options), default=0), kit.px(90)
+            )
+            + kit.px(44)
+        )
         dpg.configure_item(combo, items=options, default_value=shown, width=width, show=offered)
         return str(shown)
 
@@ -57,10 +63,10 @@ class Controls:
         names = (
             list("RGBA"[:lanes]) if lanes <= 4 else [*map(str, range(min(lanes, MOST_CHANNELS)))]
         )
-        channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + names, 58)
+        channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + names)
         sizes = Form(form.shape, form.dtype, has_channels(form)).grid[::-1]
         is_volume = applies and form.ndim - has_channels(form) > 2
-        axis = AXES.index(self.choose(self.axis, AXES, 48)) if is_volume else 0
+        axis = AXES.index(self.choose(self.axis, AXES)) if is_volume else 0
         depth = sizes[axis] if is_volume else 0
         if depth != self._depth:
             self._depth = depth
@@ -73,7 +79,7 @@ class Controls:
     def colors(self, form: Form, plane: Plane, look: Look) -> str | None:
         applies = look == "picture" and plane.shape(form)[2] == 1
         dpg.hide_item(self.color_map)
-        chosen = self.choose(self.color_map, ["auto", *COLOR_MAPS], 92) if applies else "auto"
+        chosen = self.choose(self.color_map, ["auto", *COLOR_MAPS]) if applies else "auto"
         return natural_map(form.dtype) if chosen == "auto" else chosen
 
     def bounds(self, look: Look) -> tuple[float, float] | None:

@@ -166,7 +166,7 @@ class Viewer:
         if form and names:
             best = place_field(form)
             options = [*dict.fromkeys([best or ALL_FIELDS, ALL_FIELDS, *names])]
-            field = self.controls.choose(self.controls.field, options, 110)
+            field = self.controls.choose(self.controls.field, options)
         else:
             dpg.hide_item(self.controls.field)
         source = None

@@ -62,7 +62,7 @@ def preview(buffer: Buffer, side: int = SIDE) -> Preview:
         return Preview("points", form, remark, Orbit((side, side * 5 // 8)).answer(view, found))
     ends = np.stack([found.low, found.high], axis=2)
     lines = (ends - low) / (high - low) if high > low else ends - low + 0.5
-    return Preview("plot", form, remark, plotted(lines, side, side * 7 // 16))
+    return Preview("plot", form, remark, plotted(lines, side, side // 3))
 
 
 def _picture(plane: Strided, side: int) -> Preview:

@@ -1,3 +1,4 @@
+from kernelwire.api.examples import examples
 from kernelwire.editor import theme
 
 KERNEL = """#version 430
@@ -89,3 +90,26 @@ def test_a_kernel_from_a_template(launch):
     assert editor.ask("viewer.footer[1]").startswith("min 0.25 ")
     editor.key("ctrl+z", "ctrl+z", "ctrl+z")
     assert editor.ask("dock.code.view.text") == source
+
+
+def test_an_example_is_copied_and_never_written(launch, tmp_path):
+    shader = examples()["n_bodies"].with_suffix("") / "galaxies.comp"
+    before, node = shader.read_bytes(), {"type": "kernel", "params": {"file": str(shader)}}
+    editor = launch({"k": node}, environment={"VISUAL": "touch opened"})
+    problems = editor.ask("dock.problems")
+    editor.select("k")
+    editor.key("ctrl+3")
+    editor.click(line_end(1))
+    editor.key("ctrl+End")
+    editor.type("// mine")
+    editor.settle()
+    assert editor.ask("dpg.get_y_scroll(dock.code.view.region)") > 0
+    assert editor.ask("state.root.nodes['k'].params['source']").endswith("// mine")
+    assert editor.ask("dock.problems") == problems and shader.read_bytes() == before
+
+    editor.click("middle(dock.code.outside)")
+    editor.answer("Save")
+    editor.until("dock.code.shown.name == 'k.comp' and __import__('os').path.exists('opened')")
+    editor.settle()
+    assert (tmp_path / "k.comp").read_text().endswith("// mine")
+    assert editor.ask("dock.problems") == problems

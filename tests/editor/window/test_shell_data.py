@@ -90,6 +90,14 @@ def test_seeing_data(launch, tmp_path):
     editor.settle()
     assert before[..., 3].any() and not np.array_equal(before, editor.ask("viewer.answer.data"))
 
+    editor.click((30, 18))
+    editor.click((60, 245))
+    editor.until("dialogs.current.name == 'mesh.npy'")
+    editor.type("copy.npy")
+    editor.key("Return")
+    editor.until("app.status.text.startswith('Wrote')")
+    assert np.array_equal(np.load(tmp_path / "copy.npy"), arrays["mesh"])
+
     editor.key("v")
     assert editor.ask(f"{VIEW}[0], 'canvas' in app.layout.boxes") == (0, False)
 
