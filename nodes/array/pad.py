@@ -3,13 +3,27 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.dtypes import Array, describe, from_json
+from kernelwire.dtypes import FLOAT64, Array, describe, from_json
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Edge, Term, broadcast, constant, node, reshaped, shifted, term
+from kernelwire.kernel import (
+    Buffer,
+    Edge,
+    Term,
+    apply,
+    broadcast,
+    constant,
+    node,
+    reshaped,
+    shifted,
+    term,
+)
+from kernelwire.kernel.algorithms.statistics import Statistic, statistic
 
 from ..table.words import as_numbers, restored
 
-Mode: TypeAlias = Literal["constant", "edge", "reflect", "symmetric", "wrap"]
+Mode: TypeAlias = Literal[
+    "constant", "edge", "reflect", "symmetric", "wrap", "maximum", "minimum", "mean"
+]
 Width: TypeAlias = int | tuple[int, ...] | tuple[tuple[int, ...], ...]
 
 # NumPy and SciPy mean different things by "reflect".
@@ -20,6 +34,7 @@ EDGES: dict[Mode, Edge] = {
     "symmetric": "reflect",
     "wrap": "wrap",
 }
+STATISTICS: dict[Mode, Statistic] = {"maximum": "max", "minimum": "min", "mean": "mean"}
 
 
 def reference(x: Array, width: Any, mode: Mode, value: float) -> Array:
@@ -44,6 +59,21 @@ def _pairs(width: Width, x: Buffer, ndim: int) -> list[list[int]]:
     return pairs + [[0, 0]] * (ndim - axes)
 
 
+def _with_statistic(x: Term, pairs: list[list[int]], op: Statistic) -> Term:
+    """Each axis in turn gets the statistic of its lines, so corners get that of the padding."""
+    for axis, (before, after) in enumerate(pairs):
+        if before or after:
+            whole = op == "mean" and x.dtype.kind in "iu"
+            # float32 would lose the last digits of large integers.
+            found = term(statistic(term(x, FLOAT64) if whole else x, op, axis)[0])
+            found = term(apply("round", found) if whole else found, x.dtype)
+            outer, (size, *inner) = x.shape[:axis], x.shape[axis:]
+            outside = reshaped(found, (*outer, 1, *inner))
+            shape = (*outer, before + size + after, *inner)
+            x = shifted(x, [*[0] * axis, -before], "constant", outside, shape)
+    return x
+
+
 @node(reference=reference, examples=[{"width": 2, "value": 7}, {"width": [0, 9], "mode": "wrap"}])
 def pad(
     x: Buffer, width: Width = 1, mode: Mode = "constant", value: int | float | Buffer = 0
@@ -55,7 +85,7 @@ def pad(
         width: How many: a number, [before, after], or such a pair for each axis. A picture's
             channels are padded only if they have a pair of their own.
         mode: What they are. Beyond 1 2 3, edge gives 3 3, reflect 2 1, symmetric 3 2 and
-            wrap 1 2.
+            wrap 1 2, and maximum, minimum and mean repeat that of the line.
         value: The constant. A table gets zeros.
     """
     source = as_numbers(x)
@@ -63,14 +93,16 @@ def pad(
     shape = tuple(size + sum(pair) for size, pair in zip(source.shape, pairs, strict=True))
     if prod(shape) >= 2**31:
         raise NodeError(f"padding to {describe(shape)} makes more elements than a buffer holds.")
-    if x.dtype.names and value != 0:
+    if x.dtype.names and (value != 0 or mode in STATISTICS):
         raise NodeError("a table can be padded with zeros, but with no other value.")
     if not isinstance(value, Buffer):
         value = constant(from_json(value, source.dtype))
     if value.size != 1:
         raise NodeError(f"value must be one number, not {value.size:,}.")
     outside = reshaped(term(value, source.dtype), ())
-    if source.size:
+    if source.size and mode in STATISTICS:
+        padded = _with_statistic(term(source), pairs, STATISTICS[mode])
+    elif source.size:
         padded = shifted(source, [-before for before, _ in pairs], EDGES[mode], outside, shape)
     elif mode == "constant" or 0 in shape:
         padded = reshaped(broadcast(outside, shape), shape, source.channels)

@@ -211,3 +211,10 @@ def test_an_index_is_read_as_numpy_users_write_it():
 @pytest.mark.parametrize("dtype", ["float32", ROW])
 def test_concatenate_with_no_axis_flattens(dtype):
     agrees("concatenate", {"a": sample((2, 3), dtype), "b": sample(4, dtype, 1)}, {"axis": None})
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int32"])
+@pytest.mark.parametrize("mode", ["maximum", "minimum", "mean"])
+def test_pad_with_a_statistic(mode, dtype):
+    params = {"width": [[2, 1], [0, 0], [0, 3]], "mode": mode}
+    agrees("pad", {"x": sample((4, 2, 5), dtype, special=False)}, params, tolerance=1e-6)
