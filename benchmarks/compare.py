@@ -18,9 +18,12 @@ import kernelwire as kw
 from kernelwire.gpu.device import device
 
 from . import in_torch
+from .primitive_works import primitive_works
 from .signal_works import signal_works
 from .timing import one_node, resident, timed
 from .works import Work, works
+
+SETS = {"main": works, "primitives": primitive_works, "signal": signal_works}
 
 Contender = tuple[str, Callable[[], Any], Callable[[], Any], Callable[[Any], Any]]
 
@@ -39,6 +42,8 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
     arrays = [cupy.asarray(array) for array in work.inputs.values()]
     run = partial(work.arrays, cupy, ndimage, *arrays)
     yield "CuPy", run, cupy.cuda.Device().synchronize, cupy.asarray
+    if work.torch is None:
+        return
     tensors = [torch.from_numpy(array).cuda() for array in work.inputs.values()]
 
     def repeated(function: Callable[..., Any]) -> Any:
@@ -91,6 +96,7 @@ def copy_bandwidth(small: bool) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--set", dest="sets", action="append", choices=SETS, help="default: all")
     parser.add_argument("--only", default="", help="a pattern for the names and sizes of rows")
     parser.add_argument("--no-compile", action="store_true", help="leave out torch.compile")
     parser.add_argument("--json", type=Path, help="also write the times here")
@@ -101,7 +107,7 @@ def main() -> None:
     bandwidth = copy_bandwidth(limits.software)
     print(f"{limits.name}, {limits.driver}. A copy moves {bandwidth / 1e6:,.0f} GB/s.")
     rows = []
-    for work in chain(works(limits.software), signal_works(limits.software)):
+    for work in chain(*(SETS[name](limits.software) for name in options.sets or SETS)):
         if not re.search(options.only, f"{work.name}, {work.size}"):
             continue
         times = measure(work, peers)

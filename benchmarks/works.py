@@ -28,7 +28,7 @@ class Work:
     graph: kw.Graph
     inputs: dict[str, Any]
     arrays: Callable[..., Any]
-    torch: Callable[..., Any]
+    torch: Callable[..., Any] | None
     nbytes: int
     tolerance: float = 0
     passes: int = 1

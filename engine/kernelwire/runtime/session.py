@@ -224,7 +224,8 @@ class Session:
             fed = {name: value for name, value in played.fed.items() if name in feeds}
             # With a cache, the last pass is the one whose results are wanted again.
             steady = steps > 2 and played.step and (left or not runner.cache)
-            own = Options(True, options.check) if left and options.previews else options
+            # Only the last pass is reported and looked at.
+            own = Options(options.fuse or options.previews, options.check) if left else options
             done = runner.run(resolved, given | fed, played.step, own, feeds if steady else None)
             for warning in done.measured.standing:
                 said.setdefault(warning, 1)

@@ -109,7 +109,7 @@ def test_a_carry_that_changes_type_or_grows():
         new=node("concatenate", {"a": "v", "b": [1]}),
         next=output("new", feeds="v"),
     )
-    assert looped(grows, {"v": [0]}, count=9).run()["next"].tolist() == [0] + [1] * 9
+    assert looped(grows, {"v": [0]}, count=200).run()["next"].tolist() == [0] + [1] * 200
 
 
 def test_a_size_that_depends_on_the_data_in_a_loop():

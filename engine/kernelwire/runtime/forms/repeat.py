@@ -40,6 +40,9 @@ from .subgraph import GraphParam, body_ports, entered_body
 
 # How many passes may go by while the carried shapes and types settle.
 SETTLING = 4
+# Passes that are traced one by one run so many at a time, which bounds what the trace holds.
+FLUSH_EVERY = 128
+MAX_TRACED = 100_000
 
 MISSED = Kernel("loop/missed.comp")
 
@@ -86,6 +89,13 @@ def repeat(
             given |= {name: outputs[output] for name, output in body.feeds.items()}
             number += 1
             with walk.holding(outputs.values()):
+                if number > MAX_TRACED:
+                    raise NodeError(
+                        f"its passes must be traced one by one, and at most {MAX_TRACED:,} are. "
+                        "Keep shapes fixed, and `expect` nodes outside the loop."
+                    )
+                if number % FLUSH_EVERY == 0 and not walk.bodies:
+                    walk.flush()
                 if until and read(_flag(outputs, until)):
                     break
         else:
