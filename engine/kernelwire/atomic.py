@@ -23,6 +23,8 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.is_file():
             shutil.copymode(target, draft)
         draft.replace(target)
+    except (FileExistsError, NotADirectoryError):
+        raise FileError(f"cannot write {path}: a file stands where its folder should be.") from None
     except OSError as error:
         raise FileError(f"cannot write {path}: {error.strerror or error}.") from None
     finally:

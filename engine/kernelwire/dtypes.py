@@ -37,6 +37,8 @@ GLSL_TYPES = {
 }
 GLSL_QUADS = {BOOL: "uvec4", INT32: "ivec4", UINT32: "uvec4", FLOAT32: "vec4"}
 
+SMALL = ("uint8", "int8", "uint16", "int16", "float16")
+
 _SPELLED = {"nan": np.nan, "inf": np.inf, "-inf": -np.inf}
 
 
@@ -44,6 +46,8 @@ def named(name: object) -> DType:
     """The buffer type with this name."""
     known = get_args(DTypeName)
     text = np.dtype(name).name if isinstance(name, type | np.dtype) else str(name)
+    if text in SMALL:
+        raise GraphError(f"a buffer holds {text} as {admitted(np.dtype(text))}. Choose that.")
     if text not in known:
         raise GraphError(f"there is no dtype {text!r}. {suggest(text, known)}")
     return np.dtype(text)
@@ -124,6 +128,9 @@ def from_json(value: object, dtype: DType | None = None) -> Array:
     if isinstance(value, dict):
         if "value" not in value or value.keys() - {"value", "dtype"}:
             raise GraphError('a typed value is written {"value": …, "dtype": …}.')
+        if value.get("dtype") in SMALL:
+            small = from_json(value["value"], np.dtype(value["dtype"]))
+            return small.astype(dtype or admitted(small.dtype))
         own = named(value["dtype"]) if value.get("dtype") else None
         return from_json(value["value"], dtype or own)
     try:

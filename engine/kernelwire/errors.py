@@ -51,7 +51,7 @@ class DeviceError(KernelwireError):
 def suggest(name: str, known: Iterable[str]) -> str:
     """The sentence that follows "there is no such name": the nearest one, or the choices."""
     names = list(known)
-    if close := get_close_matches(name.strip().lower(), names, n=1):
+    if close := get_close_matches(str(name).strip().lower(), names, n=1):
         return f"Did you mean {close[0]!r}?"
     if not names:
         return "There are none."

@@ -96,7 +96,7 @@ def kernel(
     outputs: dict[str, Output] | None = None,
     optional: Names = (),
     entry: str = "main",
-    include_dirs: Names = (),
+    include_dirs: Annotated[Names, "paths"] = (),
     samplers: dict[str, Sampler] | None = None,
     print_thread: Thread = (0, 0, 0),
 ) -> dict[str, Buffer]:

@@ -13,7 +13,7 @@ from ..kernel.node import node_type
 from ..runtime.passes import Pass
 from ..runtime.recording import Options
 from ..runtime.report import Result
-from ..runtime.session import Session
+from ..runtime.session import Session, by_name
 from ..runtime.sources import uploaded
 from .graph import Graph
 
@@ -46,10 +46,11 @@ def run_node(
     node's report is under the name of its type.
     """
     graph, id = Graph(), node_type(type).name.rpartition(".")[2]
+    inputs = {} if inputs is None else by_name(inputs, "inputs")
     # Literals stay in the graph, where bare numbers adapt to the other operands.
-    arrays = {port: value for port, value in (inputs or {}).items() if hasattr(value, "__array__")}
+    arrays = {port: value for port, value in inputs.items() if hasattr(value, "__array__")}
     wires = {port: graph.add("input", id=f"{id} {number}") for number, port in enumerate(arrays)}
-    graph.add(type, {**(inputs or {}), **wires}, params, id=id, dispatch=dispatch)
+    graph.add(type, {**inputs, **wires}, params, id=id, dispatch=dispatch)
     session = _OneNode(graph, id, ports)
     return session.run({wires[port]: array for port, array in arrays.items()}, **options)
 

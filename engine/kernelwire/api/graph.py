@@ -14,7 +14,8 @@ from ..kernel.dispatch import Dispatch
 from ..kernel.node import node_type
 from ..runtime.bodies import resolve_deeply
 from ..runtime.report import Result
-from ..runtime.session import Session
+from ..runtime.session import Session, by_name
+from ..runtime.writing import Writer
 from .examples import graph_path
 
 
@@ -88,11 +89,17 @@ class Graph:
 
     def set(self, params: Mapping[str, Any]) -> None:
         """Change values for good, named as `run` names them: {"soft.sigma": 3}."""
-        self._document = documents.overridden(self.document, params)
+        self._document = documents.overridden(self.document, by_name(params, "params"))
 
     def problems(self) -> list[KernelwireError]:
         """All that can be seen to be wrong without running the graph."""
-        return list(resolve_deeply(self.document).resolved.problems.values())
+        resolved = resolve_deeply(self.document).resolved
+        problems = list(resolved.problems.values())
+        try:
+            Writer(resolved, None, {}, [])
+        except KernelwireError as error:
+            problems.append(error)
+        return problems
 
     def validate(self) -> None:
         """Raise the first of `problems`."""

@@ -22,7 +22,8 @@ MAX_DISPATCHES = 2**16
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, int | str) else value
+    plain = value.tolist() if hasattr(value, "tolist") else value
+    return [plain] if isinstance(plain, int | str) else plain
 
 
 Axes = Field(min_length=1, max_length=3)

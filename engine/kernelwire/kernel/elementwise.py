@@ -62,6 +62,12 @@ def apply(op: str, *operands: Operand) -> Term:
     tests = [term(operands[0], BOOL)] if op == "where" else []
     values = operands[len(tests) :]
     dtype = promote(*(v.dtype if isinstance(v, Term | Buffer) else v for v in values))
+    kinds = [v.dtype.kind if isinstance(v, Term | Buffer) else "" for v in values]
+    if operation.gives == "bool" and dtype == FLOAT64 and sorted(kinds) == ["i", "u"]:
+        # They would meet in float64, where NumPy compares them exactly.
+        negative = apply("less", values[kinds.index("i")], 0)
+        below = bool(operation.twin(*(int(kind == "u") for kind in kinds)))
+        return apply("where", negative, below, apply(op, *(term(v, UINT64) for v in values)))
     bare = [value for value in values if isinstance(value, int)]
     if operation.gives == "bool" and dtype.kind in "iu" and not all(_fits(v, dtype) for v in bare):
         # NumPy compares with any Python integer.

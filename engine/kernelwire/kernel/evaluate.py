@@ -7,7 +7,7 @@ from .coverage import cover, govern, has_setting
 from .elementwise import term
 from .kernel import Kernel
 from .ops import Launch, Store
-from .terms import Apply, At, Constant, Load, Operand, Term, survey
+from .terms import Apply, At, Constant, Load, Operand, Term, loop_rounds, survey
 from .trace import allocate, current
 
 ELEMENTWISE = Kernel("elementwise.comp")
@@ -36,7 +36,7 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
         uses, cost = survey(value)
     geometry = cover(value.size, 256, 4 if value.size >= WIDE_SIZE else 1)
     if main:
-        geometry = govern(value, geometry)
+        geometry = govern(value, geometry, work=1 + loop_rounds([value]) if has_setting() else 1)
     if geometry.flat and geometry.cell == 1 and geometry.per_thread % 4 == 0:
         geometry = replace(geometry, interleaved=True)
     launch = Launch(trace.frame.id, ELEMENTWISE, geometry, has_setting())

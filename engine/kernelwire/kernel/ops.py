@@ -82,6 +82,12 @@ class Launch:
         return store if store and store.value is None else None
 
     @property
+    def terms(self) -> list[Term]:
+        """All the elementwise work that it does."""
+        results = [term for store in self.stores.values() for _, term in store.results]
+        return [*self.loads.values(), *results, *self.inlined.values()]
+
+    @property
     def whole_inputs(self) -> list[Storage]:
         """What it reads other than through terms, and so needs in memory."""
         buffers = [*self.reads.values(), *(change.before for change in self.changes.values())]

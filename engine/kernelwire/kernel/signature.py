@@ -10,8 +10,10 @@ from functools import cached_property, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from ..dtypes import SMALL, admitted
 from ..errors import GraphError, suggest
 from .buffer import Buffer
 from .terms import Operand, Term
@@ -89,8 +91,8 @@ class Param:
 
     @property
     def names_files(self) -> bool:
-        """Whether it is a `File`, or a list of them."""
-        return "file" in self.parts or list[File] in self.parts
+        """Whether it is a `File`, or holds names that are marked "paths"."""
+        return "file" in self.parts or "paths" in self.parts
 
     @property
     def wirable(self) -> bool:
@@ -106,7 +108,11 @@ class Param:
             return self.adapter.validate_python(value)
         except ValidationError as error:
             first = error.errors()[0]
-            if self.choices:
+            if "uint32" in self.choices and isinstance(value, str) and value in SMALL:
+                advice = (
+                    f"A buffer holds it as {admitted(np.dtype(value))}; an `output` can write it."
+                )
+            elif self.choices:
                 advice = suggest(str(value), map(str, self.choices))
             else:
                 advice = f"{first['msg'].removeprefix('Value error, ').replace('Input', 'It')}."

@@ -6,6 +6,8 @@ slicing and reading neighbours need. Because any kernel input can be a term, fus
 the planner handing the generator a buffer's term in place of the buffer.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -15,6 +17,8 @@ from ..dtypes import Array, DType, Number, Shape
 from .buffer import Buffer, Shaped, Storage
 
 Edge = Literal["reflect", "nearest", "mirror", "wrap", "constant"]
+
+_LOOPING = ("kw_integer_pow", "kw_complex_pow", "kw_mod", "kw_floor_divide")
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,3 +190,19 @@ def survey(term: Term) -> tuple[Uses, int]:
         else:
             stack += [(operand, moved_by, use) for operand in part.parts]
     return uses, sum(isinstance(part, Apply | Index | Inside) for part, _ in seen)
+
+
+def calls(terms: Iterable[Term]) -> set[str]:
+    """The library functions that these terms call."""
+    stack = list(terms)
+    seen = set(stack)
+    while stack:
+        parts = set(stack.pop().parts) - seen
+        stack += parts
+        seen |= parts
+    return {name for t in seen if isinstance(t, Apply) for name in re.findall(r"kw_\w+", t.code)}
+
+
+def loop_rounds(terms: Iterable[Term]) -> int:
+    """A bound on the loop iterations that an element costs in one such function."""
+    return 0 if calls(terms).isdisjoint(_LOOPING) else 100

@@ -13,7 +13,7 @@ from dataclasses import replace
 from ..kernel.buffer import Storage
 from ..kernel.limits import Limits
 from ..kernel.ops import Launch, Op, Store
-from ..kernel.terms import Uses, merged
+from ..kernel.terms import Uses, loop_rounds, merged
 
 # Operations in one shader's generated functions. Compile time grows faster than the length.
 MAX_COST = 160
@@ -36,12 +36,16 @@ def fuse(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, across: b
 
 class _Fusion:
     def __init__(self, keep: Collection[Storage], limits: Limits, across: bool) -> None:
-        self._keep, self._across = keep, across
+        self._keep, self._across, self._budgeted = keep, across, bool(limits.loop_budget)
         # Half, so that each storage can be seen both by ones and by fours.
         self._most = limits.storage_blocks // 2
 
     def _allowed(self, guest: Launch, host: Launch) -> bool:
         if guest.pinned and guest.geometry.main:
+            return False
+        # A thread that takes many elements could spend llvmpipe's loop budget on such work.
+        few = host.elementwise and host.geometry.items <= 4
+        if self._budgeted and not few and loop_rounds(guest.terms):
             return False
         return guest.node == host.node or (self._across and not guest.pinned and not host.pinned)
 

@@ -26,6 +26,12 @@ Place: TypeAlias = str | PathLike[str]
 KEPT_VARIANTS = 8
 
 
+def by_name(values: object, argument: str) -> Mapping[str, Any]:
+    if not isinstance(values, dict | Mapping):
+        raise GraphError(f"{argument} is a dict of values by name, not {type(values).__name__}.")
+    return values
+
+
 class HasDocument(Protocol):
     @property
     def document(self) -> Document: ...
@@ -180,6 +186,8 @@ class Session:
 
     def _checked(self, params: Mapping[str, Any] | None) -> Checked:
         document = self.graph if isinstance(self.graph, Document) else self.graph.document
+        if params is not None:
+            by_name(params, "params")
         if document is not self._document:
             self._document, self._variants = document, {}
             if "_runner" in vars(self):
@@ -215,7 +223,7 @@ class Session:
     ) -> Pass:
         runner, resolved, played = self._runner, checked.resolved, self._played
         runner.device.claim()
-        given = self._given(checked, inputs) if inputs else {}
+        given = {} if inputs is None else self._given(checked, by_name(inputs, "inputs"))
         warnings += [f"{name}: {text}" for name, value in given.items() for text in value.warnings]
         feeds, said = resolved.feeds, dict[tuple[str, str], int]()
         for left in reversed(range(max(steps, 1))):

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import files
 from ..dtypes import DType, admit, admitted, named, stored
-from ..errors import GraphError, KernelwireError
+from ..errors import GraphError, KernelwireError, suggest
 from ..gpu.device import Device
 from ..kernel.buffer import Buffer, Form, Storage
 from ..kernel.trace import Stamp, stamp
@@ -47,6 +47,27 @@ def uploaded(
     return Given(Buffer(form.shape, form.dtype, storage, form.channels, tag), None, tuple(warnings))
 
 
+def _as_samples(value: object) -> object:
+    """NumPy makes int64 of any whole numbers, so those count as the narrowest samples they fit."""
+    array = np.asarray(value) if isinstance(value, np.ndarray | list) else None
+    if array is None or array.dtype != np.int64 or not array.size or array.min() < 0:
+        return value
+    return array.astype(np.min_scalar_type(array.max()))
+
+
+def _columns(value: Any, column: str | list[str] | None) -> object:
+    """What `column` picks from a table that is passed in, as it would from a file."""
+    if hasattr(value, "to_records"):
+        value = value[[n for n in value if value[n].dtype.kind in "biuf"]].to_records(index=False)
+    fields = value.dtype.names if isinstance(value, np.ndarray) else None
+    if not fields or column is None:
+        return value
+    for name in [column] if isinstance(column, str) else column:
+        if name not in fields:
+            raise GraphError(f"there is no column {name!r}. {suggest(name, fields)}")
+    return value[column]
+
+
 def load(path: Path, kind: str, params: Mapping[str, Any]) -> files.Loaded:
     """A file as an `input` or `image` node with these parameters reads it."""
     if kind == "image":
@@ -71,6 +92,7 @@ class Sources:
                 return self.file(id, kind, params, Path(value))
             dtype = named(params["dtype"]) if params.get("dtype") else None
             if not isinstance(value, files.Loaded):
+                value = _as_samples(value) if kind == "image" else _columns(value, params["column"])
                 return uploaded(value, self._device, dtype)
             if value.exact and dtype is None:
                 dtype = admitted(value.array.dtype, narrow=False)

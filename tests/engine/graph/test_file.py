@@ -55,6 +55,19 @@ def test_a_graph_saved_elsewhere_still_finds_its_files(tmp_path):
     assert moved.to_dict()["nodes"]["out"]["params"]["path"] == "y.npy"
 
 
+def test_include_folders_follow_a_move(tmp_path):
+    (tmp_path / "lib").mkdir()
+    it = kw.Graph.from_dict(data(k=node("kernel", source="", include_dirs=["lib"])), tmp_path)
+    it.save(tmp_path / "below" / "a.json")
+    params = kw.load(tmp_path / "below" / "a.json").to_dict()["nodes"]["k"]["params"]
+    assert params["include_dirs"] == ["../lib"]
+
+
+def test_validate_sees_an_output_that_leaves_its_folder():
+    with pytest.raises(kw.FileError, match="outside the output folder"):
+        graph(out=output([1], path="../x.npy")).validate()
+
+
 @pytest.mark.parametrize("name", [r"data\\new.npy", r"data\new.npy", r"data\/new.npy"])
 def test_a_file_typed_on_windows(tmp_path, name):
     (tmp_path / "data").mkdir()

@@ -99,3 +99,18 @@ def test_the_deepest_expression():
 def test_nan_times_a_zero_that_the_compiler_could_see(zero):
     inputs = {"x": np.array([np.nan], np.float32), **({"k": np.array([3])} if "k" in zero else {})}
     assert np.isnan(kw.run_node("expression", inputs, {"expression": f"({zero}) * x"})["out"])
+
+
+@pytest.mark.parametrize("op", ["equal", "not_equal", "less", "greater_equal"])
+def test_uint64_compares_exactly_with_signed(op):
+    a, b = np.array([2**53 + 1, 5, 2**64 - 1], "u8"), np.array([2**53, 5, -1], "i8")
+    for one, other in [(a, b), (b, a)]:
+        result = kw.run_node("math", {"a": one, "b": other}, {"op": op})
+        np.testing.assert_array_equal(result["out"], getattr(np, op)(one, other))
+
+
+def test_work_that_loops_is_not_cut_short_inside_a_reduction():
+    a, graph = np.full(300_000, 2**40 + 5), kw.Graph()
+    power = graph.add("math", {"a": 3, "b": graph.add("input", id="a")}, {"op": "pow"})
+    graph.add("output", {"x": graph.add("reduce", {"x": power})}, id="out")
+    assert graph.run({"a": a})["out"] == (3**a).sum()

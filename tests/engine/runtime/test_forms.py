@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from skimage.color import rgb2gray
 
@@ -79,3 +80,18 @@ def test_expect_from_a_file(tmp_path):
     np.save(tmp_path / "y.npy", [1, 3])
     with pytest.raises(kw.ExpectationError, match="2, not 3"):
         graph(it=node("expect", {"x": [1, 2]}, path=str(tmp_path / "y.npy"))).run()
+
+
+def test_column_picks_from_a_table_that_is_passed_in():
+    it = graph(x=node("input", column="b"), out=output("x"))
+    frame = pd.DataFrame({"name": ["p", "q"], "a": [1, 2], "b": [0.5, 1.5]})
+    for table in (frame, frame[["a", "b"]].to_records(index=False)):
+        assert it.run({"x": table})["out"].tolist() == [0.5, 1.5]
+    assert it.run({"x": frame}, {"x.column": ["b", "a"]})["out"].tolist() == [(0.5, 1), (1.5, 2)]
+    with pytest.raises(kw.GraphError, match="x: there is no column 'c'"):
+        it.run({"x": frame}, {"x.column": "c"})
+
+
+def test_a_picture_of_plain_whole_numbers_is_eight_bit():
+    result = graph(it=node("image"), out=output("it")).run({"it": np.array([[0, 51, 255]])})
+    np.testing.assert_allclose(result["out"], [[0, 0.2, 1]])

@@ -217,6 +217,9 @@ def test_what_nothing_reads_is_not_computed():
         (lambda g: g.run({"x": X}, {"move.b": 1}), "Did you mean 'moved'"),
         (lambda g: g.run({"x": X}, {"moved.opp": 1}), "Did you mean 'op'"),
         (lambda g: g.run({"x": np.array(["a"])}), "x: .* does not hold numbers"),
+        (lambda g: g.run([X]), "inputs is a dict"),
+        (lambda g: g.run({"x": X}, 3), "params is a dict"),
+        (lambda g: g.run({"x": X}, {"x.dtype": "uint8"}), "holds it as uint32"),
         (lambda g: g.run({"x": X}, steps=0), "steps"),
         (lambda g: g.run({"x": X})["ot"], "Did you mean 'out'"),
         (lambda g: g.run({"x": X}, outputs={"o": "a.npy"}), "no output 'o'"),
@@ -316,3 +319,5 @@ def test_numpys_own_spellings():
     assert pipeline().run({"x": X}, {"x.dtype": np.dtype("f8")})["out"].dtype == np.float64
     result = kw.run_node("expression", {"a": X}, {"expression": "np.floor(np.pi * a)"})
     assert result["out"][0].tolist() == [0, 3, 6, 9]
+    small = {"a": {"value": [200], "dtype": "uint8"}, "b": 100}
+    assert kw.run_node("math", small, dispatch={"local": np.int64(32)})["out"].tolist() == [300]
