@@ -1,4 +1,4 @@
-"""How the live editor keeps up: python benchmarks/editor_live.py [slider] [kernel] [memory]
+"""How the live editor keeps up: python -m benchmarks.editor_live [slider] [kernel] [memory]
 
 It opens the real window, so with no display put `xvfb-run -a -s "-screen 0 1280x720x24"` first.
 A script takes a step before each frame of the editor's own loop, and keeps the window as awake
@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from editor.app import App
+from editor.model import edits
 from kernelwire import graph
-from kernelwire.editor.app import App
-from kernelwire.editor.model import edits
 
 T = TypeVar("T")
 Steps = Generator[None, None, T]

@@ -74,10 +74,14 @@ class App:
         self.start = StartPage(kit, self.root, self.documents, self.toggle_start)
         self.top, self.status = TopBar(desk, self.root, commands(self)), StatusBar(desk, self.root)
         self._grip = dpg.draw_rectangle(
-            (0, 0), (0, 0), fill=colors.ACCENT, color=colors.CLEAR, parent=self.root
+            (0, 0),
+            (0, 0),
+            fill=colors.ACCENT,
+            color=colors.CLEAR,
+            parent=dpg.add_viewport_drawlist(),
         )
         self.at_start, self.is_open = True, True
-        self.title, self._scale, self._swept = "", self.settings.scale, live.snapshot
+        self.title, self._scale = "", self.settings.scale
         self._faults: set[str] = set()
         self._show_window()
         if document:
@@ -161,25 +165,23 @@ class App:
                 print(trace, file=sys.stderr)
 
     def _take_input(self) -> None:
-        desk, input, layout = self.desk, self.desk.kit.input, self.layout
+        desk, input = self.desk, self.desk.kit.input
         self.inspector.collect()
         dpg.run_callbacks(dpg.get_callback_queue())
         input.read()
         self.dock.code.collect()
         if self.dock.code.view.typing and input.pressed("Ctrl+S"):
             self.dock.code.flush()
-            save_drafts(desk) if desk.drafts.unsaved else self.documents.save()
-        if desk.dialogs.current:
-            return
-        if not (input.typing or self.canvas.typing or input.down) and (run := self.top.pressed()):
+            if desk.drafts.unsaved:
+                save_drafts(desk)
+            else:
+                self.documents.save()
+        taken = desk.dialogs.current or input.typing or self.canvas.typing or input.down
+        if not taken and (run := self.top.pressed()):
             run()
-        over = layout.splitter_at(input.position) if dpg.is_item_hovered(self.root) else None
-        layout.dragging = over if input.clicked else layout.dragging if input.down else None
-        layout.drag_to(input.position)
-        lit = layout.splitters.get(layout.dragging or (not input.down and over) or "")
-        dpg.configure_item(
-            self._grip, show=bool(lit), **({"pmin": lit[:2], "pmax": lit[2:]} if lit else {})
-        )
+        lit = self.layout.follow(input, dpg.is_item_hovered(self.root))
+        corners = {"pmin": lit[:2], "pmax": lit[2:]} if lit else {}
+        dpg.configure_item(self._grip, show=bool(lit), **corners)
 
     def _draw(self) -> None:
         desk, kit, layout, page = self.desk, self.desk.kit, self.layout, self.dock.page
@@ -194,20 +196,14 @@ class App:
         if "canvas" in boxes:
             with self._guarded():
                 self.canvas.update(boxes["canvas"], not desk.dialogs.current)
-        for name, panel in (
-            ("inspector", self.inspector),
-            ("viewer", self.viewer),
-            ("dock", self.dock),
-        ):
+        for name in ("inspector", "viewer", "dock"):
             with self._guarded():
-                panel.update(boxes.get(name))
+                getattr(self, name).update(boxes.get(name))
         example = self.start.update(boxes.get("start"))
         self.top.update(boxes["top"])
         self.status.update(boxes["status"], example.description if example else "")
         desk.dialogs.update(width, height)
-        if ("canvas" in boxes and desk.live.snapshot is not self._swept) or not self.shows_canvas:
-            self._swept = desk.live.snapshot
-            kit.thumbnails.keep(self._swept.previews.values())
+        kit.thumbnails.keep(desk.live.snapshot)
         name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)
         if (title := f"{name}Kernelwire") != self.title:
             self.title = title
@@ -232,7 +228,8 @@ class App:
             self.canvas.actions.leave()
 
     def toggle_start(self) -> None:
-        self.at_start, self.desk.live.playing = not self.at_start, False
+        self.at_start = not (self.at_start and self.documents.is_open)
+        self.desk.live.playing = False
 
     def rescale(self, steps: int) -> None:
         """Go so many sizes up or down, or with 0 to the natural one."""

@@ -61,7 +61,7 @@ class Documents:
         return root.path.name if root.path else root.title or "Untitled"
 
     def autosave(self, *, now: bool = False) -> None:
-        if self.dirty:
+        if self.dirty and self.is_open:
             self._autosave.keep(self.desk.state.root, self.desk.drafts.unsaved, now=now)
         else:
             self._autosave.clear()
@@ -81,6 +81,7 @@ class Documents:
 
     def close(self) -> None:
         """The user has chosen to end, so nothing is left to recover."""
+        self.is_open = False
         self._autosave.clear()
 
     def new(self) -> None:

@@ -1,14 +1,12 @@
 """Drawing previews, and keeping the textures that they need."""
 
-from collections.abc import Iterable
-
 import dearpygui.dearpygui as dpg
 import numpy as np
 
 from kernelwire.dtypes import Array
 
 from . import theme as colors
-from .live.snapshot import Preview
+from .live.snapshot import Preview, Snapshot
 from .theme import Theme
 
 Box = tuple[float, float, float, float]
@@ -42,11 +40,15 @@ class Thumbnails:
     def __init__(self, theme: Theme) -> None:
         self.textures = Textures()
         self._theme = theme
+        self._kept: Snapshot | None = None
         self._uploaded: dict[Preview, int] = {}
 
-    def keep(self, previews: Iterable[Preview]) -> None:
+    def keep(self, snapshot: Snapshot) -> None:
         """Free the textures of all other previews, once nothing draws them."""
-        for preview in self._uploaded.keys() - set(previews):
+        if snapshot is self._kept:
+            return
+        self._kept = snapshot
+        for preview in self._uploaded.keys() - set(snapshot.previews.values()):
             dpg.delete_item(self._uploaded.pop(preview))
 
     def draw(self, preview: Preview, parent: int | str, box: Box, zoom: float = 1.0) -> None:

@@ -22,7 +22,7 @@ from .looking.strided import Strided
 from .probes import MARK, probed
 from .snapshot import Preview, Snapshot
 
-# Milliseconds. Beyond this, compiling is the lesser part of a time, and not worth a second run.
+# Milliseconds. Of a longer launch, compiling is the lesser part, and not worth a second run.
 LONGEST_RETIMED = 1000
 
 
@@ -104,7 +104,8 @@ def run(request: Request) -> Snapshot:
     ran = {top_level(launch.node) for launch in result.launches}
     _kept.cold -= _kept.cold if request.retime else ran
     if device().programs.compiled != compiled and not request.retime:
-        _kept.cold |= {id for id in ran if (result.nodes[id].gpu_ms or 0) < LONGEST_RETIMED}
+        times = [(one.node, (one.gpu_ms or 0) * one.runs) for one in result.launches]
+        _kept.cold |= ran - {top_level(id) for id, ms in times if ms > LONGEST_RETIMED}
     buffers = {id: dict(ports) for id, ports in result.buffers.items()}
     for name, wire in probes.items():
         if (buffer := buffers.get(request.path[0], {}).pop(name, None)) and wire.port:

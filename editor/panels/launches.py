@@ -36,6 +36,10 @@ def bandwidth(launch: LaunchReport) -> float | None:
     return launch.nbytes / launch.gpu_ms / 1e6 if launch.gpu_ms else None
 
 
+def _spell_speed(speed: float) -> str:
+    return f"{speed:.0f}" if speed >= 10 else f"{speed:.2f}" if speed >= 0.005 else "<0.01"
+
+
 def launch_row(index: int, launch: LaunchReport, owner: str) -> Row:
     speed, name = bandwidth(launch), launch.node.removeprefix(f"{owner}.")
     name = launch.kernel if launch.node == owner else name
@@ -43,7 +47,7 @@ def launch_row(index: int, launch: LaunchReport, owner: str) -> Row:
         spell(launch.local),
         spell(launch.groups),
         spell_bytes(launch.shared_bytes) if launch.shared_bytes else "0",
-        "" if speed is None else f"{speed:.0f}" if speed >= 10 else f"{speed:.2f}",
+        "" if speed is None else _spell_speed(speed),
         spell_time(launch.gpu_ms),
     )
     help = (

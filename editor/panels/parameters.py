@@ -57,8 +57,13 @@ class ParametersPage:
         place(self.region, box)
         width = int(box[2] - box[0] - desk.kit.px(2 * MARGIN + 8))
         known = state.known(id) if id else None
-        error = desk.live.snapshot.errors.get(desk.active or "")
-        reason = sentence(error.reason if error else known.problem if known else "")
+        report, reason = (
+            desk.live.snapshot.nodes.get(desk.active or ""),
+            known.problem if known else "",
+        )
+        if report and (error := report.error):
+            reason = error.reason if error.node == report.id else str(error)
+        reason = sentence(reason)
         if (shown := (desk.active, state.revision, known, reason, width)) == self._shown:
             return
         self._shown = shown

@@ -99,7 +99,7 @@ class StartPage:
         dpg.configure_item(self._outline, pmin=edges[:2], pmax=edges[2:], show=bool(over))
         if isinstance(over, Path) and self.kit.input.clicked:
             documents.open(over)
-        elif over and self.kit.input.clicked:
+        elif isinstance(over, str) and self.kit.input.clicked:
             self._actions[over]()
         return next((example for example in self._examples if example.path == over), None)
 

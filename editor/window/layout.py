@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from ..thumbnails import Box
-from ..widgets.surface import Point, contains
+from ..widgets.surface import contains
 from ..widgets.tabs import HEIGHT as TABS
+from .input import Input
 from .style import TOP_BAR
 
 STATUS_BAR, SPLITTER = 24, 4
@@ -57,12 +58,15 @@ class Layout:
             "viewer": (side, split + gap, width, bottom),
         }
 
-    def splitter_at(self, point: Point) -> str | None:
-        return next((name for name, box in self.splitters.items() if contains(box, point)), None)
-
-    def drag_to(self, point: Point) -> None:
+    def follow(self, input: Input, hovered: bool) -> Box | None:
+        """Let the mouse drag a splitter, and give the one that it holds or could."""
+        (x, y), boxes = input.position, self.splitters.items()
+        over = next((name for name, box in boxes if hovered and contains(box, (x, y))), None)
+        if input.clicked or not input.down:
+            self.dragging = over if input.clicked else None
         if self.dragging:
             top, (_, bottom, width, _) = self.boxes["top"][3], self.boxes["status"]
-            down = (point[1] - top) / (bottom - top)
-            shares = {"side": 1 - point[0] / width, "inspector": down}
+            down = (y - top) / (bottom - top)
+            shares = {"side": 1 - x / width, "inspector": down}
             self.shares[self.dragging] = shares.get(self.dragging, 1 - down)
+        return self.splitters.get((self.dragging if input.down else over) or "")

@@ -67,7 +67,7 @@ def test_dispatch_live(launch, tmp_path):
     assert "1,800 uncovered" in editor.ask(f"{PAGE}.coverage.texts")
     assert editor.count(theme.ERROR, DRAWING, within=90) > 1000
     ((*_, shared, bandwidth, time),) = editor.ask(f"cells({PAGE}.listing)")
-    assert shared == "128 B" and float(bandwidth) >= 0 and time.endswith("s")
+    assert shared == "128 B" and float(bandwidth.lstrip("<")) > 0 and time.endswith("s")
 
     editor.select("total")
     launches = editor.ask("len(snapshot.launches('total'))")

@@ -91,6 +91,14 @@ def test_failed_opens_and_saves_and_writing_only_when_asked(launch, tmp_path):
     editor.until("app.status.text.startswith('Wrote n.npy')")
     assert np.load(tmp_path / "results" / "n.npy") == 7
 
+    # Changes that the user gives up are not offered back.
+    set_value(editor, "8")
+    editor.key("ctrl+q")
+    editor.move("""middle(dialogs.buttons["Don't save"])""")
+    editor.xdotool("click", 1)
+    assert editor.process.wait(PATIENCE) == 0
+    assert not list((tmp_path / ".home" / "kernelwire" / "recovery").iterdir())
+
 
 def test_stop_and_a_crash(launch):
     params = {"source": ENDLESS, "uniforms": {"turns": 0}, "outputs": {"y": {"shape": [1]}}}
