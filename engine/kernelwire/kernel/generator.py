@@ -65,6 +65,8 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
         # What the body includes itself must come before the functions that also call it.
         code, _, _ = _expanded(body, frozenset(_library().values()))
         needed = sorted({*needed, *(included & set(_library().values()))})
+    if "Mesa" in limits.driver and ("isnan" in words or "isnan" in _included(tuple(needed))):
+        needed.insert(0, "lib/nan.glsl")
     text = templates.render(
         "frame.glsl",
         name=launch.kernel.name,

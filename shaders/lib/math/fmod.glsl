@@ -12,7 +12,8 @@ int kw_binary_exponent(double x) {
 double kw_fmod(double a, double b) {
     precise double rest = abs(a);
     double divisor = abs(b);
-    bool defined = rest < double(KW_INFINITY) && divisor > 0.0lf;
+    // Mesa 26 negates a comparison by turning it round, so NaN needs a test of its own.
+    bool defined = !isnan(a) && !isnan(b) && rest < double(KW_INFINITY) && divisor > 0.0lf;
     // Long division, 25 bits a round: one round as a rule, and 88 span every double.
     for (int rounds = 0; rounds < 88 && defined && rest >= divisor; rounds++) {
         int shift = max(kw_binary_exponent(rest) - kw_binary_exponent(divisor) - 25, 0);

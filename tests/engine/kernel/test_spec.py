@@ -290,3 +290,21 @@ def test_the_manuals_examples():
     for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
         exec(code, names)
     assert names["result"]["y"].tolist() == [13, 26]
+
+
+@pytest.mark.parametrize(
+    ("template", "operation", "inputs", "expected"),
+    [
+        ("elementwise", "add", {"a": [1, 2], "b": [3, 4]}, [4, 6]),
+        ("stencil", "u[1] - u", {"u": [1, 4]}, [3, 0]),
+        ("reduction", "max_index", {"x": [1, 4]}, 1),
+        ("scan", None, {"x": [1, 4]}, [1, 5]),
+        ("bitonic_sort", None, {"x": [4, 1]}, [1, 4]),
+        ("geometry_emit", None, {"x": [4, 1], "counts": [2, 0]}, [4, 4]),
+        ("convolve2d", None, {"x": [[4, 1]], "weights": [[2]]}, [[8, 2]]),
+    ],
+)
+def test_a_spec_needs_no_bindings(template, operation, inputs, expected):
+    spec = kw.KernelSpec(template, operation)
+    assert "void main" in spec.glsl()
+    assert kw.run_node(spec.node("tests.plain"), inputs)["y"].tolist() == expected

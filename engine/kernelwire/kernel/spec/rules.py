@@ -7,11 +7,13 @@ from math import prod
 from typing import TYPE_CHECKING, get_args
 
 from ...errors import GraphError, KernelwireError, suggest
-from ...glsl.expression import Call, Name, free_names, walk
+from ...glsl.expression import Call, Name, free_names, parse, walk
+from ...glsl.operations import OPERATIONS as ELEMENTWISE
 from ...glsl.operations import operation_name
 from ..algorithms.statistics import Statistic
 from ..dispatch import check_local, triple
 from ..limits import Limits
+from .binding import Binding
 from .templates import COUNTS, expression_of
 
 if TYPE_CHECKING:
@@ -176,3 +178,17 @@ def _local(spec: "KernelSpec") -> str | None:
     if spec.template == "bitonic_sort" and (tile.bit_count() != 1 or not 2 <= tile <= 4096):
         return f"local × per_thread must be a power of two from 2 to 4,096, not {tile:,}."
     return None
+
+
+def plain_bindings(spec: "KernelSpec") -> list[Binding]:
+    """The bindings of a spec that gives none: what its operation reads, or x; and y."""
+    inputs = {"convolve2d": ["x", "weights"], "geometry_emit": ["x", COUNTS]}.get(
+        spec.template, ["x"]
+    )
+    if spec.template in ("elementwise", "stencil") and spec.operation in ELEMENTWISE:
+        inputs = [*"abc"[: max(ELEMENTWISE[spec.operation].arity - len(spec.constants), 1)]]
+    elif spec.template in ("elementwise", "stencil") and spec.operation:
+        inputs = [name for name in free_names(parse(spec.operation)) if name not in ("index", "pi")]
+    outputs = ["y", "value"] if spec.operation == "max_index" else ["y"]
+    read = [Binding(name) for name in inputs if name not in spec.constants]
+    return [*read, *(Binding(name, "output") for name in outputs)]

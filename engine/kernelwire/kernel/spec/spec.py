@@ -37,7 +37,7 @@ class KernelSpec:
     Args:
         template: What kind of kernel it is.
         operation: The name of an operation, or for elementwise and stencil also an expression.
-        bindings: The buffers and images, in order.
+        bindings: The buffers and images, in order. By default, buffers that suit the operation.
         body: GLSL statements, in place of an operation.
         constants: Numbers by name. They are uniforms, and parameters of the node.
         local: The workgroup size of the main launch. By default the engine chooses.
@@ -64,6 +64,8 @@ class KernelSpec:
     def __post_init__(self) -> None:
         check_fields(self)
         Param("local", Local | None).validate(self.local)
+        if not self.bindings:
+            object.__setattr__(self, "bindings", rules.plain_bindings(self))
         rules.check(self)
 
     @property
