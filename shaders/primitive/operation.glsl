@@ -80,6 +80,9 @@ State combine(State a, State b) {
     {{ precise }}State both = a + b;
 {% elif operation.name == "prod" %}
     {{ precise }}State both = {{ "kw_product(a, b)" if kind == "vec2" else "a * b" }};
+{% if operation.saturates %}
+    if (isinf(both) && !isinf(a) && !isinf(b)) both = both < 0.0lf ? -1e308lf : 1e308lf;
+{% endif %}
 {% else %}
     {{ precise }}State both = beats(b, a) ? b : a;
 {% endif %}

@@ -1,6 +1,7 @@
 """Opening an OpenGL context with no window, and asking what its device can do."""
 
 import os
+import re
 import sys
 from typing import Any
 
@@ -62,9 +63,14 @@ def query_limits(context: moderngl.Context, gl: raw.Functions) -> Limits:
         storage_blocks=gl.integer(raw.MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
         buffer_bytes=LARGEST_BUFFER if software else min(reported, LARGEST_BUFFER),
         subgroup=gl.integer(raw.SUBGROUP_SIZE) if subgroups else 0,
-        loop_budget=65535 if software else None,
+        loop_budget=65535 if software and _mesa_release(version) < 26 else None,
         extensions=extensions,
     )
+
+
+def _mesa_release(version: str) -> int:
+    release = re.search(r"Mesa (\d+)", version)
+    return int(release[1]) if release else 0
 
 
 def list_devices() -> dict[int, Limits]:

@@ -62,3 +62,10 @@ def test_a_huge_float_scan_is_accurate_and_repeats():
     first, second = (kw.run_node("scan", {"x": buffer})["out"] for _ in range(2))
     assert np.array_equal(first, second)
     assert np.allclose(first[::97], np.cumsum(x, dtype="f8")[::97], 1e-7, 1e-6)
+
+
+def test_a_zero_outlasts_a_partial_product_that_overflows():
+    x = np.arange(9000, dtype=np.float32)
+    assert not kw.run_node("scan", {"x": x}, {"op": "prod"})["out"].any()
+    products = [kw.run_node("reduce", {"x": part}, {"op": "prod"})["out"] for part in (x, x[1:])]
+    assert products == [0, np.inf]

@@ -1,6 +1,6 @@
 """`Operation`: how a reduction or a scan combines two values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -22,12 +22,21 @@ class Operation:
     skip_nan: bool = False
     indexed: bool = False
     body: str = ""
+    saturates: bool = False
     neutral: Number = field(default=0, repr=False, compare=False)
     uniforms: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def state(self, dtype: DType) -> DType:
         """The type that carries a result of this type. Rounding in float32 would pile up."""
         return FLOAT64 if dtype == FLOAT32 and self.name in ("sum", "prod") else dtype
+
+    def giving(self, dtype: DType) -> "Operation":
+        """The operation for a result of this type.
+
+        A product that is carried in a wider type stops at that type's largest value, so that a
+        zero elsewhere still makes it zero.
+        """
+        return replace(self, saturates=self.name == "prod" and self.state(dtype) != dtype)
 
     def identity(self, dtype: DType) -> Array:
         value: Number = {"sum": 0, "prod": 1}.get(self.name, self.neutral)

@@ -53,7 +53,7 @@ def reduce(
     shape = tuple(size for at, size in enumerate(source.shape) if at not in axes)
     channels = source.channels and source.ndim - 1 not in axes
     result = Form(shape, dtype or source.dtype, channels)
-    state = operation.state(result.dtype)
+    operation, state = operation.giving(result.dtype), operation.state(result.dtype)
     source, lines = _as_lines(source, axes)
     places: Buffer | None = None
     first = True

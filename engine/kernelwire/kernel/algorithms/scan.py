@@ -45,6 +45,7 @@ def scan(
         return evaluate(formula("vec2({0}, {1})", COMPLEX64, real, imaginary))
     form = source.form if axis is not None and source.shape else Form((source.size,), source.dtype)
     lines = Lines.along(form.shape, checked_axis(axis or 0, form.ndim))
+    operation = operation.giving(form.dtype)
     identity = operation.identity(operation.state(form.dtype))
     if operation.name == "sum" and form.dtype.kind == "f" and not exclusive:
         # Adding +0 would turn -0 into +0.
