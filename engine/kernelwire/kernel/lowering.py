@@ -103,11 +103,14 @@ class Body:
         raise TypeError(term)
 
     def _applied(self, term: Apply, operands: list[str]) -> str:
+        code, uniforms = term.code, self._around.uniforms
+        if term.dtype.kind == "b" and any(one.dtype.kind in "fc" for one in term.operands):
+            # Compilers turn a comparison round to suit what uses it, which is wrong for NaN.
+            code = f"({code}) | uint({uniforms.size(0)})"
         if term.dtype.kind not in "fc":
-            return self._let(GLSL_TYPES[term.dtype], term.code.format(*operands))
+            return self._let(GLSL_TYPES[term.dtype], code.format(*operands))
         # Mesa takes NaN times a zero that it can see for 0, even when precise. So a zero that the
         # operation writes, or that an integer may turn out to be, goes through a uniform.
-        code, uniforms = term.code, self._around.uniforms
         if len(operands) == 1 and _LAST_ZERO.search(code):
             code = _LAST_ZERO.sub(uniforms.size(0), code)
         if len(operands) == 1 and (source := term.operands[0].dtype).kind in "biu":

@@ -114,3 +114,10 @@ def test_work_that_loops_is_not_cut_short_inside_a_reduction():
     power = graph.add("math", {"a": 3, "b": graph.add("input", id="a")}, {"op": "pow"})
     graph.add("output", {"x": graph.add("reduce", {"x": power})}, id="out")
     assert graph.run({"a": a})["out"] == (3**a).sum()
+
+
+@pytest.mark.parametrize("sign", ["<", "<=", ">", ">="])
+def test_a_choice_by_a_comparison_with_nan(sign):
+    inputs = {"a": np.array([np.nan, 1], np.float32), "b": np.array([1, np.nan], np.float32)}
+    result = kw.run_node("expression", inputs, {"expression": f"where(a {sign} b, a, 2)"})
+    assert result["out"].tolist() == [2, 2]

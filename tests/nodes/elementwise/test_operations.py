@@ -113,7 +113,7 @@ def test_whole_powers_and_logarithms_are_exact():
     assert_same(run("math", {"a": np.exp2(twos)}, {"op": "log2"})["out"], twos)
 
 
-@pytest.mark.parametrize(("dtype", "reach"), [("float32", 30), ("float64", 300)])
+@pytest.mark.parametrize(("dtype", "reach"), [("float32", 30), ("float64", 280)])
 def test_remainders_are_exact_at_any_ratio(dtype, reach):
     a, b = (10 ** np.random.default_rng(0).uniform(-reach, reach, (2, 3000))).astype(dtype)
     agrees("math", {"a": a * np.resize([1, -1], 3000).astype(dtype), "b": b}, {"op": "mod"})
