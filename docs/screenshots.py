@@ -66,7 +66,14 @@ def keep(opened, name, box=None):
     opened.settle()
     opened.until("not app.desk.messages.text")
     picture = opened.screenshot(box).convert("RGB")
-    few = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+    # A palette makes the file a quarter of the size. Half goes to the common colours, which keeps
+    # the surfaces apart, and half to the spread of the rest.
+    methods = Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(
+        [part for how in methods for part in picture.quantize(128, how).getpalette()]
+    )
+    few = picture.quantize(palette=palette, dither=Image.Dither.NONE)
     few.save(IMAGES / f"{name}.png", optimize=True)
 
 

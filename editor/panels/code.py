@@ -138,9 +138,14 @@ class CodePage:
         dpg.configure_item(self.choice, items=list(texts), default_value=name, width=px(200))
         dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(desk.drafts.unsaved))
         dpg.configure_item(self.outside, show=kind == "kernel", enabled=not shown.locked)
-        dpg.set_value(self.remark, showable(remark))
+        own = [one for one in problems if one.node == desk.active]
+        color = own[0].color if own and not locked else colors.FAINT
+        remark = own[0].located if own and not locked else remark
+        room = box[2] - dpg.get_item_rect_min(self.remark)[0] - px(10)
+        remark = showable(desk.kit.elided(remark, desk.kit.theme.text, max(room, 1)))
+        dpg.configure_item(self.remark, default_value=remark, color=color)
         file = shown.file.name if shown.file else None
-        own = [one for one in problems if one.node == desk.active and one.file == file]
+        own = [one for one in own if one.file == file]
         self.marks = {one.line: (one.text, one.color) for one in reversed(own) if one.line}
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks)
 

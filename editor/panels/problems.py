@@ -30,11 +30,14 @@ class Problem:
         return colors.ERROR if self.is_error else colors.WARNING
 
     @property
-    def row(self) -> Row:
+    def located(self) -> str:
         place = f"{self.file}:{self.line}: " if self.file else f"Line {self.line}: "
-        text = place + self.text if self.line else sentence(self.text)
+        return place + self.text if self.line else sentence(self.text)
+
+    @property
+    def row(self) -> Row:
         mark = Cell("●" if self.is_error else "▲", self.color)
-        return Row(self, (mark, Cell(self.node), Cell(text, colors.MUTED)), text)
+        return Row(self, (mark, Cell(self.node), Cell(self.located, colors.MUTED)), self.located)
 
 
 def problems(snapshot: Snapshot, failure: KernelwireError | None = None) -> list[Problem]:
