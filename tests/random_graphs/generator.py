@@ -187,7 +187,8 @@ class Grown:
         inputs = [self.values.get(v) for v in it["inputs"].values() if isinstance(v, str)]
         note = f"{it} on {inputs}"
         if it["type"] in NARROWED and expected.itemsize == 2 * got.itemsize:
-            expected = expected.astype(f"{expected.dtype.kind}{got.itemsize}")
+            with np.errstate(over="ignore"):
+                expected = expected.astype(f"{expected.dtype.kind}{got.itemsize}")
         assert (got.shape, got.dtype) == (expected.shape, expected.dtype), (
             got.shape,
             got.dtype,

@@ -18,7 +18,7 @@ from .buffer import Buffer, Shaped, Storage
 
 Edge = Literal["reflect", "nearest", "mirror", "wrap", "constant"]
 
-_LOOPING = ("kw_integer_pow", "kw_complex_pow", "kw_mod", "kw_floor_divide")
+_LOOPING = re.compile(r"kw_(integer_pow|complex_pow|mod|floor_divide)\(")
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,17 +192,12 @@ def survey(term: Term) -> tuple[Uses, int]:
     return uses, sum(isinstance(part, Apply | Index | Inside) for part, _ in seen)
 
 
-def calls(terms: Iterable[Term]) -> set[str]:
-    """The library functions that these terms call."""
+def loop_rounds(terms: Iterable[Term]) -> int:
+    """A bound on the loop iterations that an element costs in one library function."""
     stack = list(terms)
     seen = set(stack)
     while stack:
         parts = set(stack.pop().parts) - seen
         stack += parts
         seen |= parts
-    return {name for t in seen if isinstance(t, Apply) for name in re.findall(r"kw_\w+", t.code)}
-
-
-def loop_rounds(terms: Iterable[Term]) -> int:
-    """A bound on the loop iterations that an element costs in one such function."""
-    return 0 if calls(terms).isdisjoint(_LOOPING) else 100
+    return 100 * any(isinstance(term, Apply) and _LOOPING.search(term.code) for term in seen)

@@ -1,6 +1,7 @@
 """The planner, with no device. A software driver would hide a missing barrier; these do not."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -28,8 +29,8 @@ FORM, LIMITS, KERNEL = Form((64,), FLOAT32), Limits(storage_blocks=16), Kernel("
 
 
 class Recorder:
-    def __init__(self):
-        self.trace = Trace(LIMITS, None, None)
+    def __init__(self, limits=LIMITS):
+        self.trace = Trace(limits, None, None)
 
     @contextmanager
     def node(self, **dispatch):
@@ -78,6 +79,12 @@ def test_a_neighbour_of_a_kernels_output_waits_for_it():
     with r.node():
         moved = shifted(made, [1], "wrap")
     assert [step.barrier for step in r.plan(r.map(moved)).steps] == [True, True]
+
+
+def test_a_long_launch_gives_each_group_a_long_stretch():
+    r = Recorder(replace(LIMITS, buffer_bytes=2**30))
+    (step,) = r.plan(r.map(term(promised(Form((2**26 - 3,), FLOAT32))) + 1)).steps
+    assert (step.op.geometry.groups, step.op.geometry.uncovered) == ((4096, 1, 1), 0)
 
 
 def test_siblings_share_a_launch():
