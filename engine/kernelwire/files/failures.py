@@ -41,6 +41,8 @@ def _named(subject: str, otherwise: str) -> Iterator[None]:
         raise FileError(f"{subject}: {error.reason}") from None
     except MemoryError:
         raise FileError(f"{subject}: there is not enough memory.") from None
+    except ImportError as error:
+        raise FileError(f"{subject}: the library for this format is missing ({error}).") from None
     # Decoders answer damage with anything from struct.error to ZeroDivisionError.
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
