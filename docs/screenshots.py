@@ -8,9 +8,9 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageOps
 
-from kernelwire import Session, graph
+from kernelwire import Session, graph, upload
 from kernelwire.api.examples import examples
 from kernelwire.editor import theme
 from kernelwire.editor.live.looking.previews import preview
@@ -19,30 +19,29 @@ from tests.editor.window.harness import Editor, display
 
 IMAGES = Path(__file__).parent / "images"
 # How far each simulation is played for its picture.
-STEPS = {"cavity": 12, "gray_scott": 3, "life": 200, "n_bodies": 20, "path_tracer": 12}
+STEPS = {"cavity": 12, "gray_scott": 100, "life": 20, "n_bodies": 20, "path_tracer": 12}
 # The share to cut from each side of a picture that is mostly empty.
 CROPPED = {"life": 0.4}
 
 
 def example_picture(name, path):
-    """The example's first picture file, or else the first of its values that is not a number."""
+    """The example's first picture file, or else a plot of its first table's second column."""
     document = graph.load(path)
     result = Session(document).inspect(steps=STEPS.get(name, 0), fuse=True, previews=False)
     files = {id: str(document.nodes[id].params.get("path", "")) for id in result}
     id = min(files, key=lambda id: (not files[id].endswith(".png"), not files[id]))
     width, height = PICTURE_SIZE
-    shown = preview(result[id], side=2 * width * (3 if name in CROPPED else 1))
+    value = result[id]
+    if value.dtype.names:
+        value = upload(value.numpy()[value.dtype.names[1]])
+    shown = preview(value, side=2 * width * (3 if name in CROPPED else 1))
     picture = Image.new("RGB", (2 * width, 2 * height), theme.CANVAS[:3])
-    if shown.data is not None:
-        pixels = Image.fromarray(shown.data)
-        if shown.kind == "picture":
-            pixels = ImageOps.fit(pixels, picture.size, bleed=CROPPED.get(name, 0))
-        else:
-            pixels = ImageOps.pad(ImageOps.expand(pixels, 30), picture.size)
-        picture.paste(pixels, mask=pixels)
+    pixels = Image.fromarray(shown.data)
+    if shown.kind == "picture":
+        pixels = ImageOps.fit(pixels, picture.size, bleed=CROPPED.get(name, 0))
     else:
-        font = ImageFont.truetype(theme.ASSETS / "JetBrainsMono-Regular.ttf", 36)
-        ImageDraw.Draw(picture).text((width, height), shown.text, theme.ACCENT, font, "mm")
+        pixels = ImageOps.pad(ImageOps.expand(pixels, 30), picture.size)
+    picture.paste(pixels, mask=pixels)
     return picture.reduce(2)
 
 
