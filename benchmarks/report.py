@@ -57,7 +57,7 @@ def chart(rows: list[dict[str, Any]], device: str) -> str:
         ]
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom + 34}" '
-        'font-family="sans-serif" font-size="13" fill="#dfe3ec">'
+        'font-family="sans-serif" font-size="13" fill="#dfe3ec" stroke="none">'
     )
     return "\n".join([opening, *parts, "</svg>\n"])
 
