@@ -19,7 +19,7 @@ _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]
 
 @dataclass
 class Outcome:
-    """`exit_status` is 0 for a pass, 1 if a node or an expectation failed, and 2 for a bad graph."""
+    """`exit_status` is 0 for a pass, 1 for a failed node or expectation, and 2 for a bad graph."""
 
     name: str
     exit_status: int = 0
@@ -77,7 +77,9 @@ def write_junit(outcomes: Sequence[Outcome], path: Path) -> None:
     suite = ElementTree.SubElement(root, "testsuite", totals)
     for outcome, kind in zip(outcomes, kinds, strict=True):
         name, time = _text([outcome.name]), f"{outcome.seconds:.3f}"
-        case = ElementTree.SubElement(suite, "testcase", classname="kernelwire", name=name, time=time)
+        case = ElementTree.SubElement(
+            suite, "testcase", classname="kernelwire", name=name, time=time
+        )
         if kind:
             failure = ElementTree.SubElement(case, kind, message=_text(outcome.messages[:1]))
             failure.text = _text(outcome.messages)
