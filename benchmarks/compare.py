@@ -62,6 +62,7 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
 
 
 def _same(work: Work, a: Any, b: Any) -> bool:
+    a, b = work.summary(a), work.summary(b)
     close = partial(np.allclose, rtol=work.tolerance, atol=work.tolerance)
     return bool(a.shape == b.shape and (close if work.tolerance else np.array_equal)(a, b))
 

@@ -59,3 +59,38 @@ def primitive_works(small: bool) -> Iterator[Work]:
     ]  # fmt: skip
     for name, graph, inputs, arrays, torch, each in rows:
         yield Work(name, f"{side}² values", graph, inputs, arrays, torch, each * n, 1e-5)
+    if small:
+        yield from _level_sets()
+
+
+def _segments(xp: Any, ndimage: Any, x: Any) -> Any:
+    from skimage.measure import find_contours
+
+    return np.concatenate([np.stack([line[:-1], line[1:]], 1) for line in find_contours(x, 0.1)])
+
+
+def _triangles(xp: Any, ndimage: Any, x: Any) -> Any:
+    from skimage.measure import marching_cubes
+
+    corners, faces, _, _ = marching_cubes(x, 0.1)
+    return corners[faces]
+
+
+def _size(pieces: Any) -> Any:
+    """The total length of segments, or twice the area of triangles."""
+    sides = pieces[:, 1:].astype(np.float64) - pieces[:, :1]
+    spans = sides[:, 0] if sides.shape[1] == 1 else np.cross(sides[:, 0], sides[:, 1])
+    return np.linalg.norm(spans, axis=1).sum()
+
+
+def _level_sets() -> Iterator[Work]:
+    """Their peer is scikit-image, which has no GPU version in PyTorch or CuPy."""
+    for kind, shape, peer in [
+        ("contour", (1024,) * 2, _segments),
+        ("isosurface", (128,) * 3, _triangles),
+    ]:
+        waves = np.sin(np.indices(shape, np.float32) / 7).sum(0)
+        graph, size = one_node(kind, {"x": None}, {"level": 0.1}), "×".join(map(str, shape))
+        yield Work(
+            kind.capitalize(), size, graph, {"x": waves}, peer, None, waves.nbytes, 1e-2, 1, _size
+        )

@@ -21,6 +21,7 @@ class Work:
     """`arrays` takes (xp, ndimage, *inputs), and gives the graph's output "out".
 
     `nbytes` is the least that the work must read and write. With `passes`, times are for one pass.
+    `summary` is what is compared of results that come in no fixed order.
     """
 
     name: str
@@ -32,6 +33,7 @@ class Work:
     nbytes: int
     tolerance: float = 0
     passes: int = 1
+    summary: Callable[[Any], Any] = lambda result: result
 
 
 def chain_graph() -> kw.Graph:
