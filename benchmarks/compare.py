@@ -69,7 +69,7 @@ def _same(work: Work, a: Any, b: Any) -> bool:
 
 def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[str, float]:
     """Milliseconds for us, and for each peer that gives our result."""
-    inputs = {name: kw.upload(a, channels=a.ndim == 3) for name, a in work.inputs.items()}
+    inputs = {name: kw.upload(a, channels=a.shape[2:] == (3,)) for name, a in work.inputs.items()}
     ours = resident(work.graph, inputs)
     result, times = ours()["out"].numpy(), {}
     for name, run, synchronize, as_array in peers(work):

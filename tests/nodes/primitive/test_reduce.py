@@ -142,3 +142,11 @@ def test_a_huge_sum_is_accurate_and_repeats():
     assert first.tobytes() == second.tobytes()
     assert first == pytest.approx(x.sum(dtype="f8"), rel=2e-7)
     assert kw.run_node("reduce", {"x": buffer}, {"op": "argmax"})["out"] == HUGE - 2
+
+
+def test_a_long_float_sum_is_accurate_and_repeats():
+    x = np.random.default_rng(0).random(2**26, np.float32) - np.float32(0.25)
+    on_gpu = {"x": kw.upload(x)}
+    first, second = (kw.run_node("reduce", on_gpu)["out"] for _ in range(2))
+    assert first == second
+    assert abs(first - x.sum(dtype=np.float64)) <= 1e-6 * np.abs(x).sum(dtype=np.float64)
