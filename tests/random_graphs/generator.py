@@ -276,11 +276,11 @@ def check_seed(seed):
     return {it["type"] for it in grown.nodes.values()}
 
 
-def main(first, count):
+def main(check, first, count):
     failures = 0
     for seed in range(first, first + count):
         try:
-            check_seed(seed)
+            check(seed)
         except Exception as error:
             failures += 1
             print(
@@ -292,4 +292,4 @@ def main(first, count):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(check_seed, *map(int, sys.argv[1:])))

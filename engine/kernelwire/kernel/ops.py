@@ -168,11 +168,12 @@ class Loop:
 
     @property
     def captured(self) -> list[Storage]:
-        """What the body reads from outside."""
+        """What the body reads from outside, or passes on from there untouched."""
         own = {carry.current for carry in self.carries}
         own.update(storage for op in self.body for storage in op.outputs)
-        read = dict.fromkeys(storage for op in self.body for storage in op.inputs)
-        return [storage for storage in read if storage not in own]
+        read = [storage for op in self.body for storage in op.inputs]
+        read += [*self.results.values(), *(carry.following for carry in self.carries), self.until]
+        return [storage for storage in dict.fromkeys(read) if storage and storage not in own]
 
     @property
     def inputs(self) -> list[Storage]:

@@ -229,3 +229,11 @@ def test_an_indirect_launch_past_the_group_limit_is_split():
         result = session.run({"n": count})
         assert result["out"].tolist() == [count, count - 1]
         assert result.nodes["counted"].launches[0].groups == (count, 1, 1)
+
+
+@pytest.mark.parametrize("port", ["next", "same"])
+def test_a_body_may_pass_on_a_computed_value_untouched(port):
+    body = data(v=node("input"), k=node("input"), next=output("k", feeds="v"), same=output("k"))
+    loop = node("repeat", {"v": [0, 0], "k": "twice"}, graph=body, count=3)
+    whole = graph(twice=formula("a * 2", a=[1, 2]), loop=loop, out=output(f"loop.{port}"))
+    assert whole.run()["out"].tolist() == [2, 4]
