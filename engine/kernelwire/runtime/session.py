@@ -12,6 +12,7 @@ from ..errors import GraphError, suggest
 from ..gpu.device import device as open_device
 from ..graph import Document, overridden
 from ..graph.resolve import spelled
+from ..kernel.buffer import Buffer
 from .bodies import Checked, resolve_deeply
 from .cache import DEFAULT_BYTES, Cache
 from .passes import Pass, Runner
@@ -95,7 +96,7 @@ class Session:
         says.
         """
         self._played = _Played()
-        options = Options(fuse, check, profile)
+        options = self._options(fuse, check, profile)
         return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
 
     def step(
@@ -113,7 +114,7 @@ class Session:
         outputs: Mapping[str, Place] | None = None,
     ) -> Result:
         """Like `run`, but go on from the last pass with what it `feeds`."""
-        options = Options(fuse, check, profile)
+        options = self._options(fuse, check, profile)
         return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
 
     def reset(self) -> None:
@@ -249,10 +250,16 @@ class Session:
             warnings.append(f"{node}: {text}" + f" ({times:,} times)" * (times > 1))
         return done
 
+    # `run_node` replaces these two, to give a node's own ports as the outputs.
+    def _options(self, fuse: bool, check: bool, profile: bool) -> Options:
+        return Options(fuse, check, profile)
+
+    def _outputs(self, done: Pass) -> dict[str, Buffer]:
+        return {name: buffer for name, buffer in done.outputs.items() if "." not in name}
+
     def _result(self, checked: Checked, done: Pass, warnings: list[str], download: bool) -> Result:
         device, step = self._runner.device.limits.name, self._played.step
-        outputs = {name: buffer for name, buffer in done.outputs.items() if "." not in name}
-        result = Result(outputs, download, done.reports, warnings, device, step)
+        result = Result(self._outputs(done), download, done.reports, warnings, device, step)
         if checked.files or done.recording.files:
             result.files = list(dict([*checked.files, *done.recording.files]))
         return result
