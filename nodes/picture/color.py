@@ -93,7 +93,7 @@ def color(x: Buffer, to: Target = "gray", source: Space = "rgb") -> Term:
     count = 4 if to == "rgba" or (alpha is not None and to != "rgb") else 3
     shape = (*space, count)
     channel = broadcast(position((count,)), shape)
-    out = formula(f"{code}[min({{3}}, 2)]", FLOAT32, *planes, channel)
+    out = formula(f"kw_channel({code}, {{3}})", FLOAT32, *planes, channel)
     if count == 4:
         out = apply("where", apply("less", channel, 3), out, 1.0 if alpha is None else alpha)
     return reshaped(out, shape, channels=True)

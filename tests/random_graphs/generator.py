@@ -22,7 +22,11 @@ from tests.building import data, formula, node, output
 
 from .recipes import REAL, RECIPES, SETTINGS, Draw
 
-KINDS = [*RECIPES, *["math"] * 14, *["expression", "stencil", "slice", "cast", "reduce"] * 3]
+KINDS = [
+    *RECIPES,
+    *["math"] * 14,
+    *["expression", "stencil", "slice", "cast", "reduce", "fill"] * 3,
+]
 FORMS = ["subgraph", "repeat", "queue"]
 # Their twins give NumPy's own 64-bit indices and quotients.
 NARROWED = {"reduce", "sort", "compact", "emit", "histogram"}

@@ -199,6 +199,10 @@ class _Declarations:
         values = [body.value(term, at) for at in _positions(wide)]
         kind = (GLSL_QUADS if wide else GLSL_TYPES)[term.dtype]
         result = f"{kind}({', '.join(values)})" if wide else values[0]
+        if wide and len(set(values)) == 1:
+            # Mesa 22 crashes on an index into a vector that it sees is made of one scalar.
+            body.lines.append(f"precise {kind} four = {result};")
+            result = "four"
         return Function(f"{kind} {name}(int i)", [*body.lines, f"return {result};"])
 
     def _store(self, name: str, store: Store, wide: bool) -> Function:

@@ -79,3 +79,8 @@ vec3 kw_lab_to_rgb(vec3 lab) {
     vec3 rgb = kw_linear_to_rgb(kw_color_matrix(from_xyz, xyz));
     return mix(clamp(rgb, 0.0, 1.0), rgb, isnan(rgb));
 }
+
+// Not colour[channel]: Mesa 22 crashes on an index into a vector that is made of one uniform.
+float kw_channel(vec3 colour, int channel) {
+    return channel == 0 ? colour.r : channel == 1 ? colour.g : colour.b;
+}

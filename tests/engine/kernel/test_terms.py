@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import kernelwire as kw
 from kernelwire.kernel import Buffer, Term, shifted, strided, strides, term
+from tests.building import graph, node, output
 
 PADS = {"reflect": "symmetric", "mirror": "reflect", "nearest": "edge", "wrap": "wrap"}
 SHAPES = [(4096,), (4099,), (64, 68), (67, 65), (33, 32, 4), (40, 36, 3), (1, 4100), (4100, 1)]
@@ -121,3 +122,13 @@ def test_a_choice_by_a_comparison_with_nan(sign):
     inputs = {"a": np.array([np.nan, 1], np.float32), "b": np.array([1, np.nan], np.float32)}
     result = kw.run_node("expression", inputs, {"expression": f"where(a {sign} b, a, 2)"})
     assert result["out"].tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "shape", "params", "expected"),
+    [("label", [3, 4], {}, np.ones((3, 4))), ("color", [2, 2], {"to": "rgba"}, np.ones((2, 2, 4)))],
+)
+def test_a_constant_fuses_into_a_kernel_that_indexes_its_vectors(kind, shape, params, expected):
+    ones = node("fill", shape=shape, value=1)
+    result = graph(ones=ones, it=node(kind, {"x": "ones"}, **params), out=output("it")).run()
+    np.testing.assert_array_equal(result["out"], expected)
