@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 import traceback
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,14 +20,13 @@ from kernelwire.errors import KernelwireError
 
 from . import theme as colors
 from .canvas import Canvas
-from .canvas.pen import showable
 from .commands import commands
 from .desk import Desk, Messages
 from .dialogs.dialog import Dialog, Dialogs
 from .documents import Documents, save_drafts
 from .live.client import Live
 from .model import edits
-from .model.board import sentence
+from .model.spelling import sentence, showable
 from .model.state import EditorState
 from .panels import templates
 from .panels.dock import Dock
@@ -39,7 +39,7 @@ from .widgets.kit import Kit, place
 from .window import pacing
 from .window.bars import StatusBar, TopBar
 from .window.display import screen_size
-from .window.layout import Layout
+from .window.layout import LEAST_HEIGHT, LEAST_WIDTH, Layout
 
 
 class App:
@@ -81,7 +81,7 @@ class App:
             parent=dpg.add_viewport_drawlist(),
         )
         self.at_start, self.is_open = True, True
-        self.title, self._scale = "", self.settings.scale
+        self.title = ""
         self._faults: set[str] = set()
         self._show_window()
         if document:
@@ -99,8 +99,8 @@ class App:
             height=height,
             x_pos=(across - width) // 2,
             y_pos=(down - height) // 2,
-            min_width=860,
-            min_height=500,
+            min_width=LEAST_WIDTH,
+            min_height=LEAST_HEIGHT,
             disable_close=True,
             # The pacer keeps time, and can be woken by the worker.
             vsync=False,
@@ -177,7 +177,9 @@ class App:
             else:
                 self.documents.save()
         taken = desk.dialogs.current or input.typing or self.canvas.typing or input.down
-        if not taken and (run := self.top.pressed()):
+        if input.pressed("Escape") and self.top.has_open_menu:
+            dpg.focus_item(self.root)
+        elif not taken and (run := self.top.pressed()):
             run()
         lit = self.layout.follow(input, dpg.is_item_hovered(self.root))
         corners = {"pmin": lit[:2], "pmax": lit[2:]} if lit else {}
@@ -185,8 +187,8 @@ class App:
 
     def _draw(self) -> None:
         desk, kit, layout, page = self.desk, self.desk.kit, self.layout, self.dock.page
-        if self._scale != kit.theme.scale:
-            kit.rescale(self._scale)
+        if (scale := min(self.settings.scale, self._scales[-1])) != kit.theme.scale:
+            kit.rescale(scale)
             return
         width, height = dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
         layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
@@ -231,13 +233,21 @@ class App:
         self.at_start = not (self.at_start and self.documents.is_open)
         self.desk.live.playing = False
 
+    @property
+    def _scales(self) -> list[float]:
+        """Those that the window has room for."""
+        width, height = dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
+        most = max(min(width / LEAST_WIDTH, height / LEAST_HEIGHT), 1)
+        return [scale for scale in SCALES if scale <= most]
+
     def rescale(self, steps: int) -> None:
         """Go so many sizes up or down, or with 0 to the natural one."""
-        nearest = min(range(len(SCALES)), key=lambda index: abs(SCALES[index] - self._scale))
-        self._scale = SCALES[min(max(nearest + steps, 0), len(SCALES) - 1)] if steps else 1.0
-        self.settings.scale = self._scale
+        scales = self._scales
+        index = bisect_left(scales, self.desk.kit.theme.scale) + steps
+        self.settings.scale = scales[min(max(index, 0), len(scales) - 1)] if steps else 1.0
         self.settings.save()
-        self.desk.messages.say(f"The interface is at {self._scale:.0%}.")
+        limit = ", the most that this window has room for" * (index >= len(scales))
+        self.desk.messages.say(f"The interface is at {self.settings.scale:.0%}{limit}.")
 
     def open_param(self, id: str, name: str | None) -> None:
         """Edit a node's code or choose its file. With no name, show whatever code it has."""

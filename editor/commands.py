@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from kernelwire.kernel.dispatch import spell
 
 from .dialogs.sheet import Sheet
+from .model.spelling import spell_bytes
 from .panels import templates
 from .panels.dock import PAGES
-from .widgets.spelling import spell_bytes
 from .window.command import Command
 
 if TYPE_CHECKING:

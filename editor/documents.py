@@ -15,11 +15,10 @@ from .dialogs.dialog import Action, Dialog
 from .dialogs.files import FileDialog
 from .live import engine
 from .live.client import Job
-from .model.board import sentence
+from .model.spelling import counted, sentence, spell_moment
 from .storage import recovery
 from .storage.places import is_bundled
 from .storage.settings import Settings
-from .widgets.spelling import counted, spell_moment
 
 
 def save_drafts(desk: Desk, then: Action = lambda: None) -> None:

@@ -9,8 +9,8 @@ from ..model.geometry import Box, Point
 from ..model.gestures import BoxSelect, Connect, Cut
 from ..model.mouse import Mouse
 from ..model.popups import Chooser, Entry
+from ..model.spelling import plain
 from ..model.tips import Tip
-from ..model.values import plain
 from ..theme import faded
 from ..thumbnails import Textures
 from . import colors, popup

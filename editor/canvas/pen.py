@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import dearpygui.dearpygui as dpg
 
 from ..model.geometry import Box, Curve, Point
+from ..model.spelling import showable
 from ..theme import CLEAR, MONO_SIZE, TEXT_SIZE, Color, Theme
 
 Face: TypeAlias = Literal["text", "bold", "mono"]
@@ -14,11 +15,6 @@ Face: TypeAlias = Literal["text", "bold", "mono"]
 TINY, SMALL, NORMAL, LARGE = 13, 14, 15, 16
 # Dear PyGui gives whole pixels, so a letter is measured as a run of this many.
 RUN = 32
-
-
-def showable(text: str) -> str:
-    """JSON can hold a NUL or half a surrogate pair, and Dear PyGui cannot."""
-    return text.replace("\0", "?").encode(errors="replace").decode()
 
 
 class Ruler:

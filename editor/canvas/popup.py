@@ -6,9 +6,10 @@ from .. import theme
 from ..model.board import Board
 from ..model.geometry import Box
 from ..model.popups import FOOT, MARGIN, Chooser, Entry
+from ..model.spelling import showable
 from ..theme import Theme, faded
 from . import colors
-from .pen import LARGE, SMALL, Pen, showable
+from .pen import LARGE, SMALL, Pen
 
 
 def paint_chooser(pen: Pen, chooser: Chooser) -> None:

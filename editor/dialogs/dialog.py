@@ -8,13 +8,14 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
-from ..canvas.pen import showable
-from ..model.board import sentence
+from ..model.spelling import sentence, showable
 from ..widgets.kit import Kit, place
 from ..window.style import GAP
 
 Action = Callable[[], object]
 BUTTON_WIDTH, BUTTON_HEIGHT = 104, 28
+# The height of the title, the buttons and the margins.
+AROUND = 110
 
 
 class Dialog:
@@ -23,14 +24,20 @@ class Dialog:
     An action that raises leaves the dialog open, with the reason.
     """
 
-    # At scale 1. With no height it is as tall as its text.
-    size: tuple[int, int] = (480, 0)
+    # The most that it takes, at scale 1.
+    size = 520, 640
 
     def __init__(self, title: str, text: str, buttons: Mapping[str, Action | None]) -> None:
         self.title, self.text, self.buttons = title, text, buttons
 
-    def build(self, kit: Kit, body: int, width: int, height: int) -> None:
-        dpg.add_text(showable(self.text), wrap=width, color=colors.MUTED, parent=body)
+    def build(self, kit: Kit, body: int, width: int, height: int) -> int:
+        """Fill the body, and give the height that was used. A long text scrolls."""
+        text, wrap, region = showable(self.text), width - kit.px(14), kit.region(body, scrolls=True)
+        needed = dpg.get_text_size(text, wrap_width=wrap, font=kit.theme.text)[1]
+        height = min(int(needed) + kit.px(10), height)
+        dpg.configure_item(region, width=width, height=height)
+        dpg.add_text(text, wrap=wrap, color=colors.MUTED, parent=region)
+        return height
 
     def update(self, dialogs: "Dialogs") -> None:
         """Called on every frame."""
@@ -48,7 +55,7 @@ class Dialogs:
         self.current: Dialog | None = None
         self.buttons: dict[str, int] = {}
         self._built: object = None
-        self._card = self._remark = 0
+        self._remark = 0
         self._cover = dpg.add_window(
             no_title_bar=True, no_resize=True, no_move=True, no_scrollbar=True, show=False
         )
@@ -97,14 +104,14 @@ class Dialogs:
         kit, px = self.kit, self.kit.px
         width = min(px(dialog.size[0]), room_across - px(30))
         inner, height = width - px(40), min(px(dialog.size[1]), room_down - px(70))
-        self._card = card = kit.region(self._cover, padded=True)
+        card = kit.region(self._cover, padded=True)
         dpg.bind_item_theme(card, kit.styles.card)
-        left, top = (room_across - width) / 2, (room_down - (height or px(260))) / 2
-        place(card, (left, top, left + width, top))
-        dpg.configure_item(card, height=0, auto_resize_y=True)
         title = dpg.add_text(showable(dialog.title), wrap=inner, parent=card)
         dpg.bind_item_font(title, kit.theme.bold)
-        dialog.build(kit, card, inner, height - px(110))
+        height = dialog.build(kit, card, inner, height - px(AROUND)) + px(AROUND)
+        left, top = (room_across - width) / 2, (room_down - height) / 2
+        place(card, (left, top, left + width, top))
+        dpg.configure_item(card, height=0, auto_resize_y=True)
         self._remark = dpg.add_text(color=colors.ERROR, wrap=inner, show=False, parent=card)
         dpg.add_spacer(height=px(2), parent=card)
         span = len(dialog.buttons) * px(BUTTON_WIDTH + GAP) - px(GAP)

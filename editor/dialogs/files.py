@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,10 +12,9 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import FileError
 
 from .. import theme as colors
-from ..canvas.pen import showable
+from ..model.spelling import showable, spell_bytes, spell_moment
 from ..widgets.kit import Kit
 from ..widgets.listing import Cell, Column, Listing, Row
-from ..widgets.spelling import spell_bytes, spell_moment
 from .dialog import Dialog, Dialogs, Stay
 
 COLUMNS = Column("Name"), Column("Size", 80, "right"), Column("Changed", 130, "right")
@@ -42,12 +42,12 @@ class FileDialog(Dialog):
         self.purpose, self.name, self._suffixes, self._then = purpose, name, suffixes, accept
         self._places = {"Home": Path.home(), "Working folder": Path.cwd(), "This graph": folder}
         self._replacing: Path | None = None
-        self._filter = ""
+        self._way = self._filter = ""
         self.folder, self._rows = folder, list[Row]()
         with suppress(FileError):
             self._go(folder)
 
-    def build(self, kit: Kit, body: int, width: int, height: int) -> None:
+    def build(self, kit: Kit, body: int, width: int, height: int) -> int:
         self._kit, self._size = kit, (width, height - kit.px(60))
         self._where = dpg.add_text(color=colors.MUTED, parent=body)
         lists = kit.region(body)
@@ -62,23 +62,24 @@ class FileDialog(Dialog):
             parent=body,
         )  # fmt: skip
         dpg.focus_item(self.entry)
+        return height
 
     def update(self, dialogs: Dialogs) -> None:
         kit, (width, height) = self._kit, self._size
         if dpg.is_item_edited(self.entry):
-            self.name = self._filter = dpg.get_value(self.entry)
+            self._type(dpg.get_value(self.entry))
             dialogs.remark("")
         elif not kit.input.typing and not kit.input.down:
             dpg.set_value(self.entry, showable(self.name))
             dpg.focus_item(self.entry)
-        dpg.set_value(self._where, showable(kit.elided(str(self.folder), kit.theme.text, width)))
+        where = str(self._located(self._way))
+        dpg.set_value(self._where, showable(kit.elided(where, kit.theme.text, width)))
         places = [Row(path, (Cell(name, colors.MUTED),)) for name, path in self._places.items()]
         side = kit.px(PLACES_WIDTH)
         if row := self._left.update((0, 0, side - kit.px(6), height), places):
             self.name = str(row.key)
             dialogs.choose(self._enter)
-        wanted = "" if os.sep in self._filter else self._filter.strip().lower()
-        rows = [row for row in self._rows if wanted in str(row.key).lower()]
+        rows = [row for row in self._rows if self._filter in row.cells[0].text.lower()]
         names = [str(row.key) for row in rows]
         for key, move in (("Down", 1), ("Up", -1)):
             if names and kit.input.pressed(key, repeating=True):
@@ -91,11 +92,22 @@ class FileDialog(Dialog):
             if kit.input.double_clicked and self.name == chosen:
                 dialogs.choose(self._enter if self._path.is_dir() else self._accept)
 
+    def _type(self, text: str) -> None:
+        """List the folder that the text leads to, narrowed by the rest of it."""
+        way, rest = os.path.split(_unquoted(text))
+        self.name, self._filter = text, rest.lower()
+        if way != self._way:
+            self._way, self._rows = way, []
+            with suppress(FileError):
+                self._rows = self._listed(self._located(way), way)
+
+    def _located(self, typed: str) -> Path:
+        typed = os.path.expanduser(_unquoted(typed))  # noqa: PTH111
+        return Path(os.path.normpath(self.folder / typed))
+
     @property
     def _path(self) -> Path:
-        # File managers put quotes around a path that they copy.
-        typed = os.path.expanduser(self.name.strip().strip("\"'"))  # noqa: PTH111
-        return Path(os.path.normpath(self.folder / typed))
+        return self._located(self.name)
 
     def _enter(self) -> None:
         self._go(self._path)
@@ -117,6 +129,11 @@ class FileDialog(Dialog):
         self._then(path)
 
     def _go(self, folder: Path) -> None:
+        self._rows = self._listed(folder, "")
+        self.folder, self._way, self._filter = folder, "", ""
+
+    def _listed(self, folder: Path, way: str) -> list[Row]:
+        """A row's key is what would be typed for it."""
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name.casefold())
         except OSError as error:
@@ -130,7 +147,12 @@ class FileDialog(Dialog):
                     folders.append(Row(entry.name, (Cell(f"{entry.name}/", colors.ACCENT),)))
                 elif not self._suffixes or Path(entry.name).suffix.lower() in self._suffixes:
                     files.append(_file_row(entry))
-        self.folder, self._rows, self._filter = folder, folders + files, ""
+        return [replace(row, key=str(Path(way, str(row.key)))) for row in folders + files]
+
+
+def _unquoted(typed: str) -> str:
+    """File managers put quotes around a path that they copy."""
+    return typed.strip().strip("\"'")
 
 
 def _file_row(entry: os.DirEntry[str]) -> Row:

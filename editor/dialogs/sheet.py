@@ -37,7 +37,7 @@ class Sheet(Dialog):
                 self.sections.setdefault(command.menu, {})[command.label] = command.keys[0]
         self.sections["Mouse"] = MOUSE
 
-    def build(self, kit: Kit, body: int, width: int, height: int) -> None:
+    def build(self, kit: Kit, body: int, width: int, height: int) -> int:
         region = kit.region(body, scrolls=True)
         dpg.configure_item(region, width=width, height=height)
         surface, step = Surface(kit, region), kit.px(ROW)
@@ -56,3 +56,4 @@ class Sheet(Dialog):
                 y = (row + 0.5) * step
                 used = surface.text((right, y), keys, colors.MUTED, kit.theme.small, align="right")
                 surface.text((left, y), label.rstrip("…"), width=right - left - used)
+        return height

@@ -154,7 +154,7 @@ class Live:
         """Start the next job if the worker is free. Runs take turns with all other jobs."""
         if self._job or self._state.opened != self._opened or not self.busy:
             return
-        if self.worker.pid is None and not self.failure:
+        if self.worker.pid is None:
             # A large document would fill the pipe, and block, until the process has started.
             job = Job(engine.start, (), self._greeted, self._broke, "Starting the GPU")
         elif self._wants_run and (self._run_is_due or not self._waiting):

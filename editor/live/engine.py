@@ -1,8 +1,12 @@
 """The editor's side of the worker process: its sessions, and the buffers that they last gave."""
 
+import os
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import networkx as nx
 
 from kernelwire import files
 from kernelwire.api import tuning
@@ -10,6 +14,7 @@ from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError, NodeError
 from kernelwire.gpu.device import Device, device
 from kernelwire.graph import Document, Wire
+from kernelwire.graph.resolve import wiring
 from kernelwire.kernel import Buffer, Form, Limits
 from kernelwire.kernel.queue import is_queue
 from kernelwire.runtime.ledger import top_level
@@ -24,6 +29,7 @@ from .snapshot import Preview, Snapshot
 
 # Milliseconds. Of a longer launch, compiling is the lesser part, and not worth a second run.
 LONGEST_RETIMED = 1000
+NICENESS = 10
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class Source:
 class Answer:
     """`data` answers the question, and `whole` surveys all of the value.
 
-    A queue or an empty array has nothing but a `preview`.
+    A queue, a scalar or an empty array has nothing but a `preview`.
     """
 
     source: Source
@@ -84,6 +90,10 @@ _kept = _Kept()
 
 
 def start() -> Limits:
+    # With no GPU, kernels take every core, and the window must come first. The driver's threads
+    # inherit this when they start.
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     return device().limits
 
 
@@ -184,8 +194,8 @@ def _value(source: Source) -> Buffer:
 
 def ask(source: Source, question: Question) -> Answer:
     buffer = _value(source)
-    if is_queue(buffer) or not buffer.size:
-        return Answer(source, question, buffer.form, preview=preview(buffer))
+    if is_queue(buffer) or not buffer.size or not (buffer.shape or buffer.dtype.names):
+        return Answer(source, question, buffer.form, preview=preview(buffer, digits=None))
     view, key = Strided.of(buffer, source.field), (_identity(buffer), source.field)
     if _kept.surveyed is None or _kept.surveyed[0] != key:
         _kept.surveyed = key, survey(view.lanes())
@@ -223,7 +233,10 @@ def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
 
 
 def tune(document: Document, id: str) -> list[tuning.Tuning]:
-    found = tuning.tune(document, node=id)
+    # Only what the node reads has to work.
+    needed = {top_level(id), *nx.descendants(wiring(document), top_level(id))}
+    nodes = {key: node for key, node in document.nodes.items() if key in needed}
+    found = tuning.tune(replace(document, nodes=nodes), node=id)
     # Results are cached by the setting as it is written, and `auto` now means another.
     _kept.session.forget({top_level(id)})
     return found

@@ -14,6 +14,7 @@ from .detail import Detail
 from .fields import entry_box
 from .geometry import Box, plus, whole
 from .popups import Entry
+from .spelling import counted
 
 ZOOM_STEP = 1.2
 NOTE_SIZE = (240, 120)
@@ -50,7 +51,7 @@ class Actions:
         if count := len(state.selection) + len(state.selected_notes):
             text = clipboard.to_text(board.document, state.selection, state.selected_notes)
             board.host.write_clipboard(text)
-            board.host.say(f"Copied {count} item{'s' * (count != 1)}.")
+            board.host.say(f"Copied {counted(count, 'item')}.")
 
     def cut(self) -> None:
         self.copy()
@@ -64,6 +65,7 @@ class Actions:
             document, names, notes = clipboard.merged(board.document, part, place)
             board.apply(document, "Paste")
             self._state.select(names.values(), notes)
+            board.view.include(Box.at(place, WIDTH, WIDTH))
 
     def duplicate(self) -> None:
         """Copies beside the selection, which read what the originals read."""
@@ -102,6 +104,7 @@ class Actions:
         note = Note(text="", position=whole(place), size=NOTE_SIZE)
         board.apply(edits.set_note(board.document, id, note), "Add note", ("note", id))
         self._state.select(notes=[id])
+        board.view.include(Box.at(place, *NOTE_SIZE))
         self.edit_note(id)
 
     def edit_note(self, id: str) -> None:
@@ -137,18 +140,15 @@ class Actions:
         self._state.select()
 
     def frame_all(self) -> None:
-        board = self._board
-        board.scene.sync()
-        board.view.frame(board.scene.bounds or Box(0, 0, WIDTH, WIDTH))
+        self._board.scene.sync()
+        self._board.frame()
 
     def frame_selection(self) -> None:
         scene, state = self._board.scene, self._state
         scene.sync()
         boxes = [*map(scene.boxes.__getitem__, state.selection)]
-        if boxes := [*boxes, *map(scene.notes.__getitem__, state.selected_notes)]:
-            self._board.view.frame(Box.union(boxes))
-        else:
-            self.frame_all()
+        boxes += map(scene.notes.__getitem__, state.selected_notes)
+        self._board.frame(Box.union(boxes) if boxes else None)
 
     def zoom_in(self) -> None:
         self._board.view.zoom_at(self._board.view.screen.middle, ZOOM_STEP)
@@ -201,4 +201,4 @@ class Actions:
         board.follow()
         box = board.scene.boxes[id] if id else None
         if box and (box.within(board.view.seen) != box or board.detail < Detail.FIELDS):
-            board.view.frame(box)
+            board.frame(box)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from math import dist
 
 from kernelwire.graph import Node, Wire
 from kernelwire.graph.document import Socket
@@ -16,24 +17,25 @@ from .palette import Offer, offers, search
 from .popups import Chooser, Item
 from .reading import describe, tone_of
 from .scene import Link
-from .values import plain
+from .spelling import plain
 
 
 def add(board: Board, name: str, node: Node, place: Point, gesture: object = None) -> str:
-    """Add a node and select it."""
-    id = edits.fresh_id(re.sub(r"\W+", "_", name.rpartition(".")[2]), board.document.nodes)
+    """Add a node, select it, and bring it into view."""
+    id = edits.fresh_id(re.sub(r"\W+", "_", re.split(r"[.:] ?", name)[-1]), board.document.nodes)
     board.apply(edits.add(board.document, id, node, whole(place)), f"Add {name}", gesture)
     board.select(id)
+    board.view.include(Box.at(place, WIDTH, board.scene.room_for(id)))
     return id
 
 
-def free_place(board: Board, wanted: Point, size: Point = (WIDTH, 220)) -> Point:
-    """The nearest place to `wanted` where a new node covers no other, in view if there is one."""
-    seen = board.view.seen
-    others = [box.grown(12) for box in board.scene.boxes.values() if box.meets(seen.grown(2000))]
+def free_place(board: Board, wanted: Point, size: Point = (WIDTH, 270)) -> Point:
+    """The nearest place to `wanted` where a new node covers no other."""
+    near = Box.at(wanted, *size).grown(800)
+    others = [box.grown(12) for box in board.scene.boxes.values() if box.meets(near)]
     steps = range(-12, 13)
     boxes = [Box.at((wanted[0] + 60 * x, wanted[1] + 60 * y), *size) for x in steps for y in steps]
-    boxes.sort(key=lambda b: (b.within(seen) != b, abs(complex(*b.corner) - complex(*wanted))))
+    boxes.sort(key=lambda box: dist(box.corner, wanted))
     return next((box.corner for box in boxes if not any(map(box.meets, others))), wanted)
 
 
@@ -73,7 +75,7 @@ def palette_after(board: Board, source: Wire) -> None:
     x, y = board.view.to_graph(board.here)
 
     def take(offer: Offer) -> None:
-        id = add(board, offer.name, offer.node, (x, y - HEADER - 14), take)
+        id = add(board, offer.name, offer.node, free_place(board, (x, y - HEADER - 14)), take)
         if socket := wiring.free_input(board.scene, source, id):
             board.apply(edits.wire(board.document, source, id, socket), "", take)
 
@@ -93,7 +95,8 @@ def palette_before(board: Board, id: str, socket: Socket) -> None:
         return [port.name for port in ports if (port.kind == "queue") == (wanted == "queue")]
 
     def take(offer: Offer) -> None:
-        new = add(board, offer.name, offer.node, (x - WIDTH, y - HEADER - 14), take)
+        place = free_place(board, (x - WIDTH, y - HEADER - 14))
+        new = add(board, offer.name, offer.node, place, take)
         source = wiring.spelled(board.scene.cards[new], outputs(offer)[0])
         board.apply(edits.wire(board.document, source, id, socket), "", take)
 

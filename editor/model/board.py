@@ -9,11 +9,15 @@ from kernelwire.graph import Document
 
 from ..live.snapshot import Snapshot
 from .detail import Detail, detail_at
-from .geometry import Box, Point, View
+from .geometry import MARGIN, Box, Point, View
 from .palette import Offer
 from .popups import Chooser, Entry
 from .scene import Scene
+from .spelling import sentence
 from .state import EditorState, same
+
+# How far down the canvas the breadcrumb and the line under it reach.
+BREADCRUMB = 68
 
 
 @dataclass
@@ -45,7 +49,8 @@ class Board:
         self._place: tuple[int, tuple[str, ...]] | None = None
         self._popped: tuple[object, int] = None, 0
         self._left_views: dict[tuple[str, ...], tuple[Point, float]] = {}
-        # The view as it was framed. Until the user changes it, it follows cards that grow.
+        # The view as it was framed. Until the user changes it, it follows cards that grow
+        # and a canvas that is resized.
         self._framed: tuple[Point, float, int] | None = None
 
     def follow(self, snapshot: Snapshot | None = None) -> bool:
@@ -69,14 +74,16 @@ class Board:
             if state.path in self._left_views:
                 view.offset, view.zoom = self._left_views[state.path]
             else:
-                self._frame()
+                self.frame()
         elif self._framed == (view.offset, view.zoom, state.revision) and not self.popup:
-            self._frame()
+            self.frame()
         return before != self._place
 
-    def _frame(self) -> None:
-        self.view.frame(self.scene.bounds or Box(0, 0, 600, 400))
-        self._framed = self.view.offset, self.view.zoom, self.state.revision
+    def frame(self, box: Box | None = None) -> None:
+        """Show a box, or else everything, clear of the breadcrumb."""
+        view, top = self.view, BREADCRUMB if self.state.path else MARGIN
+        view.frame(box or self.scene.bounds or Box(0, 0, 600, 400), top)
+        self._framed = None if box else (view.offset, view.zoom, self.state.revision)
 
     def settle(self) -> None:
         """The user is at work, so the view stays where it is."""
@@ -139,10 +146,3 @@ class Board:
             if self.popup is popup:
                 self.refuse(popup.problem)
         self.popup = None
-
-
-def sentence(reason: str) -> str:
-    """A reason as it stands alone. One that starts with a name keeps the name as it is."""
-    first = reason.partition(" ")[0]
-    is_word = first in ("a", "the", "there", "this", "it", "give", "each", "select")
-    return reason[0].upper() + reason[1:] if is_word else reason

@@ -19,7 +19,8 @@ from .geometry import Box, Point
 from .ports import Known
 from .reading import Reading, Tone, tone_of
 from .rows import Row, folded, in_use, outputs_of, rows_of
-from .values import brief, is_number, plain
+from .spelling import counted, plain, sentence, spell_share
+from .values import brief, is_number
 
 WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
 PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 48, "text": 48, "number": 30}
@@ -169,7 +170,7 @@ class _Builder:
         self.footer()
 
         def add(name: str, style: Style, box: Box, text: str, value: str, hint: str) -> None:
-            hint, unset = reading.error if bad else hint, name not in setting
+            hint, unset = sentence(reading.error) if bad else hint, name not in setting
             self.parts.append(Part(name, style, box, text, value, hint, bad, unset))
 
         mode = str(setting.get("mode", "auto"))
@@ -183,7 +184,7 @@ class _Builder:
         add("groups", "field", self.line(), "groups", groups, "Workgroups of the launch")
         self.y += ROW
         if launch and not bad:
-            idle = f"{dispatch.spell_share(dispatch.idle_share(launch))} idle"
+            idle = f"{spell_share(dispatch.idle_share(launch))} idle"
             more = f" · {reading.launches} launches" * (reading.launches > 1)
             hint = f"{launch.idle:,} of {launch.threads:,} threads have no element"
             self.figures(idle + more, reading.time, hint)
@@ -197,10 +198,11 @@ class _Builder:
 
     def totals(self) -> None:
         self.footer()
-        launches = f"{self.reading.launches} launch{'es' * (self.reading.launches != 1)}"
+        launches = counted(self.reading.launches, "launch")
         self.figures(launches, self.reading.time, "Double-click to enter")
 
     def message(self, style: Style, text: str, most: int) -> None:
+        text = sentence(text)
         lines = _wrapped(plain(text), LETTERS, most)
         box = Box.at((4, self.y + 5), WIDTH - 8, len(lines) * LINE + 8)
         self.parts.append(Part(style, style, box, "\n".join(lines), hint=text))
@@ -227,7 +229,7 @@ def _elsewhere(row: Row) -> str:
         return "in place"
     if row.param and row.param.widget == "code":
         lines = len(str(row.value or "").splitlines())
-        return f"{lines} line{'s' * (lines != 1)}" if lines else "write…"
+        return counted(lines, "line") if lines else "write…"
     return str(row.value or "choose…").replace("\\", "/").rpartition("/")[2]
 
 
@@ -238,11 +240,12 @@ def card_of(
     incoming: Mapping[Socket, Tone],
     read: Collection[str | None],
     unfolded: bool = False,
+    in_body: bool = False,
 ) -> Card:
     """`incoming` is the tone of each wire into the node, and `read` its outputs that have wires."""
     node, kind = known.node, known.type
     rows = in_use(known, rows_of(known))
-    few = folded(known, rows)
+    few = folded(known, rows, in_body)
     shown, outputs = rows if unfolded else few, outputs_of(known, read)
     if node.type == "input" and not unfolded and "rate" not in {*read, *dict(reading.forms)}:
         outputs = [port for port in outputs if port.name != "rate"]

@@ -42,7 +42,8 @@ class Minimap(NamedTuple):
 def minimap(board: Board) -> Minimap | None:
     """The map, while some of the graph is out of view."""
     view, bounds, ui = board.view, board.scene.bounds, board.view.ui
-    roomy = min(view.size[0] / MINIMAP_WIDTH, view.size[1] / MINIMAP_HEIGHT) > 2 * ui
+    # On a small canvas it would cover much of what is being worked on.
+    roomy = min(view.size[0] / MINIMAP_WIDTH, view.size[1] / MINIMAP_HEIGHT) > 3.5 * ui
     if not (board.minimap and bounds and roomy) or Box.union([bounds, view.seen]) == view.seen:
         return None
     width, height = MINIMAP_WIDTH * ui, MINIMAP_HEIGHT * ui

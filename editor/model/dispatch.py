@@ -125,17 +125,3 @@ def problem(setting: Setting, limits: Limits | None) -> str | None:
 
 def idle_share(launch: LaunchReport) -> float:
     return launch.idle / launch.threads if launch.threads else 0.0
-
-
-def spell_share(share: float) -> str:
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
-
-
-def spell_time(ms: float | None) -> str:
-    if ms is None:
-        return ""
-    if ms < 0.0995:
-        return f"{ms * 1000:.2g} µs" if ms >= 0.001 else "<1 µs"
-    return f"{ms:.3g} ms" if 1 <= ms < 999.5 else f"{ms:.2f} ms" if ms < 1 else f"{ms / 1000:.1f} s"

@@ -104,7 +104,9 @@ def with_value(node: Node, socket: Socket, value: Any) -> Node:
         key = keys[0]
         if isinstance(key, int):
             # A list keeps its length, so an entry that loses its wire needs a number.
-            return [*whole[:key], 1 if value is None else value, *whole[key + 1 :]]
+            entry = written(whole[key], keys[1:])
+            empty: object = {} if keys[1:] else 1
+            return [*whole[:key], empty if entry is None else entry, *whole[key + 1 :]]
         entries = dict(whole) if isinstance(whole, dict) and not wired_from(whole) else {}
         entries[key] = written(entries.get(key), keys[1:])
         if entries[key] is None:

@@ -12,7 +12,7 @@ from .board import Board
 from .cards import Part
 from .geometry import Box
 from .popups import Chooser, Entry, Item
-from .rows import Row
+from .rows import Row, is_whole
 from .values import parsed, scrubbed, spell
 
 # A list with more choices than this has a search field.
@@ -148,7 +148,7 @@ def scrubber(board: Board, id: str, part: Part) -> Scrub | None:
         return double
     if row is None or row.widget != "number" or not abs(row.value) < float("inf"):
         return None
-    whole = _is_whole(row, card.known.node.params)
+    whole = is_whole(row, card.known.node)
 
     def slide(pixels: float, gesture: Hashable) -> None:
         value = scrubbed(row.value, pixels, whole, row.ends)
@@ -161,11 +161,3 @@ def scrubber(board: Board, id: str, part: Part) -> Scrub | None:
         set_row(board, id, row, value, gesture)
 
     return slide
-
-
-def _is_whole(row: Row, params: dict[str, Any]) -> bool:
-    """Whether a drag keeps to whole numbers. Where 2 and 2.0 differ in type, it keeps the type."""
-    if row.param and row.param.widget in ("int", "float"):
-        takes_both = row.param.widget == "float" and int in row.param.parts
-        return row.param.widget == "int" or (takes_both and isinstance(row.value, int))
-    return "int" in str(params.get("dtype")) if row.ends else isinstance(row.value, int)

@@ -10,6 +10,8 @@ Point: TypeAlias = tuple[float, float]
 Curve: TypeAlias = tuple[Point, Point, Point, Point]
 
 LEAST_ZOOM, MOST_ZOOM = 0.02, 3.0
+# Around what is framed.
+MARGIN = 24
 
 
 class Box(NamedTuple):
@@ -166,9 +168,14 @@ class View:
         self.zoom = min(max(self.zoom * factor, LEAST_ZOOM), MOST_ZOOM)
         self.hold(place, pixel)
 
-    def frame(self, box: Box) -> None:
-        """Show all of a box, at no more than its natural size."""
-        margin = 2 * 36 * self.ui
-        across, down = (self.size[0] - margin) / box.width, (self.size[1] - margin) / box.height
+    def frame(self, box: Box, top: float = MARGIN) -> None:
+        """Show all of a box, at no more than its natural size, leaving `top` clear above it."""
+        room = self.screen.grown(-MARGIN * self.ui)._replace(top=top * self.ui)
+        across, down = room.width / box.width, room.height / box.height
         self.zoom = min(max(min(across, down) / self.ui, LEAST_ZOOM), 1.0)
-        self.hold(box.middle, self.screen.middle)
+        self.hold(box.middle, room.middle)
+
+    def include(self, box: Box) -> None:
+        """Pan as little as brings a box into view."""
+        shown = self.box_on_screen(box)
+        self.hold(box.corner, shown.within(self.screen.grown(-MARGIN / 2 * self.ui)).corner)

@@ -22,7 +22,7 @@ from .gestures import (
     Resize,
     Slide,
     Steer,
-)  # fmt: skip
+)
 from .menus import open_menu
 from .popups import Chooser, Entry
 from .scene import Hit
@@ -42,6 +42,11 @@ class Press(NamedTuple):
     hit: Hit
 
 
+def _is_value(hit: Hit) -> bool:
+    """Editing one leaves the selection, so that the viewer goes on showing what it leads to."""
+    return bool(hit.part and hit.part.row and hit.part.style in CLICKABLE)
+
+
 class Mouse:
     def __init__(self, board: Board, measure: Callable[[str], float]) -> None:
         self._board, self._measure, self._actions = board, measure, Actions(board)
@@ -54,12 +59,17 @@ class Mouse:
         self._was_selected = False
         self._refused_at: Point = (0, 0)
         self._revision = self._frames = 0
+        # Whether the pointer has moved since the user last clicked, typed or edited.
+        self.is_pointing = False
 
     def feed(self, pointer: Pointer) -> None:
         if self._board.state.revision != self._revision:
             # A command has changed the document, and what was being dragged may be gone.
             self.gesture = self._press = None
+            self.is_pointing = False
         self._frames += 1
+        self.is_pointing |= pointer.at != self.pointer.at
+        self.is_pointing &= not (self._press or self._board.popup)
         self._follow(pointer)
         self._revision = self._board.state.revision
 
@@ -141,7 +151,7 @@ class Mouse:
         if map and map.box.holds(at):
             self.gesture = Steer(board, at, map)
             self.gesture.move(press.pointer)
-        elif not hit.pin:
+        elif not (hit.pin or _is_value(hit)):
             self._select(hit, press.pointer.shift or press.pointer.ctrl)
 
     def _select(self, hit: Hit, adds: bool) -> None:
@@ -195,12 +205,17 @@ class Mouse:
             return Slide(board, start, scrub)
         if hit.note and hit.grip:
             return Resize(board, start, hit.note)
+        if _is_value(hit):
+            self._select(hit, adds=False)
         return Move(board, start) if hit.node or hit.note else BoxSelect(board, start)
 
     def _click(self, press: Press) -> None:
         board, state, hit, pointer = self._board, self._board.state, press.hit, press.pointer
         before, self._clicked = self._clicked, (pointer, self._frames)
         if hit.pin or pointer.alt:
+            return
+        if hit.node and hit.part and _is_value(hit):
+            fields.click(board, hit.node, hit.part)
             return
         if pointer.shift or pointer.ctrl:
             if self._was_selected:

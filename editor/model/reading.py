@@ -9,6 +9,7 @@ from kernelwire.runtime.report import LaunchReport
 from ..live.snapshot import Preview, Snapshot
 from . import dispatch
 from .ports import Known
+from .spelling import spell_time
 
 Tone: TypeAlias = Literal[
     "unknown", "float", "int", "bool", "complex", "picture", "table", "queue"
@@ -78,6 +79,6 @@ def reading_of(snapshot: Snapshot, prefix: str, id: str, known: Known) -> Readin
         report.warnings[0] if report and report.warnings else "",
         launches[0] if launches else None,
         len(launches),
-        dispatch.spell_time(snapshot.gpu_ms(full)),
+        spell_time(snapshot.gpu_ms(full)),
         remark,
     )

@@ -97,8 +97,8 @@ def rows_of(known: Known) -> list[Row]:
         names = (letter * length for length in count(1) for letter in ascii_lowercase)
         others.append(next(name for name in names if name not in node.inputs))
     # While the ports cannot be worked out, nothing that is written can be called wrong.
-    sure = not (known.problem or ports.open)
-    rows = [row(edits.input_socket(node, p.name), p.name, port=p, ends=_ends(node)) for p in inputs]
+    sure, ends = not (known.problem or ports.open), slider_of(node)
+    rows = [row(edits.input_socket(node, p.name), p.name, port=p, ends=ends) for p in inputs]
     for name in others:
         port = Port(name, optional=True, bare=True)
         rows.append(row(("inputs", name), name, port=port, stray=sure))
@@ -114,12 +114,20 @@ def rows_of(known: Known) -> list[Row]:
     return rows
 
 
-def _ends(node: Node) -> Range | None:
-    """The slider of an `input`."""
+def slider_of(node: Node) -> Range | None:
+    """The ends of the slider of an `input`."""
     ends = node.params.get("range") if node.type == "input" else None
     if isinstance(ends, list | tuple) and len(ends) == 2 and all(map(is_number, ends)):
         return Range(*ends) if abs(ends[1] - ends[0]) < float("inf") else None
     return None
+
+
+def is_whole(row: Row, node: Node) -> bool:
+    """Whether a drag keeps to whole numbers. Where 2 and 2.0 differ in type, it keeps the type."""
+    if row.param and row.param.widget in ("int", "float"):
+        takes_both = row.param.widget == "float" and int in row.param.parts
+        return row.param.widget == "int" or (takes_both and isinstance(row.value, int))
+    return "int" in str(node.params.get("dtype")) if row.ends else isinstance(row.value, int)
 
 
 def in_use(known: Known, rows: list[Row]) -> list[Row]:
@@ -132,8 +140,8 @@ def in_use(known: Known, rows: list[Row]) -> list[Row]:
     return [row for row in rows if row.wire or row.socket not in idle]
 
 
-def folded(known: Known, rows: list[Row]) -> list[Row]:
-    """The rows that a node shows until it is unfolded."""
+def folded(known: Known, rows: list[Row], in_body: bool) -> list[Row]:
+    """The rows that a node shows until it is unfolded. A body's ports have no use for a path."""
     node = known.node
     fields = [row for row in rows if row.param in known.ports.fields]
     shown = {row for row in rows if row.port or row.wire or row.stray} | {*fields[:FOLDED_FIELDS]}
@@ -141,11 +149,12 @@ def folded(known: Known, rows: list[Row]) -> list[Row]:
     shown |= {row for row in params if not isinstance(row.written, dict | None)}
     if node.type == "input" and not node.params.get("path"):
         # The slider shows its range.
-        shown -= {row for row in params if row.name == "range" and _ends(node) and not row.wire}
+        shown -= {r for r in params if r.name == "range" and slider_of(node) and not r.wire}
     elif node.type == "input":
         shown -= {row for row in rows if row.port and row.written is None and not row.wire}
     for row in _worth_showing(node, params):
-        if len(shown.intersection(params)) < FOLDED_PARAMS:
+        useless = in_body and row.name == "path" and node.type in ("input", "output")
+        if len(shown.intersection(params)) < FOLDED_PARAMS and not useless:
             shown.add(row)
     return [row for row in rows if row in shown]
 

@@ -121,6 +121,7 @@ class Scene:
                 incoming,
                 read.get(id, ()),
                 prefix + id in self._unfolded,
+                bool(prefix),
             )
             same = self._made_from.get(id) == parts and self.cards[id].known.node is nodes[id]
             cards[id], made_from[id] = self.cards[id] if same else card_of(id, *parts), parts

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from kernelwire.graph import Wire
 
-from .board import Board, sentence
+from .board import Board
 from .geometry import Point, plus
 from .gestures import Connect
 from .mouse import Mouse
 from .popups import Entry
 from .reading import Tone, describe
+from .spelling import sentence
 
 
 class Tip(NamedTuple):
@@ -34,6 +35,8 @@ def tip(board: Board, mouse: Mouse) -> Tip | None:
         return None
     if board.refused:
         return Tip(at, text=board.refused, bad=True)
+    if not mouse.is_pointing:
+        return None
     if link := hover.link:
         return _carried(board, at, link.source, f"{link.source} → {link.node}")
     if hover.node and (pin := hover.pin):

@@ -40,11 +40,6 @@ def brief(value: Any) -> str:
     return " ".join(spell(value)[:200].split())
 
 
-def plain(prose: str) -> str:
-    """Help or a message without the backticks around its names."""
-    return re.sub(r"`([^`'\n]+)`", r"\1", prose)
-
-
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 

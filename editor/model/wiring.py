@@ -17,6 +17,7 @@ from .cards import Card
 from .reading import Tone
 from .rows import Row
 from .scene import Link, Scene
+from .spelling import sentence
 from .values import takes_lists
 
 
@@ -79,7 +80,7 @@ def value_refusal(scene: Scene, source: Wire, id: str, socket: Socket) -> str | 
             for other in others:
                 common_shape(other.shape, form.shape)
         except KernelwireError as error:
-            return error.reason[0].upper() + error.reason[1:]
+            return sentence(error.reason)
     return None
 
 

@@ -23,12 +23,11 @@ from kernelwire.glsl.templates import SHADERS
 from kernelwire.graph import Document
 
 from .. import theme as colors
-from ..canvas.pen import showable
 from ..desk import Desk
 from ..dialogs.files import FileDialog
 from ..documents import save_drafts
 from ..model import edits
-from ..model.board import sentence
+from ..model.spelling import sentence, showable
 from ..storage.places import file_name, is_bundled
 from ..thumbnails import Box
 from ..widgets.code import CodeView

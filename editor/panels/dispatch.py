@@ -9,10 +9,9 @@ from kernelwire.errors import DispatchError, GraphError
 from kernelwire.kernel.dispatch import spell
 
 from .. import theme as colors
-from ..canvas.pen import showable
 from ..desk import Desk
 from ..model import dispatch, edits
-from ..model.board import sentence
+from ..model.spelling import sentence, showable
 from ..thumbnails import Box
 from ..widgets.form import Field, Form
 from ..widgets.kit import place

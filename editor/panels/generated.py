@@ -7,7 +7,7 @@ from kernelwire.runtime.report import LaunchReport
 
 from ..desk import Desk
 from ..live.client import Job
-from ..model.board import sentence
+from ..model.spelling import sentence
 from ..thumbnails import Box
 from ..widgets.code import CodeView
 from ..widgets.kit import place

@@ -44,7 +44,11 @@ class Inspector:
         if node and (launches or node.dispatch):
             pages = list(PAGES)
         page = self.page if self.page in pages else "Parameters"
-        title = (id, node.type) if id and node else (state.current.title or "Graph", "")
+        title = (
+            (id, node.type * (id != node.type))
+            if id and node
+            else (state.current.title or "Graph", "")
+        )
         self.page = self.tabs.update(width, pages, page, title) or self.page
         body = 0, self.desk.kit.px(HEIGHT), width, box[3] - box[1]
         regions = self.dispatch.region, self.parameters.region, self.tuning.region

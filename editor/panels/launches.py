@@ -12,10 +12,10 @@ from kernelwire.runtime.report import LaunchReport
 from .. import theme as colors
 from ..desk import Desk
 from ..live.snapshot import Preview
-from ..model.dispatch import idle_share, spell_share, spell_time
+from ..model.dispatch import idle_share
+from ..model.spelling import counted, spell_bytes, spell_share, spell_time
 from ..thumbnails import Box
 from ..widgets.listing import Cell, Column, Row
-from ..widgets.spelling import counted, spell_bytes
 from ..widgets.surface import Surface, contains
 from . import coverage
 from .coverage import Coverage
@@ -134,7 +134,7 @@ class CoverageView:
     def _draw_legend(self, launch: LaunchReport, merged: int, y: float) -> None:
         surface, kit = self.surface, self.desk.kit
         entries = [
-            (colors.ACCENT, "a group" if merged == 1 else f"{merged:,} groups"),
+            (colors.ACCENT, "a group" if merged == 1 else f"{merged:,} groups a cell"),
             (colors.WARNING, f"{launch.idle:,} idle ({spell_share(idle_share(launch))})"),
             (colors.ERROR, f"{launch.uncovered:,} uncovered"),
         ]

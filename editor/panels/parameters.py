@@ -1,4 +1,4 @@
-"""The inspector's Parameters page: a node's values with their help, or else the graph's own."""
+"""The inspector's Parameters page: a node's values with their help, or the graph's sliders."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,16 +9,16 @@ from typing import Any
 import dearpygui.dearpygui as dpg
 
 from kernelwire.graph.document import Socket
-from kernelwire.kernel import Param, Port, Range
+from kernelwire.kernel import Param, Port
 from kernelwire.kernel.signature import REQUIRED
 
 from .. import theme as colors
-from ..canvas.pen import showable
 from ..desk import Desk
 from ..dialogs.files import FileDialog
 from ..model import edits, values
-from ..model.board import sentence
 from ..model.ports import Known
+from ..model.rows import Row, is_whole, slider_of
+from ..model.spelling import plain, sentence, showable
 from ..storage.places import file_name
 from ..thumbnails import Box
 from ..widgets.form import Field, Form
@@ -69,7 +69,7 @@ class ParametersPage:
         self._shown = shown
         fields = self._node_fields(id, known) if id and known else self._graph_fields()
         self.form.show((state.opened, state.prefix, id), fields, width)
-        help = node_help(known) if known else state.current.description
+        help = node_help(known) if known else plain(state.current.description)
         for item, text in ((self.error, reason), (self.help, help)):
             dpg.configure_item(item, default_value=showable(text), show=bool(text), wrap=width)
 
@@ -80,7 +80,12 @@ class ParametersPage:
             state.apply(replace(state.current, **{name: text}), f"Set {name}")
 
         names = ("title", "description")
-        return [Field(n, getattr(state.current, n), partial(commit, n)) for n in names]
+        fields = [Field(n, getattr(state.current, n), partial(commit, n)) for n in names]
+        for id, node in sorted(state.current.nodes.items()):
+            known = state.known(id)
+            if slider_of(node) and id not in names and not state.path:
+                fields += [replace(self._input(id, known, p), label=id) for p in known.ports.inputs]
+        return fields
 
     def _node_fields(self, id: str, known: Known) -> list[Field]:
         if known.type is None:
@@ -104,8 +109,7 @@ class ParametersPage:
         if wire := dict(known.node.wires()).get(socket):
             return Field(port.name, f"← {wire}", help=port.help)
         value = edits.value_at(known.node, socket)
-        ends = known.node.params.get("range") if known.node.type == "input" else None
-        slides = isinstance(ends, list) and len(ends) == 2 and all(map(values.is_number, ends))
+        row = Row(socket, port.name, port, written=value, ends=slider_of(known.node))
         field = Field(
             port.name,
             values.spell(value),
@@ -113,9 +117,7 @@ class ParametersPage:
             port.help,
             hint="a wire, a number or a list",
         )
-        return self._sliding(
-            field, id, socket, value, Range(*ends or ()) if slides else None, False
-        )
+        return self._sliding(field, id, row)
 
     def _param(self, id: str, known: Known, param: Param) -> Field:
         socket: Socket = ("params", *param.name.split(".", 1))
@@ -140,18 +142,17 @@ class ParametersPage:
         if param.widget in ("choice", "bool"):
             choices = tuple(map(values.spell, param.choices or (True, False)))
             field = replace(field, text=text or UNSET, choices=(UNSET,) * param.nullable + choices)
-        number = default if value is None else value
-        return self._sliding(field, id, socket, number, param.range, param.widget == "int")
+        return self._sliding(field, id, Row(socket, label, None, param, value, ends=param.range))
 
-    def _sliding(
-        self, field: Field, id: str, socket: Socket, value: Any, ends: Range | None, whole: bool
-    ) -> Field:
-        def slide(number: float) -> None:
-            self._set(id, socket, round(number) if whole else float(f"{number:.3g}"), True)
-
-        if ends is None or not values.is_number(value):
+    def _sliding(self, field: Field, id: str, row: Row) -> Field:
+        if (ends := row.ends) is None or not values.is_number(row.value):
             return field
-        return replace(field, range=ends, number=value, slide=slide)
+        whole = is_whole(row, self.desk.state.current.nodes[id])
+
+        def slide(number: float) -> None:
+            self._set(id, row.socket, values.scrubbed(number, 0, whole, ends), True)
+
+        return replace(field, range=ends, number=row.value, slide=slide)
 
 
 def node_help(known: Known) -> str:
@@ -163,4 +164,4 @@ def node_help(known: Known) -> str:
     lines = [f"{part.name}: {part.help}" for part in parts if part.help]
     lines += [f"→ {port.name}: {port.help}" for port in known.ports.outputs if port.help]
     blocks = [signature.summary, *paragraphs, "\n".join(lines)]
-    return "\n\n".join(values.plain(block) for block in blocks if block)
+    return "\n\n".join(plain(block) for block in blocks if block)

@@ -7,7 +7,7 @@ from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
 from ..live.snapshot import Snapshot
-from ..model.board import sentence
+from ..model.spelling import sentence
 from ..theme import Color
 from ..widgets.listing import Cell, Column, Row
 

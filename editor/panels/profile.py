@@ -2,9 +2,8 @@
 
 from .. import theme as colors
 from ..live.snapshot import Snapshot
-from ..model.dispatch import spell_share, spell_time
+from ..model.spelling import counted, spell_bytes, spell_share, spell_time
 from ..widgets.listing import Cell, Column, Row
-from ..widgets.spelling import counted, spell_bytes
 
 COLUMNS = (
     Column("Node", 140),
@@ -14,7 +13,7 @@ COLUMNS = (
     Column("", 52, "right"),
     Column(),
     Column("Memory", 84, "right"),
-    Column("", 90),
+    Column("", 60),
 )
 
 

@@ -9,15 +9,12 @@ from kernelwire.errors import KernelwireError
 from kernelwire.kernel.dispatch import spell
 
 from .. import theme as colors
-from ..canvas.pen import showable
 from ..desk import Desk
 from ..live import engine
 from ..live.client import Job
-from ..model.board import sentence
-from ..model.dispatch import spell_time
+from ..model.spelling import counted, sentence, showable, spell_time
 from ..thumbnails import Box
 from ..widgets.kit import place
-from ..widgets.spelling import counted
 from ..window.style import MARGIN
 
 ABOUT = (

@@ -22,7 +22,8 @@ from ..live.looking.kernels import Survey
 from ..live.looking.previews import place_field, spell
 from ..live.looking.questions import Question
 from ..live.looking.strided import Look, field_form, looks
-from ..model.board import sentence
+from ..model.rows import slider_of
+from ..model.spelling import sentence
 from ..thumbnails import Box
 from ..widgets.kit import place
 from ..widgets.surface import Surface
@@ -39,7 +40,7 @@ TITLES = {look: look.title() for look in get_args(Look)} | {"points": "Orbit"}
 ALL_FIELDS = "all fields"
 
 
-def statistics(whole: Survey) -> str:
+def statistics(whole: Survey, integers: bool) -> str:
     """Of all lanes together."""
     count = whole.count.sum()
     if not count:
@@ -48,8 +49,8 @@ def statistics(whole: Survey) -> str:
     with np.errstate(all="ignore"):
         mean = (means * whole.count).sum() / count
         deviation = np.sqrt((whole.count * (deviations**2 + (means - mean) ** 2)).sum() / count)
-    numbers = dict(zip(("min", "max", "mean", "σ"), (*whole.bounds, mean, deviation), strict=True))
-    return "   ".join(f"{name} {spell(number, 5)}" for name, number in numbers.items())
+    low, high = (spell(end, 15 if integers else 5) for end in whole.bounds)
+    return f"min {low}   max {high}   mean {spell(mean, 5)}   σ {spell(deviation, 5)}"
 
 
 class Viewer:
@@ -131,7 +132,7 @@ class Viewer:
             self._ask(self.views[look].update(replace(scene, box=body)))
         else:
             self._draw_plain(body)
-        self._draw_footer((0, body[3], width, height), form)
+        self._draw_footer((0, body[3], width, height), form, seen)
 
     def _follow(self) -> Wire | None:
         """The output to show. For a node that has none, it is the one wired into it."""
@@ -142,7 +143,9 @@ class Viewer:
             paths = {id: str(nodes[id].params.get("path") or "") for id in outputs}
             outputs.sort(key=lambda id: (not paths[id].endswith(".png"), not paths[id]))
             self._show(next(iter(outputs), None))
-        if state.active and not self.pinned and state.active != self.id:
+        follows = state.active not in (None, self.id) and not self.pinned
+        # A slider is moved to see what it does elsewhere.
+        if follows and not (self.id and slider_of(nodes[str(state.active)])):
             self._show(state.active)
         ports = [port.name for port in state.known(self.id).ports.outputs] if self.id else []
         port, wire = self.controls.choose(self.controls.port, ports), None
@@ -214,14 +217,15 @@ class Viewer:
                     "It has no value yet." if self.id else "Select a node to see its value."
                 )
 
-    def _draw_footer(self, box: Box, form: Form | None) -> None:
+    def _draw_footer(self, box: Box, form: Form | None, seen: Form | None) -> None:
         place(self._bottom, box)
         surface, kit, answer = self._footer, self.desk.kit, self.answer
         whole = answer.whole if answer and self.source and self.source.field != ALL_FIELDS else None
         readout = self.views[self.look].readout if self.look else ""
-        plain = answer and answer.preview
-        first = readout or (plain.text if plain else form.describe() if form else "")
-        self.footer = first, self._trouble or (statistics(whole) if whole else "")
+        queue = answer and answer.preview and answer.preview.kind == "queue" and answer.preview
+        first = readout or (queue.text if queue else form.describe() if form else "")
+        figures = statistics(whole, seen.dtype.kind in "iu") if whole and seen else ""
+        self.footer = first, self._trouble or figures
         marks = []
         if whole and whole.not_finite:
             marks.append((f"{whole.not_finite:,} NaN or inf", NOT_FINITE))

@@ -14,7 +14,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String
 
 from .. import theme as colors
-from ..canvas.pen import showable
+from ..model.spelling import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
 from .kit import Kit, place

@@ -9,8 +9,7 @@ from kernelwire.errors import KernelwireError
 from kernelwire.kernel import Range
 
 from .. import theme as colors
-from ..canvas.pen import showable
-from ..model.board import sentence
+from ..model.spelling import sentence, showable
 from ..window.style import FIELD, GAP
 from .kit import Kit, set_text
 

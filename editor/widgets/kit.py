@@ -5,8 +5,7 @@ from typing import Any
 
 import dearpygui.dearpygui as dpg
 
-from ..canvas.pen import showable
-from ..model.values import plain
+from ..model.spelling import plain, showable
 from ..theme import Theme
 from ..thumbnails import Box, Thumbnails
 from ..window.input import Input

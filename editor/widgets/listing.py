@@ -7,13 +7,13 @@ from typing import NamedTuple
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
-from ..canvas.pen import showable
+from ..model.spelling import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
 from .kit import HELP_WIDTH, Kit, place
 from .surface import Align, Surface
 
-ROW = 24
+ROW, LEAST_SHARED = 24, 50
 
 
 class Column(NamedTuple):
@@ -22,6 +22,14 @@ class Column(NamedTuple):
     title: str = ""
     width: int = 0
     align: Align = "left"
+
+
+def column_widths(columns: Sequence[Column], room: float) -> list[float]:
+    """Widths that fill the room. Where it is too small, they all shrink alike."""
+    fixed, free = sum(one.width for one in columns), sum(not one.width for one in columns)
+    shared = max((room - fixed) / max(free, 1), LEAST_SHARED)
+    shrunk = min(room / (fixed + free * shared), 1)
+    return [(one.width or shared) * shrunk for one in columns]
 
 
 class Cell(NamedTuple):
@@ -98,12 +106,10 @@ class Listing:
     def _draw_row(self, cells: Sequence[Cell], top: float, font: int) -> None:
         kit, surface = self.kit, self.surface
         pad, step = kit.px(5), kit.px(ROW)
-        left_over = surface.width - 2 * pad - sum(kit.px(column.width) for column in self.columns)
-        shared = left_over / max(sum(not column.width for column in self.columns), 1)
         x: float = pad
-        for column, cell in zip(self.columns, cells, strict=False):
-            width = kit.px(column.width) or shared
-            if cell.share is not None:
+        widths = column_widths(self.columns, (surface.width - 2 * pad) / kit.theme.scale)
+        for column, cell, width in zip(self.columns, cells, map(kit.px, widths), strict=False):
+            if cell.share is not None and width > 2 * pad:
                 end = x + pad + max((width - 2 * pad) * cell.share, 1)
                 bar = x + pad, top + step * 0.3, end, top + step * 0.7
                 surface.box(bar, cell.color, round=2)

@@ -7,7 +7,7 @@ import dearpygui.dearpygui as dpg
 from kernelwire.dtypes import Array
 
 from .. import theme as colors
-from ..canvas.pen import showable
+from ..model.spelling import showable
 from ..theme import Color
 from ..thumbnails import Box
 from .kit import Kit

@@ -66,6 +66,10 @@ class TopBar:
         self.desk.kit.explain(self.passes, "Passes to a step, and to each picture while playing.")
         self._space = dpg.add_spacer(parent=self._row)
 
+    @property
+    def has_open_menu(self) -> bool:
+        return any(map(dpg.is_item_focused, self.menus.values()))
+
     def pressed(self) -> Callable[[], object] | None:
         """What the key that was just pressed asks for."""
         input = self.desk.kit.input

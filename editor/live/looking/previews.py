@@ -36,7 +36,7 @@ def place_field(form: Shaped) -> str | None:
     return next((name for name in names if looks(field_form(form, name))[0] == "points"), None)
 
 
-def preview(buffer: Buffer, side: int = SIDE) -> Preview:
+def preview(buffer: Buffer, side: int = SIDE, digits: int | None = 7) -> Preview:
     form = buffer.form
     if is_queue(buffer):
         return _queue(buffer)
@@ -47,7 +47,7 @@ def preview(buffer: Buffer, side: int = SIDE) -> Preview:
         names = [f"{name}: {form.dtype[name].base}" for name in form.dtype.names]
         return Preview("text", form, "\n".join(_first(names)))
     if not field and form.size == 1:
-        return Preview("number", form, spell(buffer.numpy().reshape(())[()], 7))
+        return Preview("number", form, spell(buffer.numpy().reshape(())[()], digits))
     if not field and form.ndim <= 2 and max(form.shape) <= MOST_LINES:
         return Preview("text", form, _matrix(np.atleast_2d(buffer.numpy())))
     view, seen = Strided.of(buffer, field), field_form(form, field)

@@ -1,5 +1,6 @@
 """The client with a real worker, and no window."""
 
+import os
 import time
 
 import pytest
@@ -97,7 +98,7 @@ def test_nodes_in_a_nested_loop_show_their_last_pass(client):
     answers, source = [], engine.Source("outer.loop.most", "value")
     live.ask("viewer", Job(engine.ask, (source, Tile(Plane(), (0, 1), (0, 1))), answers.append))
     settle(live)
-    assert answers[0].data.item() == 8
+    assert answers[0].preview.text == "8.0"
 
 
 def test_times_are_taken_again_after_compiling(client):
@@ -107,6 +108,19 @@ def test_times_are_taken_again_after_compiling(client):
     timed = settle(live)
     assert live.runs - runs == 2
     assert (timed.nodes["twice"].status, timed.nodes["ramp"].status) == ("ran", "cached")
+
+
+def test_a_node_is_tuned_though_another_is_broken(client):
+    state, live = opened(client, CHAIN | {"odd": {"type": "acme.thing", "inputs": {"x": "twice"}}})
+    found = []
+    live.ask("tune", Job(engine.tune, (state.root, "twice"), found.extend))
+    settle(live)
+    assert [tuning.node for tuning in found] == ["twice"]
+
+
+def test_the_worker_gives_way_to_the_window(client):
+    _, live = opened(client, CHAIN)
+    assert live.worker.call(os.nice, 0) == min(os.nice(0) + engine.NICENESS, 19)
 
 
 def test_no_such_device_is_reported_once():

@@ -6,7 +6,7 @@ import pytest
 from kernelwire import graph as graphs
 from kernelwire.api.examples import examples
 from kernelwire.editor.live.snapshot import Snapshot
-from kernelwire.editor.model import edits
+from kernelwire.editor.model import chrome, edits
 from tests.editor.model.desk import Desk, chain, node
 
 ODD = [2 * i - 1 for i in range(100)]
@@ -240,3 +240,31 @@ def test_unplaced_cards_do_not_overlap_once_they_have_grown(edited):
         edit(desk, edits.set_param, "a", "seed", 3)
     assert not any(a.meets(b) for a, b in combinations(desk.run().scene.boxes.values(), 2))
     assert desk.state.dirty == edited
+
+
+@pytest.mark.parametrize(
+    ("written", "without"),
+    [
+        (lambda wire: [[1, 2], [wire, 4]], [[1, 2], [1, 4]]),
+        (lambda wire: {"y": {"shape": [wire, 4]}}, {"y": {"shape": [1, 4]}}),
+        (lambda wire: [{"size": wire, "n": 2}, {"size": wire}], [{"n": 2}, {}]),
+    ],
+)
+def test_a_wire_deep_in_a_parameter_is_renamed_and_removed_in_its_place(written, without):
+    desk = Desk(chain() | {"deep": node("acme.thing", {"p": written({"from": "ramp"})})})
+    document = edits.rename(desk.state.root, "ramp", "steps")
+    assert document.nodes["deep"].params == {"p": written({"from": "steps"})}
+    assert edits.delete(document, ["steps"]).nodes["deep"].params == {"p": without}
+
+
+def test_an_entered_body_lies_clear_of_the_breadcrumb_and_asks_for_no_paths():
+    desk = Desk(chain()).run()
+    desk.view.size = 900, 250
+    desk.state.select(["twice", "less"])
+    desk.actions.loop()
+    desk.actions.enter()
+    crumbs = chrome.crumbs(desk.run().board, len)
+    assert desk.view.box_on_screen(desk.scene.bounds).top > crumbs[0].box.bottom + 24
+    assert "path" not in desk.texts("ramp") + desk.texts("out")
+    desk.actions.leave()
+    assert "path" in desk.texts("result")

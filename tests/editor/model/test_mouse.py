@@ -288,3 +288,33 @@ def test_the_breadcrumb_leads_back_to_the_view_that_was_left(desk):
 def test_a_covered_canvas_ignores_the_mouse(desk):
     desk.drag(desk.at("ramp"), by=(40, 40), covered=True)
     assert not desk.state.dirty and not desk.state.selection
+
+
+def test_editing_a_value_leaves_the_selection(desk):
+    desk.click(desk.at("result"))
+    desk.drag(desk.at("twice", "field:b"), by=(40, 0))
+    desk.click(desk.at("less", "field:b"))
+    desk.type("5")
+    assert desk.nodes["twice"].inputs["b"] > 2 and desk.nodes["less"].inputs["b"] == 5
+    assert desk.state.selection == ("result",)
+    # A field that cannot be scrubbed is one more place to take the card by.
+    desk.drag(desk.at("less", "field:op"), by=(0, 50))
+    assert (desk.state.selection, desk.state.undo_label) == (("less",), "Move")
+
+
+def test_no_tip_covers_a_new_node_until_the_pointer_moves(desk):
+    desk.drag(desk.at("twice", "out:out"), (900, 100))
+    desk.type("sin")
+    assert desk.point((900, 100)) is None and desk.mouse.hover.pin
+    assert desk.point((901, 100)).title == "100 float32"
+
+
+@pytest.mark.parametrize("place", [(1790, 1190), (5, 5), "beside a node"])
+def test_a_node_at_a_dropped_wire_is_in_view_and_covers_no_other(desk, place):
+    place = plus(desk.at("less"), (-140, 60)) if isinstance(place, str) else place
+    desk.drag(desk.at("ramp", "out:out"), place)
+    desk.type("sin")
+    boxes = dict(desk.run().scene.boxes)
+    new = boxes.pop("sin")
+    assert new.within(desk.view.seen) == new
+    assert not any(map(new.meets, boxes.values()))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import kernelwire as kw
 from kernelwire.editor.model import dispatch
+from kernelwire.editor.model.spelling import sentence, spell_share
 from kernelwire.editor.model.values import brief, parsed, scrubbed, spell
 from kernelwire.errors import GraphError
 from kernelwire.kernel import Limits, Range
@@ -137,3 +138,13 @@ def test_doubling_tends_to_a_square():
         [32, 16],
         [32, 32],
     ]
+
+
+def test_a_reason_starts_with_a_capital_unless_that_is_a_name():
+    reasons = ["a loop needs a body.", "a takes numbers.", "sigma is 0.", "local size 0 is wrong."]
+    assert [sentence(reason)[0] for reason in reasons] == ["A", "a", "s", "L"]
+
+
+def test_a_share_is_all_or_none_only_if_it_is():
+    shares = [0, 1e-6, 0.05, 0.5, 255 / 256, 1]
+    assert [*map(spell_share, shares)] == ["0%", "<0.1%", "5.0%", "50%", ">99%", "100%"]

@@ -18,7 +18,7 @@ def test_seeing_data(launch, tmp_path):
     rng = np.random.default_rng(0)
     arrays = {
         "photo": rng.random((30, 40, 3), np.float32),
-        "volume": np.arange(5 * 12 * 16, dtype=np.int32).reshape(5, 12, 16),
+        "volume": np.arange(5 * 12 * 16, dtype=np.int32).reshape(5, 12, 16) * 1001,
         "signal": np.sin(np.arange(50_000, dtype=np.float32) / 900),
         "mesh": rng.random((20, 3, 3), np.float32),
     }
@@ -39,6 +39,9 @@ def test_seeing_data(launch, tmp_path):
 
     editor.select("filled")
     assert editor.ask("viewer.footer[0]") == "6 of 8"
+
+    editor.select("count")
+    assert editor.ask("viewer.answer.preview.text, viewer.look") == ("42", None)
 
     editor.select("photo")
     assert editor.count(NOT_FINITE, VIEW) > 500
@@ -63,7 +66,7 @@ def test_seeing_data(launch, tmp_path):
     editor.settle()
     editor.move(pixel(3, 4))
     assert editor.ask("viewer.footer[0]") == f"[3, 4]  {arrays['volume'][4, 3, 4]}"
-    assert editor.ask("viewer.footer[1]").startswith("min 0   max 959   mean 479.5")
+    assert editor.ask("viewer.footer[1]").startswith("min 0   max 959959   mean 4.7998e+05")
     editor.pick("viewer.controls.color_map", "gray")
     red, green, blue = editor.screenshot().getpixel(tuple(map(int, editor.ask(pixel(3, 4)))))
     assert red == green == blue > 200
@@ -130,11 +133,12 @@ def test_playing(launch):
     assert value == step + 1 and shown() == (step, value)
 
     # A slider keeps the state, and its drag is one step of undo.
-    editor.select("speed")
-    x, y = editor.ask("middle(app.inspector.parameters.form.widgets['default'].slider)")
+    x, y = editor.ask("middle(app.inspector.parameters.form.widgets['speed'].slider)")
     editor.drag((x, y), (x + 200, y))
     assert shown() == (step, step + 10)
     editor.key("ctrl+z")
     assert shown() == (step, value) and not editor.ask("state.dirty")
+    editor.select("speed")
+    assert editor.ask("viewer.id") == "next"
     editor.click("middle(app.top.buttons['Reset'])")
     assert shown() == (0, 1)

@@ -82,9 +82,10 @@ def test_dispatch_live(launch, tmp_path):
 
     editor.select("wave")
     editor.click("tab(app.inspector, 'Tune')")
+    plain = editor.count(theme.GOOD, "app.layout.boxes['inspector']")
     editor.click("middle(app.inspector.tuning.button)")
     editor.settle()
     assert editor.ask("dpg.get_value(app.inspector.tuning.words)").startswith("Best: ")
-    assert editor.count(theme.GOOD, "app.layout.boxes['inspector']") > 100
+    assert editor.count(theme.GOOD, "app.layout.boxes['inspector']") > plain
     assert isinstance(json.loads(tunings.read_text()), dict)
     assert editor.ask("state.root.nodes['wave'].dispatch") is None

@@ -1,7 +1,11 @@
 """The first minute."""
 
+import pytest
+
 from kernelwire.api.examples import examples
+from kernelwire.editor.panels import profile
 from kernelwire.editor.panels.start import PICTURES
+from kernelwire.editor.widgets.listing import column_widths
 from tests.editor.window.harness import write_graph
 
 
@@ -61,3 +65,45 @@ def test_first_minute(launch, tmp_path):
     assert editor.ask("app.desk.kit.theme.scale") == 1.25
     editor.click(target("str(k).endswith('mine.json')"))
     editor.until("state.root.title == 'Mine'")
+
+
+def test_nothing_is_clipped_at_the_largest_scale(launch):
+    editor = launch({"mine": {"type": "kernel"}})
+    editor.select("mine")
+    editor.key(*["ctrl+equal"] * 6)
+    assert editor.ask("app.desk.kit.theme.scale") == 1.5
+    assert "the most that this window has room for" in editor.ask("app.status.text")
+    assert editor.ask("dpg.get_item_rect_max(app.top.buttons['Stop'])")[0] <= 1280
+    editor.key("h")
+    assert editor.ask("dpg.get_item_rect_max(dialogs.buttons['Close'])")[1] <= 720
+    editor.key("Escape")
+
+    # A smaller window has a smaller scale, for as long as it is small.
+    editor.xdotool("windowsize", editor.window, 900, 600)
+    editor.until("app.desk.kit.theme.scale == 1")
+    editor.focus()
+    editor.until("app.desk.kit.theme.scale == 1.5")
+
+
+def test_columns_fit_a_narrow_list():
+    for room in (300, 500, 900):
+        widths = column_widths(profile.COLUMNS, room)
+        assert min(widths) > 20 and sum(widths) == pytest.approx(room)
+
+
+def test_escape_closes_a_menu_and_the_file_dialog_follows_a_typed_path(launch, tmp_path):
+    (tmp_path / "deep").mkdir()
+    for name in ("one", "two"):
+        write_graph(tmp_path / "deep" / f"{name}.json", {}, title=name)
+    editor = launch()
+    editor.click((30, 18))
+    assert editor.ask("app.top.has_open_menu")
+    editor.key("Escape")
+    editor.until("not app.top.has_open_menu")
+
+    editor.key("ctrl+o")
+    editor.until("dpg.is_item_active(dialogs.current.entry)")
+    editor.type("deep/tw")
+    assert [row[0] for row in editor.ask("cells(dialogs.current.listing)")] == ["two.json"]
+    editor.key("Down", "Return")
+    editor.until("state.root.title == 'two'")

@@ -1,0 +1,58 @@
+"""Words and amounts as the window writes them."""
+
+import re
+import time
+
+# The first input of `math` is named a.
+_OPENING = re.compile(
+    r"(a(?! (is|has|takes|must|needs|cannot) )|an|the|there|this|its?|no|cannot|give|each|select"
+    r"|local size) "
+)
+
+
+def sentence(reason: str) -> str:
+    """A reason as it stands alone. One that starts with a name keeps the name as it is."""
+    return reason[0].upper() + reason[1:] if _OPENING.match(reason) else reason
+
+
+def plain(prose: str) -> str:
+    """Help or a message without the backticks around its names."""
+    return re.sub(r"`([^`'\n]+)`", r"\1", prose)
+
+
+def showable(text: str) -> str:
+    """JSON can hold a NUL or half a surrogate pair, and Dear PyGui cannot."""
+    return text.replace("\0", "?").encode(errors="replace").decode()
+
+
+def spell_share(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
+
+
+def spell_time(ms: float | None) -> str:
+    if ms is None:
+        return ""
+    if ms < 0.0995:
+        return f"{ms * 1000:.2g} µs" if ms >= 0.001 else "<1 µs"
+    return f"{ms:.3g} ms" if 1 <= ms < 999.5 else f"{ms:.2f} ms" if ms < 1 else f"{ms / 1000:.1f} s"
+
+
+def spell_bytes(count: float) -> str:
+    for unit in ("B", "KiB", "MiB"):
+        if count < 1024:
+            return f"{count:.{3 if count < 999.5 else 4}g} {unit}"
+        count /= 1024
+    return f"{count:.3g} GiB"
+
+
+def spell_moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def counted(count: int, noun: str) -> str:
+    plural = "es" if noun.endswith(("ch", "ss")) else "s"
+    return f"{count:,} {noun}{plural * (count != 1)}"
