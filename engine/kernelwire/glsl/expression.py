@@ -165,20 +165,19 @@ def free_names(tree: Expression) -> list[str]:
 
 
 def fold(
-    tree: Expression, name: Callable[[Name], T], call: Callable[[str, list[T | Number]], T]
+    tree: Expression,
+    name: Callable[[Name], T],
+    call: Callable[[str, list[T | Number]], T],
+    done: dict[Name | Call, T] | None = None,
 ) -> T | Number:
     """Evaluate the tree with the given meanings of names and operations."""
+    if not isinstance(tree, Name | Call):
+        return tree
     # A chained comparison uses its middle operands twice.
-    done: dict[Name | Call, T] = {}
-
-    def visit(part: Expression) -> T | Number:
-        if not isinstance(part, Name | Call):
-            return part
-        if part not in done:
-            if isinstance(part, Name):
-                done[part] = name(part)
-            else:
-                done[part] = call(part.op, [visit(operand) for operand in part.operands])
-        return done[part]
-
-    return visit(tree)
+    done = {} if done is None else done
+    if tree not in done:
+        if isinstance(tree, Name):
+            done[tree] = name(tree)
+        else:
+            done[tree] = call(tree.op, [fold(part, name, call, done) for part in tree.operands])
+    return done[tree]

@@ -172,8 +172,9 @@ class Loop:
         own = {carry.current for carry in self.carries}
         own.update(storage for op in self.body for storage in op.outputs)
         read = [storage for op in self.body for storage in op.inputs]
-        read += [*self.results.values(), *(carry.following for carry in self.carries), self.until]
-        return [storage for storage in dict.fromkeys(read) if storage and storage not in own]
+        read += [*self.results.values(), *(carry.following for carry in self.carries)]
+        read += [self.until] if self.until else []
+        return [storage for storage in dict.fromkeys(read) if storage not in own]
 
     @property
     def inputs(self) -> list[Storage]:

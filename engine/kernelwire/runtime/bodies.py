@@ -13,6 +13,7 @@ from ..graph import Document, Resolved, from_dict, load, resolve
 from ..graph.document import VERSION
 from ..graph.file import MAX_NODES
 from ..kernel.trace import Stamp, stamp
+from .collector import uncollected
 
 NESTING = ("subgraph", "repeat")
 MAX_NESTING = 32
@@ -78,6 +79,7 @@ def body(graph: str | Mapping[str, Any], folder: Path) -> Checked:
     return checked
 
 
+@uncollected()
 def resolve_deeply(document: Document) -> Checked:
     """Resolve a document, counting the problems of each body against the node that holds it."""
     chain = (*_chain.get(), document.path and document.path.resolve())

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,6 +15,7 @@ from ..graph import Resolved, affected
 from ..kernel.buffer import Buffer, Form, Storage, promised
 from ..kernel.told import TooManyGroups
 from .cache import Cache, Entry, as_cached
+from .collector import uncollected
 from .executor import Held, resident
 from .ledger import Measured, top_level
 from .recording import Aborted, Options, Recording, settled
@@ -119,6 +121,7 @@ class Runner:
             held[storage] = self.device.upload(np.array([step], INT32), storage.padded)
         return held
 
+    @uncollected()
     def _walk(
         self,
         resolved: Resolved,
@@ -146,7 +149,8 @@ class Runner:
                 caching_of() if caching_of else None,
             )
             try:
-                walk_graph(Walk(recording, held, self.sources), resolved, seen, failed, caching)
+                with closing(Walk(recording, held, self.sources)) as walk:
+                    walk_graph(walk, resolved, seen, failed, caching)
             except Aborted as aborted:
                 culprit = top_level(aborted.error.node or "")
                 if culprit in failed or culprit not in resolved.nodes:

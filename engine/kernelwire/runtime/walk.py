@@ -91,6 +91,10 @@ class Walk:
         self._running: str | None = None
         self._tunings = known()
 
+    def close(self) -> None:
+        """The trace refers back to the walk, a cycle that would keep the run's GPU memory."""
+        del self.trace
+
     @contextmanager
     def entered(self, scope: Scope) -> Iterator[None]:
         self.scopes.append(scope)

@@ -8,6 +8,7 @@ import pytest
 import kernelwire as kw
 from kernelwire.gpu.device import device
 from kernelwire.kernel import Buffer, Kernel, New, cover
+from kernelwire.runtime.collector import uncollected
 from tests.building import chain, formula, graph, node, output, statuses
 
 X = np.arange(12, dtype=np.float32).reshape(3, 4)
@@ -321,3 +322,13 @@ def test_numpys_own_spellings():
     assert result["out"][0].tolist() == [0, 3, 6, 9]
     small = {"a": {"value": [200], "dtype": "uint8"}, "b": 100}
     assert kw.run_node("math", small, dispatch={"local": np.int64(32)})["out"].tolist() == [300]
+
+
+def test_a_dropped_result_frees_its_memory_without_the_cycle_collector():
+    twice = graph(x=node("input"), y=formula("x + x", x="x"), out=output("y"))
+    gc.collect()
+    before = device().pool.used
+    with uncollected():
+        twice.run({"x": np.ones(100_000, np.float32)}, download=False)
+        assert device().pool.used == before
+    assert gc.isenabled()

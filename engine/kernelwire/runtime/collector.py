@@ -1,0 +1,17 @@
+"""Keeping Python's cycle collector out of work that makes many objects and no cycles."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """The collector would go over a growing trace again and again: a quarter of a long walk."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
