@@ -1,18 +1,19 @@
 """Arrays from and to files. Each format is one library's work, imported on first use."""
 
-from .animation import Animation, animation, is_animation
+from .animation import Animation, is_animation
 from .formats import check_writable, read, read_picture, write
 from .loaded import Loaded
 from .paths import inside, located
+from .samples import picture_samples
 
 __all__ = [
     "Animation",
     "Loaded",
-    "animation",
     "check_writable",
     "inside",
     "is_animation",
     "located",
+    "picture_samples",
     "read",
     "read_picture",
     "write",

@@ -31,7 +31,7 @@ class Animation:
         self._target: Any = None
         self._size: tuple[int, ...] = ()
 
-    def add(self, array: Array, channels: bool = False) -> None:
+    def add(self, array: Array) -> None:
         import OpenImageIO as oiio
 
         with writing(self.path):
@@ -82,10 +82,6 @@ class Animation:
         if not self._warned:
             self._warned = True
             self._warn(f"{self.path.name}: {message}")
-
-
-def animation(path: Path, *, warn: Warn) -> Animation:
-    return Animation(path, warn)
 
 
 def is_animation(path: Path) -> bool:

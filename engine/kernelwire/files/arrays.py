@@ -22,7 +22,8 @@ def read_npz(path: Path, key: str | None) -> Loaded:
         if key is None:
             if len(members) != 1:
                 raise FileError(
-                    f"it holds {len(members)} arrays, so set key. {suggest('', members)}"
+                    f"it holds {len(members)} arrays, so set an `input` node's key. "
+                    + suggest("", members)
                 )
             (key,) = members
         if key not in members:
@@ -38,12 +39,14 @@ def _array(stream: IO[bytes]) -> Array:
     shape, _, dtype = read_header(stream)
     if dtype.hasobject:
         raise FileError("it holds pickled Python objects, which could run code. Save numbers.")
-    fields = [dtype[name].base for name in dtype.names] if dtype.names else [dtype]
-    if odd := [field for field in fields if field.kind not in "biufc"]:
-        raise FileError(f"it holds {odd[0].name}, not numbers.")
+    numeric = [name for name in dtype.names or () if dtype[name].base.kind in "biufc"]
+    if not numeric and dtype.kind not in "biufc":
+        raise FileError(f"it holds {'text' if dtype.kind in 'SU' else dtype}, not numbers.")
     check_size((*shape, -(-dtype.itemsize // 4)) if dtype.names else shape)
     stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False)
+    array = npy.read_array(stream, allow_pickle=False)
+    # As in a CSV, text in other columns does no harm.
+    return array[numeric] if numeric else array
 
 
 def write(path: Path, suffix: str, array: Array) -> None:

@@ -12,7 +12,7 @@ from . import arrays, meshes, pictures, sound, tables, tiff
 from .animation import Animation, is_animation
 from .failures import check_room, reading, writing
 from .loaded import Loaded
-from .samples import Warn, as_levels, chosen, converted
+from .samples import Warn, chosen, converted, picture_samples
 
 _ARRAYS = (".npy", ".npz")
 _TIFFS = (".tif", ".tiff")
@@ -69,9 +69,9 @@ def read_picture(path: Path) -> Loaded:
                 f"{describe(samples.shape, samples.dtype)} is no picture with 1 to 4 channels. "
                 "An `input` node reads it as numbers."
             )
-        if samples.dtype.name in ("uint8", "uint16"):
-            return loaded
-        return replace(loaded, array=as_levels(samples))
+        warnings = list(loaded.warnings)
+        samples = picture_samples(samples, lambda text: warnings.append(f"{path.name}: {text}"))
+        return replace(loaded, array=samples, warnings=tuple(warnings))
 
 
 def check_writable(path: Path) -> None:
@@ -101,7 +101,7 @@ def write(
         is_stack = array.ndim > 3 or (array.ndim == 3 and not channels and array.shape[-1] > 4)
         with Animation(path, warn) as frames:
             for frame in array if is_stack and len(array) else [array]:
-                frames.add(frame, channels)
+                frames.add(frame)
         return
 
     def remark(message: str) -> None:

@@ -1,5 +1,6 @@
 """WAV and other sound files, through soundfile."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,10 @@ def read(path: Path, *, wide: bool) -> Loaded:
     with soundfile.SoundFile(path) as sound:
         check_size((sound.frames, sound.channels))
         samples = sound.read(sound.frames, "float64" if wide else "float32", always_2d=True)
-        return Loaded(samples, channels=True, rate=float(sound.samplerate))
+        # libsndfile reads what is left of a file that was cut short, and tells only its log.
+        is_cut = re.search(r"^\s*(data|SSND) : \d+ \(should be", sound.extra_info, re.MULTILINE)
+        warnings = (f"{path.name} is shorter than its header says.",) if is_cut else ()
+        return Loaded(samples, channels=True, rate=float(sound.samplerate), warnings=warnings)
 
 
 def write(path: Path, array: Array, dtype: str | None, rate: float | None, warn: Warn) -> None:

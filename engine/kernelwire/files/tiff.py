@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,13 @@ def read(path: Path, *, as_picture: bool) -> Loaded:
 
     with _complaints() as complaints, tifffile.TiffFile(path) as file:
         # Thumbnails and masks ride along in many files, and are no part of the stack.
-        series = [each for each in file.series if not each.keyframe.subfiletype & 0b101]
-        series = series or file.series
+        proper = [each for each in file.series if not each.keyframe.subfiletype & 0b101]
+        series: list[Any] = proper or file.series
         if not series:
             raise ValueError("no pages")
+        if len(series) > 1 and series[0].kind == "generic":
+            # These are pages grouped by their compression and the like, which is not their order.
+            series = sorted((page for each in series for page in each), key=attrgetter("index"))
         first, page = series[0], series[0].keyframe
         if odd := [
             each for each in series if (each.shape, each.dtype) != (first.shape, first.dtype)

@@ -47,12 +47,15 @@ def uploaded(
     return Given(Buffer(form.shape, form.dtype, storage, form.channels, tag), None, tuple(warnings))
 
 
-def _as_samples(value: object) -> object:
-    """NumPy makes int64 of any whole numbers, so those count as the narrowest samples they fit."""
-    array = np.asarray(value) if isinstance(value, np.ndarray | list) else None
-    if array is None or array.dtype != np.int64 or not array.size or array.min() < 0:
-        return value
-    return array.astype(np.min_scalar_type(array.max()))
+def _picture(value: object, device: Device) -> Given:
+    """Integer samples are scaled as those of a file would be."""
+    warnings: list[str] = []
+    if isinstance(value, list):
+        value = admit(value, None, warnings.append)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
+        value = files.picture_samples(value, warnings.append)
+    given = uploaded(value, device)
+    return replace(given, warnings=(*warnings, *given.warnings))
 
 
 def _columns(value: Any, column: str | list[str] | None) -> object:
@@ -92,8 +95,9 @@ class Sources:
                 return self.file(id, kind, params, Path(value))
             dtype = named(params["dtype"]) if params.get("dtype") else None
             if not isinstance(value, files.Loaded):
-                value = _as_samples(value) if kind == "image" else _columns(value, params["column"])
-                return uploaded(value, self._device, dtype)
+                if kind == "image":
+                    return _picture(value, self._device)
+                return uploaded(_columns(value, params["column"]), self._device, dtype)
             if value.exact and dtype is None:
                 dtype = admitted(value.array.dtype, narrow=False)
             given = uploaded(value.array, self._device, dtype, value.channels)

@@ -71,8 +71,8 @@ class Writer:
         array, channels = outputs[id].numpy(), outputs[id].channels
         if files.is_animation(path) and STEP not in self._names[id]:
             if id not in self._animations:
-                self._animations[id] = files.animation(path, warn=warn)
-            self._animations[id].add(array, channels)
+                self._animations[id] = files.Animation(path, warn)
+            self._animations[id].add(array)
             return
         given = outputs.get(RATE.format(id))
         rate = None if given is None else float(given.numpy().item())

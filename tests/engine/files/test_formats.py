@@ -33,9 +33,9 @@ def test_numpy_files_keep_everything(tmp_path, name, array):
 
 def test_key_and_column_choose_from_numpy_files(tmp_path):
     path = tmp_path / "a.npz"
-    np.savez(path, depth=[1], table=np.array([(1, 2)], [("a", "i4"), ("b", "f4")]))
+    np.savez(path, depth=[1], table=np.array([("one", 2)], [("a", "U3"), ("b", "f4")]))
     assert files.read(path, key="table", column="b").array.tolist() == [2]
-    with pytest.raises(FileError, match=r"set key\. Choose from: depth, table"):
+    with pytest.raises(FileError, match=r"key\. Choose from: depth, table"):
         files.read(path)
     with pytest.raises(FileError, match="Did you mean 'depth'"):
         files.read(path, key="dept")
@@ -75,6 +75,14 @@ def test_sound_is_samples_by_channels(tmp_path, subtype):
     loaded = files.read(tmp_path / "a.wav")
     np.testing.assert_array_equal(loaded.array, np.float32([[-1], [0], [0.5]]), strict=True)
     assert loaded.rate == 8000
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.aiff"])
+def test_a_sound_that_was_cut_short_is_warned_of(tmp_path, name):
+    soundfile.write(path := tmp_path / name, NOISE[0], 8000)
+    assert files.read(path).warnings == ()
+    path.write_bytes(path.read_bytes()[:-40])
+    assert "shorter than its header" in files.read(path).warnings[0]
 
 
 def test_sound_written_back_is_unchanged(tmp_path):

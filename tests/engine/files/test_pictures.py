@@ -106,6 +106,24 @@ def test_tiff_pages_are_a_stack_without_their_thumbnail(tmp_path):
         assert not loaded.channels
 
 
+def test_pages_keep_their_order_however_each_is_compressed(tmp_path):
+    stack = noise((5, 6, 7), "uint8")
+    with tifffile.TiffWriter(tmp_path / "a.tif") as writer:
+        for number, page in enumerate(stack):
+            writer.write(page, compression="zlib" if number % 2 else None, metadata=None)
+    np.testing.assert_array_equal(files.read(tmp_path / "a.tif").array, stack, strict=True)
+
+
+@pytest.mark.parametrize(("name", "wide"), [("a.npy", "int64"), ("a.tif", "int32")])
+@pytest.mark.parametrize("depth", ["uint8", "uint16"])
+def test_wide_integers_count_as_the_samples_that_they_fit(tmp_path, name, wide, depth):
+    samples = noise((5, 6), depth)
+    write(tmp_path / name, samples.astype(wide))
+    loaded = files.read_picture(tmp_path / name)
+    np.testing.assert_array_equal(loaded.array, samples, strict=True)
+    assert f"{wide} samples were scaled as {depth}" in loaded.warnings[0]
+
+
 def test_a_stack_that_was_cut_short_is_warned_of(tmp_path, caplog):
     path = tmp_path / "a.tif"
     for page in noise((3, 5, 6), "uint8"):
@@ -174,9 +192,9 @@ def test_a_picture_past_the_limit_is_refused_by_its_header(tmp_path):
 def test_frames_become_a_looping_gif_when_closed(tmp_path):
     path = tmp_path / "a.gif"
     colours = np.uint8([[255, 0, 0], [0, 255, 0], [20, 40, 200]])
-    gif = files.animation(path, warn=pytest.fail)
+    gif = files.Animation(path, pytest.fail)
     for colour in colours:
-        gif.add(np.tile(colour / 255, (6, 9, 1)), True)
+        gif.add(np.tile(colour / 255, (6, 9, 1)))
     assert not path.exists()
     gif.close()
     with Image.open(path) as picture:
@@ -188,7 +206,7 @@ def test_frames_become_a_looping_gif_when_closed(tmp_path):
 def test_a_failed_animation_leaves_the_old_file(tmp_path):
     path = tmp_path / "a.gif"
     path.write_text("old")
-    with pytest.raises(FileError, match="first was 4×4"), files.animation(path, warn=print) as gif:
-        gif.add(np.zeros((4, 4)), False)
-        gif.add(np.zeros((5, 4)), False)
+    with pytest.raises(FileError, match="first was 4×4"), files.Animation(path, print) as gif:
+        gif.add(np.zeros((4, 4)))
+        gif.add(np.zeros((5, 4)))
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

@@ -41,6 +41,14 @@ def read(tmp_path):
         '"An open quote\nsite,depth\na,1.5\nb,\nc,-10.25\n'.replace('"An', 'A 5"'),
         "site,depth\na\0,1.5\nb,\nc,-10.25\n\nMeasured at noon\n",
         "# Tank 7\nsite,depth\na,1.5\n# pump changed\nb,\nc,-10.25\n",
+        "site,depth\na,1.5\n# new pump, again\nb,\nc,-10.25\n",
+        "n,depth\n1,1.5\n# 2,7\n3,\n4,-10.25\n",
+        "site,depth\n# 1,1.5\nb,\n# 3,-10.25\n",
+        "#depth,site\n1.5,a\n,b\n-10.25,c\n",
+        "Depth, in metres\nsite,depth\na,1.5\nb,\nc,-10.25\n",
+        "site,depth\r\r\na,1.5\r\r\nb,\r\r\nc,-10.25\r\r\n",
+        'depth,site\n1.5,a\n,b\n-10.25,"two\n\nparts of it"\n',
+        "# Tank 7 at noon\n# n depth\n1   1.5\n 2 nan \n3 -1.025e+01\n",
         "sep=;\nsite;depth\na;1,5\nb;\nc;-10,25\n",
         " Site , DEPTH \n a , 1.5 \n b , NA \n c , −10.25 \n",
         "site,depth,\na,1.5,\nb,,\nc,-1.025E1,\n",
@@ -83,6 +91,41 @@ def test_other_columns_settle_the_decimal_mark(read):
     assert read("depth;width\n1,250;0,5\n") == np.float32(1.25)
     assert read("depth;width\n1.250;0.5\n") == np.float32(1.25)
     assert read("depth,width\n1.250,2\n") == np.float32(1.25)
+    assert read("depth\tsites\n1.250\t1,2\n2.500\tall\n").tolist() == [1.25, 2.5]
+
+
+@pytest.mark.parametrize("header", ["", "Counts of the first run"])
+@pytest.mark.parametrize("spelling", ["%d", "%6d", "%.18e"])
+def test_what_savetxt_writes(tmp_path, header, spelling):
+    counts = np.int64([[1, 200, 300], [4, 500, 600]])
+    np.savetxt(tmp_path / "a.txt", counts, spelling, header=header, footer="The end")
+    np.testing.assert_array_equal(files.read(tmp_path / "a.txt").array, counts, strict=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n,depth\n1,2\n3,4\n\nMeasured at noon, 2024\n",
+        "site,depth\na,2\nb,4\n\nSource: the lab, 2024\n",
+        "site;depth\na;2\nb;4\n;\nMeasured at noon;\n;\n",
+        'site,depth\na,2\nb,4\n\n"At noon, in rain"\n\nEnd\n',
+        "depth\n2\n4\n\nMeasured at noon\n",
+    ],
+)
+def test_notes_that_look_like_rows_are_left_out_with_a_warning(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    loaded = files.read(tmp_path / "a.csv", column="depth")
+    assert loaded.array.tolist() == [2, 4]
+    assert "row 5 was taken for a note" in loaded.warnings[0]
+
+
+def test_a_first_row_that_may_be_header_or_data_is_not_lost_in_silence(read, tmp_path):
+    for text in ("2024-01-05,1.5\n2024-01-06,2.5\n", "#DIV/0!,1.5\n1,2.5\n"):
+        with pytest.raises(FileError, match=r"row 1 holds text and the number '1\.5'"):
+            read(text, None)
+    assert read("site,2020\na,1.5\n", "2020").tolist() == [1.5]
+    pd.DataFrame(np.full((2, 2), 0.5)).to_csv(tmp_path / "a.csv")
+    assert "If it is the header" in files.read(tmp_path / "a.csv").warnings[0]
 
 
 def test_a_total_row_and_lost_digits_are_warned_of(tmp_path):
@@ -140,6 +183,9 @@ def test_with_no_column_the_numeric_ones_are_read(read, title):
 def test_a_table_with_no_header_is_a_plain_array(read):
     assert read("1,2\n3,4\n", None).tolist() == [[1, 2], [3, 4]]
     assert read("Title\n1,5;2;0\n3;4;0\n", None).tolist() == [[1.5, 2, 0], [3, 4, 0]]
+    for title in ("My report,,\n,,\n", "sep=,\n"):
+        assert read(title + "1,2,3\n4,5,6\n", None).tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert read("980\n1 200\n", None).tolist() == [980, 1200]
     assert read("depth\n1,5\n2,5\n", None).tolist() == [1.5, 2.5]
 
 
@@ -182,7 +228,7 @@ def test_names_stay_text_in_a_spreadsheet_and_read_back(tmp_path):
 @settings(max_examples=300, deadline=None)
 @given(
     st.lists(
-        st.sampled_from([*'a1.,,;;\t\n\n\r" -e\x0c\u2028', "234", "NA", "9" * 20]), max_size=30
+        st.sampled_from([*'a1.,,;;\t\n\n\r"  #:-e\x0c\u2028', "234", "NA", "9" * 20]), max_size=30
     ),
     st.sampled_from([None, "a", ["a", "e"]]),
 )

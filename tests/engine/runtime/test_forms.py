@@ -16,6 +16,7 @@ OPAQUE = np.ones((5, 7), np.float32)
     [
         (RGBA, "keep", UNIT),
         (RGBA[..., 0].astype(np.uint16) * 257, "keep", UNIT[..., 0]),
+        ((RGBA.astype(np.int16) - 128).astype(np.int8), "keep", UNIT),
         (UNIT * 9, "keep", UNIT * 9),
         (RGBA, "gray", rgb2gray(UNIT[..., :3])),
         (RGBA[..., :2], "gray", UNIT[..., 0]),
@@ -31,6 +32,15 @@ def test_image(given, channels, expected, upload):
     result = picture.run({"it": kw.upload(given) if upload else given})
     np.testing.assert_allclose(result["out"], expected, atol=2e-7)
     assert (result["out"].dtype, result.forms["out"].channels) == (np.float32, expected.ndim == 3)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "uint32", "int64"])
+def test_an_array_is_scaled_as_its_file_is(tmp_path, dtype):
+    samples = (RGBA // 2).astype(dtype)
+    np.save(tmp_path / "a.npy", samples)
+    picture = graph(it=node("image"), out=output("it"))
+    read, passed = (picture.run({"it": given})["out"] for given in (tmp_path / "a.npy", samples))
+    np.testing.assert_array_equal(passed, read, strict=True)
 
 
 def test_an_input_prefers_an_array_then_its_file_then_its_default(tmp_path):

@@ -6,8 +6,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, dropwhile, islice
+from typing import TypeAlias
 
 from ...errors import FileError, suggest
 from .cells import is_number, is_text
@@ -15,6 +17,9 @@ from .cells import is_number, is_text
 # In the order that settles a tie: in a table of one column, a comma is a decimal mark.
 SEPARATORS = "\t;,"
 ROWS_SEARCHED = 200
+
+# Rows with the numbers of the lines that end them.
+Numbered: TypeAlias = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ def rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def plain_name(name: str) -> str:
     """A name without stray spaces, a comment sign, or the quote that marks it as text."""
-    return " ".join(re.sub(r"^(# |'+)", "", name.strip()).split())
+    return " ".join(re.sub(r"^(#(?=.)|'+)", "", name.strip()).split())
 
 
 def _folded(name: str) -> str:
@@ -65,46 +70,56 @@ def position(names: list[str], wanted: str) -> int:
 
 def find(text: str, wanted: list[str]) -> Header:
     """The row that names the wanted columns; failing that, the names above the first numbers."""
-    # Enough for the rows searched, without copying a large file once for each separator.
-    top = text[: text.find("\n", 2**20) + 1 or None]
-    readings = {separator: _first_rows(top, separator) for separator in SEPARATORS}
+    readings = {separator: first_rows(text, separator) for separator in SEPARATORS}
+    usual = max(SEPARATORS, key=lambda each: _agreement(each, readings[each]))
+    if not _agreement(usual, readings[usual]) and (spaced := _spaced(text)):
+        usual, readings[" "] = " ", spaced
     targets = set(map(_folded, wanted))
-    named = [
-        (separator, at)
+    named = {
+        (separator, at): _names_in(row)
         for separator, found in readings.items()
         for at, (_, row) in enumerate(found)
         if targets and targets <= set(map(_folded, row))
-    ]
-    if named:
-        # A title may repeat a column's name, but it has fewer names beside it.
-        separator, at = max(named, key=lambda each: _names_in(readings[each[0]][each[1]][1]))
-        return _header(separator, readings[separator], at)
-    separator = max(SEPARATORS, key=lambda each: _agreement(each, readings[each]))
-    return _above_numbers(separator, readings[separator])
+    }
+    if not named:
+        return _above_numbers(usual, readings[usual])
+    # A title may repeat a column's name. It has fewer names beside it, or the header right below.
+    separator, at = max(named, key=lambda each: (named[each], (each[0], each[1] + 1) not in named))
+    return _header(separator, readings[separator], at)
 
 
-def _first_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    found = []
-    try:
-        for line, row in islice(rows(text, separator), ROWS_SEARCHED):
+def first_rows(text: str, separator: str) -> Numbered:
+    # Enough for the rows searched, without copying a large file.
+    top, found = text[: text.find("\n", 2**20) + 1 or None], []
+    # With the wrong separator, a quote may open a cell that never ends.
+    with suppress(csv.Error):
+        for line, row in islice(rows(top, separator), ROWS_SEARCHED):
             if any(map(str.strip, row)):
                 found.append((line, row))
-    except csv.Error:
-        # With the wrong separator, a quote may open a cell that never ends.
-        pass
     return found
+
+
+def _spaced(text: str) -> Numbered:
+    """The rows of a table of numbers with spaces between, as `numpy.savetxt` writes it."""
+    found = [(line, list(filter(None, row))) for line, row in first_rows(text, " ")]
+    numeric = [row for _, row in found if not _names_in(row)]
+    if min(map(len, numeric), default=0) < 2 or set(SEPARATORS) & set("".join(chain(*numeric))):
+        return []
+    found = [(line, row[1:] if row[0] == "#" else row) for line, row in found]
+    # A line of words is the header only if it has one for each column.
+    return list(dropwhile(lambda each: len(each[1]) != len(numeric[0]), found))
 
 
 def _names_in(row: list[str]) -> int:
     return sum(map(is_text, row))
 
 
-def _width(found: list[tuple[int, list[str]]]) -> int:
+def _width(found: Numbered) -> int:
     widths = Counter(len(row) for _, row in reversed(found))
     return widths.most_common(1)[0][0] if widths else 0
 
 
-def _agreement(separator: str, found: list[tuple[int, list[str]]]) -> int:
+def _agreement(separator: str, found: Numbered) -> int:
     """How many rows this separator splits into the usual number of cells."""
     width = _width(found)
     if separator == "," and found and len(found[0][1]) == 1 and width == 2:
@@ -113,9 +128,12 @@ def _agreement(separator: str, found: list[tuple[int, list[str]]]) -> int:
     return sum(len(row) == width for _, row in found) if width > 1 else 0
 
 
-def _above_numbers(separator: str, found: list[tuple[int, list[str]]]) -> Header:
+def _above_numbers(separator: str, found: Numbered) -> Header:
     if not found:
         raise FileError("it has no rows.")
+    if any(any(row[1:]) for _, row in found):
+        # A spreadsheet pads its title with separators.
+        found = list(dropwhile(lambda each: is_text(each[1][0]) and not any(each[1][1:]), found))
     width = _width(found)
     full = [at for at, (_, row) in enumerate(found) if 2 * sum(map(bool, row)) > width]
     numeric = [at for at in full if any(map(is_number, found[at][1]))]
@@ -129,6 +147,6 @@ def _above_numbers(separator: str, found: list[tuple[int, list[str]]]) -> Header
     return Header(separator, [], found[start][0] - 1, [row for _, row in found[start:]])
 
 
-def _header(separator: str, found: list[tuple[int, list[str]]], at: int) -> Header:
+def _header(separator: str, found: Numbered, at: int) -> Header:
     line, names = found[at]
     return Header(separator, names, line, [row for _, row in found[at + 1 :]])

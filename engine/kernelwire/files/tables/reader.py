@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from ...errors import FileError
 from ..loaded import Loaded
 from ..samples import Warn
 from .cells import CellError, is_number, is_text, mark_shown, numbers
-from .header import Header, find, plain_name, position, rows
+from .header import Header, find, first_rows, plain_name, position, rows
+from .remarks import body_of
 
 MAX_BYTES = 2**30
+SUMMARY_ROWS = 5
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -32,14 +35,15 @@ def read(path: Path, column: str | list[str] | None, dtype: DType | None) -> Loa
     if wanted and not header.names:
         raise FileError(f"it has no header to name a column {wanted[0]!r}. Leave column unset.")
     places = {name: position(header.names, name) for name in wanted}
-    sheet = _Sheet(text, header)
-    warnings = sheet.doubts()
+    warnings: list[str] = []
+    sheet = _Sheet(body_of(text, header, warnings.append), header)
+    warnings += sheet.doubts()
 
     def typed(values: Array) -> Array:
         return values if dtype is not None else _column_type(values, warnings.append)
 
     if header.names:
-        places = places or _numeric_columns(header)
+        places = places or sheet.numeric_columns()
         fields = {name: typed(sheet.numbers(at, dtype)) for name, at in places.items()}
         single = isinstance(column, str) or (not column and sheet.width == 1)
         array = fields.popitem()[1] if single else _table(fields)
@@ -62,17 +66,14 @@ def select(table: Array, column: str | list[str]) -> Loaded:
 class _Sheet:
     """The cells below a header, as text."""
 
-    def __init__(self, text: str, header: Header) -> None:
+    def __init__(self, body: str, header: Header) -> None:
         import pandas as pd
 
-        self.header = header
-        self.body = "".join(text.split("\n", header.lines)[header.lines :])
-        first = header.names or max(header.sample, key=len)
-        filled = (at + 1 for row in header.sample for at, cell in enumerate(row) if cell.strip())
-        self.width = len(first) if header.names else max(filled)
-        if self.width > 1:
-            self.body = _without_footnotes(self.body, header.separator)
-        room = max(map(len, [first, *header.sample])) + 1
+        self.header, self.body = header, body
+        self.sample = [row for _, row in first_rows(body, header.separator)]
+        filled = (at + 1 for row in self.sample for at, cell in enumerate(row) if cell.strip())
+        self.width = len(header.names) or max(filled, default=1)
+        room = max([self.width, *map(len, self.sample)]) + 1
         try:
             self.cells: Array = pd.read_csv(
                 io.StringIO(self.body),
@@ -91,16 +92,36 @@ class _Sheet:
         if (self.cells[:, self.width :] != "").any():
             raise self._too_long()
         # Spreadsheets save a blank row as separators alone. In one column, "" is a gap.
-        others = (self.cells[:, 1:] != "").any(axis=1)
-        kept = others | (self.cells[:, 0] != "") | (self.width == 1)
-        if "# " in self.body:
-            kept &= others | [not cell.startswith("# ") for cell in self.cells[:, 0]]
-        self.kept = np.flatnonzero(kept)
+        self.kept = np.flatnonzero((self.cells != "").any(axis=1) | (self.width == 1))
 
-    def doubts(self) -> list[str]:
-        last = self.cells[self.kept[-1]] if len(self.kept) else []
-        labels = [cell.strip() for cell in last if _TOTAL.fullmatch(cell.strip())]
-        return [f"the last row is labelled {name!r}, and was read as data." for name in labels[:1]]
+    def doubts(self) -> Iterator[str]:
+        last = self.cells[self.kept[-SUMMARY_ROWS:]]
+        for label in islice(filter(_TOTAL.fullmatch, map(str.strip, last.flat)), 1):
+            yield f"a row at the end is labelled {label!r}, and was read as data."
+        first = [] if self.header.names else list(filter(None, chain(*self.sample[:1])))
+        if len(first) > 1 and first == list(map(str, range(len(first)))):
+            yield "its first row, 0, 1, …, was read as data. If it is the header, set column."
+
+    def numeric_columns(self) -> dict[str, int]:
+        """The named columns that are mostly numbers, so that a slip in one is still an error."""
+        for cell in filter(is_number, self.header.names):
+            raise FileError(
+                f"row {self.header.lines} holds text and the number {cell.strip()!r}, so it may "
+                "be the header or data. Set column if it is the header, and otherwise add one."
+            )
+        names = list(map(plain_name, self.header.names))
+        places = {
+            name: position(names, name)
+            for at, name in enumerate(names)
+            if name and self._is_numeric(at)
+        }
+        if not places:
+            raise FileError("none of its columns holds numbers.")
+        return places
+
+    def _is_numeric(self, at: int) -> bool:
+        cells = [row[at] for row in self.sample if at < len(row)]
+        return sum(map(is_number, cells)) >= sum(map(is_text, cells))
 
     def numbers(self, at: int, dtype: DType | None) -> Array:
         cells = self.cells[self.kept, at].tolist()
@@ -117,10 +138,11 @@ class _Sheet:
 
     def _usual_mark(self) -> str | None:
         """The decimal mark for a column whose own cells leave it open."""
-        if self.header.separator == ",":
+        if self.header.separator in ", ":
             # A decimal comma is rare here, and a time or a list in another column looks like one.
             return "."
-        shown = {mark_shown(column) for column in self.cells.T} - {None}
+        shown = {mark_shown(cells) for cells in self.cells.T if not any(map(is_text, cells))}
+        shown.discard(None)
         if not shown and self.header.separator == "\t":
             return "."
         return shown.pop() if len(shown) == 1 else None
@@ -137,28 +159,6 @@ class _Sheet:
             f"columns: {self.header.separator.join(row)[:60]!r}. "
             f"Put quotes around a cell that holds {self.header.separator!r}."
         )
-
-
-def _without_footnotes(body: str, separator: str) -> str:
-    """Lines of text with no separator, below the last row, are not rows full of gaps."""
-    end = body.find("\n", body.rfind(separator)) + 1
-    below = body[end:]
-    is_note = end and '"' not in below and not any(map(is_number, below.split("\n")))
-    return body[:end] if is_note else body
-
-
-def _numeric_columns(header: Header) -> dict[str, int]:
-    """The named columns that are mostly numbers, so that a slip in one is still an error."""
-    places = {}
-    for at, name in enumerate(header.names):
-        cells = [row[at] for row in header.sample if at < len(row)]
-        if plain_name(name) and sum(map(is_number, cells)) >= sum(map(is_text, cells)):
-            places[plain_name(name)] = position(
-                list(map(plain_name, header.names)), plain_name(name)
-            )
-    if not places:
-        raise FileError("none of its columns holds numbers.")
-    return places
 
 
 def _column_type(values: Array, warn: Warn) -> Array:

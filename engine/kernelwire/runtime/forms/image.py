@@ -58,7 +58,10 @@ def _scaled(samples: Buffer) -> Term:
         mark |= samples.ndim > 2 and samples.shape[-1] <= 4
     values = term(samples.view(channels=mark), FLOAT32)
     stored = tag if isinstance(tag, np.dtype) else samples.dtype
-    return values / float(np.iinfo(stored).max) if stored.kind in "iu" else values
+    if stored.kind not in "iu":
+        return values
+    low, high = float(np.iinfo(stored).min), float(np.iinfo(stored).max)
+    return (values - low if low else values) / (high - low)
 
 
 def _gray(picture: Term) -> Term:
