@@ -92,7 +92,7 @@ class Pen:
 
     def rounds(self, radius: float) -> bool:
         """Rounding multiplies a box's triangles, which a corner too small to see is not worth."""
-        return radius * self.scale >= 3
+        return radius * self.scale >= 3 and self.scale >= 0.6
 
     def width(self, thick: float) -> int:
         """A line of whole pixels is a third of the triangles of any other."""

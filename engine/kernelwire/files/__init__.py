@@ -4,11 +4,12 @@ from .animation import Animation, is_animation
 from .formats import check_writable, read, read_picture, write
 from .loaded import Loaded
 from .paths import inside, located
-from .samples import picture_samples
+from .samples import as_levels, picture_samples
 
 __all__ = [
     "Animation",
     "Loaded",
+    "as_levels",
     "check_writable",
     "inside",
     "is_animation",

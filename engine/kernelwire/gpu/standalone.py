@@ -64,6 +64,15 @@ def converted(array: Array, dtype: np.dtype[Any], name: str) -> Array:
     raise BadCall(f"{name} was exported as {dtype}, which cannot hold these {array.dtype} values.")
 
 
+def levels(samples: Array) -> Array:
+    """An integer type's range as 0…1. int32 and int64 count as the 8 or 16 bits that they fit."""
+    is_wide = samples.dtype.kind == "i" and samples.itemsize > 2 and samples.size
+    if is_wide and samples.min() >= 0 and samples.max() < 2**16:
+        samples = samples.astype(np.min_scalar_type(samples.max()))
+    low, high = float(np.iinfo(samples.dtype).min), float(np.iinfo(samples.dtype).max)
+    return ((samples - low) / (high - low)).astype(np.float32)
+
+
 class Graph:
     """The exported graph, with its programs and buffers. `run` may be called many times."""
 
@@ -110,7 +119,7 @@ class Graph:
                 shape = tuple(form["shape"])
                 raise BadCall(f"{name} was exported with the shape {shape}, not {array.shape}.")
             if form["picture"] and array.dtype.kind in "iu":
-                array = array.astype(np.float32) / np.float32(np.iinfo(array.dtype).max)
+                array = levels(array)
             elif form["casts"] and not array.dtype.names:
                 array = array.astype(dtype_of(form))
             self._write(form, converted(array, dtype_of(form), name).astype(dtype_of(form, True)))

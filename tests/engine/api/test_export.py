@@ -93,6 +93,8 @@ def test_an_export_takes_other_values_of_the_same_shape(tmp_path, exported, asse
     graph = exported(BLUR, {"x": tmp_path / "a.png"}, spirv=True)
     colours = np.random.default_rng(1).integers(0, 2**16, (9, 13, 3), "u2")
     assert_same(graph, {"x": colours, "level": np.float32(0.4)})
+    for samples in (colours.astype("i2"), colours.astype("i8")):
+        assert_same(graph, {"x": samples})
     assert_same(graph, {"x": np.asfortranarray(colours / 65535).astype(">f4")}, "--spirv")
     for inputs, status, message in [
         ({"x": NOISE}, 2, "x was exported with the shape (9, 13, 3), not (9, 13)"),

@@ -111,8 +111,7 @@ def _input(node: Bound, document: Document, value: Any, gpu: Device) -> tuple[In
         marked = isinstance(buffer.tag, Marked)
         samples = buffer.tag.tag if isinstance(buffer.tag, Marked) else buffer.tag
         array = array.astype(samples) if isinstance(samples, np.dtype) else array
-        levels = array / np.iinfo(array.dtype).max if array.dtype.kind in "iu" else array
-        buffer = uploaded(levels, gpu, FLOAT32, buffer.channels).buffer
+        buffer = uploaded(files.as_levels(array), gpu, FLOAT32, buffer.channels).buffer
         buffer = buffer.tagged(Marked(None) if marked else None)
     return Input(node, buffer.form, array), replace(given, buffer=buffer)
 
