@@ -28,11 +28,13 @@ def used(it):
 
 CASES = {
     "at most 32 MiB": lambda: {**data(), "description": " " * 2**25},
-    "at most 100000 items": lambda: data(**{f"n{i}": {"type": "step"} for i in range(100_001)}),
+    "than 100,000 nodes": lambda: data(**{f"n{i}": {"type": "step"} for i in range(100_001)}),
     "nested more than": lambda: nested(40),
     "longer than 20,000": lambda: used(formula("1+" * 10_000 + "1")),
     "more than 100 operations deep": lambda: used(formula("1+" * 200 + "1")),
     "holds at most": lambda: used(node("fill", shape=[2**16, 2**16])),
+    "a result of": lambda: used(node("fill", shape=[2**40] * 2)),
+    "elements away": lambda: used(node("stencil", {"x": [1.0]}, expression="x[99999999]")),
     "than a buffer holds": lambda: used(node("pad", {"x": [1.0]}, width=2**30)),
     "too many to number": lambda: used(
         formula("a", {"mode": "manual", "groups": [2**31] * 3}, a=1)

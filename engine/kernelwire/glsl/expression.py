@@ -141,8 +141,10 @@ def _offsets(name: str, index: ast.expr) -> tuple[int, ...]:
     except (ValueError, TypeError):
         value = None
     offsets = value if isinstance(value, tuple) else (value,)
-    if not 1 <= len(offsets) <= 3 or any(type(o) is not int or abs(o) > 2**24 for o in offsets):
+    if not 1 <= len(offsets) <= 3 or any(type(o) is not int for o in offsets):
         raise GraphError(f"a neighbour takes 1 to 3 whole numbers, as in {name}[-1, 0].")
+    if max(map(abs, offsets)) > 2**24:
+        raise GraphError(f"a neighbour of {name} may be {2**24:,} elements away at most.")
     return offsets
 
 

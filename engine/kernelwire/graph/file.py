@@ -51,6 +51,8 @@ def from_dict(data: object, folder: Path | None = None, path: Path | None = None
             f"the graph is in format {data['kernelwire']}, and this Kernelwire reads up to "
             f"{VERSION}. Upgrade Kernelwire."
         )
+    if isinstance(data.get("nodes"), Mapping) and len(data["nodes"]) > MAX_NODES:
+        raise GraphError(f"the graph has more than {MAX_NODES:,} nodes.")
     try:
         file = GraphFile.model_validate(_copied(data, 0))
     except ValidationError as error:

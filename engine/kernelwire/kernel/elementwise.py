@@ -108,8 +108,10 @@ def common_shape(*shapes: Shape) -> Shape:
     """The shape that all of these broadcast to."""
     try:
         return tuple(np.broadcast_shapes(*shapes))
-    except ValueError:
+    except ValueError as error:
         spelled = " and ".join(describe(shape) for shape in shapes if shape)
+        if "mismatch" not in str(error):
+            raise NodeError(f"a result of {spelled} is more than a buffer holds.") from None
         raise NodeError(
             f"the shapes {spelled} do not fit: from the last axis back, sizes must be equal or 1."
         ) from None
