@@ -34,6 +34,15 @@ def check_room(path: Path) -> None:
 
 
 @contextmanager
+def room_checked(path: Path) -> Iterator[None]:
+    """A full disk is the better reason for whatever else an encoder complains of."""
+    try:
+        yield
+    finally:
+        check_room(path)
+
+
+@contextmanager
 def _named(subject: str, otherwise: str) -> Iterator[None]:
     try:
         yield

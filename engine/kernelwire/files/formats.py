@@ -10,7 +10,7 @@ from ..dtypes import Array, DType, describe
 from ..errors import FileError, suggest
 from . import arrays, meshes, pictures, sound, tables, tiff
 from .animation import Animation, is_animation
-from .failures import check_room, reading, writing
+from .failures import reading, room_checked, writing
 from .loaded import Loaded
 from .samples import Warn, chosen, converted, picture_samples
 
@@ -108,7 +108,7 @@ def write(
         warn(f"{path.name}: {message}")
 
     suffix = path.suffix.lower()
-    with replacing(path) as draft, writing(path):
+    with replacing(path) as draft, writing(path), room_checked(draft):
         if dtype is not None:
             chosen(dtype, _SAMPLE_TYPES)
         if suffix in pictures.SAMPLE_TYPES:
@@ -120,7 +120,6 @@ def write(
         else:
             module = arrays if suffix in _ARRAYS else meshes if suffix in _MESHES else tables
             module.write(draft, suffix, converted(array, np.dtype(dtype or array.dtype), remark))
-        check_room(draft)
 
 
 def _unknown(suffix: str, known: tuple[str, ...]) -> str:

@@ -167,8 +167,8 @@ for path in sorted(Path(sys.argv[1]).iterdir()):
         try:
             files.write(path, noise, channels=False, warn=str)
             print(path.name, "was cut off at", room, "of", size)
-        except FileError:
-            pass
+        except FileError as error:
+            assert "File too large" in str(error), error
         resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 """
 
