@@ -175,11 +175,6 @@ def set_param(document: Document, id: str, name: str, value: Any) -> Document:
     return set_value(document, id, ("params", *name.split(".", 1)), value)
 
 
-def set_input(document: Document, id: str, port: str, value: Any) -> Document:
-    """Give an input a number or a list in place of a wire. None leaves it empty."""
-    return set_value(document, id, input_socket(document.nodes[id], port), value)
-
-
 def rename_input(document: Document, id: str, old: str, new: str) -> Document:
     """Rename an input of a node that takes any names, such as a field of a `record`."""
     node = document.nodes[id]

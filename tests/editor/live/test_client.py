@@ -50,7 +50,7 @@ def test_only_the_latest_edit_runs_and_only_what_changed_is_sent(client):
     state, live = opened(client, CHAIN)
     before, runs = live.snapshot, live.runs
     for factor in range(3, 50):
-        state.apply(edits.set_input(state.root, "twice", "b", factor), "Set")
+        state.apply(edits.set_value(state.root, "twice", ("inputs", "b"), factor), "Set")
         live.send()
     after = settle(live)
     assert live.runs - runs == 2

@@ -179,7 +179,7 @@ def test_a_body_from_a_file_is_copied_in_by_an_edit_and_never_written(tmp_path):
     desk.actions.reveal("inner.more")
     desk.drag(desk.at("more"), by=(0, 90))
     assert not desk.state.dirty
-    edit(desk, edits.set_input, "more", "b", 100)
+    edit(desk, edits.set_value, "more", ("inputs", "b"), 100)
     assert desk.results()["result"][0] == 99 and (tmp_path / "step.json").read_text() == text
     desk.actions.leave()
     desk.state.undo()
@@ -192,7 +192,7 @@ def test_undo_after_saving_elsewhere_still_finds_the_files(tmp_path):
     (tmp_path / "step.json").write_text(json.dumps({"kernelwire": 1, "nodes": STEP}))
     (tmp_path / "other").mkdir()
     desk = with_body("step.json", tmp_path)
-    edit(desk, edits.set_input, "less", "b", 0)
+    edit(desk, edits.set_value, "less", ("inputs", "b"), 0)
     desk.state.mark_saved(graphs.save(desk.state.root, tmp_path / "other/saved.json"))
     assert not desk.state.dirty
     desk.state.undo()
@@ -204,9 +204,9 @@ def test_undo_after_saving_elsewhere_still_finds_the_files(tmp_path):
 
 def test_a_change_of_type_alone_is_an_edit():
     desk = Desk(chain())
-    edit(desk, edits.set_input, "less", "b", 1)
+    edit(desk, edits.set_value, "less", ("inputs", "b"), 1)
     assert desk.state.undo_label is None
-    edit(desk, edits.set_input, "less", "b", 1.0)
+    edit(desk, edits.set_value, "less", ("inputs", "b"), 1.0)
     assert desk.state.undo_label
 
 
