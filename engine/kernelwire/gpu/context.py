@@ -23,6 +23,8 @@ def open_context(index: int | None = None) -> moderngl.Context:
         options["device_index"] = index
     elif index:
         raise DeviceError("choosing a device needs EGL, which only Linux has.")
+    # With AVX-512, LLVM gets `c ? x : (x & m) | y` and its like wrong. This keeps llvmpipe to AVX2.
+    os.environ.setdefault("GALLIUM_OVERRIDE_CPU_CAPS", "avx")
     try:
         return moderngl.create_context(standalone=True, require=430, **options)
     except Exception as error:

@@ -79,6 +79,8 @@ class Graph:
     def __init__(self, spirv: bool = False) -> None:
         self.plan: Json = json.loads((HERE / "plan.json").read_text(encoding="utf-8"))
         options = {"backend": "egl"} if sys.platform == "linux" else {}
+        # With AVX-512, llvmpipe gets some bit operations wrong. This keeps it to AVX2.
+        os.environ.setdefault("GALLIUM_OVERRIDE_CPU_CAPS", "avx")
         try:
             self.context = moderngl.create_context(standalone=True, require=430, **options)
         except Exception as error:

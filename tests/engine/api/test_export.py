@@ -296,3 +296,13 @@ def test_every_example(tmp_path, exported, run, name):
         for field in found.dtype.names or [...]:
             # Float atomics add in any order.
             np.testing.assert_allclose(found[field], expected[field], rtol=1e-5, atol=1e-6)
+
+
+def test_an_export_sets_up_its_own_driver(exported, assert_same, monkeypatch):
+    inputs = {"a": np.arange(-32, 32, dtype="f4")}
+    power = ["math", {"a": "a", "b": "b"}, {"op": "pow"}]
+    data = graph_of(a=["input"], b=["input"], power=power, y=["output", {"x": "power"}])
+    inputs["b"] = inputs["a"] % 6
+    graph = exported(data, inputs)
+    monkeypatch.delenv("GALLIUM_OVERRIDE_CPU_CAPS")
+    assert_same(graph, inputs)
