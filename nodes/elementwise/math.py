@@ -24,9 +24,10 @@ def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op 
     """One arithmetic, logical or transcendental operation on each element, with broadcasting.
 
     Integers wrap around, and dividing one by zero gives 0. An integer to a negative power gives
-    the whole part of the result. and, or, xor and not work on the bits of integers, and on the
-    truth of anything else. Operations that NumPy lacks follow GLSL: fract(x), inverse_sqrt(x),
-    step(edge, x), fma(a, b, c), mix(a, b, t) and smoothstep(low, high, x). complex(a, b) is a + ib.
+    the whole part of the result, and pow(-inf, 0.5) is inf, as in C. and, or, xor and not work on
+    the bits of integers, and on the truth of anything else. Operations that NumPy lacks follow
+    GLSL: fract(x), inverse_sqrt(x), step(edge, x), fma(a, b, c), mix(a, b, t) and
+    smoothstep(low, high, x). complex(a, b) is a + ib.
 
     Args:
         a: The first operand.

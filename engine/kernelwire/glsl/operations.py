@@ -80,6 +80,12 @@ def _comparison(twin: Callable[..., Any], sign: str, kinds: str = "biuf") -> Ope
     return Operation(2, twin, {kinds: f"uint({{0}} {sign} {{1}})"}, "bool")
 
 
+def _power(x: Any, y: Any) -> Any:
+    """NumPy takes a lone exponent of 0.5 as sqrt, which differs from its own power at -inf."""
+    power, differs = np.power(x, y), np.equal(x, -np.inf) & np.equal(y, 0.5)
+    return np.where(differs, np.inf, power) if np.any(differs) else power
+
+
 def _smoothstep(low: Any, high: Any, x: Any) -> Any:
     t = np.clip(np.true_divide(x - low, high - low), 0, 1)
     return t * t * (3 - 2 * t)
@@ -92,9 +98,7 @@ OPERATIONS: dict[str, Operation] = {
     "divide": Operation(2, np.true_divide, {"f": "kw_divide({0}, {1})", "c": "kw_ratio({0}, {1})"}),
     "floor_divide": Operation(2, np.floor_divide, _calls(2, iu="integer_divide", f="floor_divide")),
     "mod": Operation(2, np.mod, _calls(2, iu="integer_mod", f="mod")),
-    "pow": Operation(
-        2, np.power, _calls(2, iu="integer_pow", f="pow", c="complex_pow"), single=True
-    ),
+    "pow": Operation(2, _power, _calls(2, iu="integer_pow", f="pow", c="complex_pow"), single=True),
     "atan2": _function("atan2", np.arctan2, 2),
     "min": Operation(2, np.minimum, _calls(2, biuf="min")),
     "max": Operation(2, np.maximum, _calls(2, biuf="max")),

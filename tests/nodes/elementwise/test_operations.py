@@ -113,6 +113,13 @@ def test_whole_powers_and_logarithms_are_exact():
     assert_same(run("math", {"a": np.exp2(twos)}, {"op": "log2"})["out"], twos)
 
 
+@pytest.mark.parametrize("half", [0.5, np.full(2, 0.5, np.float32)])
+def test_a_power_of_one_half_is_the_same_however_it_is_given(half):
+    inputs = {"a": np.array([-np.inf, 4], np.float32), "b": half}
+    assert run("math", inputs, {"op": "pow"})["out"].tolist() == [np.inf, 2]
+    agrees("math", inputs, {"op": "pow"})
+
+
 @pytest.mark.parametrize(("dtype", "reach"), [("float32", 30), ("float64", 280)])
 def test_remainders_are_exact_at_any_ratio(dtype, reach):
     a, b = (10 ** np.random.default_rng(0).uniform(-reach, reach, (2, 3000))).astype(dtype)
