@@ -30,7 +30,7 @@ def read(path: Path, *, as_picture: bool) -> Loaded:
     with _complaints() as complaints, tifffile.TiffFile(path) as file:
         # Thumbnails and masks ride along in many files, and are no part of the stack.
         proper = [each for each in file.series if not each.keyframe.subfiletype & 0b101]
-        series: list[Any] = proper or file.series
+        series: list[Any] = proper or list(file.series)
         if not series:
             raise ValueError("no pages")
         if len(series) > 1 and series[0].kind == "generic":
