@@ -6,15 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import networkx as nx
-
 from kernelwire import files
 from kernelwire.api import tuning
+from kernelwire.api.needed import needed
 from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError, NodeError
 from kernelwire.gpu.device import Device, device
 from kernelwire.graph import Document, Wire
-from kernelwire.graph.resolve import wiring
 from kernelwire.kernel import Buffer, Form, Limits
 from kernelwire.kernel.queue import is_queue
 from kernelwire.runtime.ledger import top_level
@@ -234,9 +232,7 @@ def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
 
 def tune(document: Document, id: str) -> list[tuning.Tuning]:
     # Only what the node reads has to work.
-    needed = {top_level(id), *nx.descendants(wiring(document), top_level(id))}
-    nodes = {key: node for key, node in document.nodes.items() if key in needed}
-    found = tuning.tune(replace(document, nodes=nodes), node=id)
+    found = tuning.tune(needed(document, [top_level(id)]), node=id)
     # Results are cached by the setting as it is written, and `auto` now means another.
     _kept.session.forget({top_level(id)})
     return found
