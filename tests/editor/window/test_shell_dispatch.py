@@ -87,5 +87,10 @@ def test_dispatch_live(launch, tmp_path):
     editor.settle()
     assert editor.ask("dpg.get_value(app.inspector.tuning.words)").startswith("Best: ")
     assert editor.count(theme.GOOD, "app.layout.boxes['inspector']") > plain
+    # How many pixels the lines take depends on the times, so their points are counted too.
+    series = "dpg.get_item_children(dpg.get_item_children(app.inspector.tuning.plot, 1)[-1], 1)"
+    untuned, *tried = editor.ask(f"[dpg.get_value(one)[1] for one in {series}]")
+    assert len(untuned) == 2 and len(tried[0]) > 2
+    assert all(ms > 0 for times in tried for ms in times)
     assert isinstance(json.loads(tunings.read_text()), dict)
     assert editor.ask("state.root.nodes['wave'].dispatch") is None
