@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -126,7 +127,7 @@ class _Sheet:
     def numbers(self, at: int, dtype: DType | None) -> Array:
         cells = self.cells[self.kept, at].tolist()
         try:
-            return numbers(cells, self._usual_mark, dtype)
+            return numbers(cells, lambda: self._usual_mark, dtype)
         except CellError as error:
             found = rows(self.body, self.header.separator)
             line, _ = next(islice(found, self.kept[error.position], None))
@@ -136,6 +137,7 @@ class _Sheet:
                 f"{cells[error.position].strip()[:60]!r} {error.problem}."
             ) from None
 
+    @cached_property
     def _usual_mark(self) -> str | None:
         """The decimal mark for a column whose own cells leave it open."""
         if self.header.separator in ", ":
