@@ -82,8 +82,8 @@ class ParametersPage:
         names = ("title", "description")
         fields = [Field(n, getattr(state.current, n), partial(commit, n)) for n in names]
         for id, node in sorted(state.current.nodes.items()):
-            known = state.known(id)
             if slider_of(node) and id not in names and not state.path:
+                known = state.known(id)
                 fields += [replace(self._input(id, known, p), label=id) for p in known.ports.inputs]
         return fields
 
