@@ -50,6 +50,30 @@ void add_four(inout State state, {{ wide }} four, int index) {
 }
 {% endif %}
 
+{% if meets %}
+shared bool is_last;
+
+// Leave a tile's state. The workgroup that is the last of its line to do so gets the whole line's,
+// and true. None waits for another, and the order of combining does not depend on which is last.
+bool finish_line(uint tile, uint row, inout State state) {
+    if (kw_local == 0u) {
+        left4[tile] = uvec4(packed_state(state), uvec3(0));
+        memoryBarrierBuffer();
+        is_last = atomicAdd(arrived[row], 1u) == uint(tiles - 1);
+        memoryBarrierBuffer();
+    }
+    barrier();
+    if (!is_last) return false;
+    if (kw_local == 0u) arrived[row] = 0u;
+    State own = IDENTITY;
+    for (int other = int(kw_local); other < tiles; other += KW_THREADS) {
+        own = combine(own, unpacked_state(Words(left4[int(row) * tiles + other])));
+    }
+    kw_workgroup_exclusive(own, state);
+    return true;
+}
+
+{% endif %}
 {% set threads = geometry.group_threads if together else 1 %}
 void main() {
 {% if together %}
@@ -96,6 +120,10 @@ void main() {
 {% if together %}
     State own = state;
     kw_workgroup_exclusive(own, state);
+{% if meets %}
+    if (!finish_line(number, row, state)) return;
+    number = row;
+{% endif %}
     if (thread != 0) return;
 {% endif %}
 {% if operation.indexed %}

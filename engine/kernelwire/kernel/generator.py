@@ -136,6 +136,8 @@ class _Declarations:
             self._named(name, buffer, "")
         for name, change in launch.changes.items():
             self._named(name, change.after, "coherent" if change.coherent else "")
+        for name, buffer in launch.scratch.items():
+            self._named(name, buffer, "coherent")
 
     def _declare(self, name: str, storage: Storage, kind: str, qualifiers: str) -> None:
         # Two views of a storage cannot share a point: in SPIR-V, Mesa takes them for one block.

@@ -5,10 +5,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..dtypes import UINT32
 from ..errors import NodeError
 from ..glsl import templates
-from .buffer import Buffer, Form, Shaped
+from .buffer import Buffer, Form, Shaped, constant
 from .dispatch import Geometry
 from .elementwise import term
 from .generator import generate
@@ -55,6 +57,17 @@ class Update:
 
     buffer: Buffer
     coherent: bool = False
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """`words` coherent uints, `NAME[]`, through which the groups of one launch talk.
+
+    They are zeros before the first run, and after that what the run before left. A kernel that puts
+    its counters back to zero so needs no launch to clear them.
+    """
+
+    words: int
 
 
 @dataclass(frozen=True)
@@ -111,6 +124,8 @@ def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buf
             case Update(buffer=before):
                 outputs.append(allocate(before).tagged(before.tag))
                 launch.changes[name] = Change(before, outputs[-1], argument.coherent)
+            case Scratch():
+                launch.scratch[name] = constant(np.zeros(argument.words, UINT32))
             case Status():
                 start, end = (allocate(Form((argument.words,), UINT32)) for _ in range(2))
                 launch.changes[name] = Change(start, end)

@@ -64,6 +64,7 @@ class Launch:
     reads: dict[str, Buffer] = field(default_factory=dict)
     writes: dict[str, Buffer] = field(default_factory=dict)
     changes: dict[str, Change] = field(default_factory=dict)
+    scratch: dict[str, Buffer] = field(default_factory=dict)
     loads: dict[str, Term] = field(default_factory=dict)
     stores: dict[str, Store] = field(default_factory=dict)
     uniforms: dict[str, Any] = field(default_factory=dict)
@@ -90,7 +91,8 @@ class Launch:
     @property
     def whole_inputs(self) -> list[Storage]:
         """What it reads other than through terms, and so needs in memory."""
-        buffers = [*self.reads.values(), *(change.before for change in self.changes.values())]
+        buffers = [*self.reads.values(), *self.scratch.values()]
+        buffers += [change.before for change in self.changes.values()]
         groups = self.geometry.indirect
         return [buffer.storage for buffer in [*buffers, *([groups] if groups else [])]]
 

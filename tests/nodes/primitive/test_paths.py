@@ -55,6 +55,21 @@ def test_reduce():
     exact("reduce", {"x": values(5001, "float64", ties=True)}, {"op": "argmax"}, {"local": [16]})
 
 
+@pytest.mark.usefixtures("one_pass")
+@pytest.mark.parametrize("op", ["sum", "argmax"])
+def test_the_last_workgroup_finishes_each_line_in_run_after_run(op):
+    graph = kw.Graph()
+    total = graph.add("reduce", {"x": graph.add("input", id="x")}, {"op": op, "axis": 1})
+    graph.add("output", {"x": total}, id="out")
+    session = kw.Session(graph)
+    for seed in range(3):
+        x = np.random.default_rng(seed).integers(-99, 99, (3, 20_001), np.int32)
+        result = session.run({"x": x})
+        np.testing.assert_array_equal(result["out"], getattr(x, op)(axis=1))
+        (launch,) = result.launches
+        assert launch.groups[0] > len(x)
+
+
 def test_scan(one_pass):
     result = exact("scan", {"x": values(3003, "int32")})
     assert ("scan_chained" in kernels(result)) == one_pass

@@ -14,7 +14,7 @@ from ..buffer import Buffer, Form
 from ..coverage import cover
 from ..dispatch import Geometry, ceil_div
 from ..elementwise import strided, strides, term
-from ..kernel import Fused, Kernel, New
+from ..kernel import Fused, Kernel, New, Scratch
 from ..terms import Operand, Term
 from ..trace import limits
 from .lines import Lines, checked_axis, governed, lanes, power_of_two, tile_of
@@ -25,6 +25,8 @@ REDUCE = Kernel("primitive/reduce.comp")
 # On an H100 at 2^26, sum takes 0.099 ms and argmax 0.106; 256 threads add 0.003. Having the last
 # workgroup finish the job, in place of a second launch, gained nothing.
 THREADS, ITEMS, BATCH = 1024, 128, 4
+# Up to so many tiles for each of its threads, the last workgroup to end finishes the line.
+MET_TILES = 8
 # For several lines. The rows of 8192² take 0.098 ms.
 LINE_THREADS = 256
 # A shorter line is not worth a workgroup.
@@ -64,14 +66,19 @@ def reduce(
         together |= geometry != replace(auto, main=geometry.main)
         tile = tile_of(geometry) if together else geometry.items
         tiles = lines.tiles(tile)
-        form = result if tiles == 1 else Form((lines.count * tiles,), state)
+        meets = together and 1 < tiles <= MET_TILES * geometry.group_threads
+        last = meets or tiles == 1
+        form = result if last else Form((lines.count * tiles,), state)
         arguments: dict[str, Any] = {"x": Fused(source), "result": New(form, fused=True)}
+        if meets:
+            arguments |= {"arrived": Scratch(lines.count), "left": Scratch(4 * lines.count * tiles)}
         if operation.indexed:
             arguments["place"] = New(replace(form, dtype=INT32), fused=True)
             arguments |= {"places": places} if places else {}
         wide = geometry.items >= 4 and not places
         found = operation.given_to(REDUCE, state, lanes(geometry) if together else 1).using(
             together=together,
+            meets=meets,
             first_pass=first,
             wide=lines.quad(source.dtype, tile) if wide else "",
             batch=min(BATCH, geometry.items // 4),
@@ -83,7 +90,7 @@ def reduce(
             **arguments,
             **operation.uniforms,
         )
-        if tiles == 1:
+        if last:
             return found
         source, lines, first = term(found[0]), replace(lines, length=tiles), False
         places = found[1] if operation.indexed else None
