@@ -1,7 +1,7 @@
 // One pass of a reduction. Each line of x is cut into tiles, and each tile gives one result.
 {% include "primitive/operation.glsl" %}
 {% if together %}
-#include "lib/workgroup.glsl"
+#include "lib/total.glsl"
 {% endif %}
 
 {% if operation.indexed and first_pass %}
@@ -56,7 +56,7 @@ shared bool is_last;
 // Leave a tile's state. The workgroup that is the last of its line to do so gets the whole line's,
 // and true. None waits for another, and the order of combining does not depend on which is last.
 bool finish_line(uint tile, uint row, inout State state) {
-    if (kw_local == 0u) {
+    if (kw_leader) {
         left4[tile] = uvec4(packed_state(state), uvec3(0));
         memoryBarrierBuffer();
         is_last = atomicAdd(arrived[row], 1u) == uint(tiles - 1);
@@ -64,12 +64,12 @@ bool finish_line(uint tile, uint row, inout State state) {
     }
     barrier();
     if (!is_last) return false;
-    if (kw_local == 0u) arrived[row] = 0u;
+    if (kw_leader) arrived[row] = 0u;
     State own = IDENTITY;
     for (int other = int(kw_local); other < tiles; other += KW_THREADS) {
         own = combine(own, unpacked_state(Words(left4[int(row) * tiles + other])));
     }
-    kw_workgroup_exclusive(own, state);
+    state = kw_workgroup_total(own);
     return true;
 }
 
@@ -118,13 +118,12 @@ void main() {
         add_one(state, line + index * inner, index);
     }
 {% if together %}
-    State own = state;
-    kw_workgroup_exclusive(own, state);
+    state = kw_workgroup_total(state);
 {% if meets %}
     if (!finish_line(number, row, state)) return;
     number = row;
 {% endif %}
-    if (thread != 0) return;
+    if (!kw_leader) return;
 {% endif %}
 {% if operation.indexed %}
     store_result(int(number), {{ result }}(state.value));

@@ -29,7 +29,6 @@ LITERAL_SIZE = 2**17
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _EXTENSION = re.compile(r"^[ \t]*#extension[^\n]*\n", re.MULTILINE)
-_OWN_LOAD = re.compile(r"\[i\.[xyzw] >> 2\];$")
 _INT64 = {"int64_t", "uint64_t", "kw_to_int64", "kw_to_uint64"}
 
 
@@ -191,9 +190,6 @@ class _Declarations:
             for name, store in self._launch.stores.items():
                 if f"store{four}_{name}" in self._words:
                     found.append(self._store(f"store{four}_{name}", store, wide))
-        for name, store in self._launch.stores.items():
-            if f"store16_{name}" in self._words:
-                found.append(self._store16(f"store16_{name}", store))
         return found
 
     def _load(self, name: str, term: Term, wide: bool) -> Function:
@@ -214,24 +210,10 @@ class _Declarations:
             parameters += f", {(GLSL_QUADS if wide else GLSL_TYPES)[store.value.dtype]} value"
             given[store.value.storage] = [f"value.{lane}" for lane in LANES] if wide else ["value"]
         body = self._body(store.size, given)
-        writes = self._writes(store, body, given, _positions(wide))
-        return Function(f"void {name}({parameters})", [*body.lines, *writes])
-
-    def _store16(self, name: str, store: Store) -> Function:
-        """Four fours of an elementwise launch, whose loads are all under way before any is used."""
-        given: dict[Storage, list[str]] = {}
-        body = self._body(store.size, given)
-        places = [_positions(True, f"i.{lane}") for lane in LANES]
-        writes = [line for four in places for line in self._writes(store, body, given, four)]
-        lines = sorted(body.lines, key=lambda line: not _OWN_LOAD.search(line))
-        return Function(f"void {name}(ivec4 i)", [*lines, *writes])
-
-    def _writes(
-        self, store: Store, body: Body, given: dict[Storage, list[str]], places: list[Position]
-    ) -> list[str]:
+        places = _positions(wide)
         for buffer, term in store.results:
             given[buffer.storage] = [body.value(term, at) for at in places]
-        writes, wide = [], places[0].aligned
+        writes = []
         for buffer in store.buffers:
             if buffer.storage in self._launch.unwritten:
                 continue
@@ -243,8 +225,8 @@ class _Declarations:
                 array = self._array(buffer.storage, buffer.dtype, False, output=True)
                 pairs = zip(places, values, strict=True)
                 writes += [f"{array}[{at}] = {value};" for at, value in pairs]
-        return writes
+        return Function(f"void {name}({parameters})", [*body.lines, *writes])
 
 
-def _positions(wide: bool, base: str = "i") -> list[Position]:
-    return [Position(base, lane, True) for lane in range(4)] if wide else [Position(base)]
+def _positions(wide: bool) -> list[Position]:
+    return [Position("i", lane, True) for lane in range(4)] if wide else [Position("i")]

@@ -14,8 +14,6 @@ from ..kernel.ops import Launch, Op
 LEAST_SIZE = 2**24
 LOCAL = 1024, 1, 1
 PER_THREAD = 16
-# Each input holds 16 registers of every thread.
-MOST_INPUTS = 2
 
 
 def stream(op: Op, limits: Limits) -> None:
@@ -24,6 +22,6 @@ def stream(op: Op, limits: Limits) -> None:
         return
     geometry = op.geometry
     own = geometry.local == (256, 1, 1) and geometry.per_thread == 4 and geometry.interleaved
-    if own and op.elementwise.size >= LEAST_SIZE and len(op.uses) <= MOST_INPUTS:
+    if own and op.elementwise.size >= LEAST_SIZE:
         groups = covering(geometry.extent, LOCAL, PER_THREAD)
         op.geometry = replace(geometry, local=LOCAL, groups=groups, per_thread=PER_THREAD)

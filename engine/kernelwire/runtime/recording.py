@@ -142,7 +142,5 @@ class Recording:
                     held.pop(storage, None)
             elif settled(stage.buffer, held).numpy().tobytes() != stage.values:
                 return False
-        if len(self._stages) > 1:
-            # After a read-back the GPU is idle, and the driver would sit on what follows it.
-            self.device.gl.Flush()
+        self.device.hand_over()
         return True

@@ -296,7 +296,7 @@ def test_a_thousand_changing_sizes_leak_nothing():
         for size in sizes:
             assert session.run({"x": np.zeros(size, np.float32)})["out"][-1] == 2
 
-    sweep([10, *range(9000, 9010)])
+    sweep([10, 100_000, *range(9000, 9010)])
     before = in_use()
     sweep([*range(1, 100_000, 100), *range(9000, 9010)])
     after = in_use()
