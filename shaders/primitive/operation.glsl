@@ -22,6 +22,10 @@
 #define VALUE_WORDS {{ words }}
 {% if operation.name in ("min", "max") %}
 
+// NVIDIA makes branches of || and &&, which cost a reduction of 2^26 values 2%.
+#define EITHER(a, b) bool(uint(a) | uint(b))
+#define BOTH(a, b) bool(uint(a) & uint(b))
+
 // Whether `later` takes the place of `earlier`. An equal value does not.
 bool beats(Value later, Value earlier) {
 {% set ordered = "later " ~ ("<" if operation.name == "min" else ">") ~ " earlier" %}
@@ -34,9 +38,9 @@ bool beats(Value later, Value earlier) {
 {% elif not precise %}
     return {{ ordered }};
 {% elif operation.skip_nan %}
-    return {{ ordered }} || (isnan(earlier) && !isnan(later));
+    return EITHER({{ ordered }}, BOTH(isnan(earlier), !isnan(later)));
 {% else %}
-    return {{ ordered }} || (isnan(later) && !isnan(earlier));
+    return EITHER({{ ordered }}, BOTH(isnan(later), !isnan(earlier)));
 {% endif %}
 }
 {% endif %}
@@ -54,7 +58,7 @@ State combine(State a, State b) {
     bool b_is_first = b.index < a.index;
     bool b_wins = beats(b.value, a.value);
     bool a_wins = beats(a.value, b.value);
-    return b_wins || (b_is_first && !a_wins) ? b : a;
+    return EITHER(b_wins, BOTH(b_is_first, !a_wins)) ? b : a;
 }
 
 Words packed_state(State state) {

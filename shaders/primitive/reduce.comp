@@ -38,7 +38,7 @@ void add_four(inout State state, {{ wide }} four, int index) {
 {% elif hopeful %}
     // The size is NaN only if an element is, so one test stands for four.
     precise float size = (abs(four.x) + abs(four.y)) + (abs(four.z) + abs(four.w));
-    met_nan = met_nan || isnan(size);
+    met_nan = EITHER(met_nan, isnan(size));
 {% for lane in "xyzw" %}
     if (four.{{ lane }} {{ "<" if operation.name == "min" else ">" }} state.value) state = State(four.{{ lane }}, index + {{ loop.index0 }});
 {% endfor %}
