@@ -38,7 +38,10 @@ def primitive_works(small: bool) -> Iterator[Work]:
     counted = {**flat, "counts": random.integers(0, 3, n, np.int32)}
     points = {"points": random.random((n, 2), np.float32)}
     bins = {"shape": [512, 512], "range": [[0, 1], [0, 1]]}
+    pair = {"a": flat["x"], "b": flat["x"][::-1].copy()}
     rows: list[tuple[Any, ...]] = [
+        ("Add two arrays", one_node("math", dict.fromkeys(pair)), pair,
+         lambda xp, _, a, b: a + b, lambda a, b: a + b, 12),
         ("Sum of columns", one_node("reduce", x, {"axis": 0}), picture,
          lambda xp, _, x: x.sum(0), lambda x: x.sum(0), 4),
         ("Stable argsort", one_node("sort", x, port="indices"), flat,

@@ -1,10 +1,12 @@
 """Giving each group of a long elementwise launch a long stretch of memory.
 
-On an H100, negating 2²⁶ floats with 4 KiB a group took 0.19 to 0.24 ms, by where its two buffers
-lay. With 64 KiB a group, and each thread's loads all issued first, it took 0.19 to 0.20.
+Under NVIDIA's OpenGL a multiprocessor pays for each page that it comes to, the more the further
+apart its buffers lie. On an H100, negating 2²⁶ floats takes 0.18 to 0.26 ms with 4 KiB a group, and
+0.19 with 64 KiB. Adding two arrays takes 0.41 with 4 KiB, 0.38 with 64 and 0.31 with 512.
 """
 
 from dataclasses import replace
+from math import log2
 
 from ..kernel.dispatch import covering
 from ..kernel.limits import Limits
@@ -13,15 +15,22 @@ from ..kernel.ops import Launch, Op
 # Below this, buffers stay in the GPU's cache and nothing is gained.
 LEAST_SIZE = 2**24
 LOCAL = 1024, 1, 1
-PER_THREAD = 16
+# From one buffer to one other, longer stretches lose more at the launch's end than they gain.
+PER_THREAD, MOST_PER_THREAD = 16, 128
+# Groups that keep a large card busy.
+BUSY = 512
 
 
 def stream(op: Op, limits: Limits) -> None:
     """Change the engine's own geometry of a fused launch, where that pays."""
     if not isinstance(op, Launch) or not op.elementwise or op.pinned or limits.software:
         return
-    geometry = op.geometry
+    geometry, size = op.geometry, op.elementwise.size
     own = geometry.local == (256, 1, 1) and geometry.per_thread == 4 and geometry.interleaved
-    if own and op.elementwise.size >= LEAST_SIZE:
-        groups = covering(geometry.extent, LOCAL, PER_THREAD)
-        op.geometry = replace(geometry, local=LOCAL, groups=groups, per_thread=PER_THREAD)
+    if not own or size < LEAST_SIZE:
+        return
+    per_thread = PER_THREAD
+    if sum(storage.nbytes >= size for storage in {*op.inputs, *op.outputs}) > 2:
+        per_thread = min(1 << round(log2(size / BUSY / LOCAL[0])), MOST_PER_THREAD)
+    groups = covering(geometry.extent, LOCAL, per_thread)
+    op.geometry = replace(geometry, local=LOCAL, groups=groups, per_thread=per_thread)

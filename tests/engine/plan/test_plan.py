@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -81,10 +82,12 @@ def test_a_neighbour_of_a_kernels_output_waits_for_it():
     assert [step.barrier for step in r.plan(r.map(moved)).steps] == [True, True]
 
 
-def test_a_long_launch_gives_each_group_a_long_stretch():
+@pytest.mark.parametrize(("inputs", "groups"), [(1, 4096), (2, 512)])
+def test_a_long_launch_gives_each_group_a_long_stretch(inputs, groups):
     r = Recorder(replace(LIMITS, buffer_bytes=2**30))
-    (step,) = r.plan(r.map(term(promised(Form((2**26 - 3,), FLOAT32))) + 1)).steps
-    assert (step.op.geometry.groups, step.op.geometry.uncovered) == ((4096, 1, 1), 0)
+    total = sum(term(promised(Form((2**26 - 3,), FLOAT32))) for _ in range(inputs))
+    (step,) = r.plan(r.map(total)).steps
+    assert (step.op.geometry.groups, step.op.geometry.uncovered) == ((groups, 1, 1), 0)
 
 
 def test_siblings_share_a_launch():
