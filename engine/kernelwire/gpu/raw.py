@@ -1,6 +1,7 @@
 """The OpenGL calls that moderngl lacks, reached through its context's function loader."""
 
 import ctypes
+import time
 from collections.abc import Callable
 from ctypes import c_int, c_ssize_t, c_uint, c_uint64, c_void_p
 from typing import Any, TypeAlias
@@ -66,6 +67,9 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "TexBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
 }
 
+# A fence is polled for so long before the thread sleeps on it, since waking takes time.
+POLL_SECONDS = 0.001
+
 _PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
@@ -105,8 +109,10 @@ class Functions:
 
     def reached(self, fence: int, wait: bool = True) -> bool:
         """Whether the GPU has passed a fence, which is then deleted."""
-        while self.ClientWaitSync(fence, SYNC_FLUSH_COMMANDS_BIT, 10**8 * wait) == TIMEOUT_EXPIRED:
+        timeout, patient = 0, time.perf_counter() + POLL_SECONDS
+        while self.ClientWaitSync(fence, SYNC_FLUSH_COMMANDS_BIT, timeout) == TIMEOUT_EXPIRED:
             if not wait:
                 return False
+            timeout = 10**8 * (time.perf_counter() > patient)
         self.DeleteSync(fence)
         return True
