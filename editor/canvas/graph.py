@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import dearpygui.dearpygui as dpg
 
 from kernelwire.graph.document import Socket
+from kernelwire.runtime.ledger import top_level
 
 from .. import theme
 from ..model.board import Board
@@ -93,7 +94,7 @@ class GraphPainter:
             hover if hover.pin or hover.part else Hit(),
             gesture.link if isinstance(gesture, Move) else hover.link,
             gesture.lifted if isinstance(gesture, Connect) else None,
-            running.removeprefix(state.prefix).partition(".")[0] if running and here else None,
+            top_level(running.removeprefix(state.prefix)) if running and here else None,
         )
 
     def _outlines(self) -> Iterator[FusedLook]:

@@ -17,6 +17,7 @@ from kernelwire.errors import KernelwireError, NodeError
 from kernelwire.graph import Document, Node, Wire, affected, ports_of
 from kernelwire.kernel import Limits
 from kernelwire.kernel.trace import Stamp, stamp
+from kernelwire.runtime.ledger import top_level
 from kernelwire.runtime.report import NodeReport
 
 from ..model.state import EditorState
@@ -247,7 +248,7 @@ class Live:
     def _fail(self, job: Job, error: KernelwireError) -> None:
         if isinstance(error, WorkerDied):
             self.playing, self._waiting = False, {}
-            id = (error.node or "").partition(".")[0]
+            id = top_level(error.node or "")
             if job.function in (engine.run_and_ask, engine.fusion) and id in self._document.nodes:
                 advice = "It will run again when it is changed, or with Run again."
                 marked = NodeError(f"{error.reason} {advice}", error.node)

@@ -8,6 +8,7 @@ from typing import Literal
 from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError
 from kernelwire.kernel import Form, Limits
+from kernelwire.runtime.ledger import top_level
 from kernelwire.runtime.report import LaunchReport, NodeReport
 
 
@@ -66,7 +67,7 @@ class Snapshot:
         """This run, completed with the previews that it did not make again."""
         nodes, stale = dict(self.nodes), set()
         for id, old in earlier.nodes.items():
-            top = self.nodes.get(id.partition(".")[0])
+            top = self.nodes.get(top_level(id))
             if top is None or top.type != earlier.nodes[top.id].type:
                 continue
             report = nodes.get(id, NodeReport(id, old.type, "skipped"))

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from kernelwire.graph.document import Socket
 from kernelwire.kernel.dispatch import spell
 from kernelwire.kernel.signature import Port
+from kernelwire.runtime.bodies import NESTING
 
 from . import dispatch
 from .edits import DISPATCH
@@ -280,7 +281,7 @@ def card_of(
     launches = family != "graph" and (family != "buffer" or reading.launch)
     if node.dispatch or (launches and not node.bypass):
         build.dispatch(node.dispatch, node.type == "kernel" or DISPATCH in incoming)
-    elif node.type in ("subgraph", "repeat"):
+    elif node.type in NESTING:
         build.totals()
     if reading.error:
         build.message("error", reading.error, MOST_LINES)

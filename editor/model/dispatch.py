@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, get_args
 
 from kernelwire.errors import GraphError, KernelwireError
 from kernelwire.graph.resolve import dispatch_of
-from kernelwire.kernel.dispatch import Mode, check_local, triple
+from kernelwire.kernel.dispatch import Mode, ceil_div, check_local, covering, trimmed, triple
 from kernelwire.kernel.limits import Limits
 from kernelwire.runtime.report import LaunchReport
 
@@ -25,13 +25,6 @@ MODE_HELP = {
 }
 
 
-def trimmed(sizes: Sequence[int]) -> list[int]:
-    kept = list(sizes)
-    while len(kept) > 1 and kept[-1] == 1:
-        kept.pop()
-    return kept
-
-
 def _covering_groups(launch: LaunchReport | None, local: Sequence[int]) -> list[int]:
     """Groups that cover the launch's elements, one a thread, as a setting has it."""
     if launch is None:
@@ -39,8 +32,8 @@ def _covering_groups(launch: LaunchReport | None, local: Sequence[int]) -> list[
     if launch.per_thread == 1 and triple(local) == launch.local:
         return trimmed(launch.groups)
     if launch.flat:
-        return [-(-launch.extent[0] // prod(local))]
-    return trimmed([-(-a // b) for a, b in zip(launch.extent, triple(local), strict=True)])
+        return [ceil_div(launch.extent[0], prod(local))]
+    return trimmed(covering(launch.extent, triple(local)))
 
 
 def with_mode(setting: Setting, mode: str, launch: LaunchReport | None) -> dict[str, Any]:

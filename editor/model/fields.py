@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from kernelwire.errors import GraphError
-from kernelwire.kernel.dispatch import triple
+from kernelwire.kernel.dispatch import trimmed, triple
 
 from . import dispatch, edits
 from .board import Board
@@ -127,7 +127,7 @@ def _type_sizes(board: Board, id: str, name: str, box: Box) -> None:
             sizes = dispatch.parse_sizes(text) if text.strip() else None
             set_dispatch(board, id, dispatch.with_local(setting, sizes))
 
-    sizes = setting.get(name) or (dispatch.trimmed(getattr(launch, name)) if launch else [])
+    sizes = setting.get(name) or (trimmed(getattr(launch, name)) if launch else [])
     text = ", ".join(map(str, sizes if isinstance(sizes, list) else [sizes]))
     wide = max(box.width, (len(text) * 7 + 30) * board.view.ui)
     box = Box.at(box.corner, wide, box.height).within(board.view.screen)

@@ -8,6 +8,7 @@ from typing import Any
 
 from kernelwire.graph import Document, Node
 from kernelwire.kernel.node import NodeType, node_types
+from kernelwire.runtime.bodies import NESTING
 
 from .ports import Known, PortCache
 from .rows import Row, in_use, rows_of
@@ -49,7 +50,7 @@ def group_of(kind: NodeType) -> str:
 
 def _first_params(name: str) -> dict[str, Any]:
     """What a new node needs in order to show something at once."""
-    if name not in ("subgraph", "repeat"):
+    if name not in NESTING:
         return {}
     feeds = {"params": {"feeds": "x"}} if name == "repeat" else {}
     nodes = {"x": {"type": "input"}, "out": {"type": "output", "inputs": {"x": "x"}, **feeds}}

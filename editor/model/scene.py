@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kernelwire.graph import Document, Wire
 from kernelwire.graph.document import Socket
 from kernelwire.kernel import Form
+from kernelwire.runtime.ledger import top_level
 
 from ..live.snapshot import Snapshot
 from . import edits
@@ -201,9 +202,7 @@ class Scene:
         """The nodes here of each launch that fusing would make. A subgraph stands for its own."""
         prefix = self.state.prefix
         for group in self.snapshot.fused:
-            here = {
-                id.removeprefix(prefix).partition(".")[0] for id in group if id.startswith(prefix)
-            }
+            here = {top_level(id.removeprefix(prefix)) for id in group if id.startswith(prefix)}
             if len(members := sorted(here & self.boxes.keys())) > 1:
                 yield members
 

@@ -5,7 +5,7 @@ from math import isqrt
 import numpy as np
 
 from kernelwire.dtypes import Array
-from kernelwire.kernel.dispatch import spell
+from kernelwire.kernel.dispatch import ceil_div, spell
 from kernelwire.kernel.limits import Triple
 from kernelwire.runtime.report import LaunchReport
 
@@ -159,7 +159,8 @@ def _thread_pixels(working: Array, width: int, height: int) -> Array:
     layers = np.pad(kinds, ((0, -len(kinds) % across), (0, 1), (0, 1)))
     kinds = np.block([list(row) for row in layers.reshape(-1, across, *layers.shape[1:])])[:-1, :-1]
     # Fewer pixels than threads along an axis shows some of them.
-    kinds = kinds[:: -(-kinds.shape[0] // max(height, 1)), :: -(-kinds.shape[1] // max(width, 1))]
+    kinds = kinds[:: ceil_div(kinds.shape[0], max(height, 1))]
+    kinds = kinds[:, :: ceil_div(kinds.shape[1], max(width, 1))]
     side = max(min(width // kinds.shape[1], height // kinds.shape[0], 14), 1)
     square = np.ones((side, side), int)
     if side > 2:

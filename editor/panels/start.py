@@ -11,6 +11,7 @@ from kernelwire import graph
 from kernelwire.api.examples import examples
 from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError
+from kernelwire.kernel.dispatch import ceil_div
 
 from .. import theme as colors
 from ..dialogs.dialog import Action
@@ -72,7 +73,7 @@ class StartPage:
         columns = int(min(max((room + px(GAP)) // px(LEAST_CARD + GAP), 1), 4))
         card = (room + px(GAP)) / columns - px(GAP)
         pitch = card * PICTURE_SIZE[1] / PICTURE_SIZE[0] + px(34 + GAP)
-        height = px(70) + -(-len(self._examples) // columns) * pitch
+        height = px(70) + ceil_div(len(self._examples), columns) * pitch
         top = max((box[3] - box[1] - height) / 2.5, 0)
         if surface.fresh(
             width, max(top + height, px(600)), documents.settings.recent, documents.is_open

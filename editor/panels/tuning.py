@@ -6,7 +6,7 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.api.tuning import Tuning
 from kernelwire.errors import KernelwireError
-from kernelwire.kernel.dispatch import spell
+from kernelwire.kernel.dispatch import ceil_div, spell
 
 from .. import theme as colors
 from ..desk import Desk
@@ -83,7 +83,7 @@ class TunePage:
         up = dpg.add_plot_axis(dpg.mvYAxis, label="ms", parent=self.plot)
         if sizes:
             ticks = tuple((spell(size), index) for index, size in enumerate(sizes))
-            dpg.set_axis_ticks(across, ticks[:: -(-len(sizes) // max(most_labels, 1))])
+            dpg.set_axis_ticks(across, ticks[:: ceil_div(len(sizes), max(most_labels, 1))])
         ends = [-0.6, len(sizes) - 0.4]
         dpg.set_axis_limits(across, *ends)
         dpg.set_axis_limits(up, 0, 1.1 * max([*times.values(), own.gpu_ms or 0]))

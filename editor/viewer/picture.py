@@ -11,8 +11,9 @@ from ..live.engine import Answer
 from ..live.looking.colouring import colored, natural_map, natural_range
 from ..live.looking.previews import spell
 from ..live.looking.questions import Tile
+from ..model.geometry import Point
 from ..widgets.kit import Kit
-from ..widgets.surface import Point, Surface
+from ..widgets.surface import Surface
 from .view import Scene
 
 MOST_ZOOM = 160

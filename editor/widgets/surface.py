@@ -7,12 +7,12 @@ import dearpygui.dearpygui as dpg
 from kernelwire.dtypes import Array
 
 from .. import theme as colors
+from ..model.geometry import Point
 from ..model.spelling import showable
 from ..theme import Color
 from ..thumbnails import Box
 from .kit import Kit
 
-Point: TypeAlias = tuple[float, float]
 Align: TypeAlias = Literal["left", "middle", "right"]
 
 

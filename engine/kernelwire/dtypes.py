@@ -152,7 +152,7 @@ def from_json(value: object, dtype: DType | None = None) -> Array:
 
 def _numbers(value: object) -> Any:
     if isinstance(value, list | tuple):
-        return [_numbers(item) for item in value]
+        return [item if type(item) in (int, float) else _numbers(item) for item in value]
     if isinstance(value, str) and value.strip().lower() in _SPELLED:
         return _SPELLED[value.strip().lower()]
     if isinstance(value, int | float | complex | np.generic | np.ndarray):

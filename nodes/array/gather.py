@@ -1,8 +1,9 @@
 from kernelwire.dtypes import Array
 from kernelwire.kernel import Buffer, Operand, Term, node
+from kernelwire.kernel.algorithms.lines import rows_of
 
 from ..table.words import as_numbers, restored
-from .rows import checked_rows, taken_rows
+from .rows import checked_rows
 
 
 def reference(x: Array, indices: Array) -> Array:
@@ -19,4 +20,4 @@ def gather(x: Buffer, indices: Operand) -> Term | Buffer:
         indices: Integers in any shape. Negative ones count from the end, and one out of range
             is an error.
     """
-    return restored(taken_rows(as_numbers(x), checked_rows(indices, x)), x.dtype)
+    return restored(rows_of(as_numbers(x), checked_rows(indices, x)), x.dtype)

@@ -18,6 +18,7 @@ from kernelwire.kernel import (
     term,
 )
 from kernelwire.kernel.algorithms.statistics import Statistic, statistic
+from kernelwire.kernel.elementwise import single
 
 from ..table.words import as_numbers, restored
 
@@ -97,9 +98,7 @@ def pad(
         raise NodeError("a table can be padded with zeros, but with no other value.")
     if not isinstance(value, Buffer):
         value = constant(from_json(value, source.dtype))
-    if value.size != 1:
-        raise NodeError(f"value must be one number, not {value.size:,}.")
-    outside = reshaped(term(value, source.dtype), ())
+    outside = single("value", value, source.dtype)
     if source.size and mode in STATISTICS:
         padded = _with_statistic(term(source), pairs, STATISTICS[mode])
     elif source.size:

@@ -1,8 +1,6 @@
 """Rows picked by index, for `gather` and `scatter`."""
 
-from math import prod
-
-from kernelwire.dtypes import INT32, Array, Shape
+from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
     Buffer,
@@ -12,12 +10,8 @@ from kernelwire.kernel import (
     New,
     Operand,
     Status,
-    Term,
     apply,
     cover,
-    position,
-    reshaped,
-    take,
     term,
 )
 
@@ -57,16 +51,3 @@ def checked_rows(indices: Operand, x: Buffer) -> Buffer:
         worst=Status(2, judge),
     )
     return out
-
-
-def row_positions(rows: Operand, row: Shape) -> Term:
-    """The flat position of each element of these rows, which have the shape `row`."""
-    first = term(rows)
-    first = reshaped(first, first.shape + (1,) * len(row))
-    return first if prod(row) == 1 else first * prod(row) + position(row)
-
-
-def taken_rows(source: Buffer | Term, rows: Operand) -> Term:
-    """`source[rows]`, for rows that are in range."""
-    taken = take(source, row_positions(rows, source.shape[1:]))
-    return reshaped(taken, taken.shape, source.channels and source.ndim > 1)

@@ -19,10 +19,11 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
+from kernelwire.kernel.algorithms.lines import row_positions, rows_of
 
 from ..table.words import as_numbers, as_words, restored
 from .accumulate import accumulated, atomically
-from .rows import checked_rows, row_positions, taken_rows
+from .rows import checked_rows
 
 Op: TypeAlias = Literal["set", "add", "min", "max"]
 
@@ -74,6 +75,6 @@ def scatter(x: Buffer, indices: Operand, values: Operand, op: Op = "set") -> Ter
     none = zeros(Form(x.shape[:1], INT32))
     last = term(atomically("max", none, term(rows), position(rows.shape) + 1, main=False))
     source = as_numbers(x)
-    fetched = taken_rows(reshaped(given, (rows.size, *source.shape[1:])), last - 1)
+    fetched = rows_of(reshaped(given, (rows.size, *source.shape[1:])), last - 1)
     written = reshaped(last, last.shape + (1,) * (source.ndim - 1))
     return restored(apply("where", written, fetched, source) if rows.size else source, x.dtype)

@@ -5,8 +5,8 @@ import numpy as np
 from pydantic import Field
 
 from kernelwire.dtypes import FLOAT32, UINT32, Array
-from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, ceil_div, cover, govern, node, term
+from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, ceil_div, cover, govern, node
+from kernelwire.kernel.elementwise import single
 
 from .shapes import Sizes
 
@@ -60,10 +60,7 @@ def random(
         distribution: uniform is float32 from 0 up to but not including 1, from the top 24 bits;
             normal has mean 0 and deviation 1, by Box-Muller on pairs of those; bits is uint32.
     """
-    keys = {"seed": term(seed, UINT32), "stream": term(stream, UINT32)}
-    for name, key in keys.items():
-        if key.size != 1:
-            raise NodeError(f"{name} must be one number, not {key.size:,}.")
+    keys = {"seed": single("seed", seed, UINT32), "stream": single("stream", stream, UINT32)}
     form = Form(shape, UINT32 if distribution == "bits" else FLOAT32)
     (out,) = RANDOM.using(distribution=distribution)(
         govern(form, cover(form.size, per_thread=4), work=10),

@@ -28,11 +28,10 @@ from kernelwire.kernel import (
     constant,
     node,
     position,
-    reshaped,
     shifted,
     term,
 )
-from kernelwire.kernel.elementwise import folded
+from kernelwire.kernel.elementwise import folded, single
 
 from . import twin
 
@@ -145,7 +144,7 @@ def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buff
         whole = broadcast(values[part.name], shape)
         outside: Operand = cval
         if isinstance(cval, Buffer):
-            outside = reshaped(cval, ())
+            outside = single("cval", cval)
         elif _holds(whole.dtype, cval):
             outside = constant(admit(cval, whole.dtype))
         return shifted(whole, part.offsets, mode, outside)
@@ -181,6 +180,4 @@ def stencil(
         mode: What lies beyond the edges, as in `scipy.ndimage`.
         cval: The value there, for the mode constant.
     """
-    if isinstance(cval, Buffer) and cval.size != 1:
-        raise NodeError(f"cval must be one number, not {cval.size:,}.")
     return _evaluated(expression, inputs, mode, cval)

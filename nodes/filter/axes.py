@@ -8,6 +8,8 @@ from pydantic import Field
 from kernelwire.dtypes import Shape
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Range, Shaped, Term, term
+from kernelwire.kernel.algorithms.lines import checked_axis
+from kernelwire.kernel.signature import listed
 
 T = TypeVar("T", int, float)
 
@@ -21,14 +23,12 @@ def filtered_axes(x: Shaped, axes: Axes) -> list[int]:
     if axes is None:
         return list(range(len(x.space)))
     found = []
-    for axis in [axes] if isinstance(axes, int) else axes:
-        if not -x.ndim <= axis < x.ndim:
-            raise NodeError(f"x is {x.describe()}, and has no axis {axis}.")
-        if axis % x.ndim == len(x.space):
+    for axis in (checked_axis(one, x.ndim) for one in listed(axes)):
+        if axis == len(x.space):
             raise NodeError(f"axis {axis} holds the picture's channels, which filters leave alone.")
-        if axis % x.ndim in found:
-            raise NodeError(f"axes names axis {axis % x.ndim} twice.")
-        found.append(axis % x.ndim)
+        if axis in found:
+            raise NodeError(f"axes names axis {axis} twice.")
+        found.append(axis)
     return found
 
 

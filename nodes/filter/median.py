@@ -24,9 +24,8 @@ def reference(
 
     if x.ndim == 1:
         # SciPy's path for one axis reads out of bounds where the window is the longer.
-        return reference(x[:, None], size, mode, cval, filtered_axes(Form(x.shape, x.dtype), axes))[
-            :, 0
-        ]
+        axes = filtered_axes(Form(x.shape, x.dtype), axes)
+        return reference(x[:, None], size, mode, cval, axes)[:, 0]
     gaps = np.isnan(x)
     out = ndimage.median_filter(np.where(gaps, False, x), size, mode=mode, cval=cval, axes=axes)
     if gaps.any():

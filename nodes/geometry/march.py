@@ -24,6 +24,7 @@ from kernelwire.kernel import (
 from kernelwire.kernel.algorithms.emit import expand
 from kernelwire.kernel.algorithms.operation import Operation
 from kernelwire.kernel.algorithms.reduce import reduce
+from kernelwire.kernel.elementwise import single
 
 from .cases import EDGE_BITS, table
 
@@ -67,6 +68,4 @@ def _level(values: Buffer, level: float | Buffer | None) -> Term:
     if level is None:
         low, high = (term(reduce(values, Operation(op, skip_nan=True))[0]) for op in ("min", "max"))
         return low * 0.5 + high * 0.5
-    if isinstance(level, Buffer) and level.size != 1:
-        raise NodeError(f"level must be one number, not {level.describe()}.")
-    return as_float32(level)
+    return as_float32(single("level", level))

@@ -19,9 +19,9 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
+from kernelwire.kernel.algorithms.lines import row_positions
 
 from ..array.accumulate import atomically
-from ..array.rows import row_positions
 from ..buffer.shapes import Sizes
 from .bins import bins_of
 

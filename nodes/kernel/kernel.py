@@ -25,10 +25,11 @@ from kernelwire.kernel import (
     wanted,
 )
 from kernelwire.kernel.program import Program, Recipe, load
+from kernelwire.kernel.signature import listed
 from kernelwire.kernel.trace import current, depends_on
 
 from .launch import launch
-from .options import Output, Sampler, listed
+from .options import Output, Sampler
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Thread = Annotated[

@@ -1,15 +1,12 @@
 """The entries of the parameters `outputs` and `samplers`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from kernelwire.kernel.signature import listed
+
 _STRICT = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-
-def listed(value: Any) -> Any:
-    """One name or number stands for a list of one."""
-    return [value] if isinstance(value, str | int) else value
 
 
 Sizes = Annotated[

@@ -7,9 +7,8 @@ import numpy as np
 from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError, suggest
 from kernelwire.kernel import Buffer, Term, apply, as_float32, constant, node, reshaped, take, term
+from kernelwire.kernel.algorithms.lines import rows_of
 from kernelwire.kernel.algorithms.statistics import statistic
-
-from ..array.rows import taken_rows
 
 # The editor offers these. Any other name in cmap's catalogue works too.
 Usual: TypeAlias = Literal[
@@ -78,4 +77,4 @@ def colormap(
         low, high = take(ends, 0), take(ends, 1)
     rows = apply("clip", term((values - low) / (high - low) * count, INT32), 0, count - 1)
     rows = apply("where", apply("isnan", values), count, rows)
-    return taken_rows(constant(colors, channels=True), rows)
+    return rows_of(constant(colors, channels=True), rows)

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from kernelwire.kernel import ceil_div
+
 # What one thread transforms in its registers.
 LARGEST_RADIX = 16
 PRIMES = 2, 3, 5, 7, 11, 13
@@ -17,7 +19,7 @@ def is_smooth(length: int) -> bool:
 
 def smooth_above(least: int) -> int:
     """A quick length that is at least `least`: a power of two times a small odd number."""
-    return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 7, 9))
+    return min(odd << (ceil_div(least, odd) - 1).bit_length() for odd in (1, 3, 5, 7, 9))
 
 
 @cache

@@ -1,1 +1,1 @@
-"""What users call. Each name is exported from `kernelwire` itself."""
+"""What users and commands call. Public are only the names that `kernelwire` itself exports."""

@@ -10,7 +10,7 @@ from .. import graph as documents
 from ..errors import GraphError, KernelwireError
 from ..graph import Document, Node
 from ..graph.file import check_id
-from ..kernel.dispatch import Dispatch
+from ..kernel.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
 from ..runtime.bodies import resolve_deeply
 from ..runtime.report import Result
@@ -74,8 +74,7 @@ class Graph:
         check_id(id)
         if id in self:
             raise GraphError(f"there is a node {id!r} already.")
-        if isinstance(dispatch, Dispatch):
-            dispatch = dispatch.model_dump(exclude_defaults=True, by_alias=True)
+        dispatch = as_written(dispatch)
         parts = {"type": name, "inputs": inputs or {}, "params": params or {}, "dispatch": dispatch}
         data = {"kernelwire": documents.VERSION, "nodes": {id: parts}}
         self._added |= documents.from_dict(data, self._document.folder).nodes

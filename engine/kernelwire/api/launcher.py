@@ -15,7 +15,7 @@ from ..glsl.user.values import converted
 from ..gpu.device import device
 from ..gpu.reflection import reflect
 from ..kernel.buffer import Buffer
-from ..kernel.dispatch import Dispatch, Geometry, triple
+from ..kernel.dispatch import Dispatch, Geometry, as_written, triple
 from ..kernel.limits import Triple
 from ..kernel.node import node_type
 from ..kernel.ops import Launch
@@ -166,9 +166,7 @@ class Launcher:
         self, setting: Mapping[str, Any] | Dispatch | None = None, **keys: Any
     ) -> Self:
         """Use any dispatch setting of a graph's node but `indirect`. With none, it is `auto`."""
-        if isinstance(setting, Dispatch):
-            setting = setting.model_dump(exclude_defaults=True, by_alias=True)
-        keys = {**(setting or {}), **keys}
+        keys = {**(as_written(setting) or {}), **keys}
         self._dispatch = {key: _python(value) for key, value in keys.items() if value is not None}
         self._session = None
         return self

@@ -16,6 +16,7 @@ from ..errors import GraphError
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 100
+_TOO_DEEP = f"the expression is more than {MAX_DEPTH} operations deep."
 
 T = TypeVar("T")
 
@@ -85,7 +86,7 @@ def _short(text: str) -> str:
 
 def _convert(node: ast.expr, depth: int) -> Expression:
     if depth > MAX_DEPTH:
-        raise GraphError(f"the expression is more than {MAX_DEPTH} operations deep.")
+        raise GraphError(_TOO_DEEP)
 
     def sub(*children: ast.expr) -> tuple[Expression, ...]:
         return tuple(_convert(child, depth + 1) for child in children)
@@ -95,7 +96,7 @@ def _convert(node: ast.expr, depth: int) -> Expression:
 
     def joined(op: str, parts: list[Expression]) -> Expression:
         if depth + len(parts) > MAX_DEPTH:
-            raise GraphError(f"the expression is more than {MAX_DEPTH} operations deep.")
+            raise GraphError(_TOO_DEEP)
         return reduce(lambda left, right: Call(op, (left, right)), parts)
 
     match node:

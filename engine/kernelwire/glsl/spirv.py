@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,16 +24,9 @@ def compile(glsl: str) -> bytes:
     # glslang knows the functions of 64-bit integers only from 4.50.
     glsl = re.sub(r"#version 4[34]0", "#version 450", glsl, count=1)
     # OpenGL's SPIR-V wants a location on each loose uniform and a binding on each block.
-    options: tuple[str, ...] = (
-        "-G",
-        "-S",
-        "comp",
-        "--auto-map-locations",
-        "--auto-map-bindings",
-        "--quiet",
-    )
+    options = ["-G", "-S", "comp", "--auto-map-locations", "--auto-map-bindings", "--quiet"]
     if re.search(r"#\s*extension\s+GL_KHR_shader_subgroup", glsl):
-        options += ("--target-env", "spirv1.3")
+        options += ["--target-env", "spirv1.3"]
     return _run("glslangValidator", options, glsl.encode(), "the shader does not compile to SPIR-V")
 
 
@@ -72,7 +66,7 @@ def _find(tool: str) -> str:
 
 
 def _run(
-    tool: str, options: tuple[str, ...], given: bytes, failure: str, writes: bool = True
+    tool: str, options: Sequence[str], given: bytes, failure: str, writes: bool = True
 ) -> bytes:
     command = [_find(tool), *options, "shader", *(("-o", "result") if writes else ())]
     try:

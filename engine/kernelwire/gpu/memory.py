@@ -16,6 +16,7 @@ import moderngl
 
 from ..dtypes import Array
 from ..errors import NodeError
+from ..kernel.dispatch import ceil_div
 from . import raw
 from .context import LARGEST_BUFFER
 
@@ -85,7 +86,7 @@ class Pool:
         self._create, self._least, self._growth = create, least, growth
 
     def take(self, nbytes: int) -> Block:
-        size = -(-nbytes // ALIGNMENT) * ALIGNMENT
+        size = ceil_div(nbytes, ALIGNMENT) * ALIGNMENT
         if waiting := self.spare.get(size):
             return Block(self, waiting.pop())
         found = self._cut(size)

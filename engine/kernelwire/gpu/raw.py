@@ -2,8 +2,8 @@
 
 import ctypes
 import time
-from collections.abc import Callable
-from ctypes import c_int, c_ssize_t, c_uint, c_uint64, c_void_p
+from collections.abc import Callable, Iterator, Sequence
+from ctypes import c_bool, c_int, c_ssize_t, c_uint, c_uint64, c_void_p
 from typing import Any, TypeAlias
 
 import moderngl
@@ -11,6 +11,7 @@ import moderngl
 # A call to make later, with its arguments.
 Command: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
 
+ACTIVE_RESOURCES = 0x92F5
 ALL_BARRIER_BITS = 0xFFFFFFFF
 ATOMIC_COUNTER_BUFFER = 0x92C0
 CLIENT_STORAGE_BIT = 0x0200
@@ -31,19 +32,25 @@ OUT_OF_MEMORY = 0x0505
 QUERY_RESULT = 0x8866
 R32UI = 0x8236
 RED_INTEGER = 0x8D94
+RGBA32UI = 0x8D70
 SHADER_STORAGE_BARRIER_BIT = 0x2000
 SUBGROUP_SIZE = 0x9532
 SYNC_FLUSH_COMMANDS_BIT = 0x0001
 SYNC_GPU_COMMANDS_COMPLETE = 0x9117
+TEXTURE0 = 0x84C0
 TIMEOUT_EXPIRED = 0x911B
 TIMESTAMP = 0x8E28
+UNIFORM = 0x92E1
 UNSIGNED_INT = 0x1405
 
+# A program, one of its interfaces, and an index there.
+_RESOURCE = c_uint, c_uint, c_uint
 # The result's type, then those of the arguments.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ActiveTexture": (None, c_uint),
     "BindBuffer": (None, c_uint, c_uint),
     "BindBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
+    "BindImageTexture": (None, c_uint, c_uint, c_int, c_bool, c_int, c_uint, c_uint),
     "BindTexture": (None, c_uint, c_uint),
     "BufferData": (None, c_uint, c_ssize_t, c_void_p, c_uint),
     "BufferStorage": (None, c_uint, c_ssize_t, c_void_p, c_uint),
@@ -52,6 +59,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ClientWaitSync": (c_uint, c_void_p, c_uint, c_uint64),
     "CopyBufferSubData": (None, c_uint, c_uint, c_ssize_t, c_ssize_t, c_ssize_t),
     "DeleteSync": (None, c_void_p),
+    "DeleteTextures": (None, c_int, c_void_p),
     "FenceSync": (c_void_p, c_uint, c_uint),
     "Finish": (None,),
     "Flush": (None,),
@@ -61,10 +69,20 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GetError": (c_uint,),
     "GetInteger64v": (None, c_uint, c_void_p),
     "GetIntegeri_v": (None, c_uint, c_uint, c_void_p),
+    "GetProgramInterfaceiv": (None, c_uint, c_uint, c_uint, c_void_p),
+    "GetProgramResourceName": (None, *_RESOURCE, c_int, c_void_p, c_void_p),
+    "GetProgramResourceiv": (None, *_RESOURCE, c_int, c_void_p, c_int, c_void_p, c_void_p),
     "GetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
+    "GetTexImage": (None, c_uint, c_int, c_uint, c_uint, c_void_p),
     "MapBufferRange": (c_void_p, c_uint, c_ssize_t, c_ssize_t, c_uint),
     "QueryCounter": (None, c_uint, c_uint),
     "TexBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
+    "TexParameteri": (None, c_uint, c_uint, c_int),
+    **{f"TexStorage{n}D": (None, c_uint, c_int, c_uint, *[c_int] * n) for n in (1, 2, 3)},
+    **{
+        f"TexSubImage{n}D": (None, c_uint, *[c_int] * (1 + 2 * n), c_uint, c_uint, c_void_p)
+        for n in (1, 2, 3)
+    },
 }
 
 # A fence is polled for so long before the thread sleeps on it, since waking takes time.
@@ -102,6 +120,15 @@ class Functions:
         for axis, value in enumerate(values):
             self.GetIntegeri_v(name, axis, ctypes.byref(value))
         return values[0].value, values[1].value, values[2].value
+
+    def resources(self, program: int, interface: int, asked: Sequence[int]) -> Iterator[list[int]]:
+        """The `asked` properties of each of a program's active resources, by index."""
+        count, size = c_int(), len(asked)
+        names, values = (c_uint * size)(*asked), (c_int * size)()
+        self.GetProgramInterfaceiv(program, interface, ACTIVE_RESOURCES, ctypes.byref(count))
+        for index in range(count.value):
+            self.GetProgramResourceiv(program, interface, index, size, names, size, None, values)
+            yield list(values)
 
     def fence(self) -> int:
         """A mark after all work so far, for `reached`."""

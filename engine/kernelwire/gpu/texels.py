@@ -16,10 +16,9 @@ from .memory import Range
 # In a launch whose buffers are all smaller, binding a texture costs more than it saves.
 LEAST_BYTES = 2**14
 
-TEXTURE0 = 0x84C0
 TEXTURE_BUFFER = 0x8C2A
 MAX_TEXTURE_BUFFER_SIZE = 0x8C2B
-FORMATS = {1: raw.R32UI, 4: 0x8D70}
+FORMATS = {1: raw.R32UI, 4: raw.RGBA32UI}
 
 
 def with_texels(device: Device, shader: Shader) -> tuple[str, dict[int, int]]:
@@ -40,7 +39,7 @@ def _texture(gl: raw.Functions, unit: int) -> int:
 
 
 def _show(gl: raw.Functions, unit: int, *store: int) -> None:
-    gl.ActiveTexture(TEXTURE0 + unit)
+    gl.ActiveTexture(raw.TEXTURE0 + unit)
     gl.BindTexture(TEXTURE_BUFFER, _texture(gl, unit))
     gl.TexBufferRange(TEXTURE_BUFFER, *store)
 

@@ -4,7 +4,7 @@ The buffer holds 32-bit numbers whatever the format. A texture lasts as long as 
 refer to it. A shader's bindings must list its samplers before its images.
 """
 
-from ctypes import byref, c_int, c_ubyte, c_uint, c_void_p
+from ctypes import byref, c_uint
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -45,22 +45,7 @@ _WRAPS = {"clamp": 0x812F, "repeat": 0x2901, "mirror": 0x8370}
 _FILTER_SETTINGS, _WRAP_SETTINGS = (0x2800, 0x2801), (0x2802, 0x2803, 0x8072)
 _MAX_SIZE, _MAX_3D_SIZE, _MAX_LAYERS = 0x0D33, 0x8073, 0x88FF
 _PACK_BUFFER, _UNPACK_BUFFER = 0x88EB, 0x88EC
-_FIRST_UNIT, _READ_WRITE, _MAX_STORAGE_BINDINGS = 0x84C0, 0x88BA, 0x90DD
-
-_SIGNATURES: dict[str, tuple[Any, ...]] = {
-    "ActiveTexture": (c_uint,),
-    "BindImageTexture": (c_uint, c_uint, c_int, c_ubyte, c_int, c_uint, c_uint),
-    "BindTexture": (c_uint, c_uint),
-    "DeleteTextures": (c_int, c_void_p),
-    "GenTextures": (c_int, c_void_p),
-    "GetTexImage": (c_uint, c_int, c_uint, c_uint, c_void_p),
-    "TexParameteri": (c_uint, c_uint, c_int),
-    **{f"TexStorage{n}D": (c_uint, c_int, c_uint, *[c_int] * n) for n in (1, 2, 3)},
-    **{
-        f"TexSubImage{n}D": (c_uint, *[c_int] * (1 + 2 * n), c_uint, c_uint, c_void_p)
-        for n in (1, 2, 3)
-    },
-}
+_READ_WRITE, _MAX_STORAGE_BINDINGS = 0x88BA, 0x90DD
 
 # Launches run one after another, so all that bind a like texture at one point can share it.
 _alive: WeakValueDictionary[tuple[str, int, Texture], "_Texture"] = WeakValueDictionary()
@@ -73,7 +58,7 @@ def texture_commands(
     """The calls to make before and after a launch for one image or sampler."""
     assert binding.texture
     while _unused:
-        _function(device, "DeleteTextures")(1, byref(_unused.pop()))
+        device.gl.DeleteTextures(1, byref(_unused.pop()))
     key = binding.kind, binding.index, binding.texture
     texture = _alive[key] = _alive.get(key) or _Texture(device, binding.texture)
     before: list[Command] = [(texture.bind, (binding, place))]
@@ -95,11 +80,6 @@ def _copying_kernel(texture: Texture, unit: int, binding: int, fills: bool) -> s
     kinds = {"prefix": texels.dtype.kind.strip("f"), "number": GLSL_TYPES[texels.dtype]}
     places = {"unit": unit, "binding": binding, "channels": texels.channels}
     return render("user/texels.comp", texture=texture, fills=fills, **kinds, **places)
-
-
-@cache
-def _function(device: Device, name: str) -> Any:
-    return device.gl.load(name, None, *_SIGNATURES[name])
 
 
 class TextureConstants(NamedTuple):
@@ -152,12 +132,12 @@ class _Texture:
             )
 
     def _call(self, name: str, *arguments: Any) -> None:
-        _function(self._device, name)(*arguments)
+        getattr(self._device.gl, name)(*arguments)
 
     def _select(self, sampler: int | None) -> None:
         """Bind it to a sampler's unit, or else to one that no sampler uses."""
         spare = self._device.context.default_texture_unit
-        self._call("ActiveTexture", _FIRST_UNIT + (spare if sampler is None else sampler))
+        self._call("ActiveTexture", raw.TEXTURE0 + (spare if sampler is None else sampler))
         self._call("BindTexture", self._target, self._name)
 
     def bind(self, binding: Binding, place: Range) -> None:

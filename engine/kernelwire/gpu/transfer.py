@@ -10,6 +10,7 @@ import numpy as np
 
 from ..dtypes import Array
 from ..glsl.templates import render
+from ..kernel.dispatch import ceil_div
 from . import raw
 from .memory import ALIGNMENT, Arena, Range, immutable_buffer
 
@@ -104,11 +105,11 @@ class StagedTransfers(Transfers):
         return ThreadPoolExecutor(4, "kernelwire-copy")
 
     def _move(self, size: int, *ranges: Range) -> None:
-        quads = -(-size // 16)
+        quads = ceil_div(size, 16)
         self._context.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT)
         for point, memory in enumerate(ranges):
             memory.arena.buffer.mglo.bind_to_storage_buffer(point, memory.offset, 16 * quads)
-        self._movers[len(ranges) - 1].run(min(-(-quads // 256), 65535))
+        self._movers[len(ranges) - 1].run(min(ceil_div(quads, 256), 65535))
 
     def copy(self, source: Range, target: Range, size: int) -> None:
         self._move(size, target, source)
@@ -142,7 +143,7 @@ class StagedTransfers(Transfers):
                 self._filled = 0
             (inbox, host), start = self._inbox, self._filled
             host[start : start + len(data)] = data
-            self._filled += -(-len(data) // ALIGNMENT) * ALIGNMENT
+            self._filled += ceil_div(len(data), ALIGNMENT) * ALIGNMENT
             self._move(len(data), target, _after(inbox, start))
             return
         staging, host = self._staging

@@ -14,6 +14,7 @@ from ..errors import DispatchError, GraphError, suggest
 from ..glsl.expression import Name, fold, parse
 from .buffer import Buffer, Shaped
 from .limits import Limits, Triple
+from .signature import listed
 
 Mode = Literal["auto", "cover", "element_count", "buffer_size", "manual", "custom", "indirect"]
 
@@ -21,15 +22,10 @@ Mode = Literal["auto", "cover", "element_count", "buffer_size", "manual", "custo
 MAX_DISPATCHES = 2**16
 
 
-def _listed(value: Any) -> Any:
-    plain = value.tolist() if hasattr(value, "tolist") else value
-    return [plain] if isinstance(plain, int | str) else plain
-
-
 Axes = Field(min_length=1, max_length=3)
-Sizes = Annotated[list[Annotated[int, Field(ge=0)]], Axes, BeforeValidator(_listed)]
-Local = Annotated[list[Annotated[int, Field(ge=1)]], Axes, BeforeValidator(_listed)]
-Groups = Annotated[list[int | str], Axes, BeforeValidator(_listed)]
+Sizes = Annotated[list[Annotated[int, Field(ge=0)]], Axes, BeforeValidator(listed)]
+Local = Annotated[list[Annotated[int, Field(ge=1)]], Axes, BeforeValidator(listed)]
+Groups = Annotated[list[int | str], Axes, BeforeValidator(listed)]
 
 
 class Dispatch(BaseModel):
@@ -63,6 +59,13 @@ class Dispatch(BaseModel):
     def is_default(self) -> bool:
         """Whether it leaves everything to the engine."""
         return self.mode == "auto" and self.local is None and self.per_thread is None
+
+
+def as_written(setting: Mapping[str, Any] | Dispatch | None) -> Mapping[str, Any] | None:
+    """A setting as a graph holds it."""
+    if isinstance(setting, Dispatch):
+        return setting.model_dump(exclude_defaults=True, by_alias=True)
+    return setting
 
 
 @dataclass(frozen=True)
@@ -140,12 +143,17 @@ def triple(sizes: int | Sequence[int]) -> Triple:
     return x, y, z
 
 
-def spell(sizes: Sequence[int]) -> str:
-    """Sizes without their trailing ones: "16×16"."""
+def trimmed(sizes: Sequence[int]) -> list[int]:
+    """Sizes without their trailing ones."""
     kept = list(sizes)
     while len(kept) > 1 and kept[-1] == 1:
         kept.pop()
-    return "×".join(f"{size:,}" for size in kept)
+    return kept
+
+
+def spell(sizes: Sequence[int]) -> str:
+    """Sizes as "16×16"."""
+    return "×".join(f"{size:,}" for size in trimmed(sizes))
 
 
 def covering(size: Triple, local: Triple, per_thread: int = 1) -> Triple:

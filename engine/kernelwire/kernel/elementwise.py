@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
-from typing import Any
 
 import numpy as np
 
@@ -199,7 +198,15 @@ def shifted(
     return apply("where", Inside(shape, BOOL, False, axes), moved, outside)
 
 
-def as_float32(operand: Any) -> Term:
+def single(name: str, operand: Operand, dtype: DType | None = None) -> Term:
+    """A parameter that may be wired, and must then hold one number, as a scalar."""
+    value = term(operand, dtype)
+    if value.size != 1:
+        raise NodeError(f"{name} must be one number, not {value.describe()}.")
+    return reshaped(value, ())
+
+
+def as_float32(operand: Operand) -> Term:
     """The operand of a filter, which computes in float32."""
     if term(operand).dtype.kind == "c":
         raise NodeError("this node takes real numbers. Take `abs` or `real` first.")

@@ -147,6 +147,12 @@ class Signature:
     rest: str | None = None
 
 
+def listed(value: Any) -> Any:
+    """For a list parameter: one number or name stands for a list of one, as it does in NumPy."""
+    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return [plain] if isinstance(plain, int | float | str) else plain
+
+
 def _flattened(annotation: Any) -> Iterator[Any]:
     """The members of a union and their marks, through `Annotated`."""
     if get_origin(annotation) in (Annotated, Union, types.UnionType):

@@ -8,7 +8,7 @@ import numpy as np
 from ..kernel.buffer import Storage, constant
 from ..kernel.limits import Limits
 from ..kernel.ops import Copy, Launch, Loop, Op
-from ..kernel.window import several_passes
+from ..kernel.several_passes import several_passes
 from .fuse import fuse
 
 # On a smaller grid, too many windows touch an edge and too few fill the device.

@@ -100,13 +100,19 @@ def governed(
     return term(evaluate(x, main=True)), auto
 
 
+def row_positions(rows: Operand, row: Shape) -> Term:
+    """The flat position of each element of these rows, which have the shape `row`."""
+    first = term(rows)
+    first = reshaped(first, first.shape + (1,) * len(row))
+    return first if prod(row) == 1 else first * prod(row) + position(row)
+
+
 def rows_of(x: Operand, rows: Operand, axes: int = 1) -> Term:
     """The rows of an array with these flat numbers among its first `axes` axes."""
-    whole, numbers = term(x), term(rows)
+    whole = term(x)
     row = whole.shape[axes:]
-    first = reshaped(numbers, numbers.shape + (1,) * len(row))
-    taken = take(whole, first if prod(row) == 1 else first * prod(row) + position(row))
-    return reshaped(taken, numbers.shape + row, whole.channels and bool(row))
+    taken = take(whole, row_positions(rows, row))
+    return reshaped(taken, taken.shape, whole.channels and bool(row))
 
 
 def taken_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:

@@ -60,9 +60,8 @@ def sort(
             places = term(evaluate(take(places, step)) if places else step)
         assert places
         out = take(source, places)
-    return evaluate(reshaped(out, whole.shape, whole.channels)), places and reshaped(
-        places, whole.shape
-    )
+    out = reshaped(out, whole.shape, whole.channels)
+    return evaluate(out), places and reshaped(places, whole.shape)
 
 
 def _is_short(lines: Lines) -> bool:

@@ -11,7 +11,7 @@ from ...errors import NodeError
 from ..buffer import Buffer, Shaped, constant
 from ..coverage import cover, govern, has_setting
 from ..dispatch import Geometry, ceil_div
-from ..elementwise import strides, term
+from ..elementwise import single, strides, term
 from ..kernel import Fused, Kernel
 from ..terms import Edge, Term
 from ..trace import limits
@@ -69,9 +69,7 @@ def centred(sizes: Shape, mode: Edge, cval: float | Buffer, flipped: bool = Fals
 
 def _outside(cval: float | Buffer, dtype: DType) -> Term:
     if isinstance(cval, Buffer):
-        if cval.size != 1:
-            raise NodeError(f"cval must be one number, not {cval.describe()}.")
-        return term(cval, dtype)
+        return single("cval", cval, dtype)
     if dtype.kind in "iu" and not np.iinfo(dtype).min <= cval <= np.iinfo(dtype).max:
         raise NodeError(f"cval is {cval}, which {dtype.name} cannot hold.")
     with np.errstate(over="ignore"):

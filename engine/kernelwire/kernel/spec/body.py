@@ -24,7 +24,7 @@ from ...errors import NodeError
 from ...glsl.expression import Expression, Name, fold, walk
 from ..buffer import Buffer, Form
 from ..coverage import cover, govern
-from ..elementwise import broadcast, common_shape, folded, strides, term
+from ..elementwise import broadcast, common_shape, folded, single, strides, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Image, Kernel, New, Update
 from ..lowering import Body, Position, Surroundings
@@ -81,9 +81,7 @@ class Constants(Uniforms):
         self.types = {name: from_json(default).dtype for name, default in defaults.items()}
         self.code: dict[str, str] = {}
         for name, dtype in self.types.items():
-            value, uniform = term(values[name], dtype), f"{name}_constant"
-            if value.size != 1:
-                raise NodeError(f"{name} must be one number, not {value.describe()}.")
+            value, uniform = single(name, values[name], dtype), f"{name}_constant"
             wired = isinstance(values[name], Buffer)
             self.arguments[uniform] = Fused(value) if wired else np.array(values[name], dtype)
             self.code[name] = f"load_{uniform}(0)" if wired else uniform
