@@ -6,25 +6,16 @@
 {% set long = type in ("double", "int64_t", "uint64_t") %}
 #define KEY {{ "uint64_t" if long else "uint" }}
 const KEY TOP = KEY(1) << {{ 63 if long else 31 }};
-{% if type in ("float", "double") %}
+{% if type == "double" %}
+KEY key_of(VALUE value) { return isnan(value) ? ~KEY(0) : kw_rank_of_double(value); }
+VALUE value_of(KEY key) { return kw_double_of_rank(key); }
+{% elif type == "float" %}
 KEY key_of(VALUE value) {
-{% if long %}
-    uvec2 words = unpackDouble2x32(value);
-    KEY bits = KEY(words.y) << 32 | KEY(words.x);
-{% else %}
     KEY bits = floatBitsToUint(value);
-{% endif %}
     return isnan(value) ? ~KEY(0) : bits >= TOP ? ~bits : bits | TOP;
 }
 
-VALUE value_of(KEY key) {
-    KEY bits = key >= TOP ? key ^ TOP : ~key;
-{% if long %}
-    return packDouble2x32(uvec2(uint(bits), uint(bits >> 32)));
-{% else %}
-    return uintBitsToFloat(bits);
-{% endif %}
-}
+VALUE value_of(KEY key) { return uintBitsToFloat(key >= TOP ? key ^ TOP : ~key); }
 {% else %}
 KEY key_of(VALUE value) { return KEY(value){{ " ^ TOP" if type.startswith("int") }}; }
 VALUE value_of(KEY key) { return VALUE(key{{ " ^ TOP" if type.startswith("int") }}); }
