@@ -2,7 +2,7 @@
 // packs the mask into bits and counts each tile. The second moves what is marked, and no workgroup
 // waits for another. A team takes KW_ITEMS rows of LANES elements, and lane k holds row k's marks.
 {% include "primitive/operation.glsl" %}
-#include "lib/workgroup.glsl"
+#include "lib/{{ "total" if counting else "workgroup" }}.glsl"
 {% set rows = range(geometry.items) %}
 
 void main() {
@@ -11,7 +11,6 @@ void main() {
     int first = first_row * LANES + int(kw_lane);
     bool has_row = kw_lane < uint(KW_ITEMS);
     uint own = 0u;
-    int total;
 {% if counting %}
 {% for k in rows %}
     uint keep{{ k }} = load_mask(min(first + {{ k }} * LANES, size - 1));
@@ -23,8 +22,8 @@ void main() {
     int present = size - (first_row + int(kw_lane)) * LANES;
     if (present < LANES) own &= (1u << max(present, 0)) - 1u;
     if (has_row) marks[first_row + int(kw_lane)] = own;
-    kw_workgroup_exclusive(bitCount(own), total);
-    if (kw_local == 0u) counts[kw_group] = total;
+    int total = kw_workgroup_total(bitCount(own));
+    if (kw_leader) counts[kw_group] = total;
 {% else %}
     if (has_row) own = marks[first_row + int(kw_lane)];
     int end = ends[kw_group];
@@ -32,6 +31,7 @@ void main() {
 {% for k in rows if element %}
     {{ element }} value{{ k }} = load_x(min(first + {{ k }} * LANES, size - 1));
 {% endfor %}
+    int total;
     int start = kw_workgroup_exclusive(bitCount(own), total);
     start += end - total;
 {% for k in rows %}

@@ -1,7 +1,6 @@
 """The OpenGL calls that moderngl lacks, reached through its context's function loader."""
 
 import ctypes
-import time
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import c_bool, c_int, c_ssize_t, c_uint, c_uint64, c_void_p
 from typing import Any, TypeAlias
@@ -85,9 +84,6 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     },
 }
 
-# A fence is polled for so long before the thread sleeps on it, since waking takes time.
-POLL_SECONDS = 0.001
-
 _PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
@@ -136,10 +132,8 @@ class Functions:
 
     def reached(self, fence: int, wait: bool = True) -> bool:
         """Whether the GPU has passed a fence, which is then deleted."""
-        timeout, patient = 0, time.perf_counter() + POLL_SECONDS
-        while self.ClientWaitSync(fence, SYNC_FLUSH_COMMANDS_BIT, timeout) == TIMEOUT_EXPIRED:
+        while self.ClientWaitSync(fence, SYNC_FLUSH_COMMANDS_BIT, 10**8 * wait) == TIMEOUT_EXPIRED:
             if not wait:
                 return False
-            timeout = 10**8 * (time.perf_counter() > patient)
         self.DeleteSync(fence)
         return True

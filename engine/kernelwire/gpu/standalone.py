@@ -181,11 +181,8 @@ class Graph:
     def _launch(self, launch: Json) -> None:
         program = self.programs[launch["shader"]]
         for binding in launch["bindings"]:
-            buffer, index, size = (
-                self.buffers[binding["buffer"]],
-                binding["index"],
-                binding["bytes"],
-            )
+            buffer, index = self.buffers[binding["buffer"]], binding["index"]
+            size = binding["bytes"]
             if binding["kind"] == "storage":
                 buffer.bind_to_storage_buffer(index, size=size)
             elif binding["kind"] == "uniform":
@@ -212,7 +209,7 @@ class Graph:
             if "texture" in binding and binding["writes"]:
                 self.context.memory_barrier()
                 self._select_texture(binding)
-                self._transfer(binding, PACK_BUFFER, "GetTexImage")
+                self._transfer(binding, "read", PACK_BUFFER, "GetTexImage")
 
     def _select_texture(self, binding: Json) -> ctypes.c_uint:
         texture, sampled = binding["texture"], binding["kind"] == "sampler"
@@ -232,17 +229,26 @@ class Graph:
 
     def _fill_texture(self, binding: Json) -> None:
         name, size = self._select_texture(binding), binding["texture"]["size"]
-        self._transfer(binding, UNPACK_BUFFER, f"TexSubImage{len(size)}D", *[0] * len(size), *size)
-        if binding["kind"] == "image":
-            whole = 0, 1, 0, READ_WRITE, binding["texture"]["internal"]
-            self._gl("BindImageTexture", binding["index"], name, *whole)
+        # Samplers come before any image, so they may borrow the first one's unit.
+        unit = binding["index"] if binding["kind"] == "image" else 0
+        self._gl(
+            "BindImageTexture", unit, name, 0, 1, 0, READ_WRITE, binding["texture"]["internal"]
+        )
+        region = *[0] * len(size), *size
+        self._transfer(binding, "fill", UNPACK_BUFFER, f"TexSubImage{len(size)}D", *region)
 
-    def _transfer(self, binding: Json, point: int, function: str, *region: int) -> None:
-        """Moves texels between the selected texture and the binding's buffer."""
-        texture = binding["texture"]
-        if all(texture["size"]):
+    def _transfer(self, binding: Json, way: str, point: int, function: str, *region: int) -> None:
+        """Moves texels between the selected texture and its buffer, by a shader if there is one."""
+        texture, buffer = binding["texture"], self.buffers[binding["buffer"]]
+        if not all(texture["size"]):
+            return
+        if launch := binding.get(way):
+            buffer.bind_to_storage_buffer(launch["point"])
+            self.programs[launch["shader"]].run(*launch["groups"])
+            self.context.memory_barrier()
+        else:
             layout = texture["pixels"], texture["numbers"], None
-            self._gl("BindBuffer", point, self.buffers[binding["buffer"]].glo)
+            self._gl("BindBuffer", point, buffer.glo)
             self._gl(function, texture["target"], 0, *region, *layout)
             self._gl("BindBuffer", point, 0)
 

@@ -15,6 +15,7 @@ from ..errors import NodeError
 from ..glsl.templates import render
 from ..glsl.user.interface import Texels
 from ..kernel.dispatch import covering, spell
+from ..kernel.limits import Limits, Triple
 from ..kernel.shader import Binding, Texture
 from . import raw
 from .device import Device
@@ -65,13 +66,26 @@ def texture_commands(
     return before, [(texture.read, (binding, place))] if binding.writes else []
 
 
-def copies_by_kernel(device: Device) -> bool:
+def copies_by_kernel(limits: Limits) -> bool:
     """Whether a kernel moves the texels, and not the driver through a pixel buffer.
 
-    NVIDIA's driver converts narrow formats on the CPU: on an H100 it took 145 ms to move 2048²
-    rgba8 texels in and out. On llvmpipe the pixel buffer spares a compilation.
+    NVIDIA's driver converts narrow formats on the CPU, and rounds them differently: on an H100 it
+    took 145 ms to move 2048² rgba8 texels in and out. On llvmpipe it spares a compilation.
     """
-    return not device.limits.software
+    return not limits.software
+
+
+def copying_launch(binding: Binding, point: int, fills: bool) -> tuple[str, Triple]:
+    """The shader that fills a texture from a storage point, or reads it, and its groups."""
+    assert binding.texture
+    texture = replace(binding.texture, size=(0, 0, 0))
+    groups = covering(binding.texture.size, (32, 8, 1))
+    return _copying_kernel(texture, _image_unit(binding), point, fills), groups
+
+
+def _image_unit(binding: Binding) -> int:
+    # Samplers are filled before any image is bound, so they may borrow the first one's unit.
+    return binding.index if binding.kind == "image" else 0
 
 
 @cache
@@ -108,7 +122,7 @@ def texture_constants(texture: Texture) -> TextureConstants:
 
 class _Texture:
     def __init__(self, device: Device, texture: Texture) -> None:
-        self._device, self._texture, self._name = device, texture, c_uint()
+        self._device, self._name = device, c_uint()
         self._size = texture.size[: texture.dimensions]
         self._target, self._internal, *self._transfer, settings = texture_constants(texture)
         self._check_size(texture)
@@ -142,12 +156,10 @@ class _Texture:
 
     def bind(self, binding: Binding, place: Range) -> None:
         self._select(binding.index if binding.kind == "sampler" else None)
-        # Samplers are filled before any image is bound, so they may borrow the first one's unit.
-        unit = binding.index if binding.kind == "image" else 0
         whole = (0, 1, 0, _READ_WRITE, self._internal)
-        self._call("BindImageTexture", unit, self._name, *whole)
-        if all(self._size) and copies_by_kernel(self._device):
-            self._launch(unit, place, fills=True)
+        self._call("BindImageTexture", _image_unit(binding), self._name, *whole)
+        if all(self._size) and copies_by_kernel(self._device.limits):
+            self._launch(binding, place, fills=True)
         elif all(self._size):
             axes = len(self._size)
             region = (self._target, 0, *[0] * axes, *self._size)
@@ -155,8 +167,8 @@ class _Texture:
 
     def read(self, binding: Binding, place: Range) -> None:
         self._device.context.memory_barrier(raw.ALL_BARRIER_BITS)
-        if all(self._size) and copies_by_kernel(self._device):
-            self._launch(binding.index, place, fills=False)
+        if all(self._size) and copies_by_kernel(self._device.limits):
+            self._launch(binding, place, fills=False)
         elif all(self._size):
             self._select(None)
             self._copy(_PACK_BUFFER, place, "GetTexImage", self._target, 0)
@@ -166,13 +178,13 @@ class _Texture:
         self._call(function, *arguments, *self._transfer, place.offset)
         self._device.gl.BindBuffer(target, 0)
 
-    def _launch(self, unit: int, place: Range, fills: bool) -> None:
-        device, texture = self._device, self._texture
+    def _launch(self, binding: Binding, place: Range, fills: bool) -> None:
+        device = self._device
         # The last binding point, which the launch's own blocks do not reach.
-        binding = device.gl.integer(_MAX_STORAGE_BINDINGS) - 1
-        text = _copying_kernel(replace(texture, size=(0, 0, 0)), unit, binding, fills)
-        place.arena.buffer.bind_to_storage_buffer(binding, offset=place.offset, size=place.size)
-        device.programs.get(text).shader.run(*covering(texture.size, (32, 8, 1)))
+        point = device.gl.integer(_MAX_STORAGE_BINDINGS) - 1
+        text, groups = copying_launch(binding, point, fills)
+        place.arena.buffer.bind_to_storage_buffer(point, offset=place.offset, size=place.size)
+        device.programs.get(text).shader.run(*groups)
         device.context.memory_barrier(raw.ALL_BARRIER_BITS)
 
     def __del__(self) -> None:

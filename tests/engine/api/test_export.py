@@ -12,6 +12,7 @@ from kernelwire.api.examples import examples
 from kernelwire.api.export import export
 from kernelwire.api.needed import needed
 from kernelwire.glsl import spirv
+from kernelwire.gpu import textures
 
 NOISE = np.random.default_rng(0).random((9, 13), "f4")
 
@@ -201,7 +202,12 @@ void main() {
 
 
 @pytest.mark.parametrize("file", ["paint.comp", "paint.spv"])
-def test_a_kernel_with_images_and_a_counter(tmp_path, exported, assert_same, file):
+@pytest.mark.parametrize("as_on_a_gpu", [False, True])
+def test_a_kernel_with_images_and_a_counter(
+    tmp_path, monkeypatch, exported, assert_same, file, as_on_a_gpu
+):
+    if as_on_a_gpu:
+        monkeypatch.setattr(textures, "copies_by_kernel", lambda limits: True)
     (tmp_path / "paint.comp").write_text(PAINT)
     (tmp_path / "paint.spv").write_bytes(spirv.compile(PAINT))
     params = {"file": file, "uniforms": {"turn": [[1, 0.5], [0, 1]]}}
@@ -212,6 +218,7 @@ def test_a_kernel_with_images_and_a_counter(tmp_path, exported, assert_same, fil
         visits=["output", {"x": "paint.visits"}],
     )
     assert_same(exported(data, {"x": NOISE}), {"x": 1 - NOISE})
+    assert_same(exported(data, {"x": NOISE}, spirv=True), {"x": 1 - NOISE}, "--spirv")
 
 
 def test_a_fault_at_run_time_names_its_node(exported, run):

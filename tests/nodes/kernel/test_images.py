@@ -12,7 +12,7 @@ from kernelwire.gpu import textures
 def either_way(request, monkeypatch, device):
     if not request.param and not device.software:
         pytest.skip("real GPUs copy by kernel, and NVIDIA's pixel buffers round snorm differently")
-    monkeypatch.setattr(textures, "copies_by_kernel", lambda device: request.param)
+    monkeypatch.setattr(textures, "copies_by_kernel", lambda limits: request.param)
 
 
 @pytest.mark.parametrize(

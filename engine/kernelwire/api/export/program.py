@@ -10,8 +10,8 @@ import numpy as np
 from ...dtypes import BOOL, INT32, UINT32, Array, DType
 from ...errors import KernelwireError
 from ...glsl import spirv as spirv_tools
+from ...gpu import textures
 from ...gpu.commands import dispatches
-from ...gpu.textures import texture_constants
 from ...gpu.uniforms import loose_call
 from ...kernel.buffer import Buffer, Form, Shaped, Storage
 from ...kernel.ops import Clear, Copy, Launch, Loop
@@ -170,7 +170,9 @@ class Program:
             "shader": self._shader(launch, shader),
             # The plan's barriers order storage blocks only.
             "barrier": bool(barrier or special),
-            "bindings": [_binding(one, places[one.storage]) for one in shader.bindings],
+            "bindings": [
+                self._binding(launch, one, places[one.storage]) for one in shader.bindings
+            ],
             "dispatches": [
                 {"groups": counts, "uniforms": {at: data.hex() for at, data in blocks.items()}}
                 for blocks, counts in dispatches(shader, launch.geometry, self._captured.limits)
@@ -185,6 +187,27 @@ class Program:
                 for function, arguments, data in [loose_call(value)]
             ]
         return [step]
+
+    def _binding(self, launch: Launch, binding: Binding, buffer: int) -> Json:
+        size, texture = max(binding.nbytes, 1), binding.texture
+        found: Json = {
+            "kind": binding.kind,
+            "index": binding.index,
+            "buffer": buffer,
+            "bytes": size,
+        }
+        if texture is None:
+            return found
+        constants = textures.texture_constants(texture)._asdict()
+        found["texture"] = constants | {"size": texture.size[: texture.dimensions]}
+        found["writes"] = binding.writes
+        if textures.copies_by_kernel(self._captured.limits):
+            point = sum(one.kind == "storage" for one in self._shaders[launch].bindings)
+            for way in ("fill", "read")[: 1 + binding.writes]:
+                text, groups = textures.copying_launch(binding, point, way == "fill")
+                shader = self._shader(launch, Shader(text))
+                found[way] = {"shader": shader, "point": point, "groups": groups}
+        return found
 
     def _shader(self, launch: Launch, shader: Shader) -> int:
         source, name = shader.binary or shader.text, f"{launch.node} {launch.kernel.name}"
@@ -216,15 +239,3 @@ def _spelled(dtype: DType) -> str | list[Json]:
         for name in dtype.names or ()
     ]
     return fields or dtype.name
-
-
-def _binding(binding: Binding, buffer: int) -> Json:
-    size = max(binding.nbytes, 1)
-    found: Json = {"kind": binding.kind, "index": binding.index, "buffer": buffer, "bytes": size}
-    if texture := binding.texture:
-        size_of = {"size": texture.size[: texture.dimensions]}
-        found |= {
-            "writes": binding.writes,
-            "texture": texture_constants(texture)._asdict() | size_of,
-        }
-    return found
