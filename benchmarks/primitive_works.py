@@ -1,6 +1,7 @@
 """Rows for the other primitives. Those with no namesake in PyTorch have only the array peer."""
 
 from collections.abc import Iterator
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,7 @@ def primitive_works(small: bool) -> Iterator[Work]:
     counted = {**flat, "counts": random.integers(0, 3, n, np.int32)}
     points = {"points": random.random((n, 2), np.float32)}
     bins = {"shape": [512, 512], "range": [[0, 1], [0, 1]]}
-    pair = {"a": flat["x"], "b": flat["x"][::-1].copy()}
     rows: list[tuple[Any, ...]] = [
-        ("Add two arrays", one_node("math", dict.fromkeys(pair)), pair,
-         lambda xp, _, a, b: a + b, lambda a, b: a + b, 12),
         ("Sum of columns", one_node("reduce", x, {"axis": 0}), picture,
          lambda xp, _, x: x.sum(0), lambda x: x.sum(0), 4),
         ("Stable argsort", one_node("sort", x, port="indices"), flat,
@@ -62,6 +60,9 @@ def primitive_works(small: bool) -> Iterator[Work]:
     ]  # fmt: skip
     for name, graph, inputs, arrays, torch, each in rows:
         yield Work(name, f"{side}² values", graph, inputs, arrays, torch, each * n, 1e-5)
+    pair = {name: random.random((2 * side, 2 * side), np.float32) for name in "ab"}
+    graph, size = one_node("math", dict.fromkeys(pair)), f"{2 * side}² values"
+    yield Work("Add two arrays", size, graph, pair, lambda xp, _, a, b: a + b, add, 48 * n)
     if small:
         yield from _level_sets()
 
