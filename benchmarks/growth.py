@@ -12,6 +12,8 @@ from kernelwire.gpu.device import device
 
 from .timing import resident, timed
 
+LENGTHS = (1_000, 10_000)
+
 
 def chain(length: int) -> kw.Graph:
     graph = kw.Graph()
@@ -55,10 +57,13 @@ def by_nodes(length: int, fuse: bool) -> tuple[float, float]:
         assert result["out"][0] == length
 
     def seconds() -> float:
+        # Every sample covers as many nodes, or a short one would slip between a host's busy spells.
+        repeats = max(LENGTHS) // length
         gc.collect()
         start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
+        for _ in range(repeats):
+            work()
+        return (time.perf_counter() - start) / repeats
 
     tracemalloc.start()
     work()
@@ -75,7 +80,7 @@ def main() -> None:
         milliseconds, held = by_elements(size)
         print(f"100 unfused nodes, {size:,} elements: {milliseconds:,.1f} ms, {held:.2f} buffers")
     for fuse in (False, True):
-        for length in (1_000, 10_000):
+        for length in LENGTHS:
             milliseconds, peak = by_nodes(length, fuse)
             print(
                 f"{length:,} nodes, fuse={fuse}: {milliseconds:,.0f} ms, {peak:.1f} MiB of Python"
