@@ -39,6 +39,7 @@ def serve(connection, arguments):
     def answering_frame(app):
         frame(app)
         names["frames"] = names.get("frames", 0) + 1
+        names["keyless"] = 0 if app.desk.kit.input._held else names.get("keyless", 0) + 1
         if connection.poll():
             desk = app.desk
             names.update(app=app, state=desk.state, live=desk.live, dialogs=desk.dialogs)

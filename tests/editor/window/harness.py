@@ -176,10 +176,10 @@ class Editor:
 
     def type(self, text):
         self.xdotool("type", "--delay", 0, "--", text)
-        # The toolkit takes one change of each key a frame.
-        self.frames(3)
-        self.until("not app.desk.kit.input._held")
-        self.frames(2)
+        # The toolkit takes one change of each key a frame, so a single frame with no key held may
+        # be the middle of a double letter.
+        self.frames(4)
+        self.until("keyless >= 4")
 
     def fill(self, place, text):
         """Replace what is in a text field, and press Enter."""
