@@ -188,8 +188,10 @@ def test_queues_and_indirect_launches(exported, assert_same, run):
     assert "warning: pushed: " in run({"x": NOISE[:3] >= 0}).stderr
 
 
+# The block comes first, so that it is bound before the image's texels are moved.
 PAINT = """#version 430
 layout(local_size_x = 8, local_size_y = 8) in;
+layout(std430, binding = 1) readonly buffer Gain { float gain; };
 layout(binding = 0) uniform sampler2D photo;
 layout(rgba8, binding = 1) uniform writeonly image2D painted;
 layout(binding = 0) uniform atomic_uint visits;
@@ -197,7 +199,7 @@ layout(location = 5) uniform mat2 turn;
 void main() {
     ivec2 at = ivec2(gl_GlobalInvocationID.xy);
     atomicCounterIncrement(visits);
-    imageStore(painted, at, textureLod(photo, turn * vec2(at) / 10.0, 0.0));
+    imageStore(painted, at, gain * textureLod(photo, turn * vec2(at) / 10.0, 0.0));
 }"""
 
 
@@ -213,7 +215,8 @@ def test_a_kernel_with_images_and_a_counter(
     params = {"file": file, "uniforms": {"turn": [[1, 0.5], [0, 1]]}}
     data = graph_of(
         x=["image"],
-        paint=["kernel", {"photo": "x"}, params],
+        brightest=["reduce", {"x": "x"}, {"op": "max"}],
+        paint=["kernel", {"photo": "x", "gain": "brightest"}, params],
         y=["output", {"x": "paint.painted"}],
         visits=["output", {"x": "paint.visits"}],
     )
