@@ -21,7 +21,8 @@ def histogram(
 ) -> tuple[Buffer, Buffer]:
     """Count the values in each bin, as `np.histogram` does.
 
-    A bin holds its lower edge, and the last one its upper edge too.
+    A bin holds its lower edge, and the last one its upper edge too. A bin so narrow that its edges
+    round to the same number, which NumPy refuses, is empty unless it is the last.
 
     Args:
         x: The values, of any shape.

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import kernelwire as kw
@@ -22,7 +22,28 @@ def test_a_given_range_leaves_out_the_rest(x, bins, low, dispatch):
 
 @given(arrays(), st.integers(1, 256))
 def test_the_range_of_the_values(x, bins):
-    agrees(np.nan_to_num(x, posinf=1, neginf=-1) if x.dtype.kind == "f" else x, {"bins": bins})
+    try:
+        agrees(np.nan_to_num(x, posinf=1, neginf=-1) if x.dtype.kind == "f" else x, {"bins": bins})
+    except ValueError as error:
+        assume("Too many bins" not in str(error))
+        raise
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.array([2**61]),
+        np.array([2**61, 2**61 + 1024, 2**61 + 512]),
+        np.full(3, 1e9, "f4"),
+        np.array([1, 1 + 2**-23, 1 + 2**-22, 1], "f4"),
+        np.array([1, 1 + 2**-52]),
+    ],
+)
+def test_bins_too_narrow_for_numpy_still_count_every_value(x):
+    edges = np.linspace(x.min(), x.max(), 8)
+    result = kw.run_node("histogram", {"x": kw.upload(x, x.dtype.name)}, {"bins": 7})
+    np.testing.assert_array_equal(result["out"], np.histogram(x, edges)[0])
+    np.testing.assert_array_equal(result["edges"], edges.astype(result["edges"].dtype))
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
