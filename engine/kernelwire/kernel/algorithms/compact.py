@@ -21,8 +21,8 @@ IN_RUNS = Kernel("primitive/compact.comp")
 MARKED = Kernel("primitive/compact_marked.comp")
 
 # On an H100 at 2^26, the two launches take 0.28 ms; with 512 threads, 0.32. Loading four at once
-# took 0.31 at best, and one launch with a look-back 0.36. On an H200 nothing is gained by longer
-# runs for each team with no barrier, or by gathering the stores in shared memory.
+# took 0.31 at best, and one launch with a look-back 0.36. Longer runs for each team with no barrier
+# are slower too, and so is gathering the stores in shared memory.
 THREADS, ITEMS = 1024, 32
 
 # The rows that are kept, their indices and their count. What was not asked for is None.
