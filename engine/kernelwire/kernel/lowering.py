@@ -105,8 +105,10 @@ class Body:
     def _applied(self, term: Apply, operands: list[str]) -> str:
         code, uniforms = term.code, self._around.uniforms
         if term.dtype.kind == "b" and any(one.dtype.kind in "fc" for one in term.operands):
-            # Compilers turn a comparison round to suit what uses it, which is wrong for NaN.
+            # Compilers turn a comparison round to suit what uses it, and take `a <= a` for true
+            # unless it is precise. Both are wrong for NaN.
             code = f"({code}) | uint({uniforms.size(0)})"
+            return self._let("precise uint", code.format(*operands))
         if term.dtype.kind not in "fc":
             return self._let(GLSL_TYPES[term.dtype], code.format(*operands))
         # Mesa takes NaN times a zero that it can see for 0, even when precise. So a zero that the

@@ -3,7 +3,9 @@
 #include "lib/math/order.glsl"
 
 float kw_smoothstep(float low, float high, float x) {
-    precise float t = kw_min(kw_max(kw_divide(x - low, high - low), 0.0), 1.0);
+    // On Mesa 26, `precise` does not reach the arguments of a call.
+    precise float along = x - low, span = high - low;
+    precise float t = kw_min(kw_max(kw_divide(along, span), 0.0), 1.0);
     precise float eased = t * t * (3.0 - 2.0 * t);
     return eased;
 }

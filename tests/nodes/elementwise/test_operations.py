@@ -81,6 +81,24 @@ def test_operations(dtype, arity):
     assert not wrong, "\n".join(wrong)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("order", ["aa", "aab", "aba", "baa", "aaa"])
+def test_one_wire_into_several_operands(order, dtype):
+    a, b = (grid.ravel() for grid in np.meshgrid(*[special(np.dtype(dtype))] * 2))
+    inputs, ports = {"a": a, "b": b}, dict(zip("abc", order, strict=False))
+    ops = [op for op in OPERATIONS if OPERATIONS[op].arity == len(order) and takes(op, a.dtype)]
+    graph = kw.Graph()
+    wires, arrays = add_inputs(graph, inputs)
+    for op in ops:
+        operands = {port: wires[name] for port, name in ports.items()}
+        node = graph.add("math", operands, {"op": op}, dispatch={"local": [64]})
+        graph.add("output", {"x": node}, id=op)
+    result = graph.run(arrays)
+    for op in ops:
+        expected = twin("math", {port: inputs[name] for port, name in ports.items()}, {"op": op})
+        np.testing.assert_allclose(result[op], expected, 1e-5, 1e-5, err_msg=op, strict=True)
+
+
 def test_tangent_next_to_every_pole_up_to_1e4():
     poles = ((np.arange(3200) + 0.5) * np.pi).astype(np.float32)
     near = np.concatenate([poles, np.nextafter(poles, 0), -np.nextafter(poles, np.inf)])
