@@ -144,6 +144,6 @@ class Pool:
                 self.arenas.append(Arena(buffer, total, [(size, total - size)] * (total > size)))
                 return Range(self.arenas[-1], 0, size)
         raise NodeError(
-            f"the GPU has no room for {size / 2**20:,.0f} MiB more, with "
+            f"the GPU has no room for {ceil_div(size, 2**20):,} MiB more, with "
             f"{self.used / 2**20:,.0f} MiB in use."
         )

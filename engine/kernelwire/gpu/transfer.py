@@ -9,6 +9,7 @@ import moderngl
 import numpy as np
 
 from ..dtypes import Array
+from ..errors import NodeError
 from ..glsl.templates import render
 from ..kernel.dispatch import ceil_div
 from . import raw
@@ -79,6 +80,8 @@ class StagedTransfers(Transfers):
             raw.MAP_READ_BIT | raw.MAP_WRITE_BIT | raw.MAP_PERSISTENT_BIT | raw.MAP_COHERENT_BIT
         )
         buffer = immutable_buffer(self._context, self._gl, size, access | raw.CLIENT_STORAGE_BIT)
+        if buffer is None:
+            raise NodeError("the driver has no memory for transfers to and from the GPU.")
         address = self._gl.MapBufferRange(raw.COPY_WRITE_BUFFER, 0, size, access)
         host = np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
         return Range(Arena(buffer, size), 0, size), host

@@ -63,7 +63,11 @@ class Segment:
                 error.node = error.node or op.node
                 raise
         data = np.frombuffer(uniforms, np.uint8)
-        self._uniforms = device.upload(data, len(data) or 1, device.uniforms)
+        try:
+            self._uniforms = device.upload(data, len(data) or 1, device.uniforms)
+        except KernelwireError as error:
+            error.node = self._user(None)
+            raise
 
     def _announce(self, node: str) -> None:
         if Device.announce:
@@ -85,7 +89,7 @@ class Segment:
         blocks = [
             self.take(slot, place)
             if type(place) is int
-            else held.get(place) or resident(place, device)  # type: ignore[arg-type]
+            else held.get(place) or self._resident(slot, place)  # type: ignore[arg-type]
             for slot, place in enumerate(self.plan.places)
         ]
         ranges = tuple([block.range for block in blocks])
@@ -105,10 +109,21 @@ class Segment:
         try:
             return self._device.pool.take(nbytes)
         except KernelwireError as error:
-            ops = [step.op for step in self.plan.steps]
-            users = (op.node for op in ops if any(self.plan.slots[s] == slot for s in op.outputs))
-            error.node = next(users, ops[0].node if ops else None)
+            error.node = self._user(slot)
             raise
+
+    def _resident(self, slot: int, storage: Storage) -> Block:
+        try:
+            return resident(storage, self._device)
+        except KernelwireError as error:
+            error.node = self._user(slot)
+            raise
+
+    def _user(self, slot: int | None) -> str | None:
+        """The first node that needs the slot, or else the first of all."""
+        ops, slots = [step.op for step in self.plan.steps], self.plan.slots
+        users = [op for op in ops if slot in {slots.get(s, -1) for s in op.outputs + op.inputs}]
+        return next((op.node for op in users or ops), None)
 
     def calls(self, ranges: tuple[Range, ...]) -> list[Command]:
         calls = self._calls.get(ranges)

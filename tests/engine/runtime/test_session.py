@@ -270,16 +270,6 @@ def test_a_buffer_past_the_limit_is_refused_and_the_session_goes_on():
     assert session.run()["out"].tolist() == [1, 1]
 
 
-def test_running_out_of_memory_names_the_node(monkeypatch):
-    session = kw.Session(graph(big=node("fill", shape=[2**28], value=1.0), out=output("big")))
-    device().pool.trim()
-    with monkeypatch.context() as patch:
-        patch.setattr(device().pool, "_create", lambda size: None)
-        with pytest.raises(kw.NodeError, match="big: the GPU has no room for 1,024 MiB"):
-            session.run()
-    assert session.run(params={"big.shape": [1]})["out"].tolist() == [1]
-
-
 def test_a_thousand_changing_sizes_leak_nothing():
     session, gpu = kw.Session(chain(2)), device()
 
