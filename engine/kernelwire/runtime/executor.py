@@ -66,7 +66,7 @@ class Segment:
         try:
             self._uniforms = device.upload(data, len(data) or 1, device.uniforms)
         except KernelwireError as error:
-            error.node = self._user(None)
+            error.node = plan.steps[0].op.node if plan.steps else None
             raise
 
     def _announce(self, node: str) -> None:
@@ -87,9 +87,7 @@ class Segment:
         """Run the plan, and add its results to `held`."""
         device = self._device
         blocks = [
-            self.take(slot, place)
-            if type(place) is int
-            else held.get(place) or self._resident(slot, place)  # type: ignore[arg-type]
+            held.get(place) or self.take(slot, place)  # type: ignore[arg-type]
             for slot, place in enumerate(self.plan.places)
         ]
         ranges = tuple([block.range for block in blocks])
@@ -105,25 +103,17 @@ class Segment:
         for storage, slot in self._results:
             held[storage] = blocks[slot]
 
-    def take(self, slot: int, nbytes: int) -> Block:
+    def take(self, slot: int, place: int | Storage) -> Block:
+        """Memory for a slot: so many fresh bytes, or those of a value that exists."""
         try:
-            return self._device.pool.take(nbytes)
+            if isinstance(place, int):
+                return self._device.pool.take(place)
+            return resident(place, self._device)
         except KernelwireError as error:
-            error.node = self._user(slot)
+            ops, slots = [step.op for step in self.plan.steps], self.plan.slots
+            users = [op for op in ops if slot in map(slots.get, op.outputs + op.inputs)]
+            error.node = next((op.node for op in users or ops), None)
             raise
-
-    def _resident(self, slot: int, storage: Storage) -> Block:
-        try:
-            return resident(storage, self._device)
-        except KernelwireError as error:
-            error.node = self._user(slot)
-            raise
-
-    def _user(self, slot: int | None) -> str | None:
-        """The first node that needs the slot, or else the first of all."""
-        ops, slots = [step.op for step in self.plan.steps], self.plan.slots
-        users = [op for op in ops if slot in {slots.get(s, -1) for s in op.outputs + op.inputs}]
-        return next((op.node for op in users or ops), None)
 
     def calls(self, ranges: tuple[Range, ...]) -> list[Command]:
         calls = self._calls.get(ranges)
