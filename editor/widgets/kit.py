@@ -5,6 +5,8 @@ from typing import Any
 
 import dearpygui.dearpygui as dpg
 
+from kernelwire.lru import LruCache
+
 from ..model.spelling import plain, showable
 from ..theme import Theme
 from ..thumbnails import Box, Thumbnails
@@ -22,7 +24,7 @@ class Kit:
         self.thumbnails = Thumbnails(self.theme)
         self.input = Input()
         self.px = self.theme.px
-        self._sizes: dict[tuple[str, int], tuple[float, float]] = {}
+        self._sizes: LruCache[tuple[str, int], tuple[float, float]] = LruCache(_KEPT_WIDTHS)
 
     def rescale(self, scale: float) -> None:
         """Text is measured at the new size only after the next frame."""
@@ -31,11 +33,9 @@ class Kit:
         self._sizes.clear()
 
     def measure(self, text: str, font: int) -> tuple[float, float]:
-        if (text, font) not in self._sizes:
-            if len(self._sizes) > _KEPT_WIDTHS:
-                self._sizes.clear()
-            self._sizes[text, font] = tuple(dpg.get_text_size(showable(text), font=font))
-        return self._sizes[text, font]
+        return self._sizes.get((text, font)) or self._sizes.put(
+            (text, font), tuple(dpg.get_text_size(showable(text), font=font))
+        )
 
     def elided(self, text: str, font: int, width: float) -> str:
         """As much of the text as fits on one line."""

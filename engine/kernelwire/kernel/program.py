@@ -1,6 +1,5 @@
 """A user's shader, loaded from a file or from text, and kept until one of its files changes."""
 
-from collections import OrderedDict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,6 +14,7 @@ from ..glsl.user.module import Module
 from ..glsl.user.preprocess import Preprocessor, read_file, read_text
 from ..glsl.user.shader import Shader
 from ..glsl.user.source import ShaderError, fault
+from ..lru import LruCache
 from .limits import Triple
 from .trace import Stamp, current, stamp
 
@@ -88,17 +88,14 @@ class Program:
 
 
 _probe = lru_cache(maxsize=4 * KEPT)(probe)
-_loaded: OrderedDict[Recipe, Program] = OrderedDict()
+_loaded: LruCache[Recipe, Program] = LruCache(KEPT)
 
 
 def load(recipe: Recipe, constants: Mapping[str, Any] | None = None) -> Program:
     """The program, in which any of `constants` that names a specialization constant sets it."""
-    program = _loaded.pop(recipe, None)
+    program = _loaded.get(recipe)
     if program is None or any(stamp(path) != seen for path, seen in program.files.items()):
-        program = _read(recipe)
-    _loaded[recipe] = program
-    if len(_loaded) > KEPT:
-        _loaded.popitem(last=False)
+        program = _loaded.put(recipe, _read(recipe))
     own = {
         name: value
         for name, value in (constants or {}).items()
