@@ -6,10 +6,14 @@ from typing import Any
 
 from ..api.graph import load
 from ..atomic import replacing
+from ..errors import FileError
 from ..gpu.device import device
+from ..graph import Document, overridden
 from ..kernel.dispatch import spell
 from ..kernel.node import node_types
+from ..runtime.bodies import resolve_deeply
 from ..runtime.report import LaunchReport
+from ..runtime.writing import Writer, files_read
 
 # Outputs with no more values are printed, and so many files are named.
 SHOWN_VALUES = 8
@@ -22,7 +26,10 @@ def warm_up() -> None:
 
 
 def run(name: str, report: Path | None, options: dict[str, Any]) -> dict[str, Any]:
-    result = load(name).run(profile=True, download=False, **options)
+    graph = load(name)
+    if report:
+        _check_report(report, graph.document, options)
+    result = graph.run(profile=True, download=False, **options)
     if report:
         with replacing(report) as draft:
             draft.write_text(json.dumps(result.to_dict(), indent=1) + "\n", encoding="utf-8")
@@ -41,6 +48,16 @@ def run(name: str, report: Path | None, options: dict[str, Any]) -> dict[str, An
         "warnings": result.warnings,
         "outputs": lines,
     }
+
+
+def _check_report(report: Path, document: Document, options: dict[str, Any]) -> None:
+    checked = resolve_deeply(overridden(document, options["params"]))
+    checked.resolved.check()
+    writer = Writer(checked.resolved, options["output_dir"], options["outputs"], [])
+    writer.check(document, files_read(checked, options["inputs"]), range(options["steps"]))
+    writer.overwrites.check(report)
+    if output := writer.overwrites.claim(report, "the report"):
+        raise FileError(f"the report would be written over {report}, which {output} writes.")
 
 
 def _row(launch: LaunchReport) -> list[str]:

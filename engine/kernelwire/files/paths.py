@@ -3,6 +3,7 @@
 import os
 from pathlib import Path, PureWindowsPath
 
+from ..atomic import check_name
 from ..errors import FileError
 
 
@@ -21,6 +22,7 @@ def inside(folder: Path, name: str) -> Path:
             f"{name} is outside the output folder. A graph names its outputs relative to that "
             "folder, without '..'; choose another place with --output or --output-dir."
         )
+    check_name(path)
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
         raise FileError(f"{name} leads outside the output folder through a link.")
     return path

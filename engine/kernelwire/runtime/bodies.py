@@ -1,8 +1,9 @@
 """The graphs inside `subgraph` and `repeat` nodes: finding them, and checking them to any depth."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,14 @@ from ..graph import Document, Resolved, from_dict, load, resolve
 from ..graph.document import VERSION
 from ..graph.file import MAX_NODES
 from ..kernel.trace import Stamp, stamp
+from ..lru import LruCache
 from .collector import uncollected
 
 NESTING = ("subgraph", "repeat")
 MAX_NESTING = 32
-KEPT_FILES = 64
 
 _chain: ContextVar[tuple[Path | None, ...]] = ContextVar("chain", default=())
-_files: dict[Path, "Checked"] = {}
+_files: LruCache[Path, "Checked"] = LruCache(64)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Checked:
     files: tuple[tuple[Path, Stamp], ...]
     size: int
     depth: int
+    bodies: Mapping[str, "Checked"]
 
     @property
     def is_current(self) -> bool:
@@ -40,6 +42,19 @@ class Checked:
     @cached_property
     def inputs(self) -> list[str]:
         return self.resolved.document.of_type("input", "image")
+
+    @cached_property
+    def named_files(self) -> list[tuple[str, Path]]:
+        """The files that parameters name for reading, at any depth, each with its node."""
+        found = []
+        for id, node in self.resolved.nodes.items():
+            for name, param in node.type.params.items():
+                if param.names_files and isinstance(value := node.params.get(name), str):
+                    with suppress(KernelwireError):  # The node reports a name that is none.
+                        found.append((id, files.located(self.resolved.document.folder, value)))
+            inner = self.bodies[id].named_files if id in self.bodies else []
+            found += [(f"{id}.{own}", path) for own, path in inner if own not in node.node.inputs]
+        return found
 
     @cached_property
     def writes(self) -> bool:
@@ -69,12 +84,10 @@ def body(graph: str | Mapping[str, Any], folder: Path) -> Checked:
             raise GraphError(f"the graph includes itself: {' → '.join(names)}.")
         known = _files.get(path)
         if known is None or not known.is_current:
-            if len(_files) >= KEPT_FILES:
-                del _files[next(iter(_files))]
             own = (path, stamp(path))
             inner = resolve_deeply(body_document(graph, folder))
-            _files[path] = Checked(inner.resolved, (own, *inner.files), inner.size, inner.depth)
-        checked = _files[path]
+            known = _files.put(path, replace(inner, files=(own, *inner.files)))
+        checked = known
     checked.resolved.check()
     return checked
 
@@ -89,14 +102,14 @@ def resolve_deeply(document: Document) -> Checked:
     paths = [path for node in resolved.nodes.values() for path in node.ports.files]
     paths += [path for error in resolved.problems.values() for path in getattr(error, "files", ())]
     stamps = {path: stamp(path) for path in paths}
-    size, depth = len(document.nodes), 0
+    size, depth, bodies = len(document.nodes), 0, {}
     token = _chain.set(chain)
     try:
         for id, node in list(resolved.nodes.items()):
             if node.type.name not in NESTING or node.node.bypass:
                 continue
             try:
-                inner = body(node.params["graph"], document.folder)
+                inner = bodies[id] = body(node.params["graph"], document.folder)
                 stamps |= dict(inner.files)
                 size, depth = size + inner.size, max(depth, inner.depth + 1)
                 if size > MAX_NODES:
@@ -111,4 +124,4 @@ def resolve_deeply(document: Document) -> Checked:
                     break
     finally:
         _chain.reset(token)
-    return Checked(resolved, tuple(stamps.items()), size, depth)
+    return Checked(resolved, tuple(stamps.items()), size, depth, bodies)

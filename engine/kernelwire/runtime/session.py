@@ -13,13 +13,14 @@ from ..gpu.device import device as open_device
 from ..graph import Document, overridden
 from ..graph.resolve import spelled
 from ..kernel.buffer import Buffer
+from ..lru import LruCache
 from .bodies import Checked, resolve_deeply
 from .cache import DEFAULT_BYTES, Cache
 from .passes import Pass, Runner
 from .recording import Options
 from .report import Result
 from .sources import Given
-from .writing import Writer
+from .writing import Writer, files_read
 
 Place: TypeAlias = str | PathLike[str]
 
@@ -66,7 +67,7 @@ class Session:
         self.graph = graph
         self._cache, self._device = Cache(cache_bytes) if cache else None, device
         self._document: Document | None = None
-        self._variants: dict[str, Checked] = {}
+        self._variants: LruCache[str, Checked] = LruCache(KEPT_VARIANTS)
         self._played = _Played()
 
     @cached_property
@@ -167,14 +168,20 @@ class Session:
         checked = self._checked(params)
         checked.resolved.check()
         warnings: list[str] = []
+        chosen = by_name(chosen or {}, "outputs")
         writes = write and (checked.writes or chosen)
-        writer = Writer(checked.resolved, folder, chosen or {}, warnings) if writes else None
+        writer = Writer(checked.resolved, folder, chosen, warnings) if writes else None
+        if writer and self._document:
+            first = self._played.step + (self._played.following is not None)
+            read = files_read(checked, {} if inputs is None else by_name(inputs, "inputs"))
+            writer.check(self._document, read, range(first, first + steps))
         finished = False
         try:
             done = self._passes(checked, inputs, steps, options, warnings, writer)
             for error in done.measured.errors.values():
                 raise error
             if writer:
+                writer.overwrites.protect(path for path, _ in done.recording.files)
                 writer.write(done.outputs, self._played.step, last=True)
             finished = True
         finally:
@@ -189,15 +196,14 @@ class Session:
         if params is not None:
             by_name(params, "params")
         if document is not self._document:
-            self._document, self._variants = document, {}
+            self._document = document
+            self._variants.clear()
             if "_runner" in vars(self):
                 self._runner.forget()
         key = json.dumps(to_json(dict(params)), default=spelled) if params else ""
         checked = self._variants.get(key)
         if checked is None or not checked.is_current:
-            if len(self._variants) >= KEPT_VARIANTS:
-                del self._variants[next(iter(self._variants))]
-            checked = self._variants[key] = resolve_deeply(overridden(document, params or {}))
+            checked = self._variants.put(key, resolve_deeply(overridden(document, params or {})))
         return checked
 
     def _given(self, checked: Checked, inputs: Mapping[str, Any]) -> dict[str, Given]:

@@ -1,18 +1,37 @@
 """Writing the files of a run's `output` nodes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from .. import files
+from ..atomic import check_name
 from ..errors import FileError, GraphError, KernelwireError, suggest
-from ..graph import Resolved
+from ..graph import Document, Resolved
 from ..kernel.buffer import Buffer
+from ..overwrites import Overwrites
+from .bodies import Checked
 
 STEP = "{step}"
-# An output's hidden companion among the results: its sample rate.
+# An output's sample rate, which is hidden among the results.
 RATE = "{}.rate"
+# The files of so many passes are checked before a run, and later ones when their turn comes.
+STEPS_AHEAD = 1000
+
+
+def files_read(checked: Checked, inputs: Mapping[str, Any]) -> list[Path]:
+    """The graphs, shaders and data that a run with these inputs reads."""
+    own = checked.resolved.document.path
+    # A memory map and a PIL image know the file that they stand for.
+    given = [getattr(value, "filename", value) for value in inputs.values()]
+    return [
+        *([own] if own else []),
+        *(path for path, _ in checked.files),
+        *(path for id, path in checked.named_files if id not in inputs),
+        *(Path(name) for name in given if isinstance(name, str | PathLike)),
+    ]
 
 
 class Writer:
@@ -30,39 +49,62 @@ class Writer:
         self._params: dict[str, Mapping[str, Any]] = {
             id: node.params for id, node in resolved.nodes.items() if node.type.name == "output"
         }
-        for name in sorted(chosen.keys() - self._params.keys()):
+        for name in sorted(chosen.keys() - self._params.keys(), key=str):
             raise GraphError(f"there is no output {name!r}. {suggest(name, self._params)}")
         self._chosen = {name: str(path) for name, path in chosen.items()}
         named = {id: params["path"] for id, params in self._params.items() if params["path"]}
         self._names: dict[str, str] = named | self._chosen
         self._animations: dict[str, files.Animation] = {}
-        owners: dict[Path, str] = {}
-        for id in self._names:
-            path = self._path(id, 0)
-            if (other := owners.setdefault(path.resolve(), id)) != id:
-                raise FileError(f"{other} writes {path} too.", id)
+        self._in_place: set[str] = set()
         self.every_pass = [
             id for id, name in self._names.items() if STEP in name or files.is_animation(Path(name))
         ]
+        self.overwrites = Overwrites()
+        for id in self._names:
+            self._claimed(id, 0)
 
-    def _path(self, id: str, step: int) -> Path:
+    def check(self, saved: Document, read: Iterable[Path], steps: range) -> None:
+        """Refuses to write, in these passes, over a file that is `read`, unless that is meant.
+
+        It is meant if the caller names that very file, or if the graph as it is `saved`, with no
+        settings for this run, gives the one path to both an input and the output.
+        """
+        paths = {
+            id: PureWindowsPath(str(saved.nodes[id].params.get("path"))).parts
+            for id in saved.of_type("input", "image", "output")
+        }
+        sources = {path for id, path in paths.items() if id not in self._params}
+        self.overwrites = Overwrites(read)
+        for id, name in self._names.items():
+            is_both = paths[id] in sources and paths[id] == PureWindowsPath(name).parts
+            if STEP not in name and (id in self._chosen or is_both):
+                self._in_place.add(id)
+            for step in steps[: STEPS_AHEAD if STEP in name else 1]:
+                self._checked(id, step)
+
+    def _claimed(self, id: str, step: int) -> Path:
         name = self._names[id].replace(STEP, str(step))
-        try:
+        with _naming(id):
             path = Path(name) if id in self._chosen else files.inside(self._folder, name)
+            check_name(path)
             files.check_writable(path)
-        except KernelwireError as error:
-            error.node = id
-            raise
+            if (other := self.overwrites.claim(path, id)) not in (None, id):
+                raise FileError(f"{other} writes {path} too.")
+        return path
+
+    def _checked(self, id: str, step: int) -> Path:
+        path = self._claimed(id, step)
+        advice = f"Write somewhere else, or ask for it with --output {id}={path}."
+        with _naming(id):
+            self.overwrites.check(path, allow_read=id in self._in_place, advice=advice)
         return path
 
     def write(self, outputs: Mapping[str, Buffer], step: int, last: bool) -> None:
         """Write one pass's files: those made for every pass, and after the `last` the others."""
-        for id in self._names if last else self.every_pass:
-            try:
-                self._write(id, outputs, self._path(id, step))
-            except KernelwireError as error:
-                error.node = id
-                raise
+        paths = {id: self._checked(id, step) for id in (self._names if last else self.every_pass)}
+        for id, path in paths.items():
+            with _naming(id):
+                self._write(id, outputs, path)
 
     def _write(self, id: str, outputs: Mapping[str, Buffer], path: Path) -> None:
         def warn(message: str) -> None:
@@ -89,3 +131,12 @@ class Writer:
                 self.written.append(animation.path)
             else:
                 animation.discard()
+
+
+@contextmanager
+def _naming(id: str) -> Iterator[None]:
+    try:
+        yield
+    except KernelwireError as error:
+        error.node = id
+        raise
