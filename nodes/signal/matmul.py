@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -86,12 +87,14 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
     def starts(shape: Shape) -> Fused:
         return Fused(broadcast(position(shape[:-2]), stack) * prod(shape[-2:]))
 
+    terms = ceil_div(depth, slices)
     if tiled:
         kernel = TILED.using(side=side, wide=columns % 4 == 0)
-        geometry = cover(threads * slices, 256)
+        # For each term, a thread makes 16 or 64 products, eight in about the time of a load.
+        geometry = replace(cover(threads * slices, 256), work=terms * (side // 16) ** 2 // 8)
     else:
         kernel = PLAIN.using(type=GLSL_TYPES[form.dtype], boolean=form.dtype == BOOL)
-        geometry = each(sums, work=ceil_div(depth, slices)) if main else cover(sums.size)
+        geometry = each(sums, work=terms) if main else replace(cover(sums.size), work=terms)
     (out,) = kernel(
         geometry,
         a=Fused(a, reuse=tiles[0] if tiled else columns),

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import DispatchError
 from ..kernel.buffer import Storage
-from ..kernel.dispatch import Geometry, spell, split
+from ..kernel.dispatch import Geometry, most_groups, spell, split
 from ..kernel.limits import Limits, Triple
 from ..kernel.shader import SPLIT_BYTES, Shader
 from . import raw
@@ -48,7 +48,8 @@ def dispatches(
     shader: Shader, geometry: Geometry, limits: Limits
 ) -> list[tuple[dict[int, bytes], Triple]]:
     """The uniform blocks and the groups of each dispatch that a launch takes on this device."""
-    parts = [((0, 0, 0), (0, 0, 0))] if geometry.indirect else split(geometry.groups, limits)
+    largest = most_groups(geometry, limits)
+    parts = [((0, 0, 0), (0, 0, 0))] if geometry.indirect else split(geometry.groups, largest)
     block = shader.split_block
     if block is None:
         if len(parts) > 1:
@@ -105,6 +106,9 @@ class Prepared:
                 commands.add(program.mglo.run_indirect, source.arena.buffer.mglo, source.offset)
             else:
                 commands.add(program.mglo.run, *counts)
+            if device.limits.dispatch_steps and len(self._dispatches) > 1:
+                # The watchdog times all that the driver submits at once.
+                commands.add(device.gl.Flush)
         commands.calls += afterwards
 
     def _bind(self, commands: Commands, memory: Mapping[Storage, Range]) -> list[Command]:

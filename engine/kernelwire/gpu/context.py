@@ -9,7 +9,7 @@ import moderngl
 
 from ..errors import DeviceError
 from ..kernel.limits import Limits
-from . import raw
+from . import models, raw
 
 # Past 2 GiB, writes vanish on NVIDIA. llvmpipe reports 128 MiB, and works well past that.
 LARGEST_BUFFER = 2**31 - 2**20
@@ -67,6 +67,8 @@ def query_limits(context: moderngl.Context, gl: raw.Functions) -> Limits:
         subgroup=gl.integer(raw.SUBGROUP_SIZE) if subgroups else 0,
         loop_budget=65535 if software and _mesa_release(version) < 26 else None,
         extensions=extensions,
+        emulate_64_bits=not ("GL_ARB_gpu_shader_int64" in extensions and models.has_doubles(name)),
+        dispatch_steps=models.dispatch_steps(name),
     )
 
 

@@ -35,13 +35,13 @@ def govern(form: Shaped, auto: Geometry, *, flat: bool = False, work: int = 1) -
     That is `auto` unless the node has a setting. A setting gives each thread
     `items` values in a row, which KW_EACH walks, or is refused. With `flat`, threads are always
     numbered in one row, as kernels whose workgroups cooperate need. `work` is the loop iterations
-    that one value costs.
+    that one value costs, by which a long launch is split on a GPU that could be reset.
     """
     frame = current().frame
     frame.governed = True
     if has_setting():
-        return _as_set(frame.dispatch, frame, form, flat, work)
-    return replace(auto, main=True)
+        auto = _as_set(frame.dispatch, frame, form, flat, work)
+    return replace(auto, main=True, work=work)
 
 
 def each(form: Shaped, work: int = 1) -> Geometry:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil, floor, isqrt, prod
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +20,8 @@ Mode = Literal["auto", "cover", "element_count", "buffer_size", "manual", "custo
 
 # Far past any real launch, and small enough that splitting it into dispatches stays quick.
 MAX_DISPATCHES = 2**16
+# Fewer threads than this leave even a small GPU partly idle, and so end no sooner.
+FEWEST_SPLIT_THREADS = 2**13
 
 
 Axes = Field(min_length=1, max_length=3)
@@ -89,6 +91,8 @@ class Geometry:
     main: bool = False
     # Whether a group's threads take its elements by turns, four at a time, rather than in runs.
     interleaved: bool = False
+    # About how many loop iterations each value costs, by which a long launch is split.
+    work: int = field(default=1, compare=False)
 
     @property
     def items(self) -> int:
@@ -221,11 +225,23 @@ def check_groups(local: Triple, groups: Triple, limits: Limits) -> None:
         raise DispatchError(f"{spell(groups)} groups of {spell(local)} are too many to number.")
 
 
-def split(groups: Triple, limits: Limits) -> list[tuple[Triple, Triple]]:
-    """(first group, groups) of the dispatches that make up a launch on this device."""
+def most_groups(geometry: Geometry, limits: Limits) -> Triple:
+    """The largest dispatch of a launch: one that the device allows, and ends before a reset."""
+    if limits.dispatch_steps is None or geometry.work <= 1:
+        return limits.groups
+    threads = max(limits.dispatch_steps // (geometry.items * geometry.work), FEWEST_SPLIT_THREADS)
+    left, most = threads // geometry.group_threads, []
+    for count, allowed in zip(geometry.groups, limits.groups, strict=True):
+        most.append(max(min(count, allowed, left), 1))
+        left //= most[-1]
+    return triple(most)
+
+
+def split(groups: Triple, largest: Triple) -> list[tuple[Triple, Triple]]:
+    """(first group, groups) of the dispatches that make up a launch."""
     x, y, z = (
         [(first, min(most, count - first)) for first in range(0, count, most)]
-        for count, most in zip(groups, limits.groups, strict=True)
+        for count, most in zip(groups, largest, strict=True)
     )
     return [((a[0], b[0], c[0]), (a[1], b[1], c[1])) for c in z for b in y for a in x]
 

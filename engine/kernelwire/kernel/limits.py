@@ -23,3 +23,9 @@ class Limits:
     # iterations in all. None where loops run to their end.
     loop_budget: int | None = None
     extensions: frozenset[str] = frozenset()
+    # Whether generated kernels do their 64-bit arithmetic in 32-bit words, since the driver has no
+    # int64 or the hardware no doubles.
+    emulate_64_bits: bool = False
+    # The loop iterations, over all threads, that a dispatch may take before the system might take
+    # the GPU for hung. None where nothing watches.
+    dispatch_steps: int | None = None

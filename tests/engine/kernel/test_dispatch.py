@@ -67,7 +67,7 @@ def test_refusals(setting, message):
 
 @given(st.tuples(*[st.integers(0, 9)] * 3))
 def test_a_split_launch_has_each_group_once(counts):
-    parts = split(counts, Limits(groups=(4, 3, 2)))
+    parts = split(counts, (4, 3, 2))
     ids = [
         id
         for first, size in parts

@@ -21,6 +21,8 @@ LARGE = 2**20
 # Outputs that a thread makes along a line, which share their loads. On llvmpipe, runs of 8, 16 and
 # 32 blur 2 million values with σ = 4 in 300, 205 and 140 ms of CPU time.
 RUN, SOFTWARE_RUN = 8, 32
+# Iterations for one thread where a long dispatch resets the GPU. Splitting cannot shorten a thread.
+LONGEST_LOOP = 2**15
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def iterations(x: Shaped) -> int:
     """Loop iterations that one output may take in one launch, where a setting may ask for many."""
     budget = limits().loop_budget
     if budget is None:
-        return 2**30
+        return LONGEST_LOOP if limits().dispatch_steps else 2**30
     return max(budget // 3 // govern(x, cover(x.size)).items - 1, 8)
 
 
