@@ -1,6 +1,6 @@
 // The exact remainder of a division towards zero, with the sign of the dividend, as C's fmod.
 #include "lib/math/bits.glsl"
-#include "lib/math/divide.glsl"
+#include "lib/math/split.glsl"
 
 // floor(log2(x)) for a positive x, subnormal ones included.
 int kw_binary_exponent(double x) {
@@ -21,8 +21,8 @@ double kw_fmod(double a, double b) {
         double quarter = kw_power_of_two(shift >> 2);
         precise double unit =
             divisor * quarter * quarter * quarter * kw_power_of_two(shift - 3 * (shift >> 2));
-        // Both halves of the unit have exact products with a digit, whether or not fma is fused.
-        double high = packDouble2x32(unpackDouble2x32(unit) & uvec2(0xf8000000u, 0xffffffffu));
+        // Both halves of the unit have exact products with a digit.
+        double high = kw_head(unit);
         precise double digit = double(int(rest / unit));
         rest = (rest - digit * high) - digit * (unit - high);
         if (rest < 0.0lf) rest += unit;
@@ -30,15 +30,35 @@ double kw_fmod(double a, double b) {
     return defined ? kw_copysign(rest, a) : double(KW_NAN);
 }
 
+// The bits of a positive float as a whole number, which counts units of 2^(exponent - 150).
+uint kw_significand(uint bits, out int exponent) {
+    exponent = max(int(bits >> 23), 1);
+    return bits - (uint(exponent - 1) << 23);
+}
+
 float kw_fmod(float a, float b) {
+    uint dividend = floatBitsToUint(a) & 0x7fffffffu, divisor = floatBitsToUint(b) & 0x7fffffffu;
 #ifndef KW_SOFTWARE
-    precise float quotient = floor(kw_divide(abs(a), abs(b)));
-    if (quotient < 4194304.0 && abs(b) < KW_INFINITY) {
-        // Exact in a double. The quotient is one too large if it was rounded up.
-        precise float rest = float(double(abs(a)) - double(quotient) * double(abs(b)));
-        if (rest < 0.0) rest += abs(b);
-        if (rest < abs(b)) return kw_copysign(rest, a);
+    // A quotient that leans upwards, so that it is right or one too large.
+    precise float quotient = floor(abs(a) * (1.0 / abs(b)) * 1.0000005);
+    precise float remainder = kw_residual(abs(a), quotient, abs(b));
+    if (remainder < 0.0) remainder += abs(b);
+    if (quotient < 1e6 && abs(b) > KW_LEAST_SPLIT && floatBitsToUint(remainder) < divisor) {
+        return kw_copysign(remainder, a);
     }
 #endif
-    return float(kw_fmod(double(a), double(b)));
+    bool defined = dividend < 0x7f800000u && divisor - 1u < 0x7f800000u;
+    if (!defined || dividend < divisor) return defined ? a : KW_NAN;
+    // Long division of the significands, 8 bits a round: 32 rounds span every float.
+    int high, low;
+    uint rest = kw_significand(dividend, high), modulus = kw_significand(divisor, low);
+    int places = high - low;
+    do {
+        rest = (rest << min(places, 8)) % modulus;
+        places -= 8;
+    } while (places > 0);
+
+    if (rest == 0u) return kw_copysign(0.0, a);
+    int shift = min(23 - findMSB(rest), low - 1);
+    return kw_copysign(uintBitsToFloat((rest << shift) + (uint(low - 1 - shift) << 23)), a);
 }

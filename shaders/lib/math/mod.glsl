@@ -1,5 +1,6 @@
 // NumPy's floor_divide and mod for floats: the quotient rounds down, and the remainder has the sign
 // of the divisor.
+#include "lib/math/divide.glsl"
 #include "lib/math/fmod.glsl"
 
 float kw_mod(float a, float b) {

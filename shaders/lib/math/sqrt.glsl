@@ -1,4 +1,5 @@
 // Square roots that are exact for squares, which a GPU's own are not.
+#include "lib/math/split.glsl"
 
 float kw_sqrt(float x) {
 #ifdef KW_SOFTWARE
@@ -7,17 +8,22 @@ float kw_sqrt(float x) {
 #else
     precise float reciprocal = inversesqrt(x);
     precise float estimate = x * reciprocal;
-    precise float root = fma(fma(-estimate, estimate, x), 0.5 * reciprocal, estimate);
-    // Zero and infinity are their own roots, and make NaN above.
-    return root > 0.0 || x < 0.0 ? root : x;
+    precise float root = fma(kw_residual(x, estimate, estimate), 0.5 * reciprocal, estimate);
+    // For zero and infinity, which make NaN above, and for what is too small to split.
+    precise float plain = 1.0 / reciprocal;
+    return root > sqrt(KW_LEAST_SPLIT) ? root : plain;
 #endif
 }
 
 double kw_sqrt(double x) {
     precise double root = sqrt(x);
 #ifndef KW_SOFTWARE
-    precise double refined = root + fma(-root, root, x) / (root + root);
-    if (refined > 0.0lf) return refined;
+    double head = kw_head(root);
+    precise double tail = root - head;
+    precise double rest = ((x - head * head) - (head + head) * tail) - tail * tail;
+    precise double refined = root + rest / (root + root);
+    // Below this the tail's square loses bits.
+    if (refined > 1e-140lf) return refined;
 #endif
     return root;
 }

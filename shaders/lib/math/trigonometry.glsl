@@ -2,27 +2,44 @@
 // three digits by 1e4. The polynomials are minimax fits on -pi/4 to pi/4.
 #include "lib/math/bits.glsl"
 
-// The part of a turn that a large angle makes with one digit of 1 / (2 pi) in base 2^29. The product
-// is exact in a double. The digit is an integer because NVIDIA's compiler rounds the constants of
-// doubles to 16 digits.
-double kw_turns(float angle, int place, int digit) {
-    uvec2 words = unpackDouble2x32(double(angle)) - uvec2(0, (29 * place) << 20);
-    precise double turns = fract(packDouble2x32(words) * double(digit));
-    return turns;
+// The fraction of a turn that an angle of at least 2^13 makes, in 64 bits with the low word first.
+// This is Payne and Hanek's method: the leading bits of 1 / (2 pi) only add whole turns, so the
+// angle's significand is multiplied by the 96 that follow them.
+uvec2 kw_turns(float angle) {
+    uint bits = floatBitsToUint(angle), significand = bits & 0x007fffffu | 0x00800000u;
+    uint start = (bits >> 23) - 118u, shift = start & 31u;
+    uvec4 words = start < 32u ? uvec4(0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u)
+        : start < 64u ? uvec4(0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u)
+        : start < 96u ? uvec4(0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u)
+        : start < 128u ? uvec4(0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u)
+        : uvec4(0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau);
+    uvec3 window = words.xyz << shift | words.yzw >> 1 >> 31u - shift;
+    uvec2 highs, lows;
+    umulExtended(window.yz, uvec2(significand), highs, lows);
+    uint low = lows.x + highs.y;
+    return uvec2(low, window.x * significand + highs.x + uint(low < highs.y));
+}
+
+// kw_reduce_angle for a large angle, in integers.
+float kw_reduce_large_angle(float angle, out uint quadrant) {
+    uvec2 turns = kw_turns(angle);
+    quadrant = turns.y + 0x20000000u >> 30;
+    // The rest in right angles, as a sign and a magnitude. No float is within 2^-30 of a whole
+    // number of them, so the high word is never 0.
+    uint negative = uint(int(turns.y << 2) >> 31);
+    uvec2 rest = uvec2(turns.x << 2, turns.y << 2 | turns.x >> 30) ^ negative;
+    int top = findMSB(rest.y);
+    // Its leading 32 bits, times pi / 2.
+    uint product, unused;
+    umulExtended(rest.y << 31 - top | rest.x >> top + 1, 0xc90fdaa2u, product, unused);
+    precise float reduced = float(product) * uintBitsToFloat(uint(top + 65) << 23 | negative << 31);
+    return floatBitsToUint(angle) < 0x7f800000u ? reduced : KW_NAN;
 }
 
 // What is left of a non-negative angle after the nearest number of right angles. That number is in
 // the low bits of `quadrant`.
 float kw_reduce_angle(float angle, out uint quadrant) {
-    if (angle > 12000.0) {
-        precise double turns = kw_turns(angle, 1, 85445659) + kw_turns(angle, 2, 240010261)
-            + kw_turns(angle, 3, 88048874) + kw_turns(angle, 4, 524801235)
-            + kw_turns(angle, 5, 249589169) + kw_turns(angle, 6, 156865476);
-        int nearest = int(4.0lf * turns + 0.5lf);
-        quadrant = uint(nearest);
-        precise float rest = float((4.0lf * turns - double(nearest)) * 1.5707963267948966lf);
-        return isinf(angle) ? KW_NAN : rest;
-    }
+    if (angle > 12000.0) return kw_reduce_large_angle(angle, quadrant);
     precise float rounded = fma(angle, 0.636619772, KW_ROUNDER);
     precise float count = rounded - KW_ROUNDER;
     quadrant = floatBitsToUint(rounded);
