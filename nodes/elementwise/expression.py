@@ -34,6 +34,7 @@ from kernelwire.kernel import (
 from kernelwire.kernel.elementwise import folded, single
 
 from . import twin
+from .overflow import watch_overflow
 
 KNOWN = {
     "index": "Unless wired, each element's flat position.",
@@ -122,7 +123,8 @@ def _call(text: str, op: str, operands: list[Any]) -> Operand:
     if op in _GROWING and [type(operand) for operand in operands] == [int, int]:
         return _exactly(op, *operands)
     # There are no bare complex numbers.
-    return apply(op, *operands) if op == "complex" else folded(op, operands)
+    result = apply(op, *operands) if op == "complex" else folded(op, operands)
+    return watch_overflow(op, operands, result) if isinstance(result, Term) else result
 
 
 def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buffer) -> Term:

@@ -7,6 +7,7 @@ from kernelwire.errors import NodeError
 from kernelwire.glsl.operations import OPERATIONS
 from kernelwire.kernel import Operand, Term, apply, node
 
+from .overflow import watch_overflow
 from .twin import computed
 
 if TYPE_CHECKING:
@@ -40,4 +41,4 @@ def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op 
         if operand is None:
             raise NodeError(f"{op} needs the input {port!r}.")
         operands.append(operand)
-    return apply(op, *operands)
+    return watch_overflow(op, operands, apply(op, *operands))

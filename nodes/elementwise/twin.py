@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import BOOL, FLOAT64, Array, Number, promote
+from kernelwire.dtypes import BOOL, FLOAT64, UINT64, Array, Number, promote
 from kernelwire.glsl.operations import OPERATIONS, operation_name
 
 
@@ -15,13 +15,25 @@ def computed(op: str, operands: list[Any]) -> Array:
     values = operands[len(tests) :]
     dtype = promote(*(v.dtype if isinstance(v, np.ndarray | np.generic) else v for v in values))
     if op in ("and", "or", "xor", "not") and dtype.kind in "fc":
-        dtype = BOOL
+        integers = all(np.asarray(value).dtype.kind in "iu" for value in values)
+        dtype = UINT64 if integers else BOOL
+    if op == "pow" and dtype == FLOAT64 and _is_whole_power(*values):
+        with np.errstate(all="ignore"):
+            return np.asarray(np.power(*values))
     dtype = operation.computes_in(op, dtype)
     # Arithmetic is rounded as NumPy rounds it, and functions are held against float64.
     wide = np.result_type(dtype, FLOAT64) if operation.single and dtype.kind in "fc" else dtype
     with np.errstate(all="ignore"):
         arrays = [np.asarray(value).astype(dtype).astype(wide) for value in values]
         return np.asarray(operation.twin(*tests, *arrays)).astype(operation.result(dtype))
+
+
+def _is_whole_power(base: Any, exponent: Any) -> bool:
+    if not isinstance(base, np.ndarray | np.generic) or base.dtype != FLOAT64:
+        return False
+    if isinstance(exponent, np.ndarray | np.generic):
+        return exponent.dtype.kind in "biu"
+    return abs(exponent) < 2**63 and float(exponent).is_integer()
 
 
 def folded(op: str, operands: list[Any]) -> Array | Number:

@@ -73,11 +73,22 @@ def apply(op: str, *operands: Operand) -> Term:
         dtype = INT64 if dtype.itemsize == 4 and all(_fits(v, INT64) for v in bare) else FLOAT64
     if op == "pow" and dtype.kind in "biu" and isinstance(values[1], int) and values[1] < 0:
         raise NodeError("an integer cannot be raised to a negative power. Cast it to float32.")
+    if op == "pow" and dtype == FLOAT64 and kinds[0] == "f" and _is_whole(exponent := values[1]):
+        count = exponent if isinstance(exponent, Term | Buffer) else int(exponent)
+        return formula("kw_whole_pow({0}, {1})", FLOAT64, values[0], count)
     if op in ("and", "or", "xor", "not") and dtype.kind in "fc":
-        dtype = BOOL
+        # A signed integer and a uint64 would meet in float64, which has no bits to work on.
+        dtype = UINT64 if sorted(kinds) == ["i", "u"] else BOOL
     dtype = operation.computes_in(op, dtype)
     converted = [*tests, *(term(value, dtype) for value in values)]
     return formula(operation.glsl(dtype), operation.result(dtype), *converted)
+
+
+def _is_whole(exponent: Operand) -> bool:
+    """Whether an exponent is known to be whole before anything runs."""
+    if isinstance(exponent, Term | Buffer):
+        return exponent.dtype.kind in "biu"
+    return abs(exponent) < 2**63 and exponent == int(exponent)
 
 
 def folded(op: str, operands: Sequence[Operand]) -> Operand:

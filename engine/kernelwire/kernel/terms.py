@@ -18,7 +18,7 @@ from .buffer import Buffer, Shaped, Storage
 
 Edge = Literal["reflect", "nearest", "mirror", "wrap", "constant"]
 
-_LOOPING = re.compile(r"kw_(integer_pow|complex_pow|mod|floor_divide)\(")
+_LOOPING = re.compile(r"kw_(integer_pow|whole_pow|complex_pow|mod|floor_divide)\(")
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ import kernelwire as kw
 from kernelwire.glsl.operations import OPERATIONS
 from tests.nodes.agreement import SETTINGS, SIZES, Picture, agrees, assert_same, run, sample
 
+pytestmark = pytest.mark.usefixtures("both_branches")
+
 MODES = ["reflect", "nearest", "mirror", "wrap", "constant"]
 LAPLACE = "u[-1, 0] + u[1, 0] + u[0, -1] + u[0, 1] - 4 * u"
 

@@ -8,6 +8,8 @@ from kernelwire.dtypes import GLSL_TYPES
 from kernelwire.glsl.operations import OPERATIONS
 from tests.nodes.agreement import add_inputs, agrees, assert_same, run, sample, twin
 
+pytestmark = pytest.mark.usefixtures("both_branches")
+
 # Denormal results are left out: a GPU may flush them to zero.
 FLOATS = [0, 0.1, 0.5, 1, 1.5, 2, 2.5, 3, 7, 49, 88.5, 89, 127.5, 1e4, 1e-15, 1e20, np.inf]
 INTEGERS = [0, 1, 2, 3, 7, 31, 32, 33, 63, 64, 65]

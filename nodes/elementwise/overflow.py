@@ -1,0 +1,86 @@
+"""The warning for float64 values that a function loses because it computes in float32.
+
+For each such function a test says where float32 is out of range and float64 is not, so `log(0)`
+and `exp(1000)` pass in silence: they are infinite in either. Other types cost no launch.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from math import inf, log
+
+import numpy as np
+
+from kernelwire.dtypes import FLOAT64, Array
+from kernelwire.glsl.operations import operation_name
+from kernelwire.kernel import (
+    Buffer,
+    Fused,
+    Kernel,
+    Operand,
+    Status,
+    Term,
+    apply,
+    cover,
+    evaluate,
+    term,
+)
+
+OVERFLOW = Kernel("overflow.comp")
+SINGLE = np.finfo(np.float32)
+LOG_2 = log(2)
+
+
+def _between(low: float, x: Term, high: float) -> Term:
+    return apply("and", apply("greater_equal", x, low), apply("less", x, high))
+
+
+def _either(*tests: Term) -> Term:
+    return reduce(partial(apply, "or"), tests)
+
+
+def _too_large(*operands: Term) -> Term:
+    return _either(*(_between(2.0**128, apply("abs", x), inf) for x in operands))
+
+
+def _out_of_range(x: Term) -> Term:
+    """For a positive number whose magnitude matters, however small."""
+    return _either(_between(2.0**128, x, inf), _between(2.0**-1022, x, 2.0**-126))
+
+
+def _large_power(exponent_of_two: Term) -> Term:
+    return _between(128, exponent_of_two, 1024)
+
+
+def _power(x: Term, y: Term) -> Term:
+    base = apply("abs", x)
+    return _either(_out_of_range(base), _large_power(y * apply("log2", base)))
+
+
+_LOST: dict[str, Callable[..., Term]] = {
+    "pow": _power,
+    "exp2": _large_power,
+    "exp": lambda x: _large_power(x * (1 / LOG_2)),
+    **dict.fromkeys(["sinh", "cosh"], lambda x: _large_power(apply("abs", x) * (1 / LOG_2) - 1)),
+    **dict.fromkeys(["log", "log2", "log10", "inverse_sqrt"], _out_of_range),
+    **dict.fromkeys(["sin", "cos", "tan", "atan2", "smoothstep", "complex"], _too_large),
+}
+
+
+def watch_overflow(op: str, operands: Sequence[Operand], result: Term) -> Term:
+    """Give `result` back, having recorded the check if the operation narrowed float64."""
+    op = operation_name(op, len(operands))
+    types = {operand.dtype for operand in operands if isinstance(operand, Term | Buffer)}
+    narrowed = FLOAT64 in types and result.dtype != FLOAT64
+    if op in _LOST and narrowed and all(dtype.kind != "c" for dtype in types):
+        marked = evaluate(_LOST[op](*(term(operand, FLOAT64) for operand in operands)))
+        OVERFLOW(cover(marked.size), marked=Fused(marked), found=Status(1, partial(_judge, op)))
+    return result
+
+
+def _judge(op: str, found: Array) -> str | None:
+    if not found[0]:
+        return None
+    return (
+        f"{op} computes in float32, and some of these float64 values overflow its range of "
+        f"{SINGLE.tiny:.0e} to {SINGLE.max:.0e}. Scale them first, or cast them to float32."
+    )
