@@ -1,17 +1,20 @@
 // The group counts of an indirect dispatch. Counts past the device's limit would be undefined, so
 // they launch nothing and are reported.
-void main() {
+uint groups_asked(int axis) {
 {% if threads %}
-    int64_t count = max(load_asked(0), int64_t(0));
-    i64vec3 counts = i64vec3((count + per_group - 1) / per_group, 1, 1);
+    int64_t count = axis > 0 ? 1l : (kw_max(load_asked(0), 0l) + per_group - 1) / per_group;
 {% else %}
-    i64vec3 counts = max(i64vec3(load_asked(0), load_asked(1), load_asked(2)), i64vec3(0));
+    int64_t count = kw_max(load_asked(axis), 0l);
 {% endif %}
-    bool fits = all(lessThanEqual(counts, i64vec3(most)));
+    return uint(kw_min(count, 0xffffffffl));
+}
+
+void main() {
+    uvec3 counts = uvec3(groups_asked(0), groups_asked(1), groups_asked(2));
+    bool fits = all(lessThanEqual(counts, uvec3(most)));
     for (int axis = 0; axis < 3; axis++) {
-        uint groups_asked = uint(min(counts[axis], int64_t(0xffffffffu)));
-        groups[axis] = fits ? groups_asked : 0u;
+        groups[axis] = fits ? counts[axis] : 0u;
         status[axis] = groups[axis];
-        if (!fits) status[3 + axis] = groups_asked;
+        if (!fits) status[3 + axis] = counts[axis];
     }
 }

@@ -30,6 +30,7 @@ _WORD = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _EXTENSION = re.compile(r"^[ \t]*#extension[^\n]*\n", re.MULTILINE)
 _INT64 = {"int64_t", "uint64_t", "kw_to_int64", "kw_to_uint64"}
+_64_BITS = {*_INT64, "double", "packDouble2x32"}
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
             f"a group would need {shared:,} bytes of shared memory, and this device has "
             f"{limits.shared_bytes:,}. Try a smaller local size or per_thread."
         )
+    if limits.emulate_64_bits and not words.isdisjoint(_64_BITS):
+        from ..glsl.emulation import emulated
+
+        text = emulated(text)
     blocks = {0: kernel.uniforms.packed()}
     return Shader(text, tuple(kernel.bindings), blocks, split_block=0, shared_bytes=shared)
 
@@ -206,7 +211,7 @@ class _Declarations:
     def _store(self, name: str, store: Store, wide: bool) -> Function:
         given: dict[Storage, list[str]] = {}
         parameters = "int i"
-        if store.value:
+        if store.value is not None:
             parameters += f", {(GLSL_QUADS if wide else GLSL_TYPES)[store.value.dtype]} value"
             given[store.value.storage] = [f"value.{lane}" for lane in LANES] if wide else ["value"]
         body = self._body(store.size, given)

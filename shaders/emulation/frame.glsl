@@ -1,0 +1,9 @@
+{# What stands before a shader that glsl/emulation.py has rewritten. #}
+#version {{ version }}
+{% for extension in extensions %}
+#extension {{ extension }} : require
+{% endfor %}
+
+{% include "emulation/types.glsl" %}
+
+{{ body }}
