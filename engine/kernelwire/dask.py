@@ -12,10 +12,12 @@ import numpy as np
 from .api import companion, tiling
 from .api.graph import Graph, load
 from .api.needed import check_names, needed
-from .dtypes import Array, describe
-from .errors import GraphError
+from .dtypes import Array, describe, has_mask, unmasked
+from .errors import GraphError, warn_caller
 from .files import Loaded
-from .graph import Document, overridden
+from .graph import Document, Node, overridden
+from .intake import Request, has_channels, levels_of, needs_levels, pick, receive
+from .kernel import Buffer
 
 try:
     import dask
@@ -46,8 +48,9 @@ def map_graph(
     whole = overridden((graph if isinstance(graph, Graph) else load(graph)).document, params or {})
     check_names(whole, inputs, outputs or ())
     document = needed(whole, [*(outputs or whole.of_type("output")), *inputs])
-    arrays = {name: da.asarray(array) for name, array in inputs.items()}
-    marks = {name: _has_channels(document, name, array) for name, array in arrays.items()}
+    arrays, marks = {}, {}
+    for name, value in inputs.items():
+        arrays[name], marks[name] = _settled(name, document.nodes[name], value)
     cut = _cut_axes(arrays, marks)
     trial = {name: Loaded(_trial(array, cut), marks[name]) for name, array in arrays.items()}
     # As a task, since on a cluster only the workers need a GPU.
@@ -86,12 +89,37 @@ def map_graph(
     return dict(sorted(mapped.items()))
 
 
-def _has_channels(document: Document, name: str, array: Any) -> bool:
-    """Decided on the whole array, since a thin tile of a volume looks like a colour picture."""
-    node = document.nodes[name]
-    if node.type == "image":
-        return bool(array.ndim > 2 and array.shape[-1] <= 4)
-    return bool(node.params.get("channels"))
+def _settled(name: str, node: Node, value: Any) -> tuple[Any, bool]:
+    """A Dask array, and whether it has channels.
+
+    What the door decides from all of an array is decided here, so that the tiles agree: a thin tile
+    of a volume looks like a colour picture, and a dark one like a picture of fewer bits.
+    """
+    request = Request.of(node.type, node.params)
+    marked = node.params.get("channels") if node.type == "input" else None
+    if not hasattr(value, "dtype") or isinstance(value, Buffer):
+        whole = receive(value, request._replace(exact=True))
+        for message in whole.warnings:
+            warn_caller(f"{name}: {message}")
+        return da.from_array(whole.array), whole.channels if marked is None else bool(marked)
+    array = da.from_array(value) if isinstance(value, np.ndarray) else da.asarray(value)
+    if array.dtype.names and node.params.get("column"):
+        array = array.map_blocks(pick, node.params["column"], warn_caller)
+    is_masked = has_mask(array._meta) and not array.dtype.names
+    gaps = is_masked and bool(da.ma.getmaskarray(array).any().compute())
+    if request.picture and array.dtype.kind in "iu" and array.size:
+        ends = dask.compute(array.min(), array.max()) if needs_levels(array.dtype) else ()
+        levels = levels_of(array.dtype, *ends)
+        if levels.warning:
+            warn_caller(f"{name}: {levels.warning}")
+        array = array.map_blocks(levels.apply, gaps)
+    if gaps:
+        unmasked(np.ma.masked_all(1), request.dtype, lambda text: warn_caller(f"{name}: {text}"))
+    if is_masked:
+        dtype = np.result_type(array.dtype, np.float32) if gaps else array.dtype
+        meta = np.empty((0,) * array.ndim, dtype)
+        array = array.astype(dtype).map_blocks(unmasked, meta=meta)
+    return array, has_channels(array.shape) if request.picture else bool(marked)
 
 
 def _cut_axes(arrays: Mapping[str, Any], marks: Mapping[str, bool]) -> dict[int, int]:
@@ -118,7 +146,10 @@ def _trial(array: Any, cut: Mapping[int, int]) -> Array:
 
 def _run(key: str, document: Document, marks: Mapping[str, bool], *blocks: Array) -> Any:
     tiles = {name: Loaded(block, marks[name]) for name, block in zip(marks, blocks, strict=True)}
-    return companion.call(tiling.run_tile, key, document, tiles)
+    outputs, messages = companion.call(tiling.run_tile, key, document, tiles)
+    for message in messages:
+        warn_caller(f"in a tile, {message}")
+    return outputs
 
 
 def _output(name: str, results: Mapping[str, Array]) -> Array:

@@ -1,6 +1,7 @@
 """The element types of buffers, and how NumPy arrays and JSON values become them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -12,6 +13,7 @@ Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Number: TypeAlias = bool | int | float
 Shape: TypeAlias = tuple[int, ...]
+Warn: TypeAlias = Callable[[str], None]
 
 DTypeName = Literal["float32", "int32", "uint32", "bool", "float64", "int64", "uint64", "complex64"]
 
@@ -38,6 +40,9 @@ GLSL_TYPES = {
 GLSL_QUADS = {BOOL: "uvec4", INT32: "ivec4", UINT32: "uvec4", FLOAT32: "vec4"}
 
 SMALL = ("uint8", "int8", "uint16", "int16", "float16")
+
+# Narrowing is warned of when its rounding is more than this share of the spread of the values.
+BLUR = 1e-3
 
 _SPELLED = {"nan": np.nan, "inf": np.inf, "-inf": -np.inf}
 
@@ -83,44 +88,133 @@ def admitted(dtype: DType, narrow: bool = True) -> DType:
         return FLOAT32 if narrow or dtype.itemsize <= 4 else FLOAT64
     if dtype.kind in "bc":
         return BOOL if dtype.kind == "b" else COMPLEX64
-    raise GraphError(f"an array of {dtype.name} does not hold numbers.")
+    held = {"S": "text", "U": "text", "T": "text", "O": "Python objects"}.get(
+        dtype.kind, dtype.name
+    )
+    raise GraphError(f"an array of {held} does not hold numbers. Convert it with `astype`.")
 
 
-def admit(
-    value: object, dtype: DType | None = None, warn: Callable[[str], None] | None = None
-) -> Array:
-    """`value` as an array of a buffer type, in native byte order and C order."""
-    if isinstance(value, list | tuple | int | float | dict) and not isinstance(value, np.generic):
-        return from_json(value, dtype)
-    array = np.asarray(value)
+def admit(value: object, dtype: DType | None = None, warn: Warn | None = None) -> Array:
+    """`value` as an array of a buffer type, in native byte order and C order.
+
+    `warn` is told of values that the type does not keep.
+    """
+    if not isinstance(value, np.ndarray | np.generic):
+        if isinstance(value, list | tuple) and dtype is None:
+            value = from_list(value, warn)
+        elif isinstance(value, list | tuple | int | float | dict):
+            return from_json(value, dtype)
+    array = unmasked(as_array(value), dtype, warn)
     natural = admitted(array.dtype)
+    if dtype is not None and dtype.kind != "c" and array.dtype.kind == "c":
+        raise GraphError(f"complex numbers cannot become {dtype.name}.")
     with np.errstate(all="ignore"):
-        if dtype is not None and dtype.kind != "c" and array.dtype.kind == "c":
-            raise GraphError(f"complex numbers cannot become {dtype.name}.")
+        if dtype is not None and dtype.kind in "iu" and not np.can_cast(array.dtype, dtype):
+            return _as_integers(array, dtype, warn)
         result = np.asarray(array, dtype or natural, order="C")
-        if (
-            warn
-            and dtype is None
-            and array.dtype.kind in "fc"
-            and array.itemsize > natural.itemsize
-        ):
-            _warn_of_narrowing(array, result, warn)
+        if warn and array.size and array.dtype.kind in "fc" and result.dtype.kind in "fc":
+            loss = _narrowing_loss(array, result, asked=dtype is not None)
+            if loss is not None:
+                warn(f"narrowing to {result.dtype.name} {loss}")
     return result
 
 
-def _warn_of_narrowing(wide: Array, narrow: Array, warn: Callable[[str], None]) -> None:
-    parts = [(wide.real, narrow.real)] + [(wide.imag, narrow.imag)] * (wide.dtype.kind == "c")
-    for before, after in parts:
-        # Smaller values neither overflow nor lose whole numbers.
-        large = np.abs(after) >= 2**24
-        before, after = before[large], after[large]
-        changed = (before != after) & (before == np.trunc(before))
+def as_array(value: object) -> Array:
+    """What NumPy makes of an object, with its mask if it has one."""
+    try:
+        array = np.asanyarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise GraphError(f"NumPy makes no array of this {type(value).__name__}: {error}") from None
+    if array.dtype.kind in "OSU" and not isinstance(value, np.ndarray) and not array.ndim:
+        raise GraphError(f"{type(value).__name__} is not an array, a list or a number.")
+    return array
+
+
+def has_mask(array: Array) -> bool:
+    # A plain array is known without importing np.ma.
+    return type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray)
+
+
+def unmasked(array: Array, dtype: DType | None = None, warn: Warn | None = None) -> Array:
+    """A plain array, with NaN for what is masked. Integers with such gaps become floats.
+
+    `dtype` is the type that it is bound for, which must then have a NaN.
+    """
+    if not has_mask(array):
+        return np.asarray(array)
+    if array.dtype.names:
+        fields = {name: unmasked(array[name], None, warn) for name in array.dtype.names}
+        return table_of(fields, array.shape)
+    gaps = np.ma.getmask(array)
+    if array.dtype.kind not in "biufc" or not gaps.any():
+        return np.asarray(array)
+    if dtype is not None and dtype.kind not in "fc":
+        raise GraphError(
+            f"{np.count_nonzero(gaps):,} of its values are masked or missing, and {dtype.name} "
+            "has no NaN for them. Fill them first."
+        )
+    if warn:
+        warn("its masked values became NaN. To choose another value, use `filled`.")
+    return np.where(gaps, np.nan, np.asarray(array, np.result_type(array.dtype, FLOAT32)))
+
+
+def table_of(columns: Mapping[str, Array], shape: Shape) -> Array:
+    """A structured array. A column's axes beyond `shape` are those of its field."""
+    layout = [(name, values.dtype, values.shape[len(shape) :]) for name, values in columns.items()]
+    table = np.empty(shape, layout)
+    for name, values in columns.items():
+        table[name] = values
+    return table
+
+
+def _as_integers(array: Array, dtype: DType, warn: Warn | None) -> Array:
+    """As the `cast` node has it: floats saturate and NaN gives 0, while integers wrap around."""
+    result, ends = np.asarray(array, dtype, order="C"), np.iinfo(dtype)
+    if array.dtype.kind == "f":
+        # Unlike the greatest integer, the one after it is exact as a float.
+        whole = np.trunc(array, dtype=np.result_type(array.dtype, FLOAT64))
+        low, high, gaps = whole < ends.min, whole >= float(ends.max + 1), np.isnan(whole)
+        result[low], result[high], result[gaps] = ends.min, ends.max, 0
+        lost = low | high | gaps
+    else:
+        lost = (array < ends.min) | (array > ends.max)
+    if warn and lost.any():
+        warn(
+            f"{dtype.name} does not hold {np.count_nonzero(lost):,} of its {array.size:,} values: "
+            f"{array[lost][0]} became {result[lost][0]}."
+        )
+    return result
+
+
+def _narrowing_loss(wide: Array, narrow: Array, asked: bool) -> str | None:
+    """What narrowing did that matters. If it was `asked` for, only an overflow does."""
+    if wide.itemsize // (1 + (wide.dtype.kind == "c")) <= narrow.real.itemsize:
+        return None
+    parts = [(wide, narrow)]
+    if narrow.dtype.kind == "c":
+        parts = [(wide.real, narrow.real), (wide.imag, narrow.imag)]
+    # The extremes, which are quick to find, clear nearly all data.
+    ends = [(np.fmin.reduce(part, None), np.fmax.reduce(part, None)) for _, part in parts]
+    largest = np.abs(ends).max()
+    if largest < 2**24 and np.spacing(largest) < BLUR * max(high - low for low, high in ends):
+        return None
+    finite = [
+        (before[kept], after[kept]) for before, after in parts for kept in [np.isfinite(before)]
+    ]
+    finite = [(before, after) for before, after in finite if before.size]
+    advice = " Set dtype to float64 to keep the values." if narrow.dtype == FLOAT32 else ""
+    for before, after in finite:
+        changed = np.isinf(after)
+        if not asked:
+            # Beyond 2**53 every float64 is whole, and counts nothing.
+            changed |= (before != after) & (before == np.trunc(before)) & (abs(before) <= 2**53)
         if changed.any():
-            warn(
-                f"narrowing to {narrow.dtype.name} changes {before[changed][0]:.17g} to "
-                f"{after[changed][0]:.17g}. Set dtype to float64 to keep it."
-            )
-            return
+            return f"changes {before[changed][0]:.17g} to {after[changed][0]:.17g}.{advice}"
+    spread = max((np.ptp(before) for before, _ in finite), default=0)
+    rounding = max((abs(before - after).max() for before, after in finite), default=0)
+    if asked or not spread or rounding <= BLUR * spread:
+        return None
+    return f"moves values by up to {rounding:.3g}, and they span only {spread:.3g}.{advice}"
 
 
 def from_json(value: object, dtype: DType | None = None) -> Array:
@@ -133,15 +227,23 @@ def from_json(value: object, dtype: DType | None = None) -> Array:
             return small.astype(dtype or admitted(small.dtype))
         own = named(value["dtype"]) if value.get("dtype") else None
         return from_json(value["value"], dtype or own)
-    try:
+    with _as_numbers(dtype):
         numbers = _numbers(value)
-        array = np.array(numbers)
-        if array.dtype.kind not in "biufc":
-            raise OverflowError
-        if dtype is None:
-            dtype = _smallest(array)
+        array = _natural(numbers)
         with np.errstate(over="ignore"):
-            return np.array(numbers, dtype)
+            return np.array(numbers, admitted(array.dtype) if dtype is None else dtype)
+
+
+def from_list(items: Sequence[object], warn: Warn | None = None) -> Array:
+    """A nested list of numbers or arrays in their own type, except that int32 is preferred."""
+    with _as_numbers(None):
+        return _natural(_numbers(items, warn))
+
+
+@contextmanager
+def _as_numbers(dtype: DType | None) -> Iterator[None]:
+    try:
+        yield
     except OverflowError:
         raise GraphError(f"a number does not fit in {dtype or 'any integer type'}.") from None
     except (ValueError, TypeError, RecursionError):
@@ -150,26 +252,34 @@ def from_json(value: object, dtype: DType | None = None) -> Array:
         ) from None
 
 
-def _numbers(value: object) -> Any:
+def _numbers(value: object, warn: Warn | None = None) -> Any:
     if isinstance(value, list | tuple):
-        return [item if type(item) in (int, float) else _numbers(item) for item in value]
+        return [item if type(item) in (int, float) else _numbers(item, warn) for item in value]
     if isinstance(value, str) and value.strip().lower() in _SPELLED:
         return _SPELLED[value.strip().lower()]
-    if isinstance(value, int | float | complex | np.generic | np.ndarray):
+    if isinstance(value, int | float | complex | np.generic):
         return value
+    if hasattr(value, "__array__"):
+        return unmasked(as_array(value), None, warn)
     raise GraphError(f'{value!r} is not a number. NaN and infinities are "nan", "inf" and "-inf".')
 
 
-def _smallest(array: Array) -> DType:
-    if array.dtype.kind == "i" and ((array >= -(2**31)) & (array < 2**31)).all():
-        return INT32
-    return admitted(array.dtype)
+def _natural(numbers: Any) -> Array:
+    array = np.array(numbers)
+    if array.dtype.kind == "O":
+        raise OverflowError
+    if array.dtype.kind not in "biufc":
+        raise TypeError
+    if array.dtype == INT64 and ((array >= -(2**31)) & (array < 2**31)).all():
+        return array.astype(INT32)
+    return array
 
 
 def to_json(value: object) -> Any:
     """`value` with arrays, tuples, NaN and infinities spelled as graph files spell them."""
     if isinstance(value, np.ndarray):
-        return {"value": to_json(value.tolist()), "dtype": admitted(value.dtype, False).name}
+        plain = unmasked(value)
+        return {"value": to_json(plain.tolist()), "dtype": admitted(plain.dtype, False).name}
     if isinstance(value, np.generic):
         return to_json(value.item())
     if isinstance(value, list | tuple):

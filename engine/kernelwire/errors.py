@@ -1,5 +1,7 @@
 """Every failure that Kernelwire reports, and the exit status that goes with it."""
 
+import sys
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -46,6 +48,14 @@ class DeviceError(KernelwireError):
     """There is no usable GPU."""
 
     exit_status = 2
+
+
+def warn_caller(message: str) -> None:
+    """Raise a RuntimeWarning at the nearest line outside Kernelwire."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("kernelwire."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

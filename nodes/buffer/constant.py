@@ -4,21 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import Array, DTypeName, admit, describe, named
+from kernelwire.dtypes import Array, DTypeName, Warn, admit, describe, named
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Term, broadcast, common_shape, constant, node, term
+from kernelwire.kernel import Buffer, Term, broadcast, common_shape, constant, node, term, warn
 
 from .shapes import Sizes
 
 
-def _written(value: Any, dtype: DTypeName | None) -> Array:
+def _written(value: Any, dtype: DTypeName | None, lost: Warn | None = None) -> Array:
     # "nan" on its own is a number too.
-    return admit({"value": value} if isinstance(value, str) else value, dtype and named(dtype))
+    numbers = {"value": value} if isinstance(value, str) else value
+    return admit(numbers, dtype and named(dtype), lost)
 
 
 @node(
     "constant",
-    reference=_written,
+    reference=lambda value, dtype: _written(value, dtype),
     examples=[{"value": [[1, 2], [3, 4]]}, {"value": [0.1, "nan"], "dtype": "float64"}],
 )
 def constant_(value: Any = 0.0, dtype: DTypeName | None = None) -> Buffer:
@@ -28,7 +29,7 @@ def constant_(value: Any = 0.0, dtype: DTypeName | None = None) -> Buffer:
         value: The numbers. NaN and infinities are "nan", "inf" and "-inf".
         dtype: Their type. By default it is float32, bool or int32, or int64 if need be.
     """
-    return constant(_written(value, dtype))
+    return constant(_written(value, dtype, warn))
 
 
 @node(
@@ -47,7 +48,7 @@ def fill(
         value: A number, or a list or an array that broadcasts to the shape.
         dtype: The type. By default it is the value's: 0.0 gives float32 and 0 gives int32.
     """
-    given = value if isinstance(value, Buffer) else constant(_written(value, dtype))
+    given = value if isinstance(value, Buffer) else constant(_written(value, dtype, warn))
     if common_shape(given.shape, shape) != shape:
         raise NodeError(f"value is {given.describe()}, which is more than {describe(shape)}.")
     return broadcast(term(given, dtype and named(dtype)), shape)

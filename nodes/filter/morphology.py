@@ -86,7 +86,7 @@ def morphology(
 
 def _extreme(x: Term, window: Window, op: str) -> Term:
     axes = window.axes
-    if tiled := by_strips(x, window.only(*axes[-2:]), op):
+    if (tiled := by_strips(x, window.only(*axes[-2:]), op)) is not None:
         x, axes = term(tiled), axes[:-2]
     for axis in axes:
         for part in _parts(window.only(axis), axis, reach=iterations(x) // 2 - 1):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from kernelwire.dtypes import to_json
+from kernelwire.dtypes import FLOAT64, to_json
 from kernelwire.errors import GraphError, suggest
 from kernelwire.glsl.user import interface
 from kernelwire.glsl.user.source import ShaderError
@@ -57,7 +57,7 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
 
 
 def _port(port: interface.Port, optional: bool = False) -> Port:
-    plain = Port(port.name, str(port.type), optional, bare=True)
+    plain = Port(port.name, str(port.type), optional, bare=True, double=port.type.dtype == FLOAT64)
     if port.is_queue:
         return replace(plain, help="A queue.", kind="queue")
     if port.resource.texels:

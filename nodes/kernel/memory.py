@@ -70,8 +70,9 @@ class Block:
             if len(self._places) == 1 and place.is_tight(moves, stride):
                 return given.view(form.shape, UINT32)
             label, count = f"{name} ({place.port.type})", place.elements.count
-            block = repack(label, given, block or zeros(form), moves, count, (stride, place.stride))
-        return block or zeros(form)
+            start = zeros(form) if block is None else block
+            block = repack(label, given, start, moves, count, (stride, place.stride))
+        return zeros(form) if block is None else block
 
     def unpacked(self, block: Buffer) -> dict[str, Buffer]:
         values = {}

@@ -16,6 +16,7 @@ from kernelwire.kernel import (
     reshaped,
     strided,
     strides,
+    warn,
 )
 
 Space: TypeAlias = Literal["rgb", "hsv", "lab", "linear"]
@@ -24,9 +25,17 @@ Target: TypeAlias = Literal["gray", "rgb", "rgba", "hsv", "lab", "linear"]
 LUMINANCE = 0.2125, 0.7154, 0.0721
 
 
+def _needs_range(to: Target, source: Space) -> bool:
+    """Whether the conversion is right only for values from 0 to 1."""
+    return source != "lab" and not (source == "rgb" and to in ("gray", "rgb"))
+
+
 def reference(x: Array, to: Target, source: Space) -> Array:
     from skimage import color as convert
 
+    if x.dtype.kind in "iu" and x.itemsize < 4 and _needs_range(to, source):
+        ends = np.iinfo(x.dtype)
+        x = (x.astype(np.float64) - ends.min) / (ends.max - ends.min)
     if x.ndim < 3:
         if to == "gray":
             return x.astype(np.float32)
@@ -45,9 +54,20 @@ def reference(x: Array, to: Target, source: Space) -> Array:
     return (rgb if to in ("gray", "rgb") else np.concatenate([rgb, alpha], -1)).astype(np.float32)
 
 
-def _planes(x: Buffer) -> list[Term]:
-    """Each channel, with a last axis of 1."""
-    values = as_float32(x)
+def _levels(x: Buffer) -> Term:
+    """Integer samples from 0 to 1, if it is known what type they came in."""
+    if isinstance(x.tag, np.dtype):
+        ends = np.iinfo(x.tag)
+        return (as_float32(x) - float(ends.min)) / float(ends.max - ends.min)
+    warn(
+        f"x holds {x.dtype.name} values, and colours run from 0 to 1. Read the picture with an "
+        "`image` node, or divide it by its white."
+    )
+    return as_float32(x)
+
+
+def _planes(x: Buffer, values: Term) -> list[Term]:
+    """Each channel of x's values, with a last axis of 1."""
     # An array that was passed in as numbers has no mark.
     if not (x.channels or (x.ndim >= 3 and x.shape[-1] in (3, 4))):
         return [reshaped(values, (*x.shape, 1))]
@@ -62,13 +82,15 @@ def color(x: Buffer, to: Target = "gray", source: Space = "rgb") -> Term:
     """Convert a picture's colours, as `skimage.color`.
 
     Args:
-        x: A gray or three-channel picture, with or without alpha. RGB runs from 0 to 1.
+        x: A gray or three-channel picture, with or without alpha. RGB runs from 0 to 1. An 8- or
+            16-bit input is scaled to that, except from rgb to gray or rgb, which keep its units.
         to: gray is 0.2125 R + 0.7154 G + 0.0721 B, with no channel axis. hsv runs from 0 to 1,
             lab is CIE L*a*b* under D65, and linear is RGB without sRGB's gamma. gray and rgb
             drop alpha, and the others keep it.
         source: What the channels of `x` are.
     """
-    planes = _planes(x)
+    is_raw = x.dtype.kind in "iu" and _needs_range(to, source)
+    planes = _planes(x, _levels(x) if is_raw else as_float32(x))
     alpha = planes.pop() if len(planes) in (2, 4) else None
     *space, _ = planes[0].shape
     if len(planes) == 1:

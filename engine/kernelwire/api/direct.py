@@ -1,12 +1,12 @@
 """Using the GPU without writing a graph: one node, or one buffer."""
 
-import warnings
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ..dtypes import named
-from ..errors import GraphError, suggest
+from ..errors import GraphError, suggest, warn_caller
 from ..gpu.device import device
+from ..intake import Request, is_literal, receive
 from ..kernel.buffer import Buffer
 from ..kernel.dispatch import Dispatch
 from ..kernel.node import node_type
@@ -19,10 +19,22 @@ from .graph import Graph
 
 
 def upload(array: object, dtype: object = None, channels: bool = False) -> Buffer:
-    """Put an array on the GPU, for many runs. `channels` marks its last axis as a picture's."""
-    given = uploaded(array, device(), None if dtype is None else named(dtype), channels)
-    if given.warnings:
-        warnings.warn(given.warnings[0], RuntimeWarning, stacklevel=2)
+    """Put on the GPU, for many runs, anything that an `input` node takes.
+
+    `channels` marks its last axis as a picture's.
+    """
+    request = Request(None if dtype is None else named(dtype), plain=dtype is not None)
+    buffer = on_gpu(array, request)
+    return buffer.view(channels=True).tagged(buffer.tag) if channels else buffer
+
+
+def on_gpu(value: object, request: Request) -> Buffer:
+    """With no result to hold them, warnings are Python's, at the line that called Kernelwire."""
+    if isinstance(value, Buffer) and (request.dtype is None or request.dtype == value.dtype):
+        return value
+    given = uploaded(receive(value, request), device())
+    for message in given.warnings:
+        warn_caller(message)
     return given.buffer
 
 
@@ -42,13 +54,13 @@ def run_node(
 ) -> Result:
     """Run one node, with the options of `Session.run`. The result holds its outputs by port.
 
-    Inputs are arrays, buffers, lists or numbers. `ports` limits the outputs that are computed. The
-    node's report is under the name of its type.
+    Inputs are numbers, or what an `input` node takes. `ports` limits the outputs that are computed.
+    The node's report is under the name of its type.
     """
     graph, id = Graph(), node_type(type).name.rpartition(".")[2]
     inputs = {} if inputs is None else by_name(inputs, "inputs")
     # Literals stay in the graph, where bare numbers adapt to the other operands.
-    arrays = {port: value for port, value in inputs.items() if hasattr(value, "__array__")}
+    arrays = {port: value for port, value in inputs.items() if not is_literal(value)}
     wires = {port: graph.add("input", id=f"{id} {number}") for number, port in enumerate(arrays)}
     graph.add(type, {**inputs, **wires}, params, id=id, dispatch=dispatch)
     session = _OneNode(graph, id, ports)

@@ -14,6 +14,7 @@ from ..glsl.user.interface import Port, Uniform
 from ..glsl.user.values import converted
 from ..gpu.device import device
 from ..gpu.reflection import reflect
+from ..intake import Request
 from ..kernel.buffer import Buffer
 from ..kernel.dispatch import Dispatch, Geometry, as_written, triple
 from ..kernel.limits import Triple
@@ -24,7 +25,7 @@ from ..kernel.trace import Frame, Trace
 from ..runtime.bodies import resolve_deeply
 from ..runtime.call import call
 from ..runtime.session import Session
-from .direct import upload
+from .direct import on_gpu
 from .event import Event
 from .graph import Graph
 
@@ -137,11 +138,14 @@ class Launcher:
             else:
                 self._outputs.pop(name, None)
         elif not part.is_input:
-            is_array = isinstance(value, np.ndarray | Buffer)
+            is_array = hasattr(value, "shape") and not isinstance(value, np.generic)
             self._outputs[name] = {"shape": value.shape if is_array else _python(value)}
         else:
-            dtype = "float64" if part.type.dtype == np.float64 else None
-            self._inputs[name] = value if isinstance(value, Buffer) else upload(value, dtype)
+            request = Request(exact=part.type.dtype == np.float64, plain=not part.type.members)
+            try:
+                self._inputs[name] = on_gpu(value, request)
+            except KernelwireError as error:
+                raise type(error)(f"{name}: {error.reason}", _ID) from None
             if was_wired:
                 # The plan takes any buffer of the same form, and is made again for another.
                 return

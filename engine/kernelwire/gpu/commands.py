@@ -49,7 +49,8 @@ def dispatches(
 ) -> list[tuple[dict[int, bytes], Triple]]:
     """The uniform blocks and the groups of each dispatch that a launch takes on this device."""
     largest = most_groups(geometry, limits)
-    parts = [((0, 0, 0), (0, 0, 0))] if geometry.indirect else split(geometry.groups, largest)
+    is_direct = geometry.indirect is None
+    parts = split(geometry.groups, largest) if is_direct else [((0, 0, 0), (0, 0, 0))]
     block = shader.split_block
     if block is None:
         if len(parts) > 1:
@@ -91,7 +92,8 @@ class Prepared:
         if self._program is None:
             return
         device, program, groups = self._device, self._program.shader, self._geometry.indirect
-        if groups or self._texels or any(one.kind != "storage" for one in self.shader.bindings):
+        special = self._texels or any(one.kind != "storage" for one in self.shader.bindings)
+        if special or groups is not None:
             # The plan's barriers order storage blocks only.
             commands.add(device.context.memory_barrier, raw.ALL_BARRIER_BITS)
         afterwards = self._bind(commands, memory)
@@ -101,7 +103,7 @@ class Prepared:
         for blocks, counts in self._dispatches:
             for index, offset, size in blocks:
                 commands.bind("uniform", index, uniforms, offset, size)
-            if groups:
+            if groups is not None:
                 source = memory[groups.storage]
                 commands.add(program.mglo.run_indirect, source.arena.buffer.mglo, source.offset)
             else:

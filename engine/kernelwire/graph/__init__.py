@@ -1,6 +1,7 @@
 """The graph document: its file format, its validation and its order."""
 
 from .document import VERSION, Document, Node, Note, Wire
+from .doubles import keep_doubles
 from .file import dumps, from_dict, load, loads, save, to_dict
 from .overrides import overridden
 from .resolve import Bound, Resolved, affected, ports_of, resolve
@@ -16,6 +17,7 @@ __all__ = [
     "affected",
     "dumps",
     "from_dict",
+    "keep_doubles",
     "load",
     "loads",
     "overridden",

@@ -21,6 +21,8 @@ from ..kernel.terms import Operand
 from .document import Document, Node, Socket, Wire
 
 AUTO = Dispatch()
+# The types of node that hold a graph.
+NESTING = ("subgraph", "repeat")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Bound:
     """A valid node. `literals` are its unwired inputs, and each wire names its port.
 
     A parameter with a wire in it is as written; the others are validated or their defaults.
+    `warnings` are about what stands at a socket. An `exact` input node keeps float64.
     """
 
     id: str
@@ -38,6 +41,8 @@ class Bound:
     params: dict[str, Any]
     wires: dict[Socket, Wire]
     dispatch: Dispatch
+    warnings: dict[Socket, str] = field(default_factory=dict)
+    exact: bool = False
 
     @cached_property
     def spelling(self) -> str:
@@ -45,7 +50,8 @@ class Bound:
         node = self.node
         inputs = {port: value for port, value in node.inputs.items() if port in self.literals}
         parts = [node.type, id(self.type), inputs, node.params, node.dispatch, node.bypass]
-        return json.dumps(to_json(parts), default=spelled)
+        types = [getattr(value, "dtype", None) for value in self.literals.values()]
+        return json.dumps(to_json([*parts, *types, self.exact]), default=spelled)
 
 
 def spelled(value: object) -> str:
@@ -180,15 +186,35 @@ def _bind(id: str, document: Document, earlier: Mapping[str, Bound]) -> Bound:
         extra = sorted(node.inputs.keys() - {port.name for port in ports.inputs})
         ports = replace(ports, inputs=(*ports.inputs, *(Port(name, bare=True) for name in extra)))
     wires = {socket: _source(wire, document, earlier) for socket, wire in node.wires()}
-    literals = _literals(node, kind, ports, wires)
-    return Bound(id, node, kind, ports, literals, params, wires, dispatch_of(node.dispatch))
+    literals, warnings = _literals(node, kind, ports, wires)
+    for socket, wire in node.wires():
+        if wire.port is None and (doubt := _doubt(earlier.get(wire.node))):
+            warnings[socket] = doubt
+    dispatch = dispatch_of(node.dispatch)
+    return Bound(id, node, kind, ports, literals, params, wires, dispatch, warnings)
+
+
+def _doubt(source: Bound | None) -> str | None:
+    """A body's outputs are in the order of their names, so nobody chose which is first."""
+    if source is None or source.type.name not in NESTING:
+        return None
+    names = [port.name for port in source.ports.outputs]
+    if source.type.name == "repeat":
+        names.remove("passes")
+    if len(names) < 2:
+        return None
+    return (
+        f"the wire {source.id!r} takes {names[0]!r}, the first by name of the outputs "
+        f"{', '.join(names)}. Write '{source.id}.{names[0]}', or the one that you mean."
+    )
 
 
 def _literals(
     node: Node, kind: NodeType, ports: Ports, wires: Mapping[Socket, Wire]
-) -> dict[str, Operand]:
+) -> tuple[dict[str, Operand], dict[Socket, str]]:
     known = {port.name: port for port in ports.inputs}
     literals: dict[str, Operand] = {}
+    warnings: dict[Socket, str] = {}
     for name, value in node.inputs.items():
         if name not in known:
             advice = "It is a parameter." if name in kind.params else suggest(name, known)
@@ -199,14 +225,17 @@ def _literals(
         if isinstance(value, Buffer) or (bare and not isinstance(value, np.generic)):
             literals[name] = value
             continue
+        losses: list[str] = []
         try:
-            literals[name] = constant(admit(value))
+            literals[name] = constant(admit(value, None, losses.append))
         except GraphError as error:
             raise GraphError(f"input {name}: {error.reason}") from None
+        if losses:
+            warnings["inputs", name] = f"input {name}: {losses[0]}"
     for name, port in known.items():
         if not (port.optional or node.bypass or name in literals or ("inputs", name) in wires):
             raise GraphError(f"the input {name!r} needs a wire or a value.")
-    return literals
+    return literals, warnings
 
 
 def _source(wire: Wire, document: Document, earlier: Mapping[str, Bound]) -> Wire:

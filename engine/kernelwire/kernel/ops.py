@@ -36,7 +36,8 @@ class Store:
 
     @property
     def buffers(self) -> list[Buffer]:
-        return [*([self.value] if self.value else []), *(buffer for buffer, _ in self.results)]
+        value = [] if self.value is None else [self.value]
+        return [*value, *(buffer for buffer, _ in self.results)]
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Launch:
         buffers = [*self.reads.values(), *self.scratch.values()]
         buffers += [change.before for change in self.changes.values()]
         groups = self.geometry.indirect
-        return [buffer.storage for buffer in [*buffers, *([groups] if groups else [])]]
+        return [buffer.storage for buffer in [*buffers, groups] if buffer is not None]
 
     @property
     def inputs(self) -> list[Storage]:

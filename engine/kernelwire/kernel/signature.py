@@ -38,13 +38,17 @@ class Range:
 
 @dataclass(frozen=True)
 class Port:
-    """An input or an output. With `bare`, a number reaches the function as a Python number."""
+    """An input or an output. With `bare`, a number reaches the function as a Python number.
+
+    Floats that come into the graph for a `double` input are not narrowed to float32.
+    """
 
     name: str
     help: str = ""
     optional: bool = False
     kind: Literal["array", "table", "queue", "image"] = "array"
     bare: bool = False
+    double: bool = False
 
 
 @dataclass(frozen=True)

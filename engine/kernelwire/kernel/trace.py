@@ -78,6 +78,11 @@ def current() -> Trace:
         raise NodeError("this works only inside a node. Use `run_node` to run one.") from None
 
 
+def is_tracing() -> bool:
+    """Whether a node's function is running."""
+    return _CURRENT.get(None) is not None
+
+
 def limits() -> Limits:
     """What the device can do."""
     return current().limits

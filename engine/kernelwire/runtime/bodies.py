@@ -10,14 +10,14 @@ from typing import Any
 
 from .. import files
 from ..errors import GraphError, KernelwireError
-from ..graph import Document, Resolved, from_dict, load, resolve
+from ..graph import Document, Resolved, from_dict, keep_doubles, load, resolve
 from ..graph.document import VERSION
 from ..graph.file import MAX_NODES
+from ..graph.resolve import NESTING as NESTING
 from ..kernel.trace import Stamp, stamp
 from ..lru import LruCache
 from .collector import uncollected
 
-NESTING = ("subgraph", "repeat")
 MAX_NESTING = 32
 
 _chain: ContextVar[tuple[Path | None, ...]] = ContextVar("chain", default=())
@@ -124,4 +124,5 @@ def resolve_deeply(document: Document) -> Checked:
                     break
     finally:
         _chain.reset(token)
+    keep_doubles(resolved, {id: inner.resolved for id, inner in bodies.items()})
     return Checked(resolved, tuple(stamps.items()), size, depth, bodies)

@@ -32,6 +32,8 @@ def inputs_of(node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Operand]
 def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str, Buffer | Trimmed]:
     """Run the node's function in the trace's frame, which has its inputs."""
     frame = trace.frame
+    for message in dict.fromkeys(node.warnings.values()):
+        warn(message)
     if node.node.bypass:
         return _bypassed(node, frame.inputs)
     _check_wires(node, frame.inputs, wired)

@@ -66,7 +66,7 @@ class Ledger:
             self._baked.update(id for one, _, _ in launches for id in (one.node, *one.fused))
         elif len(self._launches) < MAX_LAUNCHES:
             self._launches += launches
-            self.has_indirect |= any(launch.geometry.indirect for launch, _, _ in launches)
+            self.has_indirect |= any(one.geometry.indirect is not None for one, _, _ in launches)
 
     def reports(self, measured: Measured) -> Reports:
         launches = [_launch_report(*entry, measured) for entry in self._launches]
@@ -126,7 +126,7 @@ def _with_parents(id: str) -> list[str]:
 
 
 def _as_it_ran(geometry: Geometry) -> Geometry:
-    if geometry.indirect and isinstance(geometry.indirect.tag, Ran):
+    if geometry.indirect is not None and isinstance(geometry.indirect.tag, Ran):
         return replace(geometry, groups=geometry.indirect.tag.groups)
     return geometry
 

@@ -172,6 +172,10 @@ class Result(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._outputs)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """With the reports made, since what makes them holds on to the GPU's objects."""
+        return vars(self) | {"_reports": self._reports, "_build": None}
+
     def __repr__(self) -> str:
         return f"<Result {', '.join(f'{n}: {form.describe()}' for n, form in self.forms.items())}>"
 

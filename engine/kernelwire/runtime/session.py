@@ -214,8 +214,7 @@ class Session:
                     f"there is no input {name!r}. {suggest(str(name), checked.inputs)}"
                 )
             if name in nodes:
-                node = nodes[name]
-                given[name] = self._runner.sources.given(name, node.type.name, node.params, value)
+                given[name] = self._runner.sources.given(name, nodes[name], value)
         return given
 
     def _passes(

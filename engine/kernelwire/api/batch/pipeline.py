@@ -11,10 +11,10 @@ from pathlib import Path
 from ... import files
 from ...errors import DeviceError, KernelwireError
 from ...graph import Document, overridden
+from ...intake import Request, load
 from ...kernel.trace import Stamp, stamp
 from ...runtime.report import Result
 from ...runtime.session import Session
-from ...runtime.sources import load
 from ...runtime.writing import STEP
 from ..sessions import session_for
 from .jobs import Job, Outcome
@@ -70,7 +70,9 @@ def _read(work: Work, job: Job) -> _Read:
     stamps = {str(path): stamp(path) for path in job.inputs.values()}
     inputs: dict[str, files.Loaded | Path] = {
         # Given its name, the session keeps a file on the GPU from one job to the next.
-        name: path if name in work.shared else load(path, nodes[name].type, nodes[name].params)
+        name: path
+        if name in work.shared
+        else load(path, Request.of(nodes[name].type, nodes[name].params))
         for name, path in job.inputs.items()
     }
     return _Read(inputs, stamps, time.perf_counter() - start)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import files
-from ...dtypes import FLOAT32, INT32, Array
+from ...dtypes import INT32, Array
 from ...errors import GraphError, KernelwireError, NodeError
 from ...gpu.device import Device, device
 from ...graph import Bound, Document, Node, Resolved
@@ -104,14 +104,14 @@ def _input(node: Bound, document: Document, value: Any, gpu: Device) -> tuple[In
     if value is None:
         nodes = {node.id: node.node, f"{node.id}'": Node(type="output", inputs={"x": node.id})}
         (value,) = Session(replace(document, nodes=nodes)).run(download=False).values()
-    given = Sources(gpu).given(node.id, node.type.name, node.params, value)
+    given = Sources(gpu).given(node.id, node, value)
     buffer, array = given.buffer, given.buffer.numpy()
     if node.type.name == "image":
         # run.py scales integer samples itself, so that one export takes pictures of any depth.
         marked = isinstance(buffer.tag, Marked)
         samples = buffer.tag.tag if isinstance(buffer.tag, Marked) else buffer.tag
         array = array.astype(samples) if isinstance(samples, np.dtype) else array
-        buffer = uploaded(files.as_levels(array), gpu, FLOAT32, buffer.channels).buffer
+        buffer = uploaded(files.Loaded(files.as_levels(array), buffer.channels), gpu).buffer
         buffer = buffer.tagged(Marked(None) if marked else None)
     return Input(node, buffer.form, array), replace(given, buffer=buffer)
 

@@ -163,13 +163,13 @@ class Program:
 
     def _launch(self, launch: Launch, barrier: bool, places: Places) -> list[Json]:
         shader, groups = self._shaders[launch], launch.geometry.indirect
-        special = groups or any(binding.kind != "storage" for binding in shader.bindings)
+        special = groups is not None or any(one.kind != "storage" for one in shader.bindings)
         step = {
             "do": "launch",
             "node": launch.node,
             "shader": self._shader(launch, shader),
             # The plan's barriers order storage blocks only.
-            "barrier": bool(barrier or special),
+            "barrier": barrier or special,
             "bindings": [
                 self._binding(launch, one, places[one.storage]) for one in shader.bindings
             ],
@@ -178,7 +178,7 @@ class Program:
                 for blocks, counts in dispatches(shader, launch.geometry, self._captured.limits)
             ],
         }
-        if groups:
+        if groups is not None:
             step["indirect"] = places[groups.storage]
         if shader.loose:
             step["loose"] = [

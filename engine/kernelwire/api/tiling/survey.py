@@ -29,9 +29,12 @@ class Tiling:
     fixed: dict[str, Array]
 
 
-def run_tile(key: str, document: Document, tiles: Mapping[str, Loaded]) -> dict[str, Any]:
+def run_tile(
+    key: str, document: Document, tiles: Mapping[str, Loaded]
+) -> tuple[dict[str, Any], list[str]]:
+    """The outputs and the warnings."""
     result = session_for(key, document).run(tiles, write=False)
-    return dict(result)
+    return dict(result), result.warnings
 
 
 def survey(document: Document, tiles: Mapping[str, Loaded], cut: Mapping[int, int]) -> Tiling:

@@ -90,7 +90,7 @@ def blur(
             down_radius=len(halves[0]) - 1,
             across_radius=len(halves[1]) - 1,
         )
-        if tiled:
+        if tiled is not None:
             rest = {axis: weights[axis] for axis in axes[:-2]}
             return correlate_axes(tiled, rest, mode, cval) if rest else tiled
     return correlate_axes(source, weights, mode, cval)

@@ -75,8 +75,8 @@ def reduce(
             arguments |= {"arrived": Scratch(lines.count), "left": Scratch(4 * lines.count * tiles)}
         if operation.indexed:
             arguments["place"] = New(replace(form, dtype=INT32), fused=True)
-            arguments |= {"places": places} if places else {}
-        wide = geometry.items >= 4 and not places
+            arguments |= {} if places is None else {"places": places}
+        wide = geometry.items >= 4 and places is None
         found = operation.given_to(REDUCE, state, lanes(geometry) if together else 1).using(
             together=together,
             meets=meets,

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...dtypes import FLOAT32
 from ...errors import NodeError
+from ...intake import has_channels, levels_of, needs_levels
 from ...kernel import (
     Buffer,
     File,
@@ -14,12 +15,16 @@ from ...kernel import (
     coordinate,
     node,
     position,
+    read,
     reshaped,
     strided,
     strides,
     take,
     term,
+    warn,
 )
+from ...kernel.algorithms.operation import MAX, MIN
+from ...kernel.algorithms.reduce import reduce
 from ..sources import Marked
 from .ports import given_or_file, missing
 
@@ -55,13 +60,21 @@ def _scaled(samples: Buffer) -> Term:
     if isinstance(tag, Marked):
         tag = tag.tag
     else:
-        mark |= samples.ndim > 2 and samples.shape[-1] <= 4
+        mark |= has_channels(samples.shape)
     values = term(samples.view(channels=mark), FLOAT32)
     stored = tag if isinstance(tag, np.dtype) else samples.dtype
     if stored.kind not in "iu":
         return values
-    low, high = float(np.iinfo(stored).min), float(np.iinfo(stored).max)
-    return (values - low if low else values) / (high - low)
+    # Wide integers that come this far were on the GPU already, so the door has not seen them.
+    operations = (MIN, MAX) if needs_levels(stored) and samples.size else ()
+    extremes = [reduce(samples, operation)[0] for operation in operations]
+    black, white, warning = levels_of(stored, *(read(value).item() for value in extremes))
+    if warning:
+        warn(warning)
+    if warning and black:
+        # A narrow range far from 0 would not survive float32.
+        return term(term(samples.view(channels=mark)) - black, FLOAT32) / float(white - black)
+    return (values - float(black) if black else values) / float(white - black)
 
 
 def _gray(picture: Term) -> Term:

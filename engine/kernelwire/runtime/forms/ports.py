@@ -1,12 +1,14 @@
 """A graph's own ports: `input` and `output`, and `step`, which counts its passes."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from ... import files
-from ...dtypes import DTypeName, named
+from ...dtypes import FLOAT64, DTypeName, named
 from ...errors import GraphError, NodeError
+from ...graph import Bound
 from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
 from ...kernel.queue import check_wire, is_queue
 from ...kernel.trace import current, depends_on, warn
@@ -20,17 +22,21 @@ FileType = Literal[
 ]  # fmt: skip
 
 
+def running_node() -> Bound:
+    scope = current_walk().scopes[-1]
+    return scope.resolved.nodes[current().frame.id.removeprefix(scope.prefix)]
+
+
 def given_or_file(path: str | None) -> Given | None:
     """What was passed or fed to the running node, else its file."""
-    walk, frame = current_walk(), current().frame
-    scope = walk.scopes[-1]
-    if given := scope.given.get(frame.id.removeprefix(scope.prefix)):
+    walk, frame, own = current_walk(), current().frame, running_node()
+    if given := walk.scopes[-1].given.get(own.id):
         return given
     if not path:
         return None
     file = files.located(frame.folder, path)
     depends_on(file)
-    given = walk.sources.file(frame.id, frame.type, frame.params, file)
+    given = walk.sources.file(frame.id, replace(own, params=dict(frame.params)), file)
     for message in given.warnings:
         warn(message)
     return given
@@ -58,7 +64,8 @@ def input_(
         path: An npy, npz, CSV, sound or picture file, relative to the graph.
         column: The column of a table to read, or a list of them for a table.
         key: The array of an npz file to read.
-        dtype: The type to convert to. Without it, float64 narrows to float32.
+        dtype: The type to convert to. Without it, float64 narrows to float32, unless a kernel's
+            `double` port reads it.
         channels: Whether the last axis holds a picture's channels.
         range: The ends of a slider for the default.
 
@@ -73,9 +80,11 @@ def input_(
     if not isinstance(value, Buffer):
         # A slider that stands on a whole number is still a slider over floats.
         sliding = range and kind is None and not isinstance(value, Term | bool)
-        value = evaluate(term(float(value) if sliding else value, kind))  # type: ignore[arg-type]
+        number = float(value) if sliding else value  # type: ignore[arg-type]
+        exact = isinstance(number, float) and running_node().exact
+        value = evaluate(term(number, FLOAT64 if exact else kind))
     mark = value.channels if channels is None else channels
-    seen = value.view(channels=mark).tagged(None if isinstance(value.tag, np.dtype) else value.tag)
+    seen = value.view(channels=mark).tagged(value.tag)
     converts = kind is not None and kind != seen.dtype and not seen.dtype.names
     outputs: dict[str, Buffer | Term] = {"out": term(seen, kind) if converts else seen}
     if given and given.rate is not None:

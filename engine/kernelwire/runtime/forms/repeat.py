@@ -171,16 +171,16 @@ def _looped(
             trace.ops.append(start)
             carries.append(Carry(start.target, inner.start.target, inner.buffers[0].storage))
         trace.checks.append(replace(inner, buffers=tuple(map(last, inner.buffers)), start=start))
-    stopped = flag and last(flag)
+    stopped = None if flag is None else last(flag)
     passes, lasts = promised(number), {name: last(buffer) for name, buffer in outputs.items()}
-    ops, stop = tuple(traced.ops), flag.storage if flag else None
+    ops, stop = tuple(traced.ops), None if flag is None else flag.storage
     trace.ops.append(
         Loop(trace.frame.id, ops, tuple(carries), results, count - first, passes.storage, stop)
     )
-    if stopped and until and walk.bodies:
+    if stopped is not None and until and walk.bodies:
         # The loop around this one must count the misses of all its passes.
         status = Status(1, lambda missed: _never(until, count) if missed[0] else None)
         MISSED(cover(1, 1), stopped=Fused(stopped), missed=status)
-    elif stopped and until:
+    elif stopped is not None and until:
         check(lambda flag: None if flag else _never(until, count), stopped)
     return {**lasts, "passes": evaluate(term(passes) + first) if first else passes}

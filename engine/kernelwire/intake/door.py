@@ -1,0 +1,81 @@
+"""`receive`, and the request that tells it what the data is for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .. import files
+from ..dtypes import FLOAT64, GLSL_TYPES, SMALL, Array, DType, Warn, admit, named, unmasked
+from ..files import Loaded
+from . import objects, pictures, tables
+
+# Arrays of these types pass as they are.
+_READY = {*GLSL_TYPES, *map(np.dtype, SMALL)} - {FLOAT64}
+# The parameters of an `input` node that are a reader's.
+_READING = ("column", "key")
+
+
+class Request(NamedTuple):
+    """What the data is for. `params` are those of the node that takes it, if there is one.
+
+    With `exact` float64 is not narrowed, and with `plain` a DataFrame is a 2-D array, not a table.
+    """
+
+    dtype: DType | None = None
+    picture: bool = False
+    exact: bool = False
+    plain: bool = False
+    params: Mapping[str, Any] = {}
+
+    @classmethod
+    def of(cls, kind: str, params: Mapping[str, Any], exact: bool = False) -> Self:
+        """That of an `input` or `image` node."""
+        dtype = named(params["dtype"]) if params.get("dtype") else None
+        return cls(dtype, picture=kind == "image", exact=exact, params=params)
+
+
+def receive(value: object, request: Request = Request()) -> Loaded:  # noqa: B008
+    """`value` as a contiguous array that the GPU can take, with its meaning and its warnings."""
+    if type(value) is np.ndarray and not request.picture and _is_ready(value, request.dtype):
+        return Loaded(value)
+    warnings: list[str] = []
+    if isinstance(value, str | PathLike):
+        value = load(Path(value), request)
+    if isinstance(value, Loaded):
+        data = value
+    else:
+        data = objects.unpack(value, request.dtype, request.picture, request.plain, warnings.append)
+        if data.array.dtype.names:
+            picked = tables.pick(data.array, request.params.get("column"), warnings.append)
+            data = replace(data, array=picked)
+    array = pictures.samples(data.array, warnings.append) if request.picture else data.array
+    array = _typed(array, request.dtype, data.exact or request.exact, warnings.append)
+    return replace(data, array=array, warnings=(*data.warnings, *dict.fromkeys(warnings)))
+
+
+def load(path: Path, request: Request) -> Loaded:
+    """A file as it is read for this request. `receive` takes the result, on any thread."""
+    if request.picture:
+        return files.read_picture(path)
+    options = {name: request.params[name] for name in _READING if name in request.params}
+    dtype = FLOAT64 if request.exact else request.dtype
+    return files.read(path, dtype=dtype, **options)
+
+
+def _is_ready(array: Array, dtype: DType | None) -> bool:
+    fits = array.dtype in _READY if dtype is None else array.dtype == dtype
+    return fits and array.flags.c_contiguous
+
+
+def _typed(array: Array, dtype: DType | None, exact: bool, warn: Warn) -> Array:
+    if array.dtype.names:
+        return admit(array, None, warn)
+    array = unmasked(array, dtype, warn)
+    native = array.dtype.newbyteorder("=")
+    if dtype is None and (native in _READY or (exact and native == FLOAT64)):
+        return np.asarray(array, native, order="C")
+    return admit(array, dtype, warn)
