@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+from ..arguments import as_names, by_name, check_options
 from ..dtypes import named
 from ..errors import GraphError, suggest, warn_caller
 from ..gpu.device import device
@@ -13,7 +14,7 @@ from ..kernel.node import node_type
 from ..runtime.passes import Pass
 from ..runtime.recording import Options
 from ..runtime.report import Result
-from ..runtime.session import Session, by_name
+from ..runtime.session import Session
 from ..runtime.sources import uploaded
 from .graph import Graph
 
@@ -58,24 +59,25 @@ def run_node(
     The node's report is under the name of its type.
     """
     graph, id = Graph(), node_type(type).name.rpartition(".")[2]
-    inputs = {} if inputs is None else by_name(inputs, "inputs")
+    inputs = by_name(inputs, "inputs")
+    check_options(options, Session.run, "Inputs and parameters each go in a dict.")
     # Literals stay in the graph, where bare numbers adapt to the other operands.
     arrays = {port: value for port, value in inputs.items() if not is_literal(value)}
     wires = {port: graph.add("input", id=f"{id} {number}") for number, port in enumerate(arrays)}
     graph.add(type, {**inputs, **wires}, params, id=id, dispatch=dispatch)
-    session = _OneNode(graph, id, ports)
+    session = _OneNode(graph, id, as_names(ports, "ports"))
     return session.run({wires[port]: array for port, array in arrays.items()}, **options)
 
 
 class _OneNode(Session):
     """A session whose outputs are those that one node has a value for."""
 
-    def __init__(self, graph: Graph, id: str, ports: Collection[str] | None) -> None:
+    def __init__(self, graph: Graph, id: str, ports: Collection[str]) -> None:
         super().__init__(graph)
         resolved = self._checked(None).resolved
         resolved.check()
         names = [port.name for port in resolved.nodes[id].ports.outputs]
-        for port in sorted({*(ports or ())} - {*names}):
+        for port in sorted({*ports} - {*names}):
             raise GraphError(f"there is no output {port!r}. {suggest(port, names)}", id)
         self._id, self._look = id, frozenset(f"{id}.{port}" for port in ports or names)
 

@@ -4,6 +4,7 @@ from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
+from ..arguments import as_path
 from ..errors import FileError, suggest
 
 FIRST = "edges"
@@ -17,7 +18,7 @@ def examples() -> dict[str, Path]:
 
 def graph_path(name: str | PathLike[str]) -> Path:
     """The file of that name if there is one, else the example."""
-    path = Path(name)
+    path = as_path(name, "path")
     if path.suffix or len(path.parts) != 1 or path.is_file():
         return path
     known = examples()

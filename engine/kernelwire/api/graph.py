@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 from .. import graph as documents
+from ..arguments import as_path, by_name, check_options
 from ..errors import GraphError, KernelwireError
 from ..graph import Document, Node
 from ..graph.file import check_id
@@ -14,7 +14,7 @@ from ..kernel.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
 from ..runtime.bodies import resolve_deeply
 from ..runtime.report import Result
-from ..runtime.session import Session, by_name
+from ..runtime.session import Session
 from ..runtime.writing import Writer
 from .examples import graph_path
 
@@ -23,6 +23,8 @@ class Graph:
     """Nodes and wires. Its `document` is a value, which each change replaces."""
 
     def __init__(self, document: Document | None = None) -> None:
+        if not isinstance(document, Document | None):
+            raise GraphError("Graph() starts an empty graph. See `load` and `Graph.from_dict`.")
         self._document = document or Document()
         # Nodes that were added since the document was last asked for, so that adding is O(1).
         self._added: dict[str, Node] = {}
@@ -38,14 +40,14 @@ class Graph:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], folder: str | PathLike[str] | None = None) -> Self:
         """The graph for a file's JSON. Its files are looked for in `folder`, or the working one."""
-        return cls(documents.from_dict(data, Path(folder or ".")))
+        return cls(documents.from_dict(data, as_path("." if folder is None else folder, "folder")))
 
     def to_dict(self) -> dict[str, Any]:
         return documents.to_dict(self.document)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the file, whole or not at all. The names of files that it reads follow the move."""
-        documents.save(self.document, Path(path))
+        documents.save(self.document, as_path(path, "path"))
 
     @property
     def inputs(self) -> list[str]:
@@ -74,14 +76,14 @@ class Graph:
         check_id(id)
         if id in self:
             raise GraphError(f"there is a node {id!r} already.")
-        dispatch = as_written(dispatch)
-        parts = {"type": name, "inputs": inputs or {}, "params": params or {}, "dispatch": dispatch}
+        values = {"inputs": by_name(inputs, "inputs"), "params": by_name(params, "params")}
+        parts = {"type": name, **values, "dispatch": as_written(dispatch)}
         data = {"kernelwire": documents.VERSION, "nodes": {id: parts}}
         self._added |= documents.from_dict(data, self._document.folder).nodes
         return id
 
     def __contains__(self, id: object) -> bool:
-        return id in self._document.nodes or id in self._added
+        return isinstance(id, str) and (id in self._document.nodes or id in self._added)
 
     def __len__(self) -> int:
         return len(self.document.nodes)
@@ -112,6 +114,7 @@ class Graph:
         **options: Any,
     ) -> Result:
         """Run it once, with the options of `Session.run`."""
+        check_options(options, Session.run, "Inputs and parameters each go in a dict.")
         return Session(self.document).run(inputs, params, **options)
 
     def __repr__(self) -> str:

@@ -3,17 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from ..arguments import as_names, as_path, by_name, wrong
 from ..errors import GraphError, KernelwireError, suggest
 from ..glsl.user.interface import Port, Uniform
 from ..glsl.user.values import converted
 from ..gpu.device import device
 from ..gpu.reflection import reflect
+from ..graph.resolve import dispatch_of
 from ..intake import Request
 from ..kernel.buffer import Buffer
 from ..kernel.dispatch import Dispatch, Geometry, as_written, triple
@@ -59,17 +61,21 @@ class Launcher:
     ) -> None:
         if isinstance(file, str) and source is None and "{" in file and "void" in file:
             file, source = None, file
-        self._params = {"file": file and fspath(file), "source": source, **params}
-        if folders := params.get("include_dirs"):
-            listed = [folders] if isinstance(folders, str | PathLike) else folders
-            self._params["include_dirs"] = [fspath(folder) for folder in listed]
+        if not isinstance(source, str | None):
+            raise wrong("source", "GLSL text", source)
+        if not isinstance(file, str | None):
+            file = str(as_path(file, "file"))
+        self._params = {"file": file, "source": source, **params}
+        if (folders := params.get("include_dirs")) is not None:
+            listed = folders if isinstance(folders, list | tuple | set) else [folders]
+            self._params["include_dirs"] = [str(as_path(one, "include_dirs")) for one in listed]
         for name, param in node_type("kernel").params.items():
             if name in params:
                 param.validate(self._params[name])
         optional = self._params.pop("optional", ())
         self._uniforms: dict[str, Any] = dict(self._params.pop("uniforms", None) or {})
         self._outputs: dict[str, Any] = dict(self._params.pop("outputs", None) or {})
-        self._optional: list[str] = [optional] if isinstance(optional, str) else list(optional)
+        self._optional: list[str] = as_names(optional, "optional")
         self._inputs: dict[str, Buffer] = {}
         self._dispatch: dict[str, Any] = {}
         self._session: Session | None = None
@@ -114,6 +120,8 @@ class Launcher:
             if not -len(declared) <= argument < len(declared):
                 raise GraphError(f"there is no argument {argument}: it has {len(declared)}.", _ID)
             argument = list(declared)[int(argument)]
+        if not isinstance(argument, str | None):
+            raise wrong("the first argument of `set`", "a name or a position", argument)
         for name, given in (named if argument is None else {argument: value, **named}).items():
             if name not in declared:
                 raise GraphError(f"there is no argument {name!r}. {suggest(name, declared)}", _ID)
@@ -170,7 +178,7 @@ class Launcher:
         self, setting: Mapping[str, Any] | Dispatch | None = None, **keys: Any
     ) -> Self:
         """Use any dispatch setting of a graph's node but `indirect`. With none, it is `auto`."""
-        keys = {**(as_written(setting) or {}), **keys}
+        keys = {**by_name(as_written(setting), "setting"), **keys}
         self._dispatch = {key: _python(value) for key, value in keys.items() if value is not None}
         self._session = None
         return self
@@ -217,7 +225,7 @@ class Launcher:
     @property
     def local(self) -> Triple:
         """The workgroup size. Only one that the engine must choose needs the arguments."""
-        if given := self._dispatch.get("local"):
+        if given := dispatch_of({"local": self._dispatch.get("local")}).local:
             return triple(given)
         return self._program().interface.local or self._geometry.local
 

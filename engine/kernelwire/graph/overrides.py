@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..arguments import by_name
 from ..dtypes import named_type
 from ..errors import GraphError, suggest
+from ..kernel.dispatch import as_written
 from ..kernel.node import node_type
 from .document import Document, Node
 
@@ -29,8 +31,8 @@ def overridden(document: Document, values: Mapping[str, Any]) -> Document:
 def _with(node: Node, path: str, value: Any) -> Node:
     name, _, key = path.partition(".")
     if name == "dispatch":
-        setting = {**(node.dispatch or {}), key: value} if key else value
-        return node.model_copy(update={"dispatch": setting})
+        setting = {**(node.dispatch or {}), key: value} if key else as_written(value)
+        return node.model_copy(update={"dispatch": dict(by_name(setting, "dispatch")) or None})
     if name in node.inputs and name not in node_type(node.type).params:
         return node.model_copy(update={"inputs": {**node.inputs, path: value}})
     if key:

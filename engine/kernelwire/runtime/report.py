@@ -162,7 +162,7 @@ class Result(Mapping[str, Any]):
         return self._reports[1]
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self._outputs:
+        if not isinstance(name, str) or name not in self._outputs:
             raise MissingOutput(f"there is no output {name!r}. {suggest(str(name), self._outputs)}")
         return self._outputs[name]
 

@@ -4,9 +4,11 @@ import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from os import PathLike
 from typing import Any, Protocol, TypeAlias
 
+from ..arguments import as_count, as_names, as_path, by_name, wrong
 from ..dtypes import to_json
 from ..errors import GraphError, suggest
 from ..gpu.device import device as open_device
@@ -27,15 +29,16 @@ Place: TypeAlias = str | PathLike[str]
 KEPT_VARIANTS = 8
 
 
-def by_name(values: object, argument: str) -> Mapping[str, Any]:
-    if not isinstance(values, dict | Mapping):
-        raise GraphError(f"{argument} is a dict of values by name, not {type(values).__name__}.")
-    return values
-
-
 class HasDocument(Protocol):
     @property
     def document(self) -> Document: ...
+
+
+def _document_of(graph: object) -> Document:
+    document = getattr(graph, "document", graph)
+    if not isinstance(document, Document):
+        raise GraphError(f"a session runs a Graph, not {type(graph).__name__}. See `load`.")
+    return document
 
 
 @dataclass
@@ -62,8 +65,10 @@ class Session:
         cache_bytes: int = DEFAULT_BYTES,
         device: int | None = None,
     ) -> None:
-        if not isinstance(getattr(graph, "document", graph), Document):
-            raise GraphError(f"a session runs a Graph, not {type(graph).__name__}. See `load`.")
+        _document_of(graph)
+        if cache and not (isinstance(cache_bytes, Real) and cache_bytes >= 0):
+            raise wrong("cache_bytes", "a number of bytes", cache_bytes)
+        device = None if device is None else as_count(device, "device")
         self.graph = graph
         self._cache, self._device = Cache(cache_bytes) if cache else None, device
         self._document: Document | None = None
@@ -125,7 +130,8 @@ class Session:
     def forget(self, ids: Collection[str] | None = None) -> None:
         """Drop the cached results of these nodes, or of all. A simulation keeps its state."""
         if self._cache and self._document:
-            self._cache.retain(() if ids is None else self._document.nodes.keys() - set(ids))
+            kept = () if ids is None else self._document.nodes.keys() - as_names(ids, "ids")
+            self._cache.retain(kept)
 
     def inspect(
         self,
@@ -145,9 +151,9 @@ class Session:
         `buffers` has every node's first output if `previews`, and the wires in `look`.
         """
         checked = self._checked(params)
-        options = Options(fuse, check, profile, previews, frozenset(look))
+        options = Options(fuse, check, profile, previews, frozenset(as_names(look, "look")))
         warnings: list[str] = []
-        done = self._passes(checked, inputs, steps, options, warnings, None)
+        done = self._passes(checked, inputs, as_count(steps, "steps"), options, warnings, None)
         result = self._result(checked, done, warnings, download=False)
         result.errors, result.buffers = list(done.measured.errors.values()), done.buffers
         return result
@@ -163,17 +169,17 @@ class Session:
         folder: Place | None,
         chosen: Mapping[str, Place] | None,
     ) -> Result:
-        if not isinstance(steps, int) or steps < 1:
-            raise GraphError(f"steps is a whole number from 1, not {steps!r}.")
+        steps = as_count(steps, "steps", 1)
+        folder = None if folder is None else as_path(folder, "output_dir")
         checked = self._checked(params)
         checked.resolved.check()
         warnings: list[str] = []
-        chosen = by_name(chosen or {}, "outputs")
+        chosen = by_name(chosen, "outputs")
         writes = write and (checked.writes or chosen)
         writer = Writer(checked.resolved, folder, chosen, warnings) if writes else None
         if writer and self._document:
             first = self._played.step + (self._played.following is not None)
-            read = files_read(checked, {} if inputs is None else by_name(inputs, "inputs"))
+            read = files_read(checked, by_name(inputs, "inputs"))
             writer.check(self._document, read, range(first, first + steps))
         finished = False
         try:
@@ -192,7 +198,7 @@ class Session:
         return result
 
     def _checked(self, params: Mapping[str, Any] | None) -> Checked:
-        document = self.graph if isinstance(self.graph, Document) else self.graph.document
+        document = _document_of(self.graph)
         if params is not None:
             by_name(params, "params")
         if document is not self._document:

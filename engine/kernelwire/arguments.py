@@ -1,0 +1,62 @@
+"""Checks on the arguments of the public API, so that a slip is told in the caller's own terms."""
+
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .errors import GraphError
+
+
+class WrongArgument(GraphError, TypeError):
+    """An argument is of the wrong kind. In plain Python, that is a TypeError."""
+
+
+def wrong(argument: str, expected: str, value: object) -> WrongArgument:
+    is_short = value is None or (isinstance(value, int | float | str) and len(str(value)) < 40)
+    shown = repr(value) if is_short else type(value).__name__
+    return WrongArgument(f"{argument} is {expected}, not {shown}.")
+
+
+def by_name(values: object, argument: str) -> Mapping[str, Any]:
+    """A dict, for which None or an empty list stands too."""
+    if isinstance(values, dict | Mapping):
+        return values
+    if values is None or (isinstance(values, list | tuple) and not values):
+        return {}
+    raise wrong(argument, "a dict of values by name", values)
+
+
+def as_path(value: object, argument: str) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise wrong(argument, "the name of a file or folder", value)
+    return Path(value)
+
+
+def as_names(values: object, argument: str) -> list[str]:
+    """One name, several, or None for none."""
+    if values is None:
+        return []
+    names = (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+    if not all(isinstance(name, str) for name in names):
+        raise wrong(argument, "a name or a list of names", values)
+    return names
+
+
+def as_count(value: object, argument: str, least: int = 0) -> int:
+    if not isinstance(value, int | Integral) or int(value) < least:
+        raise wrong(argument, f"a whole number from {least}", value)
+    return int(value)
+
+
+def check_options(options: Iterable[str], function: Callable[..., Any], advice: str) -> None:
+    """Refuses a name that is no keyword-only argument of the function that `options` go to."""
+    known = function.__kwdefaults__ or {}
+    for name in options:
+        if name not in known:
+            raise WrongArgument(
+                f"there is no option {name!r}. {advice} The options are: {', '.join(known)}."
+            )
