@@ -5,9 +5,9 @@ from pathlib import Path
 
 def main(path: Path | None = None, device: int | None = None) -> None:
     """Open the window on a graph file, or on the start page, and return when it is closed."""
-    from .window.display import screen_size
+    from .desktop import desktop
 
-    screen_size()
+    desktop()
     from .app import App
 
     App(path, device).run()

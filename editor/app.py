@@ -22,8 +22,11 @@ from . import theme as colors
 from .canvas import Canvas
 from .commands import commands
 from .desk import Desk, Messages
+from .desktop import desktop
+from .desktop.screen import largest_scale
 from .dialogs.dialog import Dialog, Dialogs
 from .documents import Documents, save_drafts
+from .drops import take_drop
 from .live.client import Live
 from .model import edits
 from .model.spelling import sentence, showable
@@ -38,8 +41,11 @@ from .viewer.viewer import Viewer
 from .widgets.kit import Kit, place
 from .window import pacing
 from .window.bars import StatusBar, TopBar
-from .window.display import screen_size
-from .window.layout import LEAST_HEIGHT, LEAST_WIDTH, Layout
+from .window.layout import Layout
+
+
+def _window_size() -> tuple[int, int]:
+    return dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
 
 
 class App:
@@ -48,14 +54,15 @@ class App:
         document = graph.load(path) if path else None
         state, messages, self.settings = EditorState(), Messages(), Settings.load()
         live = Live(state, device, messages.complain)
+        self.desktop = desktop()
         # The worker starts while the window does.
         live.send()
         dpg.create_context()
         dpg.configure_app(manual_callback_management=True)
-        kit = Kit(self.settings.scale)
+        kit = Kit(self._scale_in(*self.desktop.screen.window[2:]))
         self.root = dpg.add_window()
         self.desk = desk = Desk(kit, state, live, messages, Dialogs(kit))
-        self.layout, self.documents = Layout(), Documents(desk, self.settings, self._loaded)
+        self.layout, self.documents = Layout(), Documents(desk, self.settings, self.show_canvas)
         self.canvas = Canvas(
             state,
             live,
@@ -89,18 +96,16 @@ class App:
         self.documents.offer_recovery()
 
     def _show_window(self) -> None:
-        across, down = screen_size()
-        width, height = (
-            min(room, max(room * 5 // 6, least)) for room, least in ((across, 1280), (down, 720))
-        )
+        left, top, width, height = self.desktop.screen.window
+        least_width, least_height = self.desktop.screen.least_window
         dpg.create_viewport(
             title="Kernelwire",
             width=width,
             height=height,
-            x_pos=(across - width) // 2,
-            y_pos=(down - height) // 2,
-            min_width=LEAST_WIDTH,
-            min_height=LEAST_HEIGHT,
+            x_pos=left,
+            y_pos=top,
+            min_width=least_width,
+            min_height=least_height,
             disable_close=True,
             # The pacer keeps time, and can be woken by the worker.
             vsync=False,
@@ -108,6 +113,7 @@ class App:
         dpg.set_exit_callback(self.quit)
         dpg.setup_dearpygui()
         dpg.show_viewport()
+        self.desktop.attach()
         dpg.set_primary_window(self.root, True)
         dpg.configure_item(self.root, no_scrollbar=True, no_scroll_with_mouse=True)
         # Text can be measured only after a frame.
@@ -120,7 +126,7 @@ class App:
         return not (self.at_start or self.layout.viewer_fills)
 
     def run(self) -> None:
-        desk, pacer, changed = self.desk, pacing.Pacer(), time.monotonic()
+        desk, pacer, changed = self.desk, pacing.Pacer(self.desktop), time.monotonic()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
         try:
             while self.is_open and dpg.is_dearpygui_running():
@@ -129,7 +135,7 @@ class App:
                 changed = now if desk.live.busy else changed
                 period = pacing.TYPING if desk.kit.input.typing else pacing.IDLE
                 period = pacing.BUSY if now - changed < 0.2 else period
-                active = self.canvas.animating or self.dock.code.pending
+                active = self.canvas.animating or self.dock.code.pending or self.desktop.drops
                 if active or now - desk.kit.input.last < pacing.ATTENTION:
                     period = pacing.BUSY if desk.live.is_about_to_answer else pacing.BRISK
                 if pacer.rest(period, desk.live.has_news, steady=desk.live.playing):
@@ -187,10 +193,10 @@ class App:
 
     def _draw(self) -> None:
         desk, kit, layout, page = self.desk, self.desk.kit, self.layout, self.dock.page
-        if (scale := min(self.settings.scale, self._scales[-1])) != kit.theme.scale:
+        width, height = _window_size()
+        if (scale := self._scale_in(width, height)) != kit.theme.scale:
             kit.rescale(scale)
             return
-        width, height = dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
         layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
         layout.arrange(width, height, kit.theme.scale, self.at_start)
         boxes = layout.boxes
@@ -198,6 +204,8 @@ class App:
         if "canvas" in boxes:
             with self._guarded():
                 self.canvas.update(boxes["canvas"], not desk.dialogs.current)
+        with self._guarded():
+            take_drop(self)
         for name in ("inspector", "viewer", "dock"):
             with self._guarded():
                 getattr(self, name).update(boxes.get(name))
@@ -209,9 +217,9 @@ class App:
         name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)
         if (title := f"{name}Kernelwire") != self.title:
             self.title = title
-            dpg.set_viewport_title(showable(title))
+            self.desktop.set_title(showable(title))
 
-    def _loaded(self) -> None:
+    def show_canvas(self) -> None:
         self.at_start = self.layout.viewer_fills = False
 
     def quit(self) -> None:
@@ -233,17 +241,15 @@ class App:
         self.at_start = not (self.at_start and self.documents.is_open)
         self.desk.live.playing = False
 
-    @property
-    def _scales(self) -> list[float]:
-        """Those that the window has room for."""
-        width, height = dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
-        most = max(min(width / LEAST_WIDTH, height / LEAST_HEIGHT), 1)
-        return [scale for scale in SCALES if scale <= most]
+    def _scale_in(self, width: int, height: int) -> float:
+        """The display's scale times the user's, as far as a window has room."""
+        return min(self.desktop.screen.scale * self.settings.scale, largest_scale(width, height))
 
     def rescale(self, steps: int) -> None:
-        """Go so many sizes up or down, or with 0 to the natural one."""
-        scales = self._scales
-        index = bisect_left(scales, self.desk.kit.theme.scale) + steps
+        """Go so many sizes up or down, or with 0 to the display's own."""
+        most = largest_scale(*_window_size()) / self.desktop.screen.scale
+        scales = [scale for scale in SCALES if scale <= most] or [SCALES[0]]
+        index = bisect_left(scales, min(self.settings.scale, most)) + steps
         self.settings.scale = scales[min(max(index, 0), len(scales) - 1)] if steps else 1.0
         self.settings.save()
         limit = ", the most that this window has room for" * (index >= len(scales))

@@ -3,9 +3,12 @@ import tempfile
 
 from hypothesis import HealthCheck, settings
 
-# Tests must neither see nor change the settings that this user has tuned.
+from tests.platforms import profile_in
+
+# Tests must neither see nor change this user's tunings, settings or recovery files.
 _scratch = tempfile.TemporaryDirectory()
 os.environ["KERNELWIRE_TUNINGS"] = os.path.join(_scratch.name, "tunings.json")  # noqa: PTH118
+os.environ.update(profile_in(_scratch.name))
 
 settings.register_profile(
     "seeded",

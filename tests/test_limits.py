@@ -1,13 +1,14 @@
 """Past each limit of docs/limits.md comes a refusal, in a process with 2 GiB of address space."""
 
 import json
-import resource
 import subprocess
 import sys
 
 import pytest
 
 from tests.building import data, formula, node, output
+
+resource = pytest.importorskip("resource", reason="Windows has no limit on address space")
 
 PROGRAM = """
 import sys, kernelwire as kw

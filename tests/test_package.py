@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.editor.window.harness import display
+from tests.platforms import needs_posix
 
 ROOT = Path(__file__).parents[1]
 PARTS = ["engine", "editor", "nodes", "shaders", "graphs", "pyproject.toml", "README.md", "LICENSE"]
@@ -23,7 +24,7 @@ def run(*command, **options):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """The working tree as a repository of its own."""
+    """A copy of the working tree."""
     folder = tmp_path_factory.mktemp("source")
     for part in PARTS:
         if (ROOT / part).is_dir():
@@ -32,25 +33,35 @@ def source(tmp_path_factory):
             )
         else:
             shutil.copy(ROOT / part, folder)
+    return folder
+
+
+def committed(folder):
+    """Make the folder a repository, and give its address for pip."""
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     for arguments in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Test"]):
         run("git", *arguments, cwd=folder)
-    return folder
+    return f"git+{folder.as_uri()}"
 
 
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def installed(request, source, tmp_path_factory):
     """A new environment's command, and its site-packages."""
     folder, pip = tmp_path_factory.mktemp(request.param), [sys.executable, "-m", "pip", "--quiet"]
-    target = f"git+{source.as_uri()}"
-    if request.param == "wheel":
+    if request.param == "git":
+        target = committed(source)
+    else:
         run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, source)
         (target,) = folder.glob("*.whl")
-    venv.create(folder / "env")
-    run(*pip, "--python", folder / "env/bin/python", "install", "--no-deps", target)
-    (site,) = folder.glob("env/lib/python*/site-packages")
+    home = folder / "José"
+    venv.create(home)
+    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
+    site = Path(paths["purelib"])
+    run(*pip, "--python", home, "install", "--no-deps", target)
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    return folder / "env/bin/kernelwire", site
+    return Path(paths["scripts"], "kernelwire"), site
 
 
 def test_it_adds_only_kernelwire_with_every_file(installed, source):
@@ -69,6 +80,7 @@ def test_it_runs_an_example_headless(installed, tmp_path):
     assert (tmp_path / "edges.png").stat().st_size > 10_000
 
 
+@needs_posix("X server")
 def test_it_opens_an_example_in_the_editor(installed, tmp_path):
     with display() as name:
         folders = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}

@@ -5,8 +5,6 @@ Source in the node runs when typing pauses. A file runs when it is saved, here o
 
 import os
 import re
-import shlex
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +12,6 @@ from functools import partial
 from pathlib import Path
 
 import dearpygui.dearpygui as dpg
-import typer
 
 from kernelwire import files
 from kernelwire.atomic import replacing
@@ -24,6 +21,7 @@ from kernelwire.graph import Document
 
 from .. import theme as colors
 from ..desk import Desk
+from ..desktop import desktop
 from ..dialogs.files import FileDialog
 from ..documents import save_drafts
 from ..model import edits
@@ -227,11 +225,6 @@ def _with_source(document: Document, shown: Text, text: str) -> Document:
 
 def _launch(path: Path) -> None:
     try:
-        if command := os.environ.get("VISUAL"):
-            subprocess.Popen([*shlex.split(command), path])
-        elif typer.launch(str(path)):
-            raise FileError(
-                f"no program opens {path.name}. Name one in VISUAL, or open it yourself."
-            )
+        desktop().edit_file(path, os.environ.get("VISUAL", "").strip())
     except (OSError, ValueError) as error:
         raise FileError(f"cannot start your editor: {error}.") from None

@@ -19,7 +19,10 @@ def _path() -> Path:
 
 
 class Settings(BaseModel):
-    """They are a convenience, so failing to read or write them is no error."""
+    """They are a convenience, so failing to read or write them is no error.
+
+    `scale` is on top of the display's own.
+    """
 
     scale: float = Field(default=1.0, ge=SCALES[0], le=SCALES[-1])
     recent: list[Path] = []

@@ -10,8 +10,6 @@ from .style import TOP_BAR
 
 STATUS_BAR, SPLITTER = 24, 4
 LEAST_SIDE, LEAST_PANEL = 340, 90
-# The smallest window that holds everything, at scale 1.
-LEAST_WIDTH, LEAST_HEIGHT = 840, 480
 
 
 @dataclass

@@ -1,10 +1,9 @@
 """Waiting between frames, so that an idle window costs next to nothing."""
 
-import ctypes
 import time
 from collections.abc import Callable
 
-from dearpygui import _dearpygui
+from ..desktop import Desktop
 
 # Seconds between frames while the user is at work, while only the GPU is, and while neither is.
 BRISK, BUSY, IDLE = 1 / 60, 1 / 15, 1.0
@@ -15,27 +14,23 @@ ATTENTION = 0.8
 
 
 class Pacer:
-    def __init__(self) -> None:
-        # Dear PyGui can wait for input only for ever. The GLFW inside it takes a timeout, and
-        # where that is not exported, frames are the only way to notice input.
-        self._wait = getattr(ctypes.CDLL(_dearpygui.__file__), "glfwWaitEventsTimeout", None)
-        self._frame = time.monotonic()
+    """It keeps time by `perf_counter`, since Windows' `monotonic` ticks only once a frame."""
+
+    def __init__(self, desktop: Desktop) -> None:
+        self._desktop, self._frame = desktop, time.perf_counter()
 
     def rest(self, period: float, has_news: Callable[[], bool], steady: bool) -> bool:
         """Wait until `period` after the last frame, or for news or input. True if input came.
 
         While `steady`, news does not bring a frame sooner than a screen could show it.
         """
-        time.sleep(max(self._frame + BRISK * steady - time.monotonic(), 0))
-        end, roused = self._frame + (period if self._wait else min(period, BUSY)), False
-        piece = 0.1 if period > BUSY else 0.003
-        while (now := time.monotonic()) < end and not has_news():
-            seconds = min(piece, end - now)
-            if self._wait is None or period == BRISK:
-                time.sleep(seconds)
-                continue
-            self._wait(ctypes.c_double(seconds))
-            if roused := time.monotonic() - now < seconds * 0.9:
-                break
-        self._frame = time.monotonic()
+        time.sleep(max(self._frame + BRISK * steady - time.perf_counter(), 0))
+        end = self._frame + (period if self._desktop.wakes_on_input else min(period, BUSY))
+        piece, roused = 0.1 if period > BUSY else 0.003, False
+        while not roused and (now := time.perf_counter()) < end and not has_news():
+            if period == BRISK:
+                time.sleep(min(piece, end - now))
+            else:
+                roused = self._desktop.wait(min(piece, end - now))
+        self._frame = time.perf_counter()
         return roused

@@ -54,8 +54,9 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = ["edit", *arguments]
     if arguments[0] == "run":
         start_early()
-    from .console import errors
+    from .console import errors, print_any_text
 
+    print_any_text()
     try:
         application()(arguments, prog_name="kernelwire")
     except KernelwireError as error:

@@ -1,5 +1,8 @@
 """Printing. Node ids and file names are users' text, so nothing is read as markup."""
 
+import io
+import os
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -8,6 +11,17 @@ from rich.table import Table
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def print_any_text() -> None:
+    """Windows gives a pipe or a file its old code page, which lacks most letters, so ask for UTF-8.
+
+    What an encoding that the user chose cannot hold is escaped.
+    """
+    is_ours = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if is_ours else None, errors="backslashreplace")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

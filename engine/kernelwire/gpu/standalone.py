@@ -312,6 +312,8 @@ def save(path: Path, array: Array) -> None:
 
 
 def main() -> int:
+    # On Windows a pipe has an old code page, which may lack the letters of an output's name.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     parser = argparse.ArgumentParser(description="Run the graph that this folder holds.")
     for option in ("--input", "--output"):
         parser.add_argument(option, type=named_file, action="append", metavar="NAME=FILE.npy")

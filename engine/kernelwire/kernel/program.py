@@ -18,6 +18,7 @@ from ..lru import LruCache
 from .limits import Triple
 from .trace import Stamp, current, stamp
 
+SHADER_SUFFIXES = (".comp", ".glsl", ".spv", ".cs", ".csh", ".compute")
 KEPT = 256
 # A module is larger than its source.
 MAX_MODULE_BYTES = 2**22

@@ -14,12 +14,10 @@ from ..errors import GraphError
 from ..glsl.user.interface import Port
 from ..graph import Node, ports_of
 from ..kernel.node import node_type
-from ..kernel.program import Recipe, load
+from ..kernel.program import SHADER_SUFFIXES, Recipe, load
 from ..kernel.signature import REQUIRED
 
 Checkable: TypeAlias = str | PathLike[str] | Callable[..., Any]
-
-_SHADER_SUFFIXES = (".comp", ".glsl", ".spv", ".cs", ".csh", ".compute")
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Subject:
 
 def is_shader(node: Checkable) -> bool:
     if isinstance(node, str):
-        return "{" in node or node.lower().endswith(_SHADER_SUFFIXES) or "/" in node
+        return "{" in node or node.lower().endswith(SHADER_SUFFIXES) or "/" in node
     return isinstance(node, PathLike)
 
 

@@ -1,4 +1,5 @@
 import pytest
+from platformdirs import user_config_path
 
 from kernelwire.editor.live.snapshot import Snapshot
 from kernelwire.editor.panels.problems import problems
@@ -7,14 +8,17 @@ from kernelwire.editor.storage.drafts import Drafts
 from kernelwire.editor.storage.settings import Settings
 from kernelwire.errors import FileError, NodeError
 from kernelwire.graph import from_dict
+from tests.platforms import profile_in
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    for name in ("CONFIG", "STATE"):
-        monkeypatch.setenv(f"XDG_{name}_HOME", str(tmp_path))
-    (tmp_path / "kernelwire" / "recovery").mkdir(parents=True)
-    return tmp_path / "kernelwire"
+    for name, value in profile_in(tmp_path).items():
+        monkeypatch.setenv(name, value)
+    home = user_config_path("kernelwire")
+    assert home.is_relative_to(tmp_path)
+    (home / "recovery").mkdir(parents=True)
+    return home
 
 
 def test_a_copy_is_offered_only_once_its_window_is_gone(home):

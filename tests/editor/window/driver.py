@@ -1,11 +1,12 @@
 """Runs the editor as `kernelwire` does, and answers questions about it between frames.
 
-A question is a Python expression over `app` and the helpers below. Usage: driver.py FD [ARGUMENTS]
+A question is a Python expression over `app` and the helpers below.
+Usage: driver.py ADDRESS [ARGUMENTS]
 """
 
 import sys
 import traceback
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Client
 
 
 def serve(connection, arguments):
@@ -33,7 +34,12 @@ def serve(connection, arguments):
     def cells(listing):
         return [[cell.text for cell in row.cells] for row in listing.rows]
 
-    names = {"dpg": dpg, **{f.__name__: f for f in (middle, within, tab, row, cells)}}
+    def drop(paths, pixel):
+        from dropping import drop_on_windows
+
+        drop_on_windows(names["app"].desktop.window, paths, pixel)
+
+    names = {"dpg": dpg, **{f.__name__: f for f in (middle, within, tab, row, cells, drop)}}
     frame, has_news = App.frame, Live.has_news
 
     def answering_frame(app):
@@ -56,4 +62,4 @@ def serve(connection, arguments):
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])), sys.argv[2:])
+    serve(Client(sys.argv[1]), sys.argv[2:])

@@ -1,34 +1,25 @@
-"""The real editor in a process of its own under Xvfb, worked with xdotool.
-
-Nothing here sleeps for a fixed time: it counts the editor's frames and waits for states, so a slow
-machine only makes it slower.
-"""
+"""The real editor under Xvfb, worked with xdotool."""
 
 import ctypes
 import json
 import os
 import subprocess
-import sys
-import time
 from contextlib import contextmanager
-from multiprocessing import Pipe
-from pathlib import Path
 
 import numpy as np
 from PIL import ImageGrab
 
-# Seconds to wait for any one thing.
-PATIENCE = float(os.environ.get("KERNELWIRE_TEST_PATIENCE", 90))
+from tests.editor.window.remote import PATIENCE, Remote
 
 
 @contextmanager
-def display(size=(1280, 720)):
+def display(size=(1280, 720), options=()):
     """A new X server, as the value for DISPLAY."""
     read, write = os.pipe()
     screen = ["-screen", "0", f"{size[0]}x{size[1]}x24"]
     # Without key repeat, a key held through a slow frame is still one press.
     command = ["Xvfb", "-displayfd", str(write), "-nolisten", "tcp", "-noreset", "-r", *screen]
-    server = subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL)
+    server = subprocess.Popen([*command, *options], pass_fds=[write], stderr=subprocess.DEVNULL)
     os.close(write)
     try:
         with os.fdopen(read) as number:
@@ -43,79 +34,14 @@ def write_graph(path, nodes, **more):
     return path
 
 
-class Editor:
-    """`folder` is its working folder and its home, where it keeps settings and recovery files.
-
-    Where a method takes a place, that is (x, y) or an expression for it, as driver.py evaluates it.
-    """
+class Editor(Remote):
+    """A place is (x, y), or an expression for it as driver.py evaluates it."""
 
     def __init__(self, display, folder, *arguments, environment=None):
-        self.display, self.folder = display, Path(folder)
-        homes = {f"XDG_{name}_HOME": str(self.folder / ".home") for name in ("CONFIG", "STATE")}
-        self._environment = os.environ | homes | {"DISPLAY": display} | (environment or {})
-        self._log = self.folder / f".errors-{time.monotonic_ns()}.txt"
-        self._connection, theirs = Pipe()
-        driver = Path(__file__).with_name("driver.py")
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, driver, str(theirs.fileno()), *map(str, arguments)],
-                pass_fds=[theirs.fileno()],
-                cwd=folder,
-                env=self._environment,
-                stderr=log,
-            )
-        theirs.close()
-        self.ask("frames")
+        self.display = display
+        super().__init__(folder, *arguments, environment={"DISPLAY": display} | (environment or {}))
         self.window = self.xdotool("search", "--sync", "--pid", self.process.pid).split()[-1]
         self.focus()
-
-    @property
-    def errors(self):
-        return self._log.read_text()
-
-    def close(self):
-        self.process.kill()
-        self.process.wait()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.close()
-
-    def ask(self, expression):
-        """The value of an expression, after the editor's next frame."""
-        worked, value = self._try(expression)
-        assert worked, f"{expression}\n{value}"
-        return value
-
-    def _try(self, expression):
-        try:
-            self._connection.send(expression)
-            assert self._connection.poll(PATIENCE), f"the window hangs\n{self.errors}"
-            return self._connection.recv()
-        except (EOFError, OSError):
-            raise AssertionError(f"the editor has ended\n{self.errors}") from None
-
-    def until(self, expression):
-        """Wait for an expression to be true, and give its value."""
-        end = time.monotonic() + PATIENCE
-        while not all(outcome := self._try(expression)):
-            assert time.monotonic() < end, f"still not {expression}: {outcome[1]}\n{self.errors}"
-            time.sleep(0.03)
-        return outcome[1]
-
-    def frames(self, count=2):
-        for _ in range(count):
-            self.ask("0")
-
-    def settle(self):
-        """Wait until everything has run and is drawn."""
-        while True:
-            self.until("not (live.busy or app.canvas.animating or dock.code.pending)")
-            self.frames()
-            if not self.ask("live.busy"):
-                return
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]

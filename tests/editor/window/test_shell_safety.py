@@ -9,7 +9,8 @@ import sys
 import numpy as np
 import pytest
 
-from tests.editor.window.harness import PATIENCE
+from tests.editor.window.remote import PATIENCE
+from tests.platforms import needs_posix
 
 STRANGER = {"type": "gone.thing", "inputs": {"x": "n"}, "params": {"deep": {"list": [1, "σ"]}}}
 NODES = {
@@ -131,6 +132,7 @@ def test_stop_and_a_crash(launch):
     assert editor.ask("snapshot.errors, snapshot.stale") == ({}, set())
 
 
+@needs_posix("DISPLAY")
 @pytest.mark.parametrize("display", [{}, {"DISPLAY": ""}])
 def test_no_display(display):
     environment = {name: text for name, text in os.environ.items() if name != "DISPLAY"} | display

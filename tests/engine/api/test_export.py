@@ -1,5 +1,4 @@
 import json
-import resource
 import subprocess
 import sys
 
@@ -255,6 +254,7 @@ def test_text_from_the_graph_stays_data(tmp_path, exported, assert_same):
 
 
 def test_a_failed_export_leaves_the_old_one_working(tmp_path, exported, assert_same):
+    resource = pytest.importorskip("resource", reason="Windows has no limit on a file's size")
     old = exported(BLUR, {"x": NOISE})
     limit = resource.getrlimit(resource.RLIMIT_FSIZE)
     (tmp_path / "new.json").write_text(json.dumps(BLUR).replace("greater", "less"))

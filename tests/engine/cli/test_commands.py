@@ -11,6 +11,7 @@ import pytest
 
 from kernelwire.gpu.device import device
 from tests.building import data, formula, node, output
+from tests.platforms import needs_posix
 
 COMMAND = [sys.executable, "-m", "kernelwire"]
 DOUBLING = data(
@@ -34,7 +35,7 @@ def kernelwire(tmp_path):
         (tmp_path / "g.json").write_text(json.dumps(graph))
         done = subprocess.run(
             [*COMMAND, *arguments], cwd=tmp_path, env=os.environ | environment,
-            capture_output=True, text=True,
+            capture_output=True, encoding="utf-8",
         )  # fmt: skip
         assert "Traceback" not in done.stderr
         return done
@@ -78,6 +79,7 @@ def test_failures(kernelwire, tmp_path, arguments, graph, status, message):
     assert [path.name for path in tmp_path.iterdir()] == ["g.json"]
 
 
+@needs_posix("EGL, whose drivers can be hidden")
 def test_without_opengl(kernelwire):
     done = kernelwire("run", "g.json", __EGL_VENDOR_LIBRARY_FILENAMES="none.json")
     assert (done.returncode, "no device with OpenGL 4.3" in done.stderr) == (2, True)
@@ -118,9 +120,9 @@ def busy_worker(parent):
 @pytest.mark.parametrize(
     ("victim", "sent", "status", "message"),
     [
-        ("worker", signal.SIGSEGV, 1, "spin.new: the GPU process died (Segmentation fault)"),
-        ("parent", signal.SIGINT, 130, "spin.new: interrupted"),
-        ("parent", signal.SIGKILL, -9, ""),
+        ("worker", "SIGSEGV", 1, "spin.new: the GPU process died (Segmentation fault)"),
+        ("parent", "SIGINT", 130, "spin.new: interrupted"),
+        ("parent", "SIGKILL", -9, ""),
     ],
 )
 def test_faults_name_the_node_and_leave_no_process(tmp_path, victim, sent, status, message):
@@ -130,7 +132,7 @@ def test_faults_name_the_node_and_leave_no_process(tmp_path, victim, sent, statu
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as parent:  # fmt: skip
         worker, family = busy_worker(parent.pid), children(parent.pid)
-        os.kill(worker if victim == "worker" else parent.pid, sent)
+        os.kill(worker if victim == "worker" else parent.pid, signal.Signals[sent])
         said = parent.stderr.read()
     assert (parent.returncode, message in said, "Traceback" in said) == (status, True, False), said
     deadline = time.monotonic() + 60
@@ -140,6 +142,7 @@ def test_faults_name_the_node_and_leave_no_process(tmp_path, victim, sent, statu
     assert [path.name for path in tmp_path.iterdir()] == ["g.json"]
 
 
+@needs_posix("fork")
 def test_a_forked_child_is_refused():
     program = (
         "import os, kernelwire as kw\n"

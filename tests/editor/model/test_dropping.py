@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from kernelwire.editor.model.dropping import add_files
+from tests.editor.model.desk import Desk, chain
+
+
+def touched(folder, *names):
+    for name in names:
+        (folder / name).touch()
+    return [folder / name for name in names]
+
+
+@pytest.mark.parametrize(
+    ("name", "id", "type", "param"),
+    [
+        ("My cat.v2.JPG", "My_cat_v2", "image", "path"),
+        ("stack.tif", "stack", "image", "path"),
+        ("2024.csv", "2024", "input", "path"),
+        ("σ.npy", "σ", "input", "path"),
+        ("--.wav", "input", "input", "path"),
+        ("blur.comp", "blur", "kernel", "file"),
+        ("blur.spv", "blur", "kernel", "file"),
+    ],
+)
+def test_a_file_becomes_the_node_that_reads_it(tmp_path, name, id, type, param):
+    desk = Desk(folder=tmp_path)
+    add_files(desk.board, touched(tmp_path, name), (500, 300))
+    assert (desk.nodes[id].type, desk.nodes[id].params) == (type, {param: name})
+    assert desk.view.to_screen(desk.state.root.layout[id]) == pytest.approx((500, 300), abs=1)
+    assert desk.state.active == id
+
+
+def test_files_dropped_together_cover_nothing_and_are_undone_together(tmp_path):
+    desk = Desk(chain(), tmp_path)
+    add_files(desk.board, touched(tmp_path, "ramp.png", "ramp.csv"), desk.at("twice"))
+    assert desk.state.selection == ("ramp_2", "ramp_3")
+    boxes = list(desk.scene.boxes.values())
+    assert not any(one.meets(other) for one in boxes for other in boxes if one is not other)
+    add_files(desk.board, touched(tmp_path, "later.png"), None)
+    desk.state.undo()
+    assert len(desk.nodes) == 6
+    desk.state.undo()
+    assert desk.nodes.keys() == chain().keys()
+
+
+def test_a_file_outside_the_graphs_folder_is_read(tmp_path):
+    (tmp_path / "graphs").mkdir()
+    np.save(tmp_path / "x.npy", np.ones((2, 3), "f4"))
+    desk = Desk(folder=tmp_path / "graphs")
+    add_files(desk.board, [tmp_path / "x.npy"], None)
+    assert desk.nodes["x"].params == {"path": "../x.npy"}
+    assert desk.run().scene.snapshot.errors == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("a.docx", "no picture, table"), ("g.json", "a graph by itself"), (".", "not a file")],
+)
+def test_what_has_no_node_is_named_and_the_rest_is_added(tmp_path, name, reason):
+    desk = Desk(folder=tmp_path)
+    other, picture = touched(tmp_path, name, "b.png")
+    add_files(desk.board, [other, picture], None)
+    assert list(desk.nodes) == ["b"]
+    assert other.name in desk.said[0] and reason in desk.said[0]
