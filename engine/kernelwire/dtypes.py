@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os import PathLike, fspath
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import GraphError, NodeError, suggest
+from .narrowing import as_floats, as_integers
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
@@ -41,9 +43,6 @@ GLSL_QUADS = {BOOL: "uvec4", INT32: "ivec4", UINT32: "uvec4", FLOAT32: "vec4"}
 
 SMALL = ("uint8", "int8", "uint16", "int16", "float16")
 
-# Narrowing is warned of when its rounding is more than this share of the spread of the values.
-BLUR = 1e-3
-
 _SPELLED = {"nan": np.nan, "inf": np.inf, "-inf": -np.inf}
 
 
@@ -58,8 +57,10 @@ def named(name: object) -> DType:
     return np.dtype(text)
 
 
-def named_type(value: Any) -> Any:
-    """A NumPy type as the name that a graph holds; anything else as it is."""
+def as_text(value: Any) -> Any:
+    """A NumPy type or a path as the text that a graph holds; anything else as it is."""
+    if isinstance(value, PathLike):
+        return fspath(value)
     is_type = isinstance(value, np.dtype) or (
         isinstance(value, type) and issubclass(value, np.generic)
     )
@@ -88,9 +89,7 @@ def admitted(dtype: DType, narrow: bool = True) -> DType:
         return FLOAT32 if narrow or dtype.itemsize <= 4 else FLOAT64
     if dtype.kind in "bc":
         return BOOL if dtype.kind == "b" else COMPLEX64
-    held = {"S": "text", "U": "text", "T": "text", "O": "Python objects"}.get(
-        dtype.kind, dtype.name
-    )
+    held = "text" if dtype.kind in "SUT" else "Python objects" if dtype.kind == "O" else dtype.name
     raise GraphError(f"an array of {held} does not hold numbers. Convert it with `astype`.")
 
 
@@ -99,6 +98,7 @@ def admit(value: object, dtype: DType | None = None, warn: Warn | None = None) -
 
     `warn` is told of values that the type does not keep.
     """
+    value = unwrapped(value)
     if not isinstance(value, np.ndarray | np.generic):
         if isinstance(value, list | tuple) and dtype is None:
             value = from_list(value, warn)
@@ -108,19 +108,31 @@ def admit(value: object, dtype: DType | None = None, warn: Warn | None = None) -
     natural = admitted(array.dtype)
     if dtype is not None and dtype.kind != "c" and array.dtype.kind == "c":
         raise GraphError(f"complex numbers cannot become {dtype.name}.")
+    target = natural if dtype is None else dtype
     with np.errstate(all="ignore"):
-        if dtype is not None and dtype.kind in "iu" and not np.can_cast(array.dtype, dtype):
-            return _as_integers(array, dtype, warn)
-        result = np.asarray(array, dtype or natural, order="C")
-        if warn and array.size and array.dtype.kind in "fc" and result.dtype.kind in "fc":
-            loss = _narrowing_loss(array, result, asked=dtype is not None)
-            if loss is not None:
-                warn(f"narrowing to {result.dtype.name} {loss}")
+        if target.kind in "iu" and not np.can_cast(array.dtype, target):
+            result, loss = as_integers(array, target)
+        elif warn and array.dtype.kind in "fc" and target.kind in "fc":
+            result, loss = as_floats(array, target, asked=dtype is not None)
+        else:
+            result, loss = np.asarray(array, target, order="C"), None
+    if warn and loss:
+        warn(loss)
     return result
+
+
+def unwrapped(value: object) -> object:
+    """A list that is written {"value": […]}, with no type, as the list."""
+    if isinstance(value, dict) and len(value) == 1 and isinstance(value.get("value"), list):
+        return value["value"]
+    return value
 
 
 def as_array(value: object) -> Array:
     """What NumPy makes of an object, with its mask if it has one."""
+    if isinstance(value, Mapping):
+        names = ", ".join(map(repr, value))
+        raise GraphError(f"{type(value).__name__} is not an array. Choose one of its own: {names}.")
     try:
         array = np.asanyarray(value)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -154,7 +166,7 @@ def unmasked(array: Array, dtype: DType | None = None, warn: Warn | None = None)
             "has no NaN for them. Fill them first."
         )
     if warn:
-        warn("its masked values became NaN. To choose another value, use `filled`.")
+        warn("its masked or missing values became NaN. For another value, fill them first.")
     return np.where(gaps, np.nan, np.asarray(array, np.result_type(array.dtype, FLOAT32)))
 
 
@@ -167,61 +179,13 @@ def table_of(columns: Mapping[str, Array], shape: Shape) -> Array:
     return table
 
 
-def _as_integers(array: Array, dtype: DType, warn: Warn | None) -> Array:
-    """As the `cast` node has it: floats saturate and NaN gives 0, while integers wrap around."""
-    result, ends = np.asarray(array, dtype, order="C"), np.iinfo(dtype)
-    if array.dtype.kind == "f":
-        # Unlike the greatest integer, the one after it is exact as a float.
-        whole = np.trunc(array, dtype=np.result_type(array.dtype, FLOAT64))
-        low, high, gaps = whole < ends.min, whole >= float(ends.max + 1), np.isnan(whole)
-        result[low], result[high], result[gaps] = ends.min, ends.max, 0
-        lost = low | high | gaps
-    else:
-        lost = (array < ends.min) | (array > ends.max)
-    if warn and lost.any():
-        warn(
-            f"{dtype.name} does not hold {np.count_nonzero(lost):,} of its {array.size:,} values: "
-            f"{array[lost][0]} became {result[lost][0]}."
-        )
-    return result
-
-
-def _narrowing_loss(wide: Array, narrow: Array, asked: bool) -> str | None:
-    """What narrowing did that matters. If it was `asked` for, only an overflow does."""
-    if wide.itemsize // (1 + (wide.dtype.kind == "c")) <= narrow.real.itemsize:
-        return None
-    parts = [(wide, narrow)]
-    if narrow.dtype.kind == "c":
-        parts = [(wide.real, narrow.real), (wide.imag, narrow.imag)]
-    # The extremes, which are quick to find, clear nearly all data.
-    ends = [(np.fmin.reduce(part, None), np.fmax.reduce(part, None)) for _, part in parts]
-    largest = np.abs(ends).max()
-    if largest < 2**24 and np.spacing(largest) < BLUR * max(high - low for low, high in ends):
-        return None
-    finite = [
-        (before[kept], after[kept]) for before, after in parts for kept in [np.isfinite(before)]
-    ]
-    finite = [(before, after) for before, after in finite if before.size]
-    advice = " Set dtype to float64 to keep the values." if narrow.dtype == FLOAT32 else ""
-    for before, after in finite:
-        changed = np.isinf(after)
-        if not asked:
-            # Beyond 2**53 every float64 is whole, and counts nothing.
-            changed |= (before != after) & (before == np.trunc(before)) & (abs(before) <= 2**53)
-        if changed.any():
-            return f"changes {before[changed][0]:.17g} to {after[changed][0]:.17g}.{advice}"
-    spread = max((np.ptp(before) for before, _ in finite), default=0)
-    rounding = max((abs(before - after).max() for before, after in finite), default=0)
-    if asked or not spread or rounding <= BLUR * spread:
-        return None
-    return f"moves values by up to {rounding:.3g}, and they span only {spread:.3g}.{advice}"
-
-
 def from_json(value: object, dtype: DType | None = None) -> Array:
     """The array that a number, a nested list or {"value": …, "dtype": …} stands for."""
     if isinstance(value, dict):
         if "value" not in value or value.keys() - {"value", "dtype"}:
-            raise GraphError('a typed value is written {"value": …, "dtype": …}.')
+            raise GraphError(
+                'a typed value is written {"value": …, "dtype": …}. For a table, give a DataFrame.'
+            )
         if value.get("dtype") in SMALL:
             small = from_json(value["value"], np.dtype(value["dtype"]))
             return small.astype(dtype or admitted(small.dtype))
@@ -279,7 +243,9 @@ def to_json(value: object) -> Any:
     """`value` with arrays, tuples, NaN and infinities spelled as graph files spell them."""
     if isinstance(value, np.ndarray):
         plain = unmasked(value)
-        return {"value": to_json(plain.tolist()), "dtype": admitted(plain.dtype, False).name}
+        dtype = admitted(plain.dtype, False)
+        # A file has no spelling for a table. JSON refuses the type, and so nothing is saved.
+        return {"value": to_json(plain.tolist()), "dtype": dtype if dtype.names else dtype.name}
     if isinstance(value, np.generic):
         return to_json(value.item())
     if isinstance(value, list | tuple):

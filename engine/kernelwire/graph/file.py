@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from ..atomic import replacing
-from ..dtypes import named_type, to_json
+from ..dtypes import as_text, to_json
 from ..errors import FileError, GraphError, suggest
 from .document import VERSION, Document, Node, Note
 
@@ -71,7 +71,7 @@ def _copied(value: Any, depth: int) -> Any:
         return {key: _copied(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [v if isinstance(v, int | float) else _copied(v, depth + 1) for v in value]
-    return value.copy() if isinstance(value, np.ndarray) else named_type(value)
+    return value.copy() if isinstance(value, np.ndarray) else as_text(value)
 
 
 def _explained(error: ValidationError) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..arguments import by_name
-from ..dtypes import named_type
+from ..dtypes import as_text
 from ..errors import GraphError, suggest
 from ..kernel.dispatch import as_written
 from ..kernel.node import node_type
@@ -24,7 +24,7 @@ def overridden(document: Document, values: Mapping[str, Any]) -> Document:
             raise GraphError(f"cannot set {key}: there is no node {id!r}. {suggest(id, nodes)}")
         if not rest:
             raise GraphError(f"cannot set {key}: name a parameter too, as in {id}.NAME.")
-        nodes[id] = _with(nodes[id], rest, named_type(value))
+        nodes[id] = _with(nodes[id], rest, as_text(value))
     return replace(document, nodes=nodes)
 
 

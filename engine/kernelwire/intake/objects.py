@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import Array, DType, Warn, as_array, describe, from_json, from_list, has_mask
+from ..dtypes import (
+    Array,
+    DType,
+    Warn,
+    as_array,
+    describe,
+    from_json,
+    from_list,
+    has_mask,
+    unwrapped,
+)
 from ..errors import GraphError
 from ..files import Loaded, as_levels
 from . import pictures, tables
@@ -25,6 +35,7 @@ def unpack(value: Any, dtype: DType | None, picture: bool, plain: bool, warn: Wa
         # Arrays may as well be the rows of a colour picture. Only Pillow knows its channels.
         known = _is_a(value[0], "PIL.Image", "Image")
         return Loaded(stack, frames[0].channels if known else pictures.has_channels(stack.shape))
+    value = unwrapped(value)
     # A typed value has said which type it wants.
     exact = isinstance(value, dict)
     if type(value) is float:
