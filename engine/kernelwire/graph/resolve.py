@@ -23,6 +23,9 @@ from .document import Document, Node, Socket, Wire
 AUTO = Dispatch()
 # The types of node that hold a graph.
 NESTING = ("subgraph", "repeat")
+# Finding the nearest name looks at every node, so only this many problems get such a hint.
+MOST_HINTS = 20
+LONGEST_CYCLE_SHOWN = 24
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ class Bound:
     dispatch: Dispatch
     warnings: dict[Socket, str] = field(default_factory=dict)
     exact: bool = False
+
+    @cached_property
+    def output_names(self) -> dict[str, None]:
+        """In order, and quick to look in."""
+        return dict.fromkeys(port.name for port in self.ports.outputs)
 
     @cached_property
     def spelling(self) -> str:
@@ -112,7 +120,10 @@ def resolve(document: Document) -> Resolved:
         for members in nx.strongly_connected_components(graph):
             if len(members) > 1 or graph.has_edge(min(members), min(members)):
                 ring = [edge[0] for edge in nx.find_cycle(graph.subgraph(members), min(members))]
-                text = " → ".join([ring[0], *reversed(ring)])
+                way = [ring[0], *reversed(ring)]
+                if len(ring) > LONGEST_CYCLE_SHOWN:
+                    way[LONGEST_CYCLE_SHOWN:-1] = ["…"]
+                text = " → ".join(way)
                 reason = f"the wires form a cycle: {text}. To loop, use an output's `feeds`."
                 problems |= {id: GraphError(reason, id) for id in sorted(members)}
     # Depth first from each end, so that a value is used soon after it is made.
@@ -121,7 +132,7 @@ def resolve(document: Document) -> Resolved:
     for id in nx.dfs_postorder_nodes(graph, "") if "" in graph else ():
         if id and id not in problems:
             try:
-                nodes[id] = _bind(id, document, nodes)
+                nodes[id] = _bind(id, document, nodes, hints=len(problems) < MOST_HINTS)
             except KernelwireError as error:
                 error.node = id if error.node is None else f"{id}.{error.node}"
                 problems[id] = error
@@ -131,12 +142,13 @@ def resolve(document: Document) -> Resolved:
 
 
 def _check_feeds(resolved: Resolved) -> None:
-    inputs = resolved.document.of_type("input", "image")
+    inputs = dict.fromkeys(resolved.document.of_type("input", "image"))
     fed: dict[str, str] = {}
     for id, node in list(resolved.nodes.items()):
         target = node.params["feeds"] if node.type.name == "output" else None
         if target and target not in inputs:
-            reason = f"there is no input {target!r} to feed. {suggest(target, inputs)}"
+            advice = f" {suggest(target, inputs)}" if len(resolved.problems) < MOST_HINTS else ""
+            reason = f"there is no input {target!r} to feed.{advice}"
         elif target in fed:
             reason = f"{fed[target]} feeds {target} already."
         else:
@@ -168,7 +180,7 @@ def _is_plain(value: object, widget: str) -> bool:
     return isinstance(value, np.generic) or (isinstance(value, np.ndarray) and widget != "json")
 
 
-def _bind(id: str, document: Document, earlier: Mapping[str, Bound]) -> Bound:
+def _bind(id: str, document: Document, earlier: Mapping[str, Bound], hints: bool) -> Bound:
     node = document.nodes[id]
     kind = node_type(node.type)
     stray = node.params.keys() - kind.params.keys()
@@ -185,7 +197,7 @@ def _bind(id: str, document: Document, earlier: Mapping[str, Bound]) -> Bound:
     if ports.open:
         extra = sorted(node.inputs.keys() - {port.name for port in ports.inputs})
         ports = replace(ports, inputs=(*ports.inputs, *(Port(name, bare=True) for name in extra)))
-    wires = {socket: _source(wire, document, earlier) for socket, wire in node.wires()}
+    wires = {socket: _source(wire, document, earlier, hints) for socket, wire in node.wires()}
     literals, warnings = _literals(node, kind, ports, wires)
     for socket, wire in node.wires():
         if wire.port is None and (doubt := _doubt(earlier.get(wire.node))):
@@ -238,18 +250,20 @@ def _literals(
     return literals, warnings
 
 
-def _source(wire: Wire, document: Document, earlier: Mapping[str, Bound]) -> Wire:
+def _source(wire: Wire, document: Document, earlier: Mapping[str, Bound], hints: bool) -> Wire:
     if wire.node not in document.nodes:
-        raise GraphError(f"there is no node {wire.node!r}. {suggest(wire.node, document.nodes)}")
+        advice = f" {suggest(wire.node, document.nodes)}" if hints else ""
+        raise GraphError(f"there is no node {wire.node!r}.{advice}")
     if wire.node not in earlier:
         # That node's own problem is the one to report.
         return wire
-    names = [port.name for port in earlier[wire.node].ports.outputs]
+    names = earlier[wire.node].output_names
     if not names:
         raise GraphError(f"{wire.node} has no output to wire from.")
     if wire.port is not None and wire.port not in names:
-        raise GraphError(f"{wire.node} has no output {wire.port!r}. {suggest(wire.port, names)}")
-    return Wire(wire.node, wire.port or names[0])
+        advice = f" {suggest(wire.port, names)}" if hints else ""
+        raise GraphError(f"{wire.node} has no output {wire.port!r}.{advice}")
+    return Wire(wire.node, wire.port or next(iter(names)))
 
 
 def dispatch_of(setting: object) -> Dispatch:
