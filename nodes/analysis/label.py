@@ -29,6 +29,7 @@ from kernelwire.kernel import (
 )
 from kernelwire.kernel.algorithms.operation import SUM
 from kernelwire.kernel.algorithms.scan import scan
+from kernelwire.kernel.channels import check_across
 
 from .pictures import check_plain
 
@@ -69,6 +70,7 @@ def label(
     axes = len(x.space)
     if connectivity and connectivity > axes:
         raise NodeError(f"connectivity is {connectivity}, and x has only {axes} axes.")
+    check_across(x, range(axes))
     form = Form(x.shape, INT32, x.channels)
     if not x.size:
         return broadcast(0, x.shape), evaluate(0)

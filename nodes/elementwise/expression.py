@@ -31,6 +31,7 @@ from kernelwire.kernel import (
     shifted,
     term,
 )
+from kernelwire.kernel.channels import check_across
 from kernelwire.kernel.elementwise import folded, single
 
 from . import twin
@@ -144,6 +145,8 @@ def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buff
                 f"inputs have {len(shape)}."
             )
         whole = broadcast(values[part.name], shape)
+        moves = enumerate(part.offsets)
+        check_across(values[part.name], [axis for axis, offset in moves if offset])
         outside: Operand = cval
         if isinstance(cval, Buffer):
             outside = single("cval", cval)

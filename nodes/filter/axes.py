@@ -9,6 +9,7 @@ from kernelwire.dtypes import Shape
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Range, Shaped, Term, term
 from kernelwire.kernel.algorithms.lines import checked_axis
+from kernelwire.kernel.channels import check_across
 from kernelwire.kernel.signature import listed
 
 T = TypeVar("T", int, float)
@@ -48,6 +49,7 @@ def by_axis(name: str, value: T | Sequence[T], x: Shaped, axes: Axes) -> dict[in
 def window_sizes(size: Size, x: Shaped, axes: Axes) -> Shape:
     """The window's size on every axis of x."""
     sizes = by_axis("size", size, x, axes)
+    check_across(x, [axis for axis, length in sizes.items() if length > 1])
     return tuple(sizes.get(axis, 1) for axis in range(x.ndim))
 
 

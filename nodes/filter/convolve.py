@@ -3,6 +3,7 @@ import numpy as np
 from kernelwire.dtypes import Array
 from kernelwire.kernel import Buffer, Edge, node
 from kernelwire.kernel.algorithms import convolve as algorithm
+from kernelwire.kernel.channels import check_across
 
 
 def reference(
@@ -28,4 +29,5 @@ def convolve(
         cval: The value there, in the mode constant.
         flip: Whether to turn the weights round, as a convolution does. Without, it is `correlate`.
     """
+    check_across(x, [axis for axis, length in enumerate(weights.shape) if length > 1])
     return algorithm.convolve(x, weights, mode, cval, flip)

@@ -7,6 +7,7 @@ from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Edge, Range, node
 from kernelwire.kernel.algorithms.convolve import blur
+from kernelwire.kernel.channels import check_across
 
 from .axes import Axes, by_axis
 
@@ -59,4 +60,5 @@ def gaussian(
         if radius := int(truncate * deviation + 0.5):
             bell = np.exp(-0.5 * (np.arange(-radius, radius + 1) / deviation) ** 2)
             weights[axis] = bell / bell.sum()
+    check_across(x, weights)
     return blur(x, weights, mode, cval)

@@ -4,7 +4,7 @@ from .animation import Animation, is_animation
 from .formats import check_writable, read, read_picture, write
 from .loaded import Loaded
 from .paths import inside, located
-from .samples import as_levels, picture_samples
+from .samples import as_levels
 
 __all__ = [
     "Animation",
@@ -14,7 +14,6 @@ __all__ = [
     "inside",
     "is_animation",
     "located",
-    "picture_samples",
     "read",
     "read_picture",
     "write",

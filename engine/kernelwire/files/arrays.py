@@ -6,17 +6,21 @@ from typing import IO
 
 import numpy as np
 
-from ..dtypes import Array
+from ..dtypes import Array, DType
 from ..errors import FileError, suggest
-from .loaded import Loaded, check_size
+from .loaded import check_size, listing
+from .samples import Warn
+
+# The header names every field, and NumPy's own limit is a table of some 500 columns.
+MAX_HEADER_BYTES = 2**22
 
 
-def read_npy(path: Path) -> Loaded:
+def read_npy(path: Path) -> Array:
     with path.open("rb") as stream:
-        return Loaded(_array(stream))
+        return _array(stream)
 
 
-def read_npz(path: Path, key: str | None) -> Loaded:
+def read_npz(path: Path, key: str | None) -> Array:
     with zipfile.ZipFile(path) as archive:
         members = {name.removesuffix(".npy"): name for name in archive.namelist()}
         if key is None:
@@ -29,24 +33,34 @@ def read_npz(path: Path, key: str | None) -> Loaded:
         if key not in members:
             raise FileError(f"it has no array {key!r}. {suggest(key, members)}")
         with archive.open(members[key]) as stream:
-            return Loaded(_array(stream))
+            return _array(stream)
 
 
 def _array(stream: IO[bytes]) -> Array:
     npy = np.lib.format
     first_version = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-    shape, _, dtype = read_header(stream)
+    shape, _, dtype = read_header(stream, max_header_size=MAX_HEADER_BYTES)
     if dtype.hasobject:
         raise FileError("it holds pickled Python objects, which could run code. Save numbers.")
-    numeric = [name for name in dtype.names or () if dtype[name].base.kind in "biufc"]
-    if not numeric and dtype.kind not in "biufc":
+    if not _numeric(dtype) and dtype.kind not in "biufc":
         raise FileError(f"it holds {'text' if dtype.kind in 'SU' else dtype}, not numbers.")
     check_size((*shape, -(-dtype.itemsize // 4)) if dtype.names else shape)
     stream.seek(0)
-    array = npy.read_array(stream, allow_pickle=False)
-    # As in a CSV, text in other columns does no harm.
-    return array[numeric] if numeric else array
+    return npy.read_array(stream, allow_pickle=False, max_header_size=MAX_HEADER_BYTES)
+
+
+def _numeric(dtype: DType) -> list[str]:
+    return [name for name in dtype.names or () if dtype[name].base.kind in "biufc"]
+
+
+def numbers_of(array: Array, warn: Warn) -> Array:
+    """As in a CSV, the fields of a table that hold no numbers are left out."""
+    numeric = _numeric(array.dtype)
+    kept = set(numeric)
+    if others := [repr(name) for name in array.dtype.names or () if name not in kept]:
+        warn(f"fields that hold no numbers were left out: {listing(others)}.")
+    return array[numeric] if others and numeric else array
 
 
 def write(path: Path, suffix: str, array: Array) -> None:

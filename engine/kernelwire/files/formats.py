@@ -12,12 +12,13 @@ from . import arrays, meshes, pictures, sound, tables, tiff
 from .animation import Animation, is_animation
 from .failures import reading, room_checked, writing
 from .loaded import Loaded
-from .samples import Warn, chosen, converted, picture_samples
+from .samples import Warn, chosen, converted
 
 _ARRAYS = (".npy", ".npz")
 _TIFFS = (".tif", ".tiff")
 _MESHES = (".ply", ".obj")
-READABLE = (*_ARRAYS, ".csv", ".tsv", ".txt", *_TIFFS, *pictures.READABLE, *sound.READABLE)
+_TABLES = (".csv", ".tsv", ".txt")
+READABLE = (*_ARRAYS, *_TABLES, *_TIFFS, *pictures.READABLE, *sound.READABLE, *_MESHES)
 WRITABLE = (*_ARRAYS, ".csv", ".tsv", *_TIFFS, *pictures.SAMPLE_TYPES, ".gif", ".wav", *_MESHES)
 _SAMPLE_TYPES = (
     *(f"{kind}{bits}" for kind in ("uint", "int") for bits in (8, 16, 32, 64)),
@@ -31,36 +32,60 @@ def read(
     column: str | list[str] | None = None,
     key: str | None = None,
     dtype: DType | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | int | None = None,
+    palette: str | None = None,
 ) -> Loaded:
-    """The numbers in a file, as stored. `dtype` matters only where they are not stored in one."""
+    """The numbers in a file, as stored. The options are those of `input`, for formats they suit."""
     suffix = path.suffix.lower()
     with reading(path):
-        if suffix in (".csv", ".tsv", ".txt"):
-            return tables.read(path, column, dtype)
+        if suffix in _TABLES:
+            loaded = tables.read(path, column, dtype, tables.Dialect(separator, decimal, header))
+        elif suffix in _ARRAYS:
+            loaded = _read_array(path, column, key)
+        elif suffix in _TIFFS:
+            loaded = tiff.read(path, as_picture=False, palette=palette)
+        elif suffix in pictures.READABLE and palette == "indices":
+            loaded = pictures.read_indices(path)
+        elif suffix in pictures.READABLE:
+            loaded = pictures.read(path, key, as_picture=False)
+        elif suffix in sound.READABLE:
+            loaded = sound.read(path, wide=dtype == np.float64)
+        elif suffix in _MESHES:
+            loaded = meshes.read(path)
+        else:
+            raise FileError(_unknown(suffix, READABLE))
+    return _signed(loaded, path)
+
+
+def _read_array(path: Path, column: str | list[str] | None, key: str | None) -> Loaded:
+    is_npy = path.suffix.lower() == ".npy"
+    array = arrays.read_npy(path) if is_npy else arrays.read_npz(path, key)
+    warnings: list[str] = []
+    array = arrays.numbers_of(array, warnings.append)
+    if column:
+        return Loaded(tables.select(array, column))
+    return Loaded(array, warnings=tuple(warnings))
+
+
+def _signed(loaded: Loaded, path: Path) -> Loaded:
+    """With the file's name before each warning."""
+    return replace(loaded, warnings=tuple(f"{path.name}: {text}" for text in loaded.warnings))
+
+
+def read_picture(path: Path, key: str | None = None) -> Loaded:
+    """An upright picture or stack with straight alpha. Depths such as 12 bits become floats."""
+    suffix = path.suffix.lower()
+    with reading(path):
         if suffix in _ARRAYS:
-            loaded = arrays.read_npy(path) if suffix == ".npy" else arrays.read_npz(path, key)
-            return loaded if column is None else tables.select(loaded.array, column)
-        if suffix in _TIFFS:
-            return tiff.read(path, as_picture=False)
-        if suffix in pictures.READABLE:
-            return pictures.read(path)
-        if suffix in sound.READABLE:
-            return sound.read(path, wide=dtype == np.float64)
-        raise FileError(_unknown(suffix, READABLE))
-
-
-def read_picture(path: Path) -> Loaded:
-    """An upright picture or stack with straight alpha: floats, or uint8 or uint16 at full range."""
-    suffix = path.suffix.lower()
-    if suffix in _ARRAYS:
-        array = read(path).array
-        loaded = Loaded(array, channels=array.ndim > 2 and array.shape[-1] <= 4)
-    with reading(path):
-        if suffix in _TIFFS:
+            array = _read_array(path, None, key).array
+            loaded = Loaded(array, channels=array.ndim > 2 and array.shape[-1] <= 4)
+        elif suffix in _TIFFS:
             loaded = tiff.read(path, as_picture=True)
         elif suffix in pictures.READABLE:
-            loaded = pictures.read(path)
-        elif suffix not in _ARRAYS:
+            loaded = pictures.read(path, key, as_picture=True)
+        else:
             raise FileError(_unknown(suffix, (*pictures.READABLE, *_TIFFS, *_ARRAYS)))
         samples = loaded.array
         too_many = loaded.channels and samples.shape[-1] > 4
@@ -69,9 +94,7 @@ def read_picture(path: Path) -> Loaded:
                 f"{describe(samples.shape, samples.dtype)} is no picture with 1 to 4 channels. "
                 "An `input` node reads it as numbers."
             )
-        warnings = list(loaded.warnings)
-        samples = picture_samples(samples, lambda text: warnings.append(f"{path.name}: {text}"))
-        return replace(loaded, array=samples, warnings=tuple(warnings))
+    return _signed(loaded, path)
 
 
 def check_writable(path: Path) -> None:

@@ -1,7 +1,9 @@
 """What a reader gives back, and how much it may give."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ..dtypes import Array, Shape, describe
 from ..errors import FileError
@@ -22,6 +24,22 @@ class Loaded:
     exact: bool = False
     """The type was chosen to keep every digit, so float64 must not be narrowed."""
     warnings: tuple[str, ...] = ()
+    channel_axis: int | None = None
+    """An axis that the file says holds channels, and that is not the marked last one."""
+
+    def with_channels_last(self) -> "Loaded":
+        """The same data with its channel axis last and marked. Channels in colour are joined."""
+        if self.channel_axis is None:
+            return self
+        array = np.moveaxis(self.array, self.channel_axis, -2 if self.channels else -1)
+        array = array.reshape(*array.shape[:-2], -1) if self.channels else array
+        return replace(self, array=array, channels=True, channel_axis=None)
+
+
+def listing(names: list[str], most: int = 24) -> str:
+    """Names for a message."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def check_size(shape: Shape) -> None:

@@ -1,12 +1,29 @@
 """Triangles and points as PLY and OBJ, through trimesh."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 
 from ..dtypes import Array, describe
 from ..errors import FileError
+from .loaded import Loaded, check_size
 from .samples import check_real
+
+
+def read(path: Path) -> Loaded:
+    """N×3×3 triangles, or N×3 points if the file has no faces. Only the geometry is read."""
+    import trimesh
+
+    # From bytes, so that no file that this one names is opened.
+    data, kind = io.BytesIO(path.read_bytes()), path.suffix.lower()[1:]
+    scene = trimesh.load(data, kind, force="scene", process=False, skip_materials=True)
+    shapes = list(scene.geometry.values())
+    triangles = [shape.triangles for shape in shapes if hasattr(shape, "triangles")]
+    parts = triangles or [shape.vertices for shape in shapes] or [np.zeros((0, 3, 3))]
+    array = np.concatenate(parts)
+    check_size(array.shape)
+    return Loaded(array)
 
 
 def write(path: Path, suffix: str, array: Array) -> None:
@@ -32,4 +49,4 @@ def write(path: Path, suffix: str, array: Array) -> None:
         extent = float(np.abs(array).max()) or 1
         shape.export(path, "obj", digits=max(8, 9 - int(np.log10(extent))), header=None)
     else:
-        path.write_bytes(b"")
+        path.write_bytes(b"# No triangles\n")

@@ -1,5 +1,6 @@
 """PNG, JPEG, EXR and the other single pictures, through OpenImageIO."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from ..dtypes import Array
 from ..errors import FileError
+from . import exr
 from .loaded import Loaded, check_size
-from .pixels import one_picture, upright, weighted
+from .pixels import NO_PALETTE, check_profile, one_picture, upright, weighted
 from .samples import Warn, as_samples, check_real, chosen
 
 _EIGHT_BIT = ("uint8",)
@@ -19,35 +21,89 @@ SAMPLE_TYPES = {
     ".exr": ("float32", "float16"),
 }
 READABLE = (*SAMPLE_TYPES, ".bmp", ".gif", ".hdr", ".pgm", ".ppm", ".tga", ".webp")
+_PNM_MAXIMUM = re.compile(rb"P[2356](?:(?:\s|#[^\r\n]*+)++(\d+)){3}")
 
 
-def read(path: Path) -> Loaded:
+def read(path: Path, key: str | None, *, as_picture: bool) -> Loaded:
+    """The samples as stored, or with `as_picture` over the whole range of their type."""
     import OpenImageIO as oiio
 
     # Otherwise colours are multiplied by alpha, which rounds them and blackens hidden ones.
     options = oiio.ImageSpec()
     options["oiio:UnassociatedAlpha"] = 1
-    # Otherwise the missing rows of a cut-off file are made up.
-    oiio.attribute("imageinput:strict", 1)
     source = oiio.ImageInput.open(str(path), options)
     if source is None:
         raise ValueError(oiio.geterror())
+    warnings: list[str] = []
     try:
-        spec = source.spec()
-        check_size((spec.height, spec.width, spec.nchannels))
-        pixels = source.read_image(spec.format)
-        if pixels is None or source.has_error:
-            raise ValueError(source.geterror())
-        if source.format_name() == "openexr" and _ends_in_alpha(spec):
-            pixels = weighted(pixels, np.divide)
+        spec, kind = source.spec(), source.format_name()
+        with path.open("rb") as stream:
+            head = stream.read(2**16)
+        if kind == "openexr":
+            pixels = exr.read(source, key, as_picture, warnings.append)
+        elif kind == "jpeg" and spec.format != "uint8":
+            import imagecodecs
+
+            # OpenImageIO applies an Ultra HDR gain map, which gives linear light and an alpha.
+            pixels = np.atleast_3d(imagecodecs.jpeg8_decode(path.read_bytes()))
+        elif kind in ("gif", "webp", "png") and key == "frames":
+            pixels = _frames(path)
+        else:
+            check_size((spec.height, spec.width, spec.nchannels))
+            pixels = source.read_image(spec.format)
+            if pixels is None or source.has_error:
+                raise ValueError(source.geterror())
+            is_animated_png = kind == "png" and b"acTL" in head.partition(b"IDAT")[0]
+            if is_animated_png or source.seek_subimage(1, 0):
+                warnings.append("only its first frame was read. Set key to 'frames' for all.")
     finally:
         source.close()
+    if pixels.ndim == 3 and (maximum := _maximum(head)) and maximum != np.iinfo(pixels.dtype).max:
+        # OpenImageIO has stretched the samples over their type, rounding down.
+        stored = -(-pixels.astype(np.int64) * maximum // np.iinfo(pixels.dtype).max)
+        if not as_picture:
+            pixels = stored.astype(bool if maximum == 1 else pixels.dtype)
+        elif np.iinfo(pixels.dtype).max % maximum:
+            pixels = (stored / maximum).astype(np.float32)
+    if as_picture:
+        check_profile(bytes(spec.get("ICCProfile", b"")), warnings.append)
     pixels = upright(pixels, spec.get_int_attribute("Orientation", 1))
-    return Loaded(pixels[..., 0]) if pixels.shape[-1] == 1 else Loaded(pixels, channels=True)
+    channels = pixels.shape[-1] > 1
+    return Loaded(pixels if channels else pixels[..., 0], channels, warnings=tuple(warnings))
 
 
-def _ends_in_alpha(spec: Any) -> bool:
-    return spec.nchannels in (2, 4) and bool(spec.alpha_channel == spec.nchannels - 1)
+def _frames(path: Path) -> Array:
+    """An animation as a stack in RGBA. OpenImageIO loses what a frame keeps of the one before."""
+    from PIL import Image, ImageSequence
+
+    with Image.open(path) as picture:
+        check_size((getattr(picture, "n_frames", 1), picture.height, picture.width, 4))
+        return np.stack(
+            [np.asarray(each.convert("RGBA")) for each in ImageSequence.Iterator(picture)]
+        )
+
+
+def _maximum(head: bytes) -> int | None:
+    """The stored value of white, in a gray PNG or a PGM or PPM that starts with these bytes."""
+    if head.startswith(b"\x89PNG") and head[25] == 0:
+        return (1 << head[24]) - 1
+    found = _PNM_MAXIMUM.match(head)
+    return int(found[1]) if found else None
+
+
+def read_indices(path: Path) -> Loaded:
+    """Each pixel's place in the palette. A gray picture counts as its own palette."""
+    from PIL import Image, ImageOps
+
+    with Image.open(path) as picture:
+        if len(picture.getbands()) > 1:
+            raise FileError(NO_PALETTE)
+        if picture.mode not in ("P", "1"):
+            return read(path, None, as_picture=False)
+        check_size(picture.size[::-1])
+        animated = getattr(picture, "is_animated", False)
+        indices = np.asarray(ImageOps.exif_transpose(picture)).astype(np.uint8)
+    return Loaded(indices, warnings=("only its first frame was read.",) if animated else ())
 
 
 def write(path: Path, suffix: str, array: Array, dtype: str | None, warn: Warn) -> None:

@@ -4,6 +4,9 @@ import numpy as np
 
 from ..dtypes import Array, describe
 from ..errors import FileError
+from .samples import Warn
+
+NO_PALETTE = "it stores colours and has no palette. Leave palette unset."
 
 
 def upright(pixels: Array, orientation: int) -> Array:
@@ -24,6 +27,14 @@ def weighted(pixels: Array, operation: np.ufunc) -> Array:
     with np.errstate(all="ignore"):
         operation(colours, alpha, out=colours, where=alpha != 0)
     return result
+
+
+def check_profile(profile: bytes, warn: Warn) -> None:
+    """Samples are never converted, so say when an ICC profile gives them other colours."""
+    # Its name is in ASCII or UTF-16. "Display P3 Gamut with sRGB Transfer" is not sRGB.
+    text = profile.replace(b"\0", b"")
+    if profile[16:20] in (b"RGB ", b"CMYK") and (b"sRGB" not in text or b"Gamut with" in text):
+        warn("its colour profile is not sRGB, and was not applied.")
 
 
 def one_picture(array: Array) -> Array:

@@ -81,14 +81,3 @@ def as_levels(samples: Array) -> Array:
         return samples.astype(np.float32, copy=False)
     low, high = np.iinfo(samples.dtype).min, np.iinfo(samples.dtype).max
     return ((samples.astype(np.float64) - low) / (high - low)).astype(np.float32)
-
-
-def picture_samples(samples: Array, warn: Warn) -> Array:
-    """Samples as `image` takes them: uint8, uint16, or floats that are 0…1 for an integer type."""
-    if samples.dtype.kind == "i" and samples.itemsize > 2 and samples.size:
-        # NumPy and Pillow make these of any whole numbers, and their range would leave all gray.
-        narrowest = np.min_scalar_type(samples.max())
-        if samples.min() >= 0 and narrowest.itemsize <= 2:
-            warn(f"its {samples.dtype.name} samples were scaled as {narrowest}, which they fit.")
-            return samples.astype(narrowest)
-    return samples if samples.dtype.name in ("uint8", "uint16") else as_levels(samples)

@@ -13,6 +13,11 @@ from .samples import Warn, check_real, chosen, clipped
 READABLE = (".wav", ".aif", ".aiff", ".flac", ".mp3", ".ogg")
 DEFAULT_RATE = 44_100
 _SUBTYPES = {"int16": "PCM_16", "int32": "PCM_32", "float32": "FLOAT", "float64": "DOUBLE"}
+# libsndfile reads what it can of a damaged file, and tells only its log.
+_CUT = re.compile(
+    r"(data|SSND|riff) : \d+ \(should be|frame count \d+ does not match|Junk after|lacks an end"
+)
+_UNREAD = re.compile(r"Unknown chunk marker|Have 0 marker")
 
 
 def read(path: Path, *, wide: bool) -> Loaded:
@@ -21,9 +26,13 @@ def read(path: Path, *, wide: bool) -> Loaded:
     with soundfile.SoundFile(path) as sound:
         check_size((sound.frames, sound.channels))
         samples = sound.read(sound.frames, "float64" if wide else "float32", always_2d=True)
-        # libsndfile reads what is left of a file that was cut short, and tells only its log.
-        is_cut = re.search(r"^\s*(data|SSND) : \d+ \(should be", sound.extra_info, re.MULTILINE)
-        warnings = (f"{path.name} is shorter than its header says.",) if is_cut else ()
+        is_cut = len(samples) < sound.frames or _CUT.search(sound.extra_info)
+        if not len(samples) and _UNREAD.search(sound.extra_info):
+            raise FileError(
+                "its header counts no samples, as when a recording is interrupted. "
+                "Repair it in a sound editor."
+            )
+        warnings = ("it is shorter than its header says, or lacks its end.",) if is_cut else ()
         return Loaded(samples, channels=True, rate=float(sound.samplerate), warnings=warnings)
 
 

@@ -16,7 +16,7 @@ from . import objects, pictures, tables
 # Arrays of these types pass as they are.
 _READY = {*GLSL_TYPES, *map(np.dtype, SMALL)} - {FLOAT64}
 # The parameters of an `input` node that are a reader's.
-_READING = ("column", "key")
+_READING = ("column", "key", "separator", "decimal", "header", "palette")
 
 
 class Request(NamedTuple):
@@ -46,7 +46,7 @@ def receive(value: object, request: Request = Request()) -> Loaded:  # noqa: B00
     if isinstance(value, str | PathLike):
         value = load(Path(value), request)
     if isinstance(value, Loaded):
-        data = value
+        data = value.with_channels_last() if request.params.get("channels_last") else value
     else:
         data = objects.unpack(value, request.dtype, request.picture, request.plain, warnings.append)
         if data.array.dtype.names:
@@ -60,7 +60,7 @@ def receive(value: object, request: Request = Request()) -> Loaded:  # noqa: B00
 def load(path: Path, request: Request) -> Loaded:
     """A file as it is read for this request. `receive` takes the result, on any thread."""
     if request.picture:
-        return files.read_picture(path)
+        return files.read_picture(path, request.params.get("key"))
     options = {name: request.params[name] for name in _READING if name in request.params}
     dtype = FLOAT64 if request.exact else request.dtype
     return files.read(path, dtype=dtype, **options)

@@ -99,7 +99,8 @@ class Buffer(Shaped):
     """An immutable array in C order.
 
     `channels` marks the last axis as a picture's channels. `tag` says what the bytes cannot: the
-    narrower integer type that an upload was widened from, or the layout of a queue.
+    narrower integer type that an upload was widened from, or the layout of a queue. `channel_axis`,
+    counted from the end, is an unmarked axis that a file said holds channels; see `channels.py`.
     """
 
     shape: Shape
@@ -107,6 +108,7 @@ class Buffer(Shaped):
     storage: Storage
     channels: bool = False
     tag: Hashable = None
+    channel_axis: int | None = None
 
     def view(
         self, shape: Shape | None = None, dtype: DType | None = None, channels: bool = False

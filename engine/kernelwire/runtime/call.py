@@ -7,6 +7,7 @@ from ..errors import KernelwireError, NodeError
 from ..graph import Bound
 from ..graph.document import Socket, with_entry
 from ..kernel.buffer import Buffer, Trimmed
+from ..kernel.channels import inherited
 from ..kernel.dispatch import check_local, triple
 from ..kernel.evaluate import evaluate
 from ..kernel.queue import check_wire
@@ -54,7 +55,10 @@ def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str,
         raise NodeError(f"{node.type.name} failed with {error!r}.") from error
     if not node.dispatch.is_default and not frame.governed and frame.wanted:
         warn("its dispatch setting has no launch to govern.")
-    return outputs
+    return {
+        port: inherited(value, frame.inputs.values()) if isinstance(value, Buffer) else value
+        for port, value in outputs.items()
+    }
 
 
 def _check_wires(

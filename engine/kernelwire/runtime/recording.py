@@ -6,7 +6,7 @@ gives what it gave before, and no file that a node depends on has changed.
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +58,7 @@ def settled(buffer: Buffer, held: Held) -> Buffer:
     if storage not in held:
         return buffer
     own = Storage(storage.nbytes, held[storage])
-    return Buffer(buffer.shape, buffer.dtype, own, buffer.channels, buffer.tag)
+    return replace(buffer, storage=own)
 
 
 @dataclass(eq=False)

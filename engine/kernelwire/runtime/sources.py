@@ -46,7 +46,8 @@ def uploaded(data: Loaded, device: Device) -> Given:
     storage = Storage(nbytes)
     storage.memory = device.upload(np.asarray(array, stored(form.dtype)), storage.padded)
     tag = array.dtype if array.itemsize < 4 and array.dtype.kind in "iu" else None
-    buffer = Buffer(form.shape, form.dtype, storage, form.channels, tag)
+    axis = None if data.channel_axis is None else data.channel_axis - array.ndim
+    buffer = Buffer(form.shape, form.dtype, storage, form.channels, tag, axis)
     return Given(buffer, data.rate, data.warnings)
 
 
@@ -59,7 +60,7 @@ class Sources:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._files: dict[str, tuple[tuple[Path, Stamp, Request], Given]] = {}
+        self._files: dict[str, tuple[tuple[Path, Stamp, Request, type], Given]] = {}
 
     def given(self, id: str, node: Bound, value: object) -> Given:
         """`value` is a buffer, a file's name, or anything else that the door takes."""
@@ -70,7 +71,8 @@ class Sources:
         return self._received(id, node, value)
 
     def file(self, id: str, node: Bound, path: Path) -> Given:
-        key = path.absolute(), stamp(path), request_of(node)
+        # Python takes a header of True for one of 1.
+        key = path.absolute(), stamp(path), request_of(node), type(node.params.get("header"))
         if id not in self._files or self._files[id][0] != key:
             self._files.pop(id, None)
             self._files[id] = key, self._received(id, node, path)

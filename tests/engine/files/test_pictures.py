@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps, ImageSequence
 
-from kernelwire import files
+from kernelwire import files, intake
 from kernelwire.errors import FileError
 
 
@@ -75,7 +75,7 @@ def test_a_cmyk_jpeg_comes_as_rgb(tmp_path):
         (np.uint16([[0, 4095]]), {"bitspersample": 12}, [0, 1]),
         (np.array([[False, True]]), {"photometric": "minisblack"}, [0, 1]),
         (np.uint8([[0, 255]]), {"photometric": "miniswhite"}, [1, 0]),
-        (np.int16([[-32768, 32767]]), {"compression": "zstd"}, [0, 1]),
+        (np.int16([[-32768, 32767]]), {"compression": "zstd"}, [-32768, 32767]),
         (np.uint8([[[51, 0, 0, 102]]]), {"extrasamples": ["assocalpha"]}, [[0.5, 0, 0, 0.4]]),
         (np.uint8([[[0, 255, 255, 0]]]), {"photometric": "separated"}, [[1, 0, 0]]),
         (
@@ -114,12 +114,14 @@ def test_pages_keep_their_order_however_each_is_compressed(tmp_path):
     np.testing.assert_array_equal(files.read(tmp_path / "a.tif").array, stack, strict=True)
 
 
-@pytest.mark.parametrize(("name", "wide"), [("a.npy", "int64"), ("a.tif", "int32")])
+@pytest.mark.parametrize(
+    ("name", "wide"), [("a.npy", "int64"), ("a.tif", "int32"), ("a.tif", "uint32")]
+)
 @pytest.mark.parametrize("depth", ["uint8", "uint16"])
 def test_wide_integers_count_as_the_samples_that_they_fit(tmp_path, name, wide, depth):
     samples = noise((5, 6), depth)
     write(tmp_path / name, samples.astype(wide))
-    loaded = files.read_picture(tmp_path / name)
+    loaded = intake.receive(tmp_path / name, intake.Request(picture=True))
     np.testing.assert_array_equal(loaded.array, samples, strict=True)
     assert f"{wide} samples were scaled as {depth}" in loaded.warnings[0]
 

@@ -34,9 +34,7 @@ def test_image(given, channels, expected, upload):
     assert (result["out"].dtype, result.forms["out"].channels) == (np.float32, expected.ndim == 3)
 
 
-@pytest.mark.parametrize(
-    "dtype", ["int8", "int16", "int32", pytest.param("uint32", marks=pytest.mark.xfail), "int64"]
-)
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "uint32", "int64"])
 def test_an_array_is_scaled_as_its_file_is(tmp_path, dtype):
     samples = (RGBA // 2).astype(dtype)
     np.save(tmp_path / "a.npy", samples)

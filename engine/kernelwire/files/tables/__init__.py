@@ -1,6 +1,7 @@
-"""CSV and TSV, as spreadsheets and people save them. pandas parses; we find header and mark."""
+"""CSV and TSV, as spreadsheets and people save them."""
 
+from .layout import Dialect
 from .reader import read, select
 from .writer import write
 
-__all__ = ["read", "select", "write"]
+__all__ = ["Dialect", "read", "select", "write"]

@@ -1,7 +1,8 @@
-"""Numbers from the cells of a column, with whichever decimal mark the table uses."""
+"""What a cell holds, and the numbers of a column, with whichever decimal mark it uses."""
 
 import re
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -24,19 +25,44 @@ _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class CellError(Exception):
-    """What is wrong with the cell at this position in its column."""
-
-    def __init__(self, position: int, problem: str) -> None:
-        self.position = position
-        self.problem = problem
+    """Its arguments are a cell's position in its column, and what is wrong with it."""
 
 
-def is_number(cell: str) -> bool:
-    return any(grammar.fullmatch(cell.strip()) for grammar in _NUMBER.values())
+def is_number(cell: str, decimal: str | None = None) -> bool:
+    return any(_NUMBER[mark].fullmatch(cell.strip()) for mark in decimal or _NUMBER)
+
+
+def is_gap(cell: str) -> bool:
+    return cell.strip().lower() in GAPS
 
 
 def is_text(cell: str) -> bool:
-    return cell.strip().lower() not in GAPS and not is_number(cell)
+    return not is_gap(cell) and not is_number(cell)
+
+
+def has_number(cells: Iterable[str]) -> bool:
+    return any(map(is_number, cells))
+
+
+def has_text(cells: Iterable[str]) -> bool:
+    return any(map(is_text, cells))
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    return bool(cells) and cells[0][:2] in ("#", "# ", "##")
+
+
+def plain_name(name: str) -> str:
+    """A name without stray spaces, a comment sign, or the quote that marks it as text."""
+    return " ".join(re.sub(r"^(#(?=.)|'+)", "", name.strip()).split())
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", plain_name(name)).casefold()
 
 
 def mark_shown(cells: Iterable[str]) -> str | None:
@@ -49,77 +75,68 @@ def mark_shown(cells: Iterable[str]) -> str | None:
     return None
 
 
-def numbers(cells: list[str], usual_mark: Callable[[], str | None], dtype: DType | None) -> Array:
+def numbers(
+    cells: list[str], decimal: str | None, usual_mark: Callable[[], str | None], dtype: DType | None
+) -> Array:
     """int64 if every cell is whole, else float64 with NaN in the gaps; or else `dtype`."""
     cells = ["nan" if cell.lower() in GAPS else cell for cell in map(str.strip, cells)]
-    plain, values = _parsed(cells, usual_mark)
-    whole = np.isfinite(values) & (values == np.trunc(values))
+    plain, values = _parsed(cells, decimal or _mark(cells, usual_mark))
     if dtype is not None and dtype.kind not in "iu":
         with np.errstate(over="ignore"):
             return values.astype(dtype)
-    if dtype is not None:
-        return _integers(plain, values, whole, dtype)
-    large = np.flatnonzero(np.abs(values) >= 2**53)
-    # 6.02e23 is whole, but it is a measurement and not a count.
-    if not all(plain[at].lstrip("+-").isdigit() for at in large):
-        return values
-    if whole.all() and (np.abs(values) <= 2**64).all():
-        fits = all(int(plain[at]) < 2**63 for at in large)
-        return _integers(plain, values, whole, INT64 if fits else UINT64)
-    for at in large if (whole | np.isnan(values)).all() else ():
-        if int(plain[at]) != values[at].item():
-            raise CellError(int(at), "has more digits than float64 keeps. Set dtype to round it")
-    return values
+    whole = np.isfinite(values) & (values == np.trunc(values))
+    large = np.flatnonzero(whole & (np.abs(values) >= 2**53)).tolist()
+    # These have lost their last digits as floats. 6.02e23 is whole too, but it is no count.
+    counts = {at: int(plain[at]) for at in large if plain[at].lstrip("+-").isdigit()}
+    if dtype is None:
+        if len(counts) < len(large) or not (whole | np.isnan(values)).all():
+            return values
+        if not whole.all() or (np.abs(values) > 2**64).any():
+            for at in (at for at in counts if counts[at] != values[at].item()):
+                raise CellError(at, "has more digits than float64 keeps. Set dtype to round it")
+            return values
+        dtype = INT64 if max(counts.values(), default=0) < 2**63 else UINT64
+    exact = {at: int(values[at]) for at in large} | counts
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    fits = whole & (values >= low) & (values <= high)
+    fits[large] = [low <= number <= high for number in exact.values()]
+    if not fits.all():
+        raise CellError(int(fits.argmin()), f"does not fit in {dtype.name}. Set dtype to float64")
+    values[large] = 0
+    result = values.astype(dtype)
+    result[large] = np.array(list(exact.values()), dtype)
+    return result
 
 
-def _parsed(cells: list[str], usual_mark: Callable[[], str | None]) -> tuple[list[str], Array]:
+def _mark(cells: list[str], usual_mark: Callable[[], str | None]) -> str:
+    """The decimal mark that a column shows, unless it leaves a cell such as 1,234 in doubt."""
     together = "".join(cells)
     mark = mark_shown(cells) if "." in together or "," in together else "."
-    # Most columns are spelled as Python spells numbers, and need no look at each cell.
-    if mark == "." and not re.search("[^-+.0-9eEna]", together):
-        with suppress(ValueError):
-            return cells, np.array(cells, FLOAT64)
-    plain = _plain(cells, mark, usual_mark)
-    return plain, np.array(plain, FLOAT64)
-
-
-def _plain(cells: list[str], mark: str | None, usual_mark: Callable[[], str | None]) -> list[str]:
-    """The cells as Python spells numbers."""
-    doubtful = [at for at, cell in enumerate(cells) if cell[-4:-3] in _OTHER]
-    doubtful = [at for at in doubtful if _EITHER.fullmatch(cells[at])]
-    if doubtful:
+    if mark and _OTHER[mark] not in together:
+        return mark
+    if doubtful := [at for at, cell in enumerate(cells) if _EITHER.fullmatch(cell)]:
         mark = mark or usual_mark()
         # Among decimal commas 1.234 may be a slip. Only the likes of 1.234,5 make it a thousand.
         if not mark or not any(_OTHER[mark] in cell and mark_shown([cell]) for cell in cells):
             for at in doubtful:
                 if cells[at][-4] != mark:
                     thousands = cells[at].replace(cells[at][-4], "")
-                    raise CellError(
-                        at,
-                        f"is ambiguous: it may be {thousands} or a fraction. "
-                        "Save the table with decimal points and no thousands separators",
-                    )
-    mark = mark or "."
-    matches = _NUMBER[mark].fullmatch
+                    problem = f"is ambiguous: it may be {thousands} or a fraction. Set decimal"
+                    raise CellError(at, problem)
+    return mark or "."
+
+
+def _parsed(cells: list[str], mark: str) -> tuple[list[str], Array]:
+    """The cells as Python spells numbers, and their values."""
+    # Most columns are spelled so already, and need no look at each cell.
+    if mark == "." and not re.search("[^-+.0-9eEna]", "".join(cells)):
+        with suppress(ValueError):
+            return cells, np.array(cells, FLOAT64)
     for at, cell in enumerate(cells):
-        if not matches(cell) and cell != "nan":
+        if not _NUMBER[mark].fullmatch(cell) and cell != "nan":
             if is_number(cell):
-                raise CellError(at, f"does not go with the decimal mark {mark!r} of other rows")
+                raise CellError(at, f"does not go with the decimal mark {mark!r}. Check decimal")
             raise CellError(at, "is not a number. Leave a gap empty, or write NA")
     spelling = str.maketrans(mark + "−", ".-", _OTHER[mark] + _SPACES)
-    return "\n".join(cells).translate(spelling).splitlines()
-
-
-def _integers(plain: list[str], values: Array, whole: Array, dtype: DType) -> Array:
-    limits = np.iinfo(dtype)
-    large = np.abs(values) >= 2**53
-    wrong = ~whole | (values < limits.min) | (values > limits.max)
-    result = np.where(large | wrong, 0, values).astype(dtype)
-    for at in np.flatnonzero(large & ~wrong):
-        # These have lost their last digits as floats.
-        exact = int(plain[at]) if plain[at].lstrip("+-").isdigit() else int(values[at])
-        wrong[at] = not limits.min <= exact <= limits.max
-        result[at] = 0 if wrong[at] else exact
-    if wrong.any():
-        raise CellError(int(wrong.argmax()), f"does not fit in {dtype.name}. Set dtype to float64")
-    return result
+    plain = "\n".join(cells).translate(spelling).splitlines()
+    return plain, np.array(plain, FLOAT64)

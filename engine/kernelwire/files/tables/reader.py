@@ -1,166 +1,140 @@
-"""Reading the wanted columns of a table."""
+"""The wanted columns of a table, as numbers."""
 
-import io
 import re
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain, islice
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from ...dtypes import Array, DType, admit
-from ...errors import FileError
-from ..loaded import Loaded
+from ...dtypes import Array, DType, admit, table_of
+from ...errors import FileError, suggest
+from ..loaded import Loaded, listing
 from ..samples import Warn
-from .cells import CellError, is_number, is_text, mark_shown, numbers
-from .header import Header, find, first_rows, plain_name, position, rows
-from .remarks import body_of
+from .cells import CellError, folded, has_text, is_gap, is_number, mark_shown, numbers, plain_name
+from .layout import Dialect
+from .sheet import LINES_SEARCHED, MAX_BYTES, Sheet, read_sheet
 
-MAX_BYTES = 2**30
 SUMMARY_ROWS = 5
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-def read(path: Path, column: str | list[str] | None, dtype: DType | None) -> Loaded:
+def read(
+    path: Path, column: str | list[str] | None, dtype: DType | None, dialect: Dialect
+) -> Loaded:
     """One column as an array, a list of them as a table, and otherwise all that hold numbers."""
     if (size := path.stat().st_size) > MAX_BYTES:
         raise FileError(f"it has {size:,} bytes, and the limit for a table is {MAX_BYTES:,}.")
-    # Bytes that are not UTF-8 can only be in text, which is not what we came for.
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text[:8]:
-        raise FileError("it is not UTF-8 text. Save it as CSV UTF-8.")
-    text = text.replace("\0", "\ufffd")
     wanted = [column] if isinstance(column, str) else column or []
-    header = find(text, wanted)
-    if wanted and not header.names:
-        raise FileError(f"it has no header to name a column {wanted[0]!r}. Leave column unset.")
-    places = {name: position(header.names, name) for name in wanted}
     warnings: list[str] = []
-    sheet = _Sheet(body_of(text, header, warnings.append), header)
-    warnings += sheet.doubts()
+    # Bytes that are not UTF-8 can only be in text, which is not what we came for.
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        sheet = read_sheet(stream, wanted, dialect, warnings.append)
+    if wanted and not sheet.names:
+        raise FileError(f"it has no header to name a column {wanted[0]!r}. Leave column unset.")
+    places = _places(sheet.names, wanted) if wanted else _numeric(sheet, warnings.append)
+    last = (cell.strip() for _, cells in sheet.rows[-SUMMARY_ROWS:] for cell in cells)
+    if label := next(filter(_TOTAL.fullmatch, last), None):
+        warnings.append(f"a row at the end is labelled {label!r}, and was read as data.")
+    usual_mark = cache(lambda: _usual_mark(sheet))
 
-    def typed(values: Array) -> Array:
+    def parsed(columns: list[int]) -> Array:
+        texts = [cells[at] for _, cells in sheet.rows for at in columns]
+        try:
+            values = numbers(texts, dialect.decimal, usual_mark, dtype)
+        except CellError as error:
+            position, problem = error.args
+            row, at = divmod(position, len(columns))
+            raise FileError(
+                f"row {sheet.rows[row][0]}, column {_label(sheet, columns[at])}: "
+                f"{texts[position].strip()[:60]!r} {problem}."
+            ) from None
         return values if dtype is not None else _column_type(values, warnings.append)
 
-    if header.names:
-        places = places or sheet.numeric_columns()
-        fields = {name: typed(sheet.numbers(at, dtype)) for name, at in places.items()}
-        single = isinstance(column, str) or (not column and sheet.width == 1)
-        array = fields.popitem()[1] if single else _table(fields)
+    if not sheet.names:
+        array = parsed(list(places.values()))
+        array = array.reshape(-1, len(places)) if len(places) > 1 else array
+        if dialect.header is None and sheet.rows and _counts_up(sheet.rows[0][1]):
+            warnings.append("row 0, 1, … was read as data. If it is the header, set header.")
+    elif isinstance(column, str) or (not column and sheet.width == 1):
+        array = parsed(list(places.values()))
     else:
-        columns = [sheet.numbers(at, dtype) for at in range(sheet.width)]
-        array = typed(np.stack(columns, axis=1) if len(columns) > 1 else columns[0])
-    return Loaded(array, exact=True, warnings=tuple(f"{path.name}: {each}" for each in warnings))
+        array = table_of({name: parsed([at]) for name, at in places.items()}, (len(sheet.rows),))
+    return Loaded(array, exact=True, warnings=tuple(warnings))
 
 
-def select(table: Array, column: str | list[str]) -> Loaded:
+def select(table: Array, column: str | list[str]) -> Array:
     """The same choice of columns from a structured array."""
-    names = list(table.dtype.names or ())
+    names = table.dtype.names
     if not names:
-        return Loaded(table)
+        return table
     if isinstance(column, str):
-        return Loaded(table[names[position(names, column)]])
-    return Loaded(_table({name: table[names[position(names, name)]] for name in column or names}))
+        return table[names[_places(names, [column])[column]]]
+    places = _places(names, column)
+    return table_of({name: table[names[at]] for name, at in places.items()}, table.shape)
 
 
-class _Sheet:
-    """The cells below a header, as text."""
+def _places(names: Sequence[str], wanted: Iterable[str]) -> dict[str, int]:
+    """Where each wanted column is: spelled exactly so, or else in any case and spacing."""
+    exact, loose = defaultdict(list), defaultdict(list)
+    for at, name in enumerate(names):
+        exact[name].append(at)
+        loose[folded(name)].append(at)
+    places = {}
+    for name in wanted:
+        found = exact[name] or loose[folded(name)]
+        if not found and "\ufffd" in "".join(names) and not name.isascii():
+            raise FileError(f"its header is not UTF-8, so {name!r} is not there. Save as UTF-8.")
+        if not found:
+            known = filter(None, map(plain_name, names))
+            raise FileError(f"it has no column {name!r}. {suggest(name, known)}")
+        if len(found) > 1:
+            raise FileError(f"columns {found[0] + 1} and {found[1] + 1} are both called {name!r}.")
+        places[name] = found[0]
+    return places
 
-    def __init__(self, body: str, header: Header) -> None:
-        import pandas as pd
 
-        self.header, self.body = header, body
-        self.sample = [row for _, row in first_rows(body, header.separator)]
-        filled = (at + 1 for row in self.sample for at, cell in enumerate(row) if cell.strip())
-        self.width = len(header.names) or max(filled, default=1)
-        room = max([self.width, *map(len, self.sample)]) + 1
-        try:
-            self.cells: Array = pd.read_csv(
-                io.StringIO(self.body),
-                sep=header.separator,
-                names=range(room),
-                dtype=object,
-                na_filter=False,
-                skipinitialspace=True,
-            ).to_numpy()
-        except pd.errors.ParserError as error:
-            if "Expected" in str(error):
-                raise self._too_long() from None
-            opened = re.search(r"row (\d+)", str(error))
-            line = header.lines + 1 + int(opened[1]) if opened else "?"
-            raise FileError(f"row {line} opens a quote that is never closed.") from None
-        if (self.cells[:, self.width :] != "").any():
-            raise self._too_long()
-        # Spreadsheets save a blank row as separators alone. In one column, "" is a gap.
-        self.kept = np.flatnonzero((self.cells != "").any(axis=1) | (self.width == 1))
+def _numeric(sheet: Sheet, warn: Warn) -> dict[str, int]:
+    """The named columns that are mostly numbers, so that a slip in one is still an error."""
+    names = [*map(plain_name, sheet.names)] or [*map(str, range(sheet.width))]
+    kept, left_out = [], []
+    for at, name in enumerate(names):
+        filled = (cells[at] for _, cells in sheet.rows if not is_gap(cells[at]))
+        sample = list(islice(filled, LINES_SEARCHED))
+        if name and 2 * sum(map(is_number, sample)) >= len(sample):
+            kept.append(name)
+        elif sample:
+            left_out.append(_label(sheet, at))
+    if not kept:
+        raise FileError("none of its columns holds numbers. Check separator, decimal and header.")
+    if left_out:
+        warn(f"columns of text, or with no name, were left out: {listing(left_out)}.")
+    return _places(names, kept)
 
-    def doubts(self) -> Iterator[str]:
-        last = self.cells[self.kept[-SUMMARY_ROWS:]]
-        for label in islice(filter(_TOTAL.fullmatch, map(str.strip, last.flat)), 1):
-            yield f"a row at the end is labelled {label!r}, and was read as data."
-        first = [] if self.header.names else list(filter(None, chain(*self.sample[:1])))
-        if len(first) > 1 and first == list(map(str, range(len(first)))):
-            yield "its first row, 0, 1, …, was read as data. If it is the header, set column."
 
-    def numeric_columns(self) -> dict[str, int]:
-        """The named columns that are mostly numbers, so that a slip in one is still an error."""
-        for cell in filter(is_number, self.header.names):
-            raise FileError(
-                f"row {self.header.lines} holds text and the number {cell.strip()!r}, so it may "
-                "be the header or data. Set column if it is the header, and otherwise add one."
-            )
-        names = list(map(plain_name, self.header.names))
-        places = {
-            name: position(names, name)
-            for at, name in enumerate(names)
-            if name and self._is_numeric(at)
-        }
-        if not places:
-            raise FileError("none of its columns holds numbers.")
-        return places
+def _counts_up(cells: Sequence[str]) -> bool:
+    """As pandas names the columns of an array."""
+    filled = list(filter(None, cells))
+    return len(filled) > 1 and filled == list(map(str, range(len(filled))))
 
-    def _is_numeric(self, at: int) -> bool:
-        cells = [row[at] for row in self.sample if at < len(row)]
-        return sum(map(is_number, cells)) >= sum(map(is_text, cells))
 
-    def numbers(self, at: int, dtype: DType | None) -> Array:
-        cells = self.cells[self.kept, at].tolist()
-        try:
-            return numbers(cells, lambda: self._usual_mark, dtype)
-        except CellError as error:
-            found = rows(self.body, self.header.separator)
-            line, _ = next(islice(found, self.kept[error.position], None))
-            name = repr(plain_name(self.header.names[at])) if self.header.names else at + 1
-            raise FileError(
-                f"row {self.header.lines + line}, column {name}: "
-                f"{cells[error.position].strip()[:60]!r} {error.problem}."
-            ) from None
+def _label(sheet: Sheet, at: int) -> str:
+    name = plain_name(sheet.names[at]) if sheet.names else ""
+    return repr(name) if name else str(at + 1)
 
-    @cached_property
-    def _usual_mark(self) -> str | None:
-        """The decimal mark for a column whose own cells leave it open."""
-        if self.header.separator in ", ":
-            # A decimal comma is rare here, and a time or a list in another column looks like one.
-            return "."
-        shown = {mark_shown(cells) for cells in self.cells.T if not any(map(is_text, cells))}
-        shown.discard(None)
-        if not shown and self.header.separator == "\t":
-            return "."
-        return shown.pop() if len(shown) == 1 else None
 
-    def _too_long(self) -> FileError:
-        found = rows(self.body, self.header.separator)
-        long = ((line, row) for line, row in found if len(row) > self.width)
-        first = next(long)
-        line, row = next(
-            (each for each in chain([first], long) if any(each[1][self.width :])), first
-        )
-        return FileError(
-            f"row {self.header.lines + line} has {len(row)} cells, and the table {self.width} "
-            f"columns: {self.header.separator.join(row)[:60]!r}. "
-            f"Put quotes around a cell that holds {self.header.separator!r}."
-        )
+def _usual_mark(sheet: Sheet) -> str | None:
+    """The decimal mark for a column whose own cells leave it open."""
+    if sheet.separator in ", ":
+        # A decimal comma is rare here, and a time or a list in another column looks like one.
+        return "."
+    columns = ([cells[at] for _, cells in sheet.rows] for at in range(sheet.width))
+    shown = {mark_shown(cells) for cells in columns if not has_text(cells)} - {None}
+    if not shown and sheet.separator == "\t":
+        return "."
+    return shown.pop() if len(shown) == 1 else None
 
 
 def _column_type(values: Array, warn: Warn) -> Array:
@@ -168,11 +142,3 @@ def _column_type(values: Array, warn: Warn) -> Array:
     present = values[~np.isnan(values)]
     whole = ((present == np.trunc(present)) & (abs(present) <= 2**64)).all()
     return values if whole and len(present) < values.size else admit(values, warn=warn)
-
-
-def _table(fields: dict[str, Array]) -> Array:
-    layout = [(name, values.dtype, values.shape[1:]) for name, values in fields.items()]
-    table = np.empty(len(next(iter(fields.values()))), layout)
-    for name, values in fields.items():
-        table[name] = values
-    return table

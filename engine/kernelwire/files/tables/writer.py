@@ -9,6 +9,7 @@ import numpy as np
 
 from ...dtypes import Array, describe
 from ...errors import FileError
+from .cells import is_text
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(r"[\t\r\n']|\s*([-=+@＝＋－＠]|\.?\d[-+\d.,:/e% ]*$|(true|false)\s*$)", re.I)
@@ -25,7 +26,7 @@ def write(path: Path, suffix: str, array: Array) -> None:
     array = np.atleast_1d(array)
     named = [part for name in array.dtype.names or () for part in _columns(name, array[name])]
     columns = [values for _, values in named or _columns("", array)]
-    names = [f"'{name}" if _NOT_TEXT.match(name) else name for name, _ in named]
+    names = [_as_text(name) for name, _ in named]
     separator = "\t" if suffix == ".tsv" else ","
     # Excel reads UTF-8 only after a BOM, and may split at a separator other than ours.
     encoding = "utf-8" if "".join(names).isascii() else "utf-8-sig"
@@ -42,6 +43,12 @@ def write(path: Path, suffix: str, array: Array) -> None:
         pd.DataFrame(dict(enumerate(columns))).to_csv(
             stream, sep=separator, header=False, index=False, na_rep="NaN", lineterminator="\n"
         )
+
+
+def _as_text(name: str) -> str:
+    """A name that neither a spreadsheet nor our own reader takes for something else."""
+    is_safe = is_text(name) and not name.lstrip().startswith("#") and not _NOT_TEXT.match(name)
+    return name if is_safe else f"'{name}"
 
 
 def _columns(name: str, values: Array) -> Iterator[tuple[str, Array]]:

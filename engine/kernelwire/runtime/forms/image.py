@@ -13,6 +13,7 @@ from ...kernel import (
     Term,
     apply,
     coordinate,
+    evaluate,
     node,
     position,
     read,
@@ -25,6 +26,7 @@ from ...kernel import (
 )
 from ...kernel.algorithms.operation import MAX, MIN
 from ...kernel.algorithms.reduce import reduce
+from ...kernel.channels import inherited
 from ..sources import Marked
 from .ports import given_or_file, missing
 
@@ -34,20 +36,28 @@ LUMINANCE = (0.2125, 0.7154, 0.0721)
 
 @node(family="graph")
 def image(
-    path: File | None = None, channels: Literal["keep", "gray", "rgb", "rgba"] = "keep"
-) -> Term:
+    path: File | None = None,
+    channels: Literal["keep", "gray", "rgb", "rgba"] = "keep",
+    channels_last: bool = False,
+    key: str | None = None,
+) -> Buffer | Term:
     """A picture: upright, with straight alpha, as float32. Integer samples are scaled to 0…1.
 
     Args:
         path: A picture file, relative to the graph. An array that is passed in takes its place.
         channels: The channels to convert to.
+        channels_last: Move the channel axis of an OME or ImageJ TIFF to the end, and mark it.
+        key: The array of an npz file, the layer, channel or part of an EXR, or "frames" for all
+            of an animation.
     """
     given = given_or_file(path)
     if given is None:
         raise missing("a path")
     picture = _scaled(given.buffer)
     if channels == "keep":
-        return picture
+        return inherited(evaluate(picture, main=True), [given.buffer])
+    if given.buffer.channel_axis is not None:
+        warn(f"the file's channels were not made {channels}, since channels_last is not set.")
     if picture.cell > 4:
         raise NodeError(f"a picture with {picture.cell} channels cannot be made {channels}.")
     return _gray(picture) if channels == "gray" else _colour(picture, len(channels))

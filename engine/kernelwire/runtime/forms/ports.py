@@ -1,15 +1,17 @@
 """A graph's own ports: `input` and `output`, and `step`, which counts its passes."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import AfterValidator
 
 from ... import files
 from ...dtypes import FLOAT64, DTypeName, named
 from ...errors import GraphError, NodeError
 from ...graph import Bound
 from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
+from ...kernel.channels import inherited
 from ...kernel.queue import check_wire, is_queue
 from ...kernel.trace import current, depends_on, warn
 from ..sources import Given
@@ -20,6 +22,20 @@ FileType = Literal[
     "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64",
     "float16", "float32", "float64", "bool", "complex64",
 ]  # fmt: skip
+
+
+def _separator(text: str) -> str:
+    """Also by name, where it is hard to type."""
+    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+    if len(character) > 1 or character in ('"', "\r", "\n"):
+        raise ValueError('Give one character other than a quote, or "tab" or "space"')
+    return character
+
+
+def _header(row: bool | int) -> bool | int:
+    if row is not False and not 1 <= row < 2**31:
+        raise ValueError("Give true, false, or a row's number, counting from 1")
+    return row
 
 
 def running_node() -> Bound:
@@ -56,18 +72,30 @@ def input_(
     dtype: DTypeName | None = None,
     channels: bool | None = None,
     range: tuple[float, float] | None = None,
+    channels_last: bool = False,
+    palette: Literal["colors", "indices"] | None = None,
+    separator: Annotated[str, AfterValidator(_separator)] | None = None,
+    decimal: Literal[".", ","] | None = None,
+    header: Annotated[bool | int, AfterValidator(_header)] | None = None,
 ) -> dict[str, Buffer | Term]:
     """Numbers as they are stored: an array passed or fed in, else a file, else a default.
 
     Args:
         default: The value when nothing is passed and there is no file.
-        path: An npy, npz, CSV, sound or picture file, relative to the graph.
+        path: An npy, npz, CSV, sound, mesh or picture file, relative to the graph.
         column: The column of a table to read, or a list of them for a table.
-        key: The array of an npz file to read.
+        key: The array of an npz file, the layer, channel or part of an EXR, or "frames" for all
+            of an animation.
         dtype: The type to convert to. Without it, float64 narrows to float32, unless a kernel's
             `double` port reads it.
         channels: Whether the last axis holds a picture's channels.
         range: The ends of a slider for the default.
+        channels_last: Move the channel axis of an OME or ImageJ TIFF to the end, and mark it.
+        palette: What a picture with a palette gives. Unset, a TIFF gives indices and others colors.
+        separator: The character between a table's cells, or tab or space. Unset, it is inferred.
+        decimal: A table's decimal mark. Unset, it is inferred.
+        header: Whether a table has a row of names, or that row's number from 1. Unset, it is
+            inferred.
 
     Returns:
         out: The values.
@@ -86,7 +114,8 @@ def input_(
     mark = value.channels if channels is None else channels
     seen = value.view(channels=mark).tagged(value.tag)
     converts = kind is not None and kind != seen.dtype and not seen.dtype.names
-    outputs: dict[str, Buffer | Term] = {"out": term(seen, kind) if converts else seen}
+    out = evaluate(term(seen, kind), main=True) if converts else seen
+    outputs: dict[str, Buffer | Term] = {"out": inherited(out, [value])}
     if given and given.rate is not None:
         outputs["rate"] = constant(np.array(given.rate, np.float32))
     return outputs

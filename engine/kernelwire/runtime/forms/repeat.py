@@ -143,7 +143,9 @@ def _looped(
 ) -> dict[str, Buffer] | None:
     """Record the passes from `first` as one loop, unless a carried value changes its form."""
     trace = current()
-    inside = {name: promised(given[name]).tagged(given[name].tag) for name in body.feeds}
+    inside = {
+        name: replace(given[name], storage=Storage(given[name].nbytes)) for name in body.feeds
+    }
     number = promised(Form((), INT32))
     traced = Body({buffer.storage for buffer in [*inside.values(), number]})
     with walk.recording_into(traced):
