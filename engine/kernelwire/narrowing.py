@@ -43,14 +43,14 @@ def as_floats(array: _Array, dtype: np.dtype[Any], asked: bool) -> tuple[_Array,
     if array.dtype.kind == "c":
         pairs.append((array.imag, result.imag))
     # The extremes, which are quick to find, clear nearly all data.
-    ends = np.array([_extremes(narrow) for _, narrow in pairs])
-    largest, loss = abs(ends).max(), None
-    if not largest < 2**24:
-        loss = _changed(pairs, asked)
-    if not (loss or asked or np.spacing(largest) < BLUR * np.ptp(ends, axis=1).max()):
+    ends = [_extremes(narrow) for _, narrow in pairs]
+    largest = max(max(-low, high) for low, high in ends)
+    step, spread = np.spacing(largest), max(high - low for low, high in ends)
+    loss = None if largest < 2**24 else _changed(pairs, asked)
+    if not (loss or asked or step < BLUR * spread):
         loss = _blurred(pairs)
     if not (loss or asked) and len(pairs) == 1 and array.ndim == 2:
-        loss = _blurred_column(array, result, largest)
+        loss = _blurred_column(array, result, step)
     if loss and dtype == np.float32:
         loss += " To keep the values, set dtype to float64 on the node or in `upload`."
     return result, loss and f"narrowing to {dtype.name} {loss}"
@@ -90,13 +90,14 @@ def _blurred(pairs: list[tuple[_Array, _Array]], noise: float = 0) -> str | None
     return f"moves values by up to {rounding:.3g}, and they span only {spread:.3g}."
 
 
-def _blurred_column(wide: _Array, narrow: _Array, largest: Any) -> str | None:
+def _blurred_column(wide: _Array, narrow: _Array, step: float) -> str | None:
+    """No value was rounded by as much as `step`."""
     rows, columns = wide.shape
     if not 1 < columns <= min(rows, COLUMNS):
         return None
     # A few rows are enough to show that a column's spread is wide.
     spreads = np.ptp(narrow[:: max(rows // 64, 1)], axis=0)
-    for column in np.flatnonzero(~(np.spacing(largest) < BLUR * spreads)):
+    for column in np.flatnonzero(~(step < BLUR * spreads)):
         if loss := _blurred([(wide[:, column], narrow[:, column])], NOISE):
             return f"blurs column {column}: it {loss}"
     return None

@@ -16,7 +16,7 @@ from ..errors import GraphError, KernelwireError, suggest
 from ..kernel.buffer import Buffer, constant
 from ..kernel.dispatch import Dispatch
 from ..kernel.node import NodeType, node_type
-from ..kernel.signature import REQUIRED, Port, Ports
+from ..kernel.signature import REQUIRED, Param, Port, Ports
 from ..kernel.terms import Operand
 from .document import Document, Node, Socket, Wire
 
@@ -171,9 +171,19 @@ def _params(kind: NodeType, node: Node, strict: bool) -> dict[str, Any]:
             if not param.wirable:
                 raise GraphError(f"{name} cannot be wired: only numbers can.")
         elif name in node.params:
-            value = param.validate(value.tolist() if _is_plain(value, param.widget) else value)
+            value = _validated(param, value)
         params[name] = value
     return params
+
+
+def _validated(param: Param, value: Any) -> Any:
+    try:
+        return param.validate(value.tolist() if _is_plain(value, param.widget) else value)
+    except GraphError:
+        # An array that was given for a list of numbers is saved as a typed value.
+        if isinstance(value, dict) and value.keys() == {"value", "dtype"}:
+            return param.validate(value["value"])
+        raise
 
 
 def _is_plain(value: object, widget: str) -> bool:
