@@ -13,9 +13,10 @@ Types of 8 and 16 bits stay as they came, since that is what scales a picture; t
 them. An array that needs none of this is neither copied nor read.
 """
 
-from .door import Request, load, receive
+from .door import load, receive
 from .objects import is_literal
 from .pictures import has_channels, levels_of, needs_levels
+from .request import Request
 from .tables import pick
 
 __all__ = [

@@ -1,41 +1,21 @@
-"""`receive`, and the request that tells it what the data is for."""
+"""`receive`: from anything that a user gives to an array that the GPU can take."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .. import files
-from ..dtypes import FLOAT64, GLSL_TYPES, SMALL, Array, DType, Warn, admit, named, unmasked
+from ..dtypes import FLOAT64, GLSL_TYPES, SMALL, Array, DType, Warn, admit, unmasked
 from ..files import Loaded
 from . import objects, pictures, tables
+from .request import Request
 
 # Arrays of these types pass as they are.
 _READY = {*GLSL_TYPES, *map(np.dtype, SMALL)} - {FLOAT64}
 # The parameters of an `input` node that are a reader's.
 _READING = ("column", "key", "separator", "decimal", "header", "palette")
-
-
-class Request(NamedTuple):
-    """What the data is for. `params` are those of the node that takes it, if there is one.
-
-    With `exact` float64 is not narrowed, and with `plain` a DataFrame is a 2-D array, not a table.
-    """
-
-    dtype: DType | None = None
-    picture: bool = False
-    exact: bool = False
-    plain: bool = False
-    params: Mapping[str, Any] = {}
-
-    @classmethod
-    def of(cls, kind: str, params: Mapping[str, Any], exact: bool = False) -> Self:
-        """That of an `input` or `image` node."""
-        dtype = named(params["dtype"]) if params.get("dtype") else None
-        return cls(dtype, picture=kind == "image", exact=exact, params=params)
 
 
 def receive(value: object, request: Request = Request()) -> Loaded:  # noqa: B008
@@ -48,7 +28,7 @@ def receive(value: object, request: Request = Request()) -> Loaded:  # noqa: B00
     if isinstance(value, Loaded):
         data = value.with_channels_last() if request.params.get("channels_last") else value
     else:
-        data = objects.unpack(value, request.dtype, request.picture, request.plain, warnings.append)
+        data = objects.unpack(value, request, warnings.append)
         if data.array.dtype.names:
             picked = tables.pick(data.array, request.params.get("column"), warnings.append)
             data = replace(data, array=picked)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..dtypes import (
     Array,
-    DType,
     Warn,
     as_array,
     describe,
@@ -20,17 +19,19 @@ from ..dtypes import (
 from ..errors import GraphError
 from ..files import Loaded, as_levels
 from . import pictures, tables
+from .request import Request
 
 
-def unpack(value: Any, dtype: DType | None, picture: bool, plain: bool, warn: Warn) -> Loaded:
+def unpack(value: Any, request: Request, warn: Warn) -> Loaded:
     """The array may still be masked, or of a type that no buffer has."""
+    dtype, picture = request.dtype, request.picture
     if _is_a(value, "dask.array", "Array"):
         # Asked for an array, it would drop its masks.
         value = value.compute()
     if _is_a(value, "PIL.Image", "Image"):
-        return pictures.from_pillow(value, picture)
+        return pictures.from_pillow(value, picture, request.params.get("palette") == "colors")
     if isinstance(value, list | tuple) and value and _is_frame(value[0], picture):
-        frames = [unpack(item, None, picture, True, warn) for item in value]
+        frames = [unpack(item, request._replace(dtype=None, plain=True), warn) for item in value]
         stack = _stacked([frame.array for frame in frames], picture, warn)
         # Arrays may as well be the rows of a colour picture. Only Pillow knows its channels.
         known = _is_a(value[0], "PIL.Image", "Image")
@@ -41,7 +42,9 @@ def unpack(value: Any, dtype: DType | None, picture: bool, plain: bool, warn: Wa
     if type(value) is float:
         array = np.array(value)
     elif _is_a(value, "pandas", "DataFrame"):
-        array = tables.as_matrix(value, warn) if plain or picture else tables.as_table(value)
+        array = (
+            tables.as_matrix(value, warn) if request.plain or picture else tables.as_table(value)
+        )
     elif _is_a(value, "pandas", "Series"):
         array = tables.as_column(value)
     elif isinstance(value, list | tuple) and (dtype is None or not is_literal(value)):

@@ -74,10 +74,14 @@ def samples(array: Array, warn: Warn) -> Array:
     return levels.apply(array, has_mask(array) and np.ma.is_masked(array))
 
 
-def from_pillow(image: Any, picture: bool) -> Loaded:
-    """Upright, as its file is read. As a `picture` it is gray or RGB, with straight alpha."""
+def from_pillow(image: Any, picture: bool, colours: bool) -> Loaded:
+    """Upright, as its file is read. As a `picture` it is gray or RGB, with straight alpha.
+
+    Otherwise its samples are as stored: a palette's indices, unless `colours` are asked for.
+    """
     from PIL import ImageOps
 
+    picture |= colours and image.mode in ("P", "PA")
     try:
         image.load()
         if image.getexif().get(_ORIENTATION, 1) != 1:

@@ -67,6 +67,13 @@ def test_a_pillow_image_is_as_its_file(tmp_path, mode):
     assert passed.forms == read.forms
 
 
+def test_a_pillow_palette_gives_indices_unless_colours_are_asked_for():
+    image = Image.new("P", (1, 1), 1)
+    image.putpalette([0, 0, 0, 10, 20, 30])
+    assert run(image)["out"].tolist() == [[1]]
+    assert run(image, palette="colors")["out"].tolist() == [[[10, 20, 30]]]
+
+
 def test_each_frame_is_scaled_by_its_own_type():
     white = np.full((2, 5), 255, "u1")
     for frames in ([white, white], (white, white * np.uint16(257), white / 255)):
