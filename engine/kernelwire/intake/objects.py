@@ -6,16 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import (
-    Array,
-    Warn,
-    as_array,
-    describe,
-    from_json,
-    from_list,
-    has_mask,
-    unwrapped,
-)
+from ..dtypes import Array, Warn, as_array, describe, from_json, from_list, has_mask, unwrapped
 from ..errors import GraphError
 from ..files import Loaded, as_levels
 from . import pictures, tables
@@ -24,7 +15,7 @@ from .request import Request
 
 def unpack(value: Any, request: Request, warn: Warn) -> Loaded:
     """The array may still be masked, or of a type that no buffer has."""
-    dtype, picture = request.dtype, request.picture
+    picture = request.picture
     if _is_a(value, "dask.array", "Array"):
         # Asked for an array, it would drop its masks.
         value = value.compute()
@@ -37,23 +28,23 @@ def unpack(value: Any, request: Request, warn: Warn) -> Loaded:
         known = _is_a(value[0], "PIL.Image", "Image")
         return Loaded(stack, frames[0].channels if known else pictures.has_channels(stack.shape))
     value = unwrapped(value)
+    array = _array(value, request, warn)
+    channels = picture and pictures.has_channels(array.shape)
     # A typed value has said which type it wants.
-    exact = isinstance(value, dict)
-    if type(value) is float:
-        array = np.array(value)
-    elif _is_a(value, "pandas", "DataFrame"):
-        array = (
-            tables.as_matrix(value, warn) if request.plain or picture else tables.as_table(value)
-        )
-    elif _is_a(value, "pandas", "Series"):
-        array = tables.as_column(value)
-    elif isinstance(value, list | tuple) and (dtype is None or not is_literal(value)):
-        array = from_list(value, warn)
-    elif value is not None and is_literal(value):
-        array = from_json(value, dtype)
-    else:
-        array = as_array(value)
-    return Loaded(array, picture and pictures.has_channels(array.shape), exact=exact)
+    return Loaded(array, channels, exact=isinstance(value, dict))
+
+
+def _array(value: Any, request: Request, warn: Warn) -> Array:
+    if _is_a(value, "pandas", "DataFrame"):
+        is_matrix = request.plain or request.picture
+        return tables.as_matrix(value, warn) if is_matrix else tables.as_table(value)
+    if _is_a(value, "pandas", "Series"):
+        return tables.as_column(value)
+    if isinstance(value, list | tuple) and (request.dtype is None or not is_literal(value)):
+        return from_list(value, warn)
+    if is_literal(value) and not isinstance(value, float | None):
+        return from_json(value, request.dtype)
+    return as_array(value)
 
 
 def is_literal(value: object) -> bool:
