@@ -1,12 +1,13 @@
 """`@node`, and the registry of node types that it fills."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
+from ..arguments import wrong
 from ..errors import GraphError, suggest
 from .signature import Param, Port, Ports, Signature, read_signature
 
@@ -74,7 +75,14 @@ def node(
     sets of parameters to test the two with. A type from outside is named "pack.name".
     """
 
+    if not isinstance(name, str | None):
+        raise wrong("a node's name", 'text, as in @node("pack.name") or with none @node()', name)
+    if not isinstance(outputs, Iterable) or isinstance(outputs, str):
+        raise wrong("outputs", "a list of names", outputs)
+
     def register(function: F) -> F:
+        if not callable(function):
+            raise wrong("a node", "a function", function)
         package, *folders = function.__module__.split(".")
         pack = _loading[-1] if _loading else package.strip("_")
         own = name or function.__name__.rstrip("_")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
 
 from ..dtypes import SMALL, admitted
 from ..errors import GraphError, suggest
@@ -110,6 +110,11 @@ class Param:
         """The value as the function takes it."""
         try:
             return self.adapter.validate_python(value)
+        except PydanticSchemaGenerationError:
+            raise GraphError(
+                f"the parameter {self.name} has a type that a graph cannot hold. To make it an "
+                "input, annotate it as Buffer."
+            ) from None
         except ValidationError as error:
             first = error.errors()[0]
             if "uint32" in self.choices and isinstance(value, str) and value in SMALL:
@@ -182,7 +187,10 @@ def read_signature(function: Callable[..., Any]) -> Signature:
     entries = re.findall(r"^ {4}(\w+): (.*(?:\n {5,}.*)*)", "".join(sections), re.MULTILINE)
     helps = {name: " ".join(text.split()) for name, text in entries}
     signature = Signature(" ".join(summary.split()), description.strip(), helps)
-    hints = get_type_hints(function, include_extras=True)
+    try:
+        hints = get_type_hints(function, include_extras=True)
+    except NameError as error:
+        raise GraphError(f"its function's annotations cannot be read: {error}.") from None
     for name, argument in inspect.signature(function).parameters.items():
         annotation, text = hints.get(name, Any), helps.get(name, "")
         parts = list(_flattened(annotation))

@@ -1,17 +1,19 @@
 """`check_node`: a node or a kernel against its NumPy twin, at awkward sizes and local sizes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from numbers import Real
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from ..api.direct import run_node
+from ..arguments import as_count, by_name, wrong
 from ..dtypes import Array, describe
 from ..errors import DeviceError, DispatchError, GraphError, KernelwireError
-from ..kernel.dispatch import spell, triple
+from ..kernel.dispatch import as_written, spell, triple
 from ..kernel.node import node_type
 from ..runtime.forms.expect import differences
 from ..runtime.report import Result
@@ -64,7 +66,18 @@ def check_node(
     one function of (size, rng). `params` may be a function of the size. None among `locals` is the
     node's own. The smallest case that differs from the reference raises CheckFailure.
     """
-    examples: Sequence[Any] = [params or {}]
+    if reference is not None and not callable(reference):
+        raise wrong("reference", "a NumPy function", reference)
+    given = inputs if callable(inputs) else by_name(inputs, "inputs")
+    setting = by_name(as_written(dispatch), "dispatch")
+    for name, listed in (("sizes", sizes), ("locals", locals)):
+        if isinstance(listed, str) or not isinstance(listed, Iterable | None):
+            raise wrong(name, "a list", listed)
+    for name, tolerance in (("rtol", rtol), ("atol", atol)):
+        if not isinstance(tolerance, Real | None):
+            raise wrong(name, "a number", tolerance)
+    ndim, seed = None if ndim is None else as_count(ndim, "ndim"), as_count(seed, "seed")
+    examples: Sequence[Any] = [params if callable(params) else by_name(params, "params")]
     if not is_shader(node) and not isinstance(node, PathLike):
         kind = node_type(node)
         if params is None:
@@ -76,9 +89,7 @@ def check_node(
         raise GraphError("check_node needs a reference: a NumPy function to compare with.")
     count = 0
     for example in examples:
-        sweep = _Sweep(
-            node, reference, example, inputs or {}, dispatch or {}, ndim, rtol, atol, seed
-        )
+        sweep = _Sweep(node, reference, example, given, setting, ndim, rtol, atol, seed)
         count += sweep.run(sizes, locals)
     if not count:
         raise GraphError("check_node had no case to run.")
