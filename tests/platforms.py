@@ -27,6 +27,9 @@ def needs_posix(what):
 needs_links = pytest.mark.skipif(
     not _can_link(), reason="Wine has no symbolic links, and Windows only in developer mode"
 )
+needs_cluster = pytest.mark.skipif(
+    WINE, reason="dask.distributed waits for Windows' coarse clock ticks, which Wine does not have"
+)
 
 
 def profile_in(folder):

@@ -8,10 +8,12 @@ import numpy as np
 from distributed import LocalCluster
 
 from kernelwire import files
+from tests.platforms import needs_posix
 
 PAGE = Path(__file__).parents[1] / "docs/tutorial-batch.md"
 
 
+@needs_posix("sh, for which the tutorial is written")
 def test_the_tutorial_does_what_it_says(tmp_path):
     printed = ""
     with LocalCluster(host="127.0.0.1", n_workers=1, dashboard_address=None) as cluster:
