@@ -2,6 +2,7 @@
 
 from kernelwire.dtypes import (
     BOOL,
+    COMPLEX64,
     FLOAT32,
     FLOAT64,
     GLSL_TYPES,
@@ -30,6 +31,8 @@ from kernelwire.kernel import (
     zeros,
 )
 
+from .crowds import FEW, Crowds
+
 ACCUMULATE = Kernel("array/accumulate.comp")
 FLOAT_ATOMICS = "GL_NV_shader_atomic_float"
 
@@ -48,25 +51,37 @@ def accumulated(op: str, x: Buffer, positions: Term, values: Term) -> Term | Buf
         op = "max"
     if x.dtype.itemsize == 8 and op != "add":
         return _wide_extreme(op, x, positions, values)
+    if x.dtype == COMPLEX64:
+        real, imaginary = (
+            atomically(op, apply(part, x), positions, apply(part, values), main=part == "real")
+            for part in ("real", "imag")
+        )
+        return apply("complex", real, imaginary)
     if x.dtype == FLOAT64:
         return _wide_sum(x, positions, values)
     return atomically(op, x, positions, values)
 
 
 def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = True) -> Buffer:
-    """The same in one launch: any operation on 32 bits, and sums of int64 and complex64."""
+    """The same by atomic operations: any on 32 bits, and sums of int64."""
     start = evaluate(x)
     dtype = start.dtype
-    native = op == "add" and dtype.kind in "fc" and FLOAT_ATOMICS in limits().extensions
+    native = op == "add" and dtype == FLOAT32 and FLOAT_ATOMICS in limits().extensions
     # A device without float atomics swaps bits, and 64-bit values are two words.
     word = FLOAT32 if native else INT32 if dtype == INT32 else UINT32
-    (out,) = ACCUMULATE.using(op=op, kind=dtype.name, type=GLSL_TYPES[dtype], native=native)(
+    may_drift = op == "add" and dtype == FLOAT32 and values.size > FEW
+    kernel = ACCUMULATE.using(
+        op=op, kind=dtype.name, type=GLSL_TYPES[dtype], native=native, crowds=may_drift
+    )
+    out, *table = kernel(
         each(values, work=16) if main else cover(values.size),
         positions=Fused(positions),
         values=Fused(values),
         totals=Update(start.view((start.nbytes // 4,), word)),
+        **(Crowds.among(positions).arguments if may_drift else {}),
     )
-    return out.view(start.shape, start.dtype, start.channels)
+    out = out.view(start.shape, start.dtype, start.channels)
+    return Crowds(*table).added_to(out, positions, values) if may_drift else out
 
 
 def _wide_extreme(op: str, x: Buffer, positions: Term, values: Term) -> Term:

@@ -47,7 +47,7 @@ def splat(
 ) -> Term | Buffer:
     """Add up points in the bins of a grid, as `np.histogramdd` with weights.
 
-    Values are added as float32 in no fixed order, so the last bits may vary from run to run.
+    Values are added in no fixed order, so the last bits may vary from run to run.
 
     Args:
         points: N×D coordinates, in the order of the grid's axes, or N for one axis.

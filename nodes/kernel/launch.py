@@ -6,6 +6,7 @@ from typing import Any
 
 from kernelwire.dtypes import COMPLEX64, FLOAT32, Array, Shape
 from kernelwire.errors import DispatchError, NodeError, suggest
+from kernelwire.glsl import extensions
 from kernelwire.glsl.spirv import uses_subgroups
 from kernelwire.glsl.user.budget import watching_loops
 from kernelwire.glsl.user.checks import Checks
@@ -111,7 +112,9 @@ def _compiled(
             warn("unchecked: a SPIR-V module cannot be instrumented.")
         binary, checks = code.binary, None
         if uses_subgroups(binary) and "GL_KHR_shader_subgroup" not in trace.limits.extensions:
-            raise NodeError("the module uses subgroup operations, which this device lacks.")
+            raise NodeError(extensions.needs(["GL_KHR_shader_subgroup"]))
+        if lacking := extensions.lacking(binary, trace.limits.extensions):
+            raise NodeError(extensions.needs(lacking))
         if has_budget and code.interface.has_loops:
             checks = Checks(code.interface.next_binding("storage"), (), (), (), watch_loops=True)
             binary = watching_loops(binary, checks.binding)
@@ -134,7 +137,11 @@ def _compile(rewritten: Rewritten) -> None:
     try:
         current().compiled(rewritten.text)
     except NodeError as error:
-        raise rewritten.explain(getattr(error, "log", error.reason)) from None
+        explained = rewritten.explain(getattr(error, "log", error.reason))
+        if lacking := extensions.lacking(rewritten.text, current().limits.extensions):
+            # A shader may ask for more than it uses, so the driver's own words stay.
+            explained.reason = f"{extensions.needs(lacking)}\n{explained.reason}"
+        raise explained from None
 
 
 def _check_ports(interface: Interface, wired: Collection[str], samplers: Collection[str]) -> None:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import prod
 from typing import Literal, TypeAlias
 
@@ -110,8 +111,8 @@ def _resampled(x: Term, axis: int, first: Array, weights: Array, main: bool) -> 
         )
     form = Form((*x.shape[:axis], after, *x.shape[axis + 1 :]), FLOAT32, x.channels)
     near = -first[0] < before and first[-1] + taps < 2 * before
-    (out,) = RESAMPLE.using(near=bool(near))(
-        each(form, work=taps) if main else cover(form.size),
+    (out,) = RESAMPLE.using(near=bool(near), long=taps > 512, overshoots=bool(weights.min() < 0))(
+        each(form, work=taps) if main else replace(cover(form.size), work=taps),
         source=Fused(x, reuse=taps * after / before),
         firsts=constant(first),
         weights=constant(weights.T),

@@ -2,7 +2,10 @@
 {% if native %}
 #extension GL_NV_shader_atomic_float : require
 {% endif %}
-{% if kind in ("float32", "complex64") %}
+{% if crowds %}
+#include "array/crowds.glsl"
+{% endif %}
+{% if kind == "float32" %}
 
 void combine(int at, float value) {
 {% if native %}
@@ -28,11 +31,14 @@ void main() {
     KW_EACH(i) {
         int at = load_positions(i);
         {{ type }} value = load_values(i);
-{% if kind == "float32" %}
+{% if crowds %}
+        // A value at a crowded position is added later, at a scale that its peak sets.
+        int row = crowded_row(at, value);
+        uint size = floatBitsToUint(value) & 0x7fffffffu;
+        if (row == 0) combine(at, value);
+        else if (crowds[row + PEAK] < size) atomicMax(crowds[row + PEAK], size);
+{% elif kind == "float32" %}
         combine(at, value);
-{% elif kind == "complex64" %}
-        combine(2 * at, value.x);
-        combine(2 * at + 1, value.y);
 {% elif kind in ("int64", "uint64") %}
         // Whoever makes the low word wrap around adds the carry.
         uvec2 words = uvec2(uint(value), uint(value >> 32));

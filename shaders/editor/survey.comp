@@ -5,22 +5,23 @@
 void main() {
     ivec2 at = ivec2(kw_global_id.xy);
     if (any(greaterThanEqual(at, kw_extent.xy))) return;
-    double count = 0.0lf, low = 0.0lf, high = 0.0lf, first = 0.0lf, sum = 0.0lf, squares = 0.0lf;
+    int count = 0;
+    double low = 0.0lf, high = 0.0lf, first = 0.0lf, sum = 0.0lf, squares = 0.0lf;
     int end = min((at.x + 1) * run, rows);
     for (int row = at.x * run; row < end; row++) {
         double value = number_at(offset + row * steps.x + at.y * steps.y);
         if (!is_finite(value)) continue;
         // Sums are taken from the first value, or a large mean would swamp the deviation.
-        if (count == 0.0lf) first = low = high = value;
-        count += 1.0lf;
+        if (count == 0) first = low = high = value;
+        count++;
         low = min(low, value);
         high = max(high, value);
         sum += value - first;
         squares += (value - first) * (value - first);
     }
-    double shift = sum / max(count, 1.0lf);
+    double shift = sum / double(max(count, 1));
     int to = (at.y * kw_extent.x + at.x) * 5;
-    found[to] = count;
+    found[to] = double(count);
     found[to + 1] = low;
     found[to + 2] = high;
     found[to + 3] = first + shift;

@@ -3,6 +3,7 @@
 {% for extension in extensions %}
 #extension {{ extension }} : require
 {% endfor %}
+{{ title | join }}
 
 {% include "emulation/types.glsl" %}
 

@@ -20,11 +20,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from . import templates
+from .extensions import INT64
 from .user.preprocess import Preprocessor
 from .user.source import ShaderError
 from .user.syntax import Syntax, child, children, walk
-
-INT64_EXTENSION = "GL_ARB_gpu_shader_int64"
 
 _STRUCTS = {"int64_t": "KwInt64", "uint64_t": "KwUint64", "double": "KwDouble"}
 # A value turns unasked into a type of a higher rank. Any other type has rank 0.
@@ -37,6 +36,7 @@ _BINARY = {
 }  # fmt: skip
 _UNARY = {"-": "negate", "~": "not"}
 _COMPONENTS = {"": "float", "i": "int", "u": "uint", "b": "bool"}
+_TITLE = re.compile(r"^// Kernel: .*", re.MULTILINE)
 _WIDE_VECTOR = re.compile(r"\b(d|[iu]64)(vec|mat)[234]")
 
 
@@ -68,9 +68,13 @@ def emulated(text: str) -> str:
         body = _Rewriter(Syntax(source)).rewritten()
     except (_Unsupported, ShaderError):
         return text
-    extensions = [name for name in source.extensions if name != INT64_EXTENSION]
+    extensions = [name for name in source.extensions if name != INT64]
     return templates.render(
-        "emulation/frame.glsl", version=source.version, extensions=extensions, body=body
+        "emulation/frame.glsl",
+        version=source.version,
+        title=_TITLE.findall(text),
+        extensions=extensions,
+        body=body,
     )
 
 

@@ -15,6 +15,8 @@ from ..errors import KernelwireError, NodeError
 _TARGETS = {False: ("--target-env", "opengl4.5"), True: ("--target-env", "spv1.3")}
 # OpCapability GroupNonUniform, and the capabilities that imply it.
 _SUBGROUPS = re.compile(rb"\x11\0\x02\0[\x3d-\x44]\0\0\0")
+# OpCapability Int64.
+_INT64 = b"\x11\0\x02\0\x0b\0\0\0"
 # Far past any real shader. A damaged module must not hold a run for ever.
 _SECONDS = 60
 
@@ -52,6 +54,10 @@ def validate(binary: bytes) -> None:
 def uses_subgroups(binary: bytes) -> bool:
     # Capabilities come first, 8 bytes each.
     return bool(_SUBGROUPS.search(binary, 20, 532))
+
+
+def uses_int64(binary: bytes) -> bool:
+    return _INT64 in binary[20:532]
 
 
 def _find(tool: str) -> str:

@@ -7,12 +7,12 @@ this needs. It writes only what the body mentions.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from ..dtypes import GLSL_QUADS, GLSL_TYPES, UINT32, DType
 from ..errors import DispatchError, NodeError
-from ..glsl import templates
+from ..glsl import extensions, templates
 from ..glsl.shared import shared_bytes
 from .buffer import Buffer, Storage
 from .limits import Limits
@@ -92,7 +92,10 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
 
         text = emulated(text)
     blocks = {0: kernel.uniforms.packed()}
-    return Shader(text, tuple(kernel.bindings), blocks, split_block=0, shared_bytes=shared)
+    shader = Shader(text, tuple(kernel.bindings), blocks, split_block=0, shared_bytes=shared)
+    if "#extension" in text and (lacking := extensions.lacking(text, limits.extensions)):
+        return replace(shader, explain=lambda _: NodeError(extensions.needs(lacking)))
+    return shader
 
 
 @lru_cache(maxsize=512)

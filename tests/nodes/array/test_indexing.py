@@ -56,6 +56,27 @@ def test_a_million_values_meet_in_one_row(dtype):
     assert run("scatter", inputs, {"op": "add"})["out"].tolist() == [0, -3e6]
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+def test_equal_weights_do_not_drift_in_crowded_rows(dtype):
+    picks = indices(300_000, 100_000)
+    picks[::2], picks[1::6], picks[3:20_000:6] = 7, 99_999, 0
+    values = np.full(len(picks), 0.1 if dtype == "float32" else 0.1 - 3e-21j, dtype)
+    values[picks == 0] *= -1e30
+    x = np.ones(100_000, dtype)
+    expected = x.astype(np.result_type(dtype, float))
+    np.add.at(expected, picks, values)
+    got = run("scatter", {"x": x, "indices": picks, "values": values}, {"op": "add"})["out"]
+    np.testing.assert_allclose(got.real, expected.real, 1e-6)
+    np.testing.assert_allclose(got.imag, expected.imag, 1e-6)
+
+
+def test_infinities_and_nan_reach_crowded_rows():
+    values = np.ones(20_000, np.float32)
+    values[:5] = np.inf, np.nan, -np.inf, 1, -np.inf
+    inputs = {"x": np.zeros(4, np.float32), "indices": np.arange(20_000) % 4, "values": values}
+    agrees("scatter", inputs, {"op": "add"})
+
+
 def test_floats_add_on_a_device_without_float_atomics(monkeypatch):
     monkeypatch.setattr(accumulate, "FLOAT_ATOMICS", "no such extension")
     inputs = {"x": sample(5), "indices": indices(9000, 5), "values": np.ones(9000, np.float32)}

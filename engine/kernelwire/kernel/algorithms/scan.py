@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...dtypes import BOOL, COMPLEX64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
+from ...dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
 from ..buffer import Buffer, Form
 from ..elementwise import apply, formula, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, New
 from ..terms import Operand, Term
+from ..trace import limits
 from .chain import can_chain, chained, links
 from .lines import Lines, checked_axis, governed, lanes, subgroup, tile_of
 from .operation import Operation
@@ -64,6 +65,9 @@ def _scanned(
 ) -> Buffer:
     state: DType = identity.dtype
     one_pass = subgroup() and lines.inner == 1 and lines.length >= SHORTEST_TOGETHER
+    if limits().emulate_64_bits and state == FLOAT64:
+        # The one-pass kernel writes out some 200 additions, too many to compile in software.
+        one_pass = False
     auto = chained(lines, THREADS, ITEMS * 4 // form.dtype.itemsize) if one_pass else runs(lines)
     x, geometry = governed(x, auto, main, lines.count == 1, work=2)
     if one_pass and can_chain(geometry):
