@@ -282,3 +282,9 @@ def test_bad_parameters(name, params, message):
 def test_bad_weights(shape, message):
     with pytest.raises(kw.KernelwireError, match=message):
         kw.run_node("convolve", {"x": noise(5), "weights": noise(shape)})
+
+
+def test_a_blur_of_white_is_no_whiter():
+    white = np.ones((8, 8), np.float32)
+    for sigma in np.linspace(0.3, 9, 30):
+        assert 1 - 1e-6 < kw.run_node("gaussian", {"x": white}, {"sigma": sigma})["out"].max() <= 1

@@ -107,3 +107,15 @@ def test_a_colour_map_that_several_collections_have_is_matplotlibs_and_logs_noth
     colors = run("colormap", {"x": np.float32([0, 1])}, {"name": "RdBu"})["out"]
     np.testing.assert_allclose(colors * 255, [[103, 0, 31], [5, 48, 97]], atol=1e-3)
     assert not caplog.records
+
+
+@pytest.mark.parametrize("filter", FILTERS)
+@pytest.mark.parametrize("shape", [[50, 50], [333, 7]])
+def test_resize_keeps_a_flat_picture_flat(filter, shape):
+    flat = np.full((208, 208), 255, np.float32)
+    assert (run("resize", {"x": flat}, {"shape": shape, "filter": filter})["out"] == 255).all()
+
+
+def test_the_mean_of_a_long_stretch_does_not_drift():
+    x = np.tile(np.float32([0.1, 0.1, 0.1, 0.3]), 7_500)
+    agrees("resize", {"x": x}, {"shape": [1], "filter": "area"}, tolerance=1e-6)

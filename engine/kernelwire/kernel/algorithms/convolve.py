@@ -74,6 +74,7 @@ def blur(
 ) -> Buffer:
     """`correlate_axes` for odd, symmetric weights that sum to 1. Two axes may share a launch."""
     source, axes = as_float32(x), sorted(weights)
+    weights = {axis: _within_one(line) for axis, line in weights.items()}
     if len(axes) >= 2:
         halves = [weights[axis][len(weights[axis]) // 2 :] for axis in axes[-2:]]
         radii = [ceil_div(len(half) - 1, RADIUS_STEP) * RADIUS_STEP for half in halves]
@@ -94,6 +95,17 @@ def blur(
             rest = {axis: weights[axis] for axis in axes[:-2]}
             return correlate_axes(tiled, rest, mode, cval) if rest else tiled
     return correlate_axes(source, weights, mode, cval)
+
+
+def _within_one(weights: Array) -> Array:
+    """The weights as float32, shrunk if rounding takes their sum from left to right past 1.
+
+    The shaders add in that order, and rounding keeps order, so values in 0…1 stay in 0…1.
+    """
+    narrow = weights.astype(FLOAT32)
+    while (total := narrow.cumsum()[-1]) > 1:
+        narrow /= total
+    return narrow
 
 
 def _weighted(x: Term, window: Window, weights: Term, skip_zeros: bool) -> Buffer:
