@@ -3,7 +3,7 @@
 An atomic addition of floats rounds each time, and with equal values always the same way: five
 million times 0.1 comes out 4% off. Sums of integers are exact, but take a pass to find their scale
 and three words for each position. So a sample of the positions finds the crowded ones, and only
-those are summed as integers, in a hash table. Where none is crowded, the extra launches end at once.
+those are summed as integers, in a hash table. With none crowded, the extra launches end at once.
 """
 
 from dataclasses import dataclass, replace
