@@ -35,7 +35,7 @@ def _tracing() -> Iterator[None]:
     gpu = device()
     recording = Recording(gpu, Options(), {}, promised(Form((), INT32)))
     try:
-        with Walk(recording, {}, Sources(gpu)).trace.entered(Frame("")):
+        with gpu, Walk(recording, {}, Sources(gpu)).trace.entered(Frame("")):
             yield
     except Aborted as aborted:
         raise aborted.error from None

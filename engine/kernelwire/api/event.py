@@ -14,13 +14,13 @@ class _Span:
     def __init__(self, gpu: Device, start: int) -> None:
         self.milliseconds: float | None = None
         self._marks = start, gpu.timer.mark()
-        self._fence = gpu.gl.fence()
+        self._fence = gpu.fences.receipted()
 
     def settle(self, wait: bool) -> bool:
-        gpu = device()
-        if self.milliseconds is None and gpu.gl.reached(self._fence, wait):
-            start, stop = map(gpu.timer.nanoseconds, self._marks)
-            self.milliseconds = (stop - start) / 1e6
+        with device() as gpu:
+            if self.milliseconds is None and gpu.fences.reached(self._fence, wait):
+                start, stop = map(gpu.timer.nanoseconds, self._marks)
+                self.milliseconds = (stop - start) / 1e6
         return self.milliseconds is not None
 
 
@@ -31,15 +31,15 @@ class Event:
     """One launch. Its outputs, `event["y"]`, can be given to the next launch without waiting."""
 
     def __init__(self, run: Callable[[], Result]) -> None:
-        # An event that nobody asks about must not keep its GL objects.
-        while _unsettled and _unsettled[0].settle(wait=False):
-            _unsettled.popleft()
-        gpu = device()
-        start = gpu.timer.mark()
-        try:
-            self.result = run()
-        finally:
-            _unsettled.append(span := _Span(gpu, start))
+        with device() as gpu:
+            # An event that nobody asks about must not keep its GL objects.
+            while _unsettled and _unsettled[0].settle(wait=False):
+                _unsettled.popleft()
+            start = gpu.timer.mark()
+            try:
+                self.result = run()
+            finally:
+                _unsettled.append(span := _Span(gpu, start))
         self._span = span
 
     @property

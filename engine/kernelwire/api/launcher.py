@@ -101,7 +101,7 @@ class Launcher:
         for uniform in program.interface.uniforms:
             place: tuple[Any, ...] = ()
             if block := uniform.block:
-                with trace.entered(trace.frame):
+                with device(), trace.entered(trace.frame):
                     own = [slot for slot in program.slots(block) if slot.path[0] == uniform.member]
                 start = min(slot.offset for slot in own)
                 place = block.type.name, start, max(slot.end for slot in own) - start
@@ -201,7 +201,7 @@ class Launcher:
         outputs = tuple(port.name for port in node.ports.outputs)
         frame = Frame(_ID, _ID, node.dispatch, self._inputs, outputs=outputs, folder=self._folder)
         frame.wanted = frozenset(outputs)
-        with trace.entered(frame):
+        with device(), trace.entered(frame):
             call(node, {}, trace)
         return next(op for op in trace.ops if isinstance(op, Launch) and op.geometry.main)
 

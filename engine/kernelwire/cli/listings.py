@@ -49,20 +49,16 @@ def nodes(
 
 
 def devices() -> None:
-    """List the devices that have OpenGL 4.3, with their limits."""
+    """List the devices, with their limits and what each lacks. A star marks the default."""
     with Worker() as worker:
         found = worker.call("kernelwire.gpu.context:list_devices")
-    print_table(
-        [">index", "device", "driver", ">threads a group", ">shared KiB", ">subgroup"],
-        [
-            [
-                str(index),
-                limits.name + " (software)" * limits.software,
-                limits.driver,
-                f"{limits.threads:,}",
-                str(limits.shared_bytes // 1024),
-                str(limits.subgroup or "none"),
-            ]
-            for index, limits in found.items()
-        ],
-    )
+    rows = []
+    for device in found:
+        known = ["", "", "", ""]
+        if limits := device.limits:
+            sizes = f"{limits.threads:,}", str(limits.shared_bytes // 1024)
+            known = [device.kind, limits.driver, *sizes]
+        index = f"* {device.index}" if device.is_default else str(device.index)
+        rows.append([index, device.name, *known, ", ".join(device.lacks)])
+    headings = ["device", "kind", "driver", ">threads a group", ">shared KiB", "lacks"]
+    print_table([">index", *headings], rows)

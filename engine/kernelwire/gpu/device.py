@@ -1,19 +1,25 @@
-"""The process's one device. A second context would break the first, and GL serves one thread."""
+"""The process's one device. All use of it lies inside `with device() as gpu:`, on any thread."""
 
 import os
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from ..dtypes import Array
 from ..errors import DeviceError, NodeError
 from . import raw
-from .context import open_context, query_limits
+from .context import open_context
+from .fences import Fences
+from .limits import LARGEST_BUFFER, dedicated_memory, query_limits
+from .lock import ContextLock
 from .memory import Block, Pool, Range, immutable_buffer
 from .programs import Programs
 from .timer import Timer
 from .transfer import StagedTransfers, Transfers
+
+# The share of a card's own memory that one arena may take beyond what is needed.
+ROOMY_SHARE = 1 / 32
 
 
 class Device:
@@ -21,52 +27,54 @@ class Device:
     announce: Callable[[str], None] | None = None
 
     def __init__(self, index: int | None) -> None:
-        self.index = index
-        self.context: Any = open_context(index)
+        opened = open_context(index)
+        self.index = opened.index
+        self.context: Any = opened.context
         self.gl = raw.Functions(self.context)
         self.limits = query_limits(self.context, self.gl)
-        hardware = not self.limits.software
-        staged = hardware and "GL_ARB_buffer_storage" in self.limits.extensions
-        self._direct = Transfers(self.context, self.gl)
-        self.transfers = StagedTransfers(self.context, self.gl) if staged else self._direct
+        self.fences = Fences(self.context, self.gl, self.limits)
+        staged = not self.limits.software and "GL_ARB_buffer_storage" in self.limits.extensions
+        parts = self.context, self.gl, self.fences
+        self._direct = Transfers(*parts)
+        self.transfers = StagedTransfers(*parts) if staged else self._direct
         create = partial(immutable_buffer, self.context, self.gl)
-        arena = partial(create, flags=self.transfers.flags)
-        self.pool = Pool(arena, self.download, 2**26, growth=8 if hardware else 1)
+        roomy = min(int(dedicated_memory(self.limits, self.gl) * ROOMY_SHARE), LARGEST_BUFFER)
+        self.pool = Pool(partial(create, flags=self.transfers.flags), self.download, 2**26, roomy)
         # Apart, so that writing a plan's uniforms never waits for work on a large arena.
         self.uniforms = Pool(partial(create, flags=self._direct.flags), self.download, 2**20)
         self.programs = Programs(self.context)
-        self.timer = Timer(self.gl)
+        self.timer = Timer(self.gl, self.fences)
         self._queued = 0
-        self._owner = os.getpid(), threading.get_ident()
+        self._lock = ContextLock(opened.native)
 
-    def claim(self) -> None:
-        """Refuse use from where OpenGL would silently do nothing."""
-        if self._owner[0] != os.getpid():
-            raise DeviceError(
-                "the GPU was opened before this process was forked. Start processes with "
-                'multiprocessing\'s "spawn" method.'
-            )
-        if self._owner[1] != threading.get_ident():
-            raise DeviceError(
-                "the GPU belongs to the thread that first used it. Run graphs on that thread, "
-                "or in another process."
-            )
+    def __enter__(self) -> Self:
+        if self.fences.lost:
+            raise self.fences.lose(self.fences.lost)
+        self._lock.acquire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
 
     def upload(self, array: Array, nbytes: int, pool: Pool | None = None) -> Block:
         """A block of at least `nbytes` that starts with a contiguous array."""
-        block = (pool or self.pool).take(nbytes)
-        if array.size:
-            (self._direct if pool is self.uniforms else self.transfers).upload(block.range, array)
+        with self:
+            block = (pool or self.pool).take(nbytes)
+            if array.size:
+                transfers = self._direct if pool is self.uniforms else self.transfers
+                transfers.upload(block.range, array)
         return block
 
     def download(self, source: Range, into: Array, offset: int = 0) -> None:
-        self.claim()
-        self.transfers.download(source, into, offset)
-        self._queued = 0
+        with self:
+            self.transfers.download(source, into, offset)
+            self._queued = 0
 
     def check(self, node: str | None = None) -> None:
         """Raise what OpenGL has only noted."""
         if code := self.gl.GetError():
+            if code == raw.CONTEXT_LOST:
+                raise self.fences.lose_to_reset(node)
             what = "ran out of memory" if code == raw.OUT_OF_MEMORY else f"gave error {code:#06x}"
             raise NodeError(f"OpenGL {what}.", node)
 
@@ -80,19 +88,24 @@ class Device:
             self.gl.Flush()
 
     def finish(self) -> None:
-        self.gl.Finish()
-        self._queued = 0
+        with self:
+            self.fences.finish()
+            self._queued = 0
 
 
 _open: list[Device] = []
+_opening = threading.Lock()
 
 
 def device(index: int | None = None) -> Device:
-    """The device, opened on first use: the one with `index`, else that of KERNELWIRE_DEVICE."""
+    """The device, opened on first use: the one with `index`, else that of KERNELWIRE_DEVICE, else
+    the best.
+    """
     if not _open:
-        chosen = os.environ.get("KERNELWIRE_DEVICE", "")
-        _open.append(Device(int(chosen) if index is None and chosen.isdigit() else index))
-    if index is not None and index != (_open[0].index or 0):
-        raise DeviceError(f"this process uses device {_open[0].index or 0}, and can use only one.")
-    _open[0].claim()
+        with _opening:
+            if not _open:
+                chosen = os.environ.get("KERNELWIRE_DEVICE", "")
+                _open.append(Device(int(chosen) if index is None and chosen.isdigit() else index))
+    if index is not None and index != _open[0].index:
+        raise DeviceError(f"this process uses device {_open[0].index}, and can use only one.")
     return _open[0]

@@ -6,6 +6,7 @@ size, so a plan that runs again gets the same ones and can replay the same comma
 merged back into their arenas only when something does not fit.
 """
 
+import ctypes
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,15 +14,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import moderngl
+import numpy as np
 
 from ..dtypes import Array
 from ..errors import NodeError
 from ..kernel.dispatch import ceil_div
 from . import raw
-from .context import LARGEST_BUFFER
 
 # The largest offset alignment that OpenGL lets a driver ask for.
 ALIGNMENT = 256
+GROWTH = 8
 
 
 @dataclass(eq=False)
@@ -70,20 +72,33 @@ def immutable_buffer(context: moderngl.Context, gl: raw.Functions, size: int, fl
     return buffer
 
 
+def mapped_buffer(context: moderngl.Context, gl: raw.Functions, size: int) -> tuple[Range, Array]:
+    """Pinned memory that stays mapped, as the GPU sees it and as the host's bytes."""
+    access = raw.MAP_READ_BIT | raw.MAP_WRITE_BIT | raw.MAP_PERSISTENT_BIT | raw.MAP_COHERENT_BIT
+    buffer = immutable_buffer(context, gl, size, access | raw.CLIENT_STORAGE_BIT)
+    if buffer is None:
+        raise NodeError("the driver has no memory for transfers to and from the GPU.")
+    address = gl.MapBufferRange(raw.COPY_WRITE_BUFFER, 0, size, access)
+    host = np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
+    return Range(Arena(buffer, size), 0, size), host
+
+
 class Pool:
-    """Blocks from arenas that are at least `least` bytes, and `growth` times what is asked."""
+    """Blocks from arenas of at least `least` bytes. Up to `roomy` bytes, an arena is GROWTH times
+    the size of the block that it is made for.
+    """
 
     def __init__(
         self,
         create: Callable[[int], Any],
         download: Callable[[Range, Array, int], None],
         least: int,
-        growth: int = 1,
+        roomy: int = 0,
     ) -> None:
         self.arenas: list[Arena] = []
         self.spare: dict[int, list[Range]] = defaultdict(list)
         self.download = download
-        self._create, self._least, self._growth = create, least, growth
+        self._create, self._least, self._roomy = create, least, roomy
 
     def take(self, nbytes: int) -> Block:
         size = ceil_div(nbytes, ALIGNMENT) * ALIGNMENT
@@ -124,7 +139,7 @@ class Pool:
 
     def _merge(self) -> None:
         waiting, self.spare = self.spare, defaultdict(list)
-        for ranges in waiting.values():
+        for ranges in list(waiting.values()):
             for spare in ranges:
                 insort(spare.arena.free, (spare.offset, spare.size))
         for arena in self.arenas:
@@ -138,7 +153,7 @@ class Pool:
 
     def _grow(self, size: int) -> Range:
         self.trim()
-        generous = max(min(size * self._growth, LARGEST_BUFFER), self._least, size)
+        generous = max(min(size * GROWTH, self._roomy), self._least, size)
         for total in (generous, size):
             if buffer := self._create(total):
                 self.arenas.append(Arena(buffer, total, [(size, total - size)] * (total > size)))

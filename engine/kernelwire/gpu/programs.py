@@ -1,11 +1,11 @@
 """Compiled shaders, kept by their text."""
 
-from collections import OrderedDict
 from typing import Any
 
 import moderngl
 
 from ..errors import NodeError
+from ..lru import LruCache
 
 KEPT = 1024
 
@@ -30,19 +30,16 @@ class Programs:
     def __init__(self, context: moderngl.Context) -> None:
         self.compiled = 0
         self._context = context
-        self._recent: OrderedDict[str | bytes, Program] = OrderedDict()
+        self._recent = LruCache[str | bytes, Program](KEPT)
         self._unused: list[Any] = []
 
     def get(self, source: str | bytes) -> Program:
         """The program for GLSL text or a SPIR-V binary."""
-        if source not in self._recent:
-            self._recent[source] = Program(self._compile(source), self._unused)
-            if len(self._recent) > KEPT:
-                self._recent.popitem(last=False)
+        if (program := self._recent.get(source)) is None:
+            program = self._recent.put(source, Program(self._compile(source), self._unused))
             while self._unused:
                 self._unused.pop().release()
-        self._recent.move_to_end(source)
-        return self._recent[source]
+        return program
 
     def _compile(self, source: str | bytes) -> Any:
         self.compiled += 1

@@ -14,8 +14,10 @@ ACTIVE_RESOURCES = 0x92F5
 ALL_BARRIER_BITS = 0xFFFFFFFF
 ATOMIC_COUNTER_BUFFER = 0x92C0
 CLIENT_STORAGE_BIT = 0x0200
+CONTEXT_LOST = 0x0507
 COPY_READ_BUFFER = 0x8F36
 COPY_WRITE_BUFFER = 0x8F37
+DEDICATED_VIDEO_MEMORY = 0x9047
 DYNAMIC_STORAGE_BIT = 0x0100
 MAP_COHERENT_BIT = 0x0080
 MAP_PERSISTENT_BIT = 0x0040
@@ -29,6 +31,7 @@ MAX_COMPUTE_WORK_GROUP_SIZE = 0x91BF
 MAX_SHADER_STORAGE_BLOCK_SIZE = 0x90DE
 OUT_OF_MEMORY = 0x0505
 QUERY_RESULT = 0x8866
+QUERY_RESULT_AVAILABLE = 0x8867
 R32UI = 0x8236
 RED_INTEGER = 0x8D94
 RGBA32UI = 0x8D70
@@ -41,6 +44,7 @@ TIMEOUT_EXPIRED = 0x911B
 TIMESTAMP = 0x8E28
 UNIFORM = 0x92E1
 UNSIGNED_INT = 0x1405
+WAIT_FAILED = 0x911D
 
 # A program, one of its interfaces, and an index there.
 _RESOURCE = c_uint, c_uint, c_uint
@@ -66,6 +70,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GenTextures": (None, c_int, c_void_p),
     "GetBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
     "GetError": (c_uint,),
+    "GetGraphicsResetStatusARB": (c_uint,),
     "GetInteger64v": (None, c_uint, c_void_p),
     "GetIntegeri_v": (None, c_uint, c_uint, c_void_p),
     "GetProgramInterfaceiv": (None, c_uint, c_uint, c_uint, c_void_p),
@@ -74,6 +79,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
     "GetTexImage": (None, c_uint, c_int, c_uint, c_uint, c_void_p),
     "MapBufferRange": (c_void_p, c_uint, c_ssize_t, c_ssize_t, c_uint),
+    "ProgramUniform1ui": (None, c_uint, c_int, c_uint),
     "QueryCounter": (None, c_uint, c_uint),
     "TexBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
     "TexParameteri": (None, c_uint, c_uint, c_int),
@@ -84,7 +90,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     },
 }
 
-_PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
+PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
 class Functions:
@@ -98,7 +104,7 @@ class Functions:
 
     def load(self, name: str, result: Any, *arguments: Any) -> Any:
         """A function that SIGNATURES does not list."""
-        return _PROTOTYPE(result, *arguments)(self._address(f"gl{name}"))
+        return PROTOTYPE(result, *arguments)(self._address(f"gl{name}"))
 
     def __getattr__(self, name: str) -> Any:
         if name not in SIGNATURES:
@@ -125,15 +131,3 @@ class Functions:
         for index in range(count.value):
             self.GetProgramResourceiv(program, interface, index, size, names, size, None, values)
             yield list(values)
-
-    def fence(self) -> int:
-        """A mark after all work so far, for `reached`."""
-        return int(self.FenceSync(SYNC_GPU_COMMANDS_COMPLETE, 0))
-
-    def reached(self, fence: int, wait: bool = True) -> bool:
-        """Whether the GPU has passed a fence, which is then deleted."""
-        while self.ClientWaitSync(fence, SYNC_FLUSH_COMMANDS_BIT, 10**8 * wait) == TIMEOUT_EXPIRED:
-            if not wait:
-                return False
-        self.DeleteSync(fence)
-        return True

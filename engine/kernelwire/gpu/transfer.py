@@ -1,6 +1,5 @@
 """Moving bytes between the host and ranges of GPU memory, and within the GPU."""
 
-import ctypes
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
@@ -9,11 +8,11 @@ import moderngl
 import numpy as np
 
 from ..dtypes import Array
-from ..errors import NodeError
 from ..glsl.templates import render
 from ..kernel.dispatch import ceil_div
 from . import raw
-from .memory import ALIGNMENT, Arena, Range, immutable_buffer
+from .fences import Fence, Fences
+from .memory import ALIGNMENT, Range, mapped_buffer
 
 CHUNK = 2**23
 CHUNKS = 4
@@ -31,8 +30,8 @@ class Transfers:
     # What the buffers of arenas must allow.
     flags = raw.DYNAMIC_STORAGE_BIT
 
-    def __init__(self, context: moderngl.Context, gl: raw.Functions) -> None:
-        self._context, self._gl = context, gl
+    def __init__(self, context: moderngl.Context, gl: raw.Functions, fences: Fences) -> None:
+        self._context, self._gl, self._fences = context, gl, fences
 
     def _select(self, point: int, memory: Range) -> None:
         self._context.memory_barrier(raw.ALL_BARRIER_BITS)
@@ -56,6 +55,7 @@ class Transfers:
         )
 
     def download(self, source: Range, into: Array, offset: int = 0) -> None:
+        self._fences.finish()
         self._select(raw.COPY_READ_BUFFER, source)
         first = source.offset + offset
         self._gl.GetBufferSubData(raw.COPY_READ_BUFFER, first, into.nbytes, into.ctypes.data)
@@ -70,33 +70,22 @@ class StagedTransfers(Transfers):
 
     flags = 0
 
-    def __init__(self, context: moderngl.Context, gl: raw.Functions) -> None:
-        super().__init__(context, gl)
-        self._fences: list[int | None] = [None] * CHUNKS
+    def __init__(self, context: moderngl.Context, gl: raw.Functions, fences: Fences) -> None:
+        super().__init__(context, gl, fences)
+        self._moving: list[Fence | None] = [None] * CHUNKS
         self._filled = 0
-
-    def _mapped(self, size: int) -> tuple[Range, Array]:
-        access = (
-            raw.MAP_READ_BIT | raw.MAP_WRITE_BIT | raw.MAP_PERSISTENT_BIT | raw.MAP_COHERENT_BIT
-        )
-        buffer = immutable_buffer(self._context, self._gl, size, access | raw.CLIENT_STORAGE_BIT)
-        if buffer is None:
-            raise NodeError("the driver has no memory for transfers to and from the GPU.")
-        address = self._gl.MapBufferRange(raw.COPY_WRITE_BUFFER, 0, size, access)
-        host = np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
-        return Range(Arena(buffer, size), 0, size), host
 
     @cached_property
     def _staging(self) -> tuple[Range, Array]:
-        return self._mapped(CHUNK * CHUNKS)
+        return mapped_buffer(self._context, self._gl, CHUNK * CHUNKS)
 
     @cached_property
     def _outbox(self) -> tuple[Range, Array]:
-        return self._mapped(SMALL)
+        return mapped_buffer(self._context, self._gl, SMALL)
 
     @cached_property
     def _inbox(self) -> tuple[Range, Array]:
-        return self._mapped(INBOX)
+        return mapped_buffer(self._context, self._gl, INBOX)
 
     @cached_property
     def _movers(self) -> list[Any]:
@@ -128,13 +117,13 @@ class StagedTransfers(Transfers):
             list(self._threads.map(np.copyto, np.array_split(target, 4), np.array_split(source, 4)))
 
     def _settle(self, slot: int) -> None:
-        if fence := self._fences[slot]:
-            self._gl.reached(fence)
-            self._fences[slot] = None
+        if fence := self._moving[slot]:
+            self._fences.reached(fence)
+            self._moving[slot] = None
 
     def _queue(self, slot: int, source: Range, target: Range, size: int) -> None:
         super().copy(source, target, size)
-        self._fences[slot] = self._gl.fence()
+        self._moving[slot] = self._fences.plain()
         self._gl.Flush()
 
     def upload(self, target: Range, array: Array) -> None:
@@ -142,7 +131,7 @@ class StagedTransfers(Transfers):
         if len(data) <= SMALL:
             # Each goes to a fresh place, since the launch that moves the last may be yet to run.
             if self._filled + len(data) > INBOX:
-                self._gl.Finish()
+                self._fences.finish()
                 self._filled = 0
             (inbox, host), start = self._inbox, self._filled
             host[start : start + len(data)] = data
@@ -161,7 +150,7 @@ class StagedTransfers(Transfers):
         if offset + len(data) <= SMALL:
             outbox, host = self._outbox
             self._move(offset + len(data), outbox, source)
-            self._gl.reached(self._gl.fence())
+            self._fences.finish()
             data[:] = host[offset : offset + len(data)]
             return
         staging, host = self._staging
@@ -175,6 +164,7 @@ class StagedTransfers(Transfers):
             if number < len(parts):
                 start, size = offset + number * CHUNK, len(parts[number])
                 self._queue(slot, _after(source, start), _after(staging, slot * CHUNK), size)
+        self._fences.finish()
 
 
 def _after(memory: Range, skipped: int) -> Range:

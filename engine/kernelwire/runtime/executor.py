@@ -164,6 +164,7 @@ class Segment:
             commands.add(device.timer.stop, launch)
         if watched:
             commands.add(device.finish)
+            commands.forget()
 
 
 class _Looping:

@@ -63,6 +63,8 @@ class Runner:
         while True:
             done = self._attempt(resolved, given, step, options, changing)
             errors = done.measured.errors.values()
+            if self.device.fences.lost:
+                self.device.fences.check(next((error.node for error in errors), None))
             large = {str(error.node) for error in errors if isinstance(error, TooManyGroups)}
             if large <= self._split:
                 return done

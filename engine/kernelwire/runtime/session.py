@@ -101,9 +101,10 @@ class Session:
         With `write`, outputs that have a path are written under `output_dir`, or where `outputs`
         says.
         """
-        self._played = _Played()
         options = self._options(fuse, check, profile)
-        return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
+        with open_device(self._device):
+            self._played = _Played()
+            return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
 
     def step(
         self,
@@ -121,7 +122,8 @@ class Session:
     ) -> Result:
         """Like `run`, but go on from the last pass with what it `feeds`."""
         options = self._options(fuse, check, profile)
-        return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
+        with open_device(self._device):
+            return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
 
     def reset(self) -> None:
         """Go back to before the first pass."""
@@ -150,11 +152,12 @@ class Session:
         It repeats the current pass, or goes on by `steps`, and writes and downloads nothing.
         `buffers` has every node's first output if `previews`, and the wires in `look`.
         """
-        checked = self._checked(params)
         options = Options(fuse, check, profile, previews, frozenset(as_names(look, "look")))
         warnings: list[str] = []
-        done = self._passes(checked, inputs, as_count(steps, "steps"), options, warnings, None)
-        result = self._result(checked, done, warnings, download=False)
+        with open_device(self._device):
+            checked = self._checked(params)
+            done = self._passes(checked, inputs, as_count(steps, "steps"), options, warnings, None)
+            result = self._result(checked, done, warnings, download=False)
         result.errors, result.buffers = list(done.measured.errors.values()), done.buffers
         return result
 
@@ -233,7 +236,6 @@ class Session:
         writer: Writer | None,
     ) -> Pass:
         runner, resolved, played = self._runner, checked.resolved, self._played
-        runner.device.claim()
         given = {} if inputs is None else self._given(checked, by_name(inputs, "inputs"))
         warnings += [f"{name}: {text}" for name, value in given.items() for text in value.warnings]
         feeds, said = resolved.feeds, dict[tuple[str, str], int]()

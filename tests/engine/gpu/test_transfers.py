@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 
 from kernelwire.gpu import transfer
-from kernelwire.gpu.device import device
 from kernelwire.gpu.memory import Arena, Range, immutable_buffer
 
 
 @pytest.mark.parametrize("kind", [transfer.Transfers, transfer.StagedTransfers])
 @pytest.mark.parametrize("words", [1, 7, 2**14, 2**14 + 1, 200_003])
-def test_bytes_arrive(kind, words, monkeypatch):
+def test_bytes_arrive(kind, words, gpu, monkeypatch):
     monkeypatch.setattr(transfer, "CHUNK", 2**16)
-    gpu, size = device(), 2**20
-    transfers = kind(gpu.context, gpu.gl)
+    size = 2**20
+    transfers = kind(gpu.context, gpu.gl, gpu.fences)
     arena = Arena(immutable_buffer(gpu.context, gpu.gl, 2 * size, kind.flags), 2 * size)
     first, second = Range(arena, 0, size), Range(arena, size, size)
     sent, got = np.arange(1, words + 1, dtype=np.uint32), np.zeros(words, np.uint32)
@@ -30,9 +29,8 @@ def test_bytes_arrive(kind, words, monkeypatch):
     arena.buffer.release()
 
 
-def test_small_uploads_in_a_row_keep_apart():
-    gpu = device()
-    transfers, blocks = transfer.StagedTransfers(gpu.context, gpu.gl), []
+def test_small_uploads_in_a_row_keep_apart(gpu):
+    transfers, blocks = transfer.StagedTransfers(gpu.context, gpu.gl, gpu.fences), []
     for value in range(600):
         blocks.append(gpu.pool.take(4724))
         transfers.upload(blocks[-1].range, np.full(1181 if value % 2 else 1, value, np.uint32))

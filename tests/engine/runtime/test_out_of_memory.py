@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
-from kernelwire.gpu import transfer
+from kernelwire.gpu import memory, transfer
 from kernelwire.gpu.device import device
 from kernelwire.gpu.memory import Pool
 from tests.building import data, formula, graph, node, output
@@ -19,9 +19,9 @@ WORK = {
 }
 
 
-def test_a_buffer_that_does_not_fit(monkeypatch):
+def test_a_buffer_that_does_not_fit(gpu, monkeypatch):
     session = kw.Session(graph(big=node("fill", shape=[2**28], value=1.0), out=output("big")))
-    pool = device().pool
+    pool = gpu.pool
     pool.trim()
     create = pool._create
     with monkeypatch.context() as patch:
@@ -61,9 +61,11 @@ def test_whichever_allocation_fails_a_node_is_named_and_the_session_goes_on(work
     assert set(named[2:]) == {"work"}
 
 
-def test_no_pinned_memory_for_a_transfer(monkeypatch):
-    gpu = device()
-    transfers, block = transfer.StagedTransfers(gpu.context, gpu.gl), gpu.pool.take(X.nbytes)
-    monkeypatch.setattr(transfer, "immutable_buffer", lambda *_: None)
+def test_no_pinned_memory_for_a_transfer(gpu, monkeypatch):
+    transfers, block = (
+        transfer.StagedTransfers(gpu.context, gpu.gl, gpu.fences),
+        gpu.pool.take(X.nbytes),
+    )
+    monkeypatch.setattr(memory, "immutable_buffer", lambda *_: None)
     with pytest.raises(kw.NodeError, match="no memory for transfers"):
         transfers.upload(block.range, X)

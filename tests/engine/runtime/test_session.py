@@ -1,6 +1,5 @@
 import gc
 import os
-import threading
 
 import numpy as np
 import pytest
@@ -248,21 +247,6 @@ def test_an_output_cannot_leave_its_folder(tmp_path, path):
         graph(out=output([1], path=path)).run(output_dir=tmp_path / "out")
 
 
-def test_a_second_thread_is_refused():
-    session, said = kw.Session(pipeline()), []
-    buffer = session.run({"x": X}, download=False)["out"]
-
-    def attempt():
-        for work in (lambda: session.run({"x": X}), buffer.numpy, lambda: kw.upload(X)):
-            with pytest.raises(kw.DeviceError) as caught:
-                work()
-            said.append(str(caught.value))
-
-    (thread := threading.Thread(target=attempt)).start()
-    thread.join()
-    assert len(said) == 3 and all("thread" in text for text in said)
-
-
 def test_a_buffer_past_the_limit_is_refused_and_the_session_goes_on():
     session = kw.Session(graph(big=node("fill", shape=[2], value=1.0), out=output("big")))
     with pytest.raises(kw.NodeError, match=r"big: .* holds at most"):
@@ -270,8 +254,8 @@ def test_a_buffer_past_the_limit_is_refused_and_the_session_goes_on():
     assert session.run()["out"].tolist() == [1, 1]
 
 
-def test_a_thousand_changing_sizes_leak_nothing():
-    session, gpu = kw.Session(chain(2)), device()
+def test_a_thousand_changing_sizes_leak_nothing(gpu):
+    session = kw.Session(chain(2))
 
     def in_use():
         gc.collect()
