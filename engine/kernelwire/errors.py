@@ -58,6 +58,10 @@ def warn_caller(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
+class DeviceLostError(DeviceError):
+    """The GPU was reset, or runs nothing. Only a new process can use it again."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The sentence that follows "there is no such name": the nearest one, or the choices."""
     names = list(known)
