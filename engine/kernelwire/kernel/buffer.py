@@ -1,6 +1,6 @@
 """`Buffer`: an array on the GPU, as nodes and users see it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 from math import prod
@@ -8,11 +8,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..dtypes import Array, DType, Shape, describe, stored
-from ..errors import NodeError
+from ..arguments import as_count
+from ..dtypes import Array, DType, Shape, describe, named, stored
+from ..errors import GraphError, NodeError
 
 # Storage is padded to four of the widest element, so kernels that take four at once need no tail.
 QUAD_BYTES = 32
+
+
+class NoConversion(GraphError, TypeError):
+    """A conversion that does not suit a buffer's shape. For an array, that is a TypeError."""
 
 
 class Memory(Protocol):
@@ -114,8 +119,14 @@ class Buffer(Shaped):
         self, shape: Shape | None = None, dtype: DType | None = None, channels: bool = False
     ) -> "Buffer":
         """The same bytes, or the first of them, in another shape or type. It costs nothing."""
-        shape = self.shape if shape is None else tuple(shape)
-        view = Buffer(shape, dtype or self.dtype, self.storage, channels and bool(shape))
+        if shape is None:
+            shape = self.shape
+        elif type(shape) is not tuple or not all(type(n) is int and n >= 0 for n in shape):
+            sizes = shape if isinstance(shape, Iterable) else [shape]
+            shape = tuple(as_count(size, "a size in the shape") for size in sizes)
+        if not isinstance(dtype, np.dtype):
+            dtype = self.dtype if dtype is None else named(dtype)
+        view = Buffer(shape, dtype, self.storage, channels and bool(shape))
         if view.nbytes > self.storage.nbytes:
             raise NodeError(f"{self.describe()} is too small to be seen as {view.describe()}.")
         return view
@@ -139,6 +150,33 @@ class Buffer(Shaped):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
 
+    def __int__(self) -> int:
+        return int(self._number("int"))
+
+    def __float__(self) -> float:
+        return float(self._number("float"))
+
+    def __complex__(self) -> complex:
+        return complex(self._number("complex"))
+
+    def __format__(self, spec: str) -> str:
+        return format(self._number("number"), spec) if spec else str(self)
+
+    def _number(self, kind: str) -> Any:
+        if self.shape or self.dtype.names or (self.dtype.kind == "c" and kind in ("int", "float")):
+            raise NoConversion(f"{self.describe()} is not one {kind}. `.numpy()` gives its values.")
+        return self.numpy().item()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the values, which go to the GPU again when a launch reads them."""
+        return _unpickled, (self.numpy(), self.channels, self.tag, self.channel_axis)
+
+    def __copy__(self) -> "Buffer":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Buffer":
+        return self
+
     def __repr__(self) -> str:
         return f"<Buffer {self.describe()}>"
 
@@ -152,6 +190,10 @@ def constant(array: Array, channels: bool = False) -> Buffer:
     """A buffer with values that the host knows. It is uploaded if a launch reads it."""
     data = np.asarray(array, stored(array.dtype), order="C")
     return Buffer(array.shape, array.dtype, Storage(data.nbytes, data=data), channels)
+
+
+def _unpickled(array: Array, channels: bool, tag: Hashable, axis: int | None) -> Buffer:
+    return replace(constant(array, channels), tag=tag, channel_axis=axis)
 
 
 @dataclass(frozen=True)
