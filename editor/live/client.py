@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from kernelwire.api.worker import Worker, WorkerDied
-from kernelwire.errors import KernelwireError, NodeError
+from kernelwire.errors import DeviceLostError, KernelwireError, NodeError
 from kernelwire.graph import Document, Node, Wire, affected, ports_of
 from kernelwire.kernel import Limits
 from kernelwire.kernel.trace import Stamp, stamp
@@ -76,6 +76,7 @@ class Live:
         self._document = Document()
         self._held: dict[str, _Held] = {}
         self._stamps: dict[Path, Stamp] = {}
+        self._was_reset = False
 
     @property
     def busy(self) -> bool:
@@ -230,7 +231,7 @@ class Live:
                 files |= dict.fromkeys(ports_of(held.node, self._document.folder).files)
         new = replace(new, nodes={**new.nodes, **skipped}, errors=errors)
         self.snapshot, self.failure = new.after(self.snapshot), None
-        self.runs += 1
+        self.runs, self._was_reset = self.runs + 1, False
         self._stamps = {p: self._stamps[p] if p in self._stamps else stamp(p) for p in files}
 
     def _greeted(self, limits: Limits) -> None:
@@ -246,7 +247,19 @@ class Live:
         self.snapshot = replace(self.snapshot, stale=frozenset(self.snapshot.previews))
 
     def _fail(self, job: Job, error: KernelwireError) -> None:
-        if isinstance(error, WorkerDied):
+        if isinstance(error, DeviceLostError):
+            # A reset that meets a quick job came from outside, as when a laptop wakes, unless it
+            # comes again. A slow job is not tried twice: Windows bears only five resets a minute.
+            is_innocent = not self._was_reset and time.monotonic() - self._started < SLOW
+            self._was_reset = True
+            if is_innocent:
+                self.playing, self._waiting = False, {}
+                if job.failed:
+                    job.failed(error)
+                self.run_again()
+                self._complain(error.reason)
+                return
+        if isinstance(error, WorkerDied | DeviceLostError):
             self.playing, self._waiting = False, {}
             id = top_level(error.node or "")
             if job.function in (engine.run_and_ask, engine.fusion) and id in self._document.nodes:

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .api import companion, tiling
+from .api import tiling
 from .api.graph import Graph, load
 from .api.needed import check_names, needed
+from .api.worker import call_shared
 from .dtypes import Array, describe, has_mask, unmasked
 from .errors import GraphError, warn_caller
 from .files import Loaded
@@ -54,7 +55,7 @@ def map_graph(
     cut = _cut_axes(arrays, marks)
     trial = {name: Loaded(_trial(array, cut), marks[name]) for name, array in arrays.items()}
     # As a task, since on a cluster only the workers need a GPU.
-    found = dask.delayed(partial(companion.call, tiling.survey, document, trial, cut))().compute()
+    found = dask.delayed(partial(call_shared, tiling.survey, document, trial, cut))().compute()
 
     rank = max(cut) + 1
     depth = {axis: found.depth.get(axis, 0) for axis in range(rank)}
@@ -146,7 +147,7 @@ def _trial(array: Any, cut: Mapping[int, int]) -> Array:
 
 def _run(key: str, document: Document, marks: Mapping[str, bool], *blocks: Array) -> Any:
     tiles = {name: Loaded(block, marks[name]) for name, block in zip(marks, blocks, strict=True)}
-    outputs, messages = companion.call(tiling.run_tile, key, document, tiles)
+    outputs, messages = call_shared(tiling.run_tile, key, document, tiles)
     for message in messages:
         warn_caller(f"in a tile, {message}")
     return outputs

@@ -11,6 +11,7 @@ from kernelwire.editor.live.looking.questions import Plane, Tile
 from kernelwire.editor.model import edits
 from kernelwire.editor.model.state import EditorState
 from kernelwire.graph import from_dict
+from tests import fragile
 
 CHAIN = {
     "ramp": {"type": "arange", "params": {"stop": 40}},
@@ -128,3 +129,27 @@ def test_no_such_device_is_reported_once():
     settle(live)
     live.close()
     assert "99" in str(live.failure)
+
+
+def test_after_a_reset_the_graph_runs_on_a_new_context(client, monkeypatch):
+    _, live = opened(client, CHAIN)
+    said, before = [], live.worker.pid
+    monkeypatch.setattr(live, "_complain", said.append)
+    monkeypatch.setattr("kernelwire.editor.live.client.SLOW", 90)
+    live.ask("reset", Job(fragile.reset, (), pytest.fail))
+    shown = settle(live)
+    assert (len(said), "was reset" in said[0], live.failure, shown.errors) == (1, True, None, {})
+    assert (shown.nodes["total"].status, live.worker.pid != before) == ("ran", True)
+
+
+def test_a_node_that_resets_the_gpu_is_left_out_until_it_is_changed(tmp_path, monkeypatch):
+    fragile.install(tmp_path, monkeypatch)
+    said, state = [], EditorState()
+    live = Live(state, None, said.append)
+    boom = {"type": "fragile.crash", "inputs": {"x": [0] * fragile.RESETS}}
+    opened((state, live), CHAIN | {"boom": boom})
+    assert said[-1].startswith("boom: the GPU was reset.")
+    assert (list(live.snapshot.errors), live.snapshot.previews["result"].text) == (["boom"], "1560")
+    state.apply(edits.set_value(state.root, "boom", ("inputs", "x"), [0]), "Set")
+    assert not settle(live).errors
+    live.close()

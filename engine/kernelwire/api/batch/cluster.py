@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...errors import GraphError, KernelwireError
-from .. import companion
-from ..worker import WorkerDied
-from . import pipeline
+from ..worker import shared_worker
+from . import local, pipeline
 from .jobs import Job, Outcome
 
 CONNECT_SECONDS = 10
@@ -47,9 +46,5 @@ def _collected(future: Any, share: Sequence[Job]) -> list[Outcome]:
 
 
 def _run(work: pipeline.Work, jobs: Sequence[Job]) -> list[Outcome]:
-    try:
-        return companion.call(pipeline.run_all, work, jobs)
-    except WorkerDied as death:
-        if len(jobs) == 1:
-            return [Outcome(jobs[0], str(death))]
-        return [outcome for job in jobs for outcome in _run(work, [job])]
+    with shared_worker() as worker:
+        return list(local.outcomes(work, jobs, worker))
