@@ -15,6 +15,7 @@ from kernelwire.gpu.device import Device, device
 from kernelwire.graph import Document, Wire
 from kernelwire.kernel import Buffer, Form, Limits
 from kernelwire.kernel.queue import is_queue
+from kernelwire.overwrites import Overwrites
 from kernelwire.runtime.ledger import top_level
 from kernelwire.runtime.session import Session
 
@@ -116,7 +117,7 @@ def run(request: Request) -> Snapshot:
         _kept.cold |= ran - {top_level(id) for id, ms in times if ms > LONGEST_RETIMED}
     buffers = {id: dict(ports) for id, ports in result.buffers.items()}
     for name, wire in probes.items():
-        if (buffer := buffers.get(request.path[0], {}).pop(name, None)) and wire.port:
+        if (buffer := buffers.get(request.path[0], {}).pop(name, None)) is not None and wire.port:
             buffers.setdefault(".".join([*request.path, wire.node]), {})[wire.port] = buffer
     nodes = {
         id: replace(report, outputs={p: f for p, f in report.outputs.items() if MARK not in p})
@@ -246,5 +247,6 @@ def write_outputs(document: Document, folder: Path, steps: int) -> list[Path]:
 def write_value(source: Source, path: Path) -> list[str]:
     """Write one value as it is now, and give the warnings."""
     buffer, warnings = _value(source), list[str]()
+    Overwrites().check(path)
     files.write(path, buffer.numpy(), channels=buffer.channels, warn=warnings.append)
     return warnings

@@ -5,7 +5,8 @@ import re
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """A name beside `path` whose file takes the place of `path` at the end."""
     check_destination(path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    draft = target.with_name(f"{_draft_stem(target)}.{secrets.token_hex(4)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
@@ -41,6 +42,21 @@ def replacing(path: Path) -> Iterator[Path]:
                 # It may have been made read-only, like the file that it was to replace.
                 draft.chmod(0o600)
             draft.unlink()
+
+
+def remove_drafts(paths: Iterable[Path]) -> None:
+    """Remove what killed writers of these files have left."""
+    stems = {path.with_name(_draft_stem(path)) for path in paths}
+    for folder in {stem.parent for stem in stems}:
+        with suppress(OSError):
+            for draft in folder.glob(".*.part"):
+                if draft.with_suffix("").with_suffix("") in stems:
+                    draft.unlink()
+
+
+def _draft_stem(path: Path) -> str:
+    """Hidden, short enough for any file system, and different for each name."""
+    return f".{path.name[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}"
 
 
 def check_destination(path: Path) -> None:

@@ -3,14 +3,17 @@
 It imports the engine only to judge, so the command line and pytest can find tests without it.
 """
 
+import glob
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
 from ..atomic import replacing
-from ..errors import FileError, KernelwireError
+from ..errors import DeviceLostError, FileError, KernelwireError
+from ..overwrites import Overwrites, identity
 
 SUFFIX = ".test.json"
 
@@ -36,7 +39,7 @@ class Outcome:
 def find(names: Iterable[str]) -> list[str]:
     """Each name once, with a folder standing for its test files at any depth."""
     found: list[str] = []
-    for name in names:
+    for name in _expanded(names):
         if not Path(name).is_dir():
             found.append(name)
         elif inside := sorted(path for path in Path(name).rglob(f"*{SUFFIX}") if path.is_file()):
@@ -44,6 +47,17 @@ def find(names: Iterable[str]) -> list[str]:
         else:
             raise FileError(f"{name} holds no *{SUFFIX} files.")
     return list(dict.fromkeys(found))
+
+
+def _expanded(names: Iterable[str]) -> Iterator[str]:
+    """Windows' shells leave wildcards to the program."""
+    for name in names:
+        if glob.escape(name) == name or Path(name).exists():
+            yield name
+        elif matched := glob.glob(name, recursive=True):  # noqa: PTH207 (It may be absolute.)
+            yield from sorted(matched)
+        else:
+            raise FileError(f"no file matches {name}.")
 
 
 def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
@@ -54,6 +68,9 @@ def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
     try:
         graph = load(name)
         result = Session(graph).inspect(fuse=fuse, check=check, profile=False, previews=False)
+    except DeviceLostError:
+        # The caller must go on in another process.
+        raise
     except KernelwireError as error:
         return Outcome.of(name, [error])
     outcome = Outcome.of(name, result.errors)
@@ -61,6 +78,21 @@ def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
     if not result.errors and all(node.type != "expect" for node in result.nodes.values()):
         outcome.warnings.append("it has no `expect` node, so it is only known to run.")
     return outcome
+
+
+def check_report(path: Path, names: Iterable[str]) -> None:
+    """Refuses a report that would replace a graph, or a file that one of these reads."""
+    from ..runtime.bodies import resolve_deeply
+    from ..runtime.writing import files_read
+    from .examples import graph_path
+    from .graph import load
+
+    overwrites = Overwrites()
+    for name in names if identity(path) else ():
+        with suppress(KernelwireError):  # Its test will say so.
+            overwrites.protect([graph_path(name)])
+            overwrites.protect(files_read(resolve_deeply(load(name).document), {}))
+    overwrites.check(path)
 
 
 def write_junit(outcomes: Sequence[Outcome], path: Path) -> None:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
-from ..errors import GraphError, KernelwireError, suggest
+from ..errors import DeviceLostError, GraphError, KernelwireError, suggest
 from ..gpu.device import device
-from ..graph import Bound, Document, Node, overridden, resolve
+from ..graph import Bound, Document, Node, overridden
 from ..kernel.dispatch import Dispatch, triple
 from ..kernel.limits import Triple
+from ..overwrites import Overwrites
+from ..runtime.bodies import resolve_deeply
 from ..runtime.ledger import top_level
 from ..runtime.report import LaunchReport, Result
 from ..runtime.session import HasDocument, Session
-from ..runtime.tunings import remember, trying
+from ..runtime.tunings import remember, trying, tunings_path
+from ..runtime.writing import files_read
 
 ROWS = [(32,), (64,), (128,), (256,), (512,), (1024,)]
 TILES = [(8, 8), (16, 8), (16, 16), (32, 4), (32, 8), (64, 4), (32, 32)]
@@ -61,8 +64,10 @@ def tune(
     graph: `auto` finds the setting by device, kernel and size class.
     """
     document = overridden(graph if isinstance(graph, Document) else graph.document, params or {})
-    resolved = resolve(document)
+    checked = resolve_deeply(document)
+    resolved = checked.resolved
     resolved.check()
+    Overwrites(files_read(checked, inputs or {})).check(tunings_path())
     if node is not None and top_level(node) not in resolved.nodes:
         raise GraphError(f"there is no node {node!r}. {suggest(node, resolved.nodes)}")
     tunings: list[Tuning] = []
@@ -131,6 +136,8 @@ class _Alone:
         runs = self._runs({key: setting})
         try:
             result = next(runs)
+        except DeviceLostError:
+            raise
         except KernelwireError as error:
             return replace(trial, rejected=error.reason)
         if not result.nodes[id].tuned:

@@ -55,6 +55,9 @@ def batch(
     work = Batch(
         loaded.document, _once(inputs, "--input"), _once(outputs, "--output"), swept, steps
     )
+    if count := work.left_out:
+        files = "1 file" if count == 1 else f"{count:,} files"
+        console.print(f"Left out of the inputs: {files} that this batch wrote earlier.")
     finished = {}
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:

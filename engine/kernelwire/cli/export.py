@@ -8,7 +8,7 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_table
-from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, pairs, settings
+from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, named_files, settings
 
 
 def export(
@@ -24,7 +24,7 @@ def export(
 
     The inputs fix the shapes that run.py takes.
     """
-    given = {name: Path(file) for name, file in pairs(inputs, "--input").items()}
+    given = named_files(inputs, "--input")
     with Worker(device) as worker:
         worker.submit(f"{__name__}:in_worker", graph, folder, given, settings(values), spirv)
         plan = worker.result(timeout)

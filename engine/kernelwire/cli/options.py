@@ -1,11 +1,21 @@
 """Arguments that several commands share."""
 
 import json
+import math
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ..errors import GraphError
+
+
+def _seconds(value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise typer.BadParameter("nan is not a number of seconds.")
+    return value
+
 
 GraphName = Annotated[
     str, typer.Argument(metavar="GRAPH", help="A graph file, or the name of an example.")
@@ -22,7 +32,8 @@ DeviceIndex = Annotated[
     int | None, typer.Option("--device", min=0, help="An index from `kernelwire devices`.")
 ]
 Timeout = Annotated[
-    float | None, typer.Option(min=0, metavar="SECONDS", help="Stop a run that takes longer.")
+    float | None,
+    typer.Option(min=0, callback=_seconds, metavar="SECONDS", help="Stop a run that takes longer."),
 ]
 
 
@@ -35,6 +46,15 @@ def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
             raise GraphError(f"{option} takes NAME=VALUE, not {text!r}.")
         found[name.strip()] = value
     return found
+
+
+def named_files(texts: list[str] | None, option: str) -> dict[str, Path]:
+    """Options written NAME=FILE. Most shells leave a ~ after the = as it is."""
+    found = pairs(texts, option)
+    for name, file in found.items():
+        if not file.strip():
+            raise GraphError(f"{option} {name}= names no file. Put no space after the =.")
+    return {name: Path(os.path.expanduser(file)) for name, file in found.items()}  # noqa: PTH111
 
 
 def parsed(text: str) -> Any:

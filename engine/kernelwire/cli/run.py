@@ -7,7 +7,7 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_table, print_warnings
-from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, pairs, settings
+from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, named_files, settings
 
 SHOWN_LAUNCHES = 60
 
@@ -34,9 +34,9 @@ def run(
 ) -> None:
     """Run a graph without the editor."""
     options = {
-        "inputs": {name: Path(file) for name, file in pairs(inputs, "--input").items()},
+        "inputs": named_files(inputs, "--input"),
         "params": settings(values),
-        "outputs": pairs(outputs, "--output"),
+        "outputs": named_files(outputs, "--output"),
         "output_dir": output_dir,
         "steps": steps,
         "fuse": not no_fuse,

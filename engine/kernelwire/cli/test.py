@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..api.suite import Outcome, find, write_junit
-from ..api.worker import Worker
+from ..api.worker import Interrupted, Worker
 from ..errors import KernelwireError
 from .console import console
 from .options import DeviceIndex, Timeout
@@ -32,6 +32,8 @@ def test(
     """Run graphs and judge their expect nodes."""
     names, outcomes = find(paths), []
     with Worker(device) as worker:
+        if junit:
+            worker.call("kernelwire.api.suite:check_report", junit, names)
         for name in names:
             # Starting Python and the driver counts against no test. With no device, none can run.
             worker.call("kernelwire.cli.running:warm_up")
@@ -49,10 +51,10 @@ def _judged(worker: Worker, name: str, check: bool, fuse: bool, timeout: float |
     worker.submit("kernelwire.api.suite:judge", name, check, fuse)
     try:
         outcome: Outcome = worker.result(timeout)
+    except Interrupted:
+        raise
     except KernelwireError as error:
-        # A crash or an endless kernel fails its own test only, but Ctrl-C ends them all.
-        if error.exit_status not in _VERDICTS:
-            raise
+        # A crash, a reset or an endless kernel fails its own test only.
         outcome = Outcome.of(name, [error])
     outcome.seconds = time.perf_counter() - started
     return outcome

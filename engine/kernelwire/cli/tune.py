@@ -7,7 +7,7 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_table
-from .options import DeviceIndex, GraphName, Inputs, Settings, pairs, settings
+from .options import DeviceIndex, GraphName, Inputs, Settings, named_files, settings
 
 BAR = 32
 
@@ -20,7 +20,7 @@ def tune(
     device: DeviceIndex = None,
 ) -> None:
     """Find the quickest dispatch of each node on this device. `auto` then uses it."""
-    files = {name: Path(file) for name, file in pairs(inputs, "--input").items()}
+    files = named_files(inputs, "--input")
     with Worker(device) as worker:
         tunings, path = worker.call(f"{__name__}:in_worker", graph, node, files, settings(values))
     for title, rows in tunings:

@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import socket
 import subprocess
 import sys
@@ -15,7 +13,10 @@ from distributed import LocalCluster
 
 import kernelwire as kw
 from kernelwire.api.batch import Batch, pipeline
+from kernelwire.atomic import replacing
 from kernelwire.cli import main
+from tests import fragile
+from tests.platforms import needs_cluster
 
 GRAPH = {
     "kernelwire": 1,
@@ -119,10 +120,64 @@ def test_inputs_are_paired_by_what_their_wildcards_stand_for():
         batch(inputs)
 
 
-def test_outputs_among_the_inputs_are_not_taken_for_inputs():
-    beside = {"y": "in/{stem}_done.npy"}
-    assert len(list(batch(outputs=beside).run())) == 3
-    assert [each.skipped for each in batch(outputs=beside).run()] == [True] * 3
+BESIDE = {"y": "in/{stem}_done.npy"}
+
+
+def test_only_its_own_outputs_are_left_out_of_the_inputs(capsys):
+    assert len(list(batch(outputs=BESIDE).run())) == 3
+    with pytest.raises(SystemExit):
+        main([*CALL[:-1], f"y={BESIDE['y']}"])
+    out = capsys.readouterr().out
+    assert ("3 files that this batch wrote" in out, "0 done, 3 skipped" in out) == (True, True)
+    assert batch({"x": "./in/*"}, BESIDE | {"first": "in/{stem}.csv"}).left_out == 3
+    assert len(batch(outputs={"y": "in/{stem}.tif"}).jobs) == 6
+    with pytest.raises(kw.FileError, match="over the input"):
+        batch({"x": "in/*_done.npy"}, {"y": "in/{stem}.npy"})
+    Path("in/0.npy").unlink()
+    assert len(batch(outputs=BESIDE).jobs) == 2
+    np.save("in/1_done.npy", "retouched by hand")
+    with pytest.raises(kw.FileError, match=r"over the input .*1_done"):
+        batch(outputs=BESIDE)
+
+
+def test_frames_among_the_inputs():
+    frames = {"y": "in/{stem}_{step}.npy"}
+    for steps in (3, 2):
+        assert [each.error for each in batch(outputs=frames, steps=steps).run()] == [None] * 3
+    assert batch(outputs=frames).left_out == 9
+    np.save("in/2_3.npy", 0)
+    with pytest.raises(kw.FileError, match=r"over the input .*2_3"):
+        batch(outputs=frames, steps=4)
+
+
+def test_a_kill_between_writing_a_file_and_noting_it():
+    list(batch(outputs=BESIDE).run())
+    journal = Path("in/.kernelwire-batch.jsonl")
+    lines = journal.read_text().split("\n")
+    journal.write_text("\n".join(lines[:-2]) + "\n" + lines[-2][:30])
+    killed_writer = replacing(Path("in/2_done.npy"))
+    killed_writer.__enter__().touch()
+    assert [each.skipped for each in batch(outputs=BESIDE).run()] == [True, False, False]
+    assert [each.skipped for each in batch(outputs=BESIDE).run()] == [True] * 3
+    assert len(list(Path("in").iterdir())) == 7
+
+
+def test_a_journal_of_the_first_release_still_counts():
+    list(batch(outputs=BESIDE).run())
+    journal = Path("in/.kernelwire-batch.jsonl")
+    entries = [json.loads(line) for line in journal.read_text().split("\n")[-3:]]
+    keys = "outputs", "recipe", "stamps", "values"
+    journal.write_text("".join(json.dumps({k: e[k] for k in keys}) + "\n" for e in entries))
+    assert [each.skipped for each in batch(outputs=BESIDE).run()] == [True] * 3
+
+
+def test_names_that_differ_in_case(monkeypatch):
+    monkeypatch.setattr("kernelwire.overwrites.ignores_case", lambda _: True)
+    for name in ("a/Img.npy", "b/img.npy"):
+        Path(name).parent.mkdir()
+        np.save(name, 0)
+    with pytest.raises(kw.FileError, match="would both write"):
+        batch({"x": "?/*.npy"})
 
 
 @pytest.mark.parametrize(
@@ -131,6 +186,9 @@ def test_outputs_among_the_inputs_are_not_taken_for_inputs():
         ({"outputs": {"y": "out/all.npy"}}, r"in/0\.npy and in/1\.npy would both write"),
         ({"outputs": {"y": "{stem}.npy", "first": "{stem}.npy"}}, r"\(y\) and .*\(first\)"),
         ({"outputs": {"y": "in/{stem}.npy"}}, "over the input"),
+        ({"inputs": {"x": "in/0.npy"}, "outputs": {"y": "dark.npy"}}, "over the input"),
+        ({"inputs": {"x": "in/0.npy"}, "outputs": {"y": "in/0.npy"}}, "over the input"),
+        ({"outputs": {"y": "{stem}{step}.npy", "first": "{stem}1.npy"}, "steps": 2}, "both write"),
         ({"outputs": {"y": "out/{stm}.npy"}}, "Did you mean 'stem'"),
         ({"outputs": {"y": "out/{stem}.xyz"}}, "not a known format"),
         ({"outputs": {"frist": "a.npy"}}, "Did you mean 'first'"),
@@ -146,6 +204,7 @@ def test_a_bad_call_is_refused_before_anything_runs(call, message):
     assert refusal.value.exit_status == 2
 
 
+@needs_cluster
 def test_a_scheduler_that_is_not_there_is_a_bad_call(monkeypatch):
     monkeypatch.setattr("kernelwire.api.batch.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
@@ -153,6 +212,20 @@ def test_a_scheduler_that_is_not_there_is_a_bad_call(monkeypatch):
         for port in (deaf.getsockname()[1], "port"):
             with pytest.raises(kw.GraphError, match="no Dask scheduler answers"):
                 list(batch().run(f"tcp://127.0.0.1:{port}"))
+
+
+def test_a_double_port_gets_a_tables_doubles():
+    source = """layout(local_size_x = 1) in;
+        readonly buffer X { double x[]; }; writeonly buffer Y { double y[]; };
+        void main() { y[gl_GlobalInvocationID.x] = x[gl_GlobalInvocationID.x]; }"""
+    graph = kw.Graph()
+    copy = graph.add("kernel", {"x": graph.add("input", id="x")}, {"source": source})
+    graph.add("output", {"x": copy}, id="y")
+    for number in range(2):
+        Path(f"in/{number}.csv").write_text("v\n0.1\n")
+    work = Batch(graph.document, {"x": "in/*.csv"}, OUTPUTS, {})
+    assert [each.error for each in pipeline.outcomes(work._work, work.jobs)] == [None] * 2
+    assert np.load("out/0.npy").tolist() == [0.1]
 
 
 def test_files_of_one_shape_compile_once_and_sound_keeps_its_rate():
@@ -171,29 +244,12 @@ def test_files_of_one_shape_compile_once_and_sound_keeps_its_rate():
     assert soundfile.read("out/6.wav") == ([3 / 16], 8006)
 
 
-CRASHING_PACK = """
-import os, signal
-from kernelwire.kernel import Buffer, node
-
-@node()
-def crash(x: Buffer) -> Buffer:
-    "Ends the process on an array of five."
-    if x.size == 5:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return x
-"""
-
-
 @pytest.fixture
 def _crash_on_file_1(tmp_path, monkeypatch):
-    Path("fragile.py").write_text(CRASHING_PACK)
-    Path("fragile-1.dist-info").mkdir()
-    Path("fragile-1.dist-info/METADATA").write_text("Name: fragile\nVersion: 1\n")
-    Path("fragile-1.dist-info/entry_points.txt").write_text("[kernelwire.nodes]\nfragile=fragile\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    fragile.install(tmp_path, monkeypatch)
     nodes = GRAPH["nodes"] | {"boom": {"type": "fragile.crash", "inputs": {"x": "x"}}}
     Path("graph.json").write_text(json.dumps(GRAPH | {"nodes": nodes}))
-    np.save("in/1.npy", np.ones(5, "f4"))
+    np.save("in/1.npy", np.ones(fragile.CRASHES, "f4"))
 
 
 def start(*arguments):
@@ -214,6 +270,14 @@ def test_a_file_that_crashes_the_gpu_process_costs_only_itself():
     assert (process.returncode, written()) == (1, {"0": 0, "2": 4})
 
 
+@pytest.mark.usefixtures("_crash_on_file_1")
+def test_a_file_that_resets_the_gpu_costs_only_itself():
+    np.save("in/1.npy", np.ones(fragile.RESETS, "f4"))
+    out, err = (process := start()).communicate()
+    assert (process.returncode, written()) == (1, {"0": 0, "2": 4})
+    assert ("1.npy: boom: the GPU was reset" in err, "2 done" in out) == (True, True)
+
+
 def test_a_killed_batch_leaves_whole_files_and_is_taken_up_again():
     fill(300, 20_000)
     process = start()
@@ -227,20 +291,23 @@ def test_a_killed_batch_leaves_whole_files_and_is_taken_up_again():
 
 
 @pytest.mark.usefixtures("_crash_on_file_1")
+@needs_cluster
 def test_a_cluster_finishes_although_a_worker_is_killed():
     fill(300)
-    np.save("in/1.npy", np.ones(5, "f4"))
+    np.save("in/1.npy", np.ones(fragile.CRASHES, "f4"))
+    np.save("in/200.npy", np.ones(fragile.RESETS, "f4"))
     options = {"n_workers": 2, "threads_per_worker": 2, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **options) as cluster:
         process = start("--scheduler", cluster.scheduler_address)
         wait_for_some_files(process)
         workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
         victim = next(worker for worker in workers if worker.children())
-        (companion,) = victim.children()
-        os.kill(victim.pid, signal.SIGKILL)
-        assert len(written()) < 299
+        (child,) = victim.children()
+        victim.kill()
+        assert len(written()) < 298
         out, err = process.communicate()
-    assert "299 done, 0 skipped, 1 failed" in out
-    assert "in/1.npy: the GPU process died" in err
-    assert written() == {str(number): 2 * number for number in range(300) if number != 1}
-    assert not companion.is_running() or companion.status() == psutil.STATUS_ZOMBIE
+    assert "298 done, 0 skipped, 2 failed" in out
+    assert "in/1.npy: boom: the GPU process died" in err
+    assert "in/200.npy: boom: the GPU was reset" in err
+    assert written() == {str(number): 2 * number for number in range(300) if number not in (1, 200)}
+    assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE

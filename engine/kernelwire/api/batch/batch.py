@@ -1,19 +1,26 @@
 """`Batch`: checks a call as a whole, then runs the jobs that are not done yet."""
 
+import os
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from ... import files
-from ...errors import GraphError
+from ...atomic import remove_drafts
+from ...errors import FileError, GraphError
 from ...graph import Document, overridden, to_dict
+from ...overwrites import identity
 from ...runtime.bodies import resolve_deeply
 from ...runtime.cache import digest
+from ...runtime.sources import request_of
+from ...runtime.writing import files_read
 from ..needed import check_names
+from ..worker import Worker
 from . import cluster, local
-from .jobs import Job, Outcome, gathered, jobs_of
+from .jobs import Job, Outcome, check_clashes, jobs_of, matches, paired
 from .journal import Journal
 from .pipeline import Work
 
@@ -22,6 +29,7 @@ class Batch:
     """`inputs` are globs, `outputs` patterns and `sweeps` lists of values, each by name.
 
     Whatever is wrong with the call or the graph is raised here, before anything is written.
+    `left_out` counts the files that match a glob, but are this batch's own earlier outputs.
     """
 
     def __init__(
@@ -39,12 +47,20 @@ class Batch:
             raise GraphError(f"say what to write, as in --output {example}.")
         # Every job would write the files that the graph names over those of the last.
         document = overridden(document, {f"{id}.path": None for id in written})
-        self._journal = Journal(outputs.values())
-        groups = gathered(inputs, self._journal.made)
+        inputs, outputs = _expanded(inputs), _expanded(outputs)
+        call = digest(
+            *(sorted(map(os.path.abspath, texts.values())) for texts in (inputs, outputs))
+        )
+        self._journal, self.left_out = Journal(outputs.values(), call, steps), 0
+        groups = paired(inputs, self._matched(inputs, outputs, sweeps))
         self.jobs = jobs_of(groups, outputs, sweeps, (document.path or document.folder).name)
+        read, requests = [], {}
         for job in self.jobs[: len(self.jobs) // len(groups)]:
-            resolved = resolve_deeply(overridden(document, job.params)).resolved
+            checked = resolve_deeply(overridden(document, job.params))
+            resolved = checked.resolved
+            read += files_read(checked, job.inputs)
             resolved.check()
+            requests[repr(job.params)] = {n: request_of(resolved.nodes[n]) for n in inputs}
             for name in set(document.of_type("input", "image")) - inputs.keys():
                 node = resolved.nodes[name]
                 if not (node.params["path"] or node.literals or node.wires):
@@ -52,10 +68,30 @@ class Batch:
         for job in self.jobs:
             for path in job.outputs.values():
                 files.check_writable(path)
+        check_clashes(self.jobs, steps, read)
         shared = frozenset(name for name in inputs if len({each[name] for each in groups}) == 1)
-        self._work = Work(secrets.token_hex(), document, shared, steps)
+        self._work = Work(secrets.token_hex(), document, shared, steps, requests)
         nodes = to_dict(replace(document, layout={}, notes={}))["nodes"]
         self._recipe = digest(version("kernelwire"), nodes, document.folder, steps)
+
+    def _matched(
+        self,
+        globs: Mapping[str, str],
+        patterns: Mapping[str, str],
+        sweeps: Mapping[str, Sequence[Any]],
+    ) -> dict[str, list[Path]]:
+        """The files of each input that has wildcards, without the batch's own outputs."""
+        found = {n: matches(text) for n, text in globs.items() if not os.path.isfile(text)}  # noqa: PTH113
+        firsts = [{"": path} for path in next(iter(found.values()), [])]
+        jobs = jobs_of(firsts, patterns, sweeps, "")
+        sources = {str(path): str(job.inputs[""]) for job in jobs for path in job.outputs.values()}
+        own = self._journal.own_files(sources)
+        self.left_out = len(own & {identity(path) for paths in found.values() for path in paths})
+        for name, paths in found.items():
+            found[name] = [path for path in paths if identity(path) not in own]
+            if not found[name]:
+                raise FileError(f"only this batch's own outputs match {globs[name]}.")
+        return found
 
     def run(
         self, scheduler: str | None = None, device: int | None = None, force: bool = False
@@ -69,16 +105,23 @@ class Batch:
                 left.append(job)
         if not left:
             return
-        for outcome in (
-            cluster.outcomes(self._work, left, scheduler)
-            if scheduler
-            else local.outcomes(self._work, left, device)
-        ):
-            if outcome.error is None:
-                self._journal.note(outcome, self._recipe_of(outcome.job))
-            yield outcome
+        self._journal.begin(left)
+        with Worker(device) as worker:
+            for outcome in (
+                cluster.outcomes(self._work, left, scheduler)
+                if scheduler
+                else local.outcomes(self._work, left, worker)
+            ):
+                self._journal.end(outcome, self._recipe_of(outcome.job))
+                yield outcome
+        remove_drafts(path for job in left for _, path in job.files(self._work.steps))
 
     def _recipe_of(self, job: Job) -> str:
         return digest(
             self._recipe, *(sorted(m.items()) for m in (job.inputs, job.params, job.outputs))
         )
+
+
+def _expanded(texts: Mapping[str, str]) -> dict[str, str]:
+    """A shell leaves the ~ of a quoted glob as it is."""
+    return {name: os.path.expanduser(text) for name, text in texts.items()}  # noqa: PTH111

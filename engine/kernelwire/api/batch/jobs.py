@@ -3,14 +3,17 @@
 import glob
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ...atomic import check_name
 from ...errors import FileError, GraphError, suggest
 from ...kernel.trace import Stamp
+from ...overwrites import Overwrites
+from ...runtime.writing import STEP
 
 _WILDCARDS = re.compile(r"[*?\[].*[*?\]]|[*?]")
 _FIELD = re.compile(r"\{([^{}]*)\}")
@@ -24,6 +27,12 @@ class Job:
     inputs: dict[str, Path]
     params: dict[str, Any]
     outputs: dict[str, Path]
+
+    def files(self, steps: int) -> Iterator[tuple[str, Path]]:
+        """Each file that it writes in so many passes, with the name of its output."""
+        for name, path in self.outputs.items():
+            for step in range(steps if STEP in str(path) else 1):
+                yield name, Path(str(path).replace(STEP, str(step)))
 
 
 @dataclass(frozen=True)
@@ -41,19 +50,31 @@ class Outcome:
     stamps: dict[str, Stamp] = field(default_factory=dict)
 
 
-def gathered(globs: Mapping[str, str], made: Collection[str]) -> list[dict[str, Path]]:
-    """The files of each run. An input without wildcards is in all of them, after the others.
+def matches(pattern: str) -> list[Path]:
+    """The files that a glob stands for."""
+    # Path.glob takes no absolute pattern, and would match the hidden drafts of a killed write.
+    paths = [Path(name) for name in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
+    paths = [path for path in paths if not path.is_dir()]
+    if not paths or not _WILDCARDS.search(pattern):
+        hint = ""
+        if os.path.isdir(pattern):  # noqa: PTH112 (Path raises for a name that is too long.)
+            hint = f" For a folder, write '{Path(pattern, '*')}'."
+        elif "[" in pattern:
+            hint = " For a [ in a name, write [[]."
+        raise FileError(f"no file matches {pattern}.{hint}")
+    return paths
 
-    Files are paired by what the wildcards stood for. Those in `made`, which an earlier batch
-    wrote among its inputs, are left out.
+
+def paired(globs: Mapping[str, str], matched: Mapping[str, list[Path]]) -> list[dict[str, Path]]:
+    """The files of each run, paired by what the wildcards stood for.
+
+    An input that is not among `matched` names one file, which is in all runs, after the others.
     """
-    shared, found = {}, {}
-    for name, text in globs.items():
-        pattern = os.path.expanduser(text)  # noqa: PTH111 (Path would drop a leading "./".)
-        if Path(pattern).is_file():
-            shared[name] = Path(pattern)
-        else:
-            found[name] = _matches(pattern, made)
+    shared = {name: Path(text) for name, text in globs.items() if name not in matched}
+    found = {
+        name: [(_wildcard_text(globs[name], path), path) for path in paths]
+        for name, paths in matched.items()
+    }
     if len(found) < 2:
         return [{name: path, **shared} for name in found for _, path in found[name]] or [shared]
     keyed = {name: dict(pairs) for name, pairs in found.items()}
@@ -67,17 +88,14 @@ def gathered(globs: Mapping[str, str], made: Collection[str]) -> list[dict[str, 
     return [{name: paths[key] for name, paths in keyed.items()} | shared for key in keys]
 
 
-def _matches(pattern: str, made: Collection[str]) -> list[tuple[str, Path]]:
-    # Path.glob takes no absolute pattern, and would match the hidden drafts of a killed write.
-    names = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
-    names = [name for name in names if not Path(name).is_dir()]
-    names = [name for name in names if str(absolute(Path(name))) not in made]
+def _wildcard_text(pattern: str, path: Path) -> str:
+    """What a name has in the place of the pattern's wildcards."""
+    # As Path spells it: with no "./" and no doubled slash.
+    pattern = str(Path(pattern))
     wildcards = _WILDCARDS.search(pattern)
-    if not names or not wildcards:
-        hint = f" For a folder, write '{Path(pattern, '*')}'." * Path(pattern).is_dir()
-        raise FileError(f"no file matches {pattern}.{hint}")
-    start, tail = wildcards.start(), len(pattern) - wildcards.end()
-    return [(name[start : -(tail or len(Path(name).suffix)) or None], Path(name)) for name in names]
+    assert wildcards
+    tail = len(pattern) - wildcards.end()
+    return str(path)[wildcards.start() : -(tail or len(path.suffix)) or None]
 
 
 def absolute(path: Path) -> Path:
@@ -99,12 +117,11 @@ def jobs_of(
         label = " ".join([str(first)] * bool(files or not params) + settings)
         outputs = {name: _filled(pattern, first, params) for name, pattern in patterns.items()}
         jobs.append(Job(label, {n: absolute(path) for n, path in files.items()}, params, outputs))
-    _check_clashes(jobs)
     return jobs
 
 
 def _filled(pattern: str, source: Path, params: Mapping[str, Any]) -> Path:
-    fields = {"stem": source.stem, "parent": absolute(source).parent.name, "step": "{step}"}
+    fields = {"stem": source.stem, "parent": absolute(source).parent.name, "step": STEP}
     named, ending = _FIELD.findall(pattern), ""
     lasts = [key.rpartition(".")[2] for key in params]
     for (key, value), last in zip(params.items(), lasts, strict=True):
@@ -115,22 +132,21 @@ def _filled(pattern: str, source: Path, params: Mapping[str, Any]) -> Path:
     for name in named:
         if name not in fields:
             raise GraphError(f"{pattern}: there is no field {name!r}. {suggest(name, fields)}")
-    path = Path(_FIELD.sub(lambda match: fields[match[1]], pattern)).expanduser()
+    path = Path(_FIELD.sub(lambda match: fields[match[1]], pattern))
+    check_name(path)
     return absolute(path.parent / f"{path.stem}{ending}{path.suffix}")
 
 
-def _check_clashes(jobs: Sequence[Job]) -> None:
-    read = {os.path.realpath(path) for job in jobs for path in job.inputs.values()}
-    writers: dict[str, str] = {}
+def check_clashes(jobs: Sequence[Job], steps: int, read: Iterable[Path]) -> None:
+    """Refuses to write one file twice, or over a graph, a job's input or one that is `read`."""
+    overwrites = Overwrites({*read, *(path for job in jobs for path in job.inputs.values())})
+    advice = "Move it away, or choose another pattern for --output."
     for job in jobs:
-        for name, path in job.outputs.items():
-            place = os.path.realpath(path)
+        for name, path in job.files(steps):
             writer = f"{job.label} ({name})" if len(job.outputs) > 1 else job.label
-            if place in read:
-                raise FileError(f"{writer} would write over the input {path}.")
-            if place in writers:
+            overwrites.check(path, advice=advice)
+            if other := overwrites.claim(path, writer):
                 raise FileError(
-                    f"{writers[place]} and {writer} would both write {path}. "
+                    f"{other} and {writer} would both write {path}. "
                     "Tell them apart in --output with {stem} or {parent}."
                 )
-            writers[place] = writer

@@ -1,10 +1,13 @@
-"""What earlier batches have finished, kept beside their outputs.
+"""What batches have begun and finished, kept beside their outputs.
 
-The file only grows during a batch, a line for each job, so a kill costs at most the last line.
+A job has a line before any of its files is written, and another when it ends. So after a kill at
+any moment the journal knows every file that the batch has made, and does not take those for inputs.
+Lines are only appended, and a job's last one counts.
 """
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,36 +16,61 @@ from pydantic import BaseModel, ValidationError
 from ...atomic import replacing
 from ...errors import FileError
 from ...kernel.trace import Stamp, stamp
+from ...overwrites import identity
 from .jobs import Job, Outcome, absolute
 
 NAME = ".kernelwire-batch.jsonl"
+# With more lines for each job, the file is written anew.
+MOST_LINES = 4
 
 
 class Entry(BaseModel):
-    """`recipe` is a digest of all but files that the outputs depend on."""
+    """One job.
+
+    `recipe` is a digest of all but files that the outputs depend on, and is empty unless the job
+    is done. `stamps` are of the files that it read and wrote. `call` is a digest of the batch's
+    globs and patterns. `made` has the files that the job has written, and with no stamp those that
+    it may be writing.
+    """
 
     outputs: list[str]
     recipe: str
     stamps: dict[str, Stamp]
     values: dict[str, str]
+    call: str = ""
+    made: dict[str, Stamp] | None = None
+
+    @property
+    def intact(self) -> dict[str, Stamp]:
+        """Those of `made` that nobody else has changed. Older journals have only `stamps`."""
+        older = {path: self.stamps[path] for path in self.outputs if path in self.stamps}
+        made = older if self.made is None else self.made
+        return {path: then for path, then in made.items() if then in (None, stamp(Path(path)))}
 
 
 class Journal:
-    def __init__(self, patterns: Iterable[str]) -> None:
+    def __init__(self, patterns: Iterable[str], call: str, steps: int) -> None:
         # The deepest folder that all files of the first output lie in.
         fixed = min(patterns).partition("{")[0]
-        self._path = absolute(Path(fixed + "_").expanduser().parent / NAME)
+        self._path = absolute(Path(fixed + "_").parent / NAME)
+        self._call, self._steps = call, steps
         self._entries: dict[tuple[str, ...], Entry] = {}
-        self._tidy = False
-        with suppress(OSError):
-            for line in self._path.read_bytes().splitlines():
-                with suppress(ValueError, ValidationError):
-                    entry = Entry.model_validate(json.loads(line))
-                    self._entries[tuple(entry.outputs)] = entry
+        self._load()
 
-    @property
-    def made(self) -> set[str]:
-        return {path for paths in self._entries for path in paths}
+    def own_files(self, sources: Mapping[str, str]) -> set[Hashable]:
+        """The identities of the files that this batch has written.
+
+        It is this batch if it had the same globs and patterns, or made an output from the file
+        that `sources` gives for it now.
+        """
+        return {
+            key
+            for entry in self._entries.values()
+            if entry.call == self._call
+            or any(sources.get(path) in entry.stamps.keys() - {path} for path in entry.outputs)
+            for path in entry.intact
+            if (key := identity(Path(path)))
+        }
 
     def earlier(self, job: Job, recipe: str) -> Outcome | None:
         """The job as skipped, if it was done this way and no file of it has changed since."""
@@ -53,17 +81,52 @@ class Journal:
             return None
         return Outcome(job, skipped=True, values=entry.values)
 
-    def note(self, outcome: Outcome, recipe: str) -> None:
+    def begin(self, jobs: Iterable[Job]) -> None:
+        """Note that these jobs may write their files from now on."""
+        if self._load() > MOST_LINES * len(self._entries):
+            with suppress(FileError), replacing(self._path) as draft:
+                draft.write_text("".join(map(_line, self._entries.values())))
+        self._append([self._entry(Outcome(job), "", ended=False) for job in jobs], durable=True)
+
+    def end(self, outcome: Outcome, recipe: str) -> None:
         """A job that cannot be noted is merely done again next time."""
-        outputs = list(_outputs(outcome.job))
-        entry = Entry(outputs=outputs, recipe=recipe, stamps=outcome.stamps, values=outcome.values)
-        with suppress(OSError, FileError):
-            if not self._tidy:
-                with replacing(self._path) as draft:
-                    draft.write_text("".join(map(_line, self._entries.values())))
-                self._tidy = True
+        self._append([self._entry(outcome, "" if outcome.error else recipe, ended=True)])
+
+    def _entry(self, outcome: Outcome, recipe: str, ended: bool) -> Entry:
+        job = outcome.job
+        before = self._entries.get(_outputs(job))
+        # A call with more steps has left more frames.
+        made = before.intact if before else {}
+        made |= {str(path): stamp(path) if ended else None for _, path in job.files(self._steps)}
+        return Entry(
+            outputs=list(_outputs(job)),
+            recipe=recipe,
+            stamps=dict.fromkeys(map(str, job.inputs.values())) | outcome.stamps,
+            values=outcome.values,
+            call=self._call,
+            made={path: then for path, then in made.items() if then or not ended},
+        )
+
+    def _append(self, entries: list[Entry], durable: bool = False) -> None:
+        self._entries |= {tuple(entry.outputs): entry for entry in entries}
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a") as file:
-                file.write(_line(entry))
+                file.write("".join(map(_line, entries)))
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+
+    def _load(self) -> int:
+        """Read the file, which another batch may share, and count its lines."""
+        lines = []
+        with suppress(OSError):
+            lines = self._path.read_bytes().splitlines()
+        for line in lines:
+            with suppress(ValueError, ValidationError):
+                entry = Entry.model_validate(json.loads(line))
+                self._entries[tuple(entry.outputs)] = entry
+        return len(lines)
 
 
 def _outputs(job: Job) -> tuple[str, ...]:
@@ -71,5 +134,6 @@ def _outputs(job: Job) -> tuple[str, ...]:
 
 
 def _line(entry: Entry) -> str:
-    # pydantic's own JSON refuses a file name that is not Unicode.
-    return json.dumps(entry.model_dump()) + "\n"
+    # The break comes first, to end a line that a kill has cut short. pydantic's own JSON refuses a
+    # file name that is not Unicode.
+    return "\n" + json.dumps(entry.model_dump())

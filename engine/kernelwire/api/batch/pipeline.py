@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ... import files
-from ...errors import DeviceError, KernelwireError
+from ...errors import DeviceError, DeviceLostError, KernelwireError
 from ...graph import Document, overridden
 from ...intake import Request, load
 from ...kernel.trace import Stamp, stamp
+from ...overwrites import Overwrites
 from ...runtime.report import Result
 from ...runtime.session import Session
 from ...runtime.writing import STEP
@@ -25,12 +26,16 @@ THREADS = min(max(os.cpu_count() or 1, 2), 8)
 
 @dataclass(frozen=True)
 class Work:
-    """What all jobs share. The inputs in `shared` have the same file in each."""
+    """What all jobs share. The inputs in `shared` have the same file in each.
+
+    `requests` say how each input is read, by the repr of a job's parameters.
+    """
 
     key: str
     document: Document
     shared: frozenset[str]
     steps: int
+    requests: dict[str, dict[str, Request]]
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,10 @@ class _Read:
 
 
 def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[Outcome]:
-    """Run the jobs, and give each one's outcome, in order."""
+    """Run the jobs, and give each one's outcome, in order.
+
+    A DeviceLostError is raised in the place of the outcome of the job that met it.
+    """
     session = session_for(work.key, work.document)
     pool = ThreadPoolExecutor(THREADS, "kernelwire-files")
     try:
@@ -50,7 +58,11 @@ def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[Outcome]:
         for number, job in enumerate(jobs):
             for later in jobs[number + THREADS : number + THREADS + 1]:
                 reading.append(pool.submit(_read, work, later))
-            outcome, result = _run(session, work, job, reading.popleft())
+            try:
+                outcome, result = _run(session, work, job, reading.popleft())
+            except DeviceLostError:
+                yield from (written.result() for written in writing)
+                raise
             writing.append(pool.submit(_write, work, outcome, result))
             while writing and (writing[0].done() or len(writing) > THREADS):
                 yield writing.popleft().result()
@@ -60,19 +72,13 @@ def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[Outcome]:
         pool.shutdown(cancel_futures=True)
 
 
-def run_all(work: Work, jobs: Sequence[Job]) -> list[Outcome]:
-    return list(outcomes(work, jobs))
-
-
 def _read(work: Work, job: Job) -> _Read:
-    start, nodes = time.perf_counter(), overridden(work.document, job.params).nodes
+    start, requests = time.perf_counter(), work.requests[repr(job.params)]
     # Before reading, so that a file which changes meanwhile counts as changed.
     stamps = {str(path): stamp(path) for path in job.inputs.values()}
     inputs: dict[str, files.Loaded | Path] = {
         # Given its name, the session keeps a file on the GPU from one job to the next.
-        name: path
-        if name in work.shared
-        else load(path, Request.of(nodes[name].type, nodes[name].params))
+        name: path if name in work.shared else load(path, requests[name])
         for name, path in job.inputs.items()
     }
     return _Read(inputs, stamps, time.perf_counter() - start)
@@ -110,6 +116,8 @@ def _write(work: Work, outcome: Outcome, result: Result | None) -> Outcome:
             continue
         channels, dtype = result.forms[name].channels, nodes[name].params.get("dtype")
         try:
+            # A pack's node may read a file that no parameter names.
+            Overwrites(result.files).check(path)
             files.write(path, result[name], channels=channels, dtype=dtype, warn=warnings.append)
         except KernelwireError as error:
             return Outcome(outcome.job, f"{name}: {error}")

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ...graph import Document
+from ...runtime.bodies import resolve_deeply
+from ...runtime.writing import files_read
 from .capture import capture
 from .folder import check_folder, write_folder
 from .program import Program
@@ -22,5 +24,5 @@ def export(
     """Write the folder, and give its plan. `inputs` replace the graph's own, and fix the shapes."""
     check_folder(folder)
     program = Program(capture(document, inputs), spirv)
-    write_folder(folder, program.plan, program.files)
+    write_folder(folder, program.plan, program.files, files_read(resolve_deeply(document), inputs))
     return program.plan

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from ... import files
 from ...atomic import replacing
 from ...errors import FileError
+from ...overwrites import Overwrites
 
 _OURS = re.compile(r"\w+-[0-9a-f]{12}\.(comp|spv|npy)")
 _MARKS = {"run.py": b"Kernelwire exported", "plan.json": b'"kernelwire_export"'}
@@ -25,10 +26,17 @@ def check_folder(folder: Path) -> None:
                 raise FileError(f"{folder / name} is not from an export. Choose another folder.")
 
 
-def write_folder(folder: Path, plan: Mapping[str, Any], parts: Mapping[str, bytes]) -> None:
+def write_folder(
+    folder: Path, plan: Mapping[str, Any], parts: Mapping[str, bytes], read: Iterable[Path]
+) -> None:
+    """The parts of an earlier export are removed, but for those that this one has `read`."""
     runner = package_files("kernelwire.gpu").joinpath("standalone.py").read_bytes()
     # The plan comes last, since it is what names the parts.
     contents = {**parts, "run.py": runner, "plan.json": f"{_laid_out(plan, 0)}\n".encode()}
+    overwrites = Overwrites(read)
+    for name in contents:
+        # A part is named for its contents, so writing it again changes nothing.
+        overwrites.check(files.inside(folder, name), allow_read=name in parts)
     for name, data in contents.items():
         with replacing(files.inside(folder, name)) as draft:
             draft.write_bytes(data)
@@ -36,6 +44,7 @@ def write_folder(folder: Path, plan: Mapping[str, Any], parts: Mapping[str, byte
         name = path.relative_to(folder).as_posix()
         if _OURS.fullmatch(path.name) and name not in parts:
             with suppress(OSError, FileError):
+                overwrites.check(path)
                 files.inside(folder, name).unlink()
 
 
