@@ -5,11 +5,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 EXAMPLE ?= edges
+DRIVERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kernelwire/drivers
 
 GL_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
 TEST_PACKAGES := xvfb xdotool
 
-.PHONY: run test lint bench docs clean
+.PHONY: run test test-drivers lint bench docs clean
 
 run: $(VENV)/installed
 	@scripts/apt-install $(GL_PACKAGES)
@@ -22,6 +23,10 @@ endif
 test: lint
 	@scripts/apt-install $(GL_PACKAGES) $(TEST_PACKAGES)
 	$(BIN)/pytest -n auto --dist loadfile
+
+test-drivers: $(VENV)/installed-dev
+	scripts/install-drivers "$(DRIVERS)"
+	PYTEST_ADDOPTS="-n auto --dist loadfile" $(BIN)/python -m tests.drivers "$(DRIVERS)"
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

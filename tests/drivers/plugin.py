@@ -1,0 +1,53 @@
+"""A pytest plugin that gives the engine another GPU's limits, and keeps the shaders made for it."""
+
+import pickle
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+import kernelwire.gpu.device as devices
+from kernelwire.gpu.programs import Programs
+
+
+def pytest_addoption(parser):
+    parser.addoption("--other-gpu", type=Path, help="the folder with its limits, for its shaders")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def other_limits(pytestconfig):
+    other = pickle.loads((pytestconfig.option.other_gpu / "limits").read_bytes())
+    query = devices.query_limits
+
+    def shared(*arguments):
+        """The other GPU's limits, as far as this driver can run what they allow."""
+        real = query(*arguments)
+        sizes = ("storage_blocks", "shared_bytes", "buffer_bytes")
+        least = {name: min(getattr(real, name), getattr(other, name)) for name in sizes}
+        return replace(other, extensions=other.extensions & real.extensions, **least)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(devices, "query_limits", shared)
+        yield devices.device().limits
+
+
+@pytest.fixture(autouse=True)
+def kept_shaders(request, other_limits):
+    """Each goes in a file, beside another that lists the tests that used it."""
+    get, folder = Programs.get, request.config.option.other_gpu
+
+    def keeping(programs, source):
+        program = get(programs, source)
+        # Some tests pretend to have yet another device.
+        if devices.device().limits == other_limits:
+            code, kind = (source, "spv") if isinstance(source, bytes) else (source.encode(), "comp")
+            name = f"{sha256(code).hexdigest()[:12]}.{kind}"
+            (folder / name).write_bytes(code)
+            with (folder / f"{name}.tests").open("a") as tests:
+                print(request.node.nodeid, file=tests)
+        return program
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Programs, "get", keeping)
+        yield
