@@ -43,7 +43,7 @@ def as_names(values: object, argument: str) -> list[str]:
     )
     if not all(isinstance(name, str) for name in names):
         raise wrong(argument, "a name or a list of names", values)
-    return names
+    return list(map(str, names))
 
 
 def as_count(value: object, argument: str, least: int = 0) -> int:

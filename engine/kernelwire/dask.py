@@ -13,12 +13,12 @@ from .api import tiling
 from .api.graph import Graph, load
 from .api.needed import check_names, needed
 from .api.worker import call_shared
-from .dtypes import Array, describe, has_mask, unmasked
-from .errors import GraphError, warn_caller
+from .arguments import as_names, by_name
+from .dtypes import Array, Warn, describe, has_mask, report_gaps, unmasked
+from .errors import GraphError, KernelwireError, warn_caller
 from .files import Loaded
 from .graph import Document, Node, overridden
 from .intake import Request, has_channels, levels_of, needs_levels, pick, receive
-from .kernel import Buffer
 
 try:
     import dask
@@ -46,12 +46,14 @@ def map_graph(
     much as the graph's filters reach. A graph that cannot be tiled raises a GraphError that names
     the node. `params` are as in `Graph.run`, and `outputs` chooses some of the outputs.
     """
-    whole = overridden((graph if isinstance(graph, Graph) else load(graph)).document, params or {})
-    check_names(whole, inputs, outputs or ())
+    inputs, outputs = by_name(inputs, "inputs"), as_names(outputs, "outputs")
+    graph = graph if isinstance(graph, Graph) else load(graph)
+    whole = overridden(graph.document, by_name(params, "params"))
+    check_names(whole, inputs, outputs)
     document = needed(whole, [*(outputs or whole.of_type("output")), *inputs])
     arrays, marks = {}, {}
     for name, value in inputs.items():
-        arrays[name], marks[name] = _settled(name, document.nodes[name], value)
+        arrays[name], marks[name] = _tiled(name, document.nodes[name], value)
     cut = _cut_axes(arrays, marks)
     trial = {name: Loaded(_trial(array, cut), marks[name]) for name, array in arrays.items()}
     # As a task, since on a cluster only the workers need a GPU.
@@ -90,37 +92,61 @@ def map_graph(
     return dict(sorted(mapped.items()))
 
 
-def _settled(name: str, node: Node, value: Any) -> tuple[Any, bool]:
-    """A Dask array, and whether it has channels.
-
-    What the door decides from all of an array is decided here, so that the tiles agree: a thin tile
-    of a volume looks like a colour picture, and a dark one like a picture of fewer bits.
-    """
+def _tiled(name: str, node: Node, value: Any) -> tuple[Any, bool]:
+    """What is given to a node as a Dask array, and whether that has channels."""
     request = Request.of(node.type, node.params)
-    marked = node.params.get("channels") if node.type == "input" else None
-    if not hasattr(value, "dtype") or isinstance(value, Buffer):
-        whole = receive(value, request._replace(exact=True))
-        for message in whole.warnings:
-            warn_caller(f"{name}: {message}")
-        return da.from_array(whole.array), whole.channels if marked is None else bool(marked)
-    array = da.from_array(value) if isinstance(value, np.ndarray) else da.asarray(value)
-    if array.dtype.names and node.params.get("column"):
-        array = array.map_blocks(pick, node.params["column"], warn_caller)
+
+    def warn(message: str) -> None:
+        warn_caller(f"{name}: {message}")
+
+    try:
+        if _is_sliceable(value):
+            # Of the two, only `from_array` keeps a mask.
+            lazy = da.from_array(value) if isinstance(value, np.ndarray) else da.asarray(value)
+            array = _settled(lazy, request, warn)
+            # A thin tile of a volume would look like a colour picture.
+            channels = request.picture and has_channels(array.shape)
+        else:
+            whole = receive(value, request)
+            array, channels = da.from_array(whole.array), whole.channels
+            for message in whole.warnings:
+                warn(message)
+    except KernelwireError as error:
+        error.node = name
+        raise
+    marked = None if request.picture else node.params.get("channels")
+    return array, channels if marked is None else bool(marked)
+
+
+def _is_sliceable(value: Any) -> bool:
+    """Whether it is an array that may be too large to take in whole, such as a memory map."""
+    dtype = getattr(value, "dtype", None)
+    return isinstance(dtype, np.dtype) and hasattr(value, "__getitem__") and not dtype.hasobject
+
+
+def _settled(array: Any, request: Request, warn: Warn) -> Any:
+    """The array with what the door decides from all of the values decided, so that tiles agree.
+
+    A dark tile would look like a picture of fewer bits, and one with no gaps would stay integers.
+    """
+    if array.dtype.names:
+        column = request.params.get("column")
+        meta = pick(np.empty((0,) * array.ndim, array.dtype), column, warn)
+        array = array.map_blocks(pick, column, lambda _: None, meta=meta)
     is_masked = has_mask(array._meta) and not array.dtype.names
-    gaps = is_masked and bool(da.ma.getmaskarray(array).any().compute())
+    gaps = int(da.ma.getmaskarray(array).sum().compute()) if is_masked else 0
     if request.picture and array.dtype.kind in "iu" and array.size:
         ends = dask.compute(array.min(), array.max()) if needs_levels(array.dtype) else ()
         levels = levels_of(array.dtype, *ends)
         if levels.warning:
-            warn_caller(f"{name}: {levels.warning}")
-        array = array.map_blocks(levels.apply, gaps)
+            warn(levels.warning)
+        array = array.map_blocks(levels.apply, gaps > 0)
     if gaps:
-        unmasked(np.ma.masked_all(1), request.dtype, lambda text: warn_caller(f"{name}: {text}"))
+        report_gaps(gaps, request.dtype, warn)
+        array = array.astype(np.result_type(array.dtype, np.float32))
     if is_masked:
-        dtype = np.result_type(array.dtype, np.float32) if gaps else array.dtype
-        meta = np.empty((0,) * array.ndim, dtype)
-        array = array.astype(dtype).map_blocks(unmasked, meta=meta)
-    return array, has_channels(array.shape) if request.picture else bool(marked)
+        array = array.map_blocks(unmasked, meta=np.empty((0,) * array.ndim, array.dtype))
+    return array
 
 
 def _cut_axes(arrays: Mapping[str, Any], marks: Mapping[str, bool]) -> dict[int, int]:

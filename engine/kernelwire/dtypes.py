@@ -160,14 +160,19 @@ def unmasked(array: Array, dtype: DType | None = None, warn: Warn | None = None)
     gaps = np.ma.getmask(array)
     if array.dtype.kind not in "biufc" or not gaps.any():
         return np.asarray(array)
+    report_gaps(int(np.count_nonzero(gaps)), dtype, warn)
+    return np.where(gaps, np.nan, np.asarray(array, np.result_type(array.dtype, FLOAT32)))
+
+
+def report_gaps(count: int, dtype: DType | None, warn: Warn | None) -> None:
+    """Warns that masked values become NaN, or refuses them if `dtype` has none."""
     if dtype is not None and dtype.kind not in "fc":
         raise GraphError(
-            f"{np.count_nonzero(gaps):,} of its values are masked or missing, and {dtype.name} "
+            f"{count:,} of its values are masked or missing, and {dtype.name} "
             "has no NaN for them. Fill them first."
         )
     if warn:
         warn("its masked or missing values became NaN. For another value, fill them first.")
-    return np.where(gaps, np.nan, np.asarray(array, np.result_type(array.dtype, FLOAT32)))
 
 
 def table_of(columns: Mapping[str, Array], shape: Shape) -> Array:
