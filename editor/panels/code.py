@@ -18,6 +18,7 @@ from kernelwire.atomic import replacing
 from kernelwire.errors import FileError, KernelwireError
 from kernelwire.glsl.templates import SHADERS
 from kernelwire.graph import Document
+from kernelwire.overwrites import Overwrites
 
 from .. import theme as colors
 from ..desk import Desk
@@ -196,6 +197,7 @@ class CodePage:
             return
 
         def accept(path: Path) -> None:
+            Overwrites().check(path)
             with replacing(path) as draft:
                 draft.write_text(text, encoding="utf-8")
             edited = edits.set_param(

@@ -1,5 +1,6 @@
 """The bundled example graphs. Those in folders below them are their parts."""
 
+import os
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -19,9 +20,11 @@ def examples() -> dict[str, Path]:
 def graph_path(name: str | PathLike[str]) -> Path:
     """The file of that name if there is one, else the example."""
     path = as_path(name, "path")
-    if path.suffix or len(path.parts) != 1 or path.is_file():
+    if path.suffix or len(path.parts) != 1 or os.path.isfile(path):  # noqa: PTH113
         return path
     known = examples()
     if path.name not in known:
+        if os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long.)
+            raise FileError(f"{path} is a folder. Name a graph file in it.")
         raise FileError(f"there is no file or example {path.name!r}. {suggest(path.name, known)}")
     return known[path.name]

@@ -8,7 +8,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ..api.worker import start_early
+from ..api.worker import Interrupted, start_early
 from ..errors import KernelwireError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ COMMANDS = {
 
 
 def application() -> "typer.Typer":
-    # The worker imports this module again, and has no use for Typer.
+    # Late, so that a worker which is started early loads meanwhile.
     import typer
 
     app = typer.Typer(
@@ -52,13 +52,24 @@ def main(arguments: list[str] | None = None) -> None:
         return
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["edit", *arguments]
-    if arguments[0] == "run":
-        start_early()
-    from .console import errors, print_any_text
-
-    print_any_text()
     try:
+        if arguments[0] == "run":
+            start_early()
+        from .console import print_any_text
+
+        print_any_text()
         application()(arguments, prog_name="kernelwire")
     except KernelwireError as error:
-        errors.print(f"error: {error}", style="red")
-        sys.exit(error.exit_status)
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        # Such as a name that is too long, or a working folder that is gone.
+        _fail(f"{error.filename or 'a file or folder'}: {error.strerror or error}.", 2)
+    except KeyboardInterrupt:
+        sys.exit(Interrupted.exit_status)
+
+
+def _fail(message: str, status: int) -> None:
+    from .console import errors
+
+    errors.print(f"error: {message}", style="red")
+    sys.exit(status)
