@@ -25,6 +25,7 @@ from kernelwire.kernel import (
     take,
     term,
 )
+from kernelwire.kernel.channels import check_across
 
 from ..buffer.shapes import Sizes
 from .weights import centres, weights_for
@@ -83,6 +84,7 @@ def resize(
         raise NodeError(f"the shape {list(full)} has more elements than a buffer holds.")
     # Shrink first, so that the later passes have less to do.
     axes = [axis for axis in range(x.ndim) if full[axis] != x.shape[axis]]
+    check_across(x, axes)
     axes.sort(key=lambda axis: full[axis] / x.shape[axis])
     if filter == "nearest":
         return _nearest(out, full, axes)

@@ -1,6 +1,7 @@
 """Triangles and points as PLY and OBJ, through trimesh."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ def read(path: Path) -> Loaded:
     scene = trimesh.load(data, kind, force="scene", process=False, skip_materials=True)
     shapes = list(scene.geometry.values())
     triangles = [shape.triangles for shape in shapes if hasattr(shape, "triangles")]
+    if not shapes and kind == "obj" and re.search(rb"(?m)^\s*[^#\s]", data.getvalue()):
+        raise FileError("it is not a mesh: it has no vertices.")
     parts = triangles or [shape.vertices for shape in shapes] or [np.zeros((0, 3, 3))]
     array = np.concatenate(parts)
     check_size(array.shape)

@@ -11,6 +11,7 @@ import trimesh
 from kernelwire import files
 from kernelwire.errors import FileError
 from kernelwire.files.formats import WRITABLE
+from tests.platforms import needs_links, needs_posix
 
 NOISE = np.random.default_rng(0).random((120, 90), "f4")
 
@@ -117,10 +118,17 @@ def test_a_damaged_file_is_named_and_nothing_is_made_up(tmp_path, suffix):
             files.read(path)
 
 
-def test_only_ordinary_files_of_known_formats_are_read(tmp_path):
+@needs_posix("named pipes in folders")
+def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.npy")
+    with pytest.raises(FileError, match="ordinary"):
+        files.read(tmp_path / "pipe.npy")
+
+
+def test_only_ordinary_files_of_known_formats_are_read(tmp_path):
+    (tmp_path / "a.obj").write_text("some text")
     (tmp_path / "a.xlsx").write_text("x")
-    reasons = {"pipe.npy": "ordinary", "gone.png": "No such", ".": "folder", "a.xlsx": r"\.csv"}
+    reasons = {"a.obj": "not a mesh", "gone.png": "No such", ".": "folder", "a.xlsx": r"\.csv"}
     for name, reason in reasons.items():
         with pytest.raises(FileError, match=reason):
             files.read(tmp_path / name)
@@ -173,6 +181,7 @@ for path in sorted(Path(sys.argv[1]).iterdir()):
 """
 
 
+@needs_posix("limit on a file's size")
 def test_a_full_disk_leaves_the_old_file(tmp_path):
     for suffix in WRITABLE:
         (tmp_path / f"a{suffix}").touch()
@@ -181,15 +190,20 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"] * len(WRITABLE)
 
 
-@pytest.mark.parametrize(
-    "name", ["../a.png", "x\\..\\..\\a.png", "/a.png", "C:\\a.png", "link/a.png", "link.png", "a\0"]
-)
+@pytest.mark.parametrize("name", ["../a.png", "x\\..\\..\\a.png", "/a.png", "C:\\a.png", "a\0"])
 def test_an_output_cannot_leave_its_folder(tmp_path, name):
+    with pytest.raises(FileError, match=r"outside|not a file name"):
+        files.inside(tmp_path, name)
+
+
+@needs_links
+@pytest.mark.parametrize("name", ["link/a.png", "link.png"])
+def test_an_output_cannot_leave_its_folder_through_a_link(tmp_path, name):
     folder = tmp_path / "out"
     folder.mkdir()
     (folder / "link").symlink_to(tmp_path)
     (folder / "link.png").symlink_to(tmp_path / "a.png")
-    with pytest.raises(FileError, match=r"outside|not a file name"):
+    with pytest.raises(FileError, match="outside"):
         files.inside(folder, name)
 
 

@@ -41,6 +41,7 @@ def test_channels_last_moves_and_marks_the_channel_axis(stack, kind, white):
         (node("gaussian", {"x": "y"}, sigma=[1, 0, 1, 1]), False),
         (node("median", {"x": "y"}, size=[1, 3, 1, 1]), True),
         (node("median", {"x": "y"}, axes=[2, 3]), False),
+        (node("resize", {"x": "y"}, shape=[3, 4]), True),
         (node("morphology", {"x": "y"}), True),
         (node("sobel", {"x": "y"}, axis=1, axes=[2]), True),
         (node("convolve", {"x": "y", "weights": [[1, 2, 1]]}), True),
@@ -51,7 +52,7 @@ def test_channels_last_moves_and_marks_the_channel_axis(stack, kind, white):
 def test_a_filter_across_unmarked_channels_warns(stack, kind, last, warns):
     it = graph(x=node(kind, path=str(stack)), y=formula("a * 2", a="x"), f=last, out=output("f"))
     result = it.run()
-    assert result["out"].shape == STACK.shape
+    assert result["out"].shape[2:] == STACK.shape[2:]
     assert [text[:41] for text in across(result)] == [
         "f: it runs across axis 1, which holds the"
     ] * warns

@@ -21,6 +21,7 @@ def _grammar(mark: str) -> re.Pattern[str]:
 
 
 _NUMBER = {mark: _grammar(mark) for mark in _OTHER}
+_ANY_NUMBER = re.compile("|".join(each.pattern for each in _NUMBER.values()), re.I | re.ASCII)
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -29,7 +30,7 @@ class CellError(Exception):
 
 
 def is_number(cell: str, decimal: str | None = None) -> bool:
-    return any(_NUMBER[mark].fullmatch(cell.strip()) for mark in decimal or _NUMBER)
+    return bool((_NUMBER[decimal] if decimal else _ANY_NUMBER).fullmatch(cell.strip()))
 
 
 def is_gap(cell: str) -> bool:
@@ -67,12 +68,9 @@ def folded(name: str) -> str:
 
 def mark_shown(cells: Iterable[str]) -> str | None:
     """The decimal mark of the first cell that is a number with one mark and not the other."""
-    for cell in cells:
-        if "." in cell or "," in cell:
-            marks = [mark for mark in _NUMBER if _NUMBER[mark].fullmatch(cell.strip())]
-            if len(marks) == 1:
-                return marks[0]
-    return None
+    marked = (cell for cell in cells if "." in cell or "," in cell)
+    fitting = ([mark for mark in _NUMBER if is_number(cell, mark)] for cell in marked)
+    return next((marks[0] for marks in fitting if len(marks) == 1), None)
 
 
 def numbers(
@@ -114,15 +112,13 @@ def _mark(cells: list[str], usual_mark: Callable[[], str | None]) -> str:
     mark = mark_shown(cells) if "." in together or "," in together else "."
     if mark and _OTHER[mark] not in together:
         return mark
-    if doubtful := [at for at, cell in enumerate(cells) if _EITHER.fullmatch(cell)]:
-        mark = mark or usual_mark()
-        # Among decimal commas 1.234 may be a slip. Only the likes of 1.234,5 make it a thousand.
-        if not mark or not any(_OTHER[mark] in cell and mark_shown([cell]) for cell in cells):
-            for at in doubtful:
-                if cells[at][-4] != mark:
-                    thousands = cells[at].replace(cells[at][-4], "")
-                    problem = f"is ambiguous: it may be {thousands} or a fraction. Set decimal"
-                    raise CellError(at, problem)
+    doubtful = [at for at, cell in enumerate(cells) if _EITHER.fullmatch(cell)]
+    mark = mark or (usual_mark() if doubtful else ".")
+    # Among decimal commas 1.234 may be a slip. Only the likes of 1.234,5 make it a thousand.
+    if not mark or not any(_OTHER[mark] in cell and mark_shown([cell]) for cell in cells):
+        for at in (at for at in doubtful if cells[at][-4] != mark):
+            thousands = cells[at].replace(cells[at][-4], "")
+            raise CellError(at, f"is ambiguous: it may be {thousands} or a fraction. Set decimal")
     return mark or "."
 
 

@@ -10,7 +10,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import count, groupby
 from statistics import multimode
 from typing import TypeAlias
 
@@ -117,8 +117,8 @@ def find_header(
         line = max(named, key=lambda at: (sum(map(is_text, named[at])), at + 1 not in named))
     elif header is not False and (fitting if header else above):
         line = (fitting or above)[-1 if numeric else 0]
-        upper, count = heads.get(line - 1, ("#",)), sum(map(bool, heads[line]))
-        if sum(map(bool, upper)) >= count > 1 and not upper[0].startswith("#"):
+        upper, filled = heads.get(line - 1, ("#",)), sum(map(bool, heads[line]))
+        if sum(map(bool, upper)) >= filled > 1 and not upper[0].startswith("#"):
             raise FileError(f"row {line - 1} or {line} may hold the names. Set header to that row.")
     else:
         wide_enough = {line for line, cells in wide if len(cells) >= width}
@@ -132,9 +132,7 @@ def find_header(
             )
         if not header:
             return None, line
-    start = line + 1
-    while numeric and start in units:
-        start += 1
+    start = next(at for at in count(line + 1) if at not in units or not numeric)
     return (line, dict(found).get(line, ())), start
 
 

@@ -53,15 +53,15 @@ def read(
             ) from None
         return values if dtype is not None else _column_type(values, warnings.append)
 
-    if not sheet.names:
+    if sheet.names and not isinstance(column, str) and (column or sheet.width > 1):
+        array = table_of({name: parsed([at]) for name, at in places.items()}, (len(sheet.rows),))
+    else:
         array = parsed(list(places.values()))
         array = array.reshape(-1, len(places)) if len(places) > 1 else array
-        if dialect.header is None and sheet.rows and _counts_up(sheet.rows[0][1]):
-            warnings.append("row 0, 1, … was read as data. If it is the header, set header.")
-    elif isinstance(column, str) or (not column and sheet.width == 1):
-        array = parsed(list(places.values()))
-    else:
-        array = table_of({name: parsed([at]) for name, at in places.items()}, (len(sheet.rows),))
+    # This is how pandas names the columns of an array.
+    first = [cell for _, cells in sheet.rows[:1] for cell in cells if cell and not sheet.names]
+    if dialect.header is None and first[1:] and first == list(map(str, range(len(first)))):
+        warnings.append("the row 0, 1, … was read as data. If it is the header, set header.")
     return Loaded(array, exact=True, warnings=tuple(warnings))
 
 
@@ -70,10 +70,9 @@ def select(table: Array, column: str | list[str]) -> Array:
     names = table.dtype.names
     if not names:
         return table
-    if isinstance(column, str):
-        return table[names[_places(names, [column])[column]]]
-    places = _places(names, column)
-    return table_of({name: table[names[at]] for name, at in places.items()}, table.shape)
+    places = _places(names, [column] if isinstance(column, str) else column)
+    fields = {name: table[names[at]] for name, at in places.items()}
+    return fields[column] if isinstance(column, str) else table_of(fields, table.shape)
 
 
 def _places(names: Sequence[str], wanted: Iterable[str]) -> dict[str, int]:
@@ -112,12 +111,6 @@ def _numeric(sheet: Sheet, warn: Warn) -> dict[str, int]:
     if left_out:
         warn(f"columns of text, or with no name, were left out: {listing(left_out)}.")
     return _places(names, kept)
-
-
-def _counts_up(cells: Sequence[str]) -> bool:
-    """As pandas names the columns of an array."""
-    filled = list(filter(None, cells))
-    return len(filled) > 1 and filled == list(map(str, range(len(filled))))
 
 
 def _label(sheet: Sheet, at: int) -> str:

@@ -74,11 +74,9 @@ def read_sheet(stream: TextIO, wanted: list[str], dialect: Dialect, warn: Warn) 
                 f"{separator.join(cells)[:60]!r}. Put quotes around a cell that holds "
                 f"{separator!r}, or set separator or header."
             )
-        elif len(cells) < width:
-            short.append(row)
-            data.append((line, cells + ("",) * (width - len(cells))))
         else:
-            data.append(row)
+            short += [row] if len(cells) < width else []
+            data.append((line, cells + ("",) * (width - len(cells))))
     tell(blanks, "is blank, and was not read as gaps")
     tell(short, f"has fewer than {width} cells, and was filled up with gaps")
     return Sheet(separator, header[1] if header else (), width, data)
