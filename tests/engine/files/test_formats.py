@@ -128,7 +128,12 @@ def test_a_pipe_is_not_waited_for(tmp_path):
 def test_only_ordinary_files_of_known_formats_are_read(tmp_path):
     (tmp_path / "a.obj").write_text("some text")
     (tmp_path / "a.xlsx").write_text("x")
-    reasons = {"a.obj": "not a mesh", "gone.png": "No such", ".": "folder", "a.xlsx": r"\.csv"}
+    reasons = {
+        "a.obj": "not a mesh",
+        "gone.png": "No such|cannot find|not found",
+        ".": "folder",
+        "a.xlsx": r"\.csv",
+    }
     for name, reason in reasons.items():
         with pytest.raises(FileError, match=reason):
             files.read(tmp_path / name)

@@ -75,8 +75,8 @@ def test_exr_ids_keep_their_values_beside_floats(tmp_path):
     spec = oiio.ImageSpec(1, 1, 2, "float")
     spec.channelnames, spec.channelformats = ("Y", "id"), (oiio.TypeHalf, oiio.TypeUInt)
     file = oiio.ImageOutput.create("exr")
-    file.open(str(path := tmp_path / "a.exr"), spec)
-    file.write_image(np.uint32([[[0, 7]]]))
+    assert file.open(str(path := tmp_path / "a.exr"), spec), file.geterror()
+    assert file.write_image(np.float32([[[0, 7 / 2**32]]])), file.geterror()
     file.close()
     assert files.read(path).array.tolist() == [[[0, 7]]]
     assert files.read(path, key="id").array.tolist() == [[7]]
