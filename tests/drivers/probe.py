@@ -19,7 +19,8 @@ def save_limits(folder, expected):
         sys.exit(f"The device should be {expected}, and is {limits.name}.")
     if limits.software:
         # zink passes for llvmpipe, on which it runs.
-        limits = replace(limits, software=False, subgroup=gpu.gl.integer(raw.SUBGROUP_SIZE))
+        with gpu:
+            limits = replace(limits, software=False, subgroup=gpu.gl.integer(raw.SUBGROUP_SIZE))
     print(limits.name, limits.driver)
     Path(folder, "limits").write_bytes(pickle.dumps(limits))
 
@@ -33,8 +34,9 @@ def compile_all(folder):
         start, error = time.process_time(), None
         try:
             # Drivers put off part of the work until the first launch.
-            gpu.programs.get(source).shader.run(1)
-            gpu.context.finish()
+            with gpu:
+                gpu.programs.get(source).shader.run(1)
+                gpu.context.finish()
         except CompileError as refusal:
             error = refusal.log
         record.with_suffix(".json").write_text(json.dumps([time.process_time() - start, error]))
