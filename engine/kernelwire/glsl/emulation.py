@@ -97,7 +97,7 @@ def _converted(value: _Value, target: str) -> str:
     """The code for a value where GLSL expects the type `target`."""
     if not _RANKS[target] or value.type == target:
         return value.code
-    if _RANKS[value.type] > _RANKS[target]:
+    if _RANKS[value.type] > _RANKS[target] or value.code.startswith("{"):
         raise _Unsupported
     checked = not _is_wide(value) and target != "KwDouble"
     return (
@@ -273,6 +273,9 @@ class _Rewriter:
         arguments = [self._visit(part) for part in listed.named_children] if listed else []
         if name in self._functions:
             return _call(self._functions[name], arguments)
+        if name.endswith("]"):
+            kind = name.split("[")[0].strip()
+            return _call([_Function(name, kind, (kind,) * len(arguments))], arguments)
         if vector := re.fullmatch(r"([iub]?)vec[234]", name):
             narrowing = _library()[_COMPONENTS[vector[1]]]
             arguments = [_call(narrowing, [one]) if _is_wide(one) else one for one in arguments]

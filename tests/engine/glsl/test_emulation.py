@@ -110,6 +110,8 @@ def test_a_name_has_the_type_of_its_innermost_declaration():
             Pair pair = Pair(1, 2);
             { float d = f + 1.0; f = d * d; }
             d += f > 0.0 ? twice(i) : pair.first / pair.second;
+            double both[2] = double[](f, d);
+            d = both[1] * both.length();
             i <<= pair.second << i;
         }""")
     )
@@ -118,7 +120,9 @@ def test_a_name_has_the_type_of_its_innermost_declaration():
     assert spirv.compile(text)
 
 
-@pytest.mark.parametrize("statement", ["d = smoothstep(0.0, 1.0, d);", "d = dvec2(d).x;", "i++;"])
+@pytest.mark.parametrize(
+    "statement", ["d = smoothstep(0.0, 1.0, d);", "d = dvec2(d).x;", "i++;", "double e[1] = {d};"]
+)
 def test_what_the_library_lacks_is_left_to_the_driver(statement):
     text = shader(f"void main() {{ {statement} }}")
     assert emulated(text) == text
