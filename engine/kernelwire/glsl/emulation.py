@@ -5,8 +5,8 @@ compile a stand-in. Kernels are written with `int64_t`, `uint64_t` and `double` 
 those devices this pass makes each of the three a struct of two words, and each operator, conversion
 and built-in function on them a call into shaders/emulation/, whose results are the hardware's.
 
-It follows only which expressions are 64-bit, and leaves all other types to GLSL's overloading. An
-operator that it missed would not compile on a struct, so it cannot give a wrong result.
+It follows only which expressions are 64-bit, and leaves all other types to GLSL's overloading.
+Arithmetic that it missed would not compile on a struct, where on a vector it would be wrong.
 """
 
 import re
