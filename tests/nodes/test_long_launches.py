@@ -60,7 +60,7 @@ def test_a_dispatch_is_as_large_as_its_steps_allow():
         ("AMD Radeon Graphics (radeonsi, renoir, LLVM 15.0.6)", True, 2**28),
         ("Mesa Intel(R) UHD Graphics 620 (KBL GT2)", True, 2**28),
         ("Mesa Intel(R) Iris(R) Xe Graphics (TGL GT2)", False, 2**28),
-        ("Intel(R) Arc(TM) A770 Graphics", False, 2**28),
+        ("Intel(R) Arc(TM) A770 Graphics", False, 2**32),
         ("Something new", False, 2**28),
     ],
 )
