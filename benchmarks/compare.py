@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,23 @@ SETS = {"main": works, "primitives": primitive_works, "signal": signal_works}
 Contender = tuple[str, Callable[[], Any], Callable[[], Any], Callable[[Any], Any]]
 
 
+def _by_turns(
+    function: Callable[..., Any], work: Work, placed: Callable[[Any], Any]
+) -> Callable[[], Any]:
+    """A call of the function on each of the work's sets of inputs in turn."""
+    turns = cycle([[placed(a) for a in inputs.values()] for inputs in work.input_sets])
+    return lambda: function(*next(turns))
+
+
 def _on_cpu(work: Work) -> Iterator[Contender]:
     from scipy import ndimage
 
-    yield "NumPy, SciPy", partial(work.arrays, np, ndimage, *work.inputs.values()), bool, np.asarray
+    yield (
+        "NumPy, SciPy",
+        _by_turns(partial(work.arrays, np, ndimage), work, np.asarray),
+        bool,
+        np.asarray,
+    )
 
 
 def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
@@ -39,14 +52,12 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
     import torch
     from cupyx.scipy import ndimage
 
-    arrays = [cupy.asarray(array) for array in work.inputs.values()]
-    run = partial(work.arrays, cupy, ndimage, *arrays)
+    run = _by_turns(partial(work.arrays, cupy, ndimage), work, cupy.asarray)
     yield "CuPy", run, cupy.cuda.Device().synchronize, cupy.asarray
     if work.torch is None:
         return
-    tensors = [torch.from_numpy(array).cuda() for array in work.inputs.values()]
 
-    def repeated(function: Callable[..., Any]) -> Any:
+    def repeated(function: Callable[..., Any], *tensors: Any) -> Any:
         if work.passes == 1:
             return function(*tensors)
         state = tensors
@@ -58,7 +69,8 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
     if compiled:
         functions["torch.compile"] = torch.compile(work.torch, dynamic=False)
     for name, function in functions.items():
-        yield name, partial(repeated, function), torch.cuda.synchronize, cupy.asarray
+        run = _by_turns(partial(repeated, function), work, lambda a: torch.from_numpy(a).cuda())
+        yield name, run, torch.cuda.synchronize, cupy.asarray
 
 
 def _same(work: Work, a: Any, b: Any) -> bool:
@@ -69,8 +81,15 @@ def _same(work: Work, a: Any, b: Any) -> bool:
 
 def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[str, float]:
     """Milliseconds for us, and for each peer that gives our result."""
-    inputs = {name: kw.upload(a, channels=a.shape[2:] == (3,)) for name, a in work.inputs.items()}
-    ours = resident(work.graph, inputs)
+    sets = [
+        {name: kw.upload(a, channels=a.shape[2:] == (3,)) for name, a in inputs.items()}
+        for inputs in work.input_sets
+    ]
+    session, turns = kw.Session(work.graph), cycle(sets)
+
+    def ours() -> kw.Result:
+        return session.run(next(turns), download=False, write=False)
+
     result, times = ours()["out"].numpy(), {}
     for name, run, synchronize, as_array in peers(work):
         # Results are compared where the peers have them.

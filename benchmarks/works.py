@@ -21,7 +21,8 @@ class Work:
     """`arrays` takes (xp, ndimage, *inputs), and gives the graph's output "out".
 
     `nbytes` is the least that the work must read and write. With `passes`, times are for one pass.
-    `summary` is what is compared of results that come in no fixed order.
+    `summary` is what is compared of results that come in no fixed order. With `other`, timed
+    calls take those inputs and these by turns.
     """
 
     name: str
@@ -34,6 +35,11 @@ class Work:
     tolerance: float = 0
     passes: int = 1
     summary: Callable[[Any], Any] = lambda result: result
+    other: dict[str, Any] | None = None
+
+    @property
+    def input_sets(self) -> list[dict[str, Any]]:
+        return [self.inputs, self.other] if self.other else [self.inputs]
 
 
 def chain_graph() -> kw.Graph:
@@ -87,6 +93,7 @@ def _flat(n: int, size: str) -> Iterator[Work]:
     floats, x = {"x": random.random(n, np.float32)}, {"x": None}
     integers = {"x": random.integers(0, 16, n, np.int32)}
     masked = {**floats, "mask": random.random(n, np.float32) < 0.5}
+    remasked = {**floats, "mask": random.random(n, np.float32) < 0.5}
     rows: list[tuple[Any, ...]] = [
         ("Eight math nodes", chain_graph(), floats, chain, in_torch.chain, 8, 1e-5),
         ("Sum", one_node("reduce", x), floats, lambda xp, _, x: x.sum(), in_torch.total, 4, 1e-5),
@@ -102,7 +109,8 @@ def _flat(n: int, size: str) -> Iterator[Work]:
          lambda xp, _, x: xp.sort(x), in_torch.sort, 8, 0),
     ]  # fmt: skip
     for name, graph, inputs, arrays, torch, each, tolerance in rows:
-        yield Work(name, size, graph, inputs, arrays, torch, each * n, tolerance)
+        other = remasked if inputs is masked else None
+        yield Work(name, size, graph, inputs, arrays, torch, each * n, tolerance, other=other)
 
 
 def _filters(shape: tuple[int, ...], size: str) -> Iterator[Work]:

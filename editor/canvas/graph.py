@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import dearpygui.dearpygui as dpg
 
 from kernelwire.graph.document import Socket
-from kernelwire.runtime.ledger import top_level
+from kernelwire.result import top_level
 
 from .. import theme
 from ..model.board import Board

@@ -17,8 +17,7 @@ from kernelwire.errors import DeviceLostError, KernelwireError, NodeError
 from kernelwire.graph import Document, Node, Wire, affected, ports_of
 from kernelwire.kernel import Limits
 from kernelwire.kernel.trace import Stamp, stamp
-from kernelwire.runtime.ledger import top_level
-from kernelwire.runtime.report import NodeReport
+from kernelwire.result import NodeReport, top_level
 
 from ..model.state import EditorState
 from . import engine

@@ -11,12 +11,13 @@ from kernelwire.api import tuning
 from kernelwire.api.needed import needed
 from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError, NodeError
-from kernelwire.gpu.device import Device, device
+from kernelwire.gpu.device import device
+from kernelwire.gpu.progress import announce
 from kernelwire.graph import Document, Wire
 from kernelwire.kernel import Buffer, Form, Limits
 from kernelwire.kernel.queue import is_queue
 from kernelwire.overwrites import Overwrites
-from kernelwire.runtime.ledger import top_level
+from kernelwire.result import top_level
 from kernelwire.runtime.session import Session
 
 from .looking.kernels import Survey, survey
@@ -164,9 +165,8 @@ def _identity(buffer: Buffer) -> object:
 
 
 def _new_previews(values: dict[str, Buffer]) -> dict[str, Preview]:
-    if Device.announce:
-        # A crash from here on is no node's fault.
-        Device.announce("")
+    # A crash from here on is no node's fault.
+    announce("")
     made: dict[object, Preview] = {}
     previews, shown = {}, {id: _identity(buffer) for id, buffer in values.items()}
     for id, identity in shown.items():

@@ -8,8 +8,7 @@ from typing import Literal
 from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError
 from kernelwire.kernel import Form, Limits
-from kernelwire.runtime.ledger import top_level
-from kernelwire.runtime.report import LaunchReport, NodeReport
+from kernelwire.result import LaunchReport, NodeReport, top_level
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from kernelwire.errors import GraphError
 from kernelwire.graph import Document, Node, Wire, to_dict
 from kernelwire.graph.relocate import relocated
-from kernelwire.runtime.bodies import NESTING, body_document
+from kernelwire.trace.bodies import NESTING, body_document
 
 from . import edits
 

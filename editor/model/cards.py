@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from kernelwire.graph.document import Socket
 from kernelwire.kernel.dispatch import spell
 from kernelwire.kernel.signature import Port
-from kernelwire.runtime.bodies import NESTING
+from kernelwire.trace.bodies import NESTING
 
 from . import dispatch
 from .edits import DISPATCH

@@ -9,7 +9,7 @@ from kernelwire.errors import GraphError, KernelwireError
 from kernelwire.graph.resolve import dispatch_of
 from kernelwire.kernel.dispatch import Mode, ceil_div, check_local, covering, trimmed, triple
 from kernelwire.kernel.limits import Limits
-from kernelwire.runtime.report import LaunchReport
+from kernelwire.result import LaunchReport
 
 Setting: TypeAlias = Mapping[str, Any] | None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from kernelwire.graph import Document, Node
 from kernelwire.kernel.node import NodeType, node_types
-from kernelwire.runtime.bodies import NESTING
+from kernelwire.trace.bodies import NESTING
 
 from .ports import Known, PortCache
 from .rows import Row, in_use, rows_of

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from kernelwire.errors import DispatchError
 from kernelwire.kernel import Form
-from kernelwire.runtime.report import LaunchReport
+from kernelwire.result import LaunchReport
 
 from ..live.snapshot import Preview, Snapshot
 from . import dispatch

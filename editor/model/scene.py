@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kernelwire.graph import Document, Wire
 from kernelwire.graph.document import Socket
 from kernelwire.kernel import Form
-from kernelwire.runtime.ledger import top_level
+from kernelwire.result import top_level
 
 from ..live.snapshot import Snapshot
 from . import edits

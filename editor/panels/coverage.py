@@ -8,7 +8,7 @@ import numpy as np
 from kernelwire.dtypes import Array
 from kernelwire.kernel import ceil_div
 from kernelwire.kernel.limits import Triple
-from kernelwire.runtime.report import LaunchReport
+from kernelwire.result import LaunchReport
 
 from .. import theme as colors
 

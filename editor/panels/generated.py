@@ -3,7 +3,7 @@
 import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
-from kernelwire.runtime.report import LaunchReport
+from kernelwire.result import LaunchReport
 
 from ..desk import Desk
 from ..live.client import Job

@@ -7,7 +7,7 @@ import numpy as np
 from kernelwire.dtypes import Array
 from kernelwire.kernel.dispatch import ceil_div, spell
 from kernelwire.kernel.limits import Triple
-from kernelwire.runtime.report import LaunchReport
+from kernelwire.result import LaunchReport
 
 from .. import theme as colors
 from ..desk import Desk

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     )
     from .kernel import Buffer, Dispatch, node
     from .kernel.spec import Binding, KernelSpec
-    from .runtime.report import LaunchReport, NodeReport, Result
+    from .result import LaunchReport, NodeReport, Result
     from .runtime.session import Session
 
 __all__ = [
@@ -57,7 +57,7 @@ _HOMES = {
     "NodeError",
     "kernel": "Buffer Dispatch node",
     "kernel.spec": "Binding KernelSpec",
-    "runtime.report": "LaunchReport NodeReport Result",
+    "result": "LaunchReport NodeReport Result",
     "runtime.session": "Session",
 }
 

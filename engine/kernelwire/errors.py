@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -50,16 +51,26 @@ class DeviceError(KernelwireError):
     exit_status = 2
 
 
+class DeviceLostError(DeviceError):
+    """The GPU was reset, or runs nothing. Only a new process can use it again."""
+
+
+@contextmanager
+def naming(node: str) -> Iterator[None]:
+    """An error that is raised meanwhile, and names no node, is this node's."""
+    try:
+        yield
+    except KernelwireError as error:
+        error.node = error.node or node
+        raise
+
+
 def warn_caller(message: str) -> None:
     """Raise a RuntimeWarning at the nearest line outside Kernelwire."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("kernelwire."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, RuntimeWarning, stacklevel=level)
-
-
-class DeviceLostError(DeviceError):
-    """The GPU was reset, or runs nothing. Only a new process can use it again."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

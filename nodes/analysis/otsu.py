@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import numpy as np
@@ -6,6 +7,7 @@ from pydantic import Field
 from kernelwire.dtypes import BOOL, FLOAT64, INT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    Alarm,
     Buffer,
     Range,
     Term,
@@ -26,6 +28,10 @@ from kernelwire.kernel.algorithms.statistics import statistic
 from ..filter.axes import ordered
 
 MAX_BINS = 2**24
+
+NOT_FINITE = Alarm(
+    "x holds NaN or infinity. Leave them out with `compact` first.", high=sys.float_info.max
+)
 
 
 def reference(x: Array, bins: int = 256) -> Array:
@@ -51,7 +57,7 @@ def otsu(x: Buffer, bins: Annotated[int, Field(ge=2, le=MAX_BINS), Range(2, 1024
         raise NodeError("x is empty, so it has no threshold.")
     low, high = (statistic(values, op)[0] for op in ("min", "max"))
     if x.dtype.kind == "f":
-        check(_finite, low, high)
+        check(NOT_FINITE, evaluate(apply("max", apply("abs", low), apply("abs", high))))
         counts, edges = histogram(values, bins, (low, high), main=True)
         split = _best_split(counts)
         centre = (take(edges, split) + take(edges, apply("add", split, 1))) / 2
@@ -61,11 +67,6 @@ def otsu(x: Buffer, bins: Annotated[int, Field(ge=2, le=MAX_BINS), Range(2, 1024
         raise NodeError(f"x spans {span:,} integers, too many for a bin each. Cast it to float32.")
     counts, _ = histogram(values - low, span, (-0.5, span - 0.5), main=True)
     return evaluate(term(_best_split(counts), low.dtype) + low)
-
-
-def _finite(low: Array, high: Array) -> None:
-    if not np.isfinite([low, high]).all():
-        raise NodeError("x holds NaN or infinity. Leave them out with `compact` first.")
 
 
 def _best_split(counts: Buffer) -> Buffer:

@@ -1,7 +1,7 @@
 import numpy as np
 
 from kernelwire.dtypes import FLOAT64, Array, DTypeName
-from kernelwire.kernel import Operand, Term, node, term
+from kernelwire.kernel import Operand, Term, node, rowwise, term
 
 
 def reference(x: Array, dtype: DTypeName) -> Array:
@@ -15,7 +15,11 @@ def reference(x: Array, dtype: DTypeName) -> Array:
     return (x.real if target.kind in "iuf" else x).astype(target)
 
 
-@node(reference=reference, examples=[{"dtype": name} for name in ("int32", "bool", "float64")])
+@node(
+    reference=reference,
+    examples=[{"dtype": name} for name in ("int32", "bool", "float64")],
+    padding=rowwise,
+)
 def cast(x: Operand, dtype: DTypeName = "float32") -> Term:
     """Convert to another type, as `astype`.
 

@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from typing import Literal
+
 from kernelwire.dtypes import Array
 from kernelwire.kernel import Buffer, Operand, Term, node
 from kernelwire.kernel.algorithms.lines import rows_of
@@ -11,7 +14,11 @@ def reference(x: Array, indices: Array) -> Array:
     return rows
 
 
-@node(reference=reference)
+def _padding(params: object, inputs: object, padded: Collection[str]) -> Literal["kept", "dropped"]:
+    return "kept" if "indices" in padded else "dropped"
+
+
+@node(reference=reference, padding=_padding)
 def gather(x: Buffer, indices: Operand) -> Term | Buffer:
     """Pick rows by their numbers, as `x[indices]`.
 

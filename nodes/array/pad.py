@@ -11,7 +11,8 @@ from kernelwire.kernel import (
     Term,
     apply,
     broadcast,
-    constant,
+    from_parameter,
+    is_wired,
     node,
     reshaped,
     shifted,
@@ -96,8 +97,8 @@ def pad(
         raise NodeError(f"padding to {describe(shape)} makes more elements than a buffer holds.")
     if x.dtype.names and (value != 0 or mode in STATISTICS):
         raise NodeError("a table can be padded with zeros, but with no other value.")
-    if not isinstance(value, Buffer):
-        value = constant(from_json(value, source.dtype))
+    if not is_wired(value):
+        value = from_parameter(from_json, value, source.dtype)
     outside = single("value", value, source.dtype)
     if source.size and mode in STATISTICS:
         padded = _with_statistic(term(source), pairs, STATISTICS[mode])

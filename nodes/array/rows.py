@@ -3,6 +3,7 @@
 from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    Alarm,
     Buffer,
     Form,
     Fused,
@@ -12,6 +13,8 @@ from kernelwire.kernel import (
     Status,
     apply,
     cover,
+    filled,
+    rows_in_use,
     term,
 )
 
@@ -21,33 +24,30 @@ FARTHEST = 2**31 - 1
 
 def checked_rows(indices: Operand, x: Buffer) -> Buffer:
     """The indices as int32 rows of `x`, counted from the first. One out of range fails the run."""
-    given = term(indices)
+    given = term(filled(indices))
     if not x.shape:
         raise NodeError("x is a single value, so it has no rows to index.")
     if given.dtype.kind not in "iu" and given.size:
         advice = "`compact` picks by a mask." if given.dtype.kind == "b" else "Cast them first."
         raise NodeError(f"indices must be integers, not {given.dtype.name}. {advice}")
-    rows = x.shape[0]
+    in_use, rows = rows_in_use(x), x.shape[0]
     if given.size and not rows:
         raise NodeError("x has no rows, so every index is out of range.")
     if given.dtype != INT32 and given.size:
         # A cast alone would wrap a wild index around, perhaps into range.
         given = apply("clip", given, 0 if given.dtype.kind == "u" else -FARTHEST, FARTHEST)
 
-    def judge(status: Array) -> None:
-        above, below = map(int, status)
-        if above or below:
-            beyond = " or beyond" if (above or below) >= FARTHEST else ""
-            raise NodeError(
-                f"the index {above or -below:,}{beyond} is out of range: x has {rows:,} rows."
-            )
+    def explain(status: Array) -> str:
+        above, below, count = map(int, status)
+        beyond = " or beyond" if (above or below) >= FARTHEST else ""
+        return f"the index {above or -below:,}{beyond} is out of range: x has {count:,} rows."
 
     out, *_ = ROWS(
         cover(given.size, per_thread=4),
         indices=Fused(term(given, INT32)),
         count=given.size,
-        rows=rows,
+        rows=rows if in_use is None else in_use,
         picked=New(Form(given.shape, INT32), fused=True),
-        worst=Status(2, judge),
+        worst=Status(3, Alarm(f"an index is out of range: x has {rows:,} rows.", explain=explain)),
     )
     return out

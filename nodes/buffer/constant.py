@@ -6,7 +6,18 @@ import numpy as np
 
 from kernelwire.dtypes import Array, DTypeName, Warn, admit, describe, named
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Term, broadcast, common_shape, constant, node, term, warn
+from kernelwire.kernel import (
+    Buffer,
+    Term,
+    broadcast,
+    common_shape,
+    constant,
+    from_parameter,
+    is_wired,
+    node,
+    term,
+    warn,
+)
 
 from .shapes import Sizes
 
@@ -48,7 +59,8 @@ def fill(
         value: A number, or a list or an array that broadcasts to the shape.
         dtype: The type. By default it is the value's: 0.0 gives float32 and 0 gives int32.
     """
-    given = value if isinstance(value, Buffer) else constant(_written(value, dtype, warn))
+    given = value if is_wired(value) else from_parameter(_written, value, dtype, warn)
+    assert isinstance(given, Buffer)
     if common_shape(given.shape, shape) != shape:
         raise NodeError(f"value is {given.describe()}, which is more than {describe(shape)}.")
     return broadcast(term(given, dtype and named(dtype)), shape)

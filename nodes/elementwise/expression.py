@@ -25,17 +25,19 @@ from kernelwire.kernel import (
     apply,
     broadcast,
     common_shape,
-    constant,
+    from_parameter,
+    is_wired,
     node,
     position,
+    rowwise,
     shifted,
     term,
 )
 from kernelwire.kernel.channels import check_across
-from kernelwire.kernel.elementwise import folded, single
+from kernelwire.kernel.elementwise import folded, is_bare, single
 
 from . import twin
-from .overflow import watch_overflow
+from .overflow import watch_overflow, watchable
 
 KNOWN = {
     "index": "Unless wired, each element's flat position.",
@@ -120,19 +122,29 @@ def _call(text: str, op: str, operands: list[Any]) -> Operand:
     sign, advice = _BITWISE.get(op, (None, ""))
     if sign and sign in text and any(term(operand).dtype.kind in "fc" for operand in operands):
         raise NodeError(f"{sign} takes integers or booleans, not floats. {advice}")
-    # In NumPy's int64, 10 ** 20 would wrap around.
-    if op in _GROWING and [type(operand) for operand in operands] == [int, int]:
-        return _exactly(op, *operands)
     # There are no bare complex numbers.
-    result = apply(op, *operands) if op == "complex" else folded(op, operands)
-    return watch_overflow(op, operands, result) if isinstance(result, Term) else result
+    if op != "complex" and all(map(is_bare, operands)):
+        number: Operand = from_parameter(partial(_on_numbers, op), *operands)
+        return number
+    return watch_overflow(op, operands, apply(op, *operands))
+
+
+def _on_numbers(op: str, *numbers: Any) -> Operand:
+    # In NumPy's int64, 10 ** 20 would wrap around.
+    if op in _GROWING and [type(number) for number in numbers] == [int, int]:
+        return _exactly(op, *numbers)
+    return folded(op, numbers)
+
+
+def _outside(cval: Number, dtype: np.dtype[Any]) -> Array | Number:
+    return admit(cval, dtype) if _holds(dtype, cval) else cval
 
 
 def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buffer) -> Term:
     arrays = [value for value in inputs.values() if not isinstance(value, Number)]
     shape = common_shape(*(array.shape for array in arrays))
     form = Form(shape, INT32, any(array.channels for array in arrays))
-    values = _known(position(shape), form) | inputs
+    values = _known(position(shape), form) | {n: watchable(v) for n, v in inputs.items()}
 
     def name(part: Name) -> Any:
         if part.offsets is None:
@@ -147,17 +159,29 @@ def _evaluated(text: str, inputs: Inputs, mode: Edge | None, cval: Number | Buff
         whole = broadcast(values[part.name], shape)
         moves = enumerate(part.offsets)
         check_across(values[part.name], [axis for axis, offset in moves if offset])
-        outside: Operand = cval
-        if isinstance(cval, Buffer):
-            outside = single("cval", cval)
-        elif _holds(whole.dtype, cval):
-            outside = constant(admit(cval, whole.dtype))
+        outside = (
+            single("cval", cval) if is_wired(cval) else from_parameter(_outside, cval, whole.dtype)
+        )
         return shifted(whole, part.offsets, mode, outside)
 
     return term(fold(parse(text), name, partial(_call, text)))
 
 
-@node(ports=_ports, reference=reference, examples=[{"expression": "where(a > 0, sqrt(a), a % 3)"}])
+def _padding(params: Mapping[str, Any], inputs: Mapping[str, Operand], padded: Any) -> Any:
+    sizes = {"n", "width", "height", "depth"} - inputs.keys()
+    return (
+        rowwise(params, inputs, padded)
+        if sizes.isdisjoint(free_names(parse(params["expression"])))
+        else None
+    )
+
+
+@node(
+    ports=_ports,
+    reference=reference,
+    examples=[{"expression": "where(a > 0, sqrt(a), a % 3)"}],
+    padding=_padding,
+)
 def expression(inputs: Inputs, expression: Code = "a + b") -> Term:
     """A formula over each element, with one input for each free name.
 

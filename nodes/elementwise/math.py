@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.glsl.operations import OPERATIONS
-from kernelwire.kernel import Operand, Term, apply, node
+from kernelwire.kernel import Operand, Term, apply, node, rowwise
 
-from .overflow import watch_overflow
+from .overflow import watch_overflow, watchable
 from .twin import computed
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ def reference(a: Any, b: Any = None, c: Any = None, op: str = "add") -> Array:
     return computed(op, [a, b, c][: OPERATIONS[op].arity])
 
 
-@node(reference=reference, examples=[{"op": "sin"}, {"op": "round"}, {"op": "isnan"}])
+@node(
+    reference=reference, examples=[{"op": "sin"}, {"op": "round"}, {"op": "isnan"}], padding=rowwise
+)
 def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op = "add") -> Term:
     """One arithmetic, logical or transcendental operation on each element, with broadcasting.
 
@@ -40,5 +42,5 @@ def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op 
     for port, operand in list({"a": a, "b": b, "c": c}.items())[: OPERATIONS[op].arity]:
         if operand is None:
             raise NodeError(f"{op} needs the input {port!r}.")
-        operands.append(operand)
+        operands.append(watchable(operand))
     return watch_overflow(op, operands, apply(op, *operands))

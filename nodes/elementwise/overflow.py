@@ -10,9 +10,10 @@ from math import inf, log
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT64, Array
+from kernelwire.dtypes import FLOAT64
 from kernelwire.glsl.operations import operation_name
 from kernelwire.kernel import (
+    Alarm,
     Buffer,
     Fused,
     Kernel,
@@ -22,6 +23,7 @@ from kernelwire.kernel import (
     apply,
     cover,
     evaluate,
+    filled,
     term,
 )
 
@@ -73,14 +75,18 @@ def watch_overflow(op: str, operands: Sequence[Operand], result: Term) -> Term:
     narrowed = FLOAT64 in types and result.dtype != FLOAT64
     if op in _LOST and narrowed and all(dtype.kind != "c" for dtype in types):
         marked = evaluate(_LOST[op](*(term(operand, FLOAT64) for operand in operands)))
-        OVERFLOW(cover(marked.size), marked=Fused(marked), found=Status(1, partial(_judge, op)))
+        OVERFLOW(cover(marked.size), marked=Fused(marked), found=Status(1, _alarm(op)))
     return result
 
 
-def _judge(op: str, found: Array) -> str | None:
-    if not found[0]:
-        return None
-    return (
+def watchable(operand: Operand) -> Operand:
+    """An input without the garbage of its padding, where that could raise the warning."""
+    return filled(operand) if getattr(operand, "dtype", None) == FLOAT64 else operand
+
+
+def _alarm(op: str) -> Alarm:
+    return Alarm(
         f"{op} computes in float32, and some of these float64 values overflow its range of "
-        f"{SINGLE.tiny:.0e} to {SINGLE.max:.0e}. Scale them first, or cast them to float32."
+        f"{SINGLE.tiny:.0e} to {SINGLE.max:.0e}. Scale them first, or cast them to float32.",
+        error=None,
     )

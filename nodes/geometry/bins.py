@@ -6,7 +6,18 @@ import numpy as np
 
 from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, Shape
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Operand, Term, apply, evaluate, strided, take, term
+from kernelwire.kernel import (
+    Buffer,
+    Operand,
+    Term,
+    apply,
+    evaluate,
+    from_parameter,
+    is_wired,
+    strided,
+    take,
+    term,
+)
 from kernelwire.kernel.algorithms.histogram import histogram
 
 
@@ -34,9 +45,13 @@ def _ends(range: Any, axes: int) -> list[list[Operand] | None]:
     if given.shape not in ((2,), (axes, 2)):
         raise NodeError(f"range needs [low, high] for each of {axes} axes, or one pair for all.")
     places = np.broadcast_to(np.arange(given.size).reshape(-1, 2), (axes, 2)).tolist()
-    if isinstance(given, Buffer):
-        return [[take(given, at) for at in pair] for pair in places]
-    return [[given.item(at) for at in pair] for pair in places]
+    if is_wired(range):
+        return [[take(range, at) for at in pair] for pair in places]
+    return [[from_parameter(_end, range, at) for at in pair] for pair in places]
+
+
+def _end(range: Any, at: int) -> float:
+    return float(np.ravel(range)[at])
 
 
 def _along(x: Term, edges: Buffer) -> tuple[Term, Term]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kernelwire.dtypes import COMPLEX64, FLOAT32, Array, Shape
+from kernelwire.dtypes import COMPLEX64, FLOAT32, Shape
 from kernelwire.errors import DispatchError, NodeError, suggest
 from kernelwire.glsl import extensions
 from kernelwire.glsl.spirv import uses_subgroups
@@ -19,14 +19,15 @@ from kernelwire.kernel import Buffer, Limits, Operand, Update, constant, evaluat
 from kernelwire.kernel.kernel import record
 from kernelwire.kernel.ops import Launch
 from kernelwire.kernel.program import Program
-from kernelwire.kernel.shader import SPLIT_BYTES, Binding, Shader, Texture
+from kernelwire.kernel.shader import SPLIT_BYTES, Binding, Patch, Shader, Texture
 from kernelwire.kernel.trace import current
+from kernelwire.kernel.variables import fixed
 
 from .elements import Elements, elements_of
 from .geometry import geometry_of
 from .memory import Block, Image, Queue
 from .options import Output, Sampler
-from .uniforms import by_location, packed, values_of
+from .uniforms import Value, by_location, packed, values_of
 from .verdict import report
 
 
@@ -78,8 +79,12 @@ def launch(
     if rewritten:
         own = rewritten.arguments(bound.lengths, bits, (*print_thread, 0, 0, 0)[:3])
         bound.blocks[rewritten.launch_block] = bytes(SPLIT_BYTES) + own
-    shader = replace(shader, blocks=bound.blocks, loose=by_location(program.interface, values))
-    return bound.results(record(Finished(name, shader, bound.points), geometry, **bound.arguments))
+    loose, patches = by_location(program.interface, values), tuple(bound.patches)
+    shader = replace(shader, blocks=bound.blocks, loose=loose, patches=patches)
+    # The planner sees in a launch's uniforms whether a replay may change it.
+    varying = {f"patch{number}": patch.variable for number, patch in enumerate(patches)}
+    finished = Finished(name, shader, bound.points)
+    return bound.results(record(finished, geometry, **bound.arguments, **varying))
 
 
 def _buffer(port: Port, value: Operand) -> Buffer:
@@ -91,9 +96,11 @@ def _buffer(port: Port, value: Operand) -> Buffer:
     return buffer.view((*buffer.shape, 2), FLOAT32) if is_pair else buffer
 
 
-def _numbers(values: Mapping[str, Array | Buffer]) -> dict[str, float]:
+def _numbers(values: Mapping[str, Value]) -> dict[str, float]:
     """The uniforms that a custom dispatch setting may name."""
-    known = {name: value for name, value in values.items() if not isinstance(value, Buffer)}
+    if current().frame.dispatch.mode != "custom":
+        return {}
+    known = {name: fixed(value) for name, value in values.items() if not isinstance(value, Buffer)}
     return {n: v.item() for n, v in known.items() if not v.shape and v.dtype.kind in "iuf"}
 
 
@@ -161,6 +168,7 @@ class _Bound:
         self.arguments: dict[str, Any] = {}
         self.points: dict[str, tuple[Kind, int, Texture | None]] = {}
         self.blocks: dict[int, bytes] = {}
+        self.patches: list[Patch] = []
         self._program, self._elements = program, elements
         self._holders: dict[str, Block | Queue | Image] = {}
         self.lengths: list[int] = []
@@ -170,8 +178,9 @@ class _Bound:
         self.arguments[key], self.points[key] = argument, (kind, binding, texture)
         return key
 
-    def add_uniforms(self, block: Resource, values: Mapping[str, Array | Buffer]) -> None:
-        data = packed(self._program, block, values)
+    def add_uniforms(self, block: Resource, values: Mapping[str, Value]) -> None:
+        data, patches = packed(self._program, block, values)
+        self.patches += patches
         if isinstance(data, bytes):
             self.blocks[block.binding] = data
         else:

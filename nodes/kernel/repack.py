@@ -8,7 +8,7 @@ import numpy as np
 from kernelwire.dtypes import BOOL, GLSL_TYPES, UINT32, Array, DType, describe
 from kernelwire.errors import NodeError
 from kernelwire.glsl.user.layout import Slot
-from kernelwire.kernel import Buffer, Form, Kernel, New, Status, Update, constant, cover
+from kernelwire.kernel import Alarm, Buffer, Form, Kernel, New, Status, Update, constant, cover
 
 REPACK = Kernel("user/repack.comp")
 WORD = 4
@@ -86,16 +86,19 @@ def repack(
     table = np.concatenate(rows).astype(UINT32)
     ranges = "".join({" from {} to {}".format(*move.range) for move in moves if move.range})
 
-    def judge(faults: Array) -> str | None:
-        if faults[0]:
-            raise NodeError(
-                f"{label} cannot hold {faults[0]:,} of the numbers that it is given. "
-                f"{ranges and f'It takes those{ranges}. '}Use `cast` or `clip` if they may change."
-            )
+    def unfit(count: str) -> str:
         return (
-            f"{label} takes values{ranges}, so {faults[1]:,} were clamped." if faults[1] else None
+            f"{label} cannot hold {count} of the numbers that it is given. "
+            f"{ranges and f'It takes those{ranges}. '}Use `cast` or `clip` if they may change."
         )
 
+    def clamped(count: str) -> str:
+        return f"{label} takes values{ranges}, so {count} were clamped."
+
+    alarms = [
+        Alarm(unfit("some"), stop=1, explain=lambda faults: unfit(f"{faults[0]:,}")),
+        Alarm(clamped("some"), start=1, error=None, explain=lambda f: clamped(f"{f[1]:,}")),
+    ]
     words = Form((target.nbytes // WORD,), UINT32)
     (result,) = REPACK.using(conversions=conversions)(
         cover(count * len(table)),
@@ -105,7 +108,7 @@ def repack(
         numbers=len(table),
         source_stride=strides[0] // WORD,
         target_stride=strides[1] // WORD,
-        **({"faults": Status(2, judge)} if any(move.can_fail for move in moves) else {}),
+        **({"faults": Status(2, alarms)} if any(move.can_fail for move in moves) else {}),
     )
     return result
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,13 +11,20 @@ from kernelwire.errors import NodeError, suggest
 from kernelwire.glsl.user.interface import Interface, Resource, Uniform
 from kernelwire.glsl.user.layout import Slot, tight
 from kernelwire.glsl.user.values import converted
-from kernelwire.kernel import Buffer, ceil_div, constant, read, warn
+from kernelwire.kernel import Buffer, ceil_div, constant, is_wired, warn
+from kernelwire.kernel.parameters import written
 from kernelwire.kernel.program import Program
+from kernelwire.kernel.shader import Patch
+from kernelwire.kernel.trace import read_variable
+from kernelwire.kernel.variables import Variable, as_traced, derived, fixed
 
 from .repack import matched, repack
 
+# A variable holds an array.
+Value: TypeAlias = Array | Variable | Buffer
 
-def values_of(interface: Interface, given: Mapping[str, Any]) -> dict[str, Array | Buffer]:
+
+def values_of(interface: Interface, given: Mapping[str, Any]) -> dict[str, Value]:
     """The value of each uniform, except those that the shader is to work out itself."""
     known = [uniform.name for uniform in interface.uniforms]
     for name, value in given.items():
@@ -27,14 +34,16 @@ def values_of(interface: Interface, given: Mapping[str, Any]) -> dict[str, Array
             is_port = any(port.name == name for port in interface.inputs)
             advice = "It is an input." if is_port else suggest(name, known)
             warn(f"the shader has no uniform {name!r}, so its value is not used. {advice}")
-    values: dict[str, Array | Buffer] = {}
+    values: dict[str, Value] = {}
     for uniform in interface.uniforms:
         value = given.get(uniform.name)
         if isinstance(value, Buffer) and _stays_on_device(uniform, value):
             values[uniform.name] = value
         elif value is not None:
-            plain = read(value) if isinstance(value, Buffer) else value
-            values[uniform.name] = converted(uniform.name, plain, uniform.type, uniform.start)
+            plain = read_variable(value) if is_wired(value) else written(value)
+            values[uniform.name] = derived(
+                converted, uniform.name, plain, uniform.type, uniform.start
+            )
         elif not uniform.switch:
             if uniform.default is None:
                 warn(f"the uniform {uniform.name} has no value, so it is zero.")
@@ -48,9 +57,9 @@ def _stays_on_device(uniform: Uniform, value: Buffer) -> bool:
 
 
 def packed(
-    program: Program, block: Resource, values: Mapping[str, Array | Buffer]
-) -> bytes | Buffer:
-    """A uniform block's bytes, or a buffer of them if some value is on the device."""
+    program: Program, block: Resource, values: Mapping[str, Value]
+) -> tuple[bytes | Buffer, list[Patch]]:
+    """A uniform block's bytes with their patches, or a buffer if some value is on the device."""
     slots = program.slots(block)
     memory = bytearray(16 * ceil_div(max(slot.end for slot in slots), 16))
     members = (uniform for uniform in program.interface.uniforms if uniform.block is block)
@@ -59,11 +68,17 @@ def packed(
         for slot in _slots(slots, uniform.switch):
             slot.view(memory)[...] = True
         for slot in () if isinstance(value, Buffer) else _slots(slots, uniform.member):
-            slot.view(memory)[...] = _field(np.asarray(value), slot.path)
+            slot.view(memory)[...] = _field(np.asarray(as_traced(value)), slot.path)
     wired = {uniform: value for uniform, value in own.items() if isinstance(value, Buffer)}
+    patches = [
+        _patch(block, _slots(slots, uniform.member), value)
+        for uniform, value in own.items()
+        if isinstance(value, Variable)
+    ]
     if not wired:
-        return bytes(memory)
-    buffer = constant(np.frombuffer(memory, UINT32))
+        return bytes(memory), patches
+    offsets = [patch.offset for patch in patches]
+    buffer = constant(derived(_patched, bytes(memory), offsets, *(p.variable for p in patches)))
     for uniform, value in wired.items():
         kind = uniform.type
         moves = matched(uniform.name, tight(value.dtype, kind.shape), _slots(slots, uniform.member))
@@ -71,7 +86,28 @@ def packed(
             ends = np.iinfo(kind.scalar)
             moves = [replace(move, range=(ends.min, ends.max)) for move in moves]
         buffer = repack(f"{uniform.name} ({kind})", value, buffer, moves, 1, (0, 0))
-    return buffer
+    return buffer, []
+
+
+def _patch(block: Resource, slots: list[Slot], value: Variable) -> Patch:
+    """The stretch of a block that one uniform takes."""
+    start, end = min(slot.offset for slot in slots), max(slot.end for slot in slots)
+    memory = bytearray(end)
+    views = [(slot.view(memory), slot.path) for slot in slots]
+
+    def laid_out(numbers: Array) -> Array:
+        for view, path in views:
+            view[...] = _field(numbers, path)
+        return np.frombuffer(memory[start:], np.uint8)
+
+    return Patch(block.binding, start, derived(laid_out, value))
+
+
+def _patched(block: bytes, offsets: list[int], *stretches: Array) -> Array:
+    memory = np.frombuffer(block, np.uint8).copy()
+    for offset, stretch in zip(offsets, stretches, strict=True):
+        memory[offset : offset + len(stretch)] = stretch
+    return memory.view(UINT32)
 
 
 def _slots(slots: list[Slot], member: str | None) -> list[Slot]:
@@ -82,10 +118,10 @@ def _field(value: Array, path: tuple[str, ...]) -> Array:
     return _field(value[path[0]], path[1:]) if path else value
 
 
-def by_location(interface: Interface, values: Mapping[str, Array | Buffer]) -> dict[int, Array]:
+def by_location(interface: Interface, values: Mapping[str, Value]) -> dict[int, Array]:
     """A SPIR-V module's loose uniforms, each as elements × rows × columns."""
     return {
-        uniform.location: np.asarray(values[uniform.name]).reshape(
+        uniform.location: np.asarray(fixed(values[uniform.name])).reshape(
             -1, *(*uniform.type.cell, 1, 1)[:2]
         )
         for uniform in interface.uniforms

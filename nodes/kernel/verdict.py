@@ -2,9 +2,10 @@
 
 from kernelwire.dtypes import Array, Shape
 from kernelwire.glsl.user.checks import Checks
-from kernelwire.glsl.user.findings import findings
+from kernelwire.glsl.user.findings import CUT_SHORT, findings
 from kernelwire.glsl.user.source import fault
-from kernelwire.kernel import Status, finite, warn
+from kernelwire.kernel import Alarm, Status, warn
+from kernelwire.kernel.trace import current
 
 _MOST_ERRORS = 5
 
@@ -13,9 +14,12 @@ def report(checks: Checks, shapes: list[Shape], bits: list[int]) -> Status:
     """The buffer for the guards to fill. `shapes` and `bits` are those of the covered ports."""
     for note in checks.unchecked:
         warn(note)
+    if not current().checked:
+        # Only the loops are watched.
+        return Status(bits[-1], Alarm(CUT_SHORT, stop=1))
     # A NaN is news only if the node was not given one, which the engine finds out for all nodes.
     not_finite: list[str] = []
-    finite.explain(lambda: " ".join(not_finite[:_MOST_ERRORS]))
+    current().frame.not_finite = lambda: " ".join(not_finite[:_MOST_ERRORS])
 
     def judge(words: Array) -> list[str]:
         found = findings(checks, words, list(zip(shapes, bits, strict=False)))

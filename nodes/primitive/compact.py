@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.kernel import Buffer, Operand, node, term, wanted
+from kernelwire.kernel import Buffer, Operand, Trimmed, node, term, wanted
 from kernelwire.kernel.algorithms import compact as algorithm
 
 
@@ -14,7 +14,7 @@ def reference(x: Any, mask: Any) -> Any:
 
 
 @node(outputs=("out", "indices", "count"), reference=reference, examples=[{}])
-def compact(x: Buffer, mask: Operand) -> algorithm.Compacted:
+def compact(x: Buffer, mask: Operand) -> tuple[Trimmed | None, Trimmed | None, Buffer]:
     """Keep what a mask picks, in order: `x[mask]`.
 
     Args:
@@ -27,6 +27,8 @@ def compact(x: Buffer, mask: Operand) -> algorithm.Compacted:
         count: How many there are.
     """
     algorithm.check_mask(x.shape, term(mask).shape)
-    return algorithm.compact(
+    kept, places, count = algorithm.compact(
         x if wanted("out") else None, mask, indices=wanted("indices"), trim=True, main=True
     )
+    out, indices = (None if rows is None else Trimmed(rows, count) for rows in (kept, places))
+    return out, indices, count

@@ -1,6 +1,7 @@
 """`reduce`: one value for each line along an axis, or for the whole array."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,7 +27,16 @@ def reference(
     return out, value
 
 
+def _padding(
+    params: Mapping[str, Any], inputs: Mapping[str, Any], padded: object
+) -> Literal["kept", "dropped"] | None:
+    if isinstance(params["axis"], dict):
+        return None
+    return "dropped" if 0 in reduced_axes(params["axis"], inputs["x"].ndim) else "kept"
+
+
 @node(
+    padding=_padding,
     outputs=("out", "value"),
     reference=reference,
     examples=[{"op": "sum"}, {"op": "argmax"}, {"op": "std", "axis": -1, "skip_nan": True}],
@@ -54,7 +64,7 @@ def reduce(
         value: The element at that index. For other operations, the result again.
     """
     source = term(x)
-    out, value = statistic(source, op, axis, skip_nan, main=True)
+    out, value = statistic(x, op, axis, skip_nan, main=True)
     if not keepdims:
         return out, value
     axes = reduced_axes(axis, source.ndim)

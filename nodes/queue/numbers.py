@@ -1,8 +1,11 @@
 """Checks on the integers that go into a queue, and on those that pick one."""
 
-from kernelwire.dtypes import INT32, INT64, Array
+import numpy as np
+
+from kernelwire.dtypes import INT32, INT64
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    Alarm,
     Buffer,
     Form,
     Fused,
@@ -29,31 +32,31 @@ def as_int32(port: str, value: Operand) -> Term:
     if given.dtype == INT32 or given.dtype.kind == "b" or not given.size:
         return term(given, INT32)
 
-    def judge(status: Array) -> None:
-        if status[0]:
-            raise NodeError(f"{port} must fit in int32, and {status[0]:,} of them do not.")
-
+    misfits = Alarm(
+        f"{port} must fit in int32, and some do not.",
+        explain=lambda status: f"{port} must fit in int32, and {status[0]:,} of them do not.",
+    )
     (narrowed,) = NARROW(
         cover(given.size),
         wide=Fused(term(given, INT64)),
         least=0 if given.dtype.kind == "u" else -(2**31),
         narrow=New(Form(given.shape, INT32), fused=True),
-        misfits=Status(1, judge),
+        misfits=Status(1, misfits),
     )
     return term(narrowed)
 
 
 def one_number(number: int | Buffer, layout: QueueLayout) -> Term:
     """The number of one queue. A wired one stays on the GPU, and is judged after the run."""
-
-    def judge(value: Array | int) -> None:
-        if not 0 <= (whole := value if isinstance(value, int) else value.item()) < layout.count:
-            raise NodeError(f"there is no queue {whole:,}: {layout.numbers}.")
-
+    alarm = Alarm(
+        f"there is no such queue: {layout.numbers}.",
+        high=layout.count - 1,
+        explain=lambda value: f"there is no queue {value.item():,}: {layout.numbers}.",
+    )
     if isinstance(number, int):
-        judge(number)
+        alarm(np.array(number))
     elif number.size != 1 or number.dtype.kind not in "iub":
         raise NodeError(f"number must be one integer, not {number.describe()}.")
     else:
-        check(judge, number)
+        check(alarm, number)
     return reshaped(term(number, INT32), ())

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from kernelwire.dtypes import Array, stored
 from kernelwire.errors import NodeError, suggest
-from kernelwire.kernel import Buffer, evaluate, node, strided, strides
+from kernelwire.kernel import Buffer, evaluate, node, rowwise, strided, strides
 
 from .words import as_words, word_count
 
@@ -12,7 +12,7 @@ def reference(x: Array, name: str) -> Array:
     return column
 
 
-@node(reference=reference)
+@node(reference=reference, padding=rowwise)
 def field(x: Annotated[Buffer, "table"], name: str = "") -> Buffer:
     """Take one field of a table.
 

@@ -1,9 +1,10 @@
-// Counts negative indices from the end, and reports the farthest beyond either end. Those are
-// brought into range, so that whatever runs before the report is read stays within its buffers.
+// Counts negative indices from the end, and reports the farthest beyond either end, with the
+// rows. They are brought into range, so that what runs before the report is read stays in bounds.
 
 int row_of(int index, int i) {
     if (i < count && index >= rows) atomicMax(worst[0], uint(index));
     if (i < count && index < -rows) atomicMax(worst[1], 0u - uint(index));
+    if (i < count && (index >= rows || index < -rows)) atomicMax(worst[2], uint(rows));
     return clamp(index < 0 ? index + rows : index, 0, rows - 1);
 }
 

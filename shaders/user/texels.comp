@@ -2,7 +2,7 @@
 // Copies a buffer's 32-bit numbers into a texture, or back. The image unit converts the format.
 layout(local_size_x = 32, local_size_y = 8) in;
 layout({{ texture.format }}, binding = {{ unit }}) uniform {{ prefix }}image{{ texture.dimensions - texture.layered }}D{{ "Array" * texture.layered }} texels;
-layout(std430, binding = {{ binding }}) buffer Numbers { {{ number }} numbers[]; };
+layout(std430, binding = 0) buffer Numbers { {{ number }} numbers[]; };
 
 void main() {
     ivec3 at = ivec3(gl_GlobalInvocationID);

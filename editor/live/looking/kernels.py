@@ -4,20 +4,13 @@ They read any type and any strides through uniforms, so five shaders serve every
 nodes that do such work would compile one for each.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, UINT32, Array, stored
-from kernelwire.gpu.device import device
+from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, Array, stored
 from kernelwire.kernel import Form, Kernel, New, Update, ceil_div, cover, read, zeros
-from kernelwire.kernel.buffer import promised
-from kernelwire.kernel.trace import Frame
-from kernelwire.runtime.recording import Aborted, Options, Recording
-from kernelwire.runtime.sources import Sources
-from kernelwire.runtime.walk import Walk
+from kernelwire.trace import tracing
 
 from .strided import Strided
 
@@ -29,25 +22,13 @@ LONGEST_RUN = 8192
 MOST_BINS = 128
 
 
-@contextmanager
-def _tracing() -> Iterator[None]:
-    """Launch kernels as a node would, though none is running."""
-    gpu = device()
-    recording = Recording(gpu, Options(), {}, promised(Form((), INT32)))
-    try:
-        with gpu, Walk(recording, {}, Sources(gpu)).trace.entered(Frame("")):
-            yield
-    except Aborted as aborted:
-        raise aborted.error from None
-
-
 def pick(view: Strided) -> Array:
     """The exact values of a view of rows × columns × lanes."""
     (rows, columns, lanes), layout = view.shape, stored(view.dtype)
     if not rows * columns * lanes:
         return np.zeros(view.shape, view.dtype)
     width = layout.itemsize // 4
-    with _tracing():
+    with tracing():
         (picked,) = PICK(
             cover((columns, rows, lanes), (16, 16)),
             picked=New(Form((*view.shape, width), UINT32)),
@@ -62,7 +43,7 @@ def shrink(view: Strided, side: int) -> Array:
     rows, columns, lanes = view.shape
     stretch = max(rows / side, columns / side, 1)
     height, width = (max(round(length / stretch), 1) for length in (rows, columns))
-    with _tracing():
+    with tracing():
         (small,) = SHRINK(
             cover((width, height, lanes), (16, 16)),
             small=New(Form((height, width, lanes), FLOAT32)),
@@ -104,7 +85,7 @@ def survey(view: Strided, buckets: int = 1) -> Survey:
     # Enough runs to keep a GPU busy, unless that would make them very short.
     runs = max(ceil_div(bucket, LONGEST_RUN), min(ceil_div(512, buckets), ceil_div(bucket, 64)))
     run = ceil_div(bucket, runs)
-    with _tracing():
+    with tracing():
         (found,) = SURVEY(
             cover((ceil_div(rows, run), lanes), 64),
             found=New(Form((lanes, ceil_div(rows, run), 5), FLOAT64)),
@@ -127,7 +108,7 @@ def survey(view: Strided, buckets: int = 1) -> Survey:
 def count_bins(view: Strided, low: float, high: float, bins: int) -> Array:
     """Histograms, as lanes × bins, of a view of rows × lanes."""
     rows, lanes = view.shape
-    with _tracing():
+    with tracing():
         (counts,) = BINS(
             cover((ceil_div(rows, 256), lanes), MOST_BINS),
             counts=Update(zeros(Form((lanes, bins), UINT32))),
@@ -146,7 +127,7 @@ def draw_shapes(view: Strided, camera: Array, size: tuple[int, int], depth: floa
     `camera` is 4×3: where the origin falls in pixels, and then the step along each axis.
     """
     count, corners, axes = view.shape
-    with _tracing():
+    with tracing():
         (picture,) = SHAPES(
             cover((count, min(max(2**16 // count, 1), 64)), 64),
             picture=Update(zeros(Form(size[::-1], UINT32))),

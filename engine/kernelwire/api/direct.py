@@ -1,22 +1,29 @@
 """Using the GPU without writing a graph: one node, or one buffer."""
 
-from collections.abc import Callable, Collection, Mapping
+import os
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any
 
 from ..arguments import as_names, by_name, check_options
 from ..dtypes import named
 from ..errors import GraphError, suggest, warn_caller
 from ..gpu.device import device
+from ..graph import Document
+from ..graph.resolve import spelling
 from ..intake import Request, is_literal, receive
 from ..kernel.buffer import Buffer
-from ..kernel.dispatch import Dispatch
+from ..kernel.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
-from ..runtime.passes import Pass
-from ..runtime.recording import Options
-from ..runtime.report import Result
-from ..runtime.session import Session
-from ..runtime.sources import uploaded
+from ..lru import LruCache
+from ..result import Result
+from ..runtime.session import Session, node_session
+from ..trace.bodies import resolve_deeply
+from ..trace.sources import uploaded
+from ..trace.tunings import saved_stamp
 from .graph import Graph
+
+# The sessions of `run_node`, by all that it is given but arrays and numbers.
+_sessions = LruCache[Hashable, Session](64)
 
 
 def upload(array: object, dtype: object = None, channels: bool = False) -> Buffer:
@@ -58,31 +65,40 @@ def run_node(
     Inputs are numbers, or what an `input` node takes. `ports` limits the outputs that are computed.
     The node's report is under the name of its type.
     """
-    graph, id = Graph(), node_type(type).name.rpartition(".")[2]
-    inputs = by_name(inputs, "inputs")
+    kind, inputs, params = node_type(type), by_name(inputs, "inputs"), by_name(params, "params")
     check_options(options, Session.run, "Inputs and parameters each go in a dict.")
+    id, ports = kind.name.rpartition(".")[2], as_names(ports, "ports")
     # Literals stay in the graph, where bare numbers adapt to the other operands.
     arrays = {port: value for port, value in inputs.items() if not is_literal(value)}
-    wires = {port: graph.add("input", id=f"{id} {number}") for number, port in enumerate(arrays)}
-    graph.add(type, {**inputs, **wires}, params, id=id, dispatch=dispatch)
-    session = _OneNode(graph, id, as_names(ports, "ports"))
-    return session.run({wires[port]: array for port, array in arrays.items()}, **options)
+    literals = {port: value for port, value in inputs.items() if port not in arrays}
+    # Numbers go to the session with each run, so that a new one can be replayed.
+    settable = {**{p: v for p, v in literals.items() if p not in kind.params}, **params}
+    numbers = {name: value for name, value in settable.items() if isinstance(value, int | float)}
+    written = [
+        {name: None if numbers.get(name) is value else value for name, value in part.items()}
+        for part in (literals, params)
+    ]
+    rest = spelling([*written, list(numbers), as_written(dispatch), list(arrays), ports])
+    key = kind, rest, os.getcwd(), device().limits, saved_stamp()  # noqa: PTH109
+    session = _sessions.get(key)
+    if session is None:
+        graph = Graph()
+        wires = {port: graph.add("input", id=_input_id(id, port)) for port in arrays}
+        graph.add(type, {**inputs, **wires}, params, id=id, dispatch=dispatch)
+        session = _sessions.put(key, _one_node(graph.document, id, ports))
+    given = {_input_id(id, port): array for port, array in arrays.items()}
+    settings = {f"{id}.{name}": value for name, value in numbers.items()}
+    return session.run(given, settings, **options)
 
 
-class _OneNode(Session):
-    """A session whose outputs are those that one node has a value for."""
+def _input_id(id: str, port: str) -> str:
+    return f"{id} {port}".replace(".", " ")
 
-    def __init__(self, graph: Graph, id: str, ports: Collection[str]) -> None:
-        super().__init__(graph)
-        resolved = self._checked(None).resolved
-        resolved.check()
-        names = [port.name for port in resolved.nodes[id].ports.outputs]
-        for port in sorted({*ports} - {*names}):
-            raise GraphError(f"there is no output {port!r}. {suggest(port, names)}", id)
-        self._id, self._look = id, frozenset(f"{id}.{port}" for port in ports or names)
 
-    def _options(self, fuse: bool, check: bool, profile: bool) -> Options:
-        return Options(fuse, check, profile, look=self._look)
-
-    def _outputs(self, done: Pass) -> dict[str, Buffer]:
-        return done.buffers.get(self._id, {})
+def _one_node(document: Document, id: str, ports: Collection[str]) -> Session:
+    resolved = resolve_deeply(document).resolved
+    resolved.check()
+    names = [port.name for port in resolved.nodes[id].ports.outputs]
+    if unknown := {*ports} - {*names}:
+        raise GraphError(f"there is no output {min(unknown)!r}. {suggest(min(unknown), names)}", id)
+    return node_session(document, id, ports or names)

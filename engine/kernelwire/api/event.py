@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..gpu.device import Device, device
 from ..kernel.buffer import Buffer
-from ..runtime.report import Result
+from ..result import Result
 
 
 class _Span:

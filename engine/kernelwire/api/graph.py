@@ -12,10 +12,10 @@ from ..graph import Document, Node
 from ..graph.file import check_id
 from ..kernel.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
-from ..runtime.bodies import resolve_deeply
-from ..runtime.report import Result
+from ..result import Result
 from ..runtime.session import Session
 from ..runtime.writing import Writer
+from ..trace.bodies import resolve_deeply
 from .examples import graph_path
 
 

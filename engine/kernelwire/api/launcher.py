@@ -13,8 +13,6 @@ from ..arguments import as_names, as_path, by_name, wrong
 from ..errors import GraphError, KernelwireError, suggest
 from ..glsl.user.interface import Port, Uniform
 from ..glsl.user.values import converted
-from ..gpu.device import device
-from ..gpu.reflection import reflect
 from ..graph.resolve import dispatch_of
 from ..intake import Request
 from ..kernel.buffer import Buffer
@@ -23,10 +21,9 @@ from ..kernel.limits import Triple
 from ..kernel.node import node_type
 from ..kernel.ops import Launch
 from ..kernel.program import Program, Recipe, load
-from ..kernel.trace import Frame, Trace
-from ..runtime.bodies import resolve_deeply
-from ..runtime.call import call
-from ..runtime.session import Session
+from ..runtime.session import Session, node_session
+from ..trace import launches_of, tracing
+from ..trace.bodies import resolve_deeply
 from .direct import on_gpu
 from .event import Event
 from .graph import Graph
@@ -95,13 +92,12 @@ class Launcher:
     def arguments(self) -> list[Argument]:
         """The ports in the order declared, then the uniforms. A position counts in this list."""
         program, table = self._program(), []
-        trace = _trace()
         for port in program.interface.ports:
             table.append(Argument(port.name, port.resource.kind, str(port.type)))
         for uniform in program.interface.uniforms:
             place: tuple[Any, ...] = ()
             if block := uniform.block:
-                with device(), trace.entered(trace.frame):
+                with tracing():
                     own = [slot for slot in program.slots(block) if slot.path[0] == uniform.member]
                 start = min(slot.offset for slot in own)
                 place = block.type.name, start, max(slot.end for slot in own) - start
@@ -139,7 +135,9 @@ class Launcher:
             if value is not None:
                 value = _plain(converted(name, value, part.type, part.start))
             self._uniforms[name] = value
-        elif value is None:
+            # Each launch gives the session the uniforms, and a new number is replayed.
+            return
+        if value is None:
             self._inputs.pop(name, None)
             if part.is_input:
                 self._optional += [name] * (name not in self._optional)
@@ -189,21 +187,17 @@ class Launcher:
         own = {"uniforms": self._uniforms, "outputs": self._outputs}
         params = {**self._params, **own, "optional": self._optional}
         graph.add("kernel", wires, params, id=_ID, dispatch=self._dispatch or None)
-        for port in self._program().interface.outputs:
-            graph.add("output", {"x": f"{_ID}.{port.name}"}, id=f"{port.name} out")
         return graph
+
+    def _given(self) -> dict[str, Buffer]:
+        return {f"{name} in": value for name, value in self._inputs.items()}
 
     def _traced(self) -> Launch:
         """The launch as it would be, with its shader compiled and nothing run."""
         resolved = resolve_deeply(self._graph().document).resolved
         resolved.check()
-        node, trace = resolved.nodes[_ID], _trace()
-        outputs = tuple(port.name for port in node.ports.outputs)
-        frame = Frame(_ID, _ID, node.dispatch, self._inputs, outputs=outputs, folder=self._folder)
-        frame.wanted = frozenset(outputs)
-        with device(), trace.entered(frame):
-            call(node, {}, trace)
-        return next(op for op in trace.ops if isinstance(op, Launch) and op.geometry.main)
+        launches = launches_of(resolved, self._given())
+        return next(launch for launch in launches if launch.geometry.main)
 
     @property
     def problem(self) -> str | None:
@@ -252,21 +246,11 @@ class Launcher:
         if self._session is None:
             # Compiling comes first, so that it does not count as the GPU's time.
             self._traced()
-            self._session = _Ports(self._graph())
-        inputs = {f"{name} in": value for name, value in self._inputs.items()}
-        return Event(partial(self._session.run, inputs, check=check, download=False))
-
-
-class _Ports(Session):
-    """A session whose outputs have the names of the kernel's ports."""
-
-    def _outputs(self, done: Any) -> dict[str, Buffer]:
-        return {name.removesuffix(" out"): value for name, value in done.outputs.items()}
-
-
-def _trace() -> Trace:
-    gpu = device()
-    return Trace(gpu.limits, Buffer.numpy, partial(reflect, gpu))
+            ports = [port.name for port in self._program().interface.outputs]
+            self._session = node_session(self._graph().document, _ID, ports)
+        uniforms = {f"{_ID}.uniforms.{name}": value for name, value in self._uniforms.items()}
+        run = partial(self._session.run, self._given(), uniforms, check=check, download=False)
+        return Event(run)
 
 
 def _python(value: Any) -> Any:

@@ -82,8 +82,8 @@ def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
 
 def check_report(path: Path, names: Iterable[str]) -> None:
     """Refuses a report that would replace a graph, or a file that one of these reads."""
-    from ..runtime.bodies import resolve_deeply
     from ..runtime.writing import files_read
+    from ..trace.bodies import resolve_deeply
     from .examples import graph_path
     from .graph import load
 

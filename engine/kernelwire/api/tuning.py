@@ -12,12 +12,11 @@ from ..graph import Bound, Document, Node, overridden
 from ..kernel.dispatch import Dispatch, triple
 from ..kernel.limits import Triple
 from ..overwrites import Overwrites
-from ..runtime.bodies import resolve_deeply
-from ..runtime.ledger import top_level
-from ..runtime.report import LaunchReport, Result
-from ..runtime.session import HasDocument, Session
-from ..runtime.tunings import remember, trying, tunings_path
+from ..result import LaunchReport, Result, top_level
+from ..runtime.session import HasDocument, tuned_session
 from ..runtime.writing import files_read
+from ..trace.bodies import resolve_deeply
+from ..trace.tunings import remember, tunings_path
 
 ROWS = [(32,), (64,), (128,), (256,), (512,), (1024,)]
 TILES = [(8, 8), (16, 8), (16, 16), (32, 4), (32, 8), (64, 4), (32, 32)]
@@ -71,13 +70,12 @@ def tune(
     if node is not None and top_level(node) not in resolved.nodes:
         raise GraphError(f"there is no node {node!r}. {suggest(node, resolved.nodes)}")
     tunings: list[Tuning] = []
-    session = Session(document, cache=True)
+    session = tuned_session(document, {}, cache=True)
     for id, bound in resolved.nodes.items():
         if node is not None and id != top_level(node):
             continue
         wires = {str(wire) for wire in bound.wires.values()}
-        with trying({}):
-            around = session.inspect(inputs, previews=False, profile=False, look=wires)
+        around = session.inspect(inputs, previews=False, profile=False, look=wires)
         if any(wire.port not in around.buffers.get(wire.node, ()) for wire in bound.wires.values()):
             raise around.errors[0]
         if bound.type.family != "graph" or "graph" in bound.params:
@@ -100,10 +98,9 @@ class _Alone:
         self._look = [f"{id}.{port.name}" for port in bound.ports.outputs]
 
     def _runs(self, settings: Mapping[str, Dispatch]) -> Iterator[Result]:
-        session = Session(self._document)
+        session = tuned_session(self._document, settings)
         while True:
-            with trying(settings):
-                result = session.inspect(self._inputs, previews=False, look=self._look)
+            result = session.inspect(self._inputs, previews=False, look=self._look)
             for error in result.errors:
                 raise error
             yield result

@@ -11,9 +11,9 @@ from ..gpu.device import device
 from ..graph import Document, overridden
 from ..kernel.dispatch import spell
 from ..kernel.node import node_types
-from ..runtime.bodies import resolve_deeply
-from ..runtime.report import LaunchReport
+from ..result import LaunchReport
 from ..runtime.writing import Writer, files_read
+from ..trace.bodies import resolve_deeply
 
 # Outputs with no more values are printed, and so many files are named.
 SHOWN_VALUES = 8

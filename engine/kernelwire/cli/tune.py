@@ -35,7 +35,7 @@ def in_worker(
     from ..api import tuning
     from ..api.graph import load
     from ..kernel.dispatch import spell
-    from ..runtime.tunings import tunings_path
+    from ..trace.tunings import tunings_path
 
     tables = []
     for one in tuning.tune(load(name), node, inputs, params):

@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
@@ -15,6 +14,7 @@ from .limits import LARGEST_BUFFER, dedicated_memory, query_limits
 from .lock import ContextLock
 from .memory import Block, Pool, Range, immutable_buffer
 from .programs import Programs
+from .textures import Textures
 from .timer import Timer
 from .transfer import StagedTransfers, Transfers
 
@@ -23,9 +23,6 @@ ROOMY_SHARE = 1 / 32
 
 
 class Device:
-    # A worker sets this, to know which node was running if the process dies.
-    announce: Callable[[str], None] | None = None
-
     def __init__(self, index: int | None) -> None:
         opened = open_context(index)
         self.index = opened.index
@@ -43,9 +40,10 @@ class Device:
         # Apart, so that writing a plan's uniforms never waits for work on a large arena.
         self.uniforms = Pool(partial(create, flags=self._direct.flags), self.download, 2**20)
         self.programs = Programs(self.context)
+        self.textures = Textures(self.context, self.gl)
         self.timer = Timer(self.gl, self.fences)
         self._queued = 0
-        self._lock = ContextLock(opened.native)
+        self._lock = ContextLock(opened.native, self.context.memory_barrier)
 
     def __enter__(self) -> Self:
         if self.fences.lost:
@@ -64,6 +62,12 @@ class Device:
                 transfers = self._direct if pool is self.uniforms else self.transfers
                 transfers.upload(block.range, array)
         return block
+
+    def overwrite(self, target: Range, offset: int, array: Array) -> None:
+        """Change some bytes of a block of uniforms. Launches that are queued keep the old ones."""
+        self.gl.BindBuffer(raw.COPY_WRITE_BUFFER, target.arena.buffer.glo)
+        first = target.offset + offset
+        self.gl.BufferSubData(raw.COPY_WRITE_BUFFER, first, array.nbytes, array.tobytes())
 
     def download(self, source: Range, into: Array, offset: int = 0) -> None:
         with self:

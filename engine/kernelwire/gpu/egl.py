@@ -12,7 +12,6 @@ _PLATFORM_DEVICE, _OPENGL_API = 0x313F, 0x30A2
 _SURFACE_TYPE, _PBUFFER_BIT, _RENDERABLE_TYPE, _OPENGL_BIT = 0x3033, 0x0001, 0x3040, 0x0008
 _MAJOR_VERSION, _MINOR_VERSION, _PROFILE_MASK, _CORE_PROFILE = 0x3098, 0x30FB, 0x30FD, 0x0001
 _RESET_STRATEGY, _LOSE_CONTEXT_ON_RESET = 0x31BD, 0x31BF
-_RELEASE_BEHAVIOR, _NO_FLUSH = 0x2097, 0
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "BindAPI": (c_uint, c_uint),
@@ -24,7 +23,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "MakeCurrent": (c_uint, c_void_p, c_void_p, c_void_p, c_void_p),
     "QueryDeviceStringEXT": (c_char_p, c_void_p, c_int),
     "QueryDevicesEXT": (c_uint, c_int, c_void_p, c_void_p),
-    "QueryString": (c_char_p, c_void_p, c_int),
 }
 
 
@@ -47,7 +45,7 @@ def _egl(name: str) -> Any:
 def _devices() -> list[int]:
     found, count = (c_void_p * MAX_DEVICES)(), c_int()
     _egl("QueryDevicesEXT")(MAX_DEVICES, found, byref(count))
-    return found[: count.value]
+    return [handle or 0 for handle in found[: count.value]]
 
 
 def devices() -> list[bool]:
@@ -72,8 +70,6 @@ class EglContext:
         needs = _attributes({_SURFACE_TYPE: _PBUFFER_BIT, _RENDERABLE_TYPE: _OPENGL_BIT})
         _egl("ChooseConfig")(self._display, needs, byref(config), 1, byref(count))
         core = {_MAJOR_VERSION: 4, _MINOR_VERSION: 3, _PROFILE_MASK: _CORE_PROFILE}
-        if b"EGL_KHR_context_flush_control" in _egl("QueryString")(self._display, _EXTENSIONS):
-            core[_RELEASE_BEHAVIOR] = _NO_FLUSH
         # One that is told of resets; else a plain one; else an old one, to say what it lacks.
         for wishes in (core | {_RESET_STRATEGY: _LOSE_CONTEXT_ON_RESET}, core, {}):
             self._context = _egl("CreateContext")(self._display, config, None, _attributes(wishes))

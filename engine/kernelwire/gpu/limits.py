@@ -34,6 +34,7 @@ def query_limits(context: moderngl.Context, gl: raw.Functions) -> Limits:
         shared_bytes=gl.integer(raw.MAX_COMPUTE_SHARED_MEMORY_SIZE),
         storage_blocks=gl.integer(raw.MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
         buffer_bytes=LARGEST_BUFFER if software else min(reported, LARGEST_BUFFER),
+        buffer_texels=gl.integer(raw.MAX_TEXTURE_BUFFER_SIZE),
         subgroup=gl.integer(raw.SUBGROUP_SIZE) if subgroups else 0,
         loop_budget=65535 if software and _mesa_release(version) < 26 else None,
         extensions=extensions,

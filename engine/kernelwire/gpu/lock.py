@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 
 from ..errors import DeviceError
 from .context import NativeContext
@@ -21,10 +22,15 @@ REMINDER = 0.05
 
 
 class ContextLock:
-    """A re-entrant lock that also attaches the context, which it takes over attached."""
+    """A re-entrant lock that also attaches the context, which it takes over attached.
 
-    def __init__(self, context: NativeContext) -> None:
+    `barrier` is called before the context leaves a thread. NVIDIA's driver forgets which launches
+    a later barrier would have to wait for.
+    """
+
+    def __init__(self, context: NativeContext, barrier: Callable[[], None]) -> None:
         self._context, self._lock, self._depth = context, threading.RLock(), 0
+        self._barrier = barrier
         self._process = os.getpid()
         self._attached: int | None = None
         self._asked, self._handed_over = False, threading.Event()
@@ -75,6 +81,7 @@ class ContextLock:
         self._attached = threading.get_ident()
 
     def _detach(self) -> None:
+        self._barrier()
         self._context.detach()
         self._attached = None
 

@@ -16,13 +16,12 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from ..commands.lower import ALIGNMENT as ALIGNMENT
 from ..dtypes import Array
 from ..errors import NodeError
 from ..kernel.dispatch import ceil_div
 from . import raw
 
-# The largest offset alignment that OpenGL lets a driver ask for.
-ALIGNMENT = 256
 GROWTH = 8
 
 

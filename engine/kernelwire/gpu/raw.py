@@ -1,14 +1,11 @@
 """The OpenGL calls that moderngl lacks, reached through its context's function loader."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import c_bool, c_int, c_ssize_t, c_uint, c_uint64, c_void_p
-from typing import Any, TypeAlias
+from typing import Any
 
 import moderngl
-
-# A call to make later, with its arguments.
-Command: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
 
 ACTIVE_RESOURCES = 0x92F5
 ALL_BARRIER_BITS = 0xFFFFFFFF
@@ -29,6 +26,7 @@ MAX_COMPUTE_WORK_GROUP_COUNT = 0x91BE
 MAX_COMPUTE_WORK_GROUP_INVOCATIONS = 0x90EB
 MAX_COMPUTE_WORK_GROUP_SIZE = 0x91BF
 MAX_SHADER_STORAGE_BLOCK_SIZE = 0x90DE
+MAX_TEXTURE_BUFFER_SIZE = 0x8C2B
 OUT_OF_MEMORY = 0x0505
 QUERY_RESULT = 0x8866
 QUERY_RESULT_AVAILABLE = 0x8867

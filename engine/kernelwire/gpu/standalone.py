@@ -3,7 +3,7 @@
     python run.py --input NAME=FILE.npy --output NAME=FILE.npy
 
 This file is the same in every export. All that is particular to a graph is data in plan.json:
-numbered buffers, and steps that launch the shaders in shaders/, clear, copy or loop.
+numbered buffers, and commands that bind them, run the shaders in shaders/, clear, copy or loop.
 """
 
 import argparse
@@ -24,8 +24,16 @@ Array = NDArray[Any]
 Json = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
-ATOMIC_COUNTER_BUFFER, PACK_BUFFER, UNPACK_BUFFER = 0x92C0, 0x88EB, 0x88EC
+BUFFER_TARGETS = {"storage": 0x90D2, "uniform": 0x8A11, "counter": 0x92C0}
+PACK_BUFFER, UNPACK_BUFFER = 0x88EB, 0x88EC
 FIRST_TEXTURE_UNIT, READ_WRITE = 0x84C0, 0x88BA
+MAX_DEVICES = 16
+# After a reset OpenGL raises nothing and reads give zeros, so a launch must show that it ran.
+RECEIPT = """#version 430
+layout(local_size_x = 1) in;
+layout(std430, binding = 0) buffer Receipt { uint launches; };
+void main() { launches++; }
+"""
 PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
@@ -65,12 +73,34 @@ def converted(array: Array, dtype: np.dtype[Any], name: str) -> Array:
 
 
 def levels(samples: Array) -> Array:
-    """An integer type's range as 0…1. int32 and int64 count as the 8 or 16 bits that they fit."""
-    is_wide = samples.dtype.kind == "i" and samples.itemsize > 2 and samples.size
-    if is_wide and samples.min() >= 0 and samples.max() < 2**16:
-        samples = samples.astype(np.min_scalar_type(samples.max()))
-    low, high = float(np.iinfo(samples.dtype).min), float(np.iinfo(samples.dtype).max)
-    return ((samples - low) / (high - low)).astype(np.float32)
+    """Integer samples as 0…1, by their type. A 32-bit or 64-bit type says little, so samples that
+    fit 8 or 16 bits count as that, and others that are small for their type are stretched.
+    """
+    ends = np.iinfo(samples.dtype)
+    black, white = ends.min, ends.max
+    if samples.itemsize > 2 and samples.size:
+        low, high = int(samples.min()), int(samples.max())
+        if low >= 0 and high < 2**16:
+            black, white = 0, np.iinfo(np.min_scalar_type(high)).max
+        elif max(-low, high) < 2 ** (ends.bits - 8):
+            black, white = low, max(high, low + 1)
+            warn(f"{samples.dtype} samples from {low:,} to {high:,} were stretched to 0…1.")
+    scaled: Array = (samples.astype(np.float64) - black) / (white - black)
+    return scaled.astype(np.float32)
+
+
+def open_context() -> Any:
+    """A context on the first device that has OpenGL 4.3."""
+    # With AVX-512, llvmpipe gets some bit operations wrong. This keeps it to AVX2.
+    os.environ.setdefault("GALLIUM_OVERRIDE_CPU_CAPS", "avx")
+    devices = [{"backend": "egl", "device_index": index} for index in range(MAX_DEVICES)]
+    reasons = []
+    for options in devices if sys.platform == "linux" else [{}]:
+        try:
+            return moderngl.create_context(standalone=True, require=430, **options)
+        except Exception as error:
+            reasons.append(error)
+    raise BadCall(f"there is no device with OpenGL 4.3 ({reasons[0]}).")
 
 
 class Graph:
@@ -78,13 +108,7 @@ class Graph:
 
     def __init__(self, spirv: bool = False) -> None:
         self.plan: Json = json.loads((HERE / "plan.json").read_text(encoding="utf-8"))
-        options = {"backend": "egl"} if sys.platform == "linux" else {}
-        # With AVX-512, llvmpipe gets some bit operations wrong. This keeps it to AVX2.
-        os.environ.setdefault("GALLIUM_OVERRIDE_CPU_CAPS", "avx")
-        try:
-            self.context = moderngl.create_context(standalone=True, require=430, **options)
-        except Exception as error:
-            raise BadCall(f"there is no device with OpenGL 4.3 ({error}).") from None
+        self.context = open_context()
         if "llvmpipe" in self.context.info["GL_RENDERER"] and not self.plan["software"]:
             warn("llvmpipe cuts long loops short, and these shaders were made for a GPU.")
         self.programs = [self._compile(shader, spirv) for shader in self.plan["shaders"]]
@@ -93,7 +117,10 @@ class Graph:
         self.buffers = [self.context.buffer(reserve=size) for size in self.plan["buffers"]]
         for constant in self.plan["constants"]:
             self.buffers[constant["buffer"]].write(np.load(HERE / constant["file"]))
-        self._uniforms: dict[str, Any] = {}
+        self._receipt = self.context.compute_shader(RECEIPT), self.context.buffer(bytes(4))
+        self._receipts = 0
+        # The memory of each loop's own slots, and (as slot −1) of each segment's uniform blocks.
+        self._own: dict[tuple[int, int], Any] = {}
         self._textures: dict[str, ctypes.c_uint] = {}
         self._check("making the buffers")
 
@@ -128,11 +155,14 @@ class Graph:
         passes = self.plan["passes"]
         for number in range(steps):
             current = passes[min(number, len(passes) - 1)]
-            self._write(self.plan["step"], np.array([number], np.int32))
-            self._steps(current["steps"])
-            self._judge(current["checks"])
-            if number < steps - 1:
-                self._steps(current["feeds"])
+            if current["step"]:
+                self._write(current["step"], np.array([number], np.int32))
+            for stage in current["stages"]:
+                self._stage(stage)
+            self._judge(current["alarms"])
+            for source, target, nbytes in current["feeds"] if number < steps - 1 else ():
+                self.context.memory_barrier()
+                self.context.copy_buffer(self.buffers[target], self.buffers[source], nbytes)
         return {name: self._read(form) for name, form in current["outputs"].items()}
 
     def _write(self, form: Json, array: Array) -> None:
@@ -142,80 +172,100 @@ class Graph:
 
     def _read(self, form: Json) -> Array:
         array = np.empty(form["shape"], dtype_of(form, on_gpu=True))
-        self.context.memory_barrier()
+        self._finish()
         if array.size:
             self.buffers[form["buffer"]].read_into(array.reshape(-1).view(np.uint8), array.nbytes)
         return array.astype(dtype_of(form), copy=False)
 
-    def _steps(self, steps: list[Json]) -> None:
-        for step in steps:
-            if step["do"] != "launch" or step["barrier"]:
-                self.context.memory_barrier()
-            if step["do"] == "launch":
-                self._launch(step)
-            elif step["do"] == "loop":
-                self._loop(step)
-            elif step["do"] == "clear":
-                self.buffers[step["buffer"]].clear(step["bytes"])
-            elif step["do"] == "copy":
-                target, source = self.buffers[step["to"]], self.buffers[step["from"]]
-                self.context.copy_buffer(target, source, step["bytes"])
-            elif self._read(step).tobytes().hex() != step["value"]:
-                raise Failed(f"{step['node']}: a value that was fixed at export has changed.")
-            self._check(step["node"])
+    def _finish(self) -> None:
+        """Wait for all the work so far, with proof that it was done."""
+        program, buffer = self._receipt
+        buffer.bind_to_storage_buffer(0)
+        program.run()
+        self.context.memory_barrier()
+        self._receipts += 1
+        if np.frombuffer(buffer.read(), np.uint32)[0] != self._receipts:
+            raise Failed("the GPU did not run its work: it was reset, or its driver is broken.")
 
-    def _loop(self, loop: Json) -> None:
-        self._steps(loop["start"])
+    def _stage(self, stage: Json) -> None:
+        """A segment of commands, or a value that the later ones depend on."""
+        if "tasks" not in stage:
+            if self._read(stage).tobytes().hex() != stage["value"]:
+                raise Failed(f"{stage['node']}: a value that was fixed at export has changed.")
+            return
+        if (id(stage), -1) not in self._own:
+            self._own[id(stage), -1] = self.context.buffer(bytes.fromhex(stage["uniforms"] or "00"))
+        slots = [None if number is None else self.buffers[number] for number in stage["slots"]]
+        self._tasks(stage["tasks"], slots, self._own[id(stage), -1])
+
+    def _tasks(self, tasks: list[Json], slots: list[Any], uniforms: Any) -> None:
+        for task in tasks:
+            for command in task["commands"]:
+                self._command(command, slots, uniforms)
+            self._check(task["node"])
+
+    def _command(self, command: Json, slots: list[Any], uniforms: Any) -> None:
+        match command:
+            case {"do": "Barrier"}:
+                self.context.memory_barrier()
+            case {"do": "Flush"}:
+                self._gl("Flush")
+            case {"do": "BindBuffer", "kind": kind, "index": index, "slot": slot, "nbytes": nbytes}:
+                where = slots[slot].glo, c_ssize_t(0), c_ssize_t(nbytes)
+                self._gl("BindBufferRange", BUFFER_TARGETS[kind], index, *where)
+            case {"do": "BindUniforms", "index": index, "offset": offset, "nbytes": nbytes}:
+                uniforms.bind_to_uniform_block(index, offset=offset, size=nbytes)
+            case {"do": "BindTexture", "texture": texture}:
+                whole = 0, 1, 0, READ_WRITE, texture["internal"]
+                self._gl("BindImageTexture", texture["image_unit"], self._select(texture), *whole)
+            case {"do": "MoveTexels", "texture": texture, "slot": slot, "fills": fills}:
+                self._move_texels(texture, slots[slot], fills)
+            case {"do": "SetUniform", "source": source, "location": location, "data": data}:
+                values = location, *command["arguments"], bytes.fromhex(data)
+                self._gl(command["function"], self.programs[source].glo, *values)
+                # The driver drops a uniform that the shader does not use, and refuses its value.
+                self._gl("GetError")
+            case {"do": "RunShader", "source": source, "groups": groups, "indirect": None}:
+                self.programs[source].run(*groups)
+            case {"do": "RunShader", "source": source, "indirect": slot}:
+                self.programs[source].run_indirect(slots[slot])
+            case {"do": "ClearSlot", "slot": slot, "nbytes": nbytes}:
+                self.context.memory_barrier()
+                slots[slot].clear(nbytes)
+            case {"do": "CopySlot", "slot": slot, "target": target, "nbytes": nbytes}:
+                self.context.memory_barrier()
+                self.context.copy_buffer(slots[target], slots[slot], nbytes)
+            case {"do": "RunLoop"}:
+                self._loop(command, list(slots), uniforms)
+            case _:
+                raise BadCall(f"plan.json has a command that this run.py lacks: {command['do']}.")
+
+    def _loop(self, loop: Json, slots: list[Any], uniforms: Any) -> None:
+        for slot, nbytes in loop["scratch"]:
+            if (id(loop), slot) not in self._own:
+                self._own[id(loop), slot] = self.context.buffer(reserve=nbytes)
+            slots[slot] = self._own[id(loop), slot]
+        for copy in loop["start"]:
+            self._command(copy, slots, uniforms)
         for number in range(loop["count"]):
-            if number:
-                # What one pass wrote becomes what the next one reads, without a copy.
-                moved = {target: self.buffers[source] for target, source in loop["swaps"]}
-                for target, buffer in moved.items():
-                    self.buffers[target] = buffer
-            self._steps(loop["body"])
-            if loop["until"] and self._read(loop["until"]):
-                break
-        self._steps(loop["end"])
-        self._write(loop["passes"], np.array([number + 1], np.int32))
+            before = list(slots)
+            for slot, source in loop["swaps"] if number else ():
+                slots[slot] = before[source]
+            self._tasks(loop["body"], slots, uniforms)
+            if loop["until"] is not None:
+                self._finish()
+                if any(slots[loop["until"]].read(4)):
+                    break
+        for copy in loop["end"]:
+            self._command(copy, slots, uniforms)
+        self.context.memory_barrier()
+        slots[loop["passes"]].write(np.array([number + 1], np.int32))
 
-    def _launch(self, launch: Json) -> None:
-        program = self.programs[launch["shader"]]
-        for binding in launch["bindings"]:
-            buffer, index = self.buffers[binding["buffer"]], binding["index"]
-            size = binding["bytes"]
-            if binding["kind"] == "storage":
-                buffer.bind_to_storage_buffer(index, size=size)
-            elif binding["kind"] == "uniform":
-                buffer.bind_to_uniform_block(index, size=size)
-            elif binding["kind"] == "counter":
-                where = buffer.glo, c_ssize_t(0), c_ssize_t(size)
-                self._gl("BindBufferRange", ATOMIC_COUNTER_BUFFER, index, *where)
-            else:
-                self._fill_texture(binding)
-        for call in launch.get("loose", ()):
-            self._gl(call["function"], program.glo, *call["arguments"], bytes.fromhex(call["data"]))
-            # The driver drops a uniform that the shader does not use, and refuses its value.
-            self._gl("GetError")
-        for dispatch in launch["dispatches"]:
-            for index, data in dispatch["uniforms"].items():
-                if data not in self._uniforms:
-                    self._uniforms[data] = self.context.buffer(bytes.fromhex(data))
-                self._uniforms[data].bind_to_uniform_block(int(index))
-            if "indirect" in launch:
-                program.run_indirect(self.buffers[launch["indirect"]])
-            else:
-                program.run(*dispatch["groups"])
-        for binding in launch["bindings"]:
-            if "texture" in binding and binding["writes"]:
-                self.context.memory_barrier()
-                self._select_texture(binding)
-                self._transfer(binding, "read", PACK_BUFFER, "GetTexImage")
-
-    def _select_texture(self, binding: Json) -> ctypes.c_uint:
-        texture, sampled = binding["texture"], binding["kind"] == "sampler"
-        unit = binding["index"] if sampled else self.context.default_texture_unit
+    def _select(self, texture: Json) -> ctypes.c_uint:
+        """Bind a texture to its sampler's unit, or else to one that no sampler uses."""
+        sampler, key = texture["sampler"], repr(texture)
+        unit = self.context.default_texture_unit if sampler is None else sampler
         self._gl("ActiveTexture", FIRST_TEXTURE_UNIT + unit)
-        key = repr([binding["kind"], binding["index"], texture])
         if is_new := key not in self._textures:
             self._textures[key] = ctypes.c_uint()
             self._gl("GenTextures", 1, ctypes.byref(self._textures[key]))
@@ -223,34 +273,21 @@ class Graph:
         if is_new:
             size = [max(side, 1) for side in texture["size"]]
             self._gl(f"TexStorage{len(size)}D", texture["target"], 1, texture["internal"], *size)
-            for setting, value in texture["settings"].items():
-                self._gl("TexParameteri", texture["target"], int(setting), value)
+            for setting, value in texture["settings"]:
+                self._gl("TexParameteri", texture["target"], setting, value)
         return self._textures[key]
 
-    def _fill_texture(self, binding: Json) -> None:
-        name, size = self._select_texture(binding), binding["texture"]["size"]
-        # Samplers come before any image, so they may borrow the first one's unit.
-        unit = binding["index"] if binding["kind"] == "image" else 0
-        self._gl(
-            "BindImageTexture", unit, name, 0, 1, 0, READ_WRITE, binding["texture"]["internal"]
-        )
-        region = *[0] * len(size), *size
-        self._transfer(binding, "fill", UNPACK_BUFFER, f"TexSubImage{len(size)}D", *region)
-
-    def _transfer(self, binding: Json, way: str, point: int, function: str, *region: int) -> None:
-        """Moves texels between the selected texture and its buffer, by a shader if there is one."""
-        texture, buffer = binding["texture"], self.buffers[binding["buffer"]]
-        if not all(texture["size"]):
-            return
-        if launch := binding.get(way):
-            buffer.bind_to_storage_buffer(launch["point"])
-            self.programs[launch["shader"]].run(*launch["groups"])
-            self.context.memory_barrier()
+    def _move_texels(self, texture: Json, buffer: Any, fills: bool) -> None:
+        self._select(texture)
+        size, layout = texture["size"], (texture["pixels"], texture["numbers"], None)
+        point = UNPACK_BUFFER if fills else PACK_BUFFER
+        self._gl("BindBuffer", point, buffer.glo)
+        if fills:
+            region = *[0] * len(size), *size
+            self._gl(f"TexSubImage{len(size)}D", texture["target"], 0, *region, *layout)
         else:
-            layout = texture["pixels"], texture["numbers"], None
-            self._gl("BindBuffer", point, buffer.glo)
-            self._gl(function, texture["target"], 0, *region, *layout)
-            self._gl("BindBuffer", point, 0)
+            self._gl("GetTexImage", texture["target"], 0, *layout)
+        self._gl("BindBuffer", point, 0)
 
     def _gl(self, name: str, *arguments: Any) -> None:
         """A call that moderngl lacks."""
@@ -260,13 +297,14 @@ class Graph:
         if (error := self.context.error) != "GL_NO_ERROR":
             raise Failed(f"{where}: OpenGL gave {error}.")
 
-    def _judge(self, checks: list[Json]) -> None:
-        for check in checks:
-            words = self._read(check).reshape(-1)[check["words"]]
-            if words.any() != check["expected"]:
-                if check["fatal"]:
-                    raise Failed(f"{check['node']}: {check['message']}")
-                warn(f"{check['node']}: {check['message']}")
+    def _judge(self, alarms: list[Json]) -> None:
+        for alarm in alarms:
+            values = self._read(alarm).reshape(-1)[alarm["start"] : alarm["stop"]].astype(float)
+            if ((values >= alarm["low"]) & (values <= alarm["high"])).all():
+                continue
+            if alarm["fatal"]:
+                raise Failed(f"{alarm['node']}: {alarm['message']}")
+            warn(f"{alarm['node']}: {alarm['message']}")
 
 
 @cache

@@ -59,10 +59,17 @@ class Bound:
         inputs = {port: value for port, value in node.inputs.items() if port in self.literals}
         parts = [node.type, id(self.type), inputs, node.params, node.dispatch, node.bypass]
         types = [getattr(value, "dtype", None) for value in self.literals.values()]
-        return json.dumps(to_json([*parts, *types, self.exact]), default=spelled)
+        return spelling([*parts, *types, self.exact])
 
 
-def spelled(value: object) -> str:
+def spelling(value: object) -> str:
+    """Text that differs for any two values that might compute different things."""
+    if isinstance(value, int | float | str | np.generic):
+        return repr(value)
+    return json.dumps(to_json(value), default=_spelled)
+
+
+def _spelled(value: object) -> str:
     """What JSON cannot hold counts by identity."""
     if isinstance(value, Buffer):
         return f"{value.storage.serial} {value.form}"

@@ -1,5 +1,6 @@
 """What a node is written with. docs/architecture.md shows how."""
 
+from .alarms import Alarm
 from .buffer import Buffer, Form, Shaped, Trimmed, constant
 from .coverage import cover, each, govern, has_setting
 from .dispatch import Dispatch, Geometry, ceil_div
@@ -22,11 +23,14 @@ from .evaluate import evaluate
 from .kernel import Fused, Kernel, New, Status, Update
 from .limits import Limits
 from .node import node
+from .padding import filled, rows_in_use, rowwise
+from .parameters import from_parameter, is_wired
 from .signature import Code, File, Inputs, Param, Port, Ports, Range
 from .terms import Edge, Operand, Term
 from .trace import check, depends_on, limits, read, wanted, warn, zeros
 
 __all__ = [
+    "Alarm",
     "Buffer",
     "Code",
     "Dispatch",
@@ -61,14 +65,19 @@ __all__ = [
     "depends_on",
     "each",
     "evaluate",
+    "filled",
     "formula",
+    "from_parameter",
     "govern",
     "has_setting",
+    "is_wired",
     "limits",
     "node",
     "position",
     "read",
     "reshaped",
+    "rows_in_use",
+    "rowwise",
     "shifted",
     "strided",
     "strides",

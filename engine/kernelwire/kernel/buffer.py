@@ -11,9 +11,14 @@ import numpy as np
 from ..arguments import as_count
 from ..dtypes import Array, DType, Shape, describe, named, stored
 from ..errors import GraphError, NodeError
+from .variables import Variable, as_traced, derived, fixed
 
 # Storage is padded to four of the widest element, so kernels that take four at once need no tail.
 QUAD_BYTES = 32
+
+
+class AmbiguousTruth(GraphError, ValueError):
+    """`bool` of a buffer that is not one element. For an array, that is a ValueError."""
 
 
 class NoConversion(GraphError, TypeError):
@@ -31,12 +36,14 @@ class Storage:
     """The bytes behind one or more buffers. They are written once, by one launch.
 
     A value that exists already has `memory`, and one that the host knows has `data`. The rest are
-    promises of the trace, which the plan gives a place only while they are needed.
+    promises of the trace, which the plan gives a place only while they are needed. If `data` is
+    the value of a `variable`, a replay may have other values.
     """
 
     nbytes: int
     memory: Memory | None = None
     data: Array | None = None
+    variable: Variable | None = None
     # Unlike id(), never used again, so a cache key can hold it without holding the memory.
     serial: int = field(default_factory=count().__next__)
 
@@ -98,6 +105,11 @@ class Form(Shaped):
     dtype: DType
     channels: bool = False
 
+    def seen_in(self, data: Array) -> Array:
+        """A copy of the first bytes of a storage's data, as an array of this form."""
+        raw = data.reshape(-1).view(np.uint8)[: self.nbytes]
+        return raw.view(stored(self.dtype)).reshape(self.shape).astype(self.dtype)
+
 
 @dataclass(frozen=True, eq=False, slots=True, repr=False)
 class Buffer(Shaped):
@@ -136,11 +148,10 @@ class Buffer(Shaped):
 
     def numpy(self) -> Array:
         """Download the values."""
-        layout = stored(self.dtype)
         if self.storage.data is not None:
-            raw = self.storage.data.reshape(-1).view(np.uint8)[: self.nbytes]
-            return raw.view(layout).reshape(self.shape).astype(self.dtype)
-        array = np.empty(self.shape, layout)
+            fixed(self.storage.variable)
+            return self.form.seen_in(self.storage.data)
+        array = np.empty(self.shape, stored(self.dtype))
         if array.size:
             if self.storage.memory is None:
                 raise NodeError("this buffer has no values yet. Inside a node, use `read`.")
@@ -149,6 +160,19 @@ class Buffer(Shaped):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
+
+    def __bool__(self) -> bool:
+        """That of its one element. Inside a node, `if x` asks whether there is a buffer at all."""
+        from .trace import is_tracing
+
+        if is_tracing():
+            return True
+        if self.size != 1:
+            raise AmbiguousTruth(
+                f"{self.describe()} is neither true nor false. Use `.numpy().any()` or `.all()`, "
+                "or `is None` to ask whether there is a buffer."
+            )
+        return bool(self.numpy())
 
     def __int__(self) -> int:
         return int(self._number("int"))
@@ -161,6 +185,11 @@ class Buffer(Shaped):
 
     def __format__(self, spec: str) -> str:
         return format(self._number("number"), spec) if spec else str(self)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise NoConversion("a scalar has no length.")
+        return self.shape[0]
 
     def _number(self, kind: str) -> Any:
         if self.shape or self.dtype.names or (self.dtype.kind == "c" and kind in ("int", "float")):
@@ -181,15 +210,29 @@ class Buffer(Shaped):
         return f"<Buffer {self.describe()}>"
 
 
+@dataclass(frozen=True, eq=False, slots=True, repr=False)
+class Adjustable(Buffer):
+    """A number or a list that is `written` in the graph, and that a replay may change.
+
+    A node may take it for a wire. In a term, a number still adapts to the other operands.
+    """
+
+    written: Variable = field(kw_only=True)
+
+
 def promised(form: Shaped) -> Buffer:
     """A buffer of this form on storage of its own, which something has yet to fill."""
     return Buffer(form.shape, form.dtype, Storage(form.nbytes), form.channels)
 
 
-def constant(array: Array, channels: bool = False) -> Buffer:
+def constant(array: Array | Variable, channels: bool = False) -> Buffer:
     """A buffer with values that the host knows. It is uploaded if a launch reads it."""
-    data = np.asarray(array, stored(array.dtype), order="C")
-    return Buffer(array.shape, array.dtype, Storage(data.nbytes, data=data), channels)
+    first, layout = as_traced(array), stored(as_traced(array).dtype)
+    is_stored = first.dtype == layout and isinstance(first, np.ndarray) and not first.ndim
+    values = array if is_stored else derived(np.asarray, array, layout, "C")
+    variable = values if isinstance(values, Variable) else None
+    data = as_traced(values)
+    return Buffer(first.shape, first.dtype, Storage(data.nbytes, None, data, variable), channels)
 
 
 def _unpickled(array: Array, channels: bool, tag: Hashable, axis: int | None) -> Buffer:

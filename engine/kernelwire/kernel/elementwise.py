@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import prod
+from math import inf, prod
 
 import numpy as np
 
@@ -13,41 +13,82 @@ from ..dtypes import (
     INT32,
     INT64,
     UINT64,
+    Array,
     DType,
     Number,
     Shape,
     describe,
     from_json,
     promote,
+    stored,
 )
 from ..errors import NodeError
 from ..glsl.operations import OPERATIONS, conversion, operation_name
-from .buffer import Buffer
-from .terms import Apply, At, Axis, Constant, Edge, Index, Inside, Load, Operand, Term
+from .buffer import Adjustable, Buffer
+from .parameters import written
+from .terms import Apply, At, Axis, Constant, Edge, Index, Inside, Load, Operand, Patched, Term
+from .variables import Variable, as_traced, derived, fixed
 
 
 def term(operand: Operand, dtype: DType | None = None) -> Term:
     """A buffer, a number or a term as a term, converted to `dtype` if that is given."""
+    if is_bare(operand):
+        return _number(written(operand), dtype)
     if isinstance(operand, Buffer):
-        promote(operand.dtype)
-        if operand.storage.data is not None and operand.size == 1:
-            value = operand.numpy().reshape(())
-            operand = Constant(operand.shape, operand.dtype, operand.channels, value)
-        else:
-            operand = Load(operand.shape, operand.dtype, operand.channels, operand.storage)
-    if not isinstance(operand, Term):
-        return _number(operand, dtype)
+        operand = _loaded(operand)
+    assert isinstance(operand, Term)
     if dtype is None or dtype == operand.dtype:
         return operand
     code = conversion(operand.dtype, dtype)
     return Apply(operand.shape, dtype, operand.channels, code, (operand,))
 
 
-def _number(number: Number, dtype: DType | None) -> Constant:
-    if dtype is not None and dtype.kind in "iu" and not _fits(number, dtype):
-        raise NodeError(f"{number} does not fit in {dtype.name}. Cast the other operand first.")
-    value = from_json(number, dtype)
-    return Constant((), value.dtype, False, value)
+def is_bare(operand: object) -> bool:
+    """Whether it is a number that adapts to other operands, as a Python scalar does in NumPy."""
+    if isinstance(operand, Adjustable):
+        return not operand.shape
+    return not isinstance(operand, Term | Buffer)
+
+
+def _loaded(buffer: Buffer) -> Term:
+    promote(buffer.dtype)
+    storage, form = buffer.storage, (buffer.shape, buffer.dtype, buffer.channels)
+    if storage.data is None or buffer.size != 1:
+        return Load(*form, storage)
+    if (variable := storage.variable) is None:
+        return Constant(*form, buffer.numpy().reshape(()))
+    if storage.data.shape or storage.data.dtype != stored(buffer.dtype):
+        variable = derived(_first, variable, stored(buffer.dtype))
+    return Patched(*form, variable)
+
+
+def _first(data: Array, dtype: DType) -> Array:
+    return data.reshape(-1).view(np.uint8)[: dtype.itemsize].view(dtype).reshape(())
+
+
+def _number(number: Number | Variable, dtype: DType | None) -> Term:
+    plain = as_traced(number)
+    if dtype is not None and dtype.kind in "iu" and not _fits(plain, dtype):
+        raise NodeError(f"{plain} does not fit in {dtype.name}. Cast the other operand first.")
+    value = from_json(plain, dtype)
+    if not isinstance(number, Variable):
+        return Constant((), value.dtype, False, value)
+    return Patched((), value.dtype, False, derived(_as_stored, number, value.dtype))
+
+
+def _as_stored(number: Number, dtype: DType) -> Array:
+    """As `from_json` converts it, in a tenth of the time. An integer that overflows raises."""
+    if dtype.kind in "fc" and 3.4e38 < abs(number) < inf:
+        with np.errstate(over="ignore"):
+            return np.array(number, dtype)
+    return np.array(bool(number) if dtype == BOOL else number, stored(dtype))
+
+
+def known(value: Term) -> Array | None:
+    """The one value of a term, if the host knows it."""
+    if isinstance(value, Patched):
+        return np.asarray(fixed(value.variable), value.dtype)
+    return value.value if isinstance(value, Constant) else None
 
 
 def _fits(number: Number, dtype: DType) -> bool:
@@ -59,7 +100,9 @@ def apply(op: str, *operands: Operand) -> Term:
     op = operation_name(op, len(operands))
     operation = OPERATIONS[op]
     tests = [term(operands[0], BOOL)] if op == "where" else []
-    values = operands[len(tests) :]
+    given = operands[len(tests) :]
+    # Types follow from the kind of a variable alone, but for whether an exponent is whole.
+    values = [as_traced(written(value)) if is_bare(value) else value for value in given]
     dtype = promote(*(v.dtype if isinstance(v, Term | Buffer) else v for v in values))
     kinds = [v.dtype.kind if isinstance(v, Term | Buffer) else "" for v in values]
     if operation.gives == "bool" and dtype == FLOAT64 and sorted(kinds) == ["i", "u"]:
@@ -73,14 +116,16 @@ def apply(op: str, *operands: Operand) -> Term:
         dtype = INT64 if dtype.itemsize == 4 and all(_fits(v, INT64) for v in bare) else FLOAT64
     if op == "pow" and dtype.kind in "biu" and isinstance(values[1], int) and values[1] < 0:
         raise NodeError("an integer cannot be raised to a negative power. Cast it to float32.")
-    if op == "pow" and dtype == FLOAT64 and kinds[0] == "f" and _is_whole(exponent := values[1]):
-        count = exponent if isinstance(exponent, Term | Buffer) else int(exponent)
-        return formula("kw_whole_pow({0}, {1})", FLOAT64, values[0], count)
+    if op == "pow" and dtype == FLOAT64 and kinds[0] == "f":
+        exponent = fixed(written(given[1])) if is_bare(given[1]) else given[1]
+        if _is_whole(exponent):
+            count = exponent if isinstance(exponent, Term | Buffer) else int(exponent)
+            return formula("kw_whole_pow({0}, {1})", FLOAT64, values[0], count)
     if op in ("and", "or", "xor", "not") and dtype.kind in "fc":
         # A signed integer and a uint64 would meet in float64, which has no bits to work on.
         dtype = UINT64 if sorted(kinds) == ["i", "u"] else BOOL
     dtype = operation.computes_in(op, dtype)
-    converted = [*tests, *(term(value, dtype) for value in values)]
+    converted = [*tests, *(term(value, dtype) for value in given)]
     return formula(operation.glsl(dtype), operation.result(dtype), *converted)
 
 
@@ -136,7 +181,7 @@ def broadcast(operand: Operand, shape: Shape) -> Term:
     source = term(operand)
     if source.shape == shape:
         return source
-    if isinstance(source, Constant):
+    if isinstance(source, Constant | Patched):
         return replace(source, shape=shape)
     own = (1,) * (len(shape) - source.ndim) + source.shape
     steps = [step * (size != 1) for size, step in zip(own, strides(own), strict=True)]
@@ -169,7 +214,7 @@ def strided(
 def reshaped(operand: Operand, shape: Shape, channels: bool = False) -> Term:
     """The same elements in another shape."""
     source = term(operand)
-    if isinstance(source, Load | Constant):
+    if isinstance(source, Load | Constant | Patched):
         return replace(source, shape=shape, channels=channels)
     return Apply(shape, source.dtype, channels, "{0}", (source,))
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from .buffer import Buffer, Storage, constant
+from .buffer import Adjustable, Buffer, Storage, constant
 from .coverage import cover, govern, has_setting
 from .elementwise import term
 from .kernel import Kernel
 from .ops import Launch, Store
-from .terms import Apply, At, Constant, Load, Operand, Term, loop_rounds, survey
+from .terms import Apply, At, Constant, Load, Operand, Patched, Term, loop_rounds, survey
 from .trace import allocate, current
 
 ELEMENTWISE = Kernel("elementwise.comp")
@@ -22,13 +22,15 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
     The launch is only recorded, and the plan may fuse it with those around it.
     """
     if isinstance(operand, Buffer):
-        return operand
+        return operand.view() if isinstance(operand, Adjustable) else operand
     trace, value = current(), term(operand)
     if not (main and has_setting()):
         if isinstance(value, Load):
             return Buffer(value.shape, value.dtype, value.storage, value.channels)
         if isinstance(value, Constant) and value.size == 1:
             return constant(value.value.reshape(value.shape), value.channels)
+        if isinstance(value, Patched) and value.size == 1:
+            return constant(value.variable).view(value.shape, value.dtype, value.channels)
     out = allocate(value)
     uses, cost = survey(value)
     if len(uses) >= trace.limits.storage_blocks:

@@ -11,7 +11,7 @@ from .buffer import Buffer, Form, constant
 from .coverage import cover
 from .kernel import Kernel, Status, Update
 from .terms import Operand
-from .trace import Frame, current, zeros
+from .trace import current, zeros
 
 FINITE = Kernel("user/finite.comp")
 
@@ -19,20 +19,10 @@ FINITE = Kernel("user/finite.comp")
 _HOLDERS = ("subgraph", "repeat")
 _EXPONENTS = {"f4": [0x7F800000], "c8": [0x7F800000] * 2, "f8": [0, 0x7FF00000]}
 
-_explained: list[tuple[Frame, Callable[[], str]]] = []
-
-
-def explain(where: Callable[[], str]) -> None:
-    """Let the running node add, once the run is over, where in its code such a value was made."""
-    if current().checked:
-        _explained[:] = [(current().frame, where)]
-
 
 def watch(inputs: Mapping[str, Operand], outputs: Mapping[str, Buffer]) -> None:
     """Warn if an output of the running node is not finite although all of its inputs are."""
     frame = current().frame
-    where = next((where for owner, where in _explained if owner is frame), str)
-    _explained.clear()
     watched = {port: b for port, b in outputs.items() if port in frame.wanted and _has_floats(b)}
     numbers = [value for value in inputs.values() if isinstance(value, float)]
     if not watched or frame.type in _HOLDERS or not np.isfinite(numbers).all():
@@ -42,7 +32,9 @@ def watch(inputs: Mapping[str, Operand], outputs: Mapping[str, Buffer]) -> None:
         if isinstance(buffer, Buffer) and _has_floats(buffer):
             before = _count(buffer, Update(before))
     for port, buffer in watched.items():
-        _count(buffer, Status(2, partial(_judge, port, buffer.form, where)), before=before)
+        _count(
+            buffer, Status(2, partial(_judge, port, buffer.form, frame.not_finite)), before=before
+        )
 
 
 def _masks(dtype: DType) -> Array:

@@ -91,8 +91,14 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
         from ..glsl.emulation import emulated
 
         text = emulated(text)
-    blocks = {0: kernel.uniforms.packed()}
-    shader = Shader(text, tuple(kernel.bindings), blocks, split_block=0, shared_bytes=shared)
+    shader = Shader(
+        text,
+        tuple(kernel.bindings),
+        blocks={0: kernel.uniforms.packed()},
+        split_block=0,
+        shared_bytes=shared,
+        patches=tuple(kernel.uniforms.patches),
+    )
     if "#extension" in text and (lacking := extensions.lacking(text, limits.extensions)):
         return replace(shader, explain=lambda _: NodeError(extensions.needs(lacking)))
     return shader

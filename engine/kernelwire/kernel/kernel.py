@@ -10,14 +10,15 @@ import numpy as np
 from ..dtypes import UINT32
 from ..errors import NodeError
 from ..glsl import templates
+from .alarms import Judge
 from .buffer import Buffer, Form, Shaped, constant
 from .dispatch import Geometry
 from .elementwise import term
 from .generator import generate
 from .limits import Limits
-from .ops import Change, Check, Clear, Judge, Launch, Source, Store
+from .ops import Change, Check, Clear, Launch, Source, Store
 from .shader import Shader
-from .terms import Operand, Use, merged, survey
+from .terms import Operand, Patched, Use, merged, survey
 from .trace import allocate, current
 
 
@@ -74,7 +75,8 @@ class Scratch:
 class Status:
     """`words` zeroed uints, `NAME[]`, that `judge` sees after the run. In a loop they add up.
 
-    It raises a NodeError or returns warnings. A launch with a status is never dropped.
+    The judge is an `Alarm` or several, or a function that raises a NodeError or returns warnings.
+    A launch with a status is never dropped.
     """
 
     words: int
@@ -131,6 +133,8 @@ def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buf
                 launch.changes[name] = Change(start, end)
                 trace.ops.append(clear := Clear(node, start.storage))
                 trace.checks.append(Check(node, argument.judge, (end,), clear))
+            case Patched():
+                launch.uniforms[name] = argument.variable
             case _:
                 launch.uniforms[name] = argument
     trace.ops.append(launch)

@@ -29,3 +29,5 @@ class Limits:
     # The loop iterations, over all threads, that a dispatch may take before the system might take
     # the GPU for hung. None where nothing watches.
     dispatch_steps: int | None = None
+    # The most texels in a buffer texture, or 0 where none is to be used.
+    buffer_texels: int = 0

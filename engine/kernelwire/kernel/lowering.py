@@ -13,7 +13,7 @@ from math import prod
 
 from ..dtypes import GLSL_QUADS, GLSL_TYPES, DType
 from .buffer import Storage
-from .terms import Apply, At, Axis, Constant, Index, Inside, Load, Term
+from .terms import Apply, At, Axis, Constant, Index, Inside, Load, Patched, Term
 from .uniforms import Uniforms
 
 LANES = "xyzw"
@@ -79,6 +79,8 @@ class Body:
         match term:
             case Constant():
                 return self._around.uniforms.constant(term.value)
+            case Patched():
+                return self._around.uniforms.constant(term.variable)
             case Load() if term.storage in self._given:
                 return self._given[term.storage][at.offset]
             case Load() if term.storage in self._around.inlined:

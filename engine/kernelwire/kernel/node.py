@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from ..arguments import wrong
 from ..errors import GraphError, suggest
+from .padding import PaddingRule
 from .signature import Param, Port, Ports, Signature, read_signature
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,6 +33,7 @@ class NodeType:
     computed: PortsOf | None
     reference: Callable[..., Any] | None
     examples: tuple[Mapping[str, Any], ...]
+    padding: PaddingRule | None = None
 
     @cached_property
     def signature(self) -> Signature:
@@ -66,6 +68,7 @@ def node(
     reference: Callable[..., Any] | None = None,
     examples: Sequence[Mapping[str, Any]] = (),
     family: str | None = None,
+    padding: PaddingRule | None = None,
 ) -> Callable[[F], F]:
     """Make a typed function into a node type. The function stays as it is, for others to call.
 
@@ -73,6 +76,7 @@ def node(
     them. `ports` computes the ports from the parameters, and an argument annotated `Inputs` then
     takes the inputs. `reference` is the NumPy twin, with the same arguments, and `examples` are
     sets of parameters to test the two with. A type from outside is named "pack.name".
+    With a `padding` rule, such as `rowwise`, it is not traced again when an input's length changes.
     """
 
     if not isinstance(name, str | None):
@@ -89,7 +93,7 @@ def node(
         full = own if package == OURS or "." in own else f"{pack}.{own}"
         group = family or (folders[1] if package == OURS else full.partition(".")[0])
         _TYPES[full] = NodeType(
-            full, function, group, tuple(outputs), ports, reference, tuple(examples)
+            full, function, group, tuple(outputs), ports, reference, tuple(examples), padding
         )
         return function
 

@@ -1,9 +1,9 @@
 """What a trace records: launches, clears, copies and loops over storage that is written once."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeAlias
 
+from .alarms import Judge
 from .buffer import Buffer, Storage
 from .dispatch import Geometry
 from .limits import Limits
@@ -190,19 +190,18 @@ class Loop:
 
 Op: TypeAlias = Launch | Clear | Copy | Loop
 
-# Called with the downloaded buffers. It raises the node's error, or returns warnings.
-Judge: TypeAlias = Callable[..., str | Iterable[str] | None]
-
 
 @dataclass(frozen=True)
 class Check:
     """A look that the host takes at small buffers once the results are ready.
 
     If the buffer is a status that starts as the zeros of `start`, a loop carries it through all
-    of its passes. Any other check sees a loop's last pass.
+    of its passes. Any other check sees a loop's last pass. With `groups`, its first three words
+    are the groups that this storage gave an indirect launch.
     """
 
     node: str
     judge: Judge
     buffers: tuple[Buffer, ...]
     start: Clear | None = None
+    groups: Storage | None = None

@@ -9,6 +9,7 @@ from typing import Annotated, TypeAlias
 
 from ..dtypes import INT32, Array
 from ..errors import NodeError
+from .alarms import Alarm
 from .buffer import Buffer, Form, Shaped
 from .coverage import cover
 from .kernel import Kernel, Status, Update
@@ -84,19 +85,20 @@ def settled(queues: Buffer, port: str = "") -> Buffer:
     """Queues that a launch has just changed, ready for the next. The node warns of its drops."""
     layout, of = layout_of(queues), f" of {port}" if port not in ("", "queue") else ""
 
-    def judge(status: Array) -> str | None:
-        if status[0]:
-            raise NodeError(f"a number named no queue{of}: {layout.numbers}.")
+    def drops(status: Array) -> str:
         full = status[1:].nonzero()[0].tolist()
-        if not full:
-            return None
         total = int(status[1:].sum(dtype="int64"))
         named = ", ".join(map(str, full[:_MOST_NAMED])) + ", …" * (len(full) > _MOST_NAMED)
         items = "1 item was" if total == 1 else f"{total:,} items were"
         which = f"queue {named}{of} is" if len(full) == 1 else f"queues {named}{of} are"
         return f"{items} dropped: {which} full at {layout.capacity:,}. Raise the capacity."
 
+    full = f"items were dropped: a queue{of} is full at {layout.capacity:,}. Raise the capacity."
+    alarms = [
+        Alarm(f"a number named no queue{of}: {layout.numbers}.", stop=1),
+        Alarm(full, start=1, error=None, explain=drops),
+    ]
     (after,) = SETTLE(
-        cover(layout.count, 64), queue=Update(queues), status=Status(layout.count + 1, judge)
+        cover(layout.count, 64), queue=Update(queues), status=Status(layout.count + 1, alarms)
     )
     return after

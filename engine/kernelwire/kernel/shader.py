@@ -8,6 +8,7 @@ from ..dtypes import Array
 from ..errors import KernelwireError
 from .buffer import Storage
 from .limits import Triple
+from .variables import Variable
 
 # Two uvec4 at the start of one uniform block: a dispatch's first group, and the launch's groups.
 SPLIT_BYTES = 32
@@ -42,6 +43,15 @@ class Binding:
 
 
 @dataclass(frozen=True)
+class Patch:
+    """The bytes of a variable, which holds an array, lie `offset` bytes into a uniform block."""
+
+    block: int
+    offset: int
+    variable: Variable
+
+
+@dataclass(frozen=True)
 class Shader:
     """GLSL `text`, or a SPIR-V `binary`, and its arguments.
 
@@ -60,3 +70,4 @@ class Shader:
     binary: bytes | None = None
     explain: Callable[[str], KernelwireError] | None = None
     trusted: bool = True
+    patches: tuple[Patch, ...] = ()

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..dtypes import Array, DType, Number, Shape
 from .buffer import Buffer, Shaped, Storage
+from .variables import Variable
 
 Edge = Literal["reflect", "nearest", "mirror", "wrap", "constant"]
 
@@ -74,6 +75,13 @@ class Constant(Term):
     """One value everywhere. It reaches the shader as a uniform, so changing it compiles nothing."""
 
     value: Array = field(default_factory=lambda: np.zeros(()))
+
+
+@dataclass(frozen=True, eq=False)
+class Patched(Term):
+    """One value everywhere, which a replay may change. The variable holds it as it is stored."""
+
+    variable: Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,12 +200,17 @@ def survey(term: Term) -> tuple[Uses, int]:
     return uses, sum(isinstance(part, Apply | Index | Inside) for part, _ in seen)
 
 
-def loop_rounds(terms: Iterable[Term]) -> int:
-    """A bound on the loop iterations that an element costs in one library function."""
+def parts_of(terms: Iterable[Term]) -> set[Term]:
+    """These terms, and all that they are made of."""
     stack = list(terms)
     seen = set(stack)
     while stack:
         parts = set(stack.pop().parts) - seen
         stack += parts
         seen |= parts
-    return 100 * any(isinstance(term, Apply) and _LOOPING.search(term.code) for term in seen)
+    return seen
+
+
+def loop_rounds(terms: Iterable[Term]) -> int:
+    """A bound on the loop iterations that an element costs in one library function."""
+    return 100 * any(isinstance(t, Apply) and _LOOPING.search(t.code) for t in parts_of(terms))

@@ -1,9 +1,11 @@
 """The geometry of a user's own kernel, which runs exactly as told."""
 
+from dataclasses import replace
 from math import prod
 
-from ..dtypes import INT64, UINT32, Array
+from ..dtypes import INT64, UINT32
 from ..errors import DispatchError
+from .alarms import Alarm
 from .buffer import Buffer, Form, Shaped
 from .coverage import cover, numeric_params
 from .dispatch import Geometry, ceil_div, check_groups, check_local, resolve, spell, triple
@@ -17,12 +19,6 @@ GROUPS = Kernel("dispatch/groups.comp")
 
 class TooManyGroups(DispatchError):
     """An indirect launch needs splitting, so the run must be made again with its size read back."""
-
-
-class Ran:
-    """The tag of indirect groups: what they last were, once the run has been judged."""
-
-    groups: Triple = (0, 0, 0)
 
 
 def as_told(subject: Shaped, local: Triple, numbers: dict[str, float] | None = None) -> Geometry:
@@ -66,22 +62,21 @@ def indirect(source: Buffer, local: Triple, per_thread: int = 1) -> Buffer:
         )
     most = limits().groups
 
-    ran = Ran()
-
-    def judge(status: Array) -> None:
-        ran.groups = triple(status[:3].tolist())
-        if status[3:].any():
-            raise TooManyGroups(
-                f"indirect dispatch asked for {spell(status[3:].tolist())} groups, and this device "
-                f"allows {spell(most)}. Use a larger local size."
-            )
-
+    allowed = f"and this device allows {spell(most)}. Use a larger local size."
+    too_many = Alarm(
+        f"indirect dispatch asked for too many groups, {allowed}",
+        start=3,
+        error=TooManyGroups,
+        explain=lambda s: f"indirect dispatch asked for {spell(s[3:].tolist())} groups, {allowed}",
+    )
     (groups,) = GROUPS.using(threads=source.size == 1)(
         cover(1, 1),
         asked=Fused(term(source, INT64)),
         groups=New(Form((3,), UINT32)),
-        status=Status(6, judge),
+        status=Status(6, too_many),
         per_group=prod(local) * per_thread,
         most=most,
     )
-    return groups.tagged(ran)
+    checks = current().checks
+    checks[-1] = replace(checks[-1], groups=groups.storage)
+    return groups

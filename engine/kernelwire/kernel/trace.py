@@ -9,11 +9,13 @@ from typing import Any, TypeAlias
 
 from ..dtypes import Array
 from ..errors import NodeError
+from .alarms import Judge
 from .buffer import Buffer, Shaped, promised
 from .dispatch import Dispatch
 from .limits import Limits
-from .ops import Check, Clear, Judge, Op
+from .ops import Check, Clear, Op
 from .terms import Operand
+from .variables import Variable, derived, fixed
 
 # A file's size and time, or None while it is missing.
 Stamp: TypeAlias = tuple[int, int] | None
@@ -34,6 +36,11 @@ class Frame:
     # The buffer wired to an indirect dispatch.
     groups: Buffer | None = None
     governed: bool = False
+    # The inputs whose rows are padding from `rows` on.
+    padded: frozenset[str] = frozenset()
+    rows: Variable | None = None
+    # In checked mode, says after the run where in its code the node made a NaN or an infinity.
+    not_finite: Callable[[], str] = str
 
 
 @dataclass
@@ -45,11 +52,13 @@ class Trace:
     """
 
     limits: Limits
-    fetch: Callable[[Buffer], Array]
+    fetch: Callable[[Buffer], Array | Variable]
     compiled: Callable[[str | bytes], Any]
     checked: bool = False
     # The nodes whose indirect launches have proved too large for one dispatch.
     split: Collection[str] = ()
+    # Whether an output whose length is on the GPU may have padding.
+    pads: bool = False
     frame: Frame = field(default_factory=lambda: Frame(""))
     ops: list[Op] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -116,13 +125,22 @@ def read(buffer: Buffer) -> Array:
 
     It ends a segment of the plan, so prefer `Trimmed` for a length and `Status` for an error.
     """
+    values: Array = fixed(read_variable(buffer))
+    return values
+
+
+def read_variable(buffer: Buffer) -> Array | Variable:
+    """As `read`, but what a replay may find changed comes as a variable."""
+    if (variable := buffer.storage.variable) is not None:
+        seen: Variable = derived(buffer.form.seen_in, variable)
+        return seen
     if buffer.storage.data is not None or not buffer.size:
         return buffer.numpy()
     return current().fetch(buffer)
 
 
 def check(judge: Judge, *buffers: Buffer) -> None:
-    """Show small buffers to `judge` after the run. It raises a NodeError or returns warnings."""
+    """Have a small buffer judged after the run by alarms, or several by a function."""
     trace = current()
     trace.checks.append(Check(trace.frame.id, judge, buffers))
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..dtypes import FLOAT32, GLSL_QUADS, GLSL_TYPES, INT32, UINT32, Array, from_json, stored
 from .dispatch import ceil_div
-from .shader import SPLIT_BYTES
+from .shader import SPLIT_BYTES, Patch
+from .variables import Variable
 
 
 class Uniforms:
@@ -13,12 +14,16 @@ class Uniforms:
     def __init__(self) -> None:
         self.members: list[str] = []
         self.arrays: list[str] = []
+        self.patches: list[Patch] = []
         self._bytes = bytearray(SPLIT_BYTES)
         self._names: dict[tuple[str, int], str] = {}
 
     def add(self, name: str, value: object) -> None:
         """A number is a scalar, a tuple of 2 to 4 a vector, and an array is read as name(i)."""
-        if isinstance(value, np.ndarray) and value.ndim:
+        if isinstance(value, Variable):
+            self.add(name, value.value)
+            self.patches.append(Patch(0, len(self._bytes) - value.value.nbytes, value))
+        elif isinstance(value, np.ndarray) and value.ndim:
             flat = value.astype(value.dtype if value.dtype in (INT32, UINT32) else FLOAT32).ravel()
             quads = max(ceil_div(flat.size, 4), 1)
             member = f"{GLSL_QUADS[flat.dtype]} {name}_quads[{quads}]"
@@ -36,7 +41,7 @@ class Uniforms:
             kind = "bool" if isinstance(value, bool) else GLSL_TYPES[scalar.dtype]
             self._append(f"{kind} {name}", data, len(data))
 
-    def constant(self, value: Array) -> str:
+    def constant(self, value: Array | Variable) -> str:
         """The member for a term's constant. Equal values stay apart, so the text never varies."""
         return self._named("constant", id(value), value)
 

@@ -1,1 +1,1 @@
-"""Running graphs: the walk that traces nodes, the segments that it leaves, and their reports."""
+"""`Session`, and how it chooses between the cache, a replay and a new trace."""

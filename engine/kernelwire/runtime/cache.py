@@ -4,86 +4,136 @@ A node's key hashes what it is and its parents' identities. Its identity adds wh
 depend on while it ran: files, and the number of the pass.
 """
 
-from collections import OrderedDict
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from pathlib import Path
 
-from ..kernel.buffer import Buffer
-from ..kernel.trace import Stamp, stamp
-from .report import NodeReport
+from ..digest import digest
+from ..graph import Bound
+from ..kernel.trace import stamp
+from ..lru import LruCache
+from ..result import NodeReport, top_level
+from ..trace import Given, Hit, Options, Varying
+from ..trace.record import Files
+from ..trace.tunings import saved_stamp
+from .outcome import Outcome
 
 DEFAULT_BYTES = 2**30
 MAX_ENTRIES = 2**14
 # The pool's alignment, so that many tiny results count for something.
 LEAST_BYTES = 256
-
-
-def digest(*parts: object) -> str:
-    return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
-
-
-@dataclass(frozen=True)
-class Facts:
-    """What a node's result depends on besides its key."""
-
-    files: tuple[tuple[Path, Stamp], ...]
-    step: int | None
-
-    def hold(self, step: int) -> bool:
-        return self.step in (None, step) and all(stamp(path) == then for path, then in self.files)
+# One result for each node, and a few older ones for undo, are all that will be asked for.
+RESULTS_OF_A_NODE = 4
 
 
 @dataclass(frozen=True)
 class Entry:
-    facts: Facts
-    buffers: dict[str, Buffer]
-    reports: tuple[NodeReport, ...]
-    warnings: tuple[tuple[str, str], ...]
+    """A node's results. With a `step`, they hold only for the pass of that number."""
 
-    @property
-    def nbytes(self) -> int:
-        return sum(max(buffer.storage.nbytes, LEAST_BYTES) for buffer in self.buffers.values())
-
-
-def as_cached(report: NodeReport) -> NodeReport:
-    return replace(report, status="cached", launches=[], cached_launches=report.launches)
+    hit: Hit
+    step: int | None
 
 
 class Cache:
-    """Keeps what was used last, within a budget of GPU memory."""
+    """Keeps what was used last, within a budget of GPU memory. It counts its `changes`."""
 
     def __init__(self, budget: int = DEFAULT_BYTES) -> None:
-        self.budget, self.nbytes = budget, 0
-        self._entries: OrderedDict[str, Entry] = OrderedDict()
-        # One result for each node, and a few older ones for undo, are all that will be asked for.
+        self.changes = 0
+        self._entries = LruCache[str, Entry](MAX_ENTRIES, budget)
         self._keys: dict[str, list[str]] = {}
 
-    def get(self, key: str, ports: Collection[str], step: int) -> Entry | None:
-        entry = self._entries.get(key)
-        if entry is None or not (entry.buffers.keys() >= set(ports) and entry.facts.hold(step)):
-            return None
-        self._entries.move_to_end(key)
-        return entry
+    def get(self, key: str) -> Entry | None:
+        return self._entries.get(key)
 
-    def put(self, id: str, key: str, entry: Entry, versions: int = 4) -> None:
-        self._drop(key)
-        self._entries[key] = entry
-        self.nbytes += entry.nbytes
+    def put(self, id: str, key: str, entry: Entry) -> None:
         keys = [*(old for old in self._keys.get(id, []) if old != key), key]
-        for old in keys[:-versions]:
-            self._drop(old)
-        self._keys[id] = keys[-versions:]
-        while self.nbytes > self.budget or len(self._entries) > MAX_ENTRIES:
-            self._drop(next(iter(self._entries)))
+        for old in keys[:-RESULTS_OF_A_NODE]:
+            self._entries.discard(old)
+        self._keys[id] = keys[-RESULTS_OF_A_NODE:]
+        sizes = [max(buffer.storage.nbytes, LEAST_BYTES) for buffer in entry.hit.buffers.values()]
+        self._entries.put(key, entry, sum(sizes))
+        self.changes += 1
 
     def retain(self, ids: Collection[str]) -> None:
-        """Forget the nodes that are gone."""
+        """Forget the other nodes."""
         for id in self._keys.keys() - set(ids):
+            self.changes += 1
             for key in self._keys.pop(id):
-                self._drop(key)
+                self._entries.discard(key)
 
-    def _drop(self, key: str) -> None:
-        if entry := self._entries.pop(key, None):
-            self.nbytes -= entry.nbytes
+
+class CacheLookup:
+    """Looks up each node's outputs in the cache during one trace, and stores the new ones after it.
+
+    A trace for replays has something `varying`. The nodes that depend on that, or on the number of
+    the pass, are neither looked up nor stored.
+    """
+
+    def __init__(
+        self,
+        cache: Cache,
+        given: Mapping[str, Given],
+        step: int,
+        options: Options,
+        folder: Path,
+        varying: Varying | None,
+    ) -> None:
+        self._cache, self._given, self._step = cache, given, step
+        self._modes = folder, options.fuse, options.check, options.profile, saved_stamp()
+        self._replayed = varying is not None
+        self._varying = {*varying.inputs, *map(top_level, varying.numbers)} if varying else set()
+        self._identities: dict[str, str] = {}
+        self._traced: dict[str, tuple[str, Files, int | None]] = {}
+
+    def _key(self, node: Bound) -> str | None:
+        """None for a node whose results vary between replays."""
+        if node.id in self._varying or any(w.node in self._varying for w in node.wires.values()):
+            self._varying.add(node.id)
+            return None
+        parents = [(at, self._identities[wire.node], wire.port) for at, wire in node.wires.items()]
+        given = self._given.get(node.id)
+        value = given and (given.buffer.storage.serial, given.buffer.form, given.rate)
+        return digest(node.id, node.spelling, parents, value, self._modes)
+
+    def find(self, node: Bound, ports: Collection[str]) -> Hit | None:
+        self._traced.pop(node.id, None)
+        key = self._key(node)
+        if key is None or (entry := self._cache.get(key)) is None:
+            return None
+        hit, steps = entry.hit, (None,) if self._replayed else (None, self._step)
+        if entry.step not in steps or not hit.buffers.keys() >= set(ports):
+            return None
+        if any(stamp(path) != then for path, then in hit.files):
+            return None
+        self._identities[node.id] = digest(key, tuple(hit.files), entry.step)
+        return hit
+
+    def keeps(self, node: Bound, files: Files, uses_step: bool) -> bool:
+        if uses_step and self._replayed:
+            self._varying.add(node.id)
+        if (key := self._key(node)) is None:
+            return False
+        step = self._step if uses_step else None
+        self._traced[node.id] = key, tuple(files), step
+        self._identities[node.id] = digest(key, tuple(files), step)
+        return True
+
+    def store(self, outcome: Outcome) -> None:
+        self._cache.retain(outcome.recording.graph.document.nodes)
+        if not self._traced:
+            return
+        reports, warnings = defaultdict(list), defaultdict(list)
+        for id, report in outcome.measured.reports()[0].items():
+            if top_level(id) in self._traced:
+                reports[top_level(id)].append(_as_cached(report))
+        for warning in outcome.measured.warnings:
+            warnings[top_level(warning[0])].append(warning)
+        for id, (key, files, step) in self._traced.items():
+            if id in outcome.buffers:
+                hit = Hit(outcome.buffers[id], reports[id], warnings[id], files)
+                self._cache.put(id, key, Entry(hit, step))
+
+
+def _as_cached(report: NodeReport) -> NodeReport:
+    return replace(report, status="cached", launches=[], cached_launches=report.launches)

@@ -1,6 +1,5 @@
 """`Session`: the one way in which a graph is run."""
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,24 +8,21 @@ from os import PathLike
 from typing import Any, Protocol, TypeAlias
 
 from ..arguments import as_count, as_names, as_path, by_name, wrong
-from ..dtypes import to_json
 from ..errors import GraphError, suggest
+from ..gpu.device import Device
 from ..gpu.device import device as open_device
-from ..graph import Document, overridden
-from ..graph.resolve import spelled
-from ..kernel.buffer import Buffer
-from ..lru import LruCache
-from .bodies import Checked, resolve_deeply
+from ..graph import Document
+from ..kernel.dispatch import Dispatch
+from ..result import Result
+from ..trace import Given, Options
+from ..trace.bodies import Checked
 from .cache import DEFAULT_BYTES, Cache
-from .passes import Pass, Runner
-from .recording import Options
-from .report import Result
-from .sources import Given
+from .outcome import Outcome
+from .runner import PassRequest, Runner
+from .versions import Version, Versions
 from .writing import Writer, files_read
 
 Place: TypeAlias = str | PathLike[str]
-
-KEPT_VARIANTS = 8
 
 
 class HasDocument(Protocol):
@@ -71,13 +67,20 @@ class Session:
         device = None if device is None else as_count(device, "device")
         self.graph = graph
         self._cache, self._device = Cache(cache_bytes) if cache else None, device
-        self._document: Document | None = None
-        self._variants: LruCache[str, Checked] = LruCache(KEPT_VARIANTS)
+        self._versions = Versions()
+        self._tunings: Mapping[str, Dispatch] | None = None
+        # The node whose ports are the outputs, if they are not the graph's own, and those wires.
+        self._subject: str | None = None
+        self._look: frozenset[str] = frozenset()
         self._played = _Played()
 
     @cached_property
+    def _gpu(self) -> Device:
+        return open_device(self._device)
+
+    @cached_property
     def _runner(self) -> Runner:
-        return Runner(open_device(self._device), self._cache)
+        return Runner(self._gpu, self._cache, self._tunings)
 
     def run(
         self,
@@ -101,8 +104,8 @@ class Session:
         With `write`, outputs that have a path are written under `output_dir`, or where `outputs`
         says.
         """
-        options = self._options(fuse, check, profile)
-        with open_device(self._device):
+        options = Options(fuse, check, profile, look=self._look)
+        with self._gpu:
             self._played = _Played()
             return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
 
@@ -121,8 +124,8 @@ class Session:
         outputs: Mapping[str, Place] | None = None,
     ) -> Result:
         """Like `run`, but go on from the last pass with what it `feeds`."""
-        options = self._options(fuse, check, profile)
-        with open_device(self._device):
+        options = Options(fuse, check, profile, look=self._look)
+        with self._gpu:
             return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
 
     def reset(self) -> None:
@@ -131,9 +134,11 @@ class Session:
 
     def forget(self, ids: Collection[str] | None = None) -> None:
         """Drop the cached results of these nodes, or of all. A simulation keeps its state."""
-        if self._cache and self._document:
-            kept = () if ids is None else self._document.nodes.keys() - as_names(ids, "ids")
-            self._cache.retain(kept)
+        if self._cache and (document := self._versions.document):
+            with self._gpu:
+                kept = () if ids is None else document.nodes.keys() - as_names(ids, "ids")
+                self._cache.retain(kept)
+                self._runner.forget()
 
     def inspect(
         self,
@@ -154,10 +159,10 @@ class Session:
         """
         options = Options(fuse, check, profile, previews, frozenset(as_names(look, "look")))
         warnings: list[str] = []
-        with open_device(self._device):
-            checked = self._checked(params)
-            done = self._passes(checked, inputs, as_count(steps, "steps"), options, warnings, None)
-            result = self._result(checked, done, warnings, download=False)
+        with self._gpu:
+            version = self._version(params)
+            done = self._passes(version, inputs, as_count(steps, "steps"), options, warnings, None)
+            result = self._result(version.structure.checked, done, warnings, download=False)
         result.errors, result.buffers = list(done.measured.errors.values()), done.buffers
         return result
 
@@ -174,21 +179,22 @@ class Session:
     ) -> Result:
         steps = as_count(steps, "steps", 1)
         folder = None if folder is None else as_path(folder, "output_dir")
-        checked = self._checked(params)
+        version = self._version(params)
+        checked = version.structure.checked
         checked.resolved.check()
         warnings: list[str] = []
         chosen = by_name(chosen, "outputs")
         writes = write and (checked.writes or chosen)
         writer = Writer(checked.resolved, folder, chosen, warnings) if writes else None
-        if writer and self._document:
+        if writer:
             first = self._played.step + (self._played.following is not None)
             read = files_read(checked, by_name(inputs, "inputs"))
-            writer.check(self._document, read, range(first, first + steps))
+            writer.check(version.document, read, range(first, first + steps))
         finished = False
         try:
-            done = self._passes(checked, inputs, steps, options, warnings, writer)
-            for error in done.measured.errors.values():
-                raise error
+            done = self._passes(version, inputs, steps, options, warnings, writer)
+            if errors := done.measured.errors:
+                raise next(iter(errors.values()))
             if writer:
                 writer.overwrites.protect(path for path, _ in done.recording.files)
                 writer.write(done.outputs, self._played.step, last=True)
@@ -200,20 +206,12 @@ class Session:
         result.written = writer.written if writer else []
         return result
 
-    def _checked(self, params: Mapping[str, Any] | None) -> Checked:
-        document = _document_of(self.graph)
-        if params is not None:
-            by_name(params, "params")
-        if document is not self._document:
-            self._document = document
-            self._variants.clear()
-            if "_runner" in vars(self):
-                self._runner.forget()
-        key = json.dumps(to_json(dict(params)), default=spelled) if params else ""
-        checked = self._variants.get(key)
-        if checked is None or not checked.is_current:
-            checked = self._variants.put(key, resolve_deeply(overridden(document, params or {})))
-        return checked
+    def _version(self, params: Mapping[str, Any] | None) -> Version:
+        document, before = _document_of(self.graph), self._versions.structures
+        version = self._versions.of(document, {} if params is None else by_name(params, "params"))
+        if before and self._versions.structures == [version.structure] != before:
+            self._runner.forget()
+        return version
 
     def _given(self, checked: Checked, inputs: Mapping[str, Any]) -> dict[str, Given]:
         given, nodes = {}, checked.resolved.nodes
@@ -228,17 +226,17 @@ class Session:
 
     def _passes(
         self,
-        checked: Checked,
+        version: Version,
         inputs: Mapping[str, Any] | None,
         steps: int,
         options: Options,
         warnings: list[str],
         writer: Writer | None,
-    ) -> Pass:
-        runner, resolved, played = self._runner, checked.resolved, self._played
+    ) -> Outcome:
+        runner, checked, played = self._runner, version.structure.checked, self._played
         given = {} if inputs is None else self._given(checked, by_name(inputs, "inputs"))
         warnings += [f"{name}: {text}" for name, value in given.items() for text in value.warnings]
-        feeds, said = resolved.feeds, dict[tuple[str, str], int]()
+        feeds, said = checked.resolved.feeds, dict[tuple[str, str], int]()
         for left in reversed(range(max(steps, 1))):
             if steps and played.following is not None:
                 played.step, played.fed, played.following = played.step + 1, played.following, None
@@ -246,9 +244,12 @@ class Session:
             # With a cache, the last pass is the one whose results are wanted again.
             steady = steps > 2 and played.step and (left or not runner.cache)
             # Only the last pass is reported and looked at.
-            own = Options(options.fuse or options.previews, options.check) if left else options
-            done = runner.run(resolved, given | fed, played.step, own, feeds if steady else None)
-            for warning in done.measured.standing:
+            own = options
+            if left:
+                own = Options(options.fuse or options.previews, options.check)
+            request = PassRequest(version, given | fed, played.step, own, feeds if steady else None)
+            done = runner.run(request)
+            for warning in done.recording.notes.warnings:
                 said.setdefault(warning, 1)
             for warning in done.measured.found:
                 said[warning] = said.get(warning, 0) + 1
@@ -260,19 +261,34 @@ class Session:
             if writer and left:
                 writer.write(done.outputs, played.step, last=False)
         for (node, text), times in said.items():
-            warnings.append(f"{node}: {text}" + f" ({times:,} times)" * (times > 1))
+            warnings.append(f"{node}: {text} ({times:,} times)" if times > 1 else f"{node}: {text}")
         return done
 
-    # `run_node` replaces these two, to give a node's own ports as the outputs.
-    def _options(self, fuse: bool, check: bool, profile: bool) -> Options:
-        return Options(fuse, check, profile)
-
-    def _outputs(self, done: Pass) -> dict[str, Buffer]:
-        return {name: buffer for name, buffer in done.outputs.items() if "." not in name}
-
-    def _result(self, checked: Checked, done: Pass, warnings: list[str], download: bool) -> Result:
-        device, step = self._runner.device.limits.name, self._played.step
-        result = Result(self._outputs(done), download, done.reports, warnings, device, step)
+    def _result(
+        self, checked: Checked, done: Outcome, warnings: list[str], download: bool
+    ) -> Result:
+        if self._subject is None:
+            outputs = {name: buffer for name, buffer in done.outputs.items() if "." not in name}
+        else:
+            outputs = done.buffers.get(self._subject, {})
+        device, step = self._gpu.limits.name, self._played.step
+        result = Result(outputs, download, done.measured.reports, warnings, device, step)
         if checked.files or done.recording.files:
             result.files = list(dict([*checked.files, *done.recording.files]))
         return result
+
+
+def node_session(document: Document, id: str, ports: Collection[str]) -> Session:
+    """A session whose outputs are those of these ports of one node that have a value."""
+    session = Session(document)
+    session._subject, session._look = id, frozenset(f"{id}.{port}" for port in ports)
+    return session
+
+
+def tuned_session(
+    document: Document, tunings: Mapping[str, Dispatch], cache: bool = False
+) -> Session:
+    """A session in which `auto` stands for these settings, and not for the saved ones."""
+    session = Session(document, cache)
+    session._tunings = tunings
+    return session

@@ -1,22 +1,20 @@
 """Writing the files of a run's `output` nodes."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from .. import files
 from ..atomic import check_name
-from ..errors import FileError, GraphError, KernelwireError, suggest
+from ..errors import FileError, GraphError, naming, suggest
 from ..graph import Document, Resolved
 from ..kernel.buffer import Buffer
 from ..overwrites import Overwrites
-from .bodies import Checked
+from ..trace.bodies import Checked
+from ..trace.control.ports import RATE
 
 STEP = "{step}"
-# An output's sample rate, which is hidden among the results.
-RATE = "{}.rate"
 # The files of so many passes are checked before a run, and later ones when their turn comes.
 STEPS_AHEAD = 1000
 
@@ -84,7 +82,7 @@ class Writer:
 
     def _claimed(self, id: str, step: int) -> Path:
         name = self._names[id].replace(STEP, str(step))
-        with _naming(id):
+        with naming(id):
             path = Path(name) if id in self._chosen else files.inside(self._folder, name)
             check_name(path)
             files.check_writable(path)
@@ -95,7 +93,7 @@ class Writer:
     def _checked(self, id: str, step: int) -> Path:
         path = self._claimed(id, step)
         advice = f"Write somewhere else, or ask for it with --output {id}={path}."
-        with _naming(id):
+        with naming(id):
             self.overwrites.check(path, allow_read=id in self._in_place, advice=advice)
         return path
 
@@ -103,7 +101,7 @@ class Writer:
         """Write one pass's files: those made for every pass, and after the `last` the others."""
         paths = {id: self._checked(id, step) for id in (self._names if last else self.every_pass)}
         for id, path in paths.items():
-            with _naming(id):
+            with naming(id):
                 self._write(id, outputs, path)
 
     def _write(self, id: str, outputs: Mapping[str, Buffer], path: Path) -> None:
@@ -131,12 +129,3 @@ class Writer:
                 self.written.append(animation.path)
             else:
                 animation.discard()
-
-
-@contextmanager
-def _naming(id: str) -> Iterator[None]:
-    try:
-        yield
-    except KernelwireError as error:
-        error.node = id
-        raise

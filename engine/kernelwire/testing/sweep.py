@@ -15,8 +15,8 @@ from ..dtypes import Array, describe
 from ..errors import DeviceError, DispatchError, GraphError, KernelwireError
 from ..kernel.dispatch import as_written, spell, triple
 from ..kernel.node import node_type
-from ..runtime.forms.expect import differences
-from ..runtime.report import Result
+from ..result import Result
+from ..trace.control.expect import differences
 from .subject import Checkable, Feed, Subject, binder, follows, grid, is_shader, random, subject_of
 
 # On and around the sizes of SIMD lanes, subgroups and workgroups, and then several groups.

@@ -10,8 +10,8 @@ from kernelwire import files
 from kernelwire.api.examples import examples
 from kernelwire.api.export import export
 from kernelwire.api.needed import needed
+from kernelwire.commands import textures
 from kernelwire.glsl import spirv
-from kernelwire.gpu import textures
 
 NOISE = np.random.default_rng(0).random((9, 13), "f4")
 

@@ -5,7 +5,7 @@ import pytest
 
 import kernelwire as kw
 from kernelwire.api import tuning
-from kernelwire.runtime.tunings import remember
+from kernelwire.trace.tunings import remember
 from tests.building import formula, graph, node, output
 
 X = np.arange(5000, dtype=np.float32)

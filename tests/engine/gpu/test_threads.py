@@ -39,6 +39,15 @@ def test_one_session_serves_a_pool():
         assert list(pool.map(work, range(40))) == [[n * n] * (n % 5 + 1) for n in range(40)]
 
 
+def test_work_that_one_thread_queued_is_read_by_another():
+    session = kw.Session(graph(x=node("input"), y=formula("x + 1", x="x"), out=output("y")))
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        for n in range(30):
+            given = {"x": np.full(2 ** (n % 3 * 7), n, np.float32)}
+            queued = first.submit(session.run, given, download=False).result()["out"]
+            assert (second.submit(queued.numpy).result() == n + 1).all()
+
+
 def test_a_launch_is_awaited_on_another_thread():
     head = "#version 430\nlayout(local_size_x = 2) in;\nreadonly buffer X { float x[]; };\n"
     launcher = kw.Launcher(source=f"{head}writeonly buffer Y {{ float y[]; }};\n{DOUBLING}")

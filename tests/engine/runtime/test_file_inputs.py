@@ -75,7 +75,7 @@ def test_the_channel_axis_is_followed_through_other_nodes(stack, between, warns)
     assert bool(across(it.run({"x": stack}))) == warns
 
 
-@pytest.mark.parametrize("cache", [pytest.param(False, marks=pytest.mark.xfail), True])
+@pytest.mark.parametrize("cache", [False, True])
 def test_the_warning_follows_the_file_and_the_settings(stack, tmp_path, cache):
     tifffile.imwrite(tmp_path / "plain.tif", STACK, photometric="minisblack")
     it = graph(x=node("input"), f=node("gaussian", {"x": "x"}), out=output("f"))

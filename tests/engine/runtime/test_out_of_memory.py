@@ -56,9 +56,7 @@ def test_whichever_allocation_fails_a_node_is_named_and_the_session_goes_on(work
             assert "no room" in error.reason
             named.append(error.node and error.node.partition(".")[0])
         np.testing.assert_array_equal(session.run({"x": X})["out"], expected)
-    # The second allocation is the run's step number, which is no node's.
-    assert named[:2] == ["x", None]
-    assert set(named[2:]) == {"work"}
+    assert set(named) == {"x", "work"}
 
 
 def test_no_pinned_memory_for_a_transfer(gpu, monkeypatch):

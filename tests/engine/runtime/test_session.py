@@ -7,7 +7,7 @@ import pytest
 import kernelwire as kw
 from kernelwire.gpu.device import device
 from kernelwire.kernel import Buffer, Kernel, New, cover
-from kernelwire.runtime.collector import uncollected
+from kernelwire.trace.collector import uncollected
 from tests.building import chain, formula, graph, node, output, statuses
 
 X = np.arange(12, dtype=np.float32).reshape(3, 4)

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import kernelwire as kw
-from kernelwire.gpu import textures
+from kernelwire.commands import textures
 
 
 @pytest.fixture(autouse=True, params=[False, True], ids=["pixel buffer", "kernel"])

@@ -10,13 +10,13 @@ from typing import Any
 
 from ... import files
 from ...atomic import remove_drafts
+from ...digest import digest
 from ...errors import FileError, GraphError
 from ...graph import Document, overridden, to_dict
 from ...overwrites import identity
-from ...runtime.bodies import resolve_deeply
-from ...runtime.cache import digest
-from ...runtime.sources import request_of
 from ...runtime.writing import files_read
+from ...trace.bodies import resolve_deeply
+from ...trace.sources import request_of
 from ..needed import check_names
 from ..worker import Worker
 from . import cluster, local

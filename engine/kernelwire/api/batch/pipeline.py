@@ -14,7 +14,7 @@ from ...graph import Document, overridden
 from ...intake import Request, load
 from ...kernel.trace import Stamp, stamp
 from ...overwrites import Overwrites
-from ...runtime.report import Result
+from ...result import Result
 from ...runtime.session import Session
 from ...runtime.writing import STEP
 from ..sessions import session_for

@@ -1,6 +1,6 @@
 """A graph as a folder that runs without Kernelwire.
 
-`capture` walks the graph as a run does and keeps the plans, `program` spells them as data, and
+`capture` records the graph as a run does, `program` spells the recordings as data, and
 `folder` writes that beside a copy of `gpu/standalone.py`, which reads it.
 """
 
@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ...graph import Document
-from ...runtime.bodies import resolve_deeply
 from ...runtime.writing import files_read
+from ...trace.bodies import resolve_deeply
 from .capture import capture
 from .folder import check_folder, write_folder
-from .program import Program
+from .program import ExportWriter
 
 __all__ = ["export"]
 
@@ -23,6 +23,6 @@ def export(
 ) -> dict[str, Any]:
     """Write the folder, and give its plan. `inputs` replace the graph's own, and fix the shapes."""
     check_folder(folder)
-    program = Program(capture(document, inputs), spirv)
+    program = ExportWriter(capture(document, inputs), spirv)
     write_folder(folder, program.plan, program.files, files_read(resolve_deeply(document), inputs))
     return program.plan

@@ -1,55 +1,31 @@
-"""Walking a graph once for each kind of pass, to keep all that a replay elsewhere will need."""
+"""Recording a graph once for each kind of pass, with all that a replay elsewhere will need."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ... import files
-from ...dtypes import INT32, Array
-from ...errors import GraphError, KernelwireError, NodeError
-from ...gpu.device import Device, device
-from ...graph import Bound, Document, Node, Resolved
-from ...kernel.buffer import Buffer, Form, Storage, promised
+from ...dtypes import Array
+from ...errors import GraphError, NodeError
+from ...gpu.device import device
+from ...graph import Bound, Document, Node
+from ...intake.pictures import samples as picture_samples
+from ...kernel.alarms import alarms_of
+from ...kernel.buffer import Form, Storage
 from ...kernel.limits import Limits
-from ...kernel.ops import Op
-from ...kernel.trace import current
-from ...runtime.bodies import resolve_deeply
-from ...runtime.executor import Held, Segment, resident
-from ...runtime.forms.repeat import SETTLING
-from ...runtime.ledger import Ledger
-from ...runtime.recording import Aborted, Options, Recording, settled
+from ...runtime.outcome import judged
 from ...runtime.session import Session
-from ...runtime.sources import Given, Marked, Sources, uploaded
-from ...runtime.top import walk_graph
-from ...runtime.walk import Walk
+from ...trace import Given, Options, Readback, Recording, Segment, Sources, Varying, record
+from ...trace.bodies import resolve_deeply
+from ...trace.control.repeat import SETTLING
+from ...trace.sources import Marked, uploaded
 from ..needed import check_names, needed
-from .alarms import Alarm, alarms
 
 
 @dataclass(frozen=True)
-class Fixed:
-    """A value that the host looked at while planning. The plan holds only while it is the same."""
-
-    node: str
-    buffer: Buffer
-    value: bytes
-
-
-@dataclass(frozen=True)
-class Pass:
-    """`inputs` and `step` stand for values that come from outside the stages."""
-
-    inputs: dict[str, Buffer]
-    step: Buffer
-    stages: list[Segment | Fixed]
-    outputs: dict[str, Buffer]
-    alarms: list[Alarm]
-
-
-@dataclass(frozen=True)
-class Input:
+class ExportedInput:
     """`node` takes arrays of this `form`, and `value` is the one at export."""
 
     node: Bound
@@ -59,11 +35,11 @@ class Input:
 
 @dataclass(frozen=True)
 class Captured:
-    """The last pass repeats. `feeds` names the output that each fed input takes."""
+    """The last of the `passes` repeats. `feeds` names the output that each fed input takes."""
 
     limits: Limits
-    inputs: dict[str, Input]
-    passes: list[Pass]
+    inputs: dict[str, ExportedInput]
+    passes: list[Recording]
     feeds: dict[str, str]
 
 
@@ -72,21 +48,28 @@ def capture(document: Document, values: Mapping[str, Any]) -> Captured:
     check_names(document, values)
     if not document.of_type("output"):
         raise GraphError("the graph has no output node, so an export would give nothing.")
-    resolved = resolve_deeply(needed(document, document.of_type("output"))).resolved
-    gpu, inputs, given = device(), {}, {}
-    for name in resolved.document.of_type("input", "image"):
-        if found := _input(resolved.nodes[name], document, values.get(name), gpu):
+    graph = resolve_deeply(needed(document, document.of_type("output"))).resolved
+    sources, inputs, given = Sources(device()), {}, {}
+    for name in graph.document.of_type("input", "image"):
+        if found := _input(graph.nodes[name], document, values.get(name), sources):
             inputs[name], given[name] = found
     # A slider is a setting, which a node may build into its launches. Anything else is data.
-    data = {name for name in given if name in values or resolved.nodes[name].params["path"]}
-    passes: list[Pass] = []
+    data = {name for name in given if name in values or graph.nodes[name].params["path"]}
+    passes = []
     for step in range(SETTLING + 1):
-        done, results = _walked(resolved, given, data | resolved.feeds.keys(), step, gpu)
-        passes.append(done)
-        fed = {name: Given(results[output]) for name, output in resolved.feeds.items()}
+        options, varying = Options(export=True), Varying(frozenset(given))
+        recording, state = record(
+            graph, given, options, sources=sources, step=step, varying=varying
+        )
+        outcome = judged(recording, state, sources.device)
+        if errors := outcome.measured.errors:
+            raise next(iter(errors.values()))
+        _check_exportable(recording, data | graph.feeds.keys())
+        passes.append(recording)
+        fed = {name: Given(outcome.outputs[output]) for name, output in graph.feeds.items()}
         changed = [name for name in fed if _kind(given.get(name)) != _kind(fed[name])]
         if not changed:
-            return Captured(gpu.limits, inputs, passes, resolved.feeds)
+            return Captured(sources.device.limits, inputs, passes, graph.feeds)
         given |= fed
     raise NodeError("it changes its shape in every pass, so it cannot be exported.", changed[0])
 
@@ -95,7 +78,9 @@ def _kind(given: Given | None) -> object:
     return given and (given.buffer.form, given.buffer.tag, given.buffer.storage.nbytes)
 
 
-def _input(node: Bound, document: Document, value: Any, gpu: Device) -> tuple[Input, Given] | None:
+def _input(
+    node: Bound, document: Document, value: Any, sources: Sources
+) -> tuple[ExportedInput, Given] | None:
     """None for an input that the graph computes, from a wired default."""
     if value is None and node.params["path"]:
         value = files.located(document.folder, node.params["path"])
@@ -104,94 +89,45 @@ def _input(node: Bound, document: Document, value: Any, gpu: Device) -> tuple[In
     if value is None:
         nodes = {node.id: node.node, f"{node.id}'": Node(type="output", inputs={"x": node.id})}
         (value,) = Session(replace(document, nodes=nodes)).run(download=False).values()
-    given = Sources(gpu).given(node.id, node, value)
+    given = sources.given(node.id, node, value)
     buffer, array = given.buffer, given.buffer.numpy()
     if node.type.name == "image":
         # run.py scales integer samples itself, so that one export takes pictures of any depth.
         marked = isinstance(buffer.tag, Marked)
-        samples = buffer.tag.tag if isinstance(buffer.tag, Marked) else buffer.tag
-        array = array.astype(samples) if isinstance(samples, np.dtype) else array
-        buffer = uploaded(files.Loaded(files.as_levels(array), buffer.channels), gpu).buffer
+        stored = buffer.tag.tag if isinstance(buffer.tag, Marked) else buffer.tag
+        array = array.astype(stored) if isinstance(stored, np.dtype) else array
+        array = picture_samples(array, lambda _: None)
+        buffer = uploaded(
+            files.Loaded(files.as_levels(array), buffer.channels), sources.device
+        ).buffer
         buffer = buffer.tagged(Marked(None) if marked else None)
-    return Input(node, buffer.form, array), replace(given, buffer=buffer)
+    return ExportedInput(node, buffer.form, array), replace(given, buffer=buffer)
 
 
-def _walked(
-    resolved: Resolved, given: Mapping[str, Given], data: Collection[str], step: int, gpu: Device
-) -> tuple[Pass, dict[str, Buffer]]:
-    stand_ins = {
-        name: replace(value.buffer, storage=Storage(value.buffer.storage.nbytes))
-        for name, value in given.items()
-    }
-    number, stages = promised(Form((), INT32)), _Stages()
-    held = {stand_ins[name].storage: resident(given[name].buffer.storage, gpu) for name in given}
-    held[number.storage] = gpu.upload(np.array([step], INT32), number.storage.padded)
-    varying = {number.storage, *(stand_ins[name].storage for name in data if name in given)}
-    recording = _Recording(
-        gpu, Options(), stand_ins, number, ledger=stages, stages=stages.found, varying=varying
-    )
-    seen = {name: Given(stand_ins[name], value.rate) for name, value in given.items()}
-    try:
-        walk_graph(_Walk(recording, held, Sources(gpu)), resolved, seen, {}, None)
-    except Aborted as aborted:
-        raise aborted.error from None
-    for error in recording.ledger.errors.values():
-        raise error
-    found = []
-    for check in recording.checks:
-        try:
-            found += alarms(check, [settled(buffer, held).numpy() for buffer in check.buffers])
-        except KernelwireError as error:
-            error.node = error.node or check.node
-            raise
-    outputs = {name: buffer for name, buffer in recording.outputs.items() if "." not in name}
-    results = {name: settled(buffer, held) for name, buffer in outputs.items()}
-    return Pass(stand_ins, number, stages.found, outputs, found), results
-
-
-class _Walk(Walk):
-    def visit(self, node: Bound, also: Collection[str]) -> dict[str, Buffer]:
-        """Expectations test the graph, and are no part of what it computes."""
-        if node.type.name == "expect":
-            self.scopes[-1].release(node)
-            return {}
-        return super().visit(node, also)
-
-
-@dataclass
-class _Stages(Ledger):
-    found: list[Segment | Fixed] = field(default_factory=list)
-
-    def planned(self, segment: Segment, baked: bool) -> None:
-        self.found.append(segment)
-
-
-@dataclass(eq=False)
-class _Recording(Recording):
-    """`varying` holds what depends on data, and `makers` the node that wrote each storage."""
-
-    stages: list[Segment | Fixed] = field(default_factory=list)
-    varying: set[Storage] = field(default_factory=set)
-    makers: dict[Storage, str] = field(default_factory=dict)
-
-    def flush(self, ops: Sequence[Op], keep: Collection[Storage], held: Held) -> None:
-        for op in ops:
-            self.makers |= dict.fromkeys(op.outputs, op.node)
-            if not self.varying.isdisjoint(op.inputs):
-                self.varying.update(op.outputs)
-        super().flush(ops, keep, held)
-
-    def read(self, buffer: Buffer, held: Held) -> Array:
-        frame, storage = current().frame, buffer.storage
+def _check_exportable(recording: Recording, data: Collection[str]) -> None:
+    """Refuse a read-back of what depends on the inputs named in `data`, and checks in Python."""
+    sources = [buffer for name, buffer in recording.inputs.items() if name in data]
+    varying = {buffer.storage for buffer in [*sources, recording.step] if buffer is not None}
+    makers: dict[Storage, tuple[str, ...]] = {}
+    for stage in recording.stages or ():
+        if isinstance(stage, Segment):
+            for op in (step.op for step in stage.plan.steps):
+                makers |= dict.fromkeys(op.outputs, (op.node, *getattr(op, "fused", ())))
+                if not varying.isdisjoint(op.inputs):
+                    varying.update(op.outputs)
         # A loop looks at `until` in the first passes, while its carried types settle.
-        if frame.type != "repeat" and (
-            storage in self.varying or self.makers.get(storage) == frame.id
-        ):
+        elif isinstance(stage, Readback) and recording.notes.types[stage.node] != "repeat":
+            storage = stage.buffer.storage
+            if storage in varying or stage.node in makers.get(storage, ()):
+                raise NodeError(
+                    "the size of its output or its work depends on the data, and an export has "
+                    "fixed sizes. Export the graph up to this node.",
+                    stage.node,
+                )
+    for check in recording.checks:
+        if alarms_of(check.judge) is None:
             raise NodeError(
-                "the size of its output or its work depends on the data, and an export has fixed "
-                "sizes. Export the graph up to this node."
+                "it checks its result with a Python function, which an export cannot carry. Give "
+                "it an `Alarm`, or export the graph up to this node.",
+                check.node,
             )
-        values = super().read(buffer, held)
-        if storage in held:
-            self.stages.append(Fixed(frame.id, buffer, values.tobytes()))
-        return values

@@ -1,32 +1,29 @@
-"""Captured passes as the data that run.py reads: plan.json, shaders and arrays."""
+"""Recordings as the data that run.py reads: plan.json, shaders and arrays."""
 
 import io
 import re
+from dataclasses import fields, is_dataclass
 from hashlib import blake2b
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ...dtypes import BOOL, INT32, UINT32, Array, DType
-from ...errors import KernelwireError
+from ...commands import Task
+from ...dtypes import UINT32, Array, DType
+from ...errors import naming
 from ...glsl import spirv as spirv_tools
-from ...gpu import textures
-from ...gpu.commands import dispatches
-from ...gpu.uniforms import loose_call
-from ...kernel.buffer import Buffer, Form, Shaped, Storage
-from ...kernel.ops import Clear, Copy, Launch, Loop
-from ...kernel.shader import Binding, Shader
-from ...plan import Plan, rotation
-from ...runtime.executor import Segment
-from .capture import Captured, Fixed, Pass
+from ...kernel.alarms import alarms_of
+from ...kernel.buffer import Buffer, Storage
+from ...kernel.ops import Launch
+from ...trace import Readback, Recording, Segment
+from .capture import Captured
 
 Json: TypeAlias = dict[str, Any]
-Places: TypeAlias = dict[Storage, int]
 
-FORMAT = 1
+FORMAT = 2
 
 
-class Program:
+class ExportWriter:
     """`plan` is the JSON, and `files` the contents of the files that it names.
 
     A file's name ends in a digest of its contents, so a new export never changes a file that the
@@ -38,10 +35,9 @@ class Program:
         self._captured, self._spirv = captured, spirv
         self._sizes: list[int] = []
         self._constants: list[Json] = []
-        self._sources: dict[str | bytes, Json] = {}
-        self._shaders: dict[Launch, Shader] = {}
-        self._places: Places = {}
-        first, later = captured.passes[0], captured.passes[1:]
+        self._shaders: dict[str | bytes, Json] = {}
+        self._buffers: dict[Storage, int] = {}
+        first, *later = captured.passes
         inputs = {
             name: {
                 **self._form(first.inputs[name]),
@@ -51,19 +47,16 @@ class Program:
             }
             for name, given in captured.inputs.items()
         }
-        step = self._form(first.step)
-        for one in later:
-            self._places[one.step.storage] = step["buffer"]
+        for recording in later:
             for name in captured.inputs.keys() - captured.feeds.keys():
-                self._places[one.inputs[name].storage] = inputs[name]["buffer"]
+                self._buffers[recording.inputs[name].storage] = inputs[name]["buffer"]
         passes = list(map(self._pass, captured.passes, [*later, captured.passes[-1]]))
         self.plan: Json = {
             "kernelwire_export": FORMAT,
             "device": captured.limits.name,
             "software": captured.limits.software,
             "inputs": inputs,
-            "step": step,
-            "shaders": list(self._sources.values()),
+            "shaders": list(self._shaders.values()),
             "buffers": self._sizes,
             "constants": self._constants,
             "passes": passes,
@@ -83,159 +76,93 @@ class Program:
         self._sizes.append(nbytes)
         return len(self._sizes) - 1
 
-    def _place(self, storage: Storage) -> int:
-        """The buffer of a value from outside a plan. One that exists already is a constant."""
-        if storage not in self._places:
-            self._places[storage] = self._new(storage.padded)
+    def _buffer(self, storage: Storage) -> int:
+        """The buffer of a value from outside a segment. One that exists already is a constant."""
+        if storage not in self._buffers:
+            self._buffers[storage] = self._new(storage.padded)
             if storage.nbytes and (storage.data is not None or storage.memory is not None):
                 words = Buffer((storage.nbytes // 4,), UINT32, storage).numpy()
                 file = self._array("constant", words)
-                self._constants.append({"buffer": self._places[storage], "file": file})
-        return self._places[storage]
+                self._constants.append({"buffer": self._buffers[storage], "file": file})
+        return self._buffers[storage]
 
     def _form(self, buffer: Buffer) -> Json:
-        return _form(buffer, self._place(buffer.storage))
+        place = self._buffer(buffer.storage)
+        return {"buffer": place, "shape": buffer.shape, "dtype": _spelled(buffer.dtype)}
 
-    def _pass(self, one: Pass, following: Pass) -> Json:
-        steps = [step for stage in one.stages for step in self._stage(stage)]
+    def _pass(self, recording: Recording, following: Recording) -> Json:
+        stages = [
+            self._segment(stage) if isinstance(stage, Segment) else self._guard(stage)
+            for stage in recording.stages or ()
+            if not isinstance(stage, tuple)
+        ]
         # Through spare buffers, since one output may be the very input that another feeds.
         out, back = [], []
         for name, output in self._captured.feeds.items():
-            source, target = one.outputs[output].storage, following.inputs[name].storage
+            source, target = recording.outputs[output].storage, following.inputs[name].storage
             spare = self._new(source.padded)
-            out.append(_copy(output, self._place(source), spare, source.padded))
-            back.append(_copy(output, spare, self._place(target), source.padded))
-        checks = [
-            {**{k: v for k, v in vars(alarm).items() if k != "buffer"}, **self._form(alarm.buffer)}
-            for alarm in one.alarms
+            out.append([self._buffer(source), spare, source.padded])
+            back.append([spare, self._buffer(target), source.padded])
+        alarms = [
+            {"node": check.node, **self._form(check.buffers[0]), "fatal": alarm.error is not None}
+            | {name: getattr(alarm, name) for name in ("start", "stop", "low", "high", "message")}
+            for check in recording.checks
+            for alarm in alarms_of(check.judge) or ()
         ]
-        outputs = {name: self._form(buffer) for name, buffer in one.outputs.items()}
-        return {"steps": steps, "checks": checks, "outputs": outputs, "feeds": out + back}
-
-    def _stage(self, stage: Segment | Fixed) -> list[Json]:
-        if isinstance(stage, Fixed):
-            form = self._form(stage.buffer)
-            return [{"do": "compare", "node": stage.node, **form, "value": stage.value.hex()}]
-        self._shaders |= {launch: shader for launch, shader, _ in stage.launches()}
-        plan = stage.plan
-        slots = [self._new(p) if isinstance(p, int) else self._place(p) for p in plan.places]
-        self._places |= {storage: slots[plan.slots[storage]] for storage in plan.results}
-        return self._steps(plan, slots)
-
-    def _steps(self, plan: Plan, slots: list[int]) -> list[Json]:
-        places = {storage: slots[slot] for storage, slot in plan.slots.items()}
-        steps = []
-        for step in plan.steps:
-            match op := step.op:
-                case Launch():
-                    steps += self._launch(op, step.barrier, places)
-                case Clear():
-                    buffer, size = places[op.target], op.target.padded
-                    steps.append({"do": "clear", "node": op.node, "buffer": buffer, "bytes": size})
-                case Copy():
-                    size = min(op.source.padded, op.target.padded)
-                    steps.append(_copy(op.node, places[op.source], places[op.target], size))
-                case Loop() if step.body:
-                    steps.append(self._loop(op, step.body, places))
-        return steps
-
-    def _loop(self, loop: Loop, body: Plan, outside: Places) -> Json:
-        slots = [self._new(p) if isinstance(p, int) else outside[p] for p in body.places]
-        inside = {storage: slots[slot] for storage, slot in body.slots.items()}
-        sources = [slots[source] for source in rotation(loop, body)]
         return {
-            "do": "loop",
-            "node": loop.node,
-            "count": loop.count,
-            "start": [
-                _copy(loop.node, outside[carry.initial], slot, carry.current.padded)
-                for carry, slot in zip(loop.carries, slots, strict=False)
-            ],
-            "body": self._steps(body, slots),
-            "until": loop.until and _form(Form((), BOOL), inside[loop.until]),
-            "swaps": [[to, of] for to, of in zip(slots, sources, strict=True) if to != of],
-            "end": [
-                _copy(loop.node, inside[inner], outside[outer], min(inner.padded, outer.padded))
-                for outer, inner in loop.results.items()
-            ],
-            "passes": _form(Form((), INT32), outside[loop.passes]),
+            "step": None if recording.step is None else self._form(recording.step),
+            "stages": stages,
+            "alarms": alarms,
+            "outputs": {n: self._form(b) for n, b in recording.outputs.items() if "." not in n},
+            "feeds": out + back,
         }
 
-    def _launch(self, launch: Launch, barrier: bool, places: Places) -> list[Json]:
-        shader, groups = self._shaders[launch], launch.geometry.indirect
-        special = groups is not None or any(one.kind != "storage" for one in shader.bindings)
-        step = {
-            "do": "launch",
-            "node": launch.node,
-            "shader": self._shader(launch, shader),
-            # The plan's barriers order storage blocks only.
-            "barrier": barrier or special,
-            "bindings": [
-                self._binding(launch, one, places[one.storage]) for one in shader.bindings
-            ],
-            "dispatches": [
-                {"groups": counts, "uniforms": {at: data.hex() for at, data in blocks.items()}}
-                for blocks, counts in dispatches(shader, launch.geometry, self._captured.limits)
-            ],
-        }
-        if groups is not None:
-            step["indirect"] = places[groups.storage]
-        if shader.loose:
-            step["loose"] = [
-                {"function": function, "arguments": [location, *arguments], "data": data.hex()}
-                for location, value in shader.loose.items()
-                for function, arguments, data in [loose_call(value)]
-            ]
-        return [step]
+    def _guard(self, readback: Readback) -> Json:
+        value = readback.variable.value.tobytes().hex()
+        return {"node": readback.node, **self._form(readback.buffer), "value": value}
 
-    def _binding(self, launch: Launch, binding: Binding, buffer: int) -> Json:
-        size, texture = max(binding.nbytes, 1), binding.texture
-        found: Json = {
-            "kind": binding.kind,
-            "index": binding.index,
-            "buffer": buffer,
-            "bytes": size,
-        }
-        if texture is None:
-            return found
-        constants = textures.texture_constants(texture)._asdict()
-        found["texture"] = constants | {"size": texture.size[: texture.dimensions]}
-        found["writes"] = binding.writes
-        if textures.copies_by_kernel(self._captured.limits):
-            point = sum(one.kind == "storage" for one in self._shaders[launch].bindings)
-            for way in ("fill", "read")[: 1 + binding.writes]:
-                text, groups = textures.copying_launch(binding, point, way == "fill")
-                shader = self._shader(launch, Shader(text))
-                found[way] = {"shader": shader, "point": point, "groups": groups}
-        return found
+    def _segment(self, segment: Segment) -> Json:
+        commands = segment.executable.commands
+        slots = [
+            self._buffer(place) if isinstance(place, Storage) else place and self._new(place)
+            for place in commands.slots
+        ]
+        self._buffers |= {storage: slots[slot] or 0 for storage, slot in commands.results}
+        tasks = list(map(self._task, commands.tasks))
+        return {"slots": slots, "uniforms": commands.uniforms.hex(), "tasks": tasks}
 
-    def _shader(self, launch: Launch, shader: Shader) -> int:
-        source, name = shader.binary or shader.text, f"{launch.node} {launch.kernel.name}"
-        if source not in self._sources:
-            found = self._sources[source] = {}
-            if not shader.binary:
-                found["glsl"] = self._file("shaders", name, ".comp", shader.text.encode())
-            if shader.binary or self._spirv:
-                try:
-                    binary = shader.binary or spirv_tools.compile(shader.text)
-                except KernelwireError as error:
-                    error.node = launch.node
-                    raise
+    def _task(self, task: Task) -> Json:
+        with naming(task.node):
+            return {"node": task.node, "commands": self._json(task.commands, task)}
+
+    def _json(self, value: Any, task: Task) -> Any:
+        """A command under its own class and field names. A shader's source becomes its number."""
+        if isinstance(value, Task):
+            return self._task(value)
+        if isinstance(value, tuple):
+            return [self._json(item, task) for item in value]
+        if not is_dataclass(value):
+            return value.hex() if isinstance(value, bytes) else value
+        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        if "source" in parts:
+            parts["source"] = self._shader(parts["source"], task)
+        return {"do": type(value).__name__} | {n: self._json(v, task) for n, v in parts.items()}
+
+    def _shader(self, source: str | bytes, task: Task) -> int:
+        if source not in self._shaders:
+            assert isinstance(task.op, Launch)
+            found, name = self._shaders.setdefault(source, {}), f"{task.node} {task.op.kernel.name}"
+            if isinstance(source, str):
+                found["glsl"] = self._file("shaders", name, ".comp", source.encode())
+            if isinstance(source, bytes) or self._spirv:
+                binary = source if isinstance(source, bytes) else spirv_tools.compile(source)
                 found["spirv"] = self._file("shaders", name, ".spv", binary)
-        return list(self._sources).index(source)
-
-
-def _copy(node: str, source: int, target: int, nbytes: int) -> Json:
-    return {"do": "copy", "node": node, "from": source, "to": target, "bytes": nbytes}
-
-
-def _form(form: Shaped, buffer: int) -> Json:
-    return {"buffer": buffer, "shape": form.shape, "dtype": _spelled(form.dtype)}
+        return list(self._shaders).index(source)
 
 
 def _spelled(dtype: DType) -> str | list[Json]:
-    fields = [
+    columns = [
         {"name": name, "shape": dtype[name].shape, "dtype": _spelled(dtype[name].base)}
         for name in dtype.names or ()
     ]
-    return fields or dtype.name
+    return columns or dtype.name

@@ -10,9 +10,9 @@ from ...files import Loaded
 from ...graph import Bound, Document, Resolved, Wire
 from ...kernel.buffer import Buffer, Form, Shaped
 from ...kernel.elementwise import term
-from ...runtime.bodies import NESTING, body, resolve_deeply
-from ...runtime.report import Result
+from ...result import Result
 from ...runtime.session import Session
+from ...trace.bodies import NESTING, body, resolve_deeply
 from ..sessions import session_for
 from .reach import EVERYWHERE, RULES, Reach
 

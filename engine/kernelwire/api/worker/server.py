@@ -16,16 +16,15 @@ def serve() -> None:
     channel = attach()
     # Imports make no garbage, and looking for it takes a fifth of their time.
     gc.disable()
-    from ...gpu.device import Device
+    from ...gpu.progress import listening
     from ...kernel.node import node_type
 
     node_type("math")
     gc.freeze()
     gc.enable()
-    Device.announce = channel.announce
     # By an exception, so that a write removes its draft.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with suppress(EOFError, ConnectionError):
+    with listening(channel.announce), suppress(EOFError, ConnectionError):
         if (device := channel.receive()) is not None:
             os.environ["KERNELWIRE_DEVICE"] = str(device)
         while True:

@@ -10,8 +10,8 @@ from ..coverage import cover
 from ..dispatch import Geometry
 from ..elementwise import term
 from ..kernel import Fused, Kernel, New
+from ..padding import capacity
 from ..terms import Operand, Term
-from ..trace import read
 from .lines import Lines, governed, lanes, power_of_two, subgroup, taken_rows, tile_of
 from .operation import SUM
 from .reduce import reduce, runs
@@ -39,9 +39,9 @@ def compact(
 ) -> Compacted:
     """`x[mask]` for a mask over the leading axes of x, and the flat indices where it is set.
 
-    The results have room for every row, unless `trim` reads the count back. That happens before
-    anything moves, so the GPU has work while the host goes on. With `main`, the node's dispatch
-    setting governs the launch that moves the elements.
+    The results have room for every row, unless `trim` reads the count back for a `capacity`. That
+    happens before anything moves, so the GPU has work while the host goes on. With `main`, the
+    node's dispatch setting governs the launch that moves the elements.
     """
     keep = term(mask, BOOL)
     whole = x if x is None or isinstance(x, Buffer) else term(x)
@@ -55,7 +55,8 @@ def compact(
     if not moves:
         return None, None, count
 
-    room = (int(read(count)) if trim else keep.size,)
+    row = 1 if whole is None else whole.size // max(keep.size, 1)
+    room = (capacity(count, keep.size, row) if trim else keep.size,)
     single = whole is not None and whole.shape == keep.shape and not whole.dtype.names
     element = wide = ""
     if whole is not None and single:

@@ -8,10 +8,10 @@ from ...dtypes import FLOAT64, INT32, describe
 from ...errors import NodeError
 from ..buffer import Buffer, Form
 from ..coverage import cover
-from ..elementwise import apply, broadcast, position, reshaped, take, term
+from ..elementwise import apply, broadcast, known, position, reshaped, take, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, Update
-from ..terms import Constant, Operand, Term
+from ..terms import Operand, Term
 from ..trace import read, zeros
 from .operation import MAX, SUM
 from .reduce import reduce
@@ -30,8 +30,8 @@ def expand_rows(counts: Operand, rows: int) -> tuple[Buffer, Term]:
             f"counts is {describe(given.shape)}, and there are {rows:,} records. "
             "Give one count for each, or one for all."
         )
-    if isinstance(given, Constant) and given.dtype.kind in "biu":
-        each = int(given.value)
+    if given.dtype.kind in "biu" and (value := known(given)) is not None:
+        each = int(value)
         if 0 <= each < MOST and each * rows < MOST:
             # The host knows the total, so nothing is read back.
             made, step = position((each * rows,)), max(each, 1)

@@ -6,12 +6,14 @@ import numpy as np
 
 from ...dtypes import FLOAT32, FLOAT64, GLSL_TYPES, INT64, UINT32, Array, DType
 from ...errors import NodeError
-from ..buffer import Buffer, Form, constant
+from ..alarms import Alarm
+from ..buffer import Adjustable, Buffer, Form, constant
 from ..coverage import cover
 from ..dispatch import Geometry, ceil_div
-from ..elementwise import take, term
+from ..elementwise import apply, is_bare, position, take, term
 from ..evaluate import evaluate
 from ..kernel import Fused, Kernel, New, Update
+from ..parameters import from_parameter
 from ..terms import Operand, Term
 from ..trace import check, limits, zeros
 from .lines import Lines, governed, power_of_two, tile_of
@@ -95,22 +97,24 @@ def _equal(x: Term, bins: int, ends: Sequence[Operand] | Buffer | None, real: DT
         ends = [reduce(x, operation)[0] for operation in (MIN, MAX)] if x.size else (0, 1)
     if (ends.size if isinstance(ends, Buffer) else len(ends)) != 2:
         raise NodeError("a range is two numbers: the lowest edge and the highest.")
+    if isinstance(ends, Adjustable):
+        return from_parameter(lambda pair: _spaced(pair[0], pair[1], bins, real), ends)  # type: ignore[no-any-return]
     low, high = (take(ends, 0), take(ends, 1)) if isinstance(ends, Buffer) else ends
-
-    def judge(first: Array, last: Array) -> None:
-        spelled = f"{first.item():g} to {last.item():g}"
-        if not np.isfinite([first, last]).all():
-            raise NodeError(advice or f"the range {spelled} is not finite.")
-        if first > last:
-            raise NodeError(f"the range {spelled} runs backwards.")
-
-    if isinstance(low, int | float) and isinstance(high, int | float):
-        with np.errstate(over="ignore"):
-            judge(np.array(low, real), np.array(high, real))
-        spare = 0.5 * (low == high)
-        return constant(np.linspace(low - spare, high + spare, bins + 1).astype(real))
+    if is_bare(low) and is_bare(high):
+        return from_parameter(_spaced, low, high, bins, real)  # type: ignore[no-any-return]
     low, high = (evaluate(term(end, real)).view(()) for end in (low, high))
-    check(judge, low, high)
+    # The two ends, and then whether they run backwards.
+    picks = [apply("equal", position((3,)), at) for at in (0, 1)]
+    seen = apply("where", picks[0], low, apply("where", picks[1], high, apply("less", high, low)))
+    most = float(np.finfo(real).max)
+
+    def explain(values: Array) -> str:
+        return _fault(values[0], values[1], advice) or ""
+
+    not_finite = Alarm(advice or "the range is not finite.", -most, most, explain=explain)
+    check(
+        [not_finite, Alarm("the range runs backwards.", start=2, explain=explain)], evaluate(seen)
+    )
     (edges,) = EDGES.using(real=GLSL_TYPES[real])(
         cover(bins + 1, 64),
         low=Fused(low),
@@ -119,3 +123,17 @@ def _equal(x: Term, bins: int, ends: Sequence[Operand] | Buffer | None, real: DT
         bins=bins,
     )
     return edges
+
+
+def _spaced(low: float, high: float, bins: int, real: DType) -> Array:
+    with np.errstate(over="ignore"):
+        if fault := _fault(*np.array([low, high], real)):
+            raise NodeError(fault)
+    spare = 0.5 * (low == high)
+    return np.linspace(low - spare, high + spare, bins + 1).astype(real)
+
+
+def _fault(low: float, high: float, advice: str = "") -> str | None:
+    if not np.isfinite([low, high]).all():
+        return advice or f"the range {low:g} to {high:g} is not finite."
+    return f"the range {low:g} to {high:g} runs backwards." if low > high else None

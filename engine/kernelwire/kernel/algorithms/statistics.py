@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from math import prod
 from typing import Literal
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT64, UINT64, Array, DType
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT64, UINT64, DType
 from ...errors import NodeError
+from ..alarms import Alarm
 from ..buffer import Buffer
 from ..elementwise import apply, formula, reshaped, term
 from ..evaluate import evaluate
+from ..padding import filled, masked, rows_in_use
 from ..terms import Operand, Term
 from ..trace import check
 from .operation import MAX, MIN, SUM, Operation
 from .reduce import reduce, reduced_axes
 
 Statistic = Literal["sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"]
+
+ONLY_NAN = Alarm("every value is NaN, so with skip_nan there is no index to give.")
 
 
 def statistic(
@@ -26,8 +30,10 @@ def statistic(
     main: bool = False,
 ) -> tuple[Buffer, Buffer]:
     """The result and the element: one buffer twice, except that argmin and argmax give an index."""
-    source = term(x)
-    axes = reduced_axes(axis, source.ndim)
+    axes = reduced_axes(axis, term(x).ndim)
+    # Padding that repeats the first row changes no extreme. A sum or a product leaves it out.
+    rows = rows_in_use(x) if 0 in axes and op in ("sum", "prod", "mean", "std") else None
+    source = term(filled(x) if rows is None else x)
     skip_nan &= source.dtype.kind in "fc"
     if op in ("min", "max", "argmin", "argmax"):
         if not all(source.shape[at] for at in axes):
@@ -35,11 +41,13 @@ def statistic(
         operation = Operation("min" if "min" in op else "max", skip_nan, indexed="arg" in op)
         found = reduce(source, operation, axes, main=main)
         if skip_nan and operation.indexed:
-            check(_some_number, statistic(apply("isnan", found[0]), "any")[0])
+            check(ONLY_NAN, statistic(apply("isnan", found[0]), "any")[0])
         return found[-1], found[0]
     if op in ("mean", "std"):
-        out = _moment(source, op, axes, skip_nan, main)
+        out = _moment(source, op, axes, skip_nan, rows, main)
     else:
+        if rows is not None:
+            source = masked(source, rows, op == "prod")
         if skip_nan:
             source = _without_nan(source, source, int(op in ("prod", "all")))
         if op in ("any", "all"):
@@ -55,11 +63,6 @@ def statistic(
 
 def _widened(dtype: DType) -> DType:
     return {"b": INT64, "i": INT64, "u": UINT64}.get(dtype.kind, dtype)
-
-
-def _some_number(only_nan: Array) -> None:
-    if only_nan:
-        raise NodeError("every value is NaN, so with skip_nan there is no index to give.")
 
 
 def _without_nan(x: Term, like: Term, stand_in: int = 0) -> Term:
@@ -85,13 +88,18 @@ def _sum(x: Term, axes: list[int], main: bool = False) -> Term:
     return term(reduce(x, SUM, axes, INT64 if exact else FLOAT64, main=main)[0], FLOAT64)
 
 
-def _moment(x: Term, op: Statistic, axes: list[int], skip_nan: bool, main: bool) -> Buffer:
+def _moment(
+    x: Term, op: Statistic, axes: list[int], skip_nan: bool, rows: Term | None, main: bool
+) -> Buffer:
     def total(values: Term, main: bool = False) -> Term:
-        return _sum(_without_nan(values, x) if skip_nan else values, axes, main)
+        values = _without_nan(values, x) if skip_nan else values
+        return _sum(masked(values, rows, False), axes, main)
 
     count: Operand = prod(x.shape[axis] for axis in axes)
     if skip_nan:
-        count = _sum(apply("not", apply("isnan", x)), axes)
+        count = _sum(masked(apply("not", apply("isnan", x)), rows, False), axes)
+    elif rows is not None:
+        count = term(rows, FLOAT64) * prod(x.shape[axis] for axis in axes[1:])
     parts = _parts(x, main)
     means = [total(part, first) / count for part, first in parts]
     dtype = FLOAT64 if x.dtype == FLOAT64 else FLOAT32

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, DType, Shape
+from ...dtypes import FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType, Shape
 from ...errors import NodeError
-from ..buffer import Buffer, Shaped, constant
+from ..buffer import Buffer, Shaped
 from ..coverage import cover, govern, has_setting
 from ..dispatch import Geometry, ceil_div
-from ..elementwise import single, strides, term
+from ..elementwise import single, strides
 from ..kernel import Fused, Kernel
+from ..parameters import from_parameter, is_wired
 from ..terms import Edge, Term
 from ..trace import limits
 
@@ -70,12 +71,14 @@ def centred(sizes: Shape, mode: Edge, cval: float | Buffer, flipped: bool = Fals
 
 
 def _outside(cval: float | Buffer, dtype: DType) -> Term:
-    if isinstance(cval, Buffer):
-        return single("cval", cval, dtype)
+    return single("cval", cval if is_wired(cval) else from_parameter(_cval, cval, dtype), dtype)
+
+
+def _cval(cval: float, dtype: DType) -> Array:
     if dtype.kind in "iu" and not np.iinfo(dtype).min <= cval <= np.iinfo(dtype).max:
         raise NodeError(f"cval is {cval}, which {dtype.name} cannot hold.")
     with np.errstate(over="ignore"):
-        return term(constant(np.array(cval, FLOAT64).astype(dtype)))
+        return np.array(cval, FLOAT64).astype(dtype)
 
 
 def run_length(x: Shaped, window: Window) -> int:

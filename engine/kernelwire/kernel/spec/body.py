@@ -31,6 +31,7 @@ from ..lowering import Body, Position, Surroundings
 from ..terms import Apply, Operand, Term
 from ..trace import limits
 from ..uniforms import Uniforms
+from ..variables import Variable
 from .binding import Binding
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def glsl_type(dtype: DType, components: int = 1) -> str:
 
 
 @dataclass(frozen=True)
-class Variable:
+class BodyVariable:
     """A binding as the template needs it. `stored` is the type of a component in memory."""
 
     binding: Binding
@@ -87,7 +88,7 @@ class Constants(Uniforms):
             self.code[name] = f"load_{uniform}(0)" if wired else uniform
             self.variables.append((glsl_type(dtype), name, self.code[name]))
 
-    def constant(self, value: Array) -> str:
+    def constant(self, value: Array | Variable) -> str:
         name = f"kw_number{len(self.arguments)}"
         self.arguments[name] = value
         return name
@@ -152,7 +153,7 @@ def launch_body(
         # Neighbours must be read as they were before the launch.
         in_place = binding.direction == "both" and not neighbours
         variables.append(
-            Variable(binding, glsl_type(dtype, binding.components), GLSL_TYPES[dtype], in_place)
+            BodyVariable(binding, glsl_type(dtype, binding.components), GLSL_TYPES[dtype], in_place)
         )
         own: dict[str, Any] = {}
         if in_place:

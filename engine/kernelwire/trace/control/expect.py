@@ -11,7 +11,7 @@ from ...errors import ExpectationError, GraphError
 from ...kernel import Buffer, File, Operand, check, depends_on, evaluate, node
 from ...kernel.trace import current
 from ..call import ReadsBack
-from ..walk import current_walk
+from ..tracer import current_tracer
 
 TOLERANCE = 1e-5
 Tolerance = Annotated[float, Field(ge=0)] | None
@@ -36,7 +36,7 @@ def expect(
     """
     if (expected is None) == (not path):
         raise GraphError("it needs either `expected` or a `path`.")
-    if current_walk().bodies:
+    if current_tracer().loops:
         # Every pass is to be judged, so the loop must be traced pass by pass.
         raise ReadsBack
 

@@ -8,7 +8,7 @@ from ...graph import Resolved
 from ...kernel import Buffer, File, Inputs, Port, Ports, evaluate, node
 from ...kernel.trace import current
 from ..bodies import body, body_document, body_path
-from ..walk import current_walk
+from ..tracer import current_tracer
 
 GraphParam: TypeAlias = File | dict[str, Any]
 
@@ -44,6 +44,6 @@ def subgraph(inputs: Inputs, graph: GraphParam) -> dict[str, Buffer]:
     Args:
         graph: A graph file, relative to this one, or a graph written in place.
     """
-    walk = current_walk()
+    tracer = current_tracer()
     given = {name: evaluate(value) for name, value in inputs.items()}
-    return walk.nested(entered_body(graph), given, walk.scopes[-1].step)
+    return tracer.nested(entered_body(graph), given, tracer.scopes[-1].step)

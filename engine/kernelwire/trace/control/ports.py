@@ -7,16 +7,21 @@ import numpy as np
 from pydantic import AfterValidator
 
 from ... import files
-from ...dtypes import FLOAT64, DTypeName, named
+from ...dtypes import FLOAT32, FLOAT64, DTypeName, named
 from ...errors import GraphError, NodeError
 from ...graph import Bound
 from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
 from ...kernel.channels import inherited
+from ...kernel.elementwise import is_bare
+from ...kernel.parameters import written
 from ...kernel.queue import check_wire, is_queue
 from ...kernel.trace import current, depends_on, warn
+from ...kernel.variables import as_traced
 from ..sources import Given
-from ..walk import current_walk
-from ..writing import RATE
+from ..tracer import current_tracer
+
+# The name of an output's sample rate, which is hidden among the results.
+RATE = "{}.rate"
 
 FileType = Literal[
     "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64",
@@ -39,20 +44,20 @@ def _header(row: bool | int) -> bool | int:
 
 
 def running_node() -> Bound:
-    scope = current_walk().scopes[-1]
+    scope = current_tracer().scopes[-1]
     return scope.resolved.nodes[current().frame.id.removeprefix(scope.prefix)]
 
 
 def given_or_file(path: str | None) -> Given | None:
     """What was passed or fed to the running node, else its file."""
-    walk, frame, own = current_walk(), current().frame, running_node()
-    if given := walk.scopes[-1].given.get(own.id):
+    tracer, frame, own = current_tracer(), current().frame, running_node()
+    if given := tracer.scopes[-1].given.get(own.id):
         return given
     if not path:
         return None
     file = files.located(frame.folder, path)
     depends_on(file)
-    given = walk.sources.file(frame.id, replace(own, params=dict(frame.params)), file)
+    given = tracer.sources.file(frame.id, replace(own, params=dict(frame.params)), file)
     for message in given.warnings:
         warn(message)
     return given
@@ -105,12 +110,13 @@ def input_(
     value = given.buffer if given else default
     if value is None:
         raise missing("a path or a default")
-    if not isinstance(value, Buffer):
+    if is_bare(value):
+        number = as_traced(written(value))
         # A slider that stands on a whole number is still a slider over floats.
-        sliding = range and kind is None and not isinstance(value, Term | bool)
-        number = float(value) if sliding else value  # type: ignore[arg-type]
-        exact = isinstance(number, float) and running_node().exact
-        value = evaluate(term(number, FLOAT64 if exact else kind))
+        sliding = bool(range) and kind is None and not isinstance(number, bool)
+        exact = (sliding or isinstance(number, float)) and running_node().exact
+        value = term(value, FLOAT64 if exact else FLOAT32 if sliding else kind)
+    value = evaluate(value)
     mark = value.channels if channels is None else channels
     seen = value.view(channels=mark).tagged(value.tag)
     converts = kind is not None and kind != seen.dtype and not seen.dtype.names
@@ -138,7 +144,7 @@ def output(
         feeds: The input that takes this value on the next pass.
         rate: Samples a second, for a sound file.
     """
-    scope = current_walk().scopes[-1]
+    scope = current_tracer().scopes[-1]
     name = current().frame.id.removeprefix(scope.prefix)
     if path and is_queue(x):
         check_wire(Port("x"), x)
@@ -152,7 +158,4 @@ def output(
 @node(family="graph")
 def step() -> Buffer:
     """The number of the pass in the innermost loop, or of the whole graph, from 0."""
-    walk = current_walk()
-    number = walk.scopes[-1].step
-    walk.recording.uses_step |= number is walk.recording.step
-    return number
+    return current_tracer().pass_number()

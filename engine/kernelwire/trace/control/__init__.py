@@ -1,4 +1,4 @@
-"""The node types that need the engine itself. Importing this registers them."""
+"""The control nodes: the types that need the tracer itself. Importing this registers them."""
 
 from . import expect, image, ports, repeat, subgraph
 

@@ -59,7 +59,7 @@ class Sources:
     """Turns what users pass into buffers, and keeps the last file of each node on the GPU."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device
+        self.device = device
         self._files: dict[str, tuple[tuple[Path, Stamp, Request, type], Given]] = {}
 
     def given(self, id: str, node: Bound, value: object) -> Given:
@@ -80,7 +80,7 @@ class Sources:
 
     def _received(self, id: str, node: Bound, value: object) -> Given:
         try:
-            given = uploaded(receive(value, request_of(node)), self._device)
+            given = uploaded(receive(value, request_of(node)), self.device)
         except KernelwireError as error:
             error.node = id
             raise

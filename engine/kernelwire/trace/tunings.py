@@ -2,27 +2,29 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ..atomic import replacing
+from ..digest import digest
 from ..graph import Bound
 from ..kernel.buffer import Buffer
 from ..kernel.dispatch import Dispatch
 from ..kernel.limits import Limits
 from ..kernel.terms import Operand
 from ..kernel.trace import Stamp, stamp
-from .cache import digest
-
-_trying: list[Mapping[str, Dispatch]] = []
 
 
 def tunings_path() -> Path:
     """KERNELWIRE_TUNINGS names another file."""
     if chosen := os.environ.get("KERNELWIRE_TUNINGS"):
         return Path(chosen)
+    return _default_path()
+
+
+@cache
+def _default_path() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("kernelwire") / "tunings.json"
@@ -38,19 +40,14 @@ def _saved(path: Path, _when: Stamp) -> dict[str, Dispatch]:
         return {}
 
 
-def known() -> Mapping[str, Dispatch]:
+def saved_stamp() -> Stamp:
+    """It changes when the saved settings do."""
+    return stamp(tunings_path())
+
+
+def saved_tunings() -> Mapping[str, Dispatch]:
     """The settings that `auto` stands for, by `tuning_key`."""
-    return _trying[-1] if _trying else _saved(path := tunings_path(), stamp(path))
-
-
-@contextmanager
-def trying(settings: Mapping[str, Dispatch]) -> Iterator[None]:
-    """Have these in place of the saved settings."""
-    _trying.append(settings)
-    try:
-        yield
-    finally:
-        _trying.pop()
+    return _saved(path := tunings_path(), stamp(path))
 
 
 def tuning_key(node: Bound, inputs: Mapping[str, Operand], limits: Limits) -> str:

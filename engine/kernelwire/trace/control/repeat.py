@@ -16,6 +16,7 @@ from ...dtypes import BOOL, INT32
 from ...errors import GraphError, NodeError, suggest
 from ...graph import Resolved
 from ...kernel import (
+    Alarm,
     Buffer,
     Form,
     Fused,
@@ -35,7 +36,8 @@ from ...kernel.buffer import Storage, promised
 from ...kernel.ops import Carry, Clear, Loop
 from ...kernel.trace import check, current, read, warn
 from ..call import ReadsBack
-from ..walk import Body, Walk, current_walk
+from ..scope import LoopBody
+from ..tracer import Tracer, current_tracer
 from .subgraph import GraphParam, body_ports, entered_body
 
 # How many passes may go by while the carried shapes and types settle.
@@ -71,31 +73,31 @@ def repeat(
         count: The most passes to run.
         until: An output of the body. The loop stops after a pass in which it is true.
     """
-    walk, body = current_walk(), entered_body(graph)
+    tracer, body = current_tracer(), entered_body(graph)
     given = {name: evaluate(value) for name, value in inputs.items()}
-    with walk.holding(given.values()):
-        given |= _defaults(walk, body, given)
+    with tracer.holding(given.values()):
+        given |= _defaults(tracer, body, given)
         outputs = {output: given[name] for name, output in body.feeds.items()}
         attempts, number = SETTLING, 0
         while number < count:
             if attempts:
                 try:
-                    if looped := _looped(walk, body, given, number, count, until):
+                    if looped := _looped(tracer, body, given, number, count, until):
                         return looped
                     attempts -= 1
                 except ReadsBack:
                     attempts = 0
-            outputs = walk.nested(body, given, _number(number))
+            outputs = tracer.nested(body, given, _number(number))
             given |= {name: outputs[output] for name, output in body.feeds.items()}
             number += 1
-            with walk.holding(outputs.values()):
+            with tracer.holding(outputs.values()):
                 if number > MAX_TRACED:
                     raise NodeError(
                         f"its passes must be traced one by one, and at most {MAX_TRACED:,} are. "
                         "Keep shapes fixed, and `expect` nodes outside the loop."
                     )
-                if number % FLUSH_EVERY == 0 and not walk.bodies:
-                    walk.flush()
+                if number % FLUSH_EVERY == 0 and not tracer.loops:
+                    tracer.flush()
                 if until and read(_flag(outputs, until)):
                     break
         else:
@@ -123,18 +125,18 @@ def _flag(outputs: Mapping[str, Buffer], until: str) -> Buffer:
     return evaluate(term(outputs[until], BOOL))
 
 
-def _defaults(walk: Walk, body: Resolved, given: Mapping[str, Buffer]) -> dict[str, Buffer]:
+def _defaults(tracer: Tracer, body: Resolved, given: Mapping[str, Buffer]) -> dict[str, Buffer]:
     """The first values of the fed inputs that nothing is wired to."""
     unwired = [name for name in body.feeds if name not in given]
     needed = set(unwired)
     for id, inner in reversed(body.nodes.items()):
         needed.update(wire.node for wire in inner.wires.values() if id in needed)
     part = replace(body, nodes={id: inner for id, inner in body.nodes.items() if id in needed})
-    return walk.nested(part, given, _number(0), unwired)
+    return tracer.nested(part, given, _number(0), unwired)
 
 
 def _looped(
-    walk: Walk,
+    tracer: Tracer,
     body: Resolved,
     given: Mapping[str, Buffer],
     first: int,
@@ -147,9 +149,9 @@ def _looped(
         name: replace(given[name], storage=Storage(given[name].nbytes)) for name in body.feeds
     }
     number = promised(Form((), INT32))
-    traced = Body({buffer.storage for buffer in [*inside.values(), number]})
-    with walk.recording_into(traced):
-        outputs = walk.nested(body, {**given, **inside}, number)
+    traced = LoopBody({buffer.storage for buffer in [*inside.values(), number]})
+    with tracer.recording_into(traced):
+        outputs = tracer.nested(body, {**given, **inside}, number)
         flag = _flag(outputs, until) if until else None
         following = evaluate(term(number) + 1)
     pairs = [(given[name], inside[name], outputs[output]) for name, output in body.feeds.items()]
@@ -179,10 +181,10 @@ def _looped(
     trace.ops.append(
         Loop(trace.frame.id, ops, tuple(carries), results, count - first, passes.storage, stop)
     )
-    if stopped is not None and until and walk.bodies:
+    if stopped is not None and until and tracer.loops:
         # The loop around this one must count the misses of all its passes.
-        status = Status(1, lambda missed: _never(until, count) if missed[0] else None)
+        status = Status(1, Alarm(_never(until, count), error=None))
         MISSED(cover(1, 1), stopped=Fused(stopped), missed=status)
     elif stopped is not None and until:
-        check(lambda flag: None if flag else _never(until, count), stopped)
+        check(Alarm(_never(until, count), low=1, high=1, error=None), stopped)
     return {**lasts, "passes": evaluate(term(passes) + first) if first else passes}

@@ -15,7 +15,7 @@ from ..kernel.signature import Param, Port
 from ..kernel.terms import Operand, Term
 from ..kernel.trace import Trace, read, warn
 from .bodies import NESTING
-from .recording import Aborted
+from .segments import SegmentFailed
 
 MAX_WIRED_VALUES = 4096
 
@@ -49,7 +49,7 @@ def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str,
         arguments[signature.rest] = {n: v for n, v in frame.inputs.items() if n not in declared}
     try:
         outputs = _outputs(node.type.function(**arguments), frame.outputs)
-    except (KernelwireError, Aborted, ReadsBack):
+    except (KernelwireError, SegmentFailed, ReadsBack):
         raise
     except Exception as error:
         raise NodeError(f"{node.type.name} failed with {error!r}.") from error
@@ -123,5 +123,10 @@ def _outputs(returned: Any, ports: tuple[str, ...]) -> dict[str, Buffer | Trimme
         if isinstance(value, Term | int | float):
             outputs[port] = evaluate(value, main=True)
         elif isinstance(value, Buffer | Trimmed):
-            outputs[port] = value
+            outputs[port] = evaluate(value) if isinstance(value, Buffer) else value
+        elif value is not None:
+            raise NodeError(
+                f"its function gave {type(value).__name__} for {port!r}, not a Buffer or a Term. "
+                "`constant` makes a buffer of an array."
+            )
     return outputs

@@ -1,0 +1,179 @@
+"""`record`: the trace of a whole graph, in which a failed node stops only what depends on it."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..errors import DeviceLostError, KernelwireError
+from ..gpu.device import device
+from ..gpu.executor import resident
+from ..graph import Bound, Resolved, Wire
+from ..kernel.buffer import Buffer, Storage
+from ..kernel.dispatch import Dispatch
+from ..kernel.ops import Launch
+from ..kernel.trace import Frame, Stamp
+from ..result import NodeReport, top_level
+from .collector import uncollected
+from .recording import Options, Recording, RunState, Varying
+from .scope import Scope
+from .segments import SegmentFailed
+from .sources import Given, Sources
+from .tracer import Tracer
+from .tunings import saved_tunings
+
+Files = Sequence[tuple[Path, Stamp]]
+
+
+class Hit(NamedTuple):
+    """A node's outputs from an earlier run, with its reports and warnings and the files it read."""
+
+    buffers: Mapping[str, Buffer]
+    reports: Sequence[NodeReport]
+    warnings: Sequence[tuple[str, str]]
+    files: Files
+
+
+class ResultCache(Protocol):
+    """Where a trace looks for results before it traces a node. Nodes come in order."""
+
+    def find(self, node: Bound, ports: Collection[str]) -> Hit | None: ...
+
+    def keeps(self, node: Bound, files: Files, uses_step: bool) -> bool:
+        """Told of each node that was traced. Whether its outputs are to be retained."""
+
+
+@uncollected()
+def record(
+    graph: Resolved,
+    inputs: Mapping[str, Given],
+    options: Options,
+    *,
+    sources: Sources,
+    step: int = 0,
+    varying: Varying | None = None,
+    cache: ResultCache | None = None,
+    tunings: Mapping[str, Dispatch] | None = None,
+) -> tuple[Recording, RunState]:
+    """Trace a graph and run it once. The recording's notes have the nodes that failed.
+
+    `tunings` stand in for the settings that this user has saved.
+    """
+    failed: dict[str, KernelwireError] = {}
+    tunings = saved_tunings() if tunings is None else tunings
+    while True:
+        tracer = Tracer(sources, options, varying, step, tunings)
+        tracer.notes.errors |= {**graph.problems, **failed}
+        stand_ins = (
+            {name: _stand_in(tracer, inputs[name]) for name in varying.inputs} if varying else {}
+        )
+        seen = {n: Given(stand_ins.get(n, given.buffer), given.rate) for n, given in inputs.items()}
+        scope = Scope(graph, "", seen)
+        try:
+            with tracer.active(), tracer.entered(scope):
+                _trace_nodes(tracer, scope, cache)
+        except SegmentFailed as failure:
+            # A segment holds the work of many nodes, so the others are traced again without it.
+            culprit = top_level(failure.error.node or "")
+            lost = isinstance(failure.error, DeviceLostError)
+            if lost or culprit in failed or culprit not in graph.nodes:
+                raise failure.error from None
+            failed[culprit] = failure.error
+        else:
+            return _recording(tracer, scope, stand_ins), tracer.segments.state
+
+
+def _stand_in(tracer: Tracer, given: Given) -> Buffer:
+    """A buffer whose storage each run fills with its own input."""
+    storage = Storage(given.buffer.storage.nbytes)
+    tracer.segments.state.held[storage] = resident(given.buffer.storage, tracer.device)
+    tracer.segments.given.add(storage)
+    return replace(given.buffer, storage=storage)
+
+
+def _trace_nodes(tracer: Tracer, scope: Scope, cache: ResultCache | None) -> None:
+    notes = tracer.notes
+    for id, node in scope.resolved.nodes.items():
+        if id in notes.errors:
+            pass
+        elif any(wire not in scope.values for wire in node.wires.values()):
+            notes.skipped.add(id)
+        else:
+            try:
+                _trace_node(tracer, scope, node, None if node.type.name == "output" else cache)
+            except DeviceLostError:
+                raise
+            except KernelwireError as error:
+                notes.errors[id] = error
+                tracer.forget(id)
+        scope.release(node)
+    tracer.flush()
+    notes.types |= {id: node.type for id, node in scope.resolved.document.nodes.items()}
+
+
+def _trace_node(tracer: Tracer, scope: Scope, node: Bound, cache: ResultCache | None) -> None:
+    options, names = tracer.options, [port.name for port in node.ports.outputs]
+    shown = {port for port in names if str(Wire(node.id, port)) in options.look}
+    shown.update(names[:1] if options.previews else ())
+    needed = scope.wanted(node) | shown
+    if cache and (hit := cache.find(node, needed)):
+        scope.provide(node, hit.buffers)
+        tracer.retained[node.id] = dict(hit.buffers)
+        tracer.notes.reuse(hit.reports, hit.warnings)
+        tracer.files += hit.files
+        return
+    files, step_uses = len(tracer.files), tracer.step_uses
+    outputs = tracer.visit(node, shown)
+    kept = cache and cache.keeps(node, tracer.files[files:], tracer.step_uses > step_uses)
+    if kept or shown:
+        ports = needed if kept else shown
+        tracer.retained[node.id] = {port: outputs[port] for port in outputs if port in ports}
+
+
+def _recording(tracer: Tracer, scope: Scope, inputs: Mapping[str, Buffer]) -> Recording:
+    results = [*scope.outputs.values(), *(b for p in tracer.retained.values() for b in p.values())]
+    rows = {b: tracer.lengths.padded[b].rows for b in results if b in tracer.lengths.padded}
+    seen = [*results, *(buffer for check in tracer.checks for buffer in check.buffers)]
+    wanted = [*(buffer.storage.variable for buffer in seen), *tracer.notes.rows.values()]
+    return Recording(
+        graph=scope.resolved,
+        options=tracer.options,
+        inputs=inputs,
+        step=tracer.step,
+        numbers=tracer.numbers,
+        stages=tracer.segments.stages(wanted),
+        checks=tuple(tracer.checks),
+        outputs=dict(sorted(scope.outputs.items())),
+        retained=tracer.retained,
+        rows=rows,
+        files=tuple(tracer.files),
+        notes=tracer.notes,
+    )
+
+
+def launches_of(graph: Resolved, inputs: Mapping[str, Buffer]) -> list[Launch]:
+    """The launches that a valid graph describes, which are not run. It raises a node's error."""
+    scope = Scope(graph, "", {name: Given(buffer) for name, buffer in inputs.items()})
+    with _tracer() as tracer, tracer.entered(scope):
+        for node in graph.nodes.values():
+            tracer.visit(node, [port.name for port in node.ports.outputs])
+        return [op for op in tracer.trace.ops if isinstance(op, Launch)]
+
+
+@contextmanager
+def tracing() -> Iterator[None]:
+    """Meanwhile, launch kernels and `read` their results as a node would, outside any graph."""
+    with _tracer() as tracer, tracer.trace.entered(Frame("")):
+        yield
+
+
+@contextmanager
+def _tracer() -> Iterator[Tracer]:
+    with device() as gpu:
+        tracer = Tracer(Sources(gpu), Options())
+        try:
+            with tracer.active():
+                yield tracer
+        except SegmentFailed as failure:
+            raise failure.error from None
