@@ -10,7 +10,7 @@ DRIVERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kernelwire/drivers
 GL_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
 TEST_PACKAGES := xvfb xdotool
 
-.PHONY: run test test-drivers lint bench docs clean
+.PHONY: run test test-drivers test-windows lint bench docs clean
 
 run: $(VENV)/installed
 	@scripts/apt-install $(GL_PACKAGES)
@@ -27,6 +27,10 @@ test: lint
 test-drivers: $(VENV)/installed-dev
 	scripts/install-drivers "$(DRIVERS)"
 	PYTEST_ADDOPTS="-n auto --dist loadfile" $(BIN)/python -m tests.drivers "$(DRIVERS)"
+
+# Wine and Windows' Python go in $WINE_FOLDER, which by default is in the user's cache.
+test-windows:
+	PYTHON=$(PYTHON) scripts/wine python -m pytest -n auto --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

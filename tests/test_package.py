@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.editor.window.harness import display
-from tests.platforms import needs_posix
+from tests.platforms import needs_links, needs_posix
 
 ROOT = Path(__file__).parents[1]
 PARTS = ["engine", "editor", "nodes", "shaders", "graphs", "pyproject.toml", "README.md", "LICENSE"]
@@ -78,6 +78,18 @@ def test_it_adds_only_kernelwire_with_every_file(installed, source):
 def test_it_runs_an_example_headless(installed, tmp_path):
     assert "Wrote edges.png" in run(installed[0], "run", "edges", cwd=tmp_path)
     assert (tmp_path / "edges.png").stat().st_size > 10_000
+
+
+@needs_links
+def test_it_includes_library_shaders_once_from_behind_a_link(installed, tmp_path):
+    (tmp_path / "link").symlink_to(installed[1], target_is_directory=True)
+    program = (
+        "from kernelwire.glsl.templates import SHADERS\n"
+        "from kernelwire.glsl.user.source import Place\n"
+        "print(Place((SHADERS / 'lib/random.glsl').resolve(), 1).in_library)"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "link")}
+    assert run(sys.executable, "-c", program, env=environment) == "True\n"
 
 
 @needs_posix("X server")

@@ -10,7 +10,8 @@ import jinja2
 
 from ..errors import NodeError
 
-SHADERS = Path(str(files("kernelwire.shaders")))
+# Resolved as included files are, since the install may lie behind a link or on a mapped drive.
+SHADERS = Path(str(files("kernelwire.shaders"))).resolve()
 
 _INCLUDE = re.compile(r'^[ \t]*#include "([^"]+)"[ \t]*$', re.MULTILINE)
 

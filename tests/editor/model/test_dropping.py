@@ -33,9 +33,12 @@ def test_a_file_becomes_the_node_that_reads_it(tmp_path, name, id, type, param):
 
 def test_files_dropped_together_cover_nothing_and_are_undone_together(tmp_path):
     desk = Desk(chain(), tmp_path)
-    add_files(desk.board, touched(tmp_path, "ramp.png", "ramp.csv"), desk.at("twice"))
+    paths = [tmp_path / "ramp.npy", tmp_path / "ramp.csv"]
+    np.save(paths[0], np.eye(64))
+    paths[1].write_text("a,b\n1,2\n")
+    add_files(desk.board, paths, (900, 100))
     assert desk.state.selection == ("ramp_2", "ramp_3")
-    boxes = list(desk.scene.boxes.values())
+    boxes = list(desk.run().scene.boxes.values())
     assert not any(one.meets(other) for one in boxes for other in boxes if one is not other)
     add_files(desk.board, touched(tmp_path, "later.png"), None)
     desk.state.undo()

@@ -52,7 +52,7 @@ def test_run_with_every_option(kernelwire, tmp_path):
     done = kernelwire("run", "g.json", *options.split(), "--check", "--timeout", "300")
     assert done.returncode == 0
     assert np.load(tmp_path / "out" / "y.npy").tolist() == [9, 90]
-    assert all(word in done.stdout for word in ("scaled", "groups", "Wrote out/y.npy"))
+    assert all(word in done.stdout for word in ("scaled", "groups", f"Wrote out{os.sep}y.npy"))
     assert ("software renderer" in done.stdout) == device().limits.software
     launch = json.loads((tmp_path / "r.json").read_text())["nodes"]["scaled"]["launches"][0]
     assert (launch["groups"], launch["idle"], launch["gpu_ms"] > 0) == ([1, 1, 1], 254, True)
@@ -117,7 +117,7 @@ def busy_worker(parent):
         time.sleep(0.1)
 
 
-@pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="needs Linux's /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
 @pytest.mark.parametrize(
     ("victim", "sent", "status", "message"),
     [

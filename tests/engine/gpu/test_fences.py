@@ -17,6 +17,7 @@ from kernelwire.gpu import raw, timer
 from kernelwire.gpu.device import device
 from kernelwire.gpu.fences import Fences
 from tests.building import formula, graph, node, output
+from tests.platforms import WINE
 
 X = np.arange(4, dtype=np.float32)
 SHADER = """#version 430
@@ -109,6 +110,7 @@ def test_a_timer_that_never_ends(gpu, monkeypatch):
         session().run({"x": X}, profile=True)
 
 
+@pytest.mark.skipif(WINE, reason="Mesa reads Linux's environment, which no Windows program sets")
 def test_a_driver_that_runs_nothing_passes_no_example():
     if "Mesa" not in device().limits.driver:
         pytest.skip("only Mesa can be told to run nothing")
