@@ -10,7 +10,8 @@ void main() {
         int row = crowded_row(load_positions(int(i)), value);
         if (row == 0) continue;
         double scale = kw_power_of_two(fixed_exponent(crowds[row + PEAK], count));
-        uvec2 words = unpackUint2x32(uint64_t(int64_t(double(value) * scale)));
+        int64_t fixed_value = int64_t(double(value) * scale);
+        uvec2 words = uvec2(uint(fixed_value), uint(fixed_value >> 32));
         uint before = atomicAdd(crowds[row + SUM], words.x);
         atomicAdd(crowds[row + SUM + 1], words.y + uint(before + words.x < before));
     }
