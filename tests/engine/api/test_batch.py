@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -275,7 +276,8 @@ def test_a_file_that_resets_the_gpu_costs_only_itself():
     np.save("in/1.npy", np.ones(fragile.RESETS, "f4"))
     out, err = (process := start()).communicate()
     assert (process.returncode, written()) == (1, {"0": 0, "2": 4})
-    assert ("1.npy: boom: the GPU was reset" in err, "2 done" in out) == (True, True)
+    assert re.search(r"1\.npy: .*the GPU was reset", err)
+    assert "2 done, 0 skipped, 1 failed" in out
 
 
 def test_a_killed_batch_leaves_whole_files_and_is_taken_up_again():
@@ -308,6 +310,6 @@ def test_a_cluster_finishes_although_a_worker_is_killed():
         out, err = process.communicate()
     assert "298 done, 0 skipped, 2 failed" in out
     assert "in/1.npy: boom: the GPU process died" in err
-    assert "in/200.npy: boom: the GPU was reset" in err
+    assert re.search(r"in/200\.npy: .*the GPU was reset", err)
     assert written() == {str(number): 2 * number for number in range(300) if number not in (1, 200)}
     assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
