@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
+from moderngl import Context
 
 import kernelwire.gpu.device as devices
 from kernelwire.gpu.programs import Programs
@@ -35,19 +36,28 @@ def other_limits(pytestconfig):
 @pytest.fixture(autouse=True)
 def kept_shaders(request, other_limits):
     """Each goes in a file, beside another that lists the tests that used it."""
-    get, folder = Programs.get, request.config.option.other_gpu
+    folder, gpu = request.config.option.other_gpu, devices.device()
 
-    def keeping(programs, source):
-        program = get(programs, source)
-        # Some tests pretend to have yet another device.
-        if devices.device().limits == other_limits:
-            code, kind = (source, "spv") if isinstance(source, bytes) else (source.encode(), "comp")
-            name = f"{sha256(code).hexdigest()[:12]}.{kind}"
-            (folder / name).write_bytes(code)
-            with (folder / f"{name}.tests").open("a") as tests:
-                print(request.node.nodeid, file=tests)
-        return program
+    def keeping(compile):
+        def kept(owner, source):
+            program = compile(owner, source)
+            # Some tests pretend to have yet another device.
+            if gpu.limits == other_limits:
+                keep(source, folder, request.node.nodeid)
+            return program
+
+        return kept
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Programs, "get", keeping)
+        # The first also sees what is in the cache, and the second what goes past it.
+        patch.setattr(Programs, "get", keeping(Programs.get))
+        patch.setattr(Context, "compute_shader", keeping(Context.compute_shader))
         yield
+
+
+def keep(source, folder, test):
+    code, kind = (source, "spv") if isinstance(source, bytes) else (source.encode(), "comp")
+    name = f"{sha256(code).hexdigest()[:12]}.{kind}"
+    (folder / name).write_bytes(code)
+    with (folder / f"{name}.tests").open("a", encoding="utf-8") as tests:
+        print(test, file=tests)
