@@ -17,7 +17,7 @@ float kw_sqrt(float x) {
 
 double kw_sqrt(double x) {
     precise double root = sqrt(x);
-#ifndef KW_SOFTWARE
+#if !defined(KW_SOFTWARE) && !defined(KW_EMULATED_64)
     double head = kw_head(root);
     precise double tail = root - head;
     precise double rest = ((x - head * head) - (head + head) * tail) - tail * tail;
