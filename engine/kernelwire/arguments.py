@@ -21,9 +21,11 @@ def wrong(argument: str, expected: str, value: object) -> WrongArgument:
 
 def by_name(values: object, argument: str) -> Mapping[str, Any]:
     """A dict, for which None or an empty list stands too."""
-    if isinstance(values, dict | Mapping):
+    if values is None:
+        return {}
+    if type(values) is dict or isinstance(values, Mapping):
         return values
-    if values is None or (isinstance(values, list | tuple) and not values):
+    if isinstance(values, list | tuple) and not values:
         return {}
     raise wrong(argument, "a dict of values by name", values)
 
@@ -47,7 +49,9 @@ def as_names(values: object, argument: str) -> list[str]:
 
 
 def as_count(value: object, argument: str, least: int = 0) -> int:
-    if not isinstance(value, int | Integral) or int(value) < least:
+    if type(value) is int and value >= least:
+        return value
+    if not isinstance(value, Integral) or int(value) < least:
         raise wrong(argument, f"a whole number from {least}", value)
     return int(value)
 

@@ -78,8 +78,10 @@ def run_node(
         {name: None if numbers.get(name) is value else value for name, value in part.items()}
         for part in (literals, params)
     ]
-    rest = spelling([*written, list(numbers), as_written(dispatch), list(arrays), ports])
-    key = kind, rest, os.getcwd(), device().limits, saved_stamp()  # noqa: PTH109
+    rest = [tuple((name, spelling(value)) for name, value in part.items()) for part in written]
+    names = tuple(numbers), tuple(arrays), tuple(ports)
+    around = os.getcwd(), device().limits, saved_stamp()  # noqa: PTH109 (A Path takes 10 µs.)
+    key = kind, *rest, names, spelling(as_written(dispatch)), around
     session = _sessions.get(key)
     if session is None:
         graph = Graph()

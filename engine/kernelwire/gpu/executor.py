@@ -71,6 +71,7 @@ class Executable:
         self._has_run = False
         self._compile(commands.tasks)
         self._bytes = np.frombuffer(bytearray(commands.uniforms), np.uint8)
+        self._values: Mapping[Variable, Any] = {}
         self._patched = [variable.value for _, variable in commands.patches]
         with naming(commands.tasks[0].node):
             self._uniforms = device.upload(self._bytes, len(self._bytes) or 1, device.uniforms)
@@ -94,8 +95,13 @@ class Executable:
             raise explain(error.log) if explain else error from None
 
     def patch(self, values: Mapping[Variable, Any]) -> None:
-        """Give variables these values, and the others those that they were traced with."""
-        first, end = len(self._bytes), 0
+        """Give variables these values, and the others those that they were traced with.
+
+        A mapping that has been given here must not change afterwards.
+        """
+        if values is self._values:
+            return
+        first, end, self._values = len(self._bytes), 0, values
         for number, (offset, variable) in enumerate(self.commands.patches):
             value = values.get(variable, variable.value)
             if value is not self._patched[number]:

@@ -13,6 +13,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 
 from ..errors import DeviceError
 from .context import NativeContext
@@ -31,7 +32,9 @@ class ContextLock:
     def __init__(self, context: NativeContext, barrier: Callable[[], None]) -> None:
         self._context, self._lock, self._depth = context, threading.RLock(), 0
         self._barrier = barrier
-        self._process = os.getpid()
+        self._forked = False
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=partial(setattr, self, "_forked", True))
         self._attached: int | None = None
         self._asked, self._handed_over = False, threading.Event()
         # The thread that keeps the context between turns.
@@ -49,7 +52,7 @@ class ContextLock:
         return True
 
     def acquire(self) -> None:
-        if self._process != os.getpid():
+        if self._forked:
             raise DeviceError(
                 "the GPU was opened before this process was forked. Start processes with "
                 'multiprocessing\'s "spawn" method.'

@@ -100,7 +100,7 @@ class Pool:
         self._create, self._least, self._roomy = create, least, roomy
 
     def take(self, nbytes: int) -> Block:
-        size = ceil_div(nbytes, ALIGNMENT) * ALIGNMENT
+        size = nbytes + -nbytes % ALIGNMENT
         if waiting := self.spare.get(size):
             return Block(self, waiting.pop())
         found = self._cut(size)

@@ -21,6 +21,7 @@ from ..kernel.terms import Operand
 from .document import Document, Node, Socket, Wire
 
 AUTO = Dispatch()
+_SCALARS = (int, float, str, np.generic)
 # The types of node that hold a graph.
 NESTING = ("subgraph", "repeat")
 # Finding the nearest name looks at every node, so only this many problems get such a hint.
@@ -64,7 +65,7 @@ class Bound:
 
 def spelling(value: object) -> str:
     """Text that differs for any two values that might compute different things."""
-    if isinstance(value, int | float | str | np.generic):
+    if value is None or isinstance(value, _SCALARS):
         return repr(value)
     return json.dumps(to_json(value), default=_spelled)
 

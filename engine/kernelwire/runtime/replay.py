@@ -48,14 +48,15 @@ class Replayer:
         """`originals` has the graph's own value for each of the `numbers`."""
         recording, device = self.recording, self._device
         changed: dict[Variable, Any] = {}
-        spelled = {name: repr(value) for name, value in numbers.items()}
+        spelled = {name: repr(value) for name, value in numbers.items()} if numbers else {}
         for name, text in spelled.items():
             if text != (self._spelled.get(name) or repr(originals[name])):
                 variable = recording.numbers.get(name)
                 if variable is None or not variable.admits(numbers[name]):
                     return Miss([])
                 changed[variable] = numbers[name]
-        state, readings = RunState({}, self._values), list[tuple[str, Array]]()
+        state = RunState({}, self._values)
+        readings: list[tuple[str, Array]] = []
         for name, stand_in in recording.inputs.items():
             state.held[stand_in.storage] = resident(given[name].buffer.storage, device)
         if recording.step is not None:

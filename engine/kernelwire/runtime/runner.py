@@ -83,19 +83,15 @@ class Runner:
         while True:
             if self._split:
                 request = request._replace(options=request.options._replace(split=self._split))
-            outcome = self._with_cache(request) if self.cache else self._without_cache(request)
+            outcome = (
+                self._with_cache(request) if self.cache else self._recorded(request, request.fed)
+            )
             if not (errors := outcome.measured.errors):
                 return outcome
             large = {str(e.node) for e in errors.values() if isinstance(e, TooManyGroups)}
             if large <= self._split:
                 return outcome
             self._split |= large
-
-    def _without_cache(self, request: PassRequest) -> Outcome:
-        once = request.fed is None
-        inputs = request.given.keys() if request.fed is None else request.given.keys() & request.fed
-        numbers = frozenset(request.version.numbers)
-        return self._recorded(request, Varying(frozenset(inputs), numbers, once, not once))
 
     def _with_cache(self, request: PassRequest) -> Outcome:
         version, history = request.version, self._history
@@ -118,10 +114,7 @@ class Runner:
             history.changing |= {*request.fed}
         elif not again or self._stored.get(state) is not None:
             return self._looked_up(request, state)
-        inputs, numbers = (
-            history.changing & own.keys() for own in (request.given, version.numbers)
-        )
-        return self._recorded(request, Varying(frozenset(inputs), frozenset(numbers), bake=True))
+        return self._recorded(request, history.changing)
 
     def _looked_up(self, request: PassRequest, state: Hashable) -> Outcome:
         """Trace with the cache. If that has every result, the same request needs not even that."""
@@ -162,11 +155,13 @@ class Runner:
                 self._repeats.pop().clear()
         return outcome
 
-    def _recorded(self, request: PassRequest, varying: Varying) -> Outcome:
-        """Replay a recording in which these things vary, or make one."""
-        key = (request.version.structure, request.options, varying.bake, *[
+    def _recorded(self, request: PassRequest, changing: Collection[str] | None) -> Outcome:
+        """Replay a recording, or make one. With `changing`, only the inputs that it names vary."""
+        version, bake = request.version, changing is not None
+        inputs = request.given if changing is None else changing
+        key = (version.structure, request.options, bake, *[
             (name, (b := given.buffer).shape, b.dtype, b.channels, b.tag, b.channel_axis,
-             b.storage.nbytes, given.rate, name in varying.inputs or b.storage.serial)
+             b.storage.nbytes, given.rate, name in inputs or b.storage.serial)
             for name, given in request.given.items()
         ])  # fmt: skip
         kept = self._recordings.get(key) or self._recordings.put(key, _Recordings())
@@ -175,21 +170,25 @@ class Runner:
                 return outcome
         else:
             kept.misses += 1
+        numbers = version.numbers.keys() & inputs if self.cache else version.numbers
+        varying = Varying(
+            frozenset(request.given.keys() & inputs), frozenset(numbers), not bake, bake
+        )
         outcome = self._traced(request, varying)
         recording = outcome.recording
         if recording.stages is not None and not recording.notes.errors:
             replayer = Replayer(recording, self.device, request.version.numbers)
             # One that bakes holds memory, so few are kept.
-            kept.replayers = [replayer, *kept.replayers][: 4 if varying.bake else ALTERNATIVES]
+            kept.replayers = [replayer, *kept.replayers][: 4 if bake else ALTERNATIVES]
         return outcome
 
     def _replayed(self, kept: _Recordings, request: PassRequest) -> Outcome | None:
-        version, miss = request.version, Miss([])
+        version, readings = request.version, None
         for place, replayer in enumerate(kept.replayers):
             recording = replayer.recording
             if recording.files and not recording.is_current:
                 continue
-            if miss.readings and not replayer.expects(miss.readings):
+            if readings and not replayer.expects(readings):
                 continue
             try:
                 state = replayer.replay(
@@ -201,14 +200,15 @@ class Runner:
                 # A trace meets the failure again, and knows how to carry on around it.
                 return None
             if isinstance(state, Miss):
-                miss = state if state.readings else miss
+                readings = state.readings or readings
                 continue
-            kept.replayers.insert(0, kept.replayers.pop(place))
+            if place:
+                kept.replayers.insert(0, kept.replayers.pop(place))
             kept.misses = 0
             outcome = judged(recording, state, self.device)
             # A check words its message with the numbers of the trace.
             return None if outcome.measured.errors and state.values else outcome
-        kept.misses += bool(miss.readings)
+        kept.misses += bool(readings)
         return None
 
 

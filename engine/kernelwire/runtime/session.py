@@ -203,13 +203,13 @@ class Session:
             if writer:
                 writer.close(finished)
         result = self._result(checked, done, warnings, download)
-        result.written = writer.written if writer else []
+        if writer:
+            result.written = writer.written
         return result
 
     def _version(self, params: Mapping[str, Any] | None) -> Version:
-        document, before = _document_of(self.graph), self._versions.structures
-        version = self._versions.of(document, {} if params is None else by_name(params, "params"))
-        if before and self._versions.structures == [version.structure] != before:
+        version = self._versions.of(_document_of(self.graph), by_name(params, "params"))
+        if version.replaces_all:
             self._runner.forget()
         return version
 
@@ -234,28 +234,34 @@ class Session:
         writer: Writer | None,
     ) -> Outcome:
         runner, checked, played = self._runner, version.structure.checked, self._played
-        given = {} if inputs is None else self._given(checked, by_name(inputs, "inputs"))
-        warnings += [f"{name}: {text}" for name, value in given.items() for text in value.warnings]
-        feeds, said = checked.resolved.feeds, dict[tuple[str, str], int]()
+        given = self._given(checked, by_name(inputs, "inputs"))
+        for name, value in given.items():
+            if value.warnings:
+                warnings += [f"{name}: {text}" for text in value.warnings]
+        feeds = checked.resolved.feeds
+        said: dict[tuple[str, str], int] = {}
         for left in reversed(range(max(steps, 1))):
             if steps and played.following is not None:
                 played.step, played.fed, played.following = played.step + 1, played.following, None
-            fed = {name: value for name, value in played.fed.items() if name in feeds}
+            if feeds:
+                given |= {name: value for name, value in played.fed.items() if name in feeds}
             # With a cache, the last pass is the one whose results are wanted again.
             steady = steps > 2 and played.step and (left or not runner.cache)
             # Only the last pass is reported and looked at.
             own = options
             if left:
                 own = Options(options.fuse or options.previews, options.check)
-            request = PassRequest(version, given | fed, played.step, own, feeds if steady else None)
+            request = PassRequest(version, given, played.step, own, feeds if steady else None)
             done = runner.run(request)
             for warning in done.recording.notes.warnings:
                 said.setdefault(warning, 1)
             for warning in done.measured.found:
                 said[warning] = said.get(warning, 0) + 1
-            if any(output not in done.outputs for output in feeds.values()):
+            if feeds and any(output not in done.outputs for output in feeds.values()):
                 break
-            played.following = {name: Given(done.outputs[output]) for name, output in feeds.items()}
+            played.following = {}
+            for name, output in feeds.items():
+                played.following[name] = Given(done.outputs[output])
             if done.measured.errors and not options.previews:
                 break
             if writer and left:

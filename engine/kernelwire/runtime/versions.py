@@ -8,7 +8,7 @@ numbers in it, only if it turns out that it must be traced.
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -120,12 +120,16 @@ def _compare_values(
 
 @dataclass
 class Version:
-    """The graph of one run: a structure, with these `numbers`."""
+    """The graph of one run: a structure, with these `numbers`.
+
+    If it `replaces_all`, no earlier structure is kept.
+    """
 
     structure: Structure
     numbers: dict[str, Any]
     document: Document
     params: Mapping[str, Any]
+    replaces_all: bool = False
 
     @cached_property
     def checked(self) -> Checked:
@@ -141,9 +145,20 @@ class Versions:
     def __init__(self) -> None:
         self.structures: list[Structure] = []
         self.document: Document | None = None
+        self._plain: Version | None = None
 
     def of(self, document: Document, params: Mapping[str, Any]) -> Version:
         is_new, self.document = document is not self.document, document
+        if self._plain and not (is_new or params):
+            return self._plain
+        version = self._find(document, params, is_new)
+        # With no files to watch and no `params`, the next such run is just the same.
+        checked = version.structure.checked
+        is_plain = not (params or checked.files or checked.resolved.problems)
+        self._plain = replace(version, replaces_all=False) if is_plain else None
+        return version
+
+    def _find(self, document: Document, params: Mapping[str, Any], is_new: bool) -> Version:
         for place, structure in enumerate(self.structures):
             if not structure.checked.is_current:
                 continue
@@ -154,4 +169,4 @@ class Versions:
         # What an edited graph leaves behind will hardly be wanted again.
         older = [] if is_new else [one for one in self.structures if one.checked.is_current]
         self.structures = [Structure(document, params), *older[: KEPT - 1]]
-        return Version(self.structures[0], {}, document, params)
+        return Version(self.structures[0], {}, document, params, replaces_all=not older)
