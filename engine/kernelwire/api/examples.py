@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..arguments import as_path
 from ..errors import FileError, suggest
+from ..graph.library import PREFIX, library_path
 
 FIRST = "edges"
 
@@ -18,10 +19,12 @@ def examples() -> dict[str, Path]:
 
 
 def graph_path(name: str | PathLike[str]) -> Path:
-    """The file of that name if there is one, else the example."""
+    """The file of that name if there is one, else the example or the library graph."""
     path = as_path(name, "path")
     if path.suffix or len(path.parts) != 1 or os.path.isfile(path):  # noqa: PTH113
         return path
+    if path.name.startswith(PREFIX):
+        return library_path(path.name)
     known = examples()
     if path.name not in known:
         if os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long.)

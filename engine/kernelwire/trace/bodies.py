@@ -13,6 +13,7 @@ from ..errors import GraphError, KernelwireError
 from ..graph import Document, Resolved, from_dict, keep_doubles, load, resolve
 from ..graph.document import VERSION
 from ..graph.file import MAX_NODES
+from ..graph.library import PREFIX, library_path
 from ..graph.resolve import NESTING as NESTING
 from ..kernel.trace import Stamp, stamp
 from ..lru import LruCache
@@ -63,7 +64,9 @@ class Checked:
 
 
 def body_path(graph: str, folder: Path) -> Path:
-    return files.located(folder, graph)
+    path = files.located(folder, graph)
+    # Most systems allow a colon in a file's name.
+    return library_path(graph) if graph.startswith(PREFIX) and not path.is_file() else path
 
 
 def body_document(graph: str | Mapping[str, Any] | None, folder: Path) -> Document:

@@ -42,7 +42,8 @@ def subgraph(inputs: Inputs, graph: GraphParam) -> dict[str, Buffer]:
     """Another graph as one node, with that graph's inputs and outputs.
 
     Args:
-        graph: A graph file, relative to this one, or a graph written in place.
+        graph: A graph file, relative to this one, a graph written in place, or `library:NAME` for
+            one that ships with Kernelwire.
     """
     tracer = current_tracer()
     given = {name: evaluate(value) for name, value in inputs.items()}
