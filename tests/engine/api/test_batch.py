@@ -71,8 +71,8 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(capsys):
     Path("in/1.npy").write_text("damaged")
     status, out, err = command(capsys)
     assert status == 1
-    assert "error: in/1.npy: cannot read" in err
-    assert out.splitlines()[-2].split()[::3] == ["in/2.npy", "4.0"]
+    assert f"error: {Path('in/1.npy')}: cannot read" in err
+    assert out.splitlines()[-2].split()[::3] == [str(Path("in/2.npy")), "4.0"]
     assert "2 done, 0 skipped, 1 failed" in out
     assert written() == {"0": 0, "2": 4}
     assert not Path("own.npy").exists()
@@ -84,14 +84,14 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(capsys):
 
 def test_only_what_has_changed_runs_again():
     def ran(**options):
-        return [each.job.label for each in batch().run(**options) if not each.skipped]
+        return [Path(each.job.label).name for each in batch().run(**options) if not each.skipped]
 
     assert len(ran()) == 3
     Path("graph.json").write_text(json.dumps(GRAPH | {"layout": {"x": [1, 2]}}))
     assert ran() == []
     np.save("in/0.npy", np.ones(5, "f4"))
     Path("out/2.npy").unlink()
-    assert ran() == ["in/0.npy", "in/2.npy"]
+    assert ran() == ["0.npy", "2.npy"]
     np.save("dark.npy", np.float32([1]))
     assert len(ran()) == 3
     Path("graph.json").write_text(json.dumps(GRAPH).replace("* gain", "+ gain"))
@@ -117,7 +117,7 @@ def test_inputs_are_paired_by_what_their_wildcards_stand_for():
     names = [[path.name for path in job.inputs.values()] for job in batch(inputs).jobs]
     assert names == [[f"{n}.npy", f"dark_{n}_frame.npy", "dark.npy"] for n in range(3)]
     Path("dark_1_frame.npy").unlink()
-    with pytest.raises(kw.FileError, match=r"in/1\.npy has no partner"):
+    with pytest.raises(kw.FileError, match=r"1\.npy has no partner"):
         batch(inputs)
 
 
@@ -184,7 +184,7 @@ def test_names_that_differ_in_case(monkeypatch):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ({"outputs": {"y": "out/all.npy"}}, r"in/0\.npy and in/1\.npy would both write"),
+        ({"outputs": {"y": "out/all.npy"}}, r"in.0\.npy and in.1\.npy would both write"),
         ({"outputs": {"y": "{stem}.npy", "first": "{stem}.npy"}}, r"\(y\) and .*\(first\)"),
         ({"outputs": {"y": "in/{stem}.npy"}}, "over the input"),
         ({"inputs": {"x": "in/0.npy"}, "outputs": {"y": "dark.npy"}}, "over the input"),
@@ -195,6 +195,7 @@ def test_names_that_differ_in_case(monkeypatch):
         ({"outputs": {"frist": "a.npy"}}, "Did you mean 'first'"),
         ({"outputs": {}}, "say what to write"),
         ({"inputs": {"x": "in"}}, r"no file matches in\. For a folder"),
+        ({"sweeps": {"y.path": ["in/0.npy"]}}, "cannot be swept"),
         ({"inputs": {}}, "x: it has no value"),
         ({"sweeps": {"x.dtype": ["int32", "text"]}}, "x: .*dtype"),
     ],
@@ -267,7 +268,7 @@ def wait_for_some_files(process):
 @pytest.mark.usefixtures("_crash_on_file_1")
 def test_a_file_that_crashes_the_gpu_process_costs_only_itself():
     process = start()
-    assert "in/1.npy: boom: the GPU process died" in process.communicate()[1]
+    assert "1.npy: boom: the GPU process died" in process.communicate()[1]
     assert (process.returncode, written()) == (1, {"0": 0, "2": 4})
 
 
@@ -309,7 +310,7 @@ def test_a_cluster_finishes_although_a_worker_is_killed():
         assert len(written()) < 298
         out, err = process.communicate()
     assert "298 done, 0 skipped, 2 failed" in out
-    assert "in/1.npy: boom: the GPU process died" in err
-    assert re.search(r"in/200\.npy: .*the GPU was reset", err)
+    assert "1.npy: boom: the GPU process died" in err
+    assert re.search(r"200\.npy: .*the GPU was reset", err)
     assert written() == {str(number): 2 * number for number in range(300) if number not in (1, 200)}
     assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE

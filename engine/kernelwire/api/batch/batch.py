@@ -46,7 +46,10 @@ class Batch:
             example = f"{next(iter(written), 'NAME')}='out/{{stem}}.npy'"
             raise GraphError(f"say what to write, as in --output {example}.")
         # Every job would write the files that the graph names over those of the last.
-        document = overridden(document, {f"{id}.path": None for id in written})
+        own_paths = dict.fromkeys(f"{id}.path" for id in written)
+        if swept := sorted(own_paths.keys() & sweeps.keys()):
+            raise GraphError(f"{swept[0]} cannot be swept: a batch writes where --output says.")
+        document = overridden(document, own_paths)
         inputs, outputs = _expanded(inputs), _expanded(outputs)
         call = digest(
             *(sorted(map(os.path.abspath, texts.values())) for texts in (inputs, outputs))

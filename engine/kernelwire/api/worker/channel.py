@@ -38,7 +38,7 @@ class Channel:
 
         def stays_in_pickle(buffer: pickle.PickleBuffer) -> bool:
             data, start = buffer.raw(), bounds[-1]
-            if not LEAST_SHARED <= len(data) <= SHARED_BYTES - start:
+            if not LEAST_SHARED <= len(data) <= len(self._memory) - start:
                 return True
             self._memory[start : start + len(data)] = data
             bounds.append(start + len(data))

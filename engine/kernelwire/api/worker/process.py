@@ -111,6 +111,7 @@ if sys.platform == "win32":
         return Channel(connection.PipeConnection(int(pipe)), mmap.mmap(-1, SHARED_BYTES, name))
 
 else:
+    import resource
 
     def _nameless_file() -> IO[bytes]:
         if sys.platform == "linux":
@@ -121,8 +122,10 @@ else:
     def _inheritance(pipe: int) -> Iterator[tuple[mmap.mmap, str, dict[str, Any]]]:
         """Shared memory, the worker's name for it, and the options that hand both down."""
         with _nameless_file() as file:
-            file.truncate(SHARED_BYTES)
-            memory = mmap.mmap(file.fileno(), SHARED_BYTES)
+            # `ulimit -f` holds for this file too. What does not fit goes through the pipe.
+            limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+            file.truncate(limit if 0 < limit < SHARED_BYTES else SHARED_BYTES)
+            memory = mmap.mmap(file.fileno(), 0)
             yield memory, str(file.fileno()), {"pass_fds": [pipe, file.fileno()]}
 
     @contextmanager
@@ -140,7 +143,7 @@ else:
             threading.Thread(target=_watch, args=[parent], daemon=True).start()
         if os.getppid() != parent:
             sys.exit(1)
-        return Channel(connection.Connection(pipe), mmap.mmap(memory, SHARED_BYTES))
+        return Channel(connection.Connection(pipe), mmap.mmap(memory, 0))
 
     def _watch(parent: int) -> None:
         while os.getppid() == parent:
