@@ -1,9 +1,11 @@
 import os
+import shutil
 import tempfile
 
+import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.platforms import profile_in
+from tests.platforms import WINDOWS, profile_in
 
 # Tests must neither see nor change this user's tunings, settings or recovery files.
 _scratch = tempfile.TemporaryDirectory()
@@ -19,3 +21,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """On Windows pip cannot install the SPIR-V tools, so a test that fails for them is skipped."""
+    report = yield
+    if report.failed and WINDOWS and not shutil.which("glslangValidator"):
+        said = report.longreprtext + report.capstderr
+        if "SPIR-V needs Khronos'" in said:
+            report.outcome = "skipped"
+            report.longrepr = str(item.path), item.location[1], "needs the Vulkan SDK's tools"
+    return report
