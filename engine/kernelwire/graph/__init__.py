@@ -1,6 +1,7 @@
 """The graph document: its file format, its validation and its order."""
 
-from .document import VERSION, Document, Node, Note, Wire
+from .annotations import NodeFrame, Note, OpeningView, Reroute
+from .document import VERSION, Document, Node, Wire
 from .doubles import keep_doubles
 from .file import dumps, from_dict, load, loads, save, to_dict
 from .overrides import overridden
@@ -11,7 +12,10 @@ __all__ = [
     "Bound",
     "Document",
     "Node",
+    "NodeFrame",
     "Note",
+    "OpeningView",
+    "Reroute",
     "Resolved",
     "Wire",
     "affected",

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic import BaseModel, ConfigDict
+
+from .annotations import NodeFrame, Note, OpeningView, Reroute
 
 VERSION = 1
 # A longer list is data, and is not searched for wires.
@@ -94,16 +96,6 @@ class Node(BaseModel):
         return self.model_copy(update={**parts, "dispatch": dispatch})
 
 
-class Note(BaseModel):
-    """Text on the canvas."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    text: str
-    position: tuple[FiniteFloat, FiniteFloat] = (0, 0)
-    size: tuple[FiniteFloat, FiniteFloat] = (240, 120)
-
-
 @dataclass(frozen=True)
 class Document:
     """`folder` is where its files are looked for, and `path` the file that it came from."""
@@ -115,6 +107,9 @@ class Document:
     description: str = ""
     folder: Path = field(default_factory=Path.cwd)
     path: Path | None = None
+    frames: Mapping[str, NodeFrame] = field(default_factory=dict)
+    reroutes: Mapping[str, Reroute] = field(default_factory=dict)
+    view: OpeningView = field(default_factory=OpeningView)
 
     def of_type(self, *types: str) -> list[str]:
         """The ids of the nodes of these types, sorted."""

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 from ..atomic import replacing
 from ..dtypes import as_text, to_json
 from ..errors import FileError, GraphError, suggest
-from .document import VERSION, Document, Node, Note
+from .annotations import Annotation, NodeFrame, Note, OpeningView, Reroute
+from .document import VERSION, Document, Node
 
 MAX_BYTES = 2**25
 MAX_NODES = 100_000
@@ -35,6 +36,19 @@ class GraphFile(BaseModel):
     nodes: dict[str, Node] = Field(max_length=MAX_NODES)
     layout: dict[str, tuple[FiniteFloat, FiniteFloat]] = {}
     notes: dict[str, Note] = {}
+    frames: dict[str, NodeFrame] = {}
+    reroutes: dict[str, Reroute] = {}
+    view: OpeningView = OpeningView()
+
+
+# What each key of a file holds, for naming the keys that a misspelt one could be.
+_MODELS: dict[str, type[BaseModel]] = {
+    "nodes": Node,
+    "notes": Note,
+    "frames": NodeFrame,
+    "reroutes": Reroute,
+    "view": OpeningView,
+}
 
 
 def check_id(id: object) -> None:
@@ -59,8 +73,8 @@ def from_dict(data: object, folder: Path | None = None, path: Path | None = None
         raise GraphError(_explained(error)) from None
     for id in file.nodes:
         check_id(id)
-    folder = (folder or Path()).absolute()
-    return Document(file.nodes, file.layout, file.notes, file.title, file.description, folder, path)
+    parts = {key: value for key, value in file if key not in ("schema_address", "kernelwire")}
+    return Document(**parts, folder=(folder or Path()).absolute(), path=path)
 
 
 def _copied(value: Any, depth: int) -> Any:
@@ -79,7 +93,7 @@ def _explained(error: ValidationError) -> str:
     *within, key = map(str, first["loc"])
     where = f"{'.'.join(within[1:] if within[0] == 'nodes' else within)}: " if within else ""
     if first["type"] == "extra_forbidden":
-        model = GraphFile if not within else Node if within[0] == "nodes" else Note
+        model = _MODELS[within[0]] if within else GraphFile
         keys = [field.alias or name for name, field in model.model_fields.items()]
         return f"{where}there is no key {key!r}. {suggest(key, keys)}"
     if first["type"] == "missing" and within[:1] != ["layout"]:
@@ -139,21 +153,32 @@ def load(path: Path) -> Document:
 
 def to_dict(document: Document) -> dict[str, Any]:
     """The document as JSON, with names sorted and defaults left out."""
-
-    def place(numbers: tuple[float, float]) -> list[float]:
-        return [int(n) if n == int(n) else round(n, 2) for n in numbers]
-
     parts = {
         "title": document.title,
         "description": document.description,
         "nodes": {id: _node(document.nodes[id]) for id in sorted(document.nodes)},
-        "layout": {id: place(at) for id, at in sorted(document.layout.items())},
-        "notes": {
-            id: {"text": note.text, "position": place(note.position), "size": place(note.size)}
-            for id, note in sorted(document.notes.items())
-        },
+        "layout": {id: _rounded(at) for id, at in sorted(document.layout.items())},
+        "notes": {id: _rounded(dict(note)) for id, note in sorted(document.notes.items())},
+        "frames": {id: _annotation(one) for id, one in sorted(document.frames.items())},
+        "reroutes": {id: _annotation(one) for id, one in sorted(document.reroutes.items())},
+        "view": _annotation(document.view),
     }
     return {"kernelwire": VERSION, **{k: v for k, v in parts.items() if v or k == "nodes"}}
+
+
+def _rounded(value: Any) -> Any:
+    """Places and sizes in their shortest spelling."""
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, float):
+        return int(value) if value == int(value) else round(value, 2)
+    return value
+
+
+def _annotation(annotation: Annotation) -> Any:
+    return _rounded(annotation.model_dump(exclude_defaults=True))
 
 
 def _node(node: Node) -> dict[str, Any]:
