@@ -85,7 +85,7 @@ def test_it_includes_library_shaders_once_from_behind_a_link(installed, tmp_path
     (tmp_path / "link").symlink_to(installed[1], target_is_directory=True)
     program = (
         "from kernelwire.glsl.templates import SHADERS\n"
-        "from kernelwire.glsl.user.source import Place\n"
+        "from kernelwire.glsl.source import Place\n"
         "print(Place((SHADERS / 'lib/random.glsl').resolve(), 1).in_library)"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "link")}

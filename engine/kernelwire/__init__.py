@@ -20,9 +20,9 @@ if TYPE_CHECKING:
         NodeError,
     )
     from .kernel import Buffer, Dispatch, node
-    from .kernel.spec import Binding, KernelSpec
     from .result import LaunchReport, NodeReport, Result
     from .runtime.session import Session
+    from .spec import Binding, KernelSpec
 
 __all__ = [
     "Binding",

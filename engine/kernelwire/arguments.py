@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .errors import GraphError
 
 
@@ -46,6 +48,12 @@ def as_names(values: object, argument: str) -> list[str]:
     if not all(isinstance(name, str) for name in names):
         raise wrong(argument, "a name or a list of names", values)
     return list(map(str, names))
+
+
+def listed(value: Any) -> Any:
+    """For a list parameter: one number or name stands for a list of one, as it does in NumPy."""
+    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return [plain] if isinstance(plain, int | float | str) else plain
 
 
 def as_count(value: object, argument: str, least: int = 0) -> int:

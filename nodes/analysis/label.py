@@ -5,6 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from kernelwire.algorithms.operation import SUM
+from kernelwire.algorithms.scan import scan
 from kernelwire.dtypes import BOOL, GLSL_QUADS, GLSL_TYPES, INT32, UINT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
@@ -27,8 +29,6 @@ from kernelwire.kernel import (
     take,
     term,
 )
-from kernelwire.kernel.algorithms.operation import SUM
-from kernelwire.kernel.algorithms.scan import scan
 from kernelwire.kernel.channels import check_across
 
 from .pictures import check_plain

@@ -3,6 +3,8 @@ from typing import Any
 
 import numpy as np
 
+from kernelwire.algorithms.statistics import statistic
+from kernelwire.algorithms.window import governed
 from kernelwire.dtypes import FLOAT32, INT32, UINT32, Array, describe
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
@@ -23,8 +25,6 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
-from kernelwire.kernel.algorithms.statistics import statistic
-from kernelwire.kernel.algorithms.window import governed
 
 from .pictures import check_plain
 

@@ -4,6 +4,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from kernelwire.algorithms.histogram import histogram
+from kernelwire.algorithms.operation import SUM
+from kernelwire.algorithms.scan import scan
+from kernelwire.algorithms.statistics import statistic
 from kernelwire.dtypes import BOOL, FLOAT64, INT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
@@ -20,10 +24,6 @@ from kernelwire.kernel import (
     take,
     term,
 )
-from kernelwire.kernel.algorithms.histogram import histogram
-from kernelwire.kernel.algorithms.operation import SUM
-from kernelwire.kernel.algorithms.scan import scan
-from kernelwire.kernel.algorithms.statistics import statistic
 
 from ..filter.axes import ordered
 

@@ -1,9 +1,9 @@
 from collections.abc import Collection
 from typing import Literal
 
+from kernelwire.algorithms.lines import rows_of
 from kernelwire.dtypes import Array
 from kernelwire.kernel import Buffer, Operand, Term, node
-from kernelwire.kernel.algorithms.lines import rows_of
 
 from ..table.words import as_numbers, restored
 from .rows import checked_rows

@@ -3,8 +3,10 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from kernelwire.algorithms.statistics import Statistic, statistic
 from kernelwire.dtypes import FLOAT64, Array, describe, from_json
 from kernelwire.errors import NodeError
+from kernelwire.ir.elementwise import single
 from kernelwire.kernel import (
     Buffer,
     Edge,
@@ -18,8 +20,6 @@ from kernelwire.kernel import (
     shifted,
     term,
 )
-from kernelwire.kernel.algorithms.statistics import Statistic, statistic
-from kernelwire.kernel.elementwise import single
 
 from ..table.words import as_numbers, restored
 

@@ -2,6 +2,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from kernelwire.algorithms.lines import row_positions, rows_of
 from kernelwire.dtypes import INT32, Array, describe, from_json
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
@@ -19,7 +20,6 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
-from kernelwire.kernel.algorithms.lines import row_positions, rows_of
 
 from ..table.words import as_numbers, as_words, restored
 from .accumulate import accumulated, atomically

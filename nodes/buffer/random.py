@@ -5,8 +5,8 @@ import numpy as np
 from pydantic import Field
 
 from kernelwire.dtypes import FLOAT32, UINT32, Array
+from kernelwire.ir.elementwise import single
 from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, ceil_div, cover, govern, node
-from kernelwire.kernel.elementwise import single
 
 from .shapes import Sizes
 

@@ -5,8 +5,8 @@ from typing import Annotated, TypeAlias
 
 from pydantic import BeforeValidator, Field
 
-from kernelwire.kernel.algorithms.lines import checked_axis
-from kernelwire.kernel.signature import listed
+from kernelwire.algorithms.lines import checked_axis
+from kernelwire.arguments import listed
 
 Integers: TypeAlias = Annotated[tuple[int, ...], BeforeValidator(listed)]
 Sizes: TypeAlias = Annotated[tuple[Annotated[int, Field(ge=0)], ...], BeforeValidator(listed)]

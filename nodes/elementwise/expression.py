@@ -12,6 +12,7 @@ import numpy as np
 from kernelwire.dtypes import INT32, Array, Number, admit
 from kernelwire.errors import NodeError
 from kernelwire.glsl.expression import Name, fold, free_names, parse
+from kernelwire.ir.elementwise import folded, is_bare, single
 from kernelwire.kernel import (
     Buffer,
     Code,
@@ -34,7 +35,6 @@ from kernelwire.kernel import (
     term,
 )
 from kernelwire.kernel.channels import check_across
-from kernelwire.kernel.elementwise import folded, is_bare, single
 
 from . import twin
 from .overflow import watch_overflow, watchable

@@ -5,12 +5,12 @@ from typing import Annotated, TypeAlias, TypeVar
 
 from pydantic import Field
 
+from kernelwire.algorithms.lines import checked_axis
+from kernelwire.arguments import listed
 from kernelwire.dtypes import Shape
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Range, Shaped, Term, term
-from kernelwire.kernel.algorithms.lines import checked_axis
 from kernelwire.kernel.channels import check_across
-from kernelwire.kernel.signature import listed
 
 T = TypeVar("T", int, float)
 

@@ -1,8 +1,8 @@
 import numpy as np
 
+from kernelwire.algorithms import convolve as algorithm
 from kernelwire.dtypes import Array
 from kernelwire.kernel import Buffer, Edge, node
-from kernelwire.kernel.algorithms import convolve as algorithm
 from kernelwire.kernel.channels import check_across
 
 

@@ -3,10 +3,10 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from pydantic import Field
 
+from kernelwire.algorithms.convolve import blur
 from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Edge, Range, node
-from kernelwire.kernel.algorithms.convolve import blur
 from kernelwire.kernel.channels import check_across
 
 from .axes import Axes, by_axis

@@ -1,10 +1,10 @@
 import numpy as np
 
+from kernelwire.algorithms.window import Window, by_lines, centred, iterations
+from kernelwire.algorithms.window_tiles import by_blocks, planes_of
 from kernelwire.dtypes import UINT32, UINT64, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Edge, Form, Kernel, New, Term, limits, node
-from kernelwire.kernel.algorithms.window import Window, by_lines, centred, iterations
-from kernelwire.kernel.algorithms.window_tiles import by_blocks, planes_of
 
 from .axes import Axes, Size, filtered_axes, ordered, window_sizes
 from .networks import median_network

@@ -4,17 +4,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from kernelwire.algorithms.window import RUN, Window, by_lines, centred, iterations, run_length
+from kernelwire.algorithms.window_tiles import by_strips
 from kernelwire.dtypes import BOOL, Array
 from kernelwire.kernel import Buffer, Edge, Kernel, New, Term, apply, node, term
-from kernelwire.kernel.algorithms.window import (
-    RUN,
-    Window,
-    by_lines,
-    centred,
-    iterations,
-    run_length,
-)
-from kernelwire.kernel.algorithms.window_tiles import by_strips
 
 from .axes import Axes, Size, ordered, window_sizes
 

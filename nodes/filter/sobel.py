@@ -3,12 +3,12 @@ from operator import add
 
 import numpy as np
 
+from kernelwire.algorithms.convolve import correlate_axes
+from kernelwire.algorithms.window import centred
+from kernelwire.algorithms.window_tiles import by_blocks, planes_of
 from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Edge, Kernel, Term, apply, as_float32, node
-from kernelwire.kernel.algorithms.convolve import correlate_axes
-from kernelwire.kernel.algorithms.window import centred
-from kernelwire.kernel.algorithms.window_tiles import by_blocks, planes_of
 
 from .axes import Axes, filtered_axes, window_sizes
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelwire.algorithms.histogram import histogram
 from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, Shape
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
@@ -18,7 +19,6 @@ from kernelwire.kernel import (
     take,
     term,
 )
-from kernelwire.kernel.algorithms.histogram import histogram
 
 
 def bins_of(points: Buffer, grid: Shape, range: Any) -> Buffer:

@@ -2,8 +2,12 @@
 
 from math import prod
 
+from kernelwire.algorithms.emit import expand
+from kernelwire.algorithms.operation import Operation
+from kernelwire.algorithms.reduce import reduce
 from kernelwire.dtypes import FLOAT32, INT32
 from kernelwire.errors import NodeError
+from kernelwire.ir.elementwise import single
 from kernelwire.kernel import (
     Buffer,
     Form,
@@ -21,10 +25,6 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
-from kernelwire.kernel.algorithms.emit import expand
-from kernelwire.kernel.algorithms.operation import Operation
-from kernelwire.kernel.algorithms.reduce import reduce
-from kernelwire.kernel.elementwise import single
 
 from .cases import EDGE_BITS, table
 

@@ -3,6 +3,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from kernelwire.algorithms.lines import row_positions
 from kernelwire.dtypes import FLOAT32, INT32, Array, describe
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
@@ -19,7 +20,6 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
-from kernelwire.kernel.algorithms.lines import row_positions
 
 from ..array.accumulate import atomically
 from ..buffer.shapes import Sizes

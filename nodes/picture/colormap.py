@@ -4,11 +4,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from kernelwire.algorithms.lines import rows_of
+from kernelwire.algorithms.statistics import statistic
 from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError, suggest
 from kernelwire.kernel import Buffer, Term, apply, as_float32, constant, node, reshaped, take, term
-from kernelwire.kernel.algorithms.lines import rows_of
-from kernelwire.kernel.algorithms.statistics import statistic
 
 # The editor offers these. Any other name in cmap's catalogue works too.
 Usual: TypeAlias = Literal[

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from kernelwire.algorithms import compact as algorithm
 from kernelwire.kernel import Buffer, Operand, Trimmed, node, term, wanted
-from kernelwire.kernel.algorithms import compact as algorithm
 
 
 def reference(x: Any, mask: Any) -> Any:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from kernelwire.algorithms.emit import expand_rows
+from kernelwire.algorithms.lines import taken_rows
 from kernelwire.kernel import Buffer, Operand, evaluate, node
-from kernelwire.kernel.algorithms.emit import expand_rows
-from kernelwire.kernel.algorithms.lines import taken_rows
 
 
 def reference(x: Any, counts: Any) -> Any:

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from kernelwire.algorithms import histogram as algorithm
 from kernelwire.kernel import Buffer, Operand, Range, node
-from kernelwire.kernel.algorithms import histogram as algorithm
 
 
 def reference(x: Any, bins: Any = 10, range: Any = None) -> Any:

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from kernelwire.algorithms.reduce import reduced_axes
+from kernelwire.algorithms.statistics import Statistic, statistic
 from kernelwire.kernel import Buffer, Operand, node, term
-from kernelwire.kernel.algorithms.reduce import reduced_axes
-from kernelwire.kernel.algorithms.statistics import Statistic, statistic
 
 
 def reference(

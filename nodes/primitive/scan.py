@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from kernelwire.algorithms import scan as algorithm
+from kernelwire.algorithms.operation import Operation
 from kernelwire.kernel import Buffer, Operand, node
-from kernelwire.kernel.algorithms import scan as algorithm
-from kernelwire.kernel.algorithms.operation import Operation
 
 
 def reference(x: Any, op: str = "sum", exclusive: bool = False, axis: int | None = None) -> Any:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from kernelwire.algorithms import sort as sorting
+from kernelwire.algorithms.lines import taken_rows
 from kernelwire.dtypes import describe
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Buffer, Operand, evaluate, node, position, strides, wanted
-from kernelwire.kernel.algorithms import sort as sorting
-from kernelwire.kernel.algorithms.lines import taken_rows
 
 
 def reference(x: Any, values: Any = None, descending: bool = False, algorithm: str = "auto") -> Any:

@@ -1,5 +1,8 @@
 """Pushing in the order of the elements: every item's slot is worked out before any is written."""
 
+from kernelwire.algorithms.operation import SUM
+from kernelwire.algorithms.scan import scan
+from kernelwire.algorithms.sort import sort
 from kernelwire.dtypes import INT32
 from kernelwire.kernel import (
     Buffer,
@@ -19,9 +22,6 @@ from kernelwire.kernel import (
     term,
     zeros,
 )
-from kernelwire.kernel.algorithms.operation import SUM
-from kernelwire.kernel.algorithms.scan import scan
-from kernelwire.kernel.algorithms.sort import sort
 from kernelwire.kernel.queue import layout_of
 
 from ..array.accumulate import atomically

@@ -1,4 +1,4 @@
-{# What stands before a shader that glsl/emulation.py has rewritten. #}
+{# What stands before a shader that codegen/emulation.py has rewritten. #}
 #version {{ version }}
 {% for extension in extensions %}
 #extension {{ extension }} : require

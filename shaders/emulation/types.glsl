@@ -1,4 +1,4 @@
-{# What glsl/emulation.py turns operators, conversions and built-in functions into calls of. #}
+{# What codegen/emulation.py turns operators, conversions and built-in functions into calls of. #}
 // GLSL's 64-bit types as two words each, which lie in a buffer as those types do.
 struct KwInt64 { uvec2 words; };
 struct KwUint64 { uvec2 words; };

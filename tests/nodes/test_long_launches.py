@@ -7,7 +7,7 @@ import pytest
 
 from kernelwire.gpu import commands, models
 from kernelwire.gpu.device import device
-from kernelwire.kernel import dispatch
+from kernelwire.ir import dispatch
 from tests.nodes.agreement import agrees, sample
 
 PICTURE = sample((150, 130), special=False)

@@ -11,8 +11,8 @@ from ..gpu.device import device
 from ..graph import Document
 from ..graph.resolve import spelling
 from ..intake import Request, is_literal, receive
-from ..kernel.buffer import Buffer
-from ..kernel.dispatch import Dispatch, as_written
+from ..ir.buffer import Buffer
+from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
 from ..lru import LruCache
 from ..result import Result

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from ..gpu.device import Device, device
-from ..kernel.buffer import Buffer
+from ..ir.buffer import Buffer
 from ..result import Result
 
 

@@ -10,7 +10,7 @@ from ..arguments import as_path, by_name, check_options
 from ..errors import GraphError, KernelwireError
 from ..graph import Document, Node
 from ..graph.file import check_id
-from ..kernel.dispatch import Dispatch, as_written
+from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
 from ..result import Result
 from ..runtime.session import Session

@@ -11,19 +11,19 @@ import numpy as np
 
 from ..arguments import as_names, as_path, by_name, wrong
 from ..errors import GraphError, KernelwireError, suggest
-from ..glsl.user.interface import Port, Uniform
-from ..glsl.user.values import converted
 from ..graph.resolve import dispatch_of
 from ..intake import Request
-from ..kernel.buffer import Buffer
-from ..kernel.dispatch import Dispatch, Geometry, as_written, triple
-from ..kernel.limits import Triple
+from ..ir.buffer import Buffer
+from ..ir.dispatch import Dispatch, Geometry, as_written, triple
+from ..ir.limits import Triple
+from ..ir.ops import Launch
 from ..kernel.node import node_type
-from ..kernel.ops import Launch
-from ..kernel.program import Program, Recipe, load
 from ..runtime.session import Session, node_session
 from ..trace import launches_of, tracing
 from ..trace.bodies import resolve_deeply
+from ..user.program import Program, Recipe, load
+from ..user.text.interface import Port, Uniform
+from ..user.text.values import converted
 from .direct import on_gpu
 from .event import Event
 from .graph import Graph

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..dtypes import to_json
 from ..graph.file import GraphFile
-from ..kernel.dispatch import Dispatch
+from ..ir.dispatch import Dispatch
 from ..kernel.node import NodeType, node_type, node_types
 from ..kernel.signature import REQUIRED, Param
 

@@ -9,8 +9,8 @@ from typing import Any
 from ..errors import DeviceLostError, GraphError, KernelwireError, suggest
 from ..gpu.device import device
 from ..graph import Bound, Document, Node, overridden
-from ..kernel.dispatch import Dispatch, triple
-from ..kernel.limits import Triple
+from ..ir.dispatch import Dispatch, triple
+from ..ir.limits import Triple
 from ..overwrites import Overwrites
 from ..result import LaunchReport, Result, top_level
 from ..runtime.session import HasDocument, tuned_session

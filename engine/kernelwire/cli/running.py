@@ -9,7 +9,7 @@ from ..atomic import replacing
 from ..errors import FileError
 from ..gpu.device import device
 from ..graph import Document, overridden
-from ..kernel.dispatch import spell
+from ..ir.dispatch import spell
 from ..kernel.node import node_types
 from ..result import LaunchReport
 from ..runtime.writing import Writer, files_read

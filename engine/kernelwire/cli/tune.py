@@ -34,7 +34,7 @@ def in_worker(
 ) -> tuple[list[tuple[str, list[list[str]]]], Path]:
     from ..api import tuning
     from ..api.graph import load
-    from ..kernel.dispatch import spell
+    from ..ir.dispatch import spell
     from ..trace.tunings import tunings_path
 
     tables = []

@@ -7,11 +7,11 @@ which gets them as JSON under the same class and field names.
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ..kernel.buffer import Storage
-from ..kernel.limits import Triple
-from ..kernel.ops import Launch, Loop
-from ..kernel.shader import Shader
-from ..kernel.variables import Variable
+from ..ir.buffer import Storage
+from ..ir.limits import Triple
+from ..ir.ops import Launch, Loop
+from ..ir.shader import Shader
+from ..ir.variables import Variable
 
 # GLSL text, or a SPIR-V module.
 ShaderSource: TypeAlias = str | bytes

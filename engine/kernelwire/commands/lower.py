@@ -7,12 +7,12 @@ import numpy as np
 
 from ..dtypes import Array, stored
 from ..errors import DispatchError, naming
-from ..kernel.buffer import Storage
-from ..kernel.dispatch import Geometry, most_groups, spell, split
-from ..kernel.limits import Limits, Triple
-from ..kernel.ops import Clear, Copy, Launch, Loop
-from ..kernel.shader import SPLIT_BYTES, Shader
-from ..kernel.variables import Variable
+from ..ir.buffer import Storage
+from ..ir.dispatch import Geometry, most_groups, spell, split
+from ..ir.limits import Limits, Triple
+from ..ir.ops import Clear, Copy, Launch, Loop
+from ..ir.shader import SPLIT_BYTES, Shader
+from ..ir.variables import Variable
 from ..plan import Plan, rotation
 from .data import (
     Barrier,

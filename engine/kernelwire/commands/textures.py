@@ -11,10 +11,10 @@ from functools import cache
 from ..dtypes import GLSL_TYPES
 from ..glsl.fetches import fetching
 from ..glsl.templates import render
-from ..glsl.user.interface import Texels
-from ..kernel.dispatch import covering
-from ..kernel.limits import Limits
-from ..kernel.shader import Binding, Shader, Texture
+from ..ir.dispatch import covering
+from ..ir.limits import Limits
+from ..ir.shader import Binding, Shader, Texture
+from ..user.text.interface import Texels
 from .data import Barrier, BindBuffer, BindTexture, Command, MoveTexels, RunShader, TextureObject
 
 # In a launch whose buffers are all smaller, binding a buffer texture costs more than it saves.

@@ -11,7 +11,7 @@ from typing import Protocol
 import moderngl
 
 from ..errors import DeviceError
-from ..kernel.limits import Limits
+from ..ir.limits import Limits
 from . import egl, models, raw
 from .limits import query_limits
 

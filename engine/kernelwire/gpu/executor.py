@@ -32,9 +32,9 @@ from ..commands import (
     Task,
 )
 from ..errors import KernelwireError, naming
-from ..kernel.buffer import Storage
-from ..kernel.ops import Loop
-from ..kernel.variables import Variable
+from ..ir.buffer import Storage
+from ..ir.ops import Loop
+from ..ir.variables import Variable
 from . import progress, raw
 from .device import Device
 from .memory import Block, Range

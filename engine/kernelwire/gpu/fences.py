@@ -18,7 +18,7 @@ import numpy as np
 from ..dtypes import UINT32, Array
 from ..errors import DeviceError, DeviceLostError
 from ..glsl.templates import library
-from ..kernel.limits import Limits
+from ..ir.limits import Limits
 from . import raw
 from .memory import mapped_buffer
 

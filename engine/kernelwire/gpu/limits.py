@@ -5,7 +5,7 @@ import re
 
 import moderngl
 
-from ..kernel.limits import Limits
+from ..ir.limits import Limits
 from . import models, raw
 
 # Past 2 GiB, writes vanish on NVIDIA. llvmpipe reports 128 MiB, and works well past that.

@@ -19,7 +19,7 @@ import numpy as np
 from ..commands.lower import ALIGNMENT as ALIGNMENT
 from ..dtypes import Array
 from ..errors import NodeError
-from ..kernel.dispatch import ceil_div
+from ..ir.dispatch import ceil_div
 from . import raw
 
 GROWTH = 8

@@ -7,7 +7,7 @@ import moderngl
 
 from ..commands import TextureObject
 from ..errors import NodeError
-from ..kernel.dispatch import spell
+from ..ir.dispatch import spell
 from . import raw
 from .memory import Range
 

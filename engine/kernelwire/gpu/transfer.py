@@ -9,7 +9,7 @@ import numpy as np
 
 from ..dtypes import Array
 from ..glsl.templates import render
-from ..kernel.dispatch import ceil_div
+from ..ir.dispatch import ceil_div
 from . import raw
 from .fences import Fence, Fences
 from .memory import ALIGNMENT, Range, mapped_buffer

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..dtypes import FLOAT32, FLOAT64, admit
-from ..kernel.buffer import Buffer, constant
+from ..ir.buffer import Buffer, constant
 from .document import Wire
 from .resolve import Bound, Resolved
 

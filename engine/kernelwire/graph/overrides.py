@@ -7,7 +7,7 @@ from typing import Any
 from ..arguments import by_name
 from ..dtypes import as_text
 from ..errors import GraphError, suggest
-from ..kernel.dispatch import as_written
+from ..ir.dispatch import as_written
 from ..kernel.node import node_type
 from .document import Document, Node
 

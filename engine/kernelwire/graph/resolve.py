@@ -13,11 +13,11 @@ from pydantic import ValidationError
 
 from ..dtypes import admit, to_json
 from ..errors import GraphError, KernelwireError, suggest
-from ..kernel.buffer import Buffer, constant
-from ..kernel.dispatch import Dispatch
+from ..ir.buffer import Buffer, constant
+from ..ir.dispatch import Dispatch
+from ..ir.terms import Operand
 from ..kernel.node import NodeType, node_type
 from ..kernel.signature import REQUIRED, Param, Port, Ports
-from ..kernel.terms import Operand
 from .document import Document, Node, Socket, Wire
 
 AUTO = Dispatch()

@@ -1,10 +1,9 @@
 """What a node is written with. docs/architecture.md shows how."""
 
-from .alarms import Alarm
-from .buffer import Buffer, Form, Shaped, Trimmed, constant
-from .coverage import cover, each, govern, has_setting
-from .dispatch import Dispatch, Geometry, ceil_div
-from .elementwise import (
+from ..ir.alarms import Alarm
+from ..ir.buffer import Buffer, Form, Shaped, Trimmed, constant
+from ..ir.dispatch import Dispatch, Geometry, ceil_div
+from ..ir.elementwise import (
     apply,
     as_float32,
     broadcast,
@@ -19,14 +18,15 @@ from .elementwise import (
     take,
     term,
 )
+from ..ir.limits import Limits
+from ..ir.parameters import from_parameter, is_wired
+from ..ir.terms import Edge, Operand, Term
+from .coverage import cover, each, govern, has_setting
 from .evaluate import evaluate
 from .kernel import Fused, Kernel, New, Status, Update
-from .limits import Limits
 from .node import node
 from .padding import filled, rows_in_use, rowwise
-from .parameters import from_parameter, is_wired
 from .signature import Code, File, Inputs, Param, Port, Ports, Range
-from .terms import Edge, Operand, Term
 from .trace import check, depends_on, limits, read, wanted, warn, zeros
 
 __all__ = [

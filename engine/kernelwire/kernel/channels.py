@@ -8,7 +8,7 @@ from the end, which keeps it in place when a plane is taken or the planes are pr
 from collections.abc import Iterable
 from dataclasses import replace
 
-from .buffer import Buffer
+from ..ir.buffer import Buffer
 from .trace import warn
 
 

@@ -6,8 +6,17 @@ from math import prod
 
 from ..dtypes import Number
 from ..errors import DispatchError, suggest
-from .buffer import Buffer, Shaped
-from .dispatch import Dispatch, Geometry, check_groups, covering, local_for, resolve, spell, triple
+from ..ir.buffer import Buffer, Shaped
+from ..ir.dispatch import (
+    Dispatch,
+    Geometry,
+    check_groups,
+    covering,
+    local_for,
+    resolve,
+    spell,
+    triple,
+)
 from .trace import Frame, current, limits
 
 

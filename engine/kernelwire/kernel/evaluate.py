@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from .buffer import Adjustable, Buffer, Storage, constant
+from ..ir.buffer import Adjustable, Buffer, Storage, constant
+from ..ir.elementwise import term
+from ..ir.ops import Launch, Store
+from ..ir.terms import Apply, At, Constant, Load, Operand, Patched, Term, loop_rounds, survey
 from .coverage import cover, govern, has_setting
-from .elementwise import term
 from .kernel import Kernel
-from .ops import Launch, Store
-from .terms import Apply, At, Constant, Load, Operand, Patched, Term, loop_rounds, survey
 from .trace import allocate, current
 
 ELEMENTWISE = Kernel("elementwise.comp")

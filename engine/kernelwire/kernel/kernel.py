@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from ..codegen.generator import generate
 from ..dtypes import UINT32
 from ..errors import NodeError
 from ..glsl import templates
-from .alarms import Judge
-from .buffer import Buffer, Form, Shaped, constant
-from .dispatch import Geometry
-from .elementwise import term
-from .generator import generate
-from .limits import Limits
-from .ops import Change, Check, Clear, Launch, Source, Store
-from .shader import Shader
-from .terms import Operand, Patched, Use, merged, survey
+from ..ir.alarms import Judge
+from ..ir.buffer import Buffer, Form, Shaped, constant
+from ..ir.dispatch import Geometry
+from ..ir.elementwise import term
+from ..ir.limits import Limits
+from ..ir.ops import Change, Check, Clear, Launch, Source, Store
+from ..ir.shader import Shader
+from ..ir.terms import Operand, Patched, Use, merged, survey
 from .trace import allocate, current
 
 

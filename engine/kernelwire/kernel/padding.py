@@ -12,11 +12,11 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ..dtypes import INT32, Array
-from .buffer import Buffer
-from .elementwise import apply, broadcast, coordinate, strided, strides, term
-from .terms import Operand, Patched, Term
+from ..ir.buffer import Buffer
+from ..ir.elementwise import apply, broadcast, coordinate, strided, strides, term
+from ..ir.terms import Operand, Patched, Term
+from ..ir.variables import Variable, derived, fixed
 from .trace import current, read_variable
-from .variables import Variable, derived, fixed
 
 # A capacity holds at least so many values, since fewer would be no quicker.
 LEAST_VALUES = 2**14

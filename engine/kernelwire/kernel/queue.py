@@ -9,8 +9,8 @@ from typing import Annotated, TypeAlias
 
 from ..dtypes import INT32, Array
 from ..errors import NodeError
-from .alarms import Alarm
-from .buffer import Buffer, Form, Shaped
+from ..ir.alarms import Alarm
+from ..ir.buffer import Buffer, Form, Shaped
 from .coverage import cover
 from .kernel import Kernel, Status, Update
 from .signature import Port

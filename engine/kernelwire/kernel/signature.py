@@ -15,8 +15,8 @@ from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
 
 from ..dtypes import SMALL, admitted
 from ..errors import GraphError, suggest
-from .buffer import Buffer
-from .terms import Operand, Term
+from ..ir.buffer import Buffer
+from ..ir.terms import Operand, Term
 
 # The annotation of the argument that takes a node's computed inputs, by name.
 Inputs: TypeAlias = Annotated[dict[str, Operand], "inputs"]
@@ -154,12 +154,6 @@ class Signature:
     params: dict[str, Param] = field(default_factory=dict)
     # The name of the `Inputs` argument.
     rest: str | None = None
-
-
-def listed(value: Any) -> Any:
-    """For a list parameter: one number or name stands for a list of one, as it does in NumPy."""
-    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-    return [plain] if isinstance(plain, int | float | str) else plain
 
 
 def _flattened(annotation: Any) -> Iterator[Any]:

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..dtypes import Array
 from ..errors import NodeError
-from .alarms import Judge
-from .buffer import Buffer, Shaped, promised
-from .dispatch import Dispatch
-from .limits import Limits
-from .ops import Check, Clear, Op
-from .terms import Operand
-from .variables import Variable, derived, fixed
+from ..ir.alarms import Judge
+from ..ir.buffer import CURRENT_TRACE, Buffer, Shaped, promised
+from ..ir.dispatch import Dispatch
+from ..ir.limits import Limits
+from ..ir.ops import Check, Clear, Op
+from ..ir.terms import Operand
+from ..ir.variables import Variable, derived, fixed
 
 # A file's size and time, or None while it is missing.
 Stamp: TypeAlias = tuple[int, int] | None
@@ -69,27 +68,20 @@ class Trace:
     def entered(self, frame: Frame) -> Iterator[None]:
         """Record for one node."""
         outer, self.frame = self.frame, frame
-        token = _CURRENT.set(self)
+        token = CURRENT_TRACE.set(self)
         try:
             yield
         finally:
-            _CURRENT.reset(token)
+            CURRENT_TRACE.reset(token)
             self.frame = outer
-
-
-_CURRENT: ContextVar[Trace] = ContextVar("trace")
 
 
 def current() -> Trace:
     try:
-        return _CURRENT.get()
+        trace: Trace = CURRENT_TRACE.get()
     except LookupError:
         raise NodeError("this works only inside a node. Use `run_node` to run one.") from None
-
-
-def is_tracing() -> bool:
-    """Whether a node's function is running."""
-    return _CURRENT.get(None) is not None
+    return trace
 
 
 def limits() -> Limits:

@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ..kernel.buffer import Storage
-from ..kernel.limits import Limits
-from ..kernel.ops import Launch, Op, Store
-from ..kernel.terms import Uses, loop_rounds, merged
+from ..ir.buffer import Storage
+from ..ir.limits import Limits
+from ..ir.ops import Launch, Op, Store
+from ..ir.terms import Uses, loop_rounds, merged
 
 # Operations in one shader's generated functions. Compile time grows faster than the length.
 MAX_COST = 160

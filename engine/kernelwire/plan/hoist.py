@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..kernel.buffer import Storage
-from ..kernel.ops import Clear, Copy, Loop, Op
+from ..ir.buffer import Storage
+from ..ir.ops import Clear, Copy, Loop, Op
 
 
 def hoist(ops: Sequence[Op]) -> list[Op]:

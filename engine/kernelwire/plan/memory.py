@@ -4,8 +4,8 @@ from bisect import bisect_left, insort
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ..kernel.buffer import Storage
-from ..kernel.ops import Copy, Launch, Op
+from ..ir.buffer import Storage
+from ..ir.ops import Copy, Launch, Op
 
 
 @dataclass

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ..kernel.buffer import Storage
-from ..kernel.ops import Loop, Op
+from ..ir.buffer import Storage
+from ..ir.ops import Loop, Op
 
 
 def prune(ops: Sequence[Op], keep: Collection[Storage]) -> list[Op]:

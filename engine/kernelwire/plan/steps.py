@@ -3,15 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ..kernel.buffer import Storage
-from ..kernel.limits import Limits
-from ..kernel.ops import Loop, Op
+from ..ir.buffer import Storage
+from ..ir.limits import Limits
+from ..ir.ops import Loop, Op
 from .fuse import fuse
 from .hoist import hoist
 from .memory import place
 from .prune import prune
 from .stream import stream
-from .stride import stride
+from .temporal_blocking import stride
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ apart its buffers lie. On an H100, negating 2²⁶ floats takes 0.18 to 0.26 ms 
 from dataclasses import replace
 from math import log2
 
-from ..kernel.dispatch import covering
-from ..kernel.limits import Limits
-from ..kernel.ops import Launch, Op
+from ..ir.dispatch import covering
+from ..ir.limits import Limits
+from ..ir.ops import Launch, Op
 
 # Below this, buffers stay in the GPU's cache and nothing is gained.
 LEAST_SIZE = 2**24

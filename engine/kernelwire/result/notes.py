@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from ..errors import KernelwireError
-from ..kernel.buffer import Form, Storage
-from ..kernel.limits import Triple
-from ..kernel.ops import Launch, Loop, Op
-from ..kernel.shader import Shader
-from ..kernel.variables import Variable
+from ..ir.buffer import Form, Storage
+from ..ir.limits import Triple
+from ..ir.ops import Launch, Loop, Op
+from ..ir.shader import Shader
+from ..ir.variables import Variable
 from .reports import LaunchReport, NodeReport, Reports, Status, top_level
 
 # A loop that is traced pass by pass is reported by its first launches.

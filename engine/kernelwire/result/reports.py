@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
 from ..errors import GraphError, KernelwireError
-from ..kernel.buffer import Form
-from ..kernel.dispatch import Mode
-from ..kernel.limits import Triple
+from ..ir.buffer import Form
+from ..ir.dispatch import Mode
+from ..ir.limits import Triple
 
 Status: TypeAlias = Literal["ran", "fused", "cached", "skipped", "failed"]
 

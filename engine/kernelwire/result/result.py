@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GraphError, KernelwireError, suggest
-from ..kernel.buffer import Buffer, Form, Shaped
+from ..ir.buffer import Buffer, Form, Shaped
 from .reports import LaunchReport, NodeReport, Reports
 
 

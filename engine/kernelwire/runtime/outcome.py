@@ -6,10 +6,10 @@ from functools import cached_property
 from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import Device
 from ..graph import affected
-from ..kernel.alarms import verdict
-from ..kernel.buffer import Buffer, Storage
-from ..kernel.dispatch import triple
-from ..kernel.limits import Triple
+from ..ir.alarms import verdict
+from ..ir.buffer import Buffer, Storage
+from ..ir.dispatch import triple
+from ..ir.limits import Triple
 from ..result import top_level
 from ..result.notes import Measured
 from ..trace import Recording, RunState

@@ -8,8 +8,8 @@ import numpy as np
 from ..dtypes import INT32, Array
 from ..gpu.device import Device
 from ..gpu.executor import resident
-from ..kernel.buffer import Storage
-from ..kernel.variables import Variable
+from ..ir.buffer import Storage
+from ..ir.variables import Variable
 from ..trace import Given, Readback, Recording, RunState, Segment
 
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import Device
-from ..kernel.dispatch import Dispatch
-from ..kernel.told import TooManyGroups
+from ..ir.dispatch import Dispatch
 from ..lru import LruCache
 from ..trace import Given, Options, Sources, Varying, record
 from ..trace.tunings import saved_stamp
+from ..user.dispatch import TooManyGroups
 from .cache import RESULTS_OF_A_NODE, Cache, CacheLookup
 from .outcome import Outcome, judged
 from .replay import Miss, Replayer

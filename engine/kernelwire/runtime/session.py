@@ -12,7 +12,7 @@ from ..errors import GraphError, suggest
 from ..gpu.device import Device
 from ..gpu.device import device as open_device
 from ..graph import Document
-from ..kernel.dispatch import Dispatch
+from ..ir.dispatch import Dispatch
 from ..result import Result
 from ..trace import Given, Options
 from ..trace.bodies import Checked

@@ -18,9 +18,9 @@ from ..errors import KernelwireError
 from ..graph import Document, Node, overridden
 from ..graph.numbers import is_small, numbers_of
 from ..graph.resolve import spelling
+from ..ir.variables import kind_of
 from ..kernel.node import node_type
 from ..kernel.signature import Param
-from ..kernel.variables import kind_of
 from ..trace.bodies import Checked, resolve_deeply
 
 KEPT = 8

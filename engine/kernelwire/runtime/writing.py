@@ -9,7 +9,7 @@ from .. import files
 from ..atomic import check_name
 from ..errors import FileError, GraphError, naming, suggest
 from ..graph import Document, Resolved
-from ..kernel.buffer import Buffer
+from ..ir.buffer import Buffer
 from ..overwrites import Overwrites
 from ..trace.bodies import Checked
 from ..trace.control.ports import RATE

@@ -12,7 +12,7 @@ from ..api.suite import SUFFIX, judge
 from ..errors import DeviceError
 
 if TYPE_CHECKING:
-    from ..kernel.limits import Limits
+    from ..ir.limits import Limits
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

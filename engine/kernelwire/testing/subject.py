@@ -11,11 +11,11 @@ import numpy as np
 
 from ..dtypes import FLOAT32, Array, DType, Shape
 from ..errors import GraphError
-from ..glsl.user.interface import Port
 from ..graph import Node, ports_of
 from ..kernel.node import node_type
-from ..kernel.program import SHADER_SUFFIXES, Recipe, load
 from ..kernel.signature import REQUIRED
+from ..user.program import SHADER_SUFFIXES, Recipe, load
+from ..user.text.interface import Port
 
 Checkable: TypeAlias = str | PathLike[str] | Callable[..., Any]
 

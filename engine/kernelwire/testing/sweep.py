@@ -13,7 +13,7 @@ from ..api.direct import run_node
 from ..arguments import as_count, by_name, wrong
 from ..dtypes import Array, describe
 from ..errors import DeviceError, DispatchError, GraphError, KernelwireError
-from ..kernel.dispatch import as_written, spell, triple
+from ..ir.dispatch import as_written, spell, triple
 from ..kernel.node import node_type
 from ..result import Result
 from ..trace.control.expect import differences

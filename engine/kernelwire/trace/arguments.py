@@ -14,10 +14,10 @@ from ..errors import NodeError
 from ..graph import Bound
 from ..graph.document import Socket, with_entry
 from ..graph.numbers import numbers_of
-from ..kernel.buffer import Buffer, Trimmed, constant
+from ..ir.buffer import Buffer, Trimmed, constant
+from ..ir.parameters import adjustable
+from ..ir.variables import Variable, derived, fixed
 from ..kernel.padding import Padding
-from ..kernel.parameters import adjustable
-from ..kernel.variables import Variable, derived, fixed
 from .call import inputs_of
 from .recording import Varying
 

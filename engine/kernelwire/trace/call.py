@@ -6,13 +6,13 @@ from typing import Any
 from ..errors import KernelwireError, NodeError
 from ..graph import Bound
 from ..graph.document import Socket, with_entry
-from ..kernel.buffer import Buffer, Trimmed
+from ..ir.buffer import Buffer, Trimmed
+from ..ir.dispatch import check_local, triple
+from ..ir.terms import Operand, Term
 from ..kernel.channels import inherited
-from ..kernel.dispatch import check_local, triple
 from ..kernel.evaluate import evaluate
 from ..kernel.queue import check_wire
 from ..kernel.signature import Param, Port
-from ..kernel.terms import Operand, Term
 from ..kernel.trace import Trace, read, warn
 from .bodies import NESTING
 from .segments import SegmentFailed

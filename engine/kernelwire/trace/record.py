@@ -10,9 +10,9 @@ from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import device
 from ..gpu.executor import resident
 from ..graph import Bound, Resolved, Wire
-from ..kernel.buffer import Buffer, Storage
-from ..kernel.dispatch import Dispatch
-from ..kernel.ops import Launch
+from ..ir.buffer import Buffer, Storage
+from ..ir.dispatch import Dispatch
+from ..ir.ops import Launch
 from ..kernel.trace import Frame, Stamp
 from ..result import NodeReport, top_level
 from .collector import uncollected

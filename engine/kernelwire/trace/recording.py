@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..gpu.executor import Executable, Held
 from ..graph import Resolved
-from ..kernel.buffer import Buffer, Storage
-from ..kernel.ops import Check, Loop
+from ..ir.buffer import Buffer, Storage
+from ..ir.ops import Check, Loop
+from ..ir.variables import Variable
 from ..kernel.trace import Stamp, stamp
-from ..kernel.variables import Variable
 from ..plan import Plan
 from ..result.notes import Notes
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..graph import Bound, Resolved, Wire
-from ..kernel.buffer import Buffer, Storage
-from ..kernel.ops import Check, Op
+from ..ir.buffer import Buffer, Storage
+from ..ir.ops import Check, Op
 from .sources import Given
 
 

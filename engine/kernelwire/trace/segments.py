@@ -8,10 +8,10 @@ from ..dtypes import Array
 from ..errors import KernelwireError
 from ..gpu.device import Device
 from ..gpu.executor import Executable
-from ..kernel.buffer import Buffer, Form, Storage
-from ..kernel.ops import Launch, Loop, Op
-from ..kernel.terms import Patched, parts_of
-from ..kernel.variables import Variable
+from ..ir.buffer import Buffer, Form, Storage
+from ..ir.ops import Launch, Loop, Op
+from ..ir.terms import Patched, parts_of
+from ..ir.variables import Variable
 from ..plan import plan, prune, separate
 from ..result.notes import Notes
 from .recording import Options, Readback, RunState, Segment, Stage

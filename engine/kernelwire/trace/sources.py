@@ -13,7 +13,7 @@ from ..files import Loaded
 from ..gpu.device import Device
 from ..graph import Bound
 from ..intake import Request, receive
-from ..kernel.buffer import Buffer, Form, Storage
+from ..ir.buffer import Buffer, Form, Storage
 from ..kernel.trace import Stamp, stamp
 
 

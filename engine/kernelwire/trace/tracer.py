@@ -22,12 +22,12 @@ from ..gpu.progress import announce
 from ..gpu.reflection import reflect
 from ..graph import Bound, Resolved
 from ..graph.document import Socket
-from ..kernel.buffer import Buffer, Form, Storage, Trimmed, promised
-from ..kernel.dispatch import Dispatch
-from ..kernel.ops import Launch
+from ..ir.buffer import Buffer, Form, Storage, Trimmed, promised
+from ..ir.dispatch import Dispatch
+from ..ir.ops import Launch
+from ..ir.variables import Variable, collecting, fixed
 from ..kernel.padding import capacity, row_count
 from ..kernel.trace import Frame, Trace
-from ..kernel.variables import Variable, collecting, fixed
 from ..result.notes import Notes
 from .arguments import Lengths, PaddedCall, with_variables
 from .call import ReadsBack, call, inputs_of
@@ -185,7 +185,7 @@ class Tracer:
             if missing := read_ports - returned.keys():
                 raise NodeError(f"its output {min(missing)!r} has no value with these settings.")
             if self.options.check:
-                from ..kernel.finite import watch
+                from .finite import watch
 
                 watch(frame.inputs, {p: b for p, b in returned.items() if isinstance(b, Buffer)})
             scope.release(node)

@@ -9,10 +9,10 @@ from pathlib import Path
 from ..atomic import replacing
 from ..digest import digest
 from ..graph import Bound
-from ..kernel.buffer import Buffer
-from ..kernel.dispatch import Dispatch
-from ..kernel.limits import Limits
-from ..kernel.terms import Operand
+from ..ir.buffer import Buffer
+from ..ir.dispatch import Dispatch
+from ..ir.limits import Limits
+from ..ir.terms import Operand
 from ..kernel.trace import Stamp, stamp
 
 

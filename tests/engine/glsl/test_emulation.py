@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from kernelwire.codegen.emulation import emulated
 from kernelwire.glsl import spirv
-from kernelwire.glsl.emulation import emulated
 from kernelwire.gpu.device import device
 from tests.nodes.agreement import run, sample
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from kernelwire import Dispatch, DispatchError
 from kernelwire.dtypes import FLOAT32
+from kernelwire.ir.dispatch import resolve, split
 from kernelwire.kernel import Form, Geometry, Limits
-from kernelwire.kernel.dispatch import resolve, split
 
 LIMITS = Limits()
 PICTURE = Form((303, 384, 3), FLOAT32, channels=True)

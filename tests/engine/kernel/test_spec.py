@@ -12,7 +12,7 @@ import kernelwire as kw
 from kernelwire import Binding, KernelSpec
 from kernelwire.glsl import spirv
 from kernelwire.gpu.device import device
-from kernelwire.kernel.spec.spec import PORTABLE
+from kernelwire.spec.spec import PORTABLE
 
 generator = np.random.default_rng(0)
 LINE = generator.normal(size=1023).astype("f4")

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernelwire.dtypes import FLOAT32
+from kernelwire.ir.buffer import Storage, promised
+from kernelwire.ir.ops import Carry, Copy, Launch, Loop
 from kernelwire.kernel import (
     Dispatch,
     Form,
@@ -21,8 +23,6 @@ from kernelwire.kernel import (
     shifted,
     term,
 )
-from kernelwire.kernel.buffer import Storage, promised
-from kernelwire.kernel.ops import Carry, Copy, Launch, Loop
 from kernelwire.kernel.trace import Frame, Trace
 from kernelwire.plan import plan, rotation
 

@@ -14,7 +14,7 @@ FIELDS = {name: RANDOM.random((190, 201), np.float32) for name in "uvk"}
 
 @pytest.fixture(autouse=True)
 def on_any_device(monkeypatch):
-    module = importlib.import_module("kernelwire.plan.stride")
+    module = importlib.import_module("kernelwire.plan.temporal_blocking")
     monkeypatch.setattr(module, "LEAST_BYTES", 0)
     monkeypatch.setattr(
         "kernelwire.plan.steps.stride",

@@ -11,8 +11,8 @@ import pytest
 
 import kernelwire as kw
 from kernelwire.glsl.operations import OPERATIONS
+from kernelwire.ir.buffer import promised
 from kernelwire.kernel import Form, apply
-from kernelwire.kernel.buffer import promised
 from tests.nodes.agreement import run
 
 TYPES = ["bool", "int32", "uint32", "int64", "uint64", "float32", "float64", "complex64"]

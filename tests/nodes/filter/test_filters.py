@@ -7,8 +7,8 @@ import pytest
 from scipy import ndimage
 
 import kernelwire as kw
+from kernelwire.algorithms import window_tiles
 from kernelwire.kernel import limits
-from kernelwire.kernel.algorithms import window_tiles
 from kernelwire.kernel.node import node_type
 
 MODES = ["reflect", "nearest", "mirror", "wrap", "constant"]

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
+from kernelwire.algorithms import chain
 from kernelwire.gpu.device import device
-from kernelwire.kernel.algorithms import chain
 from tests.nodes.primitive.twins import both, exact, values
 
 EMULATION = Path(__file__).with_name("subgroups.glsl").read_text()

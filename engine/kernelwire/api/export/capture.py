@@ -12,9 +12,9 @@ from ...errors import GraphError, NodeError
 from ...gpu.device import device
 from ...graph import Bound, Document, Node
 from ...intake.pictures import samples as picture_samples
-from ...kernel.alarms import alarms_of
-from ...kernel.buffer import Form, Storage
-from ...kernel.limits import Limits
+from ...ir.alarms import alarms_of
+from ...ir.buffer import Form, Storage
+from ...ir.limits import Limits
 from ...runtime.outcome import judged
 from ...runtime.session import Session
 from ...trace import Given, Options, Readback, Recording, Segment, Sources, Varying, record

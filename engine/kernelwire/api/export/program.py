@@ -12,9 +12,9 @@ from ...commands import Task
 from ...dtypes import UINT32, Array, DType
 from ...errors import naming
 from ...glsl import spirv as spirv_tools
-from ...kernel.alarms import alarms_of
-from ...kernel.buffer import Buffer, Storage
-from ...kernel.ops import Launch
+from ...ir.alarms import alarms_of
+from ...ir.buffer import Buffer, Storage
+from ...ir.ops import Launch
 from ...trace import Readback, Recording, Segment
 from .capture import Captured
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from ...errors import GraphError
 from ...glsl.expression import Name, parse, walk
-from ...kernel.buffer import Shaped
+from ...ir.buffer import Shaped
 
 # Elements on either side, by axis. An axis that is left out has none.
 Reach: TypeAlias = dict[int, int]

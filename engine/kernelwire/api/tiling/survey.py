@@ -8,8 +8,8 @@ from ...dtypes import Array, Shape
 from ...errors import GraphError, KernelwireError
 from ...files import Loaded
 from ...graph import Bound, Document, Resolved, Wire
-from ...kernel.buffer import Buffer, Form, Shaped
-from ...kernel.elementwise import term
+from ...ir.buffer import Buffer, Form, Shaped
+from ...ir.elementwise import term
 from ...result import Result
 from ...runtime.session import Session
 from ...trace.bodies import NESTING, body, resolve_deeply

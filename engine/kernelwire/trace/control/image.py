@@ -4,6 +4,8 @@ from typing import Literal
 
 import numpy as np
 
+from ...algorithms.operation import MAX, MIN
+from ...algorithms.reduce import reduce
 from ...dtypes import FLOAT32
 from ...errors import NodeError
 from ...intake import has_channels, levels_of, needs_levels
@@ -24,8 +26,6 @@ from ...kernel import (
     term,
     warn,
 )
-from ...kernel.algorithms.operation import MAX, MIN
-from ...kernel.algorithms.reduce import reduce
 from ...kernel.channels import inherited
 from ..sources import Marked
 from .ports import given_or_file, missing

@@ -10,13 +10,13 @@ from ... import files
 from ...dtypes import FLOAT32, FLOAT64, DTypeName, named
 from ...errors import GraphError, NodeError
 from ...graph import Bound
+from ...ir.elementwise import is_bare
+from ...ir.parameters import written
+from ...ir.variables import as_traced
 from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
 from ...kernel.channels import inherited
-from ...kernel.elementwise import is_bare
-from ...kernel.parameters import written
 from ...kernel.queue import check_wire, is_queue
 from ...kernel.trace import current, depends_on, warn
-from ...kernel.variables import as_traced
 from ..sources import Given
 from ..tracer import current_tracer
 

@@ -15,6 +15,8 @@ from pydantic import Field
 from ...dtypes import BOOL, INT32
 from ...errors import GraphError, NodeError, suggest
 from ...graph import Resolved
+from ...ir.buffer import Storage, promised
+from ...ir.ops import Carry, Clear, Loop
 from ...kernel import (
     Alarm,
     Buffer,
@@ -32,8 +34,6 @@ from ...kernel import (
     node,
     term,
 )
-from ...kernel.buffer import Storage, promised
-from ...kernel.ops import Carry, Clear, Loop
 from ...kernel.trace import check, current, read, warn
 from ..call import ReadsBack
 from ..scope import LoopBody

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from kernelwire.errors import KernelwireError
 from kernelwire.glsl import spirv
-from kernelwire.glsl.user.layout import probe
-from kernelwire.glsl.user.module import Module
-from kernelwire.glsl.user.preprocess import Preprocessor
-from kernelwire.glsl.user.shader import Shader
+from kernelwire.glsl.preprocess import Preprocessor
+from kernelwire.user.text.layout import probe
+from kernelwire.user.text.module import Module
+from kernelwire.user.text.shader import Shader
 
 FORMS = Path(__file__).parents[3] / "nodes/kernel/forms"
 EXTRA = """#define J(a, b) a ## b

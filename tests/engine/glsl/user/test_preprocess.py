@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from kernelwire.glsl.user.preprocess import Preprocessor, read_text
-from kernelwire.glsl.user.source import ShaderError
+from kernelwire.glsl.preprocess import Preprocessor, read_text
+from kernelwire.glsl.source import ShaderError
 
 
 def words(text, **defines):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from kernelwire.glsl.user.preprocess import Preprocessor
-from kernelwire.glsl.user.shader import Shader
-from kernelwire.glsl.user.source import ShaderError
+from kernelwire.glsl.preprocess import Preprocessor
+from kernelwire.glsl.source import ShaderError
+from kernelwire.user.text.shader import Shader
 
 
 def read(declarations, body="", **options):

@@ -1,0 +1,125 @@
+"""What the algorithms share: an array seen as lines, and the geometry of their launches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import prod
+
+from ..dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
+from ..errors import NodeError
+from ..ir.buffer import Buffer
+from ..ir.dispatch import Geometry, ceil_div
+from ..ir.elementwise import position, reshaped, take, term
+from ..ir.terms import Operand, Term
+from ..kernel.coverage import govern
+from ..kernel.evaluate import evaluate
+from ..kernel.trace import limits
+
+
+@dataclass(frozen=True)
+class Lines:
+    """An array as `outer` × `length` × `inner`, to be worked along the middle axis."""
+
+    outer: int
+    length: int
+    inner: int
+
+    @staticmethod
+    def along(shape: Shape, axis: int) -> "Lines":
+        return Lines(prod(shape[:axis]), shape[axis], prod(shape[axis + 1 :]))
+
+    @property
+    def count(self) -> int:
+        return self.outer * self.inner
+
+    def quad(self, dtype: DType, tile: int) -> str:
+        """The GLSL type that loads four elements of any tile at once, if there is one."""
+        starts = (self.outer == 1 or self.length % 4 == 0) and (
+            tile % 4 == 0 or tile >= self.length
+        )
+        return GLSL_QUADS.get(dtype, "") if self.inner == 1 and starts else ""
+
+    def tiles(self, tile: int) -> int:
+        """Tiles in each line."""
+        return max(ceil_div(self.length, tile), 1)
+
+    def uniforms(self, tile: int) -> dict[str, int]:
+        return {
+            "line_length": self.length,
+            "inner": self.inner,
+            "tile_length": min(tile, self.length),
+            "tiles": self.tiles(tile),
+            "results": self.count * self.tiles(tile),
+        }
+
+
+def checked_axis(axis: int, ndim: int) -> int:
+    """The axis counted from the first."""
+    if not -ndim <= axis < ndim:
+        raise NodeError(f"there is no axis {axis}: x has {ndim} {'axis' if ndim == 1 else 'axes'}.")
+    return axis % ndim
+
+
+def power_of_two(value: int, low: int, high: int) -> int:
+    """The least power of two that reaches `value`, kept between two others."""
+    return min(max(1 << max(value - 1, 0).bit_length(), low), high)
+
+
+def subgroup() -> int:
+    """The lanes that the subgroup paths may count on, or 0.
+
+    They keep a ballot in one uint. Intel's drivers may run fewer lanes than they report.
+    """
+    device = limits()
+    return device.subgroup if device.subgroup <= 32 and "Intel" not in device.name else 0
+
+
+def lanes(geometry: Geometry) -> int:
+    """Threads in each team of these workgroups: a subgroup if they divide into such, else 1."""
+    size, threads = subgroup(), geometry.group_threads
+    fits = size and threads == geometry.local[0] and threads % size == 0 and threads <= size**2
+    return size if fits else 1
+
+
+def tile_of(geometry: Geometry) -> int:
+    """Elements that one workgroup takes."""
+    return geometry.group_threads * geometry.items
+
+
+def governed(
+    x: Term, auto: Geometry, main: bool, suits: bool | Callable[[Geometry], bool], work: int = 1
+) -> tuple[Term, Geometry]:
+    """The operand and the geometry for a launch over x, under the node's setting if it is `main`.
+
+    A setting that the kernel cannot follow governs a launch of its own, which reads x for it.
+    """
+    if not main:
+        return x, auto
+    geometry = govern(x, auto, flat=True, work=work)
+    if geometry == replace(auto, main=True) or (suits(geometry) if callable(suits) else suits):
+        return x, geometry
+    return term(evaluate(x, main=True)), auto
+
+
+def row_positions(rows: Operand, row: Shape) -> Term:
+    """The flat position of each element of these rows, which have the shape `row`."""
+    first = term(rows)
+    first = reshaped(first, first.shape + (1,) * len(row))
+    return first if prod(row) == 1 else first * prod(row) + position(row)
+
+
+def rows_of(x: Operand, rows: Operand, axes: int = 1) -> Term:
+    """The rows of an array with these flat numbers among its first `axes` axes."""
+    whole = term(x)
+    row = whole.shape[axes:]
+    taken = take(whole, row_positions(rows, row))
+    return reshaped(taken, taken.shape, whole.channels and bool(row))
+
+
+def taken_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
+    """`rows_of` an array or a table, as a buffer."""
+    if not (isinstance(x, Buffer) and x.dtype.names):
+        return evaluate(rows_of(x, rows, axes), main=main)
+    # A table moves as words. As channels, they leave a dispatch setting counting rows.
+    words = x.view((*x.shape, stored(x.dtype).itemsize // 4), UINT32, channels=True)
+    moved = taken_rows(words, rows, axes, main)
+    return moved.view(moved.shape[:-1], x.dtype)

@@ -1,0 +1,126 @@
+"""Radix sort of uint32 keys, least digit first. Each pass is stable, so the whole is."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import INT32, UINT32
+from ..ir.buffer import Buffer, Form
+from ..ir.dispatch import Geometry, ceil_div
+from ..ir.elementwise import position, term
+from ..ir.terms import Term
+from ..kernel.coverage import cover
+from ..kernel.kernel import Fused, Kernel, New, Update
+from ..kernel.trace import limits, zeros
+from . import chain
+from .lines import governed, lanes, power_of_two, subgroup, tile_of
+from .operation import SUM
+from .scan import scan
+
+RADIX = Kernel("primitive/radix.comp")
+DIGITS = Kernel("primitive/digits.comp")
+ONESWEEP = Kernel("primitive/onesweep.comp")
+
+# (threads, keys a thread, bits a pass): every thread has a counter for each digit. On llvmpipe,
+# 2^22 floats cost 0.46 s of processor time, and 6 bits a pass nearly half as much again.
+RUNS, SOFTWARE_RUNS = (128, 32, 4), (8, 4096, 8)
+# (threads, keys a thread), alone and with their order. Under OpenGL, all groups on an H100's
+# multiprocessor share 48 KiB, so the tile that fills it wins. At 2^26 floats these take 1.96 and
+# 2.91 ms; (512, 16) takes 2.08 and 3.11, and (512, 12) 2.59 and 3.49.
+# Ranking every tile by ballots turns 2.08 into 2.76.
+SWEEP, ORDERED_SWEEP = (1024, 11), (512, 20)
+# A thread keeps a bit for each of its keys.
+MOST_ITEMS = 32
+# Links read at once. 2, 4 and 8 take 2.15, 2.08 and 2.05 ms at (512, 16).
+REACH = 4
+# (threads, keys a thread) for counting all digits, which takes 0.14 ms.
+COUNTING = (512, 64)
+
+
+def radix_sort(
+    keys: Term, ordered: bool, floats: bool = False, bits: int = 32, main: bool = False
+) -> tuple[Buffer, ...]:
+    """The keys, which have so many `bits`, sorted; and if `ordered`, where each came from.
+
+    With `floats`, the keys are those of lib/math/keys.glsl.
+    """
+    sort = _onesweep if subgroup() else _in_runs
+    return sort(keys, position(keys.shape) if ordered else None, floats, max(bits, 1), main)
+
+
+def _moving(keys: Term, order: Term | None) -> dict[str, Any]:
+    """The arguments of a pass that moves keys, and their positions with them."""
+    arguments = {"keys": Fused(keys), "sorted": New(keys, fused=True)}
+    return arguments | ({"order": Fused(order), "moved": New(order, fused=True)} if order else {})
+
+
+def _in_runs(
+    keys: Term, order: Term | None, floats: bool, bits: int, main: bool
+) -> tuple[Buffer, ...]:
+    threads, run, step = SOFTWARE_RUNS if limits().software else RUNS
+    auto = cover(keys.size, threads, run)
+    keys, geometry = governed(keys, auto, main, False)
+    runs = ceil_div(keys.size, run)
+    kernel = RADIX.using(bits=step, floats=floats, ordered=order is not None)
+    for shift in range(0, bits, step):
+        shared: dict[str, Any] = {"size": keys.size, "runs": runs, "shift": shift}
+        (counts,) = kernel.using(counting=True)(
+            auto, keys=Fused(keys), counts=New(Form((runs << step,), INT32)), **shared
+        )
+        starts = scan(counts, SUM, exclusive=True)
+        moved = kernel.using(counting=False)(
+            auto if shift else geometry, starts=starts, **shared, **_moving(keys, order)
+        )
+        keys, order = term(moved[0]), order and term(moved[1])
+    return moved
+
+
+def _onesweep(
+    keys: Term, order: Term | None, floats: bool, bits: int, main: bool
+) -> tuple[Buffer, ...]:
+    threads, items = ORDERED_SWEEP if order else SWEEP
+    threads = min(threads, subgroup() ** 2)
+    step = min(8, threads.bit_length() - 1)
+
+    # Keys that fit in shared memory, beside the offsets and a workgroup's scan.
+    room = limits().shared_bytes // 4 - 2 * 2**step
+
+    def suits(geometry: Geometry) -> bool:
+        count, tile = geometry.group_threads, tile_of(geometry)
+        exact = geometry.group_count == ceil_div(keys.size, tile) and lanes(geometry) > 1
+        fits = max(tile, count // subgroup() << step) <= room and geometry.items <= MOST_ITEMS
+        return exact and fits and count >= 2**step
+
+    # Each team has a counter for each digit there too.
+    threads = min(threads, room // 2**step * subgroup() >> step << step)
+    items = min(items, room // threads, power_of_two(keys.size // (threads * chain.BUSY), 4, 64))
+    keys, geometry = governed(keys, cover(keys.size, threads, items), main, suits)
+    passes = ceil_div(bits, step)
+    kernel = SUM.given_to(ONESWEEP, UINT32, subgroup()).using(
+        bits=step, floats=floats, ordered=order is not None, reach=REACH
+    )
+    (totals,) = DIGITS.using(bits=step, passes=passes, floats=floats)(
+        cover(keys.size, COUNTING[0], power_of_two(keys.size // 2**18, 16, COUNTING[1])),
+        keys=Fused(keys),
+        totals=Update(zeros(Form((passes, 2**step), INT32))),
+        size=keys.size,
+    )
+    starts = scan(totals, SUM, axis=1, exclusive=True)
+    each = geometry.group_count << step
+    links = zeros(Form((passes * each,), UINT32))
+    for number in range(passes):
+        links, *moved = kernel(
+            replace(geometry, main=False) if number else geometry,
+            links=Update(links, coherent=True),
+            starts=starts,
+            size=keys.size,
+            shift=number * step,
+            first_link=number * each,
+            first_start=number << step,
+            identity=np.uint32(0),
+            patience=chain.PATIENCE,
+            **_moving(keys, order),
+        )
+        keys, order = term(moved[0]), order and term(moved[1])
+    return tuple(moved)

@@ -1,0 +1,110 @@
+"""Stable sorting along the last axis, with NaN last in both directions.
+
+Every type becomes a few uint32 words whose order is that of the values. Sorting by each word
+in turn, least first, sorts by all; for the radix sort, the number of the line is one word more.
+"""
+
+from math import prod
+from typing import Literal
+
+import numpy as np
+
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
+from ..ir.buffer import Buffer, constant
+from ..ir.elementwise import apply, formula, position, reshaped, take, term
+from ..ir.terms import Operand, Term
+from ..kernel.evaluate import evaluate
+from ..kernel.trace import limits
+from .bitonic import TILE, bitonic_order
+from .lines import Lines
+from .radix import radix_sort
+
+Algorithm = Literal["auto", "bitonic", "radix"]
+
+
+def sort(
+    x: Operand,
+    descending: bool = False,
+    algorithm: Algorithm = "auto",
+    *,
+    order: bool = True,
+    main: bool = False,
+) -> tuple[Buffer, Term | None]:
+    """The sorted values, and the flat position in x that each came from.
+
+    Without `order`, the positions may be None, which is quicker. With `main`, the node's dispatch
+    setting governs the first launch.
+    """
+    whole = term(x)
+    lines = Lines(prod(whole.shape[:-1]), prod(whole.shape[-1:]), 1)
+    source = reshaped(whole, (whole.size,))
+    bitonic = algorithm == "bitonic" or (algorithm == "auto" and _is_short(lines))
+    bits = 1 if source.dtype == BOOL else 32
+    places: Term | None = None
+    if not bitonic and lines.outer == 1 and source.dtype.itemsize <= 4:
+        # The keys give the values back, so nothing is gathered.
+        key = _key(source, descending)
+        keys, *moved = radix_sort(key, order, source.dtype == FLOAT32, bits, main)
+        out, places = _value(keys, source.dtype, descending), term(moved[0]) if order else None
+    else:
+        words = [(word, bits) for word in _words(source, descending)]
+        if lines.outer > 1 and not bitonic:
+            line = reshaped(position((lines.outer, lines.length), (1, 0)), source.shape)
+            words.append((term(line, UINT32), (lines.outer - 1).bit_length()))
+        for word, width in words:
+            key, first = take(word, places) if places else word, main and not places
+            if bitonic:
+                step = bitonic_order(key, lines, first)
+            else:
+                step = radix_sort(term(evaluate(key)), True, bits=width, main=first)[1]
+            places = term(evaluate(take(places, step)) if places else step)
+        assert places
+        out = take(source, places)
+    out = reshaped(out, whole.shape, whole.channels)
+    return evaluate(out), places and reshaped(places, whole.shape)
+
+
+def _is_short(lines: Lines) -> bool:
+    """Whether the bitonic sort is the quicker."""
+    if limits().software:
+        # It takes 0.8 ms against 1.0 for 512 keys, and 76 against 51 for 16,384 lines of 16.
+        return lines.length <= 8 or lines.outer * lines.length <= 512
+    # On an H100 it takes 0.031 ms against 0.063 for 2,048 keys, and 0.077 against 0.059 for 16,384.
+    return lines.length <= 2 * TILE
+
+
+def _flipped(dtype: DType, descending: bool) -> Buffer:
+    """The bits to flip in a value's highest word. A float's key then flips more."""
+    sign, every = 1 << 31, 2**32 - 1
+    rising, falling = {"f": (0, sign), "i": (sign, every - sign), "u": (0, every), "b": (0, 1)}[
+        dtype.kind
+    ]
+    return constant(np.array(falling if descending else rising, UINT32))
+
+
+def _key(x: Term, descending: bool) -> Term:
+    code = "kw_sort_key(floatBitsToUint({0}) ^ {1})" if x.dtype == FLOAT32 else "uint({0}) ^ {1}"
+    return formula(code, UINT32, x, _flipped(x.dtype, descending))
+
+
+def _value(keys: Buffer, dtype: DType, descending: bool) -> Term:
+    code = "uintBitsToFloat(kw_sorted_bits({0}) ^ {1})"
+    code = code if dtype == FLOAT32 else GLSL_TYPES[dtype] + "({0} ^ {1})"
+    return formula(code, dtype, keys, _flipped(dtype, descending))
+
+
+def _words(x: Term, descending: bool) -> list[Term]:
+    """The words to sort by, least first. Equal values have equal words."""
+    if x.dtype == COMPLEX64:
+        # As in NumPy: by which parts are NaN, then by the real part, then by the imaginary.
+        parts = [_words(apply(part, x), descending)[0] for part in ("imag", "real")]
+        return [*parts, formula("2u * uint(isnan({0}.x)) + uint(isnan({0}.y))", UINT32, x)]
+    if x.dtype == FLOAT32:
+        return [formula("kw_tied_key({0})", UINT32, _key(x, descending))]
+    if x.dtype == FLOAT64:
+        signed = -x if descending else x
+        return [formula(f"kw_tied_key({{0}}).{word}", UINT32, signed) for word in "xy"]
+    if x.dtype.itemsize <= 4:
+        return [_key(x, descending)]
+    high = formula("uint({0} >> 32) ^ {1}", UINT32, x, _flipped(x.dtype, descending))
+    return [term(apply("not", x) if descending else x, UINT32), high]

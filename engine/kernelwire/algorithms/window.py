@@ -1,0 +1,123 @@
+"""The window of a neighbourhood filter, and the launch that suits every window."""
+
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType, Shape
+from ..errors import NodeError
+from ..ir.buffer import Buffer, Shaped
+from ..ir.dispatch import Geometry, ceil_div
+from ..ir.elementwise import single, strides
+from ..ir.parameters import from_parameter, is_wired
+from ..ir.terms import Edge, Term
+from ..kernel.coverage import cover, govern, has_setting
+from ..kernel.kernel import Fused, Kernel
+from ..kernel.trace import limits
+
+# Below this many values a longer shader costs more to compile than it saves.
+LARGE = 2**20
+# Outputs that a thread makes along a line, which share their loads. On llvmpipe, runs of 8, 16 and
+# 32 blur 2 million values with σ = 4 in 300, 205 and 140 ms of CPU time.
+RUN, SOFTWARE_RUN = 8, 32
+# Iterations for one thread where a long dispatch resets the GPU. Splitting cannot shorten a thread.
+LONGEST_LOOP = 2**15
+
+
+@dataclass(frozen=True)
+class Window:
+    """For each axis of an array, the window's size and how many taps lie before the output."""
+
+    sizes: Shape
+    before: Shape
+    mode: Edge = "reflect"
+    cval: float | Buffer = 0
+
+    @property
+    def size(self) -> int:
+        return prod(self.sizes)
+
+    @property
+    def axes(self) -> list[int]:
+        """The axes along which it reaches."""
+        return [axis for axis, size in enumerate(self.sizes) if size > 1]
+
+    def only(self, *axes: int) -> "Window":
+        """The window's extent on these axes alone."""
+        sizes = tuple(size if axis in axes else 1 for axis, size in enumerate(self.sizes))
+        before = tuple(taps if axis in axes else 0 for axis, taps in enumerate(self.before))
+        return replace(self, sizes=sizes, before=before)
+
+    def variables(self, x: Shaped) -> dict[str, Any]:
+        """What filter/edges.glsl is filled in with."""
+        return {
+            "type": GLSL_TYPES[x.dtype],
+            "quad_type": GLSL_QUADS.get(x.dtype),
+            "mode": self.mode,
+            "near": all(self.sizes[axis] // 2 < x.shape[axis] for axis in self.axes),
+        }
+
+    def arguments(self, x: Term, reuse: float) -> dict[str, Any]:
+        """What filter/edges.glsl reads."""
+        outside = {"cval": Fused(_outside(self.cval, x.dtype))} if self.mode == "constant" else {}
+        return {"x": Fused(x, reuse), **outside}
+
+
+def centred(sizes: Shape, mode: Edge, cval: float | Buffer, flipped: bool = False) -> Window:
+    """SciPy's window: an even one has its extra tap before the output, or after it if `flipped`."""
+    return Window(sizes, tuple((size - flipped) // 2 for size in sizes), mode, cval)
+
+
+def _outside(cval: float | Buffer, dtype: DType) -> Term:
+    return single("cval", cval if is_wired(cval) else from_parameter(_cval, cval, dtype), dtype)
+
+
+def _cval(cval: float, dtype: DType) -> Array:
+    if dtype.kind in "iu" and not np.iinfo(dtype).min <= cval <= np.iinfo(dtype).max:
+        raise NodeError(f"cval is {cval}, which {dtype.name} cannot hold.")
+    with np.errstate(over="ignore"):
+        return np.array(cval, FLOAT64).astype(dtype)
+
+
+def run_length(x: Shaped, window: Window) -> int:
+    """Outputs a thread for `by_lines`."""
+    long = window.axes and x.shape[window.axes[-1]] >= 4 * SOFTWARE_RUN
+    return SOFTWARE_RUN if limits().software and x.size >= LARGE and long else RUN
+
+
+def iterations(x: Shaped) -> int:
+    """Loop iterations that one output may take in one launch, where a setting may ask for many."""
+    budget = limits().loop_budget
+    if budget is None:
+        return LONGEST_LOOP if limits().dispatch_steps else 2**30
+    return max(budget // 3 // govern(x, cover(x.size)).items - 1, 8)
+
+
+def governed(form: Shaped, auto: Geometry, work: int = 1) -> tuple[Geometry, bool]:
+    """The launch's geometry, and whether it is a setting's, which the kernel walks with KW_EACH.
+
+    Every pass of a filter follows the setting, since none is more its main launch than another.
+    """
+    geometry = govern(form, auto, work=work)
+    return geometry, has_setting() or replace(geometry, main=False) != auto
+
+
+def by_lines(
+    kernel: Kernel, x: Term, window: Window, run: int, work: int, **arguments: Any
+) -> Buffer:
+    """Launch a kernel that includes filter/lines.glsl, with at most `run` outputs a thread."""
+    steps = strides(x.shape)
+    axes = [(x.shape[a], steps[a], window.sizes[a], window.before[a]) for a in window.axes]
+    axes = axes or [(x.size, 1, 1, 0)]
+    length = axes[-1][0]
+    geometry, each = governed(x, cover(x.size // length * ceil_div(length, run)), work)
+    run = 1 if each else run
+    (out,) = kernel.using(**window.variables(x), axis_count=len(axes), run=run)(
+        geometry,
+        **window.arguments(x, reuse=max(work / run, run)),
+        axes=np.array(axes, INT32),
+        **arguments,
+    )
+    return out

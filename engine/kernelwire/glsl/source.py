@@ -1,0 +1,80 @@
+"""Expanded shader text, and the way back from its lines to the files that they came from."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import NodeError
+from .templates import SHADERS
+
+# "0:12(5): error: …" is Mesa's, "0(12) : error C1008: …" NVIDIA's, "ERROR: 0:12: …" the others'.
+_MESSAGE = re.compile(
+    r"^(?:ERROR: )?\d+[:(](\d+)(?:\(\d+)?\)? ?: (?!warning)(?:error[^:\n]*: )?(.*)", re.MULTILINE
+)
+_MOST_MESSAGES = 5
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of a file, or of a node's own `source` when `file` is None."""
+
+    file: Path | None
+    line: int
+
+    @property
+    def in_library(self) -> bool:
+        return self.file is not None and self.file.is_relative_to(SHADERS)
+
+    def __str__(self) -> str:
+        return f"{self.file.name}:{self.line}" if self.file else f"line {self.line}"
+
+
+class ShaderError(NodeError):
+    """A fault in a user's shader. `file` and `line` say where, when that is known."""
+
+    file: str | None = None
+    line: int | None = None
+    # The files that were read or looked for. A change to one of them may mend the fault.
+    files: tuple[Path, ...] = ()
+
+
+def fault(place: Place | None, reason: str) -> ShaderError:
+    if place is None:
+        return ShaderError(reason)
+    error = ShaderError(f"{place}: {reason}")
+    error.file, error.line = str(place.file) if place.file else None, place.line
+    return error
+
+
+def ask_for(names: list[str], place: Place) -> ShaderError:
+    """The error for macros or placeholders that the shader leaves to its host."""
+    example = ", ".join(f'"{name.lstrip("$")}": …' for name in names)
+    verb, them = ("is", "it") if len(names) == 1 else ("are", "them")
+    return fault(
+        place, f"{', '.join(names)} {verb} not defined. Give {them} in `defines`: {{{example}}}."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """ASCII text with no directive, macro or comment left, and the place of each of its lines."""
+
+    text: str
+    places: tuple[Place, ...]
+    version: int
+    extensions: tuple[str, ...]
+
+    def place(self, row: int) -> Place:
+        return self.places[min(row, len(self.places) - 1)]
+
+    def explain(self, log: str, lines_before: int) -> ShaderError:
+        """A driver's log as an error, for a text with `lines_before` lines ahead of this one."""
+        found = [
+            (self.place(max(int(line) - 1 - lines_before, 0)), message.strip())
+            for line, message in _MESSAGE.findall(log)
+        ]
+        if not found:
+            return fault(None, f"the shader does not compile: {log.strip()}")
+        # Mesa puts faults of the whole program on line 0, and they have no better place.
+        (place, message), *others = list(dict.fromkeys(found))[:_MOST_MESSAGES]
+        return fault(place, "\n".join([message, *(f"{at}: {said}" for at, said in others)]))

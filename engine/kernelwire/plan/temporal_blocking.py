@@ -1,0 +1,45 @@
+"""Taking several passes of a large simulation in each launch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..ir.buffer import Storage, constant
+from ..ir.limits import Limits
+from ..ir.ops import Copy, Launch, Loop, Op
+from .fuse import fuse
+from .temporal_kernel import several_passes
+
+# On a smaller grid, too many windows touch an edge and too few fill the device.
+LEAST_BYTES = 2**22
+
+
+def stride(ops: Sequence[Op], limits: Limits) -> list[Op]:
+    """The ops, with each loop of one stencil as a loop of long strides and one of what is left."""
+    if limits.software:
+        return list(ops)
+    return [new for op in ops for new in (_strided(op, limits) if isinstance(op, Loop) else [op])]
+
+
+def _strided(loop: Loop, limits: Limits) -> list[Op]:
+    carried = [(carry.current, carry.following) for carry in loop.carries]
+    ends = {following for _, following in carried}
+    plain = replace(loop, body=tuple(stride(loop.body, limits)))
+    if loop.until or not ends or not ends.issuperset(loop.results.values()):
+        return [plain]
+    step, *others = fuse(loop.body, ends, limits, across=True)
+    if others or not isinstance(step, Launch) or min(end.nbytes for end in ends) < LEAST_BYTES:
+        return [plain]
+    launch, passes = several_passes(step, carried, limits) or (None, 0)
+    if launch is None or loop.count < passes:
+        return [plain]
+    strides, left = divmod(loop.count, passes)
+    counted = Copy(loop.node, constant(np.array(loop.count, np.int32)).storage, loop.passes)
+    first = replace(loop, body=(launch,), count=strides, passes=Storage(4))
+    if not left:
+        return [first, counted]
+    between = {carry: Storage(carry.current.nbytes) for carry in loop.carries}
+    first = replace(first, results={outer: c.following for c, outer in between.items()})
+    carries = tuple(replace(carry, initial=outer) for carry, outer in between.items())
+    return [first, replace(loop, carries=carries, count=left, passes=Storage(4)), counted]

@@ -1,0 +1,6 @@
+"""Users' own shaders, from a file as people write it to a launch.
+
+`text/` reads a shader's interface and rewrites it for the driver, with no GPU. `program` loads one
+and keeps it until its files change. `node/` is the `kernel` node, which binds it to buffers, and
+`dispatch` gives it exactly the workgroups that its setting asks for.
+"""

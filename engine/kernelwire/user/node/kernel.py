@@ -1,0 +1,122 @@
+"""The node itself, and the ports and sliders that a shader gives it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ...arguments import listed
+from ...dtypes import FLOAT64, to_json
+from ...errors import GraphError, suggest
+from ...glsl.source import ShaderError
+from ...kernel import Buffer, Code, File, Inputs, Param, Port, Ports, Range, limits, node, wanted
+from ...kernel.trace import current, depends_on
+from ..program import Program, Recipe, load
+from ..text import interface
+from .launch import launch
+from .options import Output, Sampler
+
+Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Thread = Annotated[
+    tuple[Annotated[int, Field(ge=0, lt=2**32)], ...], Field(max_length=3), BeforeValidator(listed)
+]
+
+_SCALARS = {"f": float, "i": int, "u": int, "b": bool}
+
+
+def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
+    optional = params["optional"]
+    program = load(Recipe.of(params, folder), params["uniforms"])
+    own = program.interface
+    for what, names, ports in (
+        ("optional", optional, own.ports),
+        ("outputs", params["outputs"], own.outputs),
+    ):
+        known = [port.name for port in ports]
+        for name in set(names or ()) - set(known):
+            raise GraphError(f"`{what}` names no such port as {name!r}. {suggest(name, known)}")
+    inputs = [_port(port, port.name in optional or not port.is_required) for port in own.inputs]
+    fields = [_field(uniform) for uniform in own.uniforms]
+    outputs = tuple(_port(port) for port in own.outputs)
+    return Ports(tuple(inputs), outputs, fields=tuple(fields), files=tuple(program.files))
+
+
+def _port(port: interface.Port, optional: bool = False) -> Port:
+    plain = Port(port.name, str(port.type), optional, bare=True, double=port.type.dtype == FLOAT64)
+    if port.is_queue:
+        return replace(plain, help="A queue.", kind="queue")
+    if port.resource.texels:
+        return replace(plain, help=f"{port.type} ({port.resource.texels.format})", kind="image")
+    return replace(plain, kind="table") if port.type.members else plain
+
+
+def _field(uniform: interface.Uniform) -> Param:
+    kind = uniform.type
+    default = None if uniform.switch or kind.members else to_json(uniform.start.tolist())
+    annotation: Any = Any if kind.shape or kind.members else _SCALARS[kind.dtype.kind]
+    if annotation is float:
+        twice = 2 * default if isinstance(default, float) else 0.0
+        annotation = Annotated[float, Range(min(twice, 0.0), max(twice, 1.0))]
+    return Param(f"uniforms.{uniform.name}", annotation, default, str(kind), uniform=True)
+
+
+def _watched(recipe: Recipe, uniforms: Mapping[str, Any]) -> Program:
+    """The program. The node runs again when one of its files changes, even after a failure."""
+    try:
+        program = load(recipe, uniforms)
+    except ShaderError as error:
+        for path in error.files:
+            depends_on(path)
+        raise
+    current().files.extend(program.files.items())
+    return program
+
+
+@node(family="kernel", outputs=(), ports=_ports)
+def kernel(
+    inputs: Inputs,
+    file: File | None = None,
+    source: Code | None = None,
+    uniforms: dict[str, Any] | Buffer | None = None,
+    defines: dict[str, bool | int | float | str | None] | None = None,
+    outputs: dict[str, Output] | None = None,
+    optional: Names = (),
+    entry: str = "main",
+    include_dirs: Annotated[Names, "paths"] = (),
+    samplers: dict[str, Sampler] | None = None,
+    print_thread: Thread = (0, 0, 0),
+) -> dict[str, Buffer]:
+    """Run your own compute shader, in GLSL or SPIR-V.
+
+    Each storage block, image, sampler and atomic counter is a port: an input if it is `readonly`,
+    an output if it is `writeonly`, and otherwise both.
+
+    Args:
+        file: A GLSL file, or a SPIR-V module that ends in .spv.
+        source: GLSL text, in place of a file.
+        uniforms: Values for loose uniforms and the members of uniform blocks, by name.
+        defines: Macros, $placeholders and specialization constants, by name.
+        outputs: For an output, {"like": PORT} or {"shape": [...]}.
+        optional: Ports that may stay unwired. The shader sees HAS_<port> as 0 or 1.
+        entry: The function to use as main.
+        include_dirs: Folders to search for included files.
+        samplers: For a sampler, its filter (linear, nearest) and wrap (clamp, repeat, mirror).
+        print_thread: The thread whose KW_PRINT values come back in checked mode.
+    """
+    if isinstance(uniforms, Buffer):
+        raise GraphError("wire each entry of `uniforms` by itself.")
+    shader = {"file": file, "source": source, "entry": entry, "include_dirs": include_dirs}
+    macros = {"defines": defines, "optional": optional}
+    folder, present = current().frame.folder, list(inputs)
+    if optional:
+        # An optional port that is only an output is wired if something reads it.
+        ports = _watched(Recipe.of(shader | macros, folder), {}).interface.outputs
+        present += [port.name for port in ports if wanted(port.name) and not port.is_input]
+    recipe = Recipe.of(shader | macros, folder, present)
+    program = _watched(replace(recipe, extensions=limits().extensions), uniforms or {})
+    name = Path(file).stem if file else entry
+    return launch(
+        name, program, inputs, uniforms or {}, outputs or {}, samplers or {}, print_thread
+    )

@@ -1,0 +1,224 @@
+"""Records the launch of a user's kernel, with the conversions before and after it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...dtypes import COMPLEX64, FLOAT32, Shape
+from ...errors import DispatchError, NodeError, suggest
+from ...glsl import extensions
+from ...glsl.spirv import uses_subgroups
+from ...glsl.types import numeric
+from ...ir.ops import Launch
+from ...ir.shader import SPLIT_BYTES, Binding, Patch, Shader, Texture
+from ...ir.variables import fixed
+from ...kernel import Buffer, Limits, Operand, Update, constant, evaluate, warn
+from ...kernel.kernel import record
+from ...kernel.trace import current
+from ..program import Program
+from ..text.budget import watching_loops
+from ..text.checks import Checks
+from ..text.interface import Interface, Kind, Port, Resource
+from ..text.module import Module
+from ..text.shader import Rewritten
+from ..text.values import converted
+from .elements import Elements, elements_of
+from .geometry import geometry_of
+from .memory import Block, Image, Queue
+from .options import Output, Sampler
+from .uniforms import Value, by_location, packed, values_of
+from .verdict import report
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A shader that lacks only its storages. `points` says where each argument is bound."""
+
+    name: str
+    shader: Shader
+    points: Mapping[str, tuple[Kind, int, Texture | None]]
+
+    def build(self, launch: Launch, limits: Limits) -> Shader:
+        bindings = []
+        for name, (kind, index, texture) in self.points.items():
+            writes = name in launch.changes
+            buffer = launch.changes[name].after if writes else launch.reads[name]
+            bindings.append(
+                Binding(kind, index, buffer.storage, buffer.nbytes, True, writes, texture)
+            )
+        bindings.sort(key=lambda binding: binding.kind != "sampler")
+        return replace(self.shader, bindings=tuple(bindings))
+
+
+def launch(
+    name: str,
+    program: Program,
+    inputs: Mapping[str, Operand],
+    uniforms: Mapping[str, Any],
+    outputs: Mapping[str, Output],
+    samplers: Mapping[str, Sampler],
+    print_thread: Shape,
+) -> dict[str, Buffer]:
+    """The values of the shader's outputs."""
+    ports = [port for port in program.interface.inputs if port.name in inputs]
+    wired = {port.name: _buffer(port, inputs[port.name]) for port in ports}
+    elements = elements_of(program.interface, wired, outputs, current().frame.dispatch.size)
+    values = values_of(program.interface, uniforms)
+    geometry = geometry_of(program.interface, elements, list(wired), _numbers(values))
+    program = program.at(geometry.local)
+    shader, rewritten, checks = _compiled(program, wired, geometry.indirect is not None)
+    _check_ports(program.interface, wired, samplers)
+    bound = _Bound(program, elements)
+    for resource in program.interface.resources:
+        if resource.kind == "uniform":
+            bound.add_uniforms(resource, values)
+        else:
+            bound.add_ports(resource, wired, samplers)
+    bits = bound.add_report(checks) if checks else []
+    if rewritten:
+        own = rewritten.arguments(bound.lengths, bits, (*print_thread, 0, 0, 0)[:3])
+        bound.blocks[rewritten.launch_block] = bytes(SPLIT_BYTES) + own
+    loose, patches = by_location(program.interface, values), tuple(bound.patches)
+    shader = replace(shader, blocks=bound.blocks, loose=loose, patches=patches)
+    # The planner sees in a launch's uniforms whether a replay may change it.
+    varying = {f"patch{number}": patch.variable for number, patch in enumerate(patches)}
+    finished = Finished(name, shader, bound.points)
+    return bound.results(record(finished, geometry, **bound.arguments, **varying))
+
+
+def _buffer(port: Port, value: Operand) -> Buffer:
+    if isinstance(value, int | float) and not port.type.members:
+        value = constant(converted(port.name, value, numeric(port.type.dtype)))
+    buffer = evaluate(value)
+    # A complex number is a vec2.
+    is_pair = buffer.dtype == COMPLEX64 and (port.resource.texels or port.type.cell == (2,))
+    return buffer.view((*buffer.shape, 2), FLOAT32) if is_pair else buffer
+
+
+def _numbers(values: Mapping[str, Value]) -> dict[str, float]:
+    """The uniforms that a custom dispatch setting may name."""
+    if current().frame.dispatch.mode != "custom":
+        return {}
+    known = {name: fixed(value) for name, value in values.items() if not isinstance(value, Buffer)}
+    return {n: v.item() for n, v in known.items() if not v.shape and v.dtype.kind in "iuf"}
+
+
+def _compiled(
+    program: Program, wired: Collection[str], indirect: bool
+) -> tuple[Shader, Rewritten | None, Checks | None]:
+    trace, code, shared = current(), program.code, program.interface.shared_bytes
+    if shared > trace.limits.shared_bytes:
+        raise DispatchError(
+            f"a group needs {shared:,} bytes of shared memory, and this device has "
+            f"{trace.limits.shared_bytes:,}."
+        )
+    has_budget = trace.limits.loop_budget is not None
+    if isinstance(code, Module):
+        if trace.checked:
+            warn("unchecked: a SPIR-V module cannot be instrumented.")
+        binary, checks = code.binary, None
+        if uses_subgroups(binary) and "GL_KHR_shader_subgroup" not in trace.limits.extensions:
+            raise NodeError(extensions.needs(["GL_KHR_shader_subgroup"]))
+        if lacking := extensions.lacking(binary, trace.limits.extensions):
+            raise NodeError(extensions.needs(lacking))
+        if has_budget and code.interface.has_loops:
+            checks = Checks(code.interface.next_binding("storage"), (), (), (), watch_loops=True)
+            binary = watching_loops(binary, checks.binding)
+        trace.compiled(binary)
+        return Shader("", binary=binary, shared_bytes=shared, trusted=False), None, checks
+    fresh = tuple(port.name for port in code.interface.outputs if port.name not in wired)
+    rewritten = code.rewrite(trace.checked, has_budget, fresh * trace.checked, indirect)
+    try:
+        _compile(rewritten)
+    except NodeError:
+        # The driver's words about the user's own text are plainer than those about our guards.
+        _compile(code.rewrite(False, has_budget, (), indirect))
+        raise
+    block = rewritten.launch_block
+    shader = Shader(rewritten.text, split_block=block, shared_bytes=shared, trusted=False)
+    return shader, rewritten, rewritten.checks
+
+
+def _compile(rewritten: Rewritten) -> None:
+    try:
+        current().compiled(rewritten.text)
+    except NodeError as error:
+        explained = rewritten.explain(getattr(error, "log", error.reason))
+        if lacking := extensions.lacking(rewritten.text, current().limits.extensions):
+            # A shader may ask for more than it uses, so the driver's own words stay.
+            explained.reason = f"{extensions.needs(lacking)}\n{explained.reason}"
+        raise explained from None
+
+
+def _check_ports(interface: Interface, wired: Collection[str], samplers: Collection[str]) -> None:
+    known = [port.name for port in interface.ports if port.resource.kind == "sampler"]
+    for name in samplers:
+        if name not in known:
+            warn(f"the shader has no sampler {name!r}. {suggest(name, known)}")
+    for port in interface.ports:
+        if port.header and not port.is_output and port.name not in wired:
+            warn(f"the input {port.name} has no value, so it is zero.")
+
+
+class _Bound:
+    """The arguments of the launch, as they are gathered."""
+
+    def __init__(self, program: Program, elements: Mapping[str, Elements]) -> None:
+        self.arguments: dict[str, Any] = {}
+        self.points: dict[str, tuple[Kind, int, Texture | None]] = {}
+        self.blocks: dict[int, bytes] = {}
+        self.patches: list[Patch] = []
+        self._program, self._elements = program, elements
+        self._holders: dict[str, Block | Queue | Image] = {}
+        self.lengths: list[int] = []
+
+    def _add(self, kind: Kind, binding: int, argument: Any, texture: Texture | None = None) -> str:
+        key = f"{kind}{binding}"
+        self.arguments[key], self.points[key] = argument, (kind, binding, texture)
+        return key
+
+    def add_uniforms(self, block: Resource, values: Mapping[str, Value]) -> None:
+        data, patches = packed(self._program, block, values)
+        self.patches += patches
+        if isinstance(data, bytes):
+            self.blocks[block.binding] = data
+        else:
+            self._add("uniform", block.binding, data)
+
+    def add_ports(
+        self, resource: Resource, wired: Mapping[str, Buffer], samplers: Mapping[str, Sampler]
+    ) -> None:
+        program, texture = self._program, None
+        first, *others = (port for port in program.interface.ports if port.resource is resource)
+        elements = self._elements[first.name]
+        holder: Block | Queue | Image
+        if resource.texels:
+            holder = Image(first, resource.texels, elements)
+            texture = holder.texture(samplers.get(first.name) or Sampler())
+        else:
+            is_queue = first.is_queue
+            holder = (
+                Queue(program, first, elements)
+                if is_queue
+                else Block(program, resource, self._elements)
+            )
+            self.lengths += [holder.length] * first.type.is_unsized
+        buffer = holder.packed(wired)
+        written = not program.interface.written.isdisjoint([first, *others])
+        argument = Update(buffer) if written else buffer
+        self._holders[self._add(resource.kind, resource.binding, argument, texture)] = holder
+
+    def add_report(self, checks: Checks) -> list[int]:
+        """Bind the buffer that the guards fill, and give where its bits for each port start."""
+        covered = [(port, self._elements[port.name]) for port in checks.covered]
+        bits = checks.bit_words([max([own.count, *port.type.dims[:1]]) for port, own in covered])
+        shapes = [own.space for _, own in covered]
+        self._add("storage", checks.binding, report(checks, shapes, bits))
+        return bits
+
+    def results(self, changed: tuple[Buffer, ...]) -> dict[str, Buffer]:
+        after, values = iter(changed), dict[str, Buffer]()
+        for key, holder in self._holders.items():
+            before = self.arguments[key]
+            values |= holder.unpacked(next(after) if isinstance(before, Update) else before)
+        return values

@@ -1,0 +1,189 @@
+"""Checked mode: guards written into a user's shader, and what they leave in its report buffer.
+
+The buffer's words are: whether a loop was cut short; the number of prints; a count of failures for
+each site; a record for each site's first failure, and then for each print; and a bit for each
+element of the outputs that must be written whole. shaders/user/checks.glsl fills it.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from tree_sitter import Node
+
+from ...glsl.source import Place
+from ...glsl.syntax import Edits, walk
+from .declarations import Declarations
+from .interface import Port
+from .uses import Functions, Use, arguments
+
+SiteKind = Literal["index", "texel", "finite", "assert", "print"]
+
+
+@dataclass(frozen=True)
+class Site:
+    """One guard. `subject` is an array's name or a condition, and `labels` name the values."""
+
+    kind: SiteKind
+    place: Place
+    subject: str
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Checks:
+    binding: int
+    sites: tuple[Site, ...]
+    covered: tuple[Port, ...]
+    unchecked: tuple[str, ...]
+    watch_loops: bool
+
+    MAX_PRINTS: ClassVar = 64
+    MAX_VALUES: ClassVar = 24
+    # A site, a thread and a count of values, then a kind and 64 bits for each.
+    RECORD: ClassVar = 5 + 3 * MAX_VALUES
+
+    def has(self, *kinds: SiteKind) -> bool:
+        return any(site.kind in kinds for site in self.sites)
+
+    @property
+    def records_start(self) -> int:
+        return 2 + len(self.sites)
+
+    @property
+    def bits_start(self) -> int:
+        records = len(self.sites) + self.MAX_PRINTS * self.has("print")
+        return self.records_start + records * self.RECORD
+
+    def bit_words(self, counts: list[int]) -> list[int]:
+        """The first word of each covered port's bits, and the size of the whole buffer."""
+        starts = [self.bits_start]
+        for count in counts:
+            starts.append(starts[-1] + count // 32 + 1)
+        return starts
+
+
+class Instrumenter:
+    """Adds guards to `edits`. Outside checked mode it only removes KW_ASSERT and KW_PRINT."""
+
+    def __init__(
+        self,
+        declared: Declarations,
+        functions: Functions,
+        edits: Edits,
+        length: Callable[[Port], str],
+    ) -> None:
+        self._declared, self._functions, self._syntax = declared, functions, functions.syntax
+        self._edits, self._length = edits, length
+        self._sites: list[Site] = []
+        self._covered: list[Port] = []
+        self._unchecked: list[str] = []
+
+    def run(self, check: bool, fresh: Collection[str]) -> None:
+        if "KW_" in self._syntax.source.text:
+            for node in walk(self._syntax.root):
+                if node.type == "expression_statement" and node.children[0].type == "function_call":
+                    self._statement(node, node.children[0], check)
+        if not check:
+            return
+        for node in self._functions.unreadable:
+            self._skip(node, "this code, which could not be parsed")
+        for node in self._declared.unsized_shared:
+            self._skip(node, "this shared memory, whose size could not be worked out")
+        outputs = self._declared.interface.outputs
+        self._covered = [port for port in outputs if port.name in fresh and self._must_fill(port)]
+        for use in self._functions.uses:
+            self._subscripts(use)
+            if use.port and use.port.resource.texels:
+                self._texel(use, use.port)
+            elif use.port and use.context.type == "assignment_expression" and use.mode != "read":
+                kind = use.type
+                if kind and kind.dtype.kind == "f" and not kind.dims and len(kind.cell) < 2:
+                    self._finite(use.context, use.port)
+
+    def finish(self, watch_loops: bool) -> Checks | None:
+        if not (self._sites or self._covered or self._unchecked or watch_loops):
+            return None
+        binding = self._declared.interface.next_binding("storage")
+        unchecked = tuple(dict.fromkeys(self._unchecked))
+        return Checks(binding, tuple(self._sites), tuple(self._covered), unchecked, watch_loops)
+
+    def _skip(self, node: Node, what: str) -> None:
+        self._unchecked.append(f"{self._syntax.place(node)}: unchecked: {what}.")
+
+    def _site(self, kind: SiteKind, node: Node, subject: str, *labels: str) -> str:
+        self._sites.append(Site(kind, self._syntax.place(node), subject, labels))
+        return f"{len(self._sites) - 1}u"
+
+    def _must_fill(self, port: Port) -> bool:
+        """Whether an element that is left at zero is a likely fault, and can be seen."""
+        uses = [use for use in self._functions.uses if use.port is port]
+        modes = {use.mode for use in uses}
+        # An accumulator, such as a histogram, may well leave some elements alone.
+        if "atomic" in modes or port.is_queue or (port.is_input and "write" not in modes):
+            return False
+        if not (port.resource.texels or port.type.dims) or self._functions.unreadable:
+            return False
+        for use in uses:
+            whole = use.mode in ("write", "update") and not (use.subscripts or port.resource.texels)
+            if whole or use.mode == "passed":
+                self._skip(use.node, f"whether all of {port.name} is written")
+                return False
+        return True
+
+    def _marks(self, use: Use) -> str:
+        """The argument that makes a guard mark its element as written."""
+        if use.port in self._covered and use.mode in ("write", "update"):
+            return f", kw_bits[{self._covered.index(use.port)}].x"
+        return ""
+
+    def _subscripts(self, use: Use) -> None:
+        for number, subscript in enumerate(use.subscripts):
+            size = subscript.size or (self._length(use.port) if use.port else 0)
+            site = self._site("index", subscript.index, subscript.array)
+            marks = "" if number else self._marks(use)
+            self._edits.wrap(subscript.index, f"kw_index({site}, (", f"), {size}{marks})")
+
+    def _texel(self, use: Use, port: Port) -> None:
+        if use.mode == "passed":
+            self._skip(use.node, f"{port.name}, inside the function that it is passed to")
+        if use.context.type != "function_call" or len(given := arguments(use.context)) < 2:
+            return
+        function, name = self._syntax.field(use.context, "function"), self._syntax.text(use.node)
+        if function in ("imageLoad", "imageStore") or function.startswith("imageAtomic"):
+            size = f"imageSize({name})"
+        elif function == "texelFetch":
+            size = f"textureSize({name}, 0)"
+        else:
+            return
+        site = self._site("texel", given[1], port.name)
+        self._edits.wrap(given[1], f"kw_texel({site}, ", f", {size}{self._marks(use)})")
+        if function == "imageStore" and port.type.dtype.kind == "f" and len(given) == 3:
+            self._finite(given[2], port)
+
+    def _finite(self, value: Node, port: Port) -> None:
+        self._edits.wrap(value, f"kw_finite({self._site('finite', value, port.name)}, ", ")")
+
+    def _statement(self, statement: Node, call: Node, check: bool) -> None:
+        name, given = self._syntax.field(call, "function"), arguments(call)
+        if name not in ("KW_ASSERT", "KW_PRINT") or name in self._functions.defined:
+            return
+        if not check:
+            self._edits.replace(statement, "{}")
+            return
+        labels = [" ".join(self._syntax.text(argument).split()) for argument in given]
+        if name == "KW_PRINT":
+            glue = [f"{{ if (kw_print({self._site('print', call, '', *labels)})) {{"]
+        elif given:
+            glue = ["{ if (!(", f") && kw_fail({self._site('assert', call, *labels)})) {{"]
+        else:
+            raise self._syntax.fault(call, "KW_ASSERT needs a condition.")
+        for _ in range(len(given) + 1 - len(glue)):
+            glue[-1] += " kw_put("
+            glue.append(");")
+        glue[-1] += " } }"
+        # Only the text between the arguments is replaced, so the guards inside them stay.
+        starts = [statement.start_byte, *(argument.end_byte for argument in given)]
+        ends = [*(argument.start_byte for argument in given), statement.end_byte]
+        for start, end, text in zip(starts, ends, glue, strict=True):
+            self._edits.replace_span(start, end, text)

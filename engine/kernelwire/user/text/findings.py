@@ -1,0 +1,94 @@
+"""What a checked launch left in its report buffer, as messages with the line and the thread."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Literal
+
+import numpy as np
+
+from ...dtypes import Array, Shape
+from ...glsl.source import Place
+from .checks import Checks, Site, SiteKind
+
+# The kinds of value in a record, as shaders/user/checks.glsl numbers them.
+_KINDS = ("<f4", "<i4", "<u4", "?", "<f8", "<i8", "<u8")
+_STARTS_VALUE = 8
+
+CUT_SHORT = (
+    "the software driver cut this kernel's loops short, so it has no result. llvmpipe allows "
+    "65,535 iterations in all for a thread and its 7 neighbours. Give each thread less to do, "
+    "or run it on a GPU."
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: SiteKind | Literal["cut", "unwritten"]
+    place: Place | None
+    reason: str
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind in ("cut", "index", "texel", "assert")
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}" if self.place else self.reason
+
+
+def findings(checks: Checks, words: Array, covered: list[tuple[Shape, int]]) -> list[Finding]:
+    """Read a report, given each covered port's shape in elements and the first word of its bits."""
+    if words[0]:
+        return [Finding("cut", None, CUT_SHORT)]
+    records = words[checks.records_start : checks.bits_start].reshape(-1, checks.RECORD)
+    found = [
+        _finding(site, record, int(count))
+        for site, record, count in zip(checks.sites, records, words[2:], strict=False)
+        if count
+    ]
+    prints = records[len(checks.sites) :][: words[1]]
+    found += [_finding(checks.sites[record[0]], record, 1) for record in prints]
+    if words[1] > len(prints):
+        found.append(
+            Finding("print", None, f"{words[1] - len(prints):,} more prints are left out.")
+        )
+    for port, (shape, start) in zip(checks.covered, covered, strict=True):
+        bits = np.unpackbits(words[start:].view(np.uint8), count=prod(shape), bitorder="little")
+        if missing := bits.size - np.count_nonzero(bits):
+            first = [int(index) for index in np.unravel_index(bits.argmin(), shape)]
+            reason = f"{missing:,} of the {bits.size:,} elements of {port.name} were never written"
+            found.append(
+                Finding("unwritten", port.resource.place, f"{reason}. The first is {first}.")
+            )
+    return found
+
+
+def _finding(site: Site, record: Array, count: int) -> Finding:
+    values = _values(record)
+    thread = "thread ({}, {}, {})".format(*record[1:4])
+    named = ", ".join(map("{} = {}".format, site.labels, values))
+    match site.kind:
+        case "index":
+            reason = f"{thread} uses {site.subject}[{values[0]}], and its length is {values[1]}"
+        case "texel":
+            reason = f"{thread} uses texel {values[0]} of {site.subject}, of size {values[1]}"
+        case "finite":
+            reason = f"{thread} writes {values[0]} to {site.subject}"
+        case "assert":
+            reason = f"KW_ASSERT({site.subject}) failed in {thread}{named and f', with {named}'}"
+        case "print":
+            return Finding("print", site.place, f"{thread}: {named or 'got here'}")
+    if site.kind in ("index", "texel"):
+        reason = f"index out of range: {reason}"
+    return Finding(
+        site.kind, site.place, reason + (f" ({count:,} times in all)." if count > 1 else ".")
+    )
+
+
+def _values(record: Array) -> list[str]:
+    groups: list[list[str]] = []
+    for kind, *bits in record[5:].reshape(-1, 3)[: record[4]].tolist():
+        if kind & _STARTS_VALUE or not groups:
+            groups.append([])
+        value = np.array(bits, "<u4").view(_KINDS[kind % _STARTS_VALUE % len(_KINDS)])[0]
+        groups[-1].append(str(value).lower())
+    return [group[0] if len(group) == 1 else f"({', '.join(group)})" for group in groups]
