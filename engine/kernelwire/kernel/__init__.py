@@ -1,5 +1,7 @@
 """What a node is written with. docs/architecture.md shows how."""
 
+import sys
+
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer, Form, Shaped, Trimmed, constant
 from ..ir.dispatch import Dispatch, Geometry, ceil_div
@@ -87,3 +89,7 @@ __all__ = [
     "warn",
     "zeros",
 ]
+
+# The editor still imports these by their old names.
+for _name in ("buffer", "dispatch", "limits"):
+    sys.modules[f"{__name__}.{_name}"] = sys.modules[f"kernelwire.ir.{_name}"]
