@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...gpu.device import device
 from ...graph import Document
 from ...runtime.writing import files_read
 from ...trace.bodies import resolve_deeply
@@ -23,6 +24,7 @@ def export(
 ) -> dict[str, Any]:
     """Write the folder, and give its plan. `inputs` replace the graph's own, and fix the shapes."""
     check_folder(folder)
-    program = ExportWriter(capture(document, inputs), spirv)
+    with device():
+        program = ExportWriter(capture(document, inputs), spirv)
     write_folder(folder, program.plan, program.files, files_read(resolve_deeply(document), inputs))
     return program.plan
