@@ -16,7 +16,7 @@ from typing import Any
 import dearpygui.dearpygui as dpg
 
 from editor.canvas import Canvas
-from editor.live.client import Live
+from editor.live.client import WorkerClient
 from editor.model.gestures import Pointer
 from editor.model.state import EditorState
 from editor.theme import Theme
@@ -72,7 +72,7 @@ def pan(canvas: Dragged) -> tuple[list[float], list[float]]:
 
 def main() -> None:
     state = EditorState(graph())
-    live = Live(state, None, print)
+    live = WorkerClient(state, None, print)
     while live.busy:
         live.send()
         time.sleep(0.05)

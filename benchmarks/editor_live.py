@@ -34,7 +34,7 @@ class Scripted(App):
 
     def frame(self) -> None:
         self.is_open = next(self._steps, False) is None
-        self.desk.kit.input.last = time.monotonic()
+        self.context.toolkit.input.last = time.monotonic()
         super().frame()
 
 
@@ -45,9 +45,9 @@ def opened(app: App, nodes: dict[str, Any]) -> Steps[None]:
 
 def settled(app: App) -> Steps[None]:
     yield
-    while app.desk.live.busy:
+    while app.context.live.busy:
         yield
-    assert not app.desk.live.snapshot.errors, app.desk.live.snapshot.errors
+    assert not app.context.live.snapshot.errors, app.context.live.snapshot.errors
 
 
 def five_nodes(side: int) -> dict[str, Any]:
@@ -61,18 +61,20 @@ def five_nodes(side: int) -> dict[str, Any]:
 
 
 def slide(app: App, sigma: float) -> None:
-    state = app.desk.state
+    state = app.context.state
     state.apply(edits.set_param(state.root, "soft", "sigma", sigma), "Set sigma", "slider")
 
 
 def cpu_seconds(app: App) -> float:
-    fields = Path(f"/proc/{app.desk.live.worker.pid}/stat").read_text().rpartition(")")[2].split()
+    fields = (
+        Path(f"/proc/{app.context.live.worker.pid}/stat").read_text().rpartition(")")[2].split()
+    )
     return time.process_time() + (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def slider(app: App) -> Steps[None]:
     """From an edit to the end of the frame that shows its result, on 512² and five nodes."""
-    live = app.desk.live
+    live = app.context.live
     yield from opened(app, five_nodes(512))
     times, work = [], []
     for sigma in np.linspace(1, 4, 41).tolist():
@@ -106,7 +108,7 @@ def frame_times(goes_on: Callable[[], bool]) -> Steps[str]:
 
 def kernel(app: App) -> Steps[None]:
     """The frame rate at rest, and through a kernel that takes about 3 s."""
-    live, state = app.desk.live, app.desk.state
+    live, state = app.context.live, app.context.state
     params = {"file": str(SLOW_KERNEL), "outputs": {"y": {"shape": [1]}}}
     yield from opened(app, {"slow": {"type": "kernel", "params": params}})
     end = time.perf_counter() + 3
@@ -131,7 +133,7 @@ def resident_mib(pid: int | None) -> float:
 
 def memory(app: App) -> Steps[None]:
     """An edit a frame: values, a node that comes and goes, moves and other selections."""
-    live, state = app.desk.live, app.desk.state
+    live, state = app.context.live, app.context.state
     yield from opened(app, five_nodes(64))
     for count in range(1, EDITS + 1):
         root, turn = state.root, count % 5
@@ -159,7 +161,7 @@ def main() -> None:
     def script(app: App) -> Steps[None]:
         for name in sys.argv[1:] or parts:
             yield from parts[name](app)
-        limits = app.desk.live.snapshot.limits
+        limits = app.context.live.snapshot.limits
         print(f"on {limits and limits.name}, with {os.cpu_count()} cores")
 
     # The user's settings and recovery files are left alone.

@@ -13,8 +13,8 @@ from PIL import Image, ImageOps
 from kernelwire import Session, graph, upload
 from kernelwire.api.examples import examples
 from kernelwire.editor import theme
-from kernelwire.editor.live.looking.previews import preview
 from kernelwire.editor.panels.start import PICTURE_SIZE, PICTURES
+from kernelwire.editor.worker.previews import preview
 from tests.editor.window.harness import Editor, display
 
 IMAGES = Path(__file__).parent / "images"
@@ -63,7 +63,7 @@ def editor(size, *arguments):
 
 def keep(opened, name, box=None):
     opened.settle()
-    opened.until("not app.desk.messages.text")
+    opened.until("not app.context.messages.text")
     picture = opened.screenshot(box).convert("RGB")
     # A palette makes the file a quarter of the size. Half goes to the common colours, which keeps
     # the surfaces apart, and half to the spread of the rest.

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kernelwire.kernel.dispatch import spell
-
-from .dialogs.sheet import Sheet
-from .model.spelling import spell_bytes
+from .dialogs.shortcuts import ShortcutSheet
+from .engine import spell
+from .model.formatting import format_bytes
 from .panels import templates
 from .panels.dock import PAGES
 from .window.command import Command
-
-if TYPE_CHECKING:
-    from .app import App
+from .workbench import Workbench
 
 
-def commands(app: "App") -> list[Command]:
-    return [*_file(app), *_edit(app), *_node(app), *_view(app), *_run(app), *_help(app)]
+def commands(window: Workbench) -> list[Command]:
+    others = [*_file(window), *_edit(window), *_node(window), *_view(window), *_run(window)]
+    return [*others, *_help(window, others)]
 
 
 def _menu(name: str, enabled: Callable[[], object] = lambda: True) -> Callable[..., Command]:
@@ -35,76 +33,85 @@ def _switch(owner: object, name: str) -> dict[str, Any]:
     }
 
 
-def _file(app: "App") -> list[Command]:
-    command, documents = _menu("File"), app.documents
-    when_open = _menu("File", lambda: not app.at_start)
+def _file(window: Workbench) -> list[Command]:
+    command, documents = _menu("File"), window.documents
+    when_open = _menu("File", lambda: not window.at_start)
     return [
         command("New", documents.new, "Ctrl+N"),
         command("Open…", documents.choose, "Ctrl+O"),
-        command("Examples and recent files", app.toggle_start, "Ctrl+Shift+O"),
-        when_open("Save", documents.save, "Ctrl+S", parts=True),
+        command("Examples and recent files", window.toggle_start, "Ctrl+Shift+O"),
+        when_open("Save", documents.save, "Ctrl+S", separator=True),
         when_open("Save as…", documents.save_as, "Ctrl+Shift+S"),
-        when_open("Write outputs", documents.write_outputs, "Ctrl+E", parts=True),
+        when_open("Write outputs", documents.write_outputs, "Ctrl+E", separator=True),
         when_open("Write outputs into…", partial(documents.write_outputs, choosing=True)),
         command(
-            "Save the viewer's value…", app.viewer.save_value, enabled=lambda: app.viewer.source
+            "Save the viewer's value…",
+            window.viewer.save_value,
+            enabled=lambda: window.viewer.source,
         ),
-        command("Quit", app.quit, "Ctrl+Q", parts=True),
+        command("Quit", window.quit, "Ctrl+Q", separator=True),
     ]
 
 
-def _edit(app: "App") -> list[Command]:
-    state, actions = app.desk.state, app.canvas.actions
-    command = _menu("Edit", lambda: app.shows_canvas)
-    chosen = _menu("Edit", lambda: app.shows_canvas and (state.selection or state.selected_notes))
+def _edit(window: Workbench) -> list[Command]:
+    state, actions = window.context.state, window.canvas.actions
+    command = _menu("Edit", lambda: window.shows_canvas)
+    chosen = _menu(
+        "Edit", lambda: window.shows_canvas and (state.selection or state.selected_notes)
+    )
     return [
         command("Undo", state.undo, "Ctrl+Z", enabled=lambda: state.undo_label, repeats=True),
         command(
             "Redo", state.redo, "Ctrl+Shift+Z", "Ctrl+Y", enabled=lambda: state.redo_label,
             repeats=True,
         ),
-        chosen("Cut", actions.cut, "Ctrl+X", parts=True),
+        chosen("Cut", actions.cut, "Ctrl+X", separator=True),
         chosen("Copy", actions.copy, "Ctrl+C"),
         command("Paste", actions.paste, "Ctrl+V"),
         chosen("Duplicate", actions.duplicate, "Shift+D", "Ctrl+D"),
         chosen("Delete", actions.delete, "Delete", "X", "Backspace"),
         chosen("Delete and reconnect", actions.dissolve, "Shift+Delete"),
-        command("Select all", actions.select_all, "A", "Ctrl+A", parts=True),
+        command("Select all", actions.select_all, "A", "Ctrl+A", separator=True),
         chosen("Select none", actions.select_none, "Alt+A"),
     ]  # fmt: skip
 
 
-def _node(app: "App") -> list[Command]:
-    state, actions = app.desk.state, app.canvas.actions
-    command = _menu("Node", lambda: app.shows_canvas)
-    chosen = _menu("Node", lambda: app.shows_canvas and state.selection)
+def _node(window: Workbench) -> list[Command]:
+    state, actions = window.context.state, window.canvas.actions
+    command = _menu("Node", lambda: window.shows_canvas)
+    chosen = _menu("Node", lambda: window.shows_canvas and state.selection)
     return [
         command("Add…", actions.palette, "Shift+A", "Tab"),
         command("Add a note", actions.add_note, "N"),
         *(
-            command(f"New kernel: {name.lower()}", partial(app.new_kernel, name), parts=not index)
+            command(
+                f"New kernel: {name.lower()}", partial(window.new_kernel, name), separator=not index
+            )
             for index, name in enumerate(templates.NAMES)
         ),
-        chosen("Rename", actions.rename, "F2", parts=True),
+        chosen("Rename", actions.rename, "F2", separator=True),
         chosen("Bypass", actions.bypass, "M"),
-        chosen("Tune", app.inspector.tune, "T"),
+        chosen("Tune", window.inspector.tune, "T"),
         command("Arrange", actions.arrange, "L"),
-        chosen("Group", actions.group, "Ctrl+G", parts=True),
+        chosen("Group", actions.group, "Ctrl+G", separator=True),
         chosen("Group into a loop", actions.loop, "Ctrl+Shift+G"),
         chosen("Ungroup", actions.ungroup, "Ctrl+Alt+G"),
         chosen("Enter", actions.enter, "Enter"),
         command(
-            "Leave", app.leave, "Escape", enabled=lambda: state.path or app.layout.viewer_fills
+            "Leave",
+            window.leave,
+            "Escape",
+            enabled=lambda: state.path or window.layout.viewer_fills,
         ),
     ]
 
 
-def _view(app: "App") -> list[Command]:
-    actions, dock, is_open = app.canvas.actions, app.dock, lambda: not app.at_start
-    command, always = _menu("View", lambda: app.shows_canvas), _menu("View")
+def _view(window: Workbench) -> list[Command]:
+    actions, dock, is_open = window.canvas.actions, window.dock, lambda: not window.at_start
+    command, always = _menu("View", lambda: window.shows_canvas), _menu("View")
 
     def page(number: int, name: str) -> Command:
-        shown = {"is_on": lambda: dock.page == name, "parts": number == 1}
+        shown = {"is_on": lambda: dock.page == name, "separator": number == 1}
         return command(name, partial(dock.toggle, name), f"Ctrl+{number}", **shown)
 
     return [
@@ -114,23 +121,23 @@ def _view(app: "App") -> list[Command]:
         command("Zoom out", actions.zoom_out, "Minus", repeats=True),
         command("Minimap", actions.toggle_minimap),
         *(page(number, name) for number, name in enumerate(PAGES, 1)),
-        Command("View", "Large viewer", keys=("V",), enabled=is_open, parts=True,
-                **_switch(app.layout, "viewer_fills")),
+        Command("View", "Large viewer", keys=("V",), enabled=is_open, separator=True,
+                **_switch(window.layout, "viewer_fills")),
         Command("View", "Pin the viewer", keys=("P",), enabled=is_open,
-                **_switch(app.viewer, "pinned")),
-        always("Larger interface", partial(app.rescale, 1), "Ctrl+Plus", "Ctrl+Shift+Plus",
-               parts=True),
-        always("Smaller interface", partial(app.rescale, -1), "Ctrl+Minus"),
-        always("Interface at 100%", partial(app.rescale, 0), "Ctrl+0"),
+                **_switch(window.viewer, "pinned")),
+        always("Larger interface", partial(window.rescale, 1), "Ctrl+Plus", "Ctrl+Shift+Plus",
+               separator=True),
+        always("Smaller interface", partial(window.rescale, -1), "Ctrl+Minus"),
+        always("Interface at 100%", partial(window.rescale, 0), "Ctrl+0"),
     ]  # fmt: skip
 
 
-def _run(app: "App") -> list[Command]:
-    live, command = app.desk.live, _menu("Run", lambda: not app.at_start)
+def _run(window: Workbench) -> list[Command]:
+    live, command = window.context.live, _menu("Run", lambda: not window.at_start)
 
-    def switch(label: str, name: str, key: str, help: str, parts: bool = False) -> Command:
+    def switch(label: str, name: str, key: str, help: str, separator: bool = False) -> Command:
         own = _switch(live, name)
-        return command(label, own.pop("run"), key, help=help, parts=parts, **own)
+        return command(label, own.pop("run"), key, help=help, separator=separator, **own)
 
     return [
         switch("Play", "playing", "Space", "Run pass after pass, each fed by the one before."),
@@ -138,7 +145,7 @@ def _run(app: "App") -> list[Command]:
         command("Reset", live.reset, "Shift+Space", help="Go back to the first pass."),
         switch("Fuse", "fuse", "Shift+F", "Outline the nodes that would run as one launch.", True),
         switch("Check", "check", "Shift+C", "Catch bad indices, NaN and failed assertions."),
-        command("Run again", live.rerun, "F5", "Ctrl+R", parts=True),
+        command("Run again", live.rerun, "F5", "Ctrl+R", separator=True),
         command(
             "Stop", live.stop, "Shift+Escape", help="End a kernel that is taking too long.",
             enabled=lambda: live.slow_job or live.playing,
@@ -146,24 +153,27 @@ def _run(app: "App") -> list[Command]:
     ]  # fmt: skip
 
 
-def _help(app: "App") -> list[Command]:
-    command, desk = _menu("Help"), app.desk
-    return [
-        command("Shortcuts", lambda: desk.dialogs.show(Sheet(app.top.commands)), "F1"),
-        command("Help on this node", app.explain_node, "H", enabled=lambda: desk.state.active),
-        command("This device", lambda: desk.dialogs.tell("This device", _device(app))),
+def _help(window: Workbench, others: list[Command]) -> list[Command]:
+    command, context = _menu("Help"), window.context
+    own: list[Command] = [
+        command("Shortcuts", lambda: context.dialogs.show(ShortcutSheet([*others, *own])), "F1"),
+        command(
+            "Help on this node", window.explain_node, "H", enabled=lambda: context.state.active
+        ),
+        command("This device", lambda: context.dialogs.tell("This device", _device(window))),
     ]
+    return own
 
 
-def _device(app: "App") -> str:
-    live = app.desk.live
+def _device(window: Workbench) -> str:
+    live = window.context.live
     if (limits := live.snapshot.limits) is None:
         return str(live.failure or "It has not answered yet.")
     return (
         f"{limits.name}\n{limits.driver}\n\n"
         f"Local size: at most {spell(limits.local)}, and {limits.threads:,} threads in all\n"
         f"Groups in one dispatch: {spell(limits.groups)}\n"
-        f"Shared memory: {spell_bytes(limits.shared_bytes)}\n"
-        f"Largest buffer: {spell_bytes(limits.buffer_bytes)}\n\n"
+        f"Shared memory: {format_bytes(limits.shared_bytes)}\n"
+        f"Largest buffer: {format_bytes(limits.buffer_bytes)}\n\n"
         "kernelwire devices lists the others, and --device N chooses one."
     )

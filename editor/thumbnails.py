@@ -3,16 +3,15 @@
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from kernelwire.dtypes import Array
-
 from . import theme as colors
+from .engine import Array
 from .live.snapshot import Preview, Snapshot
 from .theme import Theme
 
 Box = tuple[float, float, float, float]
 
 
-class Textures:
+class TextureRegistry:
     """Static textures, since the other kinds upload on every frame and leak when deleted."""
 
     def __init__(self) -> None:
@@ -38,7 +37,7 @@ class Thumbnails:
     """Draws previews into drawlists. A picture is uploaded when it is first drawn."""
 
     def __init__(self, theme: Theme) -> None:
-        self.textures = Textures()
+        self.textures = TextureRegistry()
         self._theme = theme
         self._kept: Snapshot | None = None
         self._uploaded: dict[Preview, int] = {}

@@ -14,7 +14,7 @@ from ..model.board import Board, Host
 from ..model.geometry import Box, Point, minus, plus
 from ..model.gestures import Pointer
 from ..model.mouse import Mouse
-from ..model.palette import Offer
+from ..model.palette import PaletteItem
 from ..model.popups import Chooser
 from ..model.state import EditorState
 from ..theme import Theme
@@ -22,14 +22,14 @@ from ..thumbnails import Thumbnails
 from . import clipboard
 from .graph import GraphPainter
 from .overlay import OverlayPainter
-from .pen import Ruler
-from .popup import Typist
+from .pen import TextMetrics
+from .popup import PopupField
 
 # Seconds for which the pointer rests before help shows.
 REST = 0.55
 
 
-class Live(Protocol):
+class RunStatus(Protocol):
     @property
     def snapshot(self) -> Snapshot: ...
 
@@ -43,20 +43,20 @@ class Canvas:
     def __init__(
         self,
         state: EditorState,
-        live: Live,
+        live: RunStatus,
         theme: Theme,
         thumbnails: Thumbnails,
         *,
         say: Callable[[str], None],
         on_open: Callable[[str, str | None], None],
-        offers: Iterable[Offer] = (),
+        offers: Iterable[PaletteItem] = (),
     ) -> None:
         host = Host(say, on_open, clipboard.read, clipboard.write)
         self.board = Board(state, host, more_offers=list(offers))
         self.actions = Actions(self.board)
         self._live, self._theme, self._thumbnails = live, theme, thumbnails
-        self._ruler = Ruler(theme)
-        self.mouse = Mouse(self.board, self._ruler.crumb)
+        self._metrics = TextMetrics(theme)
+        self.mouse = Mouse(self.board, self._metrics.crumb)
         self.tip: tips.Tip | None = None
         self.corner: Point = (0, 0)
         # Dear PyGui may call back on a thread of its own.
@@ -67,11 +67,11 @@ class Canvas:
 
     def build(self, parent: int | str) -> None:
         self._drawlist: int = dpg.add_drawlist(1, 1, parent=parent)
-        self._graph = GraphPainter(self._drawlist, self.board, self._ruler, self._thumbnails)
+        self._graph = GraphPainter(self._drawlist, self.board, self._metrics, self._thumbnails)
         self._overlay = OverlayPainter(
-            self._drawlist, self.board, self._ruler, self._thumbnails.textures
+            self._drawlist, self.board, self._metrics, self._thumbnails.textures
         )
-        self.typist = Typist(self.board, self._theme)
+        self.popup_field = PopupField(self.board, self._theme)
         with dpg.handler_registry():
             dpg.add_mouse_wheel_handler(callback=lambda _, turns: self._wheel.append(turns))
 
@@ -84,7 +84,7 @@ class Canvas:
     def animating(self) -> bool:
         """Whether it needs frames though nothing is pressed or moved."""
         popup = self.board.popup
-        unfocused = popup and popup.is_typed and not self.typist.ready
+        unfocused = popup and popup.is_typed and not self.popup_field.ready
         return bool(self.mouse.gesture or self._tip_is_due or unfocused)
 
     def update(self, rect: tuple[float, float, float, float], has_keyboard: bool) -> None:
@@ -106,13 +106,13 @@ class Canvas:
         if pointer.at != self.mouse.pointer.at:
             self._moved = pointer.time
         with board.refusing():
-            self.typist.read()
+            self.popup_field.read()
             if dpg.is_key_pressed(dpg.mvKey_Escape):
                 self.mouse.cancel()
             self.mouse.feed(pointer)
         board.follow()
-        self.typist.show(self.corner)
-        if self._ruler.is_ready:
+        self.popup_field.show(self.corner)
+        if self._metrics.is_ready:
             self._paint(pointer.time)
 
     def read_pointer(self) -> Pointer:

@@ -10,7 +10,7 @@ WINDOWS_TEXT = 13
 
 
 def read() -> str:
-    """Dear PyGui aborts the process when the clipboard holds no text, so ask what lies under it."""
+    """The clipboard's text, read from the system: Dear PyGui aborts when it holds none."""
     if sys.platform == "win32":
         has_text = ctypes.windll.user32.IsClipboardFormatAvailable(WINDOWS_TEXT)
         return str(dpg.get_clipboard_text()) if has_text else ""

@@ -1,10 +1,10 @@
 """The colours of types and of node families."""
 
 from .. import theme
-from ..model.reading import Tone
+from ..model.summary import ColorKey
 from ..theme import Color
 
-TONES: dict[Tone, Color] = {
+PORT_COLORS: dict[ColorKey, Color] = {
     "unknown": (128, 136, 154, 255),
     "float": (112, 178, 255, 255),
     "int": (98, 208, 150, 255),

@@ -6,54 +6,56 @@ from typing import Any, NamedTuple
 
 import dearpygui.dearpygui as dpg
 
-from kernelwire.graph.document import Socket
-from kernelwire.result import top_level
-
 from .. import theme
+from ..engine import Socket, top_level
 from ..model.board import Board
 from ..model.detail import Detail
 from ..model.geometry import Box, Curve, Point
-from ..model.gestures import Connect, Move, Slide
+from ..model.gestures import Connect, MoveSelection, Slide
 from ..model.mouse import Mouse
-from ..model.scene import Hit, Link
+from ..model.scene import HitTarget, WirePath
 from ..theme import Color, faded
 from ..thumbnails import Thumbnails
 from . import colors, node
 from .layer import Layer, place
-from .pen import SMALL, Pen, Ruler
+from .pen import SMALL, Pen, TextMetrics
 
 GRID_STEP = 40
 # How far pins and outlines reach beyond the box of a card.
 MARGIN = 30
 FUSED_FILL: Color = (50, 41, 74, 255)
 
-WireLook = tuple[Curve, Color, float]
-NoteLook = tuple[str, float, float, bool]
-FusedLook = tuple[tuple[Box, ...], tuple[Curve, ...]]
+WireAppearance = tuple[Curve, Color, float]
+NoteAppearance = tuple[str, float, float, bool]
+FusedAppearance = tuple[tuple[Box, ...], tuple[Curve, ...]]
 
 
 class Emphasis(NamedTuple):
-    """What stands out. A `lifted` wire is in the user's hand, and so not in its place."""
+    """What is highlighted. A `lifted` wire is being dragged, so it is not drawn in its place."""
 
     selection: frozenset[str] = frozenset()
     notes: frozenset[str] = frozenset()
-    hover: Hit = Hit()
-    lit: Link | None = None
-    lifted: Link | None = None
+    hover: HitTarget = HitTarget()
+    lit: WirePath | None = None
+    lifted: WirePath | None = None
     running: str | None = None
 
 
 class GraphPainter:
-    def __init__(self, parent: int, board: Board, ruler: Ruler, thumbnails: Thumbnails) -> None:
+    def __init__(
+        self, parent: int, board: Board, metrics: TextMetrics, thumbnails: Thumbnails
+    ) -> None:
         self._board, self._scene = board, board.scene
-        self._ruler, self._thumbnails = ruler, thumbnails
+        self._metrics, self._thumbnails = metrics, thumbnails
         self._grid: int = dpg.add_draw_node(parent=parent)
         self._world = world = int(dpg.add_draw_node(parent=parent))
-        self._groups: list[FusedLook] = []
+        self._groups: list[FusedAppearance] = []
         self._notes = Layer(world, self._note_look, self._note, self._note_corner)
-        self._fused: Layer[int, FusedLook] = Layer(world, lambda n: self._groups[n], self._outline)
+        self._fused: Layer[int, FusedAppearance] = Layer(
+            world, lambda n: self._groups[n], self._outline
+        )
         self._wires = Layer(world, self._wire_look, self._wire)
-        self._cards = Layer(world, self._card_look, self._card, self._card_corner)
+        self._cards = Layer(world, self._card_appearance, self._card, self._card_corner)
         self._emphasis, self._detail = Emphasis(), Detail.FIELDS
         self._lens: object = None
         self._revision = self._step = -1
@@ -86,18 +88,18 @@ class GraphPainter:
 
     def _emphasised(self, mouse: Mouse, running: str | None) -> Emphasis:
         state, gesture = self._board.state, mouse.gesture
-        hover = Hit() if gesture and not isinstance(gesture, Slide) else mouse.hover
+        hover = HitTarget() if gesture and not isinstance(gesture, Slide) else mouse.hover
         here = running and running.startswith(state.prefix)
         return Emphasis(
             frozenset(state.selection),
             state.selected_notes,
-            hover if hover.pin or hover.part else Hit(),
-            gesture.link if isinstance(gesture, Move) else hover.link,
+            hover if hover.pin or hover.part else HitTarget(),
+            gesture.link if isinstance(gesture, MoveSelection) else hover.link,
             gesture.lifted if isinstance(gesture, Connect) else None,
             top_level(running.removeprefix(state.prefix)) if running and here else None,
         )
 
-    def _outlines(self) -> Iterator[FusedLook]:
+    def _outlines(self) -> Iterator[FusedAppearance]:
         scene, groups = self._scene, list(self._scene.fused())
         number = {id: n for n, members in enumerate(groups) for id in members}
         curves: list[list[Curve]] = [[] for _ in groups]
@@ -108,7 +110,7 @@ class GraphPainter:
             yield tuple(scene.boxes[id] for id in members), tuple(within)
 
     def _pen(self, parent: int) -> Pen:
-        return Pen(parent, self._ruler, self._board.view.scale)
+        return Pen(parent, self._metrics, self._board.view.scale)
 
     def _draw_grid(self) -> None:
         """Lines a whole number of pixels apart, which thin out as the view zooms out."""
@@ -116,7 +118,7 @@ class GraphPainter:
         step = GRID_STEP * view.scale * 2 ** max(ceil(log2(0.7 / view.zoom)), 0)
         self._step = max(round(step), 8)
         dpg.delete_item(self._grid, children_only=True)
-        pen, color = Pen(self._grid, self._ruler, 1), faded(theme.GRID, 0.55)
+        pen, color = Pen(self._grid, self._metrics, 1), faded(theme.GRID, 0.55)
         for x in range(0, int(view.size[0]), self._step):
             pen.box(Box(x, -self._step, x + 1, view.size[1]), color)
         for y in range(0, int(view.size[1]), self._step):
@@ -127,9 +129,9 @@ class GraphPainter:
         """Whether a card is one rectangle, which is cheaper to draw again than to transform."""
         return self._detail is Detail.BOXES
 
-    def _card_look(self, id: str) -> node.Look:
+    def _card_appearance(self, id: str) -> node.Appearance:
         selection, _, hover, _, _, running = self._emphasis
-        return node.Look(
+        return node.Appearance(
             self._scene.cards[id],
             id in selection,
             id == self._board.state.active,
@@ -141,45 +143,48 @@ class GraphPainter:
     def _card_corner(self, id: str) -> Point | None:
         return None if self._is_far else self._pen(0).at(self._scene.boxes[id].corner)
 
-    def _card(self, parent: int, look: node.Look) -> int:
-        if look.far:
-            return node.paint_far(self._pen(parent), look.far, look)
+    def _card(self, parent: int, appearance: node.Appearance) -> int:
+        if appearance.far:
+            return node.paint_far(self._pen(parent), appearance.far, appearance)
         pen = self._pen(dpg.add_draw_node(parent=parent))
-        node.paint(pen, look, self._detail, self._thumbnails)
+        node.paint(pen, appearance, self._detail, self._thumbnails)
         return pen.parent
 
-    def _wire_look(self, key: tuple[str, Socket]) -> WireLook:
+    def _wire_look(self, key: tuple[str, Socket]) -> WireAppearance:
         link, (selection, _, _, lit, lifted, _) = self._scene.links[key], self._emphasis
         color = (
             theme.CLEAR
             if link is lifted
             else theme.TEXT
             if link is lit
-            else colors.TONES[link.tone]
+            else colors.PORT_COLORS[link.color_key]
         )
         bright = link is lit or link.node in selection or link.source.node in selection
         return link.curve, color if bright else faded(color, 0.7), 3 if link is lit else 2
 
-    def _wire(self, parent: int, look: WireLook) -> int:
-        (curve, color, thick), pen = look, self._pen(parent)
+    def _wire(self, parent: int, appearance: WireAppearance) -> int:
+        (curve, color, thick), pen = appearance, self._pen(parent)
         return (
             pen.line(curve[0], curve[-1], color) if self._is_far else pen.curve(curve, color, thick)
         )
 
-    def _note_look(self, id: str) -> NoteLook:
+    def _note_look(self, id: str) -> NoteAppearance:
         box, note = self._scene.notes[id], self._board.state.current.notes[id]
         return note.text, box.width, box.height, id in self._emphasis.notes
 
     def _note_corner(self, id: str) -> Point:
         return self._pen(0).at(self._scene.notes[id].corner)
 
-    def _note(self, parent: int, look: NoteLook) -> int:
-        (text, width, height, selected), pen = look, self._pen(dpg.add_draw_node(parent=parent))
+    def _note(self, parent: int, appearance: NoteAppearance) -> int:
+        (text, width, height, selected), pen = (
+            appearance,
+            self._pen(dpg.add_draw_node(parent=parent)),
+        )
         box = Box(0, 0, width, height)
         pen.box(box, colors.NOTE, 6, theme.SELECTED if selected else colors.NOTE_EDGE)
         if not self._is_far:
             inner = box.grown(-10)
-            lines = self._ruler.wrapped(
+            lines = self._metrics.wrapped(
                 text, inner.width * 0.98, 15, max(int(inner.height // 18), 1)
             )
             pen.lines(lines, inner, colors.NOTE_TEXT, 15, 18)
@@ -189,9 +194,9 @@ class GraphPainter:
                 )
         return pen.parent
 
-    def _outline(self, parent: int, look: FusedLook) -> int:
+    def _outline(self, parent: int, appearance: FusedAppearance) -> int:
         """One shape around the cards and their wires: all in the edge's colour, then within it."""
-        (boxes, curves), pen = look, self._pen(dpg.add_draw_node(parent=parent))
+        (boxes, curves), pen = appearance, self._pen(dpg.add_draw_node(parent=parent))
         first = min(boxes)
         label = Box.at((first.left, first.top - 22), 150, 22)
         for color, margin in ((theme.FUSED, 9 + max(1.5, 1 / pen.scale)), (FUSED_FILL, 9)):

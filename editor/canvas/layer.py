@@ -13,7 +13,7 @@ import numpy as np
 from ..model.geometry import Box, Point, whole
 
 K = TypeVar("K", bound=Hashable)
-Look = TypeVar("Look")
+Appearance = TypeVar("Look")
 
 # Dear PyGui keeps an item's drawings in this slot of its children.
 DRAWINGS = 2
@@ -23,22 +23,22 @@ def place(item: int, at: Point) -> None:
     dpg.apply_transform(item, dpg.create_translation_matrix(whole(at)))
 
 
-class Layer(Generic[K, Look]):
-    """`look` gives all that the drawing of a thing depends on, and `draw` makes one item of that.
+class Layer(Generic[K, Appearance]):
+    """Keeps a drawing for each key, and draws it again when its appearance changes.
 
-    With `corner`, the item is a node drawn around the origin, which moves without being redrawn.
+    `appearance` gives all that a key's drawing depends on, and `draw` makes one item of that.
     """
 
     def __init__(
         self,
         parent: int,
-        look: Callable[[K], Look],
-        draw: Callable[[int, Look], int],
+        appearance: Callable[[K], Appearance],
+        draw: Callable[[int, Appearance], int],
         corner: Callable[[K], Point | None] = lambda _: None,
     ) -> None:
         self._item: int = dpg.add_draw_node(parent=parent)
-        self._look, self._draw, self._corner = look, draw, corner
-        self._drawn: dict[K, tuple[int, Look, Point | None]] = {}
+        self._appearance, self._draw, self._corner = appearance, draw, corner
+        self._drawn: dict[K, tuple[int, Appearance, Point | None]] = {}
         self._keys: list[K] = []
         self._edges = np.zeros((4, 0))
         self._shown = np.zeros(0, bool)
@@ -68,14 +68,14 @@ class Layer(Generic[K, Look]):
                 dpg.reorder_items(self._item, DRAWINGS, items)
 
     def _update(self, key: K) -> None:
-        look, corner, old = self._look(key), self._corner(key), self._drawn.get(key)
-        if old and old[1] != look:
+        appearance, corner, old = self._appearance(key), self._corner(key), self._drawn.get(key)
+        if old and old[1] != appearance:
             dpg.delete_item(old[0])
             old = None
-        item = old[0] if old else self._draw(self._item, look)
+        item = old[0] if old else self._draw(self._item, appearance)
         if corner and not (old and old[2] == corner):
             place(item, corner)
-        self._drawn[key] = item, look, corner
+        self._drawn[key] = item, appearance, corner
 
     def clear(self) -> None:
         dpg.delete_item(self._item, children_only=True)

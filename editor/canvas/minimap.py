@@ -3,20 +3,19 @@
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from kernelwire.dtypes import Array
-
 from .. import theme
+from ..engine import Array
 from ..model import chrome
 from ..model.board import Board
 from ..model.geometry import Box
 from ..theme import faded
-from ..thumbnails import Textures
+from ..thumbnails import TextureRegistry
 from . import colors
 from .pen import Pen
 
 
 class MinimapPainter:
-    def __init__(self, parent: int, board: Board, textures: Textures) -> None:
+    def __init__(self, parent: int, board: Board, textures: TextureRegistry) -> None:
         self._board, self._textures = board, textures
         self._item: int = dpg.add_draw_node(parent=parent)
         self._texture: int | None = None
@@ -46,8 +45,8 @@ class MinimapPainter:
         edges = (edges * map.view.scale + map.view.offset - map.box.corner).round().astype(int)
         fills = [colors.NOTE] * len(scene.notes)
         for id in scene.boxes:
-            known, failed = scene.cards[id].known, scene.cards[id].reading.error
-            own = colors.header(known.node.type, known.type.family if known.type else None)
+            info, failed = scene.cards[id].info, scene.cards[id].summary.error
+            own = colors.header(info.node.type, info.type.family if info.type else None)
             fills.append(theme.SELECTED if id in selection else theme.ERROR if failed else own)
         for ((left, top), (right, bottom)), fill in zip(edges.tolist(), fills, strict=True):
             pixels[top : max(bottom, top + 1), left : max(right, left + 1)] = fill

@@ -16,7 +16,7 @@ ROUNDING = 6
 FINE = 0.75
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     card: Card
     selected: bool
     active: bool
@@ -26,27 +26,33 @@ class Look(NamedTuple):
     far: Box | None
 
 
-def _colors(look: Look) -> tuple[Color, Color | None]:
+def _colors(appearance: Appearance) -> tuple[Color, Color | None]:
     """Those of the header, and of the outline if it stands out."""
-    known = look.card.known
-    family = None if known.node.bypass or known.type is None else known.type.family
-    edge = theme.ERROR if look.card.reading.error else theme.ACCENT if look.running else None
-    if look.selected:
-        edge = theme.SELECTED if look.active else faded(theme.SELECTED, 0.7)
-    return colors.header(known.node.type, family), edge
+    info = appearance.card.info
+    family = None if info.node.bypass or info.type is None else info.type.family
+    edge = (
+        theme.ERROR
+        if appearance.card.summary.error
+        else theme.ACCENT
+        if appearance.running
+        else None
+    )
+    if appearance.selected:
+        edge = theme.SELECTED if appearance.active else faded(theme.SELECTED, 0.7)
+    return colors.header(info.node.type, family), edge
 
 
-def paint_far(pen: Pen, box: Box, look: Look) -> int:
-    head, edge = _colors(look)
+def paint_far(pen: Pen, box: Box, appearance: Appearance) -> int:
+    head, edge = _colors(appearance)
     return pen.box(
-        box, theme.ERROR_FILL if look.card.reading.error else head, 0, edge or theme.CLEAR
+        box, theme.ERROR_FILL if appearance.card.summary.error else head, 0, edge or theme.CLEAR
     )
 
 
-def paint(pen: Pen, look: Look, detail: Detail, thumbnails: Thumbnails) -> None:
-    card, (head, edge) = look.card, _colors(look)
+def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnails) -> None:
+    card, (head, edge) = appearance.card, _colors(appearance)
     body, detailed, fine = Box(0, 0, WIDTH, card.height), detail is Detail.FIELDS, pen.scale >= FINE
-    zoom = min(pen.scale / pen.ruler.theme.scale, 0.5)
+    zoom = min(pen.scale / pen.metrics.theme.scale, 0.5)
     header = HEADER if detailed else min(13 / zoom, card.height)
     pen.box(body, theme.NODE, ROUNDING)
     pen.box(Box(0, 0, WIDTH, header), head, ROUNDING)
@@ -54,28 +60,31 @@ def paint(pen: Pen, look: Look, detail: Detail, thumbnails: Thumbnails) -> None:
         pen.box(Box(0, header - ROUNDING, WIDTH, header), head)
     if detailed:
         for part in card.parts:
-            _part(pen, card, part, part is look.hover, thumbnails)
+            _part(pen, card, part, part is appearance.hover, thumbnails)
     else:
         pen.text(card.id, Box(PAD, 0, WIDTH - PAD, header), theme.TEXT, 11 / zoom)
         if detail is Detail.PREVIEWS:
             _far_preview(pen, card, Box(0, header, WIDTH, card.height).grown(-PAD), thumbnails)
-    if card.known.node.bypass:
+    if card.info.node.bypass:
         _bypassed(pen, card)
     if edge or fine:
         pen.box(body, rounding=ROUNDING, edge=edge or colors.EDGE, thick=2 if edge else 1)
     for pin in card.pins if detail >= Detail.PREVIEWS else ():
         if not (detailed or pin.wired or pin.port):
             continue
-        tone, radius = colors.TONES[pin.tone], 4.4 + 0.6 * pin.diamond + 1.6 * (pin is look.hover)
+        color_key, radius = (
+            colors.PORT_COLORS[pin.color_key],
+            4.4 + 0.6 * pin.diamond + 1.6 * (pin is appearance.hover),
+        )
         if pin.wired or pin.port or not fine:
-            solid = tone if pin.wired or pin.port else faded(tone, 0.7)
+            solid = color_key if pin.wired or pin.port else faded(color_key, 0.7)
             pen.dot(pin.at, radius + 0.3, solid, theme.CLEAR, pin.diamond)
         else:
-            pen.dot(pin.at, radius - 0.6, theme.NODE, tone, pin.diamond)
+            pen.dot(pin.at, radius - 0.6, theme.NODE, color_key, pin.diamond)
 
 
 def _far_preview(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
-    if (preview := card.reading.preview) and box.height > 20:
+    if (preview := card.summary.preview) and box.height > 20:
         larger = 1 if preview.kind == "queue" else 2
         thumbnails.draw(preview, pen.parent, pen.pixels(box), pen.scale * larger)
 
@@ -85,11 +94,15 @@ def _bypassed(pen: Pen, card: Card) -> None:
     first = next((pin for pin in card.pins if pin.socket and pin.wired), None)
     for pin in card.pins:
         if first and pin.port and pin.wired:
-            pen.curve((first.at, (70, HEADER), (150, HEADER), pin.at), colors.TONES[first.tone], 2)
+            pen.curve(
+                (first.at, (70, HEADER), (150, HEADER), pin.at),
+                colors.PORT_COLORS[first.color_key],
+                2,
+            )
 
 
 def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnails) -> None:
-    box, reading = part.box, card.reading
+    box, summary = part.box, card.summary
     ink = theme.ERROR if part.bad else theme.TEXT
     match part.style:
         case "title":
@@ -112,21 +125,21 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
             pen.lines(part.value.splitlines(), inner, theme.TEXT, SMALL, LINE, "mono")
         case "check":
             _check(pen, part, hovered)
-        case "preview" if reading.preview:
+        case "preview" if summary.preview:
             pen.box(box, theme.WELL, 4)
-            thumbnails.draw(reading.preview, pen.parent, pen.pixels(box.grown(-2)), pen.scale)
-            if reading.stale:
+            thumbnails.draw(summary.preview, pen.parent, pen.pixels(box.grown(-2)), pen.scale)
+            if summary.stale:
                 pen.box(box, faded(theme.NODE, 0.6), 4)
         case "caption":
             used = pen.text(part.text, box, theme.MUTED, TINY)
-            color = theme.WARNING if reading.stale else theme.FAINT
+            color = theme.WARNING if summary.stale else theme.FAINT
             pen.text(part.value, box._replace(left=box.left + used + 8), color, TINY, right=True)
         case "footer":
             pen.box(box._replace(bottom=card.height), colors.FOOTER, ROUNDING)
             if pen.rounds(ROUNDING):
                 pen.box(box._replace(bottom=box.top + ROUNDING), colors.FOOTER)
         case "figure":
-            color = theme.FAINT if reading.stale else theme.GOOD
+            color = theme.FAINT if summary.stale else theme.GOOD
             used = pen.text(part.value, box, color, SMALL, right=True)
             pen.text(part.text, box._replace(right=box.right - used - 6), theme.MUTED, SMALL)
         case "error" | "warning":
@@ -152,10 +165,10 @@ def _field(pen: Pen, part: Part, hovered: bool) -> None:
         pen.text(part.value, room, ink, size)
         return
     # The value matters more than its label, which on a parameter keeps at least a third.
-    least = min(pen.ruler.width(part.text, size) + 8, room.width / 3) if part.row else 0
+    least = min(pen.metrics.width(part.text, size) + 8, room.width / 3) if part.row else 0
     used = pen.text(part.value, room._replace(left=room.left + least), ink, size, right=True)
     label = room._replace(right=room.right - used - 4)
-    if part.row or pen.ruler.width(part.text, size) <= label.width:
+    if part.row or pen.metrics.width(part.text, size) <= label.width:
         pen.text(part.text, label, theme.TEXT if part.share else theme.MUTED, size)
 
 

@@ -5,17 +5,17 @@ import dearpygui.dearpygui as dpg
 from .. import theme
 from ..model import chrome
 from ..model.board import Board
+from ..model.formatting import plain
 from ..model.geometry import Box, Point
 from ..model.gestures import BoxSelect, Connect, Cut
 from ..model.mouse import Mouse
-from ..model.popups import Chooser, Entry
-from ..model.spelling import plain
+from ..model.popups import Chooser, TextEntry
 from ..model.tips import Tip
 from ..theme import faded
-from ..thumbnails import Textures
+from ..thumbnails import TextureRegistry
 from . import colors, popup
 from .minimap import MinimapPainter
-from .pen import NORMAL, SMALL, Pen, Ruler
+from .pen import NORMAL, SMALL, Pen, TextMetrics
 
 TIP_WIDTH = 340
 
@@ -23,8 +23,10 @@ TIP_WIDTH = 340
 class OverlayPainter:
     """Its pen works in pixels at interface scale 1, so `unscaled` converts the model's boxes."""
 
-    def __init__(self, parent: int, board: Board, ruler: Ruler, textures: Textures) -> None:
-        self._board, self._ruler = board, ruler
+    def __init__(
+        self, parent: int, board: Board, metrics: TextMetrics, textures: TextureRegistry
+    ) -> None:
+        self._board, self._metrics = board, metrics
         self._under: int = dpg.add_draw_node(parent=parent)
         self._minimap = MinimapPainter(parent, board, textures)
         self._over: int = dpg.add_draw_node(parent=parent)
@@ -33,7 +35,9 @@ class OverlayPainter:
         board = self._board
         for item in (self._under, self._over):
             dpg.delete_item(item, children_only=True)
-        under, over = (Pen(item, self._ruler, board.view.ui) for item in (self._under, self._over))
+        under, over = (
+            Pen(item, self._metrics, board.view.ui) for item in (self._under, self._over)
+        )
         self._gesture(under, mouse)
         self._minimap.paint(under, over)
         self._breadcrumb(over, mouse.pointer.at)
@@ -41,7 +45,7 @@ class OverlayPainter:
             self._invite(over)
         if isinstance(board.popup, Chooser):
             popup.paint_chooser(over, board.popup)
-        elif isinstance(board.popup, Entry):
+        elif isinstance(board.popup, TextEntry):
             box = over.unscaled(board.popup.box)
             over.box(
                 box.grown(1), theme.WELL, 4, theme.ERROR if board.popup.problem else theme.ACCENT
@@ -51,13 +55,13 @@ class OverlayPainter:
 
     def _gesture(self, pen: Pen, mouse: Mouse) -> None:
         gesture, view = mouse.gesture, self._board.view
-        pixels = Pen(pen.parent, self._ruler, 1)
+        pixels = Pen(pen.parent, self._metrics, 1)
         if isinstance(gesture, BoxSelect):
             pixels.box(view.box_on_screen(gesture.box), faded(theme.ACCENT, 0.1), 0, theme.ACCENT)
         elif isinstance(gesture, Cut):
             pixels.stroke(map(view.to_screen, gesture.stroke), theme.ERROR, 1.5 * view.ui)
         elif isinstance(gesture, Connect):
-            color = theme.ERROR if gesture.reason else colors.TONES[gesture.tone]
+            color = theme.ERROR if gesture.reason else colors.PORT_COLORS[gesture.color_key]
             a, b, c, d = map(view.to_screen, gesture.curve)
             pixels.curve((a, b, c, d), color, max(2.6 * view.scale, 1.5))
             for end in (a, d):
@@ -65,7 +69,7 @@ class OverlayPainter:
 
     def _breadcrumb(self, pen: Pen, pointer: Point) -> None:
         board = self._board
-        crumbs = chrome.crumbs(board, self._ruler.crumb)
+        crumbs = chrome.crumbs(board, self._metrics.crumb)
         for crumb in crumbs:
             box, last = pen.unscaled(crumb.box), crumb is crumbs[-1]
             fill = theme.FIELD_HOVER if crumb.box.holds(pointer) else theme.NODE
@@ -80,7 +84,7 @@ class OverlayPainter:
         if crumbs and (file := board.state.current.path):
             text = f"From {file.name}. An edit here puts a copy in this graph, and leaves the file."
             left, top = chrome.MARGIN, chrome.MARGIN + chrome.CRUMB_HEIGHT + 4
-            width = min(self._ruler.width(text, SMALL) + 16, board.view.size[0] / pen.scale - 20)
+            width = min(self._metrics.width(text, SMALL) + 16, board.view.size[0] / pen.scale - 20)
             pen.box(box := Box.at((left, top), width, 20), faded(theme.CANVAS, 0.9), 4)
             pen.text(text, box._replace(left=left + 4), theme.MUTED, SMALL)
 
@@ -88,16 +92,18 @@ class OverlayPainter:
         screen = pen.unscaled(self._board.view.screen)
         lines = [("Double-click to add a node", 20), ("or paste a compute shader", 15)]
         for number, (text, size) in enumerate(lines):
-            width = self._ruler.width(text, size) + 8
+            width = self._metrics.width(text, size) + 8
             corner = screen.middle[0] - width / 2, screen.middle[1] - 36 + 28 * number
             pen.text(text, Box.at(corner, width, 24), theme.FAINT if number else theme.MUTED, size)
 
     def _tip(self, pen: Pen, tip: Tip) -> None:
         screen = pen.unscaled(self._board.view.screen).grown(-6)
         room = min(TIP_WIDTH, screen.width - 24)
-        lines = self._ruler.wrapped(plain(tip.text), room, NORMAL, 14)
-        widths = [self._ruler.width(tip.title, NORMAL, "bold")]
-        width = min(max([*widths, *(self._ruler.width(line, NORMAL) for line in lines)]), room) + 22
+        lines = self._metrics.wrapped(plain(tip.text), room, NORMAL, 14)
+        widths = [self._metrics.width(tip.title, NORMAL, "bold")]
+        width = (
+            min(max([*widths, *(self._metrics.width(line, NORMAL) for line in lines)]), room) + 22
+        )
         height = 17 * (len(lines) + bool(tip.title)) + 12
         x, y = (length / pen.scale for length in tip.at)
         # Above the pointer where there is no room below, never under it.
@@ -109,7 +115,10 @@ class OverlayPainter:
         inner = Box(box.left + 9, box.top + 6, box.right - 4, box.top + 23)
         if tip.title:
             pen.text(
-                tip.title, inner, colors.TONES[tip.tone] if tip.tone else theme.TEXT, face="bold"
+                tip.title,
+                inner,
+                colors.PORT_COLORS[tip.color_key] if tip.color_key else theme.TEXT,
+                face="bold",
             )
             inner = inner.moved((0, 17))
         pen.lines(

@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 
 import dearpygui.dearpygui as dpg
 
+from ..model.formatting import showable
 from ..model.geometry import Box, Curve, Point
-from ..model.spelling import showable
 from ..theme import CLEAR, MONO_SIZE, TEXT_SIZE, Color, Theme
 
 Face: TypeAlias = Literal["text", "bold", "mono"]
@@ -17,7 +17,7 @@ TINY, SMALL, NORMAL, LARGE = 13, 14, 15, 16
 RUN = 32
 
 
-class Ruler:
+class TextMetrics:
     """The widths of letters, for each unit of a line's height."""
 
     def __init__(self, theme: Theme) -> None:
@@ -78,7 +78,7 @@ class Pen:
     """Every length is multiplied by `scale`. Edges fall on whole pixels, to be sharp."""
 
     parent: int
-    ruler: Ruler
+    metrics: TextMetrics
     scale: float
 
     def at(self, point: Point) -> Point:
@@ -91,11 +91,11 @@ class Pen:
         return Box(*(edge / self.scale for edge in pixels))
 
     def rounds(self, radius: float) -> bool:
-        """Rounding multiplies a box's triangles, which a corner too small to see is not worth."""
+        """Whether a corner is large enough to be worth the triangles that rounding it takes."""
         return radius * self.scale >= 3 and self.scale >= 0.6
 
     def width(self, thick: float) -> int:
-        """A line of whole pixels is a third of the triangles of any other."""
+        """A line's thickness in whole pixels, which takes a third of the triangles of any other."""
         return max(round(thick * self.scale + 0.35), 1)
 
     def box(
@@ -133,22 +133,22 @@ class Pen:
         # Zoomed out, text shrinks less than its line does, for as long as it fits.
         roomy = min(
             int(box.height * self.scale * 0.95),
-            int(size * 0.8 * self.ruler.theme.scale),
+            int(size * 0.8 * self.metrics.theme.scale),
             height + 2,
         )
-        if roomy > height and self.ruler.width(text[:300], roomy, face) <= box.width * self.scale:
+        if roomy > height and self.metrics.width(text[:300], roomy, face) <= box.width * self.scale:
             height = roomy
-        text = self.ruler.fitted(text, box.width * self.scale, height, face)
+        text = self.metrics.fitted(text, box.width * self.scale, height, face)
         if not text:
             return 0
-        width = self.ruler.width(text, height, face)
+        width = self.metrics.width(text, height, face)
         x = box.right * self.scale - width if right else box.left * self.scale
         y = (box.top + box.bottom) / 2 * self.scale - height / 2
         item = dpg.draw_text(
             (round(x), round(y)), text, color=color, size=height, parent=self.parent
         )
         if face != "text":
-            dpg.bind_item_font(item, getattr(self.ruler.theme, face))
+            dpg.bind_item_font(item, getattr(self.metrics.theme, face))
         return width / self.scale
 
     def lines(

@@ -4,9 +4,9 @@ import dearpygui.dearpygui as dpg
 
 from .. import theme
 from ..model.board import Board
+from ..model.formatting import showable
 from ..model.geometry import Box
-from ..model.popups import FOOT, MARGIN, Chooser, Entry
-from ..model.spelling import showable
+from ..model.popups import FOOT, MARGIN, Chooser, TextEntry
 from ..theme import Theme, faded
 from . import colors
 from .pen import LARGE, SMALL, Pen
@@ -20,7 +20,7 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
         pen.box(pen.unscaled(chooser.search_box), theme.WELL, 5, faded(theme.ACCENT, 0.7))
     lines = {number: pen.unscaled(line) for number, line in chooser.shown().items()}
     labels = [chooser.items[number].label for number in lines]
-    column = min(max([96, *(pen.ruler.width(label, LARGE) for label in labels)]), 170)
+    column = min(max([96, *(pen.metrics.width(label, LARGE) for label in labels)]), 170)
     for number, line in lines.items():
         item, current = chooser.items[number], number == chooser.index
         room = Box(line.left + 9, line.top, line.right - 9, line.bottom)
@@ -43,16 +43,16 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
     if chooser.explains and chooser.current:
         foot = Box(box.left + 14, box.bottom - FOOT - MARGIN + 9, box.right - 14, box.bottom)
         pen.box(Box(box.left + 1, foot.top - 6, box.right - 1, foot.top - 5), colors.EDGE)
-        wrapped = pen.ruler.wrapped(chooser.current.detail, foot.width - 6, SMALL, 2)
+        wrapped = pen.metrics.wrapped(chooser.current.detail, foot.width - 6, SMALL, 2)
         pen.lines(wrapped, foot, theme.MUTED, SMALL, 16)
 
 
-class Typist:
+class PopupField:
     """Shows the text field for the board's popup, and passes on what is typed."""
 
     def __init__(self, board: Board, fonts: Theme) -> None:
         self._board, self._fonts = board, fonts
-        self._serving: Chooser | Entry | None = None
+        self._serving: Chooser | TextEntry | None = None
         self._field: int | None = None
         self._window: int = dpg.add_window(
             show=False,
@@ -81,7 +81,7 @@ class Typist:
         board, popup = self._board, self._board.popup
         if popup is None or popup is not self._serving:
             return
-        multiline = isinstance(popup, Entry) and popup.multiline
+        multiline = isinstance(popup, TextEntry) and popup.multiline
         if dpg.is_key_pressed(dpg.mvKey_Escape):
             # Escape ends a note and keeps it, since Enter is a new line there.
             if multiline:
@@ -115,11 +115,11 @@ class Typist:
         if self._field is not None and not self.ready:
             dpg.focus_item(self._field)
 
-    def _open(self, popup: Chooser | Entry, corner: tuple[float, float]) -> None:
-        is_entry, px = isinstance(popup, Entry), self._fonts.px
-        box = (popup.box if isinstance(popup, Entry) else popup.search_box).moved(corner)
+    def _open(self, popup: Chooser | TextEntry, corner: tuple[float, float]) -> None:
+        is_entry, px = isinstance(popup, TextEntry), self._fonts.px
+        box = (popup.box if isinstance(popup, TextEntry) else popup.search_box).moved(corner)
         left, top, width, height = map(round, (*box.corner, box.width, box.height))
-        multiline = isinstance(popup, Entry) and popup.multiline
+        multiline = isinstance(popup, TextEntry) and popup.multiline
         size = theme.SMALL_SIZE if is_entry and not multiline else theme.TEXT_SIZE
         dpg.set_value(self._padding, [px(7), px(8) if multiline else (height - px(size)) // 2])
         dpg.configure_item(self._window, pos=(left, top), width=width, height=height)

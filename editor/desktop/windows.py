@@ -13,8 +13,7 @@ from ctypes import byref, c_int, c_ssize_t
 from ctypes.wintypes import BOOL, HANDLE, HWND, LPARAM, MSG, POINT, RECT, WPARAM
 from pathlib import Path
 
-from kernelwire.kernel.program import SHADER_SUFFIXES
-
+from ..engine import SHADER_SUFFIXES
 from .base import Desktop, Drop
 from .screen import Screen
 

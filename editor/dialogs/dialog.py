@@ -8,8 +8,8 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
-from ..model.spelling import sentence, showable
-from ..widgets.kit import Kit, place
+from ..model.formatting import sentence, showable
+from ..widgets.toolkit import Toolkit, place
 from ..window.style import GAP
 
 Action = Callable[[], object]
@@ -30,11 +30,15 @@ class Dialog:
     def __init__(self, title: str, text: str, buttons: Mapping[str, Action | None]) -> None:
         self.title, self.text, self.buttons = title, text, buttons
 
-    def build(self, kit: Kit, body: int, width: int, height: int) -> int:
+    def build(self, toolkit: Toolkit, body: int, width: int, height: int) -> int:
         """Fill the body, and give the height that was used. A long text scrolls."""
-        text, wrap, region = showable(self.text), width - kit.px(14), kit.region(body, scrolls=True)
-        needed = dpg.get_text_size(text, wrap_width=wrap, font=kit.theme.text)[1]
-        height = min(int(needed) + kit.px(10), height)
+        text, wrap, region = (
+            showable(self.text),
+            width - toolkit.px(14),
+            toolkit.region(body, scrolls=True),
+        )
+        needed = dpg.get_text_size(text, wrap_width=wrap, font=toolkit.theme.text)[1]
+        height = min(int(needed) + toolkit.px(10), height)
         dpg.configure_item(region, width=width, height=height)
         dpg.add_text(text, wrap=wrap, color=colors.MUTED, parent=region)
         return height
@@ -43,15 +47,18 @@ class Dialog:
         """Called on every frame."""
 
 
-class Stay(Exception):
-    """An action has dealt with the click, and the dialog is to stay open."""
+class KeepOpen(Exception):
+    """Raised by a button's action to keep the dialog open."""
 
 
 class Dialogs:
-    """Dear PyGui's modal windows cannot follow one another, so a plain one covers the rest."""
+    """Shows one dialog at a time, in a plain window that covers the rest.
 
-    def __init__(self, kit: Kit) -> None:
-        self.kit = kit
+    Dear PyGui's modal windows cannot follow one another.
+    """
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        self.toolkit = toolkit
         self.current: Dialog | None = None
         self.buttons: dict[str, int] = {}
         self._built: object = None
@@ -59,7 +66,7 @@ class Dialogs:
         self._cover = dpg.add_window(
             no_title_bar=True, no_resize=True, no_move=True, no_scrollbar=True, show=False
         )
-        dpg.bind_item_theme(self._cover, kit.styles.dim)
+        dpg.bind_item_theme(self._cover, toolkit.styles.dim)
 
     def show(self, dialog: Dialog) -> None:
         self.current = dialog
@@ -72,7 +79,7 @@ class Dialogs:
         try:
             if action:
                 action()
-        except Stay:
+        except KeepOpen:
             self.remark("")
         except KernelwireError as error:
             self.remark(str(error))
@@ -84,8 +91,8 @@ class Dialogs:
         dpg.configure_item(self._remark, default_value=text, show=bool(text))
 
     def update(self, width: int, height: int) -> None:
-        dialog, input = self.current, self.kit.input
-        if (key := (dialog, width, height, self.kit.theme.scale)) != self._built:
+        dialog, input = self.current, self.toolkit.input
+        if (key := (dialog, width, height, self.toolkit.theme.scale)) != self._built:
             self._built = key
             dpg.delete_item(self._cover, children_only=True)
             shown = {"pos": (0, 0), "width": width, "height": height, "show": bool(dialog)}
@@ -101,14 +108,14 @@ class Dialogs:
                 self.choose(next(iter(dialog.buttons.values())))
 
     def _build(self, dialog: Dialog, room_across: int, room_down: int) -> None:
-        kit, px = self.kit, self.kit.px
+        toolkit, px = self.toolkit, self.toolkit.px
         width = min(px(dialog.size[0]), room_across - px(30))
         inner, height = width - px(40), min(px(dialog.size[1]), room_down - px(70))
-        card = kit.region(self._cover, padded=True)
-        dpg.bind_item_theme(card, kit.styles.card)
+        card = toolkit.region(self._cover, padded=True)
+        dpg.bind_item_theme(card, toolkit.styles.card)
         title = dpg.add_text(showable(dialog.title), wrap=inner, parent=card)
-        dpg.bind_item_font(title, kit.theme.bold)
-        height = dialog.build(kit, card, inner, height - px(AROUND)) + px(AROUND)
+        dpg.bind_item_font(title, toolkit.theme.bold)
+        height = dialog.build(toolkit, card, inner, height - px(AROUND)) + px(AROUND)
         left, top = (room_across - width) / 2, (room_down - height) / 2
         place(card, (left, top, left + width, top))
         dpg.configure_item(card, height=0, auto_resize_y=True)
@@ -118,7 +125,7 @@ class Dialogs:
         row = dpg.add_group(horizontal=True, indent=inner - span, parent=card)
         size = {"width": px(BUTTON_WIDTH), "height": px(BUTTON_HEIGHT)}
         self.buttons = {
-            label: kit.button(row, label, partial(self.choose, action), "", **size)
+            label: toolkit.button(row, label, partial(self.choose, action), "", **size)
             for label, action in reversed(list(dialog.buttons.items()))
         }
-        dpg.bind_item_theme(self.buttons[next(iter(dialog.buttons))], kit.styles.lit)
+        dpg.bind_item_theme(self.buttons[next(iter(dialog.buttons))], toolkit.styles.lit)

@@ -12,10 +12,10 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import FileError
 
 from .. import theme as colors
-from ..model.spelling import showable, spell_bytes, spell_moment
-from ..widgets.kit import Kit
-from ..widgets.listing import Cell, Column, Listing, Row
-from .dialog import Dialog, Dialogs, Stay
+from ..model.formatting import format_bytes, format_date, showable
+from ..widgets.listing import Cell, Column, Listing, ListRow
+from ..widgets.toolkit import Toolkit
+from .dialog import Dialog, Dialogs, KeepOpen
 
 COLUMNS = Column("Name"), Column("Size", 80, "right"), Column("Changed", 130, "right")
 PLACES_WIDTH = 130
@@ -43,17 +43,20 @@ class FileDialog(Dialog):
         self._places = {"Home": Path.home(), "Working folder": Path.cwd(), "This graph": folder}
         self._replacing: Path | None = None
         self._way = self._filter = ""
-        self.folder, self._rows = folder, list[Row]()
+        self.folder, self._rows = folder, list[ListRow]()
         with suppress(FileError):
             self._go(folder)
 
-    def build(self, kit: Kit, body: int, width: int, height: int) -> int:
-        self._kit, self._size = kit, (width, height - kit.px(60))
+    def build(self, toolkit: Toolkit, body: int, width: int, height: int) -> int:
+        self._kit, self._size = toolkit, (width, height - toolkit.px(60))
         self._where = dpg.add_text(color=colors.MUTED, parent=body)
-        lists = kit.region(body)
+        lists = toolkit.region(body)
         dpg.configure_item(lists, width=width, height=self._size[1])
-        self._left, self.listing = Listing(kit, lists, [Column()]), Listing(kit, lists, COLUMNS)
-        dpg.bind_item_theme(self.listing.region, kit.styles.well)
+        self._left, self.listing = (
+            Listing(toolkit, lists, [Column()]),
+            Listing(toolkit, lists, COLUMNS),
+        )
+        dpg.bind_item_theme(self.listing.region, toolkit.styles.well)
         hint = (
             "This folder, or type a path" if self.purpose == "Choose" else "Type a name or a path"
         )
@@ -65,31 +68,31 @@ class FileDialog(Dialog):
         return height
 
     def update(self, dialogs: Dialogs) -> None:
-        kit, (width, height) = self._kit, self._size
+        toolkit, (width, height) = self._kit, self._size
         if dpg.is_item_edited(self.entry):
             self._type(dpg.get_value(self.entry))
             dialogs.remark("")
-        elif not kit.input.typing and not kit.input.down:
+        elif not toolkit.input.typing and not toolkit.input.down:
             dpg.set_value(self.entry, showable(self.name))
             dpg.focus_item(self.entry)
         where = str(self._located(self._way))
-        dpg.set_value(self._where, showable(kit.elided(where, kit.theme.text, width)))
-        places = [Row(path, (Cell(name, colors.MUTED),)) for name, path in self._places.items()]
-        side = kit.px(PLACES_WIDTH)
-        if row := self._left.update((0, 0, side - kit.px(6), height), places):
+        dpg.set_value(self._where, showable(toolkit.elided(where, toolkit.theme.text, width)))
+        places = [ListRow(path, (Cell(name, colors.MUTED),)) for name, path in self._places.items()]
+        side = toolkit.px(PLACES_WIDTH)
+        if row := self._left.update((0, 0, side - toolkit.px(6), height), places):
             self.name = str(row.key)
             dialogs.choose(self._enter)
         rows = [row for row in self._rows if self._filter in row.cells[0].text.lower()]
         names = [str(row.key) for row in rows]
         for key, move in (("Down", 1), ("Up", -1)):
-            if names and kit.input.pressed(key, repeating=True):
+            if names and toolkit.input.pressed(key, repeating=True):
                 index = names.index(self.name) + move if self.name in names else 0
                 self.name = names[index % len(names)]
                 self.listing.reveal(index % len(names))
         chosen, empty = self.name, "No name here has that in it."
         if row := self.listing.update((side, 0, width, height), rows, chosen, empty):
             self.name = str(row.key)
-            if kit.input.double_clicked and self.name == chosen:
+            if toolkit.input.double_clicked and self.name == chosen:
                 dialogs.choose(self._enter if self._path.is_dir() else self._accept)
 
     def _type(self, text: str) -> None:
@@ -112,7 +115,7 @@ class FileDialog(Dialog):
     def _enter(self) -> None:
         self._go(self._path)
         self.name = ""
-        raise Stay
+        raise KeepOpen
 
     def _accept(self) -> None:
         path = self._path
@@ -132,30 +135,30 @@ class FileDialog(Dialog):
         self._rows = self._listed(folder, "")
         self.folder, self._way, self._filter = folder, "", ""
 
-    def _listed(self, folder: Path, way: str) -> list[Row]:
+    def _listed(self, folder: Path, way: str) -> list[ListRow]:
         """A row's key is what would be typed for it."""
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name.casefold())
         except OSError as error:
             raise FileError(f"cannot list {folder}: {error.strerror}.") from None
-        folders, files = [Row("..", (Cell("↑  ..", colors.ACCENT),))], []
+        folders, files = [ListRow("..", (Cell("↑  ..", colors.ACCENT),))], []
         for entry in entries:
             with suppress(OSError):
                 if entry.name.startswith("."):
                     continue
                 if entry.is_dir():
-                    folders.append(Row(entry.name, (Cell(f"{entry.name}/", colors.ACCENT),)))
+                    folders.append(ListRow(entry.name, (Cell(f"{entry.name}/", colors.ACCENT),)))
                 elif not self._suffixes or Path(entry.name).suffix.lower() in self._suffixes:
                     files.append(_file_row(entry))
         return [replace(row, key=str(Path(way, str(row.key)))) for row in folders + files]
 
 
 def _unquoted(typed: str) -> str:
-    """File managers put quotes around a path that they copy."""
+    """The path without the quotes that file managers put around one that they copy."""
     return typed.strip().strip("\"'")
 
 
-def _file_row(entry: os.DirEntry[str]) -> Row:
+def _file_row(entry: os.DirEntry[str]) -> ListRow:
     status = entry.stat()
-    facts = spell_bytes(status.st_size), spell_moment(status.st_mtime)
-    return Row(entry.name, (Cell(entry.name), *(Cell(fact, colors.FAINT) for fact in facts)))
+    facts = format_bytes(status.st_size), format_date(status.st_mtime)
+    return ListRow(entry.name, (Cell(entry.name), *(Cell(fact, colors.FAINT) for fact in facts)))

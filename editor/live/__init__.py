@@ -1,1 +1,1 @@
-"""Running the graph while it is edited. Nothing here needs a window."""
+"""The window's side of running the graph while it is edited. It is tested with no window."""

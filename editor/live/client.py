@@ -1,7 +1,8 @@
-"""`Live`: keeps the worker running the open document, and never makes the window wait for it.
+"""`WorkerClient`: keeps the worker running the open document, without blocking the window.
 
-The worker does one job at a time. Jobs wait in named slots, where a newer one takes the place of
-an older, so a drag asks for many runs and gets only the latest.
+The worker does one job at a time. Jobs wait in named slots, where a newer one takes the place of an
+older, so a drag asks for many runs and gets only the latest. A node that crashes the worker is
+suspended, with all that depends on it, until it is edited.
 """
 
 import time
@@ -12,17 +13,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kernelwire.api.worker import Worker, WorkerDied
 from kernelwire.errors import DeviceLostError, KernelwireError, NodeError
-from kernelwire.graph import Document, Node, Wire, affected, ports_of
-from kernelwire.kernel import Limits
-from kernelwire.kernel.trace import Stamp, stamp
-from kernelwire.result import NodeReport, top_level
 
+from ..engine import (
+    Document,
+    Limits,
+    Node,
+    NodeReport,
+    Stamp,
+    Wire,
+    Worker,
+    WorkerDied,
+    affected,
+    ports_of,
+    stamp,
+    top_level,
+)
 from ..model.state import EditorState
-from . import engine
-from .engine import Answer, Source
-from .looking.questions import Question
+from ..worker import jobs
+from ..worker.jobs import Answer, ValueId
+from ..worker.queries import Query
 from .snapshot import Snapshot
 
 # Seconds within which a job is prompt and after which it is slow, and between looks at files.
@@ -31,7 +41,7 @@ WATCH_INTERVAL = 0.25
 
 
 @dataclass(frozen=True)
-class Job:
+class WorkerJob:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     done: Callable[[Any], None]
@@ -41,39 +51,39 @@ class Job:
 
 
 @dataclass(frozen=True)
-class _Held:
+class _Suspended:
     """A node that crashed the worker or was stopped, as it was then."""
 
     node: Node
     error: KernelwireError
 
 
-class Live:
-    """`runs` counts the finished runs, and `failure` keeps the whole graph from running."""
+class WorkerClient:
+    """`runs` counts the finished runs. `failure` is an error that stops the whole graph."""
 
     def __init__(
-        self, state: EditorState, device: int | None, complain: Callable[[str], None]
+        self, state: EditorState, device: int | None, show_error: Callable[[str], None]
     ) -> None:
         self.snapshot = Snapshot()
         self.playing = self.fuse = self.check = False
         self.passes_a_frame = 1
         self.runs = 0
-        self.looked: Wire | None = None
-        # The viewer's question, and the answer that came with the last run.
-        self.asked: tuple[Source, Question] | None = None
+        self.viewed: Wire | None = None
+        # The viewer's query, and the answer that came with the last run.
+        self.asked: tuple[ValueId, Query] | None = None
         self.answer: Answer | None = None
         self.failure: KernelwireError | None = None
         self.worker = Worker(device)
-        self._state, self._complain = state, complain
-        self._waiting: dict[str, Job] = {}
-        self._job: Job | None = None
+        self._state, self._show_error = state, show_error
+        self._waiting: dict[str, WorkerJob] = {}
+        self._job: WorkerJob | None = None
         self._started = self._watched = 0.0
         self._opened = state.opened
         self._ran: object = None
         self._outlined: object = None
         self._steps, self._reset, self._run_is_due = 0, False, True
         self._document = Document()
-        self._held: dict[str, _Held] = {}
+        self._suspended: dict[str, _Suspended] = {}
         self._stamps: dict[Path, Stamp] = {}
         self._was_reset = False
 
@@ -90,7 +100,7 @@ class Live:
 
     @property
     def is_about_to_answer(self) -> bool:
-        """Whether a job has only just started, on cores that drawing would take from it."""
+        """Whether a job has just started on a software device, whose cores drawing would take."""
         on_cpu = self.snapshot.limits and self.snapshot.limits.software
         return bool(on_cpu and self._job and time.monotonic() - self._started < PROMPT)
 
@@ -99,7 +109,7 @@ class Live:
         """The node that a slow job is at."""
         return self.worker.node if self.slow_job else None
 
-    def ask(self, slot: str, job: Job) -> None:
+    def ask(self, slot: str, job: WorkerJob) -> None:
         self._waiting[slot] = job
 
     def step(self) -> None:
@@ -110,8 +120,8 @@ class Live:
 
     def rerun(self) -> None:
         """Run every node again, those that crashed included."""
-        self._held.clear()
-        self.ask("forget", Job(engine.forget_results, (), lambda _: self.run_again()))
+        self._suspended.clear()
+        self.ask("forget", WorkerJob(jobs.forget_results, (), lambda _: self.run_again()))
 
     def stop(self) -> None:
         """Pause, and end a job that is taking long."""
@@ -130,7 +140,7 @@ class Live:
             stamps = {path: stamp(path) for path in self._stamps}
             if stamps != self._stamps:
                 self._stamps = stamps
-                self._held.clear()
+                self._suspended.clear()
                 self.run_again()
                 return True
         return self.worker.ready()
@@ -157,7 +167,7 @@ class Live:
             return
         if self.worker.pid is None:
             # A large document would fill the pipe, and block, until the process has started.
-            job = Job(engine.start, (), self._greeted, self._broke, "Starting the GPU")
+            job = WorkerJob(jobs.start, (), self._greeted, self._broke, "Starting the GPU")
         elif self._wants_run and (self._run_is_due or not self._waiting):
             job, self._run_is_due = self._run(), False
         elif self._waiting:
@@ -166,13 +176,13 @@ class Live:
             job = self._run(retime=True)
         else:
             self._outlined = self._ran
-            job = Job(engine.fusion, (self._document,), self._outline, lambda _: None, "Fusing")
+            job = WorkerJob(jobs.fusion, (self._document,), self._outline, lambda _: None, "Fusing")
         self._job, self._started = job, time.monotonic()
         self.worker.submit(job.function, *job.arguments)
 
     @property
     def _wanted(self) -> object:
-        return self._state.meaning, self._state.path, self.looked, self.check
+        return self._state.meaning, self._state.path, self.viewed, self.check
 
     @property
     def _wants_run(self) -> bool:
@@ -190,24 +200,26 @@ class Live:
             self.worker.stop()
             self._job = None
         elif self._job:
-            self._job = Job(self._job.function, (), lambda _: None, lambda _: None)
-        self._opened, self._waiting, self._held, self._stamps = self._state.opened, {}, {}, {}
+            self._job = WorkerJob(self._job.function, (), lambda _: None, lambda _: None)
+        self._opened, self._waiting, self._suspended, self._stamps = self._state.opened, {}, {}, {}
         self.snapshot = Snapshot(limits=self.snapshot.limits)
         self.playing, self._steps = False, 0
-        self.looked = self.asked = self.answer = None
+        self.viewed = self.asked = self.answer = None
 
-    def _run(self, retime: bool = False) -> Job:
+    def _run(self, retime: bool = False) -> WorkerJob:
         root = self._state.root
-        self._held = {id: h for id, h in self._held.items() if root.nodes.get(id) == h.node}
-        left_out = affected(root, self._held) if self._held else set()
+        self._suspended = {
+            id: h for id, h in self._suspended.items() if root.nodes.get(id) == h.node
+        }
+        left_out = affected(root, self._suspended) if self._suspended else set()
         kept = {id: node for id, node in root.nodes.items() if id not in left_out}
         self._document = replace(root, nodes=kept, layout={}, notes={})
         steps = self.passes_a_frame if self.playing else self._steps
-        request = engine.Request(
+        request = jobs.RunRequest(
             self._document,
             self._opened,
             self._state.path,
-            self.looked,
+            self.viewed,
             0 if self._reset else steps,
             self._reset,
             self.check,
@@ -215,19 +227,19 @@ class Live:
         )
         self._ran, self._steps, self._reset = self._wanted, 0, False
         skipped = {id: NodeReport(id, root.nodes[id].type, "skipped") for id in left_out}
-        return Job(
-            engine.run_and_ask, (request, self.asked), partial(self._take, skipped), self._broke
+        return WorkerJob(
+            jobs.run_and_query, (request, self.asked), partial(self._take, skipped), self._broke
         )
 
     def _take(self, skipped: dict[str, NodeReport], ran: tuple[Snapshot, Answer | None]) -> None:
         new, self.answer = ran
         errors, files = dict(new.errors), dict.fromkeys(new.files)
-        for id, held in self._held.items():
-            errors[id] = errors[held.error.node or id] = held.error
-            skipped[id] = NodeReport(id, held.node.type, "failed", error=held.error)
+        for id, suspended in self._suspended.items():
+            errors[id] = errors[suspended.error.node or id] = suspended.error
+            skipped[id] = NodeReport(id, suspended.node.type, "failed", error=suspended.error)
             files |= dict.fromkeys(self._stamps)
             with suppress(KernelwireError):
-                files |= dict.fromkeys(ports_of(held.node, self._document.folder).files)
+                files |= dict.fromkeys(ports_of(suspended.node, self._document.folder).files)
         new = replace(new, nodes={**new.nodes, **skipped}, errors=errors)
         self.snapshot, self.failure = new.after(self.snapshot), None
         self.runs, self._was_reset = self.runs + 1, False
@@ -245,7 +257,7 @@ class Live:
         self._steps, self._reset = 0, False
         self.snapshot = replace(self.snapshot, stale=frozenset(self.snapshot.previews))
 
-    def _fail(self, job: Job, error: KernelwireError) -> None:
+    def _fail(self, job: WorkerJob, error: KernelwireError) -> None:
         if isinstance(error, DeviceLostError):
             # A reset that meets a quick job came from outside, as when a laptop wakes, unless it
             # comes again. A slow job is not tried twice: Windows bears only five resets a minute.
@@ -256,19 +268,19 @@ class Live:
                 if job.failed:
                     job.failed(error)
                 self.run_again()
-                self._complain(error.reason)
+                self._show_error(error.reason)
                 return
         if isinstance(error, WorkerDied | DeviceLostError):
             self.playing, self._waiting = False, {}
             id = top_level(error.node or "")
-            if job.function in (engine.run_and_ask, engine.fusion) and id in self._document.nodes:
+            if job.function in (jobs.run_and_query, jobs.fusion) and id in self._document.nodes:
                 advice = "It will run again when it is changed, or with Run again."
                 marked = NodeError(f"{error.reason} {advice}", error.node)
-                self._held[id] = _Held(self._document.nodes[id], marked)
+                self._suspended[id] = _Suspended(self._document.nodes[id], marked)
                 self.run_again()
-                self._complain(str(error))
+                self._show_error(str(error))
                 return
-            if job.function is engine.ask:
+            if job.function is jobs.ask:
                 # Asking again might end the same way, so wait for an edit.
                 self._broke(error)
             else:
@@ -276,4 +288,4 @@ class Live:
         if job.failed:
             job.failed(error)
         else:
-            self._complain(str(error))
+            self._show_error(str(error))

@@ -5,18 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError
-from kernelwire.kernel import Form, Limits
-from kernelwire.result import LaunchReport, NodeReport, top_level
+
+from ..engine import Array, Form, LaunchReport, Limits, NodeReport, top_level
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """A small likeness of a value. While the value stays, snapshots share the one object.
+    """A thumbnail or summary of a value. Snapshots share the object while the value is unchanged.
 
-    `data` is H×W×4 bytes for a picture, points or a plot, and for queues each one's fill from 0
-    to 1. `text` is all of a number or a text, and a remark on the others.
+    `data` is H×W×4 bytes for a picture, points or a plot, and for queues each one's fill from 0 to
+    1. `text` is the whole of a number or a text, and a caption for the others.
     """
 
     kind: Literal["picture", "points", "plot", "queue", "number", "text"]

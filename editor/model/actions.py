@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from kernelwire.errors import GraphError
-from kernelwire.graph import Node, Note
 
+from ..engine import Node, Note
 from . import adding, clipboard, edits, grouping, wiring
 from .arrange import arranged
 from .board import Board
 from .cards import HEADER, WIDTH
 from .detail import Detail
 from .fields import entry_box
+from .formatting import counted
 from .geometry import Box, plus, whole
-from .popups import Entry
-from .spelling import counted
+from .popups import TextEntry
 
 ZOOM_STEP = 1.2
 NOTE_SIZE = (240, 120)
@@ -95,7 +95,7 @@ class Actions:
             board.apply(edits.rename(board.document, id, text.strip()), "Rename")
             board.select(text.strip())
 
-        board.popup = Entry(entry_box(board, id, Box(3, 0, WIDTH - 3, HEADER)), id, commit)
+        board.popup = TextEntry(entry_box(board, id, Box(3, 0, WIDTH - 3, HEADER)), id, commit)
 
     def add_note(self) -> None:
         board = self._board
@@ -120,7 +120,7 @@ class Actions:
         width = min(max(box.width, 240 * view.ui), view.size[0])
         height = min(max(box.height, 100 * view.ui), view.size[1])
         box = Box.at(box.corner, width, height).within(view.screen)
-        board.popup = Entry(box, board.document.notes[id].text, commit, multiline=True)
+        board.popup = TextEntry(box, board.document.notes[id].text, commit, multiline=True)
 
     def arrange(self) -> None:
         """Lay out the selection where it is, or with fewer than two selected, everything."""

@@ -6,18 +6,16 @@ from functools import partial
 from itertools import groupby
 from math import dist
 
-from kernelwire.graph import Node, Wire
-from kernelwire.graph.document import Socket
-
+from ..engine import Node, Socket, Wire
 from . import edits, wiring
 from .board import Board
 from .cards import HEADER, WIDTH
+from .formatting import plain
 from .geometry import Box, Point, whole
-from .palette import Offer, offers, search
+from .palette import PaletteItem, offers, search
 from .popups import Chooser, Item
-from .reading import describe, tone_of
-from .scene import Link
-from .spelling import plain
+from .scene import WirePath
+from .summary import color_key_of, describe
 
 
 def add(board: Board, name: str, node: Node, place: Point, gesture: object = None) -> str:
@@ -45,7 +43,10 @@ def free_place(board: Board, wanted: Point, size: Point = (WIDTH, 270)) -> Point
 
 
 def _open(
-    board: Board, prompt: str, fits: Callable[[Offer], bool], take: Callable[[Offer], object]
+    board: Board,
+    prompt: str,
+    fits: Callable[[PaletteItem], bool],
+    take: Callable[[PaletteItem], object],
 ) -> None:
     every = [*offers(), *board.more_offers]
 
@@ -64,28 +65,30 @@ def _open(
 def palette(board: Board) -> None:
     place = board.view.to_graph(board.here)
 
-    def take(offer: Offer) -> None:
+    def take(offer: PaletteItem) -> None:
         add(board, offer.name, offer.node, free_place(board, place))
 
     _open(board, "Search nodes and operations", lambda _: True, take)
 
 
-def _takers(board: Board, source: Wire) -> Callable[[Offer], bool]:
-    tone, form = board.scene.value_on(source)
-    return lambda offer: any(not wiring.misfit(tone, form, r, offer.family) for r in offer.inputs)
+def _takers(board: Board, source: Wire) -> Callable[[PaletteItem], bool]:
+    color_key, form = board.scene.value_on(source)
+    return lambda offer: any(
+        not wiring.mismatch(color_key, form, r, offer.family) for r in offer.inputs
+    )
 
 
 def palette_after(board: Board, source: Wire) -> None:
     """Offer the nodes that can read a wire."""
     x, y = board.view.to_graph(board.here)
 
-    def take(offer: Offer) -> None:
+    def take(offer: PaletteItem) -> None:
         id = add(board, offer.name, offer.node, free_place(board, (x, y - HEADER - 14)), take)
         if socket := wiring.free_input(board.scene, source, id):
             board.apply(edits.wire(board.document, source, id, socket), "", take)
 
-    tone, form = board.scene.value_on(source)
-    what = describe(tone, form) if form else str(source)
+    color_key, form = board.scene.value_on(source)
+    what = describe(color_key, form) if form else str(source)
     _open(board, f"Search what takes {what}", _takers(board, source), take)
 
 
@@ -93,13 +96,13 @@ def palette_before(board: Board, id: str, socket: Socket) -> None:
     """Offer the nodes that can feed a socket."""
     x, y = board.view.to_graph(board.here)
     row = next((row for row in board.scene.cards[id].rows if row.socket == socket), None)
-    wanted = tone_of(row.port.kind, None) if row and row.port else "unknown"
+    wanted = color_key_of(row.port.kind, None) if row and row.port else "unknown"
 
-    def outputs(offer: Offer) -> list[str]:
-        ports = offer.known.ports.outputs
+    def outputs(offer: PaletteItem) -> list[str]:
+        ports = offer.info.ports.outputs
         return [port.name for port in ports if (port.kind == "queue") == (wanted == "queue")]
 
-    def take(offer: Offer) -> None:
+    def take(offer: PaletteItem) -> None:
         place = free_place(board, (x - WIDTH, y - HEADER - 14))
         new = add(board, offer.name, offer.node, place, take)
         source = wiring.spelled(board.scene.cards[new], outputs(offer)[0])
@@ -109,16 +112,16 @@ def palette_before(board: Board, id: str, socket: Socket) -> None:
     _open(board, f"Search what feeds {name}", lambda offer: bool(outputs(offer)), take)
 
 
-def palette_into(board: Board, link: Link) -> None:
+def palette_into(board: Board, link: WirePath) -> None:
     """Offer the nodes that can sit in a wire."""
     x, y = board.view.to_graph(board.here)
     takes = _takers(board, link.source)
 
-    def fits(offer: Offer) -> bool:
-        gives = (port.kind == "queue" for port in offer.known.ports.outputs)
-        return takes(offer) and (link.tone == "queue") in gives
+    def fits(offer: PaletteItem) -> bool:
+        gives = (port.kind == "queue" for port in offer.info.ports.outputs)
+        return takes(offer) and (link.color_key == "queue") in gives
 
-    def take(offer: Offer) -> None:
+    def take(offer: PaletteItem) -> None:
         id = add(board, offer.name, offer.node, (x - WIDTH / 2, y - HEADER - 14), take)
         if way := wiring.insertion(board.scene, id, link):
             board.apply(wiring.inserted(board.document, id, link, *way), "", take)

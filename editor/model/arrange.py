@@ -1,13 +1,16 @@
-"""Automatic layout: columns in the order of the wires, each node level with those that it joins."""
+"""Automatic layout: a layered drawing of the graph.
+
+Nodes go into columns in the order of the wires. A wire that skips columns gets a dummy node in
+each, which keeps its way clear. Each node is then placed level with its neighbours, as far as the
+order in its column allows.
+"""
 
 from collections.abc import Callable, Mapping
 from statistics import fmean
 
 import networkx as nx
 
-from kernelwire.graph import Document
-from kernelwire.graph.resolve import wiring
-
+from ..engine import Document, wiring
 from .cards import WIDTH
 from .geometry import Point, whole
 
@@ -80,7 +83,7 @@ def _block(graph: "nx.DiGraph[str]", heights: Mapping[str, float]) -> dict[str, 
 
 
 def _add_lanes(graph: "nx.DiGraph[str]", columns: list[list[str]]) -> set[str]:
-    """Lead each long wire through a stand-in in every column that it skips, to keep a way clear."""
+    """Give each long wire a dummy node in every column that it skips."""
     column = {id: number for number, ids in enumerate(columns) for id in ids}
     for source, reader in list(graph.edges):
         skipped = range(column[source] + 1, column[reader])

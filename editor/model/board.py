@@ -1,19 +1,19 @@
-"""`Board`: what the canvas's actions and gestures share."""
+"""`Board`: the canvas's state, shared by its actions and gestures: scene, view and popup."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kernelwire.errors import KernelwireError
-from kernelwire.graph import Document
 
+from ..engine import Document
 from ..live.snapshot import Snapshot
 from .detail import Detail, detail_at
+from .formatting import sentence
 from .geometry import MARGIN, Box, Point, View
-from .palette import Offer
-from .popups import Chooser, Entry
+from .palette import PaletteItem
+from .popups import Chooser, TextEntry
 from .scene import Scene
-from .spelling import sentence
 from .state import EditorState, same
 
 # How far down the canvas the breadcrumb and the line under it reach.
@@ -22,7 +22,7 @@ BREADCRUMB = 68
 
 @dataclass
 class Host:
-    """What the canvas asks of the window. `open` shows a node, or its code or file parameter."""
+    """The window's services for the canvas. `open` shows a node, its code or its file dialog."""
 
     say: Callable[[str], None]
     open: Callable[[str, str | None], None]
@@ -38,11 +38,11 @@ class Board:
     host: Host
     view: View = field(default_factory=View)
     pointer: Point | None = None
-    popup: Chooser | Entry | None = None
+    popup: Chooser | TextEntry | None = None
     minimap: bool = True
     refused: str = ""
     # What the window adds to the palette, such as its kernel templates.
-    more_offers: list[Offer] = field(default_factory=list)
+    more_offers: list[PaletteItem] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.scene = Scene(self.state)
@@ -86,7 +86,7 @@ class Board:
         self._framed = None if box else (view.offset, view.zoom, self.state.revision)
 
     def settle(self) -> None:
-        """The user is at work, so the view stays where it is."""
+        """Stop reframing the view automatically, since the user has begun to work."""
         self._framed = None
 
     @property
@@ -120,7 +120,7 @@ class Board:
 
     @contextmanager
     def refusing(self) -> Iterator[None]:
-        """Tell the user why what they asked for cannot be done."""
+        """Show an error that the block raises as a message, instead of raising it."""
         try:
             yield
         except KernelwireError as error:
@@ -141,7 +141,7 @@ class Board:
 
     def dismiss(self) -> None:
         """Close the popup because the user has turned to something else. What was typed counts."""
-        if isinstance(popup := self.popup, Entry):
+        if isinstance(popup := self.popup, TextEntry):
             self.accept()
             if self.popup is popup:
                 self.refuse(popup.problem)

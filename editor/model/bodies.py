@@ -3,10 +3,8 @@
 from dataclasses import replace
 
 from kernelwire.errors import GraphError
-from kernelwire.graph import Document, Node, Wire, to_dict
-from kernelwire.graph.relocate import relocated
-from kernelwire.trace.bodies import NESTING, body_document
 
+from ..engine import NESTING, Document, Node, Wire, body_document, relocated, to_dict
 from . import edits
 
 

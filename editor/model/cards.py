@@ -9,18 +9,14 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from kernelwire.graph.document import Socket
-from kernelwire.kernel.dispatch import spell
-from kernelwire.kernel.signature import Port
-from kernelwire.trace.bodies import NESTING
-
+from ..engine import NESTING, Port, Socket, spell
 from . import dispatch
 from .edits import DISPATCH
+from .formatting import counted, format_percent, plain, sentence
 from .geometry import Box, Point
-from .ports import Known
-from .reading import Reading, Tone, tone_of
+from .ports import NodeInfo
 from .rows import Row, folded, in_use, outputs_of, rows_of
-from .spelling import counted, plain, sentence, spell_share
+from .summary import ColorKey, RunSummary, color_key_of
 from .values import brief, is_number
 
 WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
@@ -57,7 +53,7 @@ class Pin(NamedTuple):
 
     name: str
     at: Point
-    tone: Tone
+    color_key: ColorKey
     wired: bool
     socket: Socket | None = None
     port: Port | None = None
@@ -68,8 +64,8 @@ class Pin(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Card:
     id: str
-    known: Known
-    reading: Reading
+    info: NodeInfo
+    summary: RunSummary
     # All that can be edited or wired, shown or not.
     rows: list[Row]
     parts: list[Part]
@@ -91,16 +87,16 @@ class Card:
         return next((pin for pin in self.pins if pin.socket == socket), None)
 
 
-def output_tone(port: Port, reading: Reading, first: bool) -> Tone:
-    is_queue = first and reading.preview and reading.preview.kind == "queue"
-    return tone_of("queue" if is_queue else port.kind, dict(reading.forms).get(port.name))
+def output_color_key(port: Port, summary: RunSummary, first: bool) -> ColorKey:
+    is_queue = first and summary.preview and summary.preview.kind == "queue"
+    return color_key_of("queue" if is_queue else port.kind, dict(summary.forms).get(port.name))
 
 
 class _Builder:
     """Adds parts from the top down."""
 
-    def __init__(self, reading: Reading, incoming: Mapping[Socket, Tone]) -> None:
-        self.reading, self.incoming = reading, incoming
+    def __init__(self, summary: RunSummary, incoming: Mapping[Socket, ColorKey]) -> None:
+        self.summary, self.incoming = summary, incoming
         self.parts: list[Part] = []
         self.pins: list[Pin] = []
         self.y: float = HEADER + 4
@@ -110,9 +106,11 @@ class _Builder:
 
     def input_pin(self, name: str, socket: Socket, row: Row | None, hint: str) -> None:
         port = row and row.port
-        tone = self.incoming.get(socket) or tone_of(port.kind if port else "", None)
+        color_key = self.incoming.get(socket) or color_key_of(port.kind if port else "", None)
         at, wired = (0, self.y + ROW / 2), socket in self.incoming
-        self.pins.append(Pin(f"in:{name}", at, tone, wired, socket, diamond=not port, hint=hint))
+        self.pins.append(
+            Pin(f"in:{name}", at, color_key, wired, socket, diamond=not port, hint=hint)
+        )
 
     def row(self, row: Row, right: float) -> None:
         value, share = row.value, None
@@ -142,19 +140,19 @@ class _Builder:
         )
 
     def output(self, port: Port, left: float, wired: bool, first: bool, stray: bool) -> None:
-        tone, at = output_tone(port, self.reading, first), (WIDTH, self.y + ROW / 2)
+        color_key, at = output_color_key(port, self.summary, first), (WIDTH, self.y + ROW / 2)
         box = self.line(left, WIDTH - PAD - 2)
         self.parts.append(Part("", "output", box, value=port.name, hint=port.help, bad=stray))
-        self.pins.append(Pin(f"out:{port.name}", at, tone, wired, port=port, hint=port.help))
+        self.pins.append(Pin(f"out:{port.name}", at, color_key, wired, port=port, hint=port.help))
 
     def preview(self) -> None:
-        if preview := self.reading.preview:
+        if preview := self.summary.preview:
             top = self.y + 3
             self.y = top + PREVIEWS.get(preview.kind, 48)
             self.parts.append(Part("preview", "preview", Box(PAD, top, WIDTH - PAD, self.y)))
             if preview.kind == "queue":
                 return
-            remark = "stale" if self.reading.stale else "" if preview.data is None else preview.text
+            remark = "stale" if self.summary.stale else "" if preview.data is None else preview.text
             form = preview.form.describe()
             box = Box(PAD, self.y + 1, WIDTH - PAD, self.y + 1 + LINE)
             self.parts.append(Part("caption", "caption", box, form, remark, f"{form}\n{remark}"))
@@ -166,12 +164,12 @@ class _Builder:
         self.y = top + 4
 
     def dispatch(self, setting: dispatch.Setting, pin: bool) -> None:
-        reading, setting = self.reading, setting or {}
-        launch, bad = reading.launch, reading.bad_dispatch
+        summary, setting = self.summary, setting or {}
+        launch, bad = summary.launch, summary.bad_dispatch
         self.footer()
 
         def add(name: str, style: Style, box: Box, text: str, value: str, hint: str) -> None:
-            hint, unset = sentence(reading.error) if bad else hint, name not in setting
+            hint, unset = sentence(summary.error) if bad else hint, name not in setting
             self.parts.append(Part(name, style, box, text, value, hint, bad, unset))
 
         mode = str(setting.get("mode", "auto"))
@@ -185,12 +183,12 @@ class _Builder:
         add("groups", "field", self.line(), "groups", groups, "Workgroups of the launch")
         self.y += ROW
         if launch and not bad:
-            idle = f"{spell_share(dispatch.idle_share(launch))} idle"
-            more = f" · {reading.launches} launches" * (reading.launches > 1)
+            idle = f"{format_percent(dispatch.idle_share(launch))} idle"
+            more = f" · {summary.launches} launches" * (summary.launches > 1)
             hint = f"{launch.idle:,} of {launch.threads:,} threads have no element"
-            self.figures(idle + more, reading.time, hint)
+            self.figures(idle + more, summary.time, hint)
         elif not bad:
-            self.figures(reading.remark, "", "")
+            self.figures(summary.remark, "", "")
 
     def figures(self, text: str, time: str, hint: str) -> None:
         box = Box(PAD + 1, self.y, WIDTH - PAD - 1, self.y + LINE + 1)
@@ -199,8 +197,8 @@ class _Builder:
 
     def totals(self) -> None:
         self.footer()
-        launches = counted(self.reading.launches, "launch")
-        self.figures(launches, self.reading.time, "Double-click to enter")
+        launches = counted(self.summary.launches, "launch")
+        self.figures(launches, self.summary.time, "Double-click to enter")
 
     def message(self, style: Style, text: str, most: int) -> None:
         text = sentence(text)
@@ -236,23 +234,23 @@ def _elsewhere(row: Row) -> str:
 
 def card_of(
     id: str,
-    known: Known,
-    reading: Reading,
-    incoming: Mapping[Socket, Tone],
+    info: NodeInfo,
+    summary: RunSummary,
+    incoming: Mapping[Socket, ColorKey],
     read: Collection[str | None],
     unfolded: bool = False,
     in_body: bool = False,
 ) -> Card:
-    """`incoming` is the tone of each wire into the node, and `read` its outputs that have wires."""
-    node, kind = known.node, known.type
-    rows = in_use(known, rows_of(known))
-    few = folded(known, rows, in_body)
-    shown, outputs = rows if unfolded else few, outputs_of(known, read)
-    if node.type == "input" and not unfolded and "rate" not in {*read, *dict(reading.forms)}:
+    """`incoming` has the colour key of each wire in, and `read` the outputs that have wires."""
+    node, kind = info.node, info.type
+    rows = in_use(info, rows_of(info))
+    few = folded(info, rows, in_body)
+    shown, outputs = rows if unfolded else few, outputs_of(info, read)
+    if node.type == "input" and not unfolded and "rate" not in {*read, *dict(summary.forms)}:
         outputs = [port for port in outputs if port.name != "rate"]
-    build = _Builder(reading, incoming)
+    build = _Builder(summary, incoming)
     note = "bypassed" if node.bypass else "" if id == node.type else node.type
-    hint = kind.summary if kind else f"A placeholder: {known.problem}"
+    hint = kind.summary if kind else f"A placeholder: {info.problem}"
     folds = len(few) < len(rows)
     title = Box(0, 0, WIDTH - 22 * folds, HEADER)
     build.parts.append(Part("title", "title", title, id, note, hint))
@@ -268,7 +266,7 @@ def card_of(
             build.row(row, split)
         if port:
             first = port is outputs[0]
-            stray = not known.problem and port not in known.ports.outputs
+            stray = not info.problem and port not in info.ports.outputs
             wired = port.name in read or (first and None in read)
             build.output(port, split if row else PAD, wired, first, stray)
         build.y += ROW
@@ -278,13 +276,13 @@ def card_of(
             build.y += ROW
     build.preview()
     family = kind.family if kind else "graph"
-    launches = family != "graph" and (family != "buffer" or reading.launch)
+    launches = family != "graph" and (family != "buffer" or summary.launch)
     if node.dispatch or (launches and not node.bypass):
         build.dispatch(node.dispatch, node.type == "kernel" or DISPATCH in incoming)
     elif node.type in NESTING:
         build.totals()
-    if reading.error:
-        build.message("error", reading.error, MOST_LINES)
-    elif reading.warning:
-        build.message("warning", reading.warning, 2)
-    return Card(id, known, reading, rows, build.parts, build.pins, build.y + 5)
+    if summary.error:
+        build.message("error", summary.error, MOST_LINES)
+    elif summary.warning:
+        build.message("warning", summary.warning, 2)
+    return Card(id, info, summary, rows, build.parts, build.pins, build.y + 5)

@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernelwire.errors import GraphError
-from kernelwire.graph import Document, Node, from_dict, to_dict
-from kernelwire.graph.relocate import relocated
 
+from ..engine import Document, Node, from_dict, relocated, to_dict
 from . import edits
 from .geometry import Box, Point, minus, plus, whole
 

@@ -1,4 +1,4 @@
-"""Editing a dispatch setting one part at a time, so that it stays whole, and spelling a launch."""
+"""Editing one part of a dispatch setting while keeping it valid, and describing a launch."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,10 +6,18 @@ from math import prod
 from typing import Any, TypeAlias, get_args
 
 from kernelwire.errors import GraphError, KernelwireError
-from kernelwire.graph.resolve import dispatch_of
-from kernelwire.kernel.dispatch import Mode, ceil_div, check_local, covering, trimmed, triple
-from kernelwire.kernel.limits import Limits
-from kernelwire.result import LaunchReport
+
+from ..engine import (
+    LaunchReport,
+    Limits,
+    Mode,
+    ceil_div,
+    check_local,
+    covering,
+    dispatch_of,
+    trimmed,
+    triple,
+)
 
 Setting: TypeAlias = Mapping[str, Any] | None
 

@@ -5,16 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kernelwire.errors import FileError
-from kernelwire.files import pictures
-from kernelwire.files.formats import READABLE
-from kernelwire.graph import Document, Node
-from kernelwire.kernel.program import SHADER_SUFFIXES
 
+from ..engine import READABLE, SHADER_SUFFIXES, Document, Node, pictures
 from ..storage.places import file_name
 from . import adding
 from .board import Board
+from .formatting import sentence
 from .geometry import Point
-from .spelling import sentence
 
 PICTURES = (*pictures.READABLE, ".tif", ".tiff")
 

@@ -7,11 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from kernelwire.errors import GraphError, KernelwireError
-from kernelwire.graph import Document, Node, Note, Wire, ports_of
-from kernelwire.graph.document import Socket, wired_from
-from kernelwire.graph.file import check_id
-from kernelwire.kernel.node import node_type
 
+from ..engine import Document, Node, Note, Socket, Wire, check_id, node_type, ports_of, wired_from
 from .geometry import Point
 
 DISPATCH: Socket = ("dispatch",)

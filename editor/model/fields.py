@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 from kernelwire.errors import GraphError
-from kernelwire.kernel.dispatch import trimmed, triple
 
+from ..engine import trimmed, triple
 from . import dispatch, edits
 from .board import Board
 from .cards import Part
 from .geometry import Box
-from .popups import Chooser, Entry, Item
+from .popups import Chooser, Item, TextEntry
 from .rows import Row, is_whole
-from .values import parsed, scrubbed, spell
+from .values import format_value, parsed, scrubbed
 
 # A list with more choices than this has a search field.
 FEW_CHOICES = 12
@@ -65,9 +65,9 @@ def type_value(board: Board, id: str, row: Row, box: Box) -> None:
     def commit(text: str) -> None:
         set_row(board, id, row, parsed(text, row.param))
 
-    text = spell(row.value)
+    text = format_value(row.value)
     wide = min(max(box.width, (len(text) * 8 + 40) * board.view.ui), 520 * board.view.ui)
-    board.popup = Entry(
+    board.popup = TextEntry(
         Box.at(box.corner, wide, box.height).within(board.view.screen), text, commit
     )
 
@@ -77,7 +77,7 @@ def _choose(board: Board, id: str, row: Row, box: Box) -> None:
     choices = [None] * row.param.nullable + list(row.param.choices)
     every = [
         Item(
-            spell(choice) or "auto",
+            format_value(choice) or "auto",
             partial(set_row, board, id, row, choice),
             "",
             choice == row.value,
@@ -96,12 +96,12 @@ def _choose(board: Board, id: str, row: Row, box: Box) -> None:
 
 def _choose_mode(board: Board, id: str, box: Box) -> None:
     card = board.scene.cards[id]
-    setting = card.known.node.dispatch or {}
+    setting = card.info.node.dispatch or {}
 
     def choose(mode: str) -> None:
         if mode == "indirect" and "from" not in setting:
             raise GraphError("Wire a count, or three group counts, to the pin beside the mode.")
-        set_dispatch(board, id, dispatch.with_mode(setting, mode, card.reading.launch))
+        set_dispatch(board, id, dispatch.with_mode(setting, mode, card.summary.launch))
 
     items = [
         Item(
@@ -118,7 +118,7 @@ def _choose_mode(board: Board, id: str, box: Box) -> None:
 
 def _type_sizes(board: Board, id: str, name: str, box: Box) -> None:
     card = board.scene.cards[id]
-    setting, launch = card.known.node.dispatch or {}, card.reading.launch
+    setting, launch = card.info.node.dispatch or {}, card.summary.launch
 
     def commit(text: str) -> None:
         if name == "groups":
@@ -131,13 +131,13 @@ def _type_sizes(board: Board, id: str, name: str, box: Box) -> None:
     text = ", ".join(map(str, sizes if isinstance(sizes, list) else [sizes]))
     wide = max(box.width, (len(text) * 7 + 30) * board.view.ui)
     box = Box.at(box.corner, wide, box.height).within(board.view.screen)
-    board.popup = Entry(box, text, commit)
+    board.popup = TextEntry(box, text, commit)
 
 
 def scrubber(board: Board, id: str, part: Part) -> Scrub | None:
     """What to call with the pixels that a drag has gone, if the part can be dragged."""
     card, row = board.scene.cards[id], part.row
-    setting, launch = card.known.node.dispatch or {}, card.reading.launch
+    setting, launch = card.info.node.dispatch or {}, card.summary.launch
     if part.name == "local" and not dispatch.problem(setting, None):
         start = triple(setting.get("local") or (launch.local if launch else 256))
 
@@ -148,7 +148,7 @@ def scrubber(board: Board, id: str, part: Part) -> Scrub | None:
         return double
     if row is None or row.widget != "number" or not abs(row.value) < float("inf"):
         return None
-    whole = is_whole(row, card.known.node)
+    whole = is_whole(row, card.info.node)
 
     def slide(pixels: float, gesture: Hashable) -> None:
         value = scrubbed(row.value, pixels, whole, row.ends)

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from math import dist
 
-from kernelwire.graph import Wire
-from kernelwire.graph.document import Socket
-
+from ..engine import Socket, Wire
 from . import adding, edits, wiring
 from .board import Board
 from .cards import Pin
@@ -14,8 +12,8 @@ from .chrome import Minimap
 from .fields import Scrub
 from .geometry import Box, Curve, Point, along, cross, curve, distance, minus, plus, whole
 from .popups import Chooser, Item
-from .reading import Tone
-from .scene import Link
+from .scene import WirePath
+from .summary import ColorKey
 
 REACH = 11
 SNAP = 20
@@ -58,8 +56,8 @@ class Pan(Gesture):
         self.board.view.hold(self.origin, pointer.at)
 
 
-class Steer(Gesture):
-    """In the minimap."""
+class MinimapDrag(Gesture):
+    """Pans the view by dragging in the minimap."""
 
     def __init__(self, board: Board, start: Point, map: Minimap) -> None:
         super().__init__(board, start)
@@ -84,8 +82,8 @@ class BoxSelect(Gesture):
         self.board.state.select([*self._nodes, *nodes], [*self._notes, *notes])
 
 
-class Move(Gesture):
-    """The selection. A lone node with no wires goes into the `link` that it is dropped on."""
+class MoveSelection(Gesture):
+    """Moves the selection. A lone unwired node is inserted into the `link` it is dropped on."""
 
     def __init__(self, board: Board, start: Point) -> None:
         super().__init__(board, start)
@@ -94,7 +92,7 @@ class Move(Gesture):
         self._notes = {id: document.notes[id] for id in state.selected_notes}
         wired = {id for link in board.scene.links.values() for id in (link.node, link.source.node)}
         self._loose = state.active if len(self._places) == 1 and state.active not in wired else None
-        self.link: Link | None = None
+        self.link: WirePath | None = None
 
     def move(self, pointer: Pointer) -> None:
         def moved(place: Point) -> Point:
@@ -112,7 +110,7 @@ class Move(Gesture):
         if self._loose:
             self.link = self._under(self._loose, board.view.to_graph(pointer.at))
 
-    def _under(self, id: str, pointer: Point) -> Link | None:
+    def _under(self, id: str, pointer: Point) -> WirePath | None:
         scene = self.board.scene
         box = scene.boxes[id]
         lines = {link: along(link.curve) for link in scene.links.values() if link.box.meets(box)}
@@ -127,7 +125,7 @@ class Move(Gesture):
 
 
 class Resize(Gesture):
-    """A note, by its corner."""
+    """Resizes a note by its corner."""
 
     def __init__(self, board: Board, start: Point, id: str) -> None:
         super().__init__(board, start)
@@ -140,7 +138,7 @@ class Resize(Gesture):
 
 
 class Slide(Gesture):
-    """Across a number. With Shift it goes a tenth as fast."""
+    """Changes a number by dragging across it. With Shift it goes a tenth as fast."""
 
     def __init__(self, board: Board, start: Point, scrub: Scrub) -> None:
         super().__init__(board, start)
@@ -172,10 +170,7 @@ class Cut(Gesture):
 
 
 class Connect(Gesture):
-    """A wire from an output, from an empty input, or pulled off the input that it was in.
-
-    `ends` is the wire that a release would make, unless there is a `reason` against it.
-    """
+    """Drags a wire from an output or an empty input, or off the input that it was in."""
 
     def __init__(self, board: Board, start: Point, id: str, pin: Pin) -> None:
         super().__init__(board, start)
@@ -185,7 +180,7 @@ class Connect(Gesture):
         self._id, self._socket, self._fixed = id, pin.socket, scene.pin_place(id, pin)
         if self.lifted:
             self._source, self._fixed = self.lifted.source, self.lifted.curve[0]
-        self.tone: Tone = pin.tone
+        self.color_key: ColorKey = pin.color_key
         self.curve: Curve = curve(self._fixed, self._fixed)
         self.ends: tuple[Wire, str, Socket] | None = None
         self.reason: str | None = None

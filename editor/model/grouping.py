@@ -6,9 +6,8 @@ from dataclasses import replace
 import networkx as nx
 
 from kernelwire.errors import GraphError
-from kernelwire.graph import Document, Node, Wire, to_dict
-from kernelwire.graph.resolve import wiring
 
+from ..engine import Document, Node, Wire, to_dict, wiring
 from . import clipboard, edits
 from .arrange import COLUMN
 from .bodies import body_of, embedded

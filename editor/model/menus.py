@@ -7,11 +7,11 @@ from .actions import Actions
 from .board import Board
 from .bodies import has_body
 from .cards import Part
-from .popups import Chooser, Entry, Item
-from .scene import Hit
+from .popups import Chooser, Item, TextEntry
+from .scene import HitTarget
 
 
-def open_menu(board: Board, hit: Hit) -> None:
+def open_menu(board: Board, hit: HitTarget) -> None:
     actions, state = Actions(board), board.state
     if hit.node:
         if hit.node not in state.selection:
@@ -44,8 +44,8 @@ def open_menu(board: Board, hit: Hit) -> None:
 
 
 def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
-    known, row, items = board.scene.cards[id].known, part and part.row, []
-    if part and part.name in ("mode", "local", "groups") and known.node.dispatch:
+    info, row, items = board.scene.cards[id].info, part and part.row, []
+    if part and part.name in ("mode", "local", "groups") and info.node.dispatch:
         items.append(Item("Reset the dispatch", partial(fields.set_dispatch, board, id, None)))
     if part and row:
         box = fields.entry_box(board, id, part.box)
@@ -59,8 +59,8 @@ def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
         if row.wire or row.written is not None:
             label = f"{'Unwire' if row.wire else 'Reset'} {row.label}"
             items.append(Item(label, partial(fields.set_row, board, id, row, None)))
-            if row.port and known.ports.open:
-                entry = Entry(box, row.name, rename)
+            if row.port and info.ports.open:
+                entry = TextEntry(box, row.name, rename)
                 items.append(Item(f"Rename {row.label}", partial(setattr, board, "popup", entry)))
     return items
 

@@ -1,4 +1,8 @@
-"""`Mouse`: from the pointer's state in each frame to clicks, drags and what it hovers over."""
+"""`Mouse`: turns the pointer's state in each frame into clicks, drags and hovering.
+
+A press is remembered until it is released, which is a click, or has moved far enough to start the
+gesture that suits what lay under it. The gesture then gets every frame until the release.
+"""
 
 from collections.abc import Callable
 from math import dist
@@ -16,16 +20,16 @@ from .gestures import (
     Connect,
     Cut,
     Gesture,
-    Move,
+    MinimapDrag,
+    MoveSelection,
     Pan,
     Pointer,
     Resize,
     Slide,
-    Steer,
 )
 from .menus import open_menu
-from .popups import Chooser, Entry
-from .scene import Hit
+from .popups import Chooser, TextEntry
+from .scene import HitTarget
 
 BUTTONS = ("left", "middle", "right")
 CLICKABLE = ("field", "ghost", "code", "choice", "check", "fold")
@@ -39,11 +43,11 @@ EDGE, EDGE_SPEED = 14, 700
 class Press(NamedTuple):
     button: str
     pointer: Pointer
-    hit: Hit
+    hit: HitTarget
 
 
-def _is_value(hit: Hit) -> bool:
-    """Editing one leaves the selection, so that the viewer goes on showing what it leads to."""
+def _is_value(hit: HitTarget) -> bool:
+    """Whether this is a value's field. Editing one keeps the selection, and so the viewer."""
     return bool(hit.part and hit.part.row and hit.part.style in CLICKABLE)
 
 
@@ -51,7 +55,7 @@ class Mouse:
     def __init__(self, board: Board, measure: Callable[[str], float]) -> None:
         self._board, self._measure, self._actions = board, measure, Actions(board)
         self.pointer = Pointer()
-        self.hover = Hit()
+        self.hover = HitTarget()
         self.gesture: Gesture | None = None
         self._press: Press | None = None
         self._clicked: tuple[Pointer, int] | None = None
@@ -83,7 +87,7 @@ class Mouse:
         if pressed or not board.refused or dist(pointer.at, self._refused_at) > MOVED_ON:
             board.refused, self._refused_at = "", pointer.at
         if board.popup:
-            self.hover, self._hovered_in = Hit(), None
+            self.hover, self._hovered_in = HitTarget(), None
             self._in_popup(board.popup, pointer, last, pressed, inside)
             return
         board.pointer = pointer.at if inside or self._press else None
@@ -95,11 +99,11 @@ class Mouse:
             self._pressed(Press(pressed, pointer, self._hit(pointer.at)))
         place = pointer.at, inside, board.view.offset, board.view.scale, board.scene.revision
         if not self._press and place != self._hovered_in:
-            self.hover, self._hovered_in = self._hit(pointer.at) if inside else Hit(), place
+            self.hover, self._hovered_in = self._hit(pointer.at) if inside else HitTarget(), place
 
     def cancel(self) -> None:
         """Give up the drag, and take back what it did."""
-        if isinstance(self.gesture, Move | Slide | Resize):
+        if isinstance(self.gesture, MoveSelection | Slide | Resize):
             self._board.state.cancel_gesture(self.gesture)
         self.gesture = self._press = None
 
@@ -107,20 +111,20 @@ class Mouse:
     def is_down(self) -> bool:
         return self._press is not None
 
-    def _hit(self, pixel: Point) -> Hit:
+    def _hit(self, pixel: Point) -> HitTarget:
         board, view = self._board, self._board.view
         map = chrome.minimap(board)
         covers = [crumb.box for crumb in chrome.crumbs(board, self._measure)]
         if any(box.holds(pixel) for box in [*covers, *([map.box] if map else [])]):
-            return Hit()
+            return HitTarget()
         hit = board.scene.hit(view.to_graph(pixel), REACH * view.ui / view.scale)
         if hit.node and board.detail < (Detail.TITLES if hit.pin else Detail.FIELDS):
-            return Hit(hit.node)
+            return HitTarget(hit.node)
         return hit
 
     def _in_popup(
         self,
-        popup: Chooser | Entry,
+        popup: Chooser | TextEntry,
         pointer: Pointer,
         last: Pointer,
         pressed: str | None,
@@ -149,12 +153,12 @@ class Mouse:
                 self._actions.leave(crumb.depth)
                 return
         if map and map.box.holds(at):
-            self.gesture = Steer(board, at, map)
+            self.gesture = MinimapDrag(board, at, map)
             self.gesture.move(press.pointer)
         elif not (hit.pin or _is_value(hit)):
             self._select(hit, press.pointer.shift or press.pointer.ctrl)
 
-    def _select(self, hit: Hit, adds: bool) -> None:
+    def _select(self, hit: HitTarget, adds: bool) -> None:
         """A press keeps a selection that it is part of, for a drag to move it whole."""
         state = self._board.state
         keeps = adds or hit.node in state.selection or hit.note in state.selected_notes
@@ -168,7 +172,7 @@ class Mouse:
         board = self._board
         if not self.gesture and dist(pointer.at, press.pointer.at) > DRAG_PIXELS * board.view.ui:
             self.gesture = self._begin(press)
-        if isinstance(self.gesture, Move | Connect | BoxSelect):
+        if isinstance(self.gesture, MoveSelection | Connect | BoxSelect):
             self._pan_at_edge(pointer.at, min(seconds, 0.05))
         if self.gesture:
             self.gesture.move(pointer)
@@ -207,7 +211,7 @@ class Mouse:
             return Resize(board, start, hit.note)
         if _is_value(hit):
             self._select(hit, adds=False)
-        return Move(board, start) if hit.node or hit.note else BoxSelect(board, start)
+        return MoveSelection(board, start) if hit.node or hit.note else BoxSelect(board, start)
 
     def _click(self, press: Press) -> None:
         board, state, hit, pointer = self._board, self._board.state, press.hit, press.pointer
@@ -234,7 +238,7 @@ class Mouse:
         soon = second.time - first.time < DOUBLE_SECONDS or self._frames - frame <= 2
         return soon and dist(first.at, second.at) <= DRAG_PIXELS * self._board.view.ui
 
-    def _double_click(self, hit: Hit) -> None:
+    def _double_click(self, hit: HitTarget) -> None:
         board = self._board
         if hit.note:
             self._actions.edit_note(hit.note)

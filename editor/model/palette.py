@@ -6,11 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kernelwire.graph import Document, Node
-from kernelwire.kernel.node import NodeType, node_types
-from kernelwire.trace.bodies import NESTING
-
-from .ports import Known, PortCache
+from ..engine import NESTING, Document, Node, NodeType, node_types
+from .ports import NodeInfo, PortCache
 from .rows import Row, in_use, rows_of
 
 GROUPS = ("Buffers", "Kernels", "Structure")
@@ -19,7 +16,7 @@ OPERATION_PARAMS = ("op", "to", "distribution")
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class PaletteItem:
     """A node to add. An operation, such as `math` with "sin", is listed only when searched for."""
 
     name: str
@@ -30,16 +27,16 @@ class Offer:
     is_operation: bool = False
 
     @cached_property
-    def known(self) -> Known:
+    def info(self) -> NodeInfo:
         return PortCache().get(Document({"": self.node}, folder=Path()), "")
 
     @property
     def family(self) -> str:
-        return self.known.type.family if self.known.type else "graph"
+        return self.info.type.family if self.info.type else "graph"
 
     @property
     def inputs(self) -> list[Row]:
-        return [row for row in in_use(self.known, rows_of(self.known)) if row.port]
+        return [row for row in in_use(self.info, rows_of(self.info)) if row.port]
 
 
 def group_of(kind: NodeType) -> str:
@@ -57,20 +54,20 @@ def _first_params(name: str) -> dict[str, Any]:
     return {"graph": {"nodes": nodes, "layout": {"x": [0, 0], "out": [600, 0]}}}
 
 
-def offers() -> Iterator[Offer]:
+def offers() -> Iterator[PaletteItem]:
     for name, kind in node_types().items():
         group, node = group_of(kind), Node(type=name, params=_first_params(name))
-        yield Offer(name, group, kind.summary, node, kind.signature.description)
+        yield PaletteItem(name, group, kind.summary, node, kind.signature.description)
         for param in (kind.params[key] for key in OPERATION_PARAMS if key in kind.params):
             for choice in param.choices:
                 node = Node(type=name, params={param.name: choice})
                 summary = f"{name}, with {param.name} = {choice}"
-                yield Offer(str(choice), group, summary, node, is_operation=True)
+                yield PaletteItem(str(choice), group, summary, node, is_operation=True)
     slider = Node(type="input", inputs={"default": 0.5}, params={"range": [0, 1]})
-    yield Offer("slider", "Buffers", "An input that is one number, to drag.", slider)
+    yield PaletteItem("slider", "Buffers", "An input that is one number, to drag.", slider)
 
 
-def _rank(offer: Offer, word: str) -> int | None:
+def _rank(offer: PaletteItem, word: str) -> int | None:
     """Lower is better: the name, its start, a part of it, the type, and then the prose."""
     name = offer.name.lower()
     prose = "" if offer.is_operation else f" {offer.summary} {offer.description}".lower()
@@ -84,7 +81,9 @@ def _rank(offer: Offer, word: str) -> int | None:
     return tests.index(True) if any(tests) else None
 
 
-def search(every: list[Offer], query: str, fits: Callable[[Offer], bool]) -> list[Offer]:
+def search(
+    every: list[PaletteItem], query: str, fits: Callable[[PaletteItem], bool]
+) -> list[PaletteItem]:
     """The offers that match every word, group by group, starting with that of the best."""
     words, ranks = query.lower().split(), {}
     for offer in every:

@@ -20,7 +20,7 @@ class Item(NamedTuple):
 
 
 @dataclass(eq=False)
-class Entry:
+class TextEntry:
     """`commit` takes the text, or raises, and the entry then stays open with the `problem`."""
 
     box: Box

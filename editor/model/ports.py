@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 
 from kernelwire.errors import KernelwireError
-from kernelwire.graph import Document, Node, ports_of
-from kernelwire.kernel.node import NodeType, node_type
-from kernelwire.kernel.signature import Ports
-from kernelwire.kernel.trace import stamp
+
+from ..engine import Document, Node, NodeType, Ports, node_type, ports_of, stamp
 
 NO_PORTS = Ports((), ())
 
 
 @dataclass(frozen=True)
-class Known:
+class NodeInfo:
     """A node's type, None for a placeholder, and its ports.
 
     With a `problem`, such as a shader that does not parse, they are the last that it had.
@@ -29,10 +27,10 @@ class PortCache:
     """Keeps each node's ports until the node or one of its files changes."""
 
     def __init__(self) -> None:
-        self._known: dict[str, Known] = {}
+        self._known: dict[str, NodeInfo] = {}
         self._doubted: set[str] = set()
 
-    def get(self, document: Document, id: str, prefix: str = "") -> Known:
+    def get(self, document: Document, id: str, prefix: str = "") -> NodeInfo:
         node, key = document.nodes[id], prefix + id
         last = self._known.get(key)
         if last and last.node is node and key not in self._doubted:
@@ -45,15 +43,15 @@ class PortCache:
         except KernelwireError as error:
             ports = last.ports if last and last.node.type == node.type else NO_PORTS
             problem = error.reason
-        known = Known(node, kind, ports, problem, tuple(map(stamp, ports.files)))
-        self._known[key] = known
-        return known
+        info = NodeInfo(node, kind, ports, problem, tuple(map(stamp, ports.files)))
+        self._known[key] = info
+        return info
 
-    def look_again(self) -> bool:
-        """Doubt the nodes whose files may have changed, and tell whether there are any."""
-        for key, known in self._known.items():
-            stamps = tuple(map(stamp, known.ports.files))
-            if known.type and (known.problem or stamps != known.stamps):
+    def recheck_files(self) -> bool:
+        """Mark the nodes whose files may have changed, and return whether there are any."""
+        for key, info in self._known.items():
+            stamps = tuple(map(stamp, info.ports.files))
+            if info.type and (info.problem or stamps != info.stamps):
                 self._doubted.add(key)
         return bool(self._doubted)
 
@@ -61,5 +59,5 @@ class PortCache:
         """Forget the nodes that are gone, so that a long session does not grow."""
         if len(self._known) > 2 * len(document.nodes) + 64:
             keys = {prefix + id for id in document.nodes}
-            self._known = {key: known for key, known in self._known.items() if key in keys}
+            self._known = {key: info for key, info in self._known.items() if key in keys}
             self._doubted &= keys

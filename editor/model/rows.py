@@ -6,13 +6,9 @@ from itertools import count
 from string import ascii_lowercase
 from typing import Any, Literal, TypeAlias
 
-from kernelwire.glsl.operations import OPERATIONS
-from kernelwire.graph import Node, Wire
-from kernelwire.graph.document import Socket
-from kernelwire.kernel.signature import REQUIRED, Param, Port, Range
-
+from ..engine import OPERATIONS, REQUIRED, Node, Param, Port, Range, Socket, Wire
 from . import edits
-from .ports import Known
+from .ports import NodeInfo
 from .values import is_number
 
 Widget: TypeAlias = Literal["none", "number", "bool", "choice", "text", "elsewhere"]
@@ -33,7 +29,7 @@ SELDOM = ("antialias", "cval", "keepdims", "skip_nan", "stream", "truncate")
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """An input, which has a `port`, or a parameter. A stray one is written but means nothing."""
+    """An input, which has a `port`, or a parameter. A stray one is in the file but unknown."""
 
     socket: Socket
     name: str
@@ -81,9 +77,9 @@ class Row:
         return "number" if is_number(self.value) and kind != "code" else "text"
 
 
-def rows_of(known: Known) -> list[Row]:
+def rows_of(info: NodeInfo) -> list[Row]:
     """Every input and then every parameter, with whatever else is written or wired."""
-    node, ports = known.node, known.ports
+    node, ports = info.node, info.ports
     wires = dict(node.wires())
 
     def row(socket: Socket, name: str, **more: Any) -> Row:
@@ -97,12 +93,12 @@ def rows_of(known: Known) -> list[Row]:
         names = (letter * length for length in count(1) for letter in ascii_lowercase)
         others.append(next(name for name in names if name not in node.inputs))
     # While the ports cannot be worked out, nothing that is written can be called wrong.
-    sure, ends = not (known.problem or ports.open), slider_of(node)
+    sure, ends = not (info.problem or ports.open), slider_of(node)
     rows = [row(edits.input_socket(node, p.name), p.name, port=p, ends=ends) for p in inputs]
     for name in others:
         port = Port(name, optional=True, bare=True)
         rows.append(row(("inputs", name), name, port=port, stray=sure))
-    params = known.type.params.values() if known.type else ()
+    params = info.type.params.values() if info.type else ()
     for param in (*params, *ports.fields):
         socket = ("params", *param.name.split(".", 1))
         rows.append(row(socket, param.name, param=param, ends=param.range))
@@ -130,20 +126,20 @@ def is_whole(row: Row, node: Node) -> bool:
     return "int" in str(node.params.get("dtype")) if row.ends else isinstance(row.value, int)
 
 
-def in_use(known: Known, rows: list[Row]) -> list[Row]:
+def in_use(info: NodeInfo, rows: list[Row]) -> list[Row]:
     """Without the operands that a `math` operation does not take, or a mapping shown by entries."""
-    node, idle = known.node, set()
+    node, idle = info.node, set()
     if node.type == "math" and (op := OPERATIONS.get(str(node.params.get("op", "add")))):
         idle = {("inputs", name) for name in "abc"[op.arity :] if name not in node.inputs}
-    if known.type:
+    if info.type:
         idle |= {("params", "uniforms")} if node.type == "kernel" else set()
     return [row for row in rows if row.wire or row.socket not in idle]
 
 
-def folded(known: Known, rows: list[Row], in_body: bool) -> list[Row]:
+def folded(info: NodeInfo, rows: list[Row], in_body: bool) -> list[Row]:
     """The rows that a node shows until it is unfolded. A body's ports have no use for a path."""
-    node = known.node
-    fields = [row for row in rows if row.param in known.ports.fields]
+    node = info.node
+    fields = [row for row in rows if row.param in info.ports.fields]
     shown = {row for row in rows if row.port or row.wire or row.stray} | {*fields[:FOLDED_FIELDS]}
     params = [row for row in rows if row.param and row not in fields]
     shown |= {row for row in params if not isinstance(row.written, dict | None)}
@@ -171,10 +167,10 @@ def _worth_showing(node: Node, params: list[Row]) -> Iterator[Row]:
             yield row
 
 
-def outputs_of(known: Known, read: Collection[str | None]) -> list[Port]:
+def outputs_of(info: NodeInfo, read: Collection[str | None]) -> list[Port]:
     """The node's outputs, and those that wires name though it lacks them."""
-    own = list(known.ports.outputs)
+    own = list(info.ports.outputs)
     lacking = {port for port in read if port} - {port.name for port in own}
     first = [Port("out")] if None in read and not own and "out" not in lacking else []
-    help = "" if known.problem else "The node has no output of this name."
+    help = "" if info.problem else "The node has no output of this name."
     return [*own, *first, *(replace(Port(name), help=help) for name in sorted(lacking))]

@@ -1,45 +1,45 @@
-"""`Scene`: the current document as cards and wires in their places, and what lies under a point."""
+"""`Scene`: the current document laid out as cards and wires, with hit testing.
+
+`sync` rebuilds only the cards whose node or run has changed. The others stay the same objects, so
+painters find what to redraw by comparing them.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import dist
 from typing import NamedTuple
 
-from kernelwire.graph import Document, Wire
-from kernelwire.graph.document import Socket
-from kernelwire.kernel import Form
-from kernelwire.result import top_level
-
+from ..engine import Document, Form, Socket, Wire, top_level
 from ..live.snapshot import Snapshot
 from . import edits
 from .arrange import arranged
-from .cards import LINE, PREVIEWS, ROW, WIDTH, Card, Part, Pin, card_of, output_tone
+from .cards import LINE, PREVIEWS, ROW, WIDTH, Card, Part, Pin, card_of, output_color_key
 from .geometry import Box, Curve, Point, along, curve, distance, minus, plus
-from .reading import Reading, Tone, reading_of
 from .state import EditorState
+from .summary import ColorKey, RunSummary, summary_of
 
 NOTE_GRIP = 16
 
 
-class Link(NamedTuple):
+class WirePath(NamedTuple):
     """A wire as it is drawn. It ends at a socket of `node`."""
 
     source: Wire
     node: str
     socket: Socket
-    tone: Tone
+    color_key: ColorKey
     curve: Curve
     box: Box
 
 
 @dataclass(frozen=True)
-class Hit:
+class HitTarget:
     """What is at a point: nothing, a note, a wire, or a node and perhaps a pin or part of it."""
 
     node: str | None = None
     pin: Pin | None = None
     part: Part | None = None
-    link: Link | None = None
+    link: WirePath | None = None
     note: str | None = None
     grip: bool = False
 
@@ -52,7 +52,7 @@ class Scene:
         self.cards: dict[str, Card] = {}
         # From the back to the front.
         self.boxes: dict[str, Box] = {}
-        self.links: dict[tuple[str, Socket], Link] = {}
+        self.links: dict[tuple[str, Socket], WirePath] = {}
         self.notes: dict[str, Box] = {}
         self.bounds: Box | None = None
         self.revision = 0
@@ -79,7 +79,7 @@ class Scene:
             self._place, self._found_places, self.boxes, shown = place, {}, {}, None
         if snapshot and snapshot is not self.snapshot:
             self.snapshot, shown = snapshot, None
-            state.ports.look_again()
+            state.ports.recheck_files()
             if self._guessed_at == state.revision and self._has_results:
                 # Nothing has been edited, and the cards' real heights are now known.
                 self._found_places, self._guessed_at = {}, None
@@ -100,31 +100,33 @@ class Scene:
 
     def _make_cards(self) -> None:
         state, prefix, nodes = self.state, self.state.prefix, self.state.current.nodes
-        known = {id: state.known(id) for id in nodes}
-        readings = {id: reading_of(self.snapshot, prefix, id, known[id]) for id in nodes}
+        info = {id: state.info(id) for id in nodes}
+        readings = {id: summary_of(self.snapshot, prefix, id, info[id]) for id in nodes}
         self._wires = {id: list(node.wires()) for id, node in nodes.items()}
         read: dict[str, set[str | None]] = {}
         for wires in self._wires.values():
             for _, wire in wires:
                 read.setdefault(wire.node, set()).add(wire.port)
 
-        def tone(wire: Wire) -> Tone:
-            ports = known[wire.node].ports.outputs if wire.node in nodes else ()
+        def color_key(wire: Wire) -> ColorKey:
+            ports = info[wire.node].ports.outputs if wire.node in nodes else ()
             port = next((port for port in ports if wire.port in (None, port.name)), None)
-            return output_tone(port, readings[wire.node], port is ports[0]) if port else "unknown"
+            return (
+                output_color_key(port, readings[wire.node], port is ports[0]) if port else "unknown"
+            )
 
         cards, made_from = {}, {}
         for id in nodes:
-            incoming = {socket: tone(wire) for socket, wire in self._wires[id]}
+            incoming = {socket: color_key(wire) for socket, wire in self._wires[id]}
             parts = (
-                known[id],
+                info[id],
                 readings[id],
                 incoming,
                 read.get(id, ()),
                 prefix + id in self._unfolded,
                 bool(prefix),
             )
-            same = self._made_from.get(id) == parts and self.cards[id].known.node is nodes[id]
+            same = self._made_from.get(id) == parts and self.cards[id].info.node is nodes[id]
             cards[id], made_from[id] = self.cards[id] if same else card_of(id, *parts), parts
         self.cards, self._made_from = cards, dict(made_from)
 
@@ -163,19 +165,19 @@ class Scene:
     def _box(self, document: Document, id: str) -> Box:
         return Box.at(document.layout[id], WIDTH, self.cards[id].height)
 
-    def _link(self, wire: Wire, id: str, socket: Socket) -> Link | None:
+    def _link(self, wire: Wire, id: str, socket: Socket) -> WirePath | None:
         start = self.cards[wire.node].output(wire.port) if wire.node in self.cards else None
         end = self.cards[id].input(socket)
         if start is None or end is None:
             return None
         bent = curve(self.pin_place(wire.node, start), self.pin_place(id, end))
-        return Link(wire, id, socket, start.tone, bent, Box.around(bent))
+        return WirePath(wire, id, socket, start.color_key, bent, Box.around(bent))
 
     def room_for(self, id: str) -> float:
         """A card's height, allowing for a picture and a dispatch if the node has not run yet."""
         card = self.cards[id]
-        waits = card.reading.preview is None and card.known.node.type != "expect"
-        is_buffer = card.known.type and card.known.type.family == "buffer"
+        waits = card.summary.preview is None and card.info.node.type != "expect"
+        is_buffer = card.info.type and card.info.type.family == "buffer"
         dispatch = 2 * (ROW + LINE) if is_buffer and not card.part("footer") else 0
         return card.height + (PREVIEWS["picture"] + LINE + 2 + dispatch) * waits
 
@@ -189,13 +191,13 @@ class Scene:
         places |= {pin.name: pin.at for pin in reversed(card.pins)}
         return plus(self.boxes[id].corner, places[name])
 
-    def value_on(self, wire: Wire) -> tuple[Tone, Form | None]:
+    def value_on(self, wire: Wire) -> tuple[ColorKey, Form | None]:
         """What a wire carries, as far as the last run tells."""
         card = self.cards.get(wire.node)
         pin = card and card.output(wire.port)
-        reading = card.reading if card else Reading()
+        summary = card.summary if card else RunSummary()
         if pin and pin.port:
-            return pin.tone, dict(reading.forms).get(pin.port.name)
+            return pin.color_key, dict(summary.forms).get(pin.port.name)
         return "unknown", None
 
     def fused(self) -> Iterator[list[str]]:
@@ -206,7 +208,7 @@ class Scene:
             if len(members := sorted(here & self.boxes.keys())) > 1:
                 yield members
 
-    def hit(self, point: Point, reach: float) -> Hit:
+    def hit(self, point: Point, reach: float) -> HitTarget:
         """What is on top at a point. Pins and wires are caught from `reach` away."""
         near = Box(*point, *point).grown(reach)
         for id, box in reversed(self.boxes.items()):
@@ -216,17 +218,19 @@ class Scene:
             pin = min(card.pins, key=lambda pin: dist(pin.at, local), default=None)
             # Zoomed far out, the reach is most of a card, and the card is what is meant.
             if pin and dist(pin.at, local) <= (min(reach, 10) if box.holds(point) else reach):
-                return Hit(id, pin)
+                return HitTarget(id, pin)
             if box.holds(point):
-                return Hit(id, part=next((p for p in card.parts[::-1] if p.box.holds(local)), None))
+                return HitTarget(
+                    id, part=next((p for p in card.parts[::-1] if p.box.holds(local)), None)
+                )
         gaps = {
             link: distance(point, along(link.curve))
             for link in self.links.values()
             if link.box.meets(near)
         }
         if gaps and min(gaps.values()) <= reach * 0.6:
-            return Hit(link=min(gaps, key=gaps.__getitem__))
+            return HitTarget(link=min(gaps, key=gaps.__getitem__))
         for id, box in reversed(self.notes.items()):
             if box.holds(point):
-                return Hit(note=id, grip=dist(point, box[2:]) < max(NOTE_GRIP, reach))
-        return Hit()
+                return HitTarget(note=id, grip=dist(point, box[2:]) < max(NOTE_GRIP, reach))
+        return HitTarget()

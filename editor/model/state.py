@@ -1,22 +1,26 @@
-"""`EditorState`: the open document, the place in it, the selection, and undo."""
+"""`EditorState`: the open document, the entered body, the selection, and undo.
+
+Documents are immutable and share what an edit leaves alone, so undo is a stack of whole states. An
+edit inside a body is written back through each enclosing level at once. Nothing is notified: views
+compare counters in each frame.
+"""
 
 from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 from kernelwire.errors import KernelwireError
-from kernelwire.graph import Document
-from kernelwire.graph.relocate import relocated
 
+from ..engine import Document, relocated
 from .bodies import body_of, embedded, with_body
-from .ports import Known, PortCache
+from .ports import NodeInfo, PortCache
 
 UNDO_STEPS = 500
 
 
 @dataclass(frozen=True)
-class Moment:
-    """All that undo brings back. `levels` is the root and then each entered body."""
+class UndoState:
+    """All that undo restores. `levels` is the root document and then each entered body."""
 
     levels: tuple[Document, ...]
     path: tuple[str, ...] = ()
@@ -37,8 +41,8 @@ class EditorState:
 
     def __init__(self, document: Document | None = None) -> None:
         self.revision = self.meaning = self.opened = 0
-        self._undo: deque[Moment] = deque(maxlen=UNDO_STEPS)
-        self._redo: list[Moment] = []
+        self._undo: deque[UndoState] = deque(maxlen=UNDO_STEPS)
+        self._redo: list[UndoState] = []
         self._gesture: Hashable | None = None
         self.load(document or Document())
 
@@ -49,7 +53,7 @@ class EditorState:
         self.ports = PortCache()
         self.opened += 1
         self.meaning += 1
-        self._now = Moment((document,), meaning=self.meaning)
+        self._now = UndoState((document,), meaning=self.meaning)
         self._saved = None if dirty else document
         self._go(self._now)
 
@@ -100,7 +104,7 @@ class EditorState:
         """The node for the inspector and the viewer."""
         return self.selection[-1] if self.selection else None
 
-    def known(self, id: str) -> Known:
+    def info(self, id: str) -> NodeInfo:
         """The type and ports of a node of the current document."""
         return self.ports.get(self.current, id, self.prefix)
 
@@ -154,7 +158,7 @@ class EditorState:
     def enter(self, id: str) -> None:
         """Show the body of a subgraph or loop. Raises if it has none that can be read."""
         levels = (*self._now.levels, body_of(self.current, id))
-        self._go(Moment(levels, (*self.path, id), meaning=self._now.meaning))
+        self._go(UndoState(levels, (*self.path, id), meaning=self._now.meaning))
 
     def leave(self, depth: int | None = None) -> None:
         """Go out by one level, or until `depth` bodies are entered."""
@@ -162,7 +166,7 @@ class EditorState:
         if 0 <= depth < len(self.path):
             now = self._now
             path, left = now.path[:depth], now.path[depth]
-            self._go(Moment(now.levels[: depth + 1], path, (left,), meaning=now.meaning))
+            self._go(UndoState(now.levels[: depth + 1], path, (left,), meaning=now.meaning))
 
     def reveal(self, report_id: str) -> str | None:
         """Go to the node that a report calls "outer.inner", or as near as can be, and select it."""
@@ -178,11 +182,11 @@ class EditorState:
         self.select([id])
         return self.active
 
-    def _return_to(self, moment: Moment) -> None:
+    def _return_to(self, moment: UndoState) -> None:
         self.meaning += moment.meaning != self._now.meaning
         self._go(moment)
 
-    def _go(self, moment: Moment) -> None:
+    def _go(self, moment: UndoState) -> None:
         self._now = _selecting(moment, moment.selection, moment.notes)
         self._gesture = None
         self.revision += 1
@@ -203,13 +207,13 @@ def _differ(one: Document, other: Document) -> bool:
     )
 
 
-def _selecting(moment: Moment, ids: Iterable[str], notes: Iterable[str]) -> Moment:
+def _selecting(moment: UndoState, ids: Iterable[str], notes: Iterable[str]) -> UndoState:
     document = moment.levels[-1]
     kept = tuple(id for id in dict.fromkeys(ids) if id in document.nodes)
     return replace(moment, selection=kept, notes=frozenset(notes).intersection(document.notes))
 
 
-def _written(moment: Moment, edited: Document, means: bool) -> tuple[Document, ...]:
+def _written(moment: UndoState, edited: Document, means: bool) -> tuple[Document, ...]:
     """The levels with the innermost one edited.
 
     A body from a file may be shared with other graphs, so it is never written: an edit of its
@@ -226,7 +230,7 @@ def _written(moment: Moment, edited: Document, means: bool) -> tuple[Document, .
     return tuple(levels)
 
 
-def _moved(moment: Moment, saved: Document) -> Moment:
+def _moved(moment: UndoState, saved: Document) -> UndoState:
     assert saved.path
     # Bodies in place find their files from the root, as far in as the first body from a file.
     own = next((i for i, one in enumerate(moment.levels) if i and one.path), len(moment.levels))

@@ -2,32 +2,31 @@
 
 from typing import NamedTuple
 
-from kernelwire.graph import Wire
-
+from ..engine import Wire
 from .board import Board
+from .formatting import sentence
 from .geometry import Point, plus
 from .gestures import Connect
 from .mouse import Mouse
-from .popups import Entry
-from .reading import Tone, describe
-from .spelling import sentence
+from .popups import TextEntry
+from .summary import ColorKey, describe
 
 
 class Tip(NamedTuple):
-    """Help `waits` until the pointer has rested, so that it is not in the way."""
+    """A tooltip. One that `waits` appears only when the pointer has rested."""
 
     at: Point
     title: str = ""
     text: str = ""
     bad: bool = False
-    tone: Tone | None = None
+    color_key: ColorKey | None = None
     waits: bool = False
 
 
 def tip(board: Board, mouse: Mouse) -> Tip | None:
     ui, hover, popup = board.view.ui, mouse.hover, board.popup
     at = plus(mouse.pointer.at, (14 * ui, 20 * ui))
-    if isinstance(popup, Entry) and popup.problem:
+    if isinstance(popup, TextEntry) and popup.problem:
         return Tip((popup.box.left, popup.box.bottom + 5 * ui), text=popup.problem, bad=True)
     if isinstance(mouse.gesture, Connect) and mouse.gesture.reason:
         return Tip(at, text=sentence(mouse.gesture.reason), bad=True)
@@ -51,5 +50,5 @@ def tip(board: Board, mouse: Mouse) -> Tip | None:
 
 
 def _carried(board: Board, at: Point, source: Wire, text: str) -> Tip:
-    tone, form = board.scene.value_on(source)
-    return Tip(at, describe(tone, form), text, tone=tone)
+    color_key, form = board.scene.value_on(source)
+    return Tip(at, describe(color_key, form), text, color_key=color_key)

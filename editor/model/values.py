@@ -6,9 +6,9 @@ import math
 import re
 from typing import Any, get_origin
 
-from kernelwire.dtypes import from_json, to_json
 from kernelwire.errors import GraphError
-from kernelwire.kernel.signature import Param, Range
+
+from ..engine import Param, Range, from_json, to_json
 
 # A drag of this many pixels crosses a slider's range.
 SLIDER_PIXELS = 200
@@ -16,7 +16,7 @@ PIXELS_A_UNIT = 6
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
-def spell(value: Any) -> str:
+def format_value(value: Any) -> str:
     """The text that `parsed` turns back into this value."""
     value = to_json(value)
     if value is None or isinstance(value, str):
@@ -37,7 +37,7 @@ def brief(value: Any) -> str:
         if value and isinstance(value[0], list):
             return f"{len(value)}×{len(value[0])} values"
         return ", ".join(map(brief, value[:12])) + ", …" * (len(value) > 12)
-    return " ".join(spell(value)[:200].split())
+    return " ".join(format_value(value)[:200].split())
 
 
 def is_number(value: object) -> bool:

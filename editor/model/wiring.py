@@ -6,44 +6,41 @@ from contextlib import suppress
 import networkx as nx
 
 from kernelwire.errors import KernelwireError
-from kernelwire.graph import Document, Wire
-from kernelwire.graph.document import Socket
-from kernelwire.graph.resolve import wiring
-from kernelwire.kernel import Form, common_shape
 
+from ..engine import Document, Form, Socket, Wire, common_shape, wiring
 from . import edits
 from .arrange import COLUMN
 from .cards import Card
-from .reading import Tone
+from .formatting import sentence
 from .rows import Row
-from .scene import Link, Scene
-from .spelling import sentence
+from .scene import Scene, WirePath
+from .summary import ColorKey
 from .values import takes_lists
 
 
 def spelled(card: Card, port: str) -> Wire:
     """A wire as a file writes it: without the port only where that will always be the first."""
-    kind, outputs = card.known.type, card.known.ports.outputs
+    kind, outputs = card.info.type, card.info.ports.outputs
     steady = kind and (kind.computed is None or kind.family == "elementwise")
     return Wire(card.id, None if steady and outputs and outputs[0].name == port else port)
 
 
-def misfit(tone: Tone, form: Form | None, row: Row, family: str) -> str | None:
+def mismatch(color_key: ColorKey, form: Form | None, row: Row, family: str) -> str | None:
     """Why a row of a node of this family cannot take a value, if that is so."""
     port, param = row.port, row.param
     if row.stray or not row.has_pin:
         return f"{row.label} takes no wire."
     # A graph's own ports, and a placeholder's, pass on anything.
-    if tone == "unknown" or (port and family == "graph"):
+    if color_key == "unknown" or (port and family == "graph"):
         return None
     wanted = port.kind if port else "array"
-    if (tone == "queue") != (wanted == "queue"):
-        if tone == "queue":
+    if (color_key == "queue") != (wanted == "queue"):
+        if color_key == "queue":
             return f"{row.label} takes values, not queues. Read them with queue_items or dequeue."
         return f"{row.label} takes queues, and this is {form.describe() if form else 'values'}."
-    if wanted == "table" and tone != "table":
+    if wanted == "table" and color_key != "table":
         return f"{row.label} takes a table. Make one with record."
-    if tone == "table" and (param or family in ("elementwise", "filter", "picture", "signal")):
+    if color_key == "table" and (param or family in ("elementwise", "filter", "picture", "signal")):
         return f"{row.label} takes numbers, not a table. Take one field of it first."
     # A built-in node's uniform parameter may differ from one element to the next.
     single = param and not takes_lists(param) and (not param.uniform or family == "kernel")
@@ -64,14 +61,14 @@ def refusal(scene: Scene, source: Wire, id: str, socket: Socket) -> str | None:
 
 
 def value_refusal(scene: Scene, source: Wire, id: str, socket: Socket) -> str | None:
-    card, (tone, form) = scene.cards[id], scene.value_on(source)
+    card, (color_key, form) = scene.cards[id], scene.value_on(source)
     if socket == edits.DISPATCH:
-        if tone not in ("unknown", "int") or (form and form.size not in (1, 3)):
+        if color_key not in ("unknown", "int") or (form and form.size not in (1, 3)):
             return "Indirect dispatch takes one integer, a count of threads, or three, the groups."
         return None
-    family = card.known.type.family if card.known.type else "graph"
+    family = card.info.type.family if card.info.type else "graph"
     row = next(row for row in card.rows if row.socket == socket)
-    if reason := misfit(tone, form, row, family):
+    if reason := mismatch(color_key, form, row, family):
         return reason
     if form and row.port and family == "elementwise":
         wires = [r.wire for r in card.rows if r.port and r.wire and r is not row]
@@ -91,15 +88,17 @@ def free_input(scene: Scene, source: Wire, id: str) -> Socket | None:
     return next((r.socket for r in rows if not value_refusal(scene, source, id, r.socket)), None)
 
 
-def insertion(scene: Scene, id: str, link: Link) -> tuple[Socket, Wire] | None:
+def insertion(scene: Scene, id: str, link: WirePath) -> tuple[Socket, Wire] | None:
     """The input and the output by which a node would sit in a wire, if it can."""
     card = scene.cards[id]
     socket = free_input(scene, link.source, id)
-    outputs = [p for p in card.known.ports.outputs if (p.kind == "queue") == (link.tone == "queue")]
+    outputs = [
+        p for p in card.info.ports.outputs if (p.kind == "queue") == (link.color_key == "queue")
+    ]
     return (socket, spelled(card, outputs[0].name)) if socket and outputs else None
 
 
-def inserted(document: Document, id: str, link: Link, socket: Socket, out: Wire) -> Document:
+def inserted(document: Document, id: str, link: WirePath, socket: Socket, out: Wire) -> Document:
     """The node in the wire, with what follows moved right if there is no room for it."""
     document = edits.wire(document, link.source, id, socket)
     document = edits.wire(document, out, link.node, link.socket)

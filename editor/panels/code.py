@@ -13,24 +13,20 @@ from pathlib import Path
 
 import dearpygui.dearpygui as dpg
 
-from kernelwire import files
-from kernelwire.atomic import replacing
 from kernelwire.errors import FileError, KernelwireError
-from kernelwire.glsl.templates import SHADERS
-from kernelwire.graph import Document
-from kernelwire.overwrites import Overwrites
 
 from .. import theme as colors
-from ..desk import Desk
+from ..context import Context
 from ..desktop import desktop
 from ..dialogs.files import FileDialog
 from ..documents import save_drafts
+from ..engine import SHADERS, Document, Overwrites, files, replacing
 from ..model import edits
-from ..model.spelling import sentence, showable
+from ..model.formatting import sentence, showable
 from ..storage.places import file_name, is_bundled
 from ..thumbnails import Box
 from ..widgets.code import CodeView
-from ..widgets.kit import place
+from ..widgets.toolkit import place
 from . import templates
 from .generated import BAR
 from .problems import Problem
@@ -53,29 +49,31 @@ class Text:
 
     @property
     def locked(self) -> bool:
-        """An example's kernel is copied into its node when edited, and its includes cannot be."""
+        """Whether the text is read-only, as the includes of an example's kernel are."""
         file = self.file
         return bool(self.included and file and (is_bundled(file) or file.is_relative_to(SHADERS)))
 
 
 class CodePage:
-    def __init__(self, desk: Desk, parent: int, new_kernel: Callable[[str], None]) -> None:
-        self.desk, kit = desk, desk.kit
-        self.region = kit.region(parent)
+    def __init__(self, context: Context, parent: int, new_kernel: Callable[[str], None]) -> None:
+        self.context, toolkit = context, context.toolkit
+        self.region = toolkit.region(parent)
         self._bar = dpg.add_group(horizontal=True, parent=self.region)
         self.choice = dpg.add_combo(parent=self._bar)
-        self.save = kit.button(
+        self.save = toolkit.button(
             self._bar, "Save", self._save, "Write the file and run it.  (Ctrl+S)"
         )
         help = "Open it with $VISUAL, or your system's program. It runs again when you save."
-        self.outside = kit.button(self._bar, "Open in your editor", self._open_outside, help)
+        self.outside = toolkit.button(self._bar, "Open in your editor", self._open_outside, help)
         self.remark = dpg.add_text(color=colors.FAINT, parent=self._bar)
-        self.view = CodeView(kit, self.region)
+        self.view = CodeView(toolkit, self.region)
         self._offer = dpg.add_group(parent=self.region)
         words = "Select a node that has code, or start a kernel from a template:"
         dpg.add_text(words, color=colors.MUTED, parent=self._offer)
         row = dpg.add_group(horizontal=True, parent=self._offer)
-        self.templates = {n: kit.button(row, n, partial(new_kernel, n)) for n in templates.NAMES}
+        self.templates = {
+            n: toolkit.button(row, n, partial(new_kernel, n)) for n in templates.NAMES
+        }
         self.marks: dict[int, tuple[str, colors.Color]] = {}
         self.shown: Text | None = None
         self._wanted: tuple[str | None, int] | None = None
@@ -95,7 +93,7 @@ class CodePage:
             return
         if (text := view.typed()) is not None:
             if shown.file and not is_bundled(shown.file):
-                self.desk.drafts.edit(shown.file, text)
+                self.context.drafts.edit(shown.file, text)
             else:
                 self._typed_at = time.monotonic()
         if self._typed_at and (not view.typing or time.monotonic() - self._typed_at > PAUSE):
@@ -103,7 +101,7 @@ class CodePage:
 
     def flush(self) -> None:
         """Put what was typed into the node now."""
-        state, shown = self.desk.state, self.shown
+        state, shown = self.context.state, self.shown
         if self._typed_at and shown and shown.id in state.current.nodes:
             edited = _with_source(state.current, shown, self.view.text)
             state.apply(edited, "Edit code", ("code", shown.id) if self.view.typing else None)
@@ -111,7 +109,7 @@ class CodePage:
         self._typed_at = None
 
     def update(self, box: Box, problems: Sequence[Problem]) -> None:
-        desk, px = self.desk, self.desk.kit.px
+        context, px = self.context, self.context.toolkit.px
         place(self.region, box)
         texts = self._texts()
         shown, remark = self._choose(texts), ""
@@ -129,18 +127,18 @@ class CodePage:
             remark = (
                 "Read-only." if locked else "Editing an example's kernel copies it into the node."
             )
-        kind = desk.state.current.nodes[shown.id].type
+        kind = context.state.current.nodes[shown.id].type
         if not self.pending:
             self.view.show(text, "glsl" if kind == "kernel" else "python")
         dpg.configure_item(self.view.entry, readonly=locked)
         dpg.configure_item(self.choice, items=list(texts), default_value=name, width=px(200))
-        dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(desk.drafts.unsaved))
+        dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(context.drafts.unsaved))
         dpg.configure_item(self.outside, show=kind == "kernel", enabled=not shown.locked)
-        own = [one for one in problems if one.node == desk.active]
+        own = [one for one in problems if one.node == context.active]
         color = own[0].color if own and not locked else colors.FAINT
         remark = own[0].located if own and not locked else remark
         room = box[2] - dpg.get_item_rect_min(self.remark)[0] - px(10)
-        remark = showable(desk.kit.elided(remark, desk.kit.theme.text, max(room, 1)))
+        remark = showable(context.toolkit.elided(remark, context.toolkit.theme.text, max(room, 1)))
         dpg.configure_item(self.remark, default_value=remark, color=color)
         file = shown.file.name if shown.file else None
         own = [one for one in own if one.file == file]
@@ -150,7 +148,7 @@ class CodePage:
     def _choose(self, texts: dict[str, Text]) -> Text | None:
         """The text to show. What is being typed in stays, whatever happens to the node's files."""
         old = self.shown
-        if old and self.view.typing and old.id == self.desk.state.active:
+        if old and self.view.typing and old.id == self.context.state.active:
             return old
         (name, line), self._wanted = self._wanted or (dpg.get_value(self.choice), 0), None
         self.shown = texts.get(name or "") or next(iter(texts.values()), None)
@@ -160,40 +158,40 @@ class CodePage:
 
     def _texts(self) -> dict[str, Text]:
         """What there is to edit in the active node, by name."""
-        state, id = self.desk.state, self.desk.state.active
-        known = state.known(id) if id else None
-        if not (id and known and known.type):
+        state, id = self.context.state, self.context.state.active
+        info = state.info(id) if id else None
+        if not (id and info and info.type):
             return {}
-        param = next((p for p in known.type.params.values() if p.widget == "code"), None)
+        param = next((p for p in info.type.params.values() if p.widget == "code"), None)
         if param is None:
             return {}
-        error = self.desk.live.snapshot.errors.get(state.prefix + id)
-        file, texts = known.node.params.get("file"), {}
+        error = self.context.live.snapshot.errors.get(state.prefix + id)
+        file, texts = info.node.params.get("file"), {}
         if isinstance(file, str) and file:
             main = files.located(state.current.folder, file)
             texts[main.name] = Text(id, param.name, main)
-        elif known.node.params.get(param.name, param.default) is not None:
+        elif info.node.params.get(param.name, param.default) is not None:
             texts[param.name] = Text(id, param.name)
-        for path in [*known.ports.files, *filter(Path.is_file, getattr(error, "files", ()))]:
+        for path in [*info.ports.files, *filter(Path.is_file, getattr(error, "files", ()))]:
             texts.setdefault(path.name, Text(id, param.name, path, included=True))
         return texts
 
     def _read(self, shown: Text) -> str:
         if shown.file:
-            return self.desk.drafts.text(shown.file)
-        known = self.desk.state.known(shown.id)
-        assert known.type
-        return str(known.node.params.get(shown.param, known.type.params[shown.param].default))
+            return self.context.drafts.text(shown.file)
+        info = self.context.state.info(shown.id)
+        assert info.type
+        return str(info.node.params.get(shown.param, info.type.params[shown.param].default))
 
     def _save(self) -> None:
-        save_drafts(self.desk)
+        save_drafts(self.context)
 
     def _open_outside(self) -> None:
-        state, shown, text = self.desk.state, self.shown, self.view.text
+        state, shown, text = self.context.state, self.shown, self.view.text
         if shown is None:
             return
         if shown.file and not is_bundled(shown.file):
-            save_drafts(self.desk, partial(_launch, shown.file))
+            save_drafts(self.context, partial(_launch, shown.file))
             return
 
         def accept(path: Path) -> None:
@@ -207,8 +205,8 @@ class CodePage:
             state.apply(edits.set_param(edited, shown.id, "file", name), "Move code to a file")
             _launch(path)
 
-        folder, title = self.desk.folder, "First move the code to a file"
-        self.desk.dialogs.show(
+        folder, title = self.context.folder, "First move the code to a file"
+        self.context.dialogs.show(
             FileDialog(title, "Save", folder, accept, [".comp"], f"{shown.id}.comp")
         )
 

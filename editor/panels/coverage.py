@@ -5,12 +5,8 @@ from math import isqrt, prod
 
 import numpy as np
 
-from kernelwire.dtypes import Array
-from kernelwire.kernel import ceil_div
-from kernelwire.kernel.limits import Triple
-from kernelwire.result import LaunchReport
-
 from .. import theme as colors
+from ..engine import Array, LaunchReport, Triple, ceil_div
 
 # What lies at a pixel.
 NOTHING, WORKING, IDLE, UNCOVERED = range(4)

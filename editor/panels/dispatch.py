@@ -6,16 +6,16 @@ from typing import Any
 import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import DispatchError, GraphError
-from kernelwire.kernel.dispatch import spell
 
 from .. import theme as colors
-from ..desk import Desk
+from ..context import Context
+from ..engine import spell
 from ..model import dispatch, edits
-from ..model.spelling import sentence, showable
+from ..model.formatting import sentence, showable
 from ..thumbnails import Box
-from ..widgets.form import Field, Form
-from ..widgets.kit import place
+from ..widgets.form import Field, FieldForm
 from ..widgets.listing import ROW, Listing
+from ..widgets.toolkit import place
 from ..window.style import FIELD, GAP, MARGIN
 from .launches import COLUMNS, MOST_LAUNCHES, CoverageView, launch_row
 
@@ -24,24 +24,24 @@ LEAST_DRAWING = 130
 
 
 class DispatchPage:
-    def __init__(self, desk: Desk, parent: int) -> None:
-        self.desk, kit = desk, desk.kit
-        self.region = kit.region(parent, scrolls=True)
-        self._top = kit.region(self.region, padded=True)
-        self.form = Form(kit, self._top, columns=2)
+    def __init__(self, context: Context, parent: int) -> None:
+        self.context, toolkit = context, context.toolkit
+        self.region = toolkit.region(parent, scrolls=True)
+        self._top = toolkit.region(self.region, padded=True)
+        self.form = FieldForm(toolkit, self._top, columns=2)
         self.reason = dpg.add_text(color=colors.ERROR, parent=self._top)
-        self.listing = Listing(kit, self.region, COLUMNS, small=True)
-        self.coverage = CoverageView(desk, self.region)
+        self.listing = Listing(toolkit, self.region, COLUMNS, small=True)
+        self.coverage = CoverageView(context, self.region)
         self._chosen, self._shown = ("", 0), object()
 
     def update(self, box: Box, id: str) -> None:
-        desk, px = self.desk, self.desk.kit.px
+        context, px = self.context, self.context.toolkit.px
         place(self.region, box)
-        snapshot, own = desk.live.snapshot, desk.state.prefix + id
+        snapshot, own = context.live.snapshot, context.state.prefix + id
         launches = snapshot.launches(own)[:MOST_LAUNCHES]
         width, height = box[2] - box[0], box[3] - box[1]
         width -= px(11) * (dpg.get_y_scroll_max(self.region) > 0)
-        if (shown := (own, desk.state.revision, snapshot, width)) != self._shown:
+        if (shown := (own, context.state.revision, snapshot, width)) != self._shown:
             self._shown = shown
             self._show_setting(id, width - 2 * px(MARGIN))
             self._rows = [launch_row(index, one, own) for index, one in enumerate(launches)]
@@ -62,7 +62,7 @@ class DispatchPage:
             self.coverage.update(width, bottom - middle, launches[index])
 
     def _show_setting(self, id: str, width: float) -> None:
-        state, snapshot = self.desk.state, self.desk.live.snapshot
+        state, snapshot = self.context.state, self.context.live.snapshot
         own, setting = state.prefix + id, state.current.nodes[id].dispatch or {}
         launch = next((one for one in snapshot.launches(own) if one.node == own), None)
         error, mode = snapshot.errors.get(own), str(setting.get("mode", "auto"))
@@ -120,13 +120,13 @@ class DispatchPage:
         self.form.show(own, fields if launch or setting else [], width)
 
     def _local_help(self) -> str:
-        limits = self.desk.live.snapshot.limits
+        limits = self.context.live.snapshot.limits
         most = f" This device allows {limits.threads:,} in all." if limits else ""
         return f"The threads of one workgroup, such as 256 or 16×16.{most}"
 
 
 def _blamed(reason: str, setting: Mapping[str, Any]) -> set[str]:
-    """The keys that a reason is about."""
+    """The keys of the dispatch setting that an error's reason mentions."""
     named = {key for key in setting if key in reason.replace("`", "").split()[:4]}
     return named or {"groups"} & setting.keys() or {"mode"}
 

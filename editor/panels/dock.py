@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from .. import theme as colors
-from ..desk import Desk
+from ..context import Context
 from ..thumbnails import Box
-from ..widgets.kit import place
-from ..widgets.listing import Listing, Row
+from ..widgets.listing import Listing, ListRow
 from ..widgets.tabs import HEIGHT, Tabs
+from ..widgets.toolkit import place
 from . import problems, profile
 from .code import CodePage
 from .generated import GeneratedPage
@@ -21,22 +21,22 @@ class Dock:
 
     def __init__(
         self,
-        desk: Desk,
+        context: Context,
         parent: int,
         reveal: Callable[[str], object],
         new_kernel: Callable[[str], None],
     ) -> None:
-        self.desk, self._reveal, kit = desk, reveal, desk.kit
-        self.region = kit.region(parent)
-        self.tabs = Tabs(kit, self.region)
-        self.problem_list = Listing(kit, self.region, problems.COLUMNS)
-        self.profile_list = Listing(kit, self.region, profile.COLUMNS)
-        self.code = CodePage(desk, self.region, new_kernel)
-        self.generated = GeneratedPage(desk, self.region)
+        self.context, self._reveal, toolkit = context, reveal, context.toolkit
+        self.region = toolkit.region(parent)
+        self.tabs = Tabs(toolkit, self.region)
+        self.problem_list = Listing(toolkit, self.region, problems.COLUMNS)
+        self.profile_list = Listing(toolkit, self.region, profile.COLUMNS)
+        self.code = CodePage(context, self.region, new_kernel)
+        self.generated = GeneratedPage(context, self.region)
         self.page: str | None = "Profile"
         self.problems: list[Problem] = []
         self.total = ""
-        self._rows: list[Row] = []
+        self._rows: list[ListRow] = []
         self._shown: object = None
 
     def toggle(self, page: str) -> None:
@@ -53,18 +53,18 @@ class Dock:
         place(self.region, box)
         if box is None:
             return
-        desk, live, page, width = self.desk, self.desk.live, self.page, box[2] - box[0]
-        if (shown := (live.snapshot, live.failure, desk.state.prefix, page)) != self._shown:
+        context, live, page, width = self.context, self.context.live, self.page, box[2] - box[0]
+        if (shown := (live.snapshot, live.failure, context.state.prefix, page)) != self._shown:
             self._shown, self.problems = shown, problems.problems(live.snapshot, live.failure)
-            self._rows, self.total = profile.profile(live.snapshot, desk.state.prefix)
+            self._rows, self.total = profile.profile(live.snapshot, context.state.prefix)
             if page == "Problems":
                 self._rows = [problem.row for problem in self.problems]
-        badges = {"Code": ("●", colors.ACCENT)} if desk.drafts.unsaved else {}
+        badges = {"Code": ("●", colors.ACCENT)} if context.drafts.unsaved else {}
         if self.problems:
             badges["Problems"] = str(len(self.problems)), self.problems[0].color
         if clicked := self.tabs.update(width, PAGES, page, badges=badges, remark=self.total):
             self.toggle(clicked)
-        body = 0, desk.kit.px(HEIGHT), width, box[3] - box[1]
+        body = 0, context.toolkit.px(HEIGHT), width, box[3] - box[1]
         for region, pages in {
             self.profile_list.region: PAGES[:1],
             self.problem_list.region: PAGES[1:2],
@@ -74,7 +74,9 @@ class Dock:
             if page not in pages:
                 place(region, None)
         if page == "Profile":
-            if row := self.profile_list.update(body, self._rows, desk.active, "Nothing has run."):
+            if row := self.profile_list.update(
+                body, self._rows, context.active, "Nothing has run."
+            ):
                 self._reveal(str(row.key))
         elif page == "Problems":
             if row := self.problem_list.update(body, self._rows, empty="No problems."):

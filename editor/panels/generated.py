@@ -3,34 +3,34 @@
 import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
-from kernelwire.result import LaunchReport
 
-from ..desk import Desk
-from ..live.client import Job
-from ..model.spelling import sentence
+from ..context import Context
+from ..engine import LaunchReport
+from ..live.client import WorkerJob
+from ..model.formatting import sentence
 from ..thumbnails import Box
 from ..widgets.code import CodeView
-from ..widgets.kit import place
+from ..widgets.toolkit import place
 from .launches import MOST_LAUNCHES
 
 BAR = 36
 
 
 class GeneratedPage:
-    def __init__(self, desk: Desk, parent: int) -> None:
-        self.desk, kit = desk, desk.kit
-        self.region = kit.region(parent)
+    def __init__(self, context: Context, parent: int) -> None:
+        self.context, toolkit = context, context.toolkit
+        self.region = toolkit.region(parent)
         self._bar = dpg.add_group(horizontal=True, parent=self.region)
         self.choice = dpg.add_combo(parent=self._bar)
-        kit.button(self._bar, "Copy", lambda: dpg.set_clipboard_text(self.view.text))
-        self.view = CodeView(kit, self.region, readonly=True)
+        toolkit.button(self._bar, "Copy", lambda: dpg.set_clipboard_text(self.view.text))
+        self.view = CodeView(toolkit, self.region, readonly=True)
         self._shown: object = None
         self._text = ""
 
     def update(self, box: Box, page: str) -> None:
-        desk, px = self.desk, self.desk.kit.px
+        context, px = self.context, self.context.toolkit.px
         place(self.region, box)
-        launches = desk.live.snapshot.launches(desk.active or "")[:MOST_LAUNCHES]
+        launches = context.live.snapshot.launches(context.active or "")[:MOST_LAUNCHES]
         named = {f"{n}  {one.node}: {one.kernel}": one for n, one in enumerate(launches, 1)}
         name = dpg.get_value(self.choice)
         name = name if name in named else next(iter(named), "")
@@ -62,8 +62,8 @@ class GeneratedPage:
                 failed(error)
         else:
             done("; Compiling…")
-            job = Job(LaunchReport.spirv_asm, (launch,), done, failed, "Compiling to SPIR-V")
-            self.desk.live.ask("spirv", job)
+            job = WorkerJob(LaunchReport.spirv_asm, (launch,), done, failed, "Compiling to SPIR-V")
+            self.context.live.ask("spirv", job)
 
 
 def _source(launch: LaunchReport) -> str | bytes:

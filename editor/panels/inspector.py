@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from ..desk import Desk
+from ..context import Context
 from ..thumbnails import Box
-from ..widgets.kit import place
 from ..widgets.tabs import HEIGHT, Tabs
+from ..widgets.toolkit import place
 from .dispatch import DispatchPage
 from .parameters import ParametersPage
 from .tuning import TunePage
@@ -16,12 +16,14 @@ PAGES = ("Dispatch", "Parameters", "Tune")
 class Inspector:
     """`page` is the one that the user chose. A node that launches nothing has only Parameters."""
 
-    def __init__(self, desk: Desk, parent: int, open_param: Callable[[str, str], None]) -> None:
-        self.desk, self.region = desk, desk.kit.region(parent)
-        self.tabs = Tabs(desk.kit, self.region)
-        self.dispatch = DispatchPage(desk, self.region)
-        self.parameters = ParametersPage(desk, self.region, open_param)
-        self.tuning = TunePage(desk, self.region)
+    def __init__(
+        self, context: Context, parent: int, open_param: Callable[[str, str], None]
+    ) -> None:
+        self.context, self.region = context, context.toolkit.region(parent)
+        self.tabs = Tabs(context.toolkit, self.region)
+        self.dispatch = DispatchPage(context, self.region)
+        self.parameters = ParametersPage(context, self.region, open_param)
+        self.tuning = TunePage(context, self.region)
         self.page = "Dispatch"
 
     def collect(self) -> None:
@@ -37,9 +39,9 @@ class Inspector:
         place(self.region, box)
         if box is None:
             return
-        state, width, id = self.desk.state, box[2] - box[0], self.desk.state.active
+        state, width, id = self.context.state, box[2] - box[0], self.context.state.active
         node = state.current.nodes[id] if id else None
-        launches = self.desk.live.snapshot.launches(self.desk.active or "")
+        launches = self.context.live.snapshot.launches(self.context.active or "")
         pages = ["Parameters"] if node else []
         if node and (launches or node.dispatch):
             pages = list(PAGES)
@@ -50,7 +52,7 @@ class Inspector:
             else (state.current.title or "Graph", "")
         )
         self.page = self.tabs.update(width, pages, page, title) or self.page
-        body = 0, self.desk.kit.px(HEIGHT), width, box[3] - box[1]
+        body = 0, self.context.toolkit.px(HEIGHT), width, box[3] - box[1]
         regions = self.dispatch.region, self.parameters.region, self.tuning.region
         for name, region in zip(PAGES, regions, strict=True):
             if name != page:

@@ -4,18 +4,14 @@ from math import isqrt
 
 import numpy as np
 
-from kernelwire.dtypes import Array
-from kernelwire.kernel.dispatch import ceil_div, spell
-from kernelwire.kernel.limits import Triple
-from kernelwire.result import LaunchReport
-
 from .. import theme as colors
-from ..desk import Desk
+from ..context import Context
+from ..engine import Array, LaunchReport, Triple, ceil_div, spell
 from ..live.snapshot import Preview
 from ..model.dispatch import idle_share
-from ..model.spelling import counted, spell_bytes, spell_share, spell_time
+from ..model.formatting import counted, format_bytes, format_percent, format_time
 from ..thumbnails import Box
-from ..widgets.listing import Cell, Column, Row
+from ..widgets.listing import Cell, Column, ListRow
 from ..widgets.surface import Surface, contains
 from . import coverage
 from .coverage import Coverage
@@ -40,33 +36,33 @@ def _spell_speed(speed: float) -> str:
     return f"{speed:.0f}" if speed >= 10 else f"{speed:.2f}" if speed >= 0.005 else "<0.01"
 
 
-def launch_row(index: int, launch: LaunchReport, owner: str) -> Row:
+def launch_row(index: int, launch: LaunchReport, owner: str) -> ListRow:
     speed, name = bandwidth(launch), launch.node.removeprefix(f"{owner}.")
     name = launch.kernel if launch.node == owner else name
     texts = (
         spell(launch.local),
         spell(launch.groups),
-        spell_bytes(launch.shared_bytes) if launch.shared_bytes else "0",
+        format_bytes(launch.shared_bytes) if launch.shared_bytes else "0",
         "" if speed is None else _spell_speed(speed),
-        spell_time(launch.gpu_ms),
+        format_time(launch.gpu_ms),
     )
     help = (
         f"{launch.node}: {launch.kernel}, mode {launch.mode}\n"
         f"{spell(launch.groups)} groups of {spell(launch.local)} make "
         f"{counted(launch.threads, 'thread')}, {launch.idle:,} of them idle\n"
         f"{spell(launch.extent)} elements, {launch.per_thread} a thread\n"
-        f"{spell_bytes(launch.nbytes)} of buffers, run {counted(launch.runs, 'time')}"
+        f"{format_bytes(launch.nbytes)} of buffers, run {counted(launch.runs, 'time')}"
     )
     help += "\nThe dispatch setting governs this launch." * (launch.main and launch.node == owner)
-    return Row(index, (Cell(name), *(Cell(text, colors.MUTED) for text in texts)), help)
+    return ListRow(index, (Cell(name), *(Cell(text, colors.MUTED) for text in texts)), help)
 
 
 class CoverageView:
     """The groups over the data, and beside them the threads of the group under the mouse."""
 
-    def __init__(self, desk: Desk, parent: int) -> None:
-        self.desk, self.region = desk, desk.kit.region(parent)
-        self.surface = Surface(desk.kit, self.region)
+    def __init__(self, context: Context, parent: int) -> None:
+        self.context, self.region = context, context.toolkit.region(parent)
+        self.surface = Surface(context.toolkit, self.region)
         self.laid: Coverage | None = None
         self.texts: list[str] = []
         self._laid_for: object = None
@@ -74,9 +70,12 @@ class CoverageView:
         self._box: Box = 0, 0, 0, 0
 
     def update(self, width: float, height: float, launch: LaunchReport) -> None:
-        kit, surface = self.desk.kit, self.surface
-        pad = kit.px(10)
-        room = max(int(width - kit.px(SIDE_WIDTH) - 3 * pad), 12), max(int(height - 3.2 * pad), 12)
+        toolkit, surface = self.context.toolkit, self.surface
+        pad = toolkit.px(10)
+        room = (
+            max(int(width - toolkit.px(SIDE_WIDTH) - 3 * pad), 12),
+            max(int(height - 3.2 * pad), 12),
+        )
         shape = launch.local, launch.groups, launch.extent, launch.per_thread, launch.flat
         picture = self._picture(launch)
         if self.laid is None or (shape, room, picture) != self._laid_for:
@@ -98,7 +97,7 @@ class CoverageView:
 
     def _picture(self, launch: LaunchReport) -> Preview | None:
         """The preview of what the launch lies over: the node's output, or else an input."""
-        state, previews = self.desk.state, self.desk.live.snapshot.previews
+        state, previews = self.context.state, self.context.live.snapshot.previews
         node = state.current.nodes.get(launch.node.removeprefix(state.prefix))
         sources = [state.prefix + wire.node for _, wire in node.wires()] if node else []
         for preview in (previews.get(id) for id in [launch.node, *sources]):
@@ -113,8 +112,8 @@ class CoverageView:
         return None
 
     def _draw_group(self, launch: LaunchReport, group: Triple, box: Box) -> None:
-        surface, kit, (left, top, right, bottom) = self.surface, self.desk.kit, box
-        working, line = coverage.working_threads(launch, group), kit.px(17)
+        surface, toolkit, (left, top, right, bottom) = self.surface, self.context.toolkit, box
+        working, line = coverage.working_threads(launch, group), toolkit.px(17)
         shown = group[: 1 if launch.flat else 3 if launch.groups[2] > 1 else 2]
         self.texts = [
             f"group {', '.join(f'{number:,}' for number in shown)}",
@@ -129,23 +128,27 @@ class CoverageView:
                 (middle, y + rows + (index + 0.7) * line),
                 (colors.MUTED, colors.FAINT)[index],
             )
-            surface.text(at, text, color, kit.theme.small, width=right - left + 8, align="middle")
+            surface.text(
+                at, text, color, toolkit.theme.small, width=right - left + 8, align="middle"
+            )
 
     def _draw_legend(self, launch: LaunchReport, merged: int, y: float) -> None:
-        surface, kit = self.surface, self.desk.kit
+        surface, toolkit = self.surface, self.context.toolkit
         entries = [
             (colors.ACCENT, "a group" if merged == 1 else f"{merged:,} groups a cell"),
-            (colors.WARNING, f"{launch.idle:,} idle ({spell_share(idle_share(launch))})"),
+            (colors.WARNING, f"{launch.idle:,} idle ({format_percent(idle_share(launch))})"),
             (colors.ERROR, f"{launch.uncovered:,} uncovered"),
         ]
-        x, half = float(kit.px(10)), kit.px(4)
+        x, half = float(toolkit.px(10)), toolkit.px(4)
         for index, (color, text) in enumerate(entries):
             surface.box(
                 (x, y - half, x + 2 * half, y + half), color if index else colors.CLEAR, color
             )
             x += 3.5 * half
             room = surface.width - x
-            x += surface.text((x, y), text, colors.MUTED, kit.theme.small, width=room) + 3 * half
+            x += (
+                surface.text((x, y), text, colors.MUTED, toolkit.theme.small, width=room) + 3 * half
+            )
             self.texts.append(text)
 
 

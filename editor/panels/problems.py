@@ -7,9 +7,9 @@ from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
 from ..live.snapshot import Snapshot
-from ..model.spelling import sentence
+from ..model.formatting import sentence
 from ..theme import Color
-from ..widgets.listing import Cell, Column, Row
+from ..widgets.listing import Cell, Column, ListRow
 
 COLUMNS = Column(width=24), Column(width=150), Column()
 _PLACE = re.compile(r"(?:line |(?P<file>[^:\n]+\.\w+):)(?P<line>\d+): ")
@@ -35,9 +35,11 @@ class Problem:
         return place + self.text if self.line else sentence(self.text)
 
     @property
-    def row(self) -> Row:
+    def row(self) -> ListRow:
         mark = Cell("●" if self.is_error else "▲", self.color)
-        return Row(self, (mark, Cell(self.node), Cell(self.located, colors.MUTED)), self.located)
+        return ListRow(
+            self, (mark, Cell(self.node), Cell(self.located, colors.MUTED)), self.located
+        )
 
 
 def problems(snapshot: Snapshot, failure: KernelwireError | None = None) -> list[Problem]:

@@ -2,8 +2,8 @@
 
 from .. import theme as colors
 from ..live.snapshot import Snapshot
-from ..model.spelling import counted, spell_bytes, spell_share, spell_time
-from ..widgets.listing import Cell, Column, Row
+from ..model.formatting import counted, format_bytes, format_percent, format_time
+from ..widgets.listing import Cell, Column, ListRow
 
 COLUMNS = (
     Column("Node", 140),
@@ -17,7 +17,7 @@ COLUMNS = (
 )
 
 
-def profile(snapshot: Snapshot, prefix: str) -> tuple[list[Row], str]:
+def profile(snapshot: Snapshot, prefix: str) -> tuple[list[ListRow], str]:
     """A row for each node of one graph or body, the slowest first, and their sum in words."""
     ids = [id for id in snapshot.nodes if id.startswith(prefix) and "." not in id[len(prefix) :]]
     times = {id: snapshot.gpu_ms(id) or 0 for id in ids}
@@ -32,16 +32,15 @@ def profile(snapshot: Snapshot, prefix: str) -> tuple[list[Row], str]:
             Cell(id[len(prefix) :], colors.FAINT if id in snapshot.stale else colors.TEXT),
             Cell(snapshot.nodes[id].type, colors.FAINT),
             Cell(f"{launches[id]:,}" if launches[id] else "", colors.MUTED),
-            Cell(spell_time(time or None)),
-            Cell(spell_share(time / total) if time else "", colors.FAINT),
+            Cell(format_time(time or None)),
+            Cell(format_percent(time / total) if time else "", colors.FAINT),
             Cell("", colors.ACCENT, time / slowest if time else None),
-            Cell(spell_bytes(size) if size else "", colors.MUTED),
+            Cell(format_bytes(size) if size else "", colors.MUTED),
             Cell("", colors.FAINT, size / largest if size else None),
         )
-        rows.append(Row(id, cells))
-    words = f"{counted(sum(launches.values()), 'launch')}, {spell_time(total)}" if total else ""
+        rows.append(ListRow(id, cells))
+    words = f"{counted(sum(launches.values()), 'launch')}, {format_time(total)}" if total else ""
     if snapshot.fusion and not prefix:
-        words += (
-            f"  →  fused: {counted(snapshot.fusion[0], 'launch')}, {spell_time(snapshot.fusion[1])}"
-        )
+        fused, ms = snapshot.fusion
+        words += f"  →  fused: {counted(fused, 'launch')}, {format_time(ms)}"
     return rows, words

@@ -7,18 +7,15 @@ from pathlib import Path
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from kernelwire import graph
-from kernelwire.api.examples import examples
-from kernelwire.dtypes import Array
 from kernelwire.errors import KernelwireError
-from kernelwire.kernel.dispatch import ceil_div
 
 from .. import theme as colors
 from ..dialogs.dialog import Action
 from ..documents import Documents
+from ..engine import Array, ceil_div, examples, graph
 from ..thumbnails import Box
-from ..widgets.kit import Kit, place
 from ..widgets.surface import Surface, contains
+from ..widgets.toolkit import Toolkit, place
 
 BACK = "Back to the graph"
 PICTURES = colors.ASSETS / "examples"
@@ -50,12 +47,12 @@ def _examples() -> list[Example]:
 class StartPage:
     """`targets` has the box of everything that can be clicked: a name, or a file to open."""
 
-    def __init__(self, kit: Kit, parent: int, documents: Documents, back: Action) -> None:
-        self.kit, self.documents = kit, documents
+    def __init__(self, toolkit: Toolkit, parent: int, documents: Documents, back: Action) -> None:
+        self.toolkit, self.documents = toolkit, documents
         self._actions = {"New graph": documents.new, "Open…": documents.choose, BACK: back}
-        self.region = kit.region(parent, scrolls=True)
-        dpg.bind_item_theme(self.region, kit.styles.well)
-        self.surface = Surface(kit, self.region)
+        self.region = toolkit.region(parent, scrolls=True)
+        dpg.bind_item_theme(self.region, toolkit.styles.well)
+        self.surface = Surface(toolkit, self.region)
         self.targets: dict[str | Path, Box] = {}
         self._examples: list[Example] = []
         self._outline = 0
@@ -65,7 +62,7 @@ class StartPage:
         place(self.region, box)
         if box is None:
             return None
-        surface, px, documents = self.surface, self.kit.px, self.documents
+        surface, px, documents = self.surface, self.toolkit.px, self.documents
         self._examples = self._examples or _examples()
         width = box[2] - box[0] - px(11)
         left = max((width - px(MOST_WIDTH)) / 2, px(32))
@@ -81,7 +78,7 @@ class StartPage:
             self.targets = {}
             self._draw_files(left, top + px(48))
             left += px(LEFT + 2 * GAP)
-            surface.text((left, top + px(36)), "Examples", colors.MUTED, self.kit.theme.bold)
+            surface.text((left, top + px(36)), "Examples", colors.MUTED, self.toolkit.theme.bold)
             for index, example in enumerate(self._examples):
                 row, column = divmod(index, columns)
                 x, y = left + column * (card + px(GAP)), top + px(56) + row * pitch
@@ -98,14 +95,14 @@ class StartPage:
         over = next((key for key, own in self.targets.items() if contains(own, mouse)), None)
         edges = self.targets[over] if over else (0, 0, 0, 0)
         dpg.configure_item(self._outline, pmin=edges[:2], pmax=edges[2:], show=bool(over))
-        if isinstance(over, Path) and self.kit.input.clicked:
+        if isinstance(over, Path) and self.toolkit.input.clicked:
             documents.open(over)
-        elif isinstance(over, str) and self.kit.input.clicked:
+        elif isinstance(over, str) and self.toolkit.input.clicked:
             self._actions[over]()
         return next((example for example in self._examples if example.path == over), None)
 
     def _draw_files(self, left: float, y: float) -> None:
-        surface, px, theme = self.surface, self.kit.px, self.kit.theme
+        surface, px, theme = self.surface, self.toolkit.px, self.toolkit.theme
         right, pad = left + px(LEFT), px(12)
         surface.text((left, y), "Kernelwire", font=theme.title)
         surface.text((left, y + px(30)), "Wire kernels. Watch every dispatch.", colors.MUTED)
@@ -130,7 +127,7 @@ class StartPage:
             y += px(40)
 
     def _draw_card(self, example: Example, box: Box) -> None:
-        surface, px, (left, top, right, bottom) = self.surface, self.kit.px, box
+        surface, px, (left, top, right, bottom) = self.surface, self.toolkit.px, box
         self.targets[example.path] = box
         surface.box(box, colors.PANEL, round=4)
         if example.picture is not None:

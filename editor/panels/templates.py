@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from kernelwire.glsl.templates import library
-from kernelwire.graph import Node
-
-from ..model.palette import Offer
+from ..engine import Node, library
+from ..model.palette import PaletteItem
 
 # Each template's file under shaders/editor/templates/, and the parameters that go with it.
 _TEMPLATES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -23,11 +21,11 @@ def template(name: str) -> dict[str, Any]:
     return {"source": library(f"editor/templates/{file}.comp"), **params}
 
 
-def offers() -> list[Offer]:
+def offers() -> list[PaletteItem]:
     """The templates as entries of the palette."""
     summary = "Your own kernel, from a template."
     return [
-        Offer(
+        PaletteItem(
             f"kernel: {name.lower()}",
             "Kernels",
             summary,

@@ -4,18 +4,17 @@ from math import prod
 
 import dearpygui.dearpygui as dpg
 
-from kernelwire.api.tuning import Tuning
 from kernelwire.errors import KernelwireError
-from kernelwire.kernel.dispatch import ceil_div, spell
 
 from .. import theme as colors
-from ..desk import Desk
-from ..live import engine
-from ..live.client import Job
-from ..model.spelling import counted, sentence, showable, spell_time
+from ..context import Context
+from ..engine import Tuning, ceil_div, spell
+from ..live.client import WorkerJob
+from ..model.formatting import counted, format_time, sentence, showable
 from ..thumbnails import Box
-from ..widgets.kit import place
+from ..widgets.toolkit import place
 from ..window.style import MARGIN
+from ..worker import jobs
 
 ABOUT = (
     "Tries the valid local sizes and work per thread, drops any that change the result, and "
@@ -26,41 +25,43 @@ ABOUT = (
 class TunePage:
     """`results` has a `Tuning` for each node that was tuned, or else the words to show."""
 
-    def __init__(self, desk: Desk, parent: int) -> None:
-        self.desk, kit = desk, desk.kit
-        self.region = kit.region(parent, padded=True)
+    def __init__(self, context: Context, parent: int) -> None:
+        self.context, toolkit = context, context.toolkit
+        self.region = toolkit.region(parent, padded=True)
         row = dpg.add_group(horizontal=True, parent=self.region)
-        self.button = kit.button(row, "Tune", self.start, ABOUT)
-        dpg.bind_item_theme(self.button, kit.styles.lit)
+        self.button = toolkit.button(row, "Tune", self.start, ABOUT)
+        dpg.bind_item_theme(self.button, toolkit.styles.lit)
         self.words = dpg.add_text(color=colors.MUTED, parent=row)
         self.plot = dpg.add_plot(
             width=-1, height=-1, no_menus=True, no_box_select=True, no_mouse_pos=True,
             parent=self.region,
         )  # fmt: skip
-        dpg.bind_item_font(self.plot, kit.theme.small)
+        dpg.bind_item_font(self.plot, toolkit.theme.small)
         self.results: dict[tuple[int, str], Tuning | str] = {}
         self._shown: object = None
 
     def start(self) -> None:
-        desk, id = self.desk, self.desk.active
+        context, id = self.context, self.context.active
         if id is None:
             return
-        key = desk.state.opened, id
+        key = context.state.opened, id
 
         def done(tunings: list[Tuning]) -> None:
             self.results[key] = tunings[0] if tunings else "It has no launch to tune."
-            desk.live.run_again()
+            context.live.run_again()
 
         def failed(error: KernelwireError) -> None:
             self.results[key] = sentence(str(error))
 
         self.results[key] = "Tuning…"
-        desk.live.ask(f"tune {id}", Job(engine.tune, (desk.state.root, id), done, failed, "Tuning"))
+        context.live.ask(
+            f"tune {id}", WorkerJob(jobs.tune, (context.state.root, id), done, failed, "Tuning")
+        )
 
     def update(self, box: Box) -> None:
         place(self.region, box)
-        desk, px = self.desk, self.desk.kit.px
-        result = self.results.get((desk.state.opened, desk.active or ""), ABOUT)
+        context, px = self.context, self.context.toolkit.px
+        result = self.results.get((context.state.opened, context.active or ""), ABOUT)
         if (shown := (result, box)) == self._shown:
             return
         self._shown, width = shown, box[2] - box[0]
@@ -87,7 +88,7 @@ class TunePage:
         ends = [-0.6, len(sizes) - 0.4]
         dpg.set_axis_limits(across, *ends)
         dpg.set_axis_limits(up, 0, 1.1 * max([*times.values(), own.gpu_ms or 0]))
-        tints = self.desk.kit.styles.series
+        tints = self.context.toolkit.styles.series
         level = dpg.add_line_series(ends, [own.gpu_ms or 0] * 2, label="untuned", parent=up)
         dpg.bind_item_theme(level, tints[3])
         for index, work in enumerate(sorted({work for _, work in times})):
@@ -102,4 +103,4 @@ def _verdict(tuning: Tuning) -> str:
     rejected, best = sum(bool(trial.rejected) for trial in tuning.trials), tuning.best
     setting = f"{spell(best.local)}, {best.per_thread} a thread" if best.setting else "untuned"
     tried = f"{counted(len(tuning.trials), 'setting')} tried, {rejected} dropped."
-    return f"Best: {setting}, {spell_time(best.gpu_ms)}.\n{tried}"
+    return f"Best: {setting}, {format_time(best.gpu_ms)}.\n{tried}"

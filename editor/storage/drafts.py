@@ -3,9 +3,9 @@
 import codecs
 from pathlib import Path
 
-from kernelwire.atomic import replacing
 from kernelwire.errors import FileError
-from kernelwire.kernel.trace import Stamp, stamp
+
+from ..engine import Stamp, replacing, stamp
 
 
 def read_text(path: Path) -> str:

@@ -4,7 +4,7 @@ import os
 from importlib.resources import files
 from pathlib import Path
 
-from kernelwire.graph import Document
+from ..engine import Document
 
 EXAMPLES = Path(str(files("kernelwire.graphs"))).resolve()
 

@@ -16,9 +16,9 @@ from typing import IO
 
 from platformdirs import user_state_path
 
-from kernelwire.atomic import replacing
 from kernelwire.errors import FileError, KernelwireError
-from kernelwire.graph import Document, from_dict, to_dict
+
+from ..engine import Document, from_dict, replacing, to_dict
 
 # The most seconds of work that a kill can cost.
 INTERVAL = 1.0
@@ -105,7 +105,7 @@ class Autosave:
                 raise FileError(f"cannot keep a copy of the graph: {error}.") from None
 
     def clear(self) -> None:
-        """There is no unsaved work any more."""
+        """Delete the copy, since no work is unsaved any more."""
         if self._lock:
             self._lock.close()
             self._lock, self._kept = None, (None, {})

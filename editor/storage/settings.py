@@ -7,8 +7,9 @@ from typing import Self
 from platformdirs import user_config_path
 from pydantic import BaseModel, Field
 
-from kernelwire.atomic import replacing
 from kernelwire.errors import FileError
+
+from ..engine import replacing
 
 SCALES = (0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)
 MOST_RECENT = 8
@@ -19,10 +20,7 @@ def _path() -> Path:
 
 
 class Settings(BaseModel):
-    """They are a convenience, so failing to read or write them is no error.
-
-    `scale` is on top of the display's own.
-    """
+    """The user's preferences. A failure to read or write them is ignored."""
 
     scale: float = Field(default=1.0, ge=SCALES[0], le=SCALES[-1])
     recent: list[Path] = []

@@ -1,1 +1,1 @@
-"""The viewer: one value, looked at closely."""
+"""The viewer: one value as a picture, a plot, points, a table or a histogram."""

@@ -5,21 +5,20 @@ from math import ceil, floor
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from kernelwire.dtypes import Array
-
-from ..live.engine import Answer
-from ..live.looking.previews import spell
-from ..live.looking.questions import Envelope, Histogram
-from ..live.looking.strided import lane_count
-from ..widgets.kit import Kit
-from .view import Scene
+from ..engine import Array
+from ..widgets.toolkit import Toolkit
+from ..worker.jobs import Answer
+from ..worker.previews import format_number
+from ..worker.queries import Envelope, Histogram
+from ..worker.strided import lane_count
+from .view import ViewState
 
 
 class Chart:
     """A plot whose series are replaced when another answer comes."""
 
-    def __init__(self, kit: Kit, parent: int) -> None:
-        self.kit, self.region, self.readout = kit, kit.region(parent), ""
+    def __init__(self, toolkit: Toolkit, parent: int) -> None:
+        self.toolkit, self.region, self.readout = toolkit, toolkit.region(parent), ""
         self.plot = dpg.add_plot(
             width=-1,
             height=-1,
@@ -28,13 +27,13 @@ class Chart:
             no_box_select=True,
             parent=self.region,
         )
-        dpg.bind_item_font(self.plot, kit.theme.small)
+        dpg.bind_item_font(self.plot, toolkit.theme.small)
         self.across = dpg.add_plot_axis(dpg.mvXAxis, auto_fit=True, parent=self.plot)
         self.up = dpg.add_plot_axis(dpg.mvYAxis, auto_fit=True, parent=self.plot)
         self._drawn: Answer | None = None
 
     def fit(self) -> None:
-        """It always shows everything."""
+        """Nothing to do: this chart always shows the whole value."""
 
     def _new_data(self, answer: Answer | None, kind: type) -> Array | None:
         """The data to draw, if it is not drawn yet, in which case the plot is now empty."""
@@ -42,15 +41,15 @@ class Chart:
             return None
         self._drawn = answer
         dpg.delete_item(self.up, children_only=True)
-        return answer.data if answer and isinstance(answer.question, kind) else None
+        return answer.data if answer and isinstance(answer.query, kind) else None
 
     def _tint(self, series: int, lane: int, lanes: int) -> None:
-        dpg.bind_item_theme(series, self.kit.styles.series[lane if lanes > 1 else -1])
+        dpg.bind_item_theme(series, self.toolkit.styles.series[lane if lanes > 1 else -1])
 
     def _hovered(self, kind: type) -> tuple[Array, float] | None:
         """The data and the mouse's place along it."""
         answer = self._drawn
-        if not (answer and isinstance(answer.question, kind) and dpg.is_item_hovered(self.plot)):
+        if not (answer and isinstance(answer.query, kind) and dpg.is_item_hovered(self.plot)):
             return None
         has_data = answer.data is not None and answer.data.size
         return (np.asarray(answer.data), dpg.get_plot_mouse_pos()[0]) if has_data else None
@@ -67,7 +66,7 @@ class PlotView(Chart):
         self.window = None
 
     def _steer(self, count: int, width: int) -> tuple[float, float]:
-        input, hovered = self.kit.input, dpg.is_item_hovered(self.plot)
+        input, hovered = self.toolkit.input, dpg.is_item_hovered(self.plot)
         last = max(count - 1, 1)
         low, high = self.window or (0, last)
         self._grabbed = input.down and (self._grabbed or (hovered and input.clicked))
@@ -84,15 +83,15 @@ class PlotView(Chart):
         self.window = (low, low + span) if span < last else None
         return low, low + span
 
-    def update(self, scene: Scene) -> Envelope:
-        count = scene.form.size // lane_count(scene.form)
-        low, high = self._steer(count, scene.size[0])
+    def update(self, state: ViewState) -> Envelope:
+        count = state.form.size // lane_count(state.form)
+        low, high = self._steer(count, state.size[0])
         dpg.set_axis_limits(self.across, low, high)
-        if scene.bounds:
-            dpg.set_axis_limits(self.up, *scene.bounds)
+        if state.bounds:
+            dpg.set_axis_limits(self.up, *state.bounds)
         else:
             dpg.set_axis_limits_auto(self.up)
-        if (data := self._new_data(scene.answer, Envelope)) is not None:
+        if (data := self._new_data(state.answer, Envelope)) is not None:
             for lane, line in enumerate(data):
                 xs, ys = line[:, 0].repeat(2).tolist(), line[:, 1:].reshape(-1).tolist()
                 self._tint(dpg.add_line_series(xs, ys, parent=self.up), lane, len(data))
@@ -100,18 +99,21 @@ class PlotView(Chart):
         if hovered := self._hovered(Envelope):
             data, x = hovered
             nearest = data[:, np.abs(data[0, :, 0] - x).argmin()]
-            kind = scene.form.dtype if scene.form.dtype.kind != "c" else np.float32
+            kind = state.form.dtype if state.form.dtype.kind != "c" else np.float32
             with np.errstate(invalid="ignore"):
                 ends = [e if np.isnan(e).any() else e.astype(kind) for e in nearest[:, 1:]]
-            texts = [spell(a) if not a < b else f"{spell(a, 5)} … {spell(b, 5)}" for a, b in ends]
+            texts = [
+                format_number(a) if not a < b else f"{format_number(a, 5)} … {format_number(b, 5)}"
+                for a, b in ends
+            ]
             self.readout = f"[{nearest[0, 0]:.0f}]  {'  '.join(texts)}"
         rows = int(np.clip(floor(low), 0, count)), int(np.clip(ceil(high) + 1, 0, count))
-        return Envelope(rows, scene.size[0])
+        return Envelope(rows, state.size[0])
 
 
 class HistogramView(Chart):
-    def update(self, scene: Scene) -> Histogram:
-        if (data := self._new_data(scene.answer, Histogram)) is not None:
+    def update(self, state: ViewState) -> Histogram:
+        if (data := self._new_data(state.answer, Histogram)) is not None:
             edges, *lanes = data.tolist()
             for lane, counts in enumerate(lanes):
                 series = dpg.add_stair_series(edges, counts, shaded=True, parent=self.up)
@@ -121,5 +123,6 @@ class HistogramView(Chart):
             data, x = hovered
             if 0 <= (bin := int(np.searchsorted(data[0], x)) - 1) < data.shape[1] - 1:
                 counts = "  ".join(f"{count:,.0f}" for count in data[1:, bin])
-                self.readout = f"{spell(data[0, bin], 4)} … {spell(data[0, bin + 1], 4)}:  {counts}"
-        return Histogram(scene.bounds)
+                low, high = (format_number(edge, 4) for edge in data[0, bin : bin + 2])
+                self.readout = f"{low} … {high}:  {counts}"
+        return Histogram(state.bounds)

@@ -6,14 +6,14 @@ from math import isfinite
 import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import GraphError
-from kernelwire.kernel import Form
 
-from ..live.looking.colouring import COLOR_MAPS, natural_map
-from ..live.looking.questions import Plane
-from ..live.looking.strided import Look, has_channels
+from ..engine import Form
 from ..model import values
-from ..widgets.kit import Kit
+from ..widgets.toolkit import Toolkit
 from ..window.style import FIELD, GAP, MARGIN
+from ..worker.colouring import COLOR_MAPS, natural_map
+from ..worker.queries import Plane
+from ..worker.strided import ViewMode, has_channels
 
 ALL = "all"
 MOST_CHANNELS = 64
@@ -23,8 +23,8 @@ AXES = ("z", "y", "x")
 class Controls:
     """A choice that is not made, or that the value does not offer, counts as its first."""
 
-    def __init__(self, kit: Kit, parent: int) -> None:
-        self.kit = kit
+    def __init__(self, toolkit: Toolkit, parent: int) -> None:
+        self.toolkit = toolkit
         self._rows = [dpg.add_group(horizontal=True, parent=parent) for _ in range(2)]
         self.port, self.field, self.channel, self.color_map = (
             dpg.add_combo(parent=self._rows[0]) for _ in range(4)
@@ -34,8 +34,8 @@ class Controls:
         )
         self.axis = dpg.add_combo(parent=self._rows[1])
         self.slice = dpg.add_slider_int(format="slice %d", clamped=True, parent=self._rows[1])
-        kit.explain(self.range, "The values at the two ends of the scale, such as 0, 255.")
-        kit.explain(self.axis, "The axis to slice the volume along.")
+        toolkit.explain(self.range, "The values at the two ends of the scale, such as 0, 255.")
+        toolkit.explain(self.axis, "The axis to slice the volume along.")
         self._depth = 0
 
     def forget(self) -> None:
@@ -47,18 +47,19 @@ class Controls:
         """Offer these, if there is more than one, and give the one that is chosen."""
         chosen = dpg.get_value(combo)
         shown = chosen if chosen in options else next(iter(options), "")
-        kit, offered = self.kit, len(options) > 1
+        toolkit, offered = self.toolkit, len(options) > 1
         width = int(
             min(
-                max((kit.measure(one, kit.theme.text)[0] for one in options), default=0), kit.px(90)
+                max((toolkit.measure(one, toolkit.theme.text)[0] for one in options), default=0),
+                toolkit.px(90),
             )
-            + kit.px(44)
+            + toolkit.px(44)
         )
         dpg.configure_item(combo, items=options, default_value=shown, width=width, show=offered)
         return str(shown)
 
-    def plane(self, form: Form, look: Look) -> Plane:
-        applies = look in ("picture", "table") and not form.dtype.names
+    def plane(self, form: Form, mode: ViewMode) -> Plane:
+        applies = mode in ("picture", "table") and not form.dtype.names
         lanes = form.shape[-1] if applies and has_channels(form) else 1
         names = (
             list("RGBA"[:lanes]) if lanes <= 4 else [*map(str, range(min(lanes, MOST_CHANNELS)))]
@@ -76,13 +77,13 @@ class Controls:
             axis, dpg.get_value(self.slice), None if channel == ALL else names.index(channel)
         )
 
-    def colors(self, form: Form, plane: Plane, look: Look) -> str | None:
-        applies = look == "picture" and plane.shape(form)[2] == 1
+    def colors(self, form: Form, plane: Plane, mode: ViewMode) -> str | None:
+        applies = mode == "picture" and plane.shape(form)[2] == 1
         dpg.hide_item(self.color_map)
         chosen = self.choose(self.color_map, ["auto", *COLOR_MAPS]) if applies else "auto"
         return natural_map(form.dtype) if chosen == "auto" else chosen
 
-    def bounds(self, look: Look) -> tuple[float, float] | None:
+    def bounds(self, mode: ViewMode) -> tuple[float, float] | None:
         text, ends = dpg.get_value(self.range), None
         try:
             typed = values.parsed(text.replace("…", " "))
@@ -92,9 +93,9 @@ class Controls:
         except GraphError:
             pass
         wrong = text.strip() and not ends and not dpg.is_item_active(self.range)
-        dpg.bind_item_theme(self.range, self.kit.styles.invalid if wrong else 0)
-        shown = look in ("picture", "plot", "histogram")
-        dpg.configure_item(self.range, show=shown, width=-self.kit.px(MARGIN))
+        dpg.bind_item_theme(self.range, self.toolkit.styles.invalid if wrong else 0)
+        shown = mode in ("picture", "plot", "histogram")
+        dpg.configure_item(self.range, show=shown, width=-self.toolkit.px(MARGIN))
         return ends
 
     def hide(self) -> None:
@@ -103,7 +104,7 @@ class Controls:
 
     def arrange(self, top: float) -> float:
         """Put the rows that have something in them from `top` down, and give where they end."""
-        px = self.kit.px
+        px = self.toolkit.px
         dpg.configure_item(self.slice, width=-px(MARGIN))
         firsts = self.port, self.field, self.channel, self.color_map, self.range
         used = any(map(dpg.is_item_shown, firsts)), dpg.is_item_shown(self._rows[1])

@@ -4,17 +4,16 @@ from math import ceil, floor, log2
 
 import numpy as np
 
-from kernelwire.dtypes import Array
-
 from .. import theme as colors
-from ..live.engine import Answer
-from ..live.looking.colouring import colored, natural_map, natural_range
-from ..live.looking.previews import spell
-from ..live.looking.questions import Tile
+from ..engine import Array
 from ..model.geometry import Point
-from ..widgets.kit import Kit
 from ..widgets.surface import Surface
-from .view import Scene
+from ..widgets.toolkit import Toolkit
+from ..worker.colouring import colored, natural_map, natural_range
+from ..worker.jobs import Answer
+from ..worker.previews import format_number
+from ..worker.queries import Tile
+from .view import ViewState
 
 MOST_ZOOM = 160
 # From this many screen pixels to one of the picture, its value is written on it.
@@ -26,22 +25,22 @@ class PictureView:
     or None while the picture is fitted.
     """
 
-    def __init__(self, kit: Kit, parent: int) -> None:
-        self.kit, self.region, self.readout = kit, kit.region(parent), ""
-        self.surface = Surface(kit, self.region)
+    def __init__(self, toolkit: Toolkit, parent: int) -> None:
+        self.toolkit, self.region, self.readout = toolkit, toolkit.region(parent), ""
+        self.surface = Surface(toolkit, self.region)
         self.camera: tuple[float, Point] | None = None
         self.zoom, self.corner = 1.0, (0.0, 0.0)
 
     def fit(self) -> None:
         self.camera = None
 
-    def update(self, scene: Scene) -> Tile:
-        (rows, columns, _), (width, height) = scene.plane.shape(scene.form), scene.size
+    def update(self, state: ViewState) -> Tile:
+        (rows, columns, _), (width, height) = state.plane.shape(state.form), state.size
         self._steer(rows, columns, width, height)
-        answer = scene.answer
-        shown = answer, self.zoom, self.corner, scene.bounds, scene.color_map
-        if self.surface.fresh(width, height, *shown) and answer:
-            self._draw(answer, scene)
+        answer = state.answer
+        drawn = answer, self.zoom, self.corner, state.bounds, state.color_map
+        if self.surface.fresh(width, height, *drawn) and answer:
+            self._draw(answer, state)
         self.readout = self._under_mouse(answer)
         # A picture far larger than the view is sampled, at no less than the screen's fineness.
         step = 1 << max(floor(log2(1.4 / self.zoom)), 0)
@@ -53,10 +52,10 @@ class PictureView:
             return max(floor(first / block), 0) * block, min(ceil(last / block) * block, length)
 
         spans = span(self.corner[1], height, rows), span(self.corner[0], width, columns)
-        return Tile(scene.plane, *spans, step)
+        return Tile(state.plane, *spans, step)
 
     def _steer(self, rows: int, columns: int, width: int, height: int) -> None:
-        input, mouse = self.kit.input, self.surface.mouse
+        input, mouse = self.toolkit.input, self.surface.mouse
         fitting = min(width / max(columns, 1), height / max(rows, 1), MOST_ZOOM)
         if mouse and input.double_clicked:
             self.camera = None
@@ -77,14 +76,14 @@ class PictureView:
             self.camera = zoom, (x, y)
         self.zoom, self.corner = zoom, (width / 2 - x * zoom, height / 2 - y * zoom)
 
-    def _draw(self, answer: Answer, scene: Scene) -> None:
-        tile, values, whole = answer.question, answer.data, answer.whole
-        if not isinstance(tile, Tile) or values is None or whole is None:
+    def _draw(self, answer: Answer, state: ViewState) -> None:
+        tile, values, stats = answer.query, answer.data, answer.stats
+        if not isinstance(tile, Tile) or values is None or stats is None:
             return
         cell = self.zoom * tile.step
         left = self.corner[0] + tile.columns[0] * self.zoom
         top = self.corner[1] + tile.rows[0] * self.zoom
-        width, height = scene.size
+        width, height = state.size
         x0, y0 = max(floor(-left / cell), 0), max(floor(-top / cell), 0)
         seen = values[
             y0 : max(ceil((height - top) / cell), 0), x0 : max(ceil((width - left) / cell), 0)
@@ -92,9 +91,9 @@ class PictureView:
         if not seen.size:
             return
         left, top = left + x0 * cell, top + y0 * cell
-        mean = float(np.nan_to_num(whole.mean).mean())
-        bounds = scene.bounds or natural_range(*whole.bounds, mean, values.dtype, seen.shape[2])
-        pixels = colored(seen, *bounds, scene.color_map or natural_map(values.dtype))
+        mean = float(np.nan_to_num(stats.mean).mean())
+        bounds = state.bounds or natural_range(*stats.bounds, mean, values.dtype, seen.shape[2])
+        pixels = colored(seen, *bounds, state.color_map or natural_map(values.dtype))
         box = left, top, left + seen.shape[1] * cell, top + seen.shape[0] * cell
         if cell < 2:
             self.surface.picture(pixels, box)
@@ -107,20 +106,22 @@ class PictureView:
             rows = ((ys + 0.5 - top) / cell).astype(int).clip(0, seen.shape[0] - 1)
             sharp = pixels.take(rows, 0).take(columns, 1)
             self.surface.picture(sharp, (int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
-        if self.zoom >= self.kit.px(LABELLED_ZOOM) and tile.step == 1:
+        if self.zoom >= self.toolkit.px(LABELLED_ZOOM) and tile.step == 1:
             self._label(seen, pixels, left, top)
 
     def _label(self, values: Array, pixels: Array, left: float, top: float) -> None:
-        font, line = self.kit.theme.small, self.kit.px(13)
+        font, line = self.toolkit.theme.small, self.toolkit.px(13)
         for row, column in np.ndindex(values.shape[:2]):
             color = colors.WELL if pixels[row, column, :3] @ (0.3, 0.6, 0.1) > 130 else colors.TEXT
             x, y = left + (column + 0.5) * self.zoom, top + (row + 0.5) * self.zoom
             for lane, value in enumerate(values[row, column]):
                 at = x, y + (lane - (values.shape[2] - 1) / 2) * line
-                self.surface.text(at, spell(value, 4), color, font, width=self.zoom, align="middle")
+                self.surface.text(
+                    at, format_number(value, 4), color, font, width=self.zoom, align="middle"
+                )
 
     def _under_mouse(self, answer: Answer | None) -> str:
-        mouse, tile = self.surface.mouse, answer and answer.question
+        mouse, tile = self.surface.mouse, answer and answer.query
         if not (mouse and answer and isinstance(tile, Tile)) or answer.data is None:
             return ""
         x, y = ((mouse[axis] - self.corner[axis]) / self.zoom for axis in (0, 1))
@@ -128,4 +129,4 @@ class PictureView:
         if not (0 <= row < answer.data.shape[0] and 0 <= column < answer.data.shape[1]):
             return ""
         place = f"[{tile.rows[0] + row * tile.step}, {tile.columns[0] + column * tile.step}]"
-        return f"{place}  {'  '.join(map(spell, answer.data[row, column]))}"
+        return f"{place}  {'  '.join(map(format_number, answer.data[row, column]))}"

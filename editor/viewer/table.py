@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from kernelwire.kernel import Form
-
 from .. import theme as colors
-from ..live.engine import Answer
-from ..live.looking.colouring import NOT_FINITE
-from ..live.looking.previews import spell
-from ..live.looking.questions import Records, Tile
-from ..widgets.kit import Kit
+from ..engine import Form
 from ..widgets.surface import Surface
-from .view import Scene
+from ..widgets.toolkit import Toolkit
+from ..worker.colouring import NOT_FINITE
+from ..worker.jobs import Answer
+from ..worker.previews import format_number
+from ..worker.queries import Records, Tile
+from .view import ViewState
 
 ROW, COLUMN, SCROLLBAR = 20, 104, 12
 # Rows and columns are fetched in blocks, so that a small scroll needs nothing new.
@@ -30,9 +29,9 @@ def _headings(form: Form) -> list[tuple[str, str, tuple[int, ...]]]:
 class TableView:
     """`row` and `column` are the first in view, and `cells` the texts that are shown."""
 
-    def __init__(self, kit: Kit, parent: int) -> None:
-        self.kit, self.region, self.readout = kit, kit.region(parent), ""
-        self.surface = Surface(kit, self.region)
+    def __init__(self, toolkit: Toolkit, parent: int) -> None:
+        self.toolkit, self.region, self.readout = toolkit, toolkit.region(parent), ""
+        self.surface = Surface(toolkit, self.region)
         self.row = self.column = 0.0
         self.cells: dict[tuple[int, int], str] = {}
         self._on_bar = False
@@ -40,12 +39,12 @@ class TableView:
     def fit(self) -> None:
         self.row = self.column = 0.0
 
-    def update(self, scene: Scene) -> Records | Tile:
-        px, form, (width, height) = self.kit.px, scene.form, scene.size
+    def update(self, state: ViewState) -> Records | Tile:
+        px, form, (width, height) = self.toolkit.px, state.form, state.size
         is_table = bool(form.dtype.names)
-        rows, columns, lanes = scene.plane.shape(form)
+        rows, columns, lanes = state.plane.shape(form)
         rows, columns = (form.size, len(_headings(form))) if is_table else (rows, columns * lanes)
-        left = self.kit.measure("0" * (len(str(rows)) + 2), self.kit.theme.mono)[0]
+        left = self.toolkit.measure("0" * (len(str(rows)) + 2), self.toolkit.theme.mono)[0]
         step: float = px(
             COLUMN * (1.9 if form.dtype.kind == "c" or form.dtype.itemsize == 8 else 1)
         )
@@ -58,8 +57,8 @@ class TableView:
         seen = range(first[0], min(first[0] + down + 1, rows))
         wide = range(first[1], min(first[1] + across, columns))
         step = (width - left - px(SCROLLBAR)) / across if across <= columns else step
-        if self.surface.fresh(width, height, scene.answer, first):
-            self._draw(scene, seen, wide, left, step)
+        if self.surface.fresh(width, height, state.answer, first):
+            self._draw(state, seen, wide, left, step)
             if rows > down:
                 thumb = max(height * down / rows, px(16))
                 top = (height - thumb) * first[0] / (rows - down)
@@ -73,13 +72,13 @@ class TableView:
         if is_table:
             return Records(_blocks(seen.start, seen.stop))
         return Tile(
-            scene.plane,
+            state.plane,
             _blocks(seen.start, seen.stop),
             _blocks(wide.start // lanes, wide.stop // lanes),
         )
 
     def _steer(self, last_row: int, last_column: int, step: float) -> None:
-        input, surface, px = self.kit.input, self.surface, self.kit.px
+        input, surface, px = self.toolkit.input, self.surface, self.toolkit.px
         moved, mouse = surface.dragged(), surface.mouse
         if mouse and input.clicked:
             self._on_bar = mouse[0] > surface.width - px(SCROLLBAR)
@@ -94,9 +93,11 @@ class TableView:
         self.row = min(max(self.row, 0), last_row)
         self.column = min(max(self.column, 0), last_column)
 
-    def _draw(self, scene: Scene, rows: range, columns: range, left: float, step: float) -> None:
-        surface, font, line = self.surface, self.kit.theme.mono, self.kit.px(ROW)
-        headings, lanes = _headings(scene.form), scene.plane.shape(scene.form)[2]
+    def _draw(
+        self, state: ViewState, rows: range, columns: range, left: float, step: float
+    ) -> None:
+        surface, font, line = self.surface, self.toolkit.theme.mono, self.toolkit.px(ROW)
+        headings, lanes = _headings(state.form), state.plane.shape(state.form)[2]
         self.cells = {}
         for place, row in enumerate(rows, 1):
             if row % 2:
@@ -110,11 +111,15 @@ class TableView:
             heading = headings[column][0] if headings else heading
             surface.text((x, line / 2), heading, colors.FAINT, font, width=step - 6, align="right")
             for down, row in enumerate(rows, 1):
-                value = _value(scene.answer, row, headings[column][1:] if headings else column)
+                value = _value(state.answer, row, headings[column][1:] if headings else column)
                 if value is not None:
-                    text = self.cells[row, column] = spell(value)
+                    text = self.cells[row, column] = format_number(value)
                     # The exact value is in the readout.
-                    text = text if self.kit.measure(text, font)[0] < step - 6 else spell(value, 6)
+                    text = (
+                        text
+                        if self.toolkit.measure(text, font)[0] < step - 6
+                        else format_number(value, 6)
+                    )
                     color = colors.TEXT if np.isfinite(value) else NOT_FINITE
                     surface.text(
                         (x, (down + 0.5) * line), text, color, font, width=step - 4, align="right"
@@ -129,16 +134,16 @@ def _value(
     answer: Answer | None, row: int, column: int | tuple[str, tuple[int, ...]]
 ) -> np.generic | None:
     """A cell's value, if the answer has it."""
-    question, data = (answer.question, answer.data) if answer else (None, None)
-    if data is None or not isinstance(question, Records | Tile):
+    query, data = (answer.query, answer.data) if answer else (None, None)
+    if data is None or not isinstance(query, Records | Tile):
         return None
-    row -= question.rows[0]
+    row -= query.rows[0]
     if not 0 <= row < len(data):
         return None
     value: np.generic | None = None
-    if isinstance(column, tuple) and isinstance(question, Records):
+    if isinstance(column, tuple) and isinstance(query, Records):
         value = data[column[0]][row, *column[1]]
-    elif isinstance(column, int) and isinstance(question, Tile) and question.step == 1:
-        column -= question.columns[0] * data.shape[2]
+    elif isinstance(column, int) and isinstance(query, Tile) and query.step == 1:
+        column -= query.columns[0] * data.shape[2]
         value = data[row].reshape(-1)[column] if 0 <= column < data[row].size else None
     return value

@@ -1,18 +1,17 @@
-"""What the viewer's ways of looking have in common."""
+"""The interface between the viewer and the view for each of its modes."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
-from kernelwire.kernel import Form
-
-from ..live.engine import Answer
-from ..live.looking.questions import Plane, Question
+from ..engine import Form
 from ..thumbnails import Box
+from ..worker.jobs import Answer
+from ..worker.queries import Plane, Query
 
 
 @dataclass(frozen=True)
-class Scene:
-    """What to show, and where. `answer` is the latest about this value, to any question."""
+class ViewState:
+    """What a view is to show, and where. `answer` is the latest for this value, to any query."""
 
     box: Box
     form: Form
@@ -26,8 +25,8 @@ class Scene:
         return max(int(self.box[2] - self.box[0]), 1), max(int(self.box[3] - self.box[1]), 1)
 
 
-class View(Protocol):
-    """`readout` tells of what is under the mouse."""
+class ValueView(Protocol):
+    """One mode of the viewer. `readout` describes what is under the mouse."""
 
     region: int
     readout: str
@@ -35,5 +34,5 @@ class View(Protocol):
     def fit(self) -> None:
         """Show all of the value."""
 
-    def update(self, scene: Scene) -> Question:
-        """Follow the mouse, draw what is known, and say what is wanted next."""
+    def update(self, state: ViewState) -> Query:
+        """Handle the mouse, draw the latest answer, and return the query for what is in view."""

@@ -14,11 +14,11 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String
 
 from .. import theme as colors
-from ..model.spelling import showable
+from ..model.formatting import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
-from .kit import Kit, place
 from .surface import Surface
+from .toolkit import Toolkit, place
 
 # A column, the text that starts there, and its colour.
 Line: TypeAlias = list[tuple[int, str, Color]]
@@ -56,12 +56,12 @@ def highlighted(text: str, language: str) -> Iterator[Line]:
 
 
 class CodeView:
-    def __init__(self, kit: Kit, parent: int, *, readonly: bool = False) -> None:
-        self.kit, self.text = kit, ""
-        self.region = kit.region(parent, scrolls=True)
+    def __init__(self, toolkit: Toolkit, parent: int, *, readonly: bool = False) -> None:
+        self.toolkit, self.text = toolkit, ""
+        self.region = toolkit.region(parent, scrolls=True)
         dpg.configure_item(self.region, horizontal_scrollbar=True)
-        dpg.bind_item_theme(self.region, kit.styles.well)
-        self.surface = Surface(kit, self.region)
+        dpg.bind_item_theme(self.region, toolkit.styles.well)
+        self.surface = Surface(toolkit, self.region)
         self.entry = dpg.add_input_text(
             multiline=True,
             tab_input=True,
@@ -69,8 +69,8 @@ class CodeView:
             no_horizontal_scroll=True,
             parent=self.region,
         )
-        dpg.bind_item_theme(self.entry, kit.styles.unseen)
-        dpg.bind_item_font(self.entry, kit.theme.mono)
+        dpg.bind_item_theme(self.entry, toolkit.styles.unseen)
+        dpg.bind_item_font(self.entry, toolkit.theme.mono)
         self._language, self._caret = "glsl", (0, 0)
         self._lines: list[Line] = []
         self._rest: Iterator[Line] = iter(())
@@ -111,12 +111,12 @@ class CodeView:
 
     def update(self, box: Box, marks: Mapping[int, tuple[str, Color]]) -> None:
         """Draw it, with a remark at the end of each marked line."""
-        kit, surface, (count, longest) = self.kit, self.surface, self._size
+        toolkit, surface, (count, longest) = self.toolkit, self.surface, self._size
         place(self.region, box)
-        letters, step = kit.measure("m" * 1000, kit.theme.mono)
-        letter, top = letters / 1000, kit.px(6)
+        letters, step = toolkit.measure("m" * 1000, toolkit.theme.mono)
+        letter, top = letters / 1000, toolkit.px(6)
         gutter = round(letter * (len(str(count)) + 3.5))
-        room = box[2] - box[0] - kit.px(12), box[3] - box[1] - kit.px(12)
+        room = box[2] - box[0] - toolkit.px(12), box[3] - box[1] - toolkit.px(12)
         width = max(gutter + (longest + 4) * letter, room[0])
         height = max(top + (count + 1) * step, room[1])
         self._track(step, top, room[1])
@@ -136,14 +136,14 @@ class CodeView:
             if remark:
                 surface.box((0, y, width, y + step), faded(color, 0.18))
                 end = gutter + ((line[-1][0] + len(line[-1][1]) if line else 0) + 3) * letter
-                if width - end > kit.px(40):
+                if width - end > toolkit.px(40):
                     at = end, y + step / 2
-                    surface.text(at, remark, color, kit.theme.small, width=width - end)
+                    surface.text(at, remark, color, toolkit.theme.small, width=width - end)
             number = str(row + 1)
             for column, text, tint in [(-2 - len(number), number, color), *line]:
                 at = gutter + column * letter, y
                 item = dpg.draw_text(at, text, color=tint, size=step, parent=surface.item)
-                dpg.bind_item_font(item, kit.theme.mono)
+                dpg.bind_item_font(item, toolkit.theme.mono)
 
     def _set(self, text: str) -> None:
         lines = text.replace("\t", TAB).split("\n")
@@ -151,7 +151,7 @@ class CodeView:
         self._lines, self._rest = [], highlighted(text, self._language)
 
     def _track(self, step: float, top: float, room: float) -> None:
-        input, (line, count) = self.kit.input, (self._caret[0], self._size[0])
+        input, (line, count) = self.toolkit.input, (self._caret[0], self._size[0])
         if not self.typing:
             return
         if input.down:

@@ -1,4 +1,4 @@
-"""`Form`: labelled fields that follow the document, and tell why what was typed is refused."""
+"""`FieldForm`: labelled fields that follow the document, and tell why what was typed is refused."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
-from kernelwire.kernel import Range
 
 from .. import theme as colors
-from ..model.spelling import sentence, showable
+from ..engine import Range
+from ..model.formatting import sentence, showable
 from ..window.style import FIELD, GAP
-from .kit import Kit, set_text
+from .toolkit import Toolkit, set_text
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,10 @@ class Widgets:
 
 
 @dataclass
-class Form:
+class FieldForm:
     """Fields in so many `columns`. `on_release` is called when a slider is let go."""
 
-    kit: Kit
+    toolkit: Toolkit
     parent: int
     columns: int = 1
     on_release: Callable[[], None] = lambda: None
@@ -76,7 +76,7 @@ class Form:
 
     def show(self, subject: object, fields: Sequence[Field], width: float) -> None:
         """Show the fields of `subject`. Widgets last while it and their kinds stay the same."""
-        built = subject, [one.build for one in fields], width, self.kit.theme.scale
+        built = subject, [one.build for one in fields], width, self.toolkit.theme.scale
         if built != self._built:
             self._built = built
             self._build(fields, width)
@@ -94,7 +94,7 @@ class Form:
             dpg.configure_item(widgets.entry, hint=showable(one.hint))
         if widgets.slider and not dpg.is_item_active(widgets.slider):
             dpg.set_value(widgets.slider, one.number)
-        dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if red else 0)
+        dpg.bind_item_theme(widgets.entry, self.toolkit.styles.invalid if red else 0)
         dpg.configure_item(self.refusal, show=any(w.refused for w in self.widgets.values()))
 
     def _commit(self, widgets: Widgets, text: str) -> None:
@@ -105,46 +105,46 @@ class Form:
         except KernelwireError as error:
             widgets.refused = True
             dpg.set_value(self.refusal, showable(sentence(error.reason)))
-        dpg.bind_item_theme(widgets.entry, self.kit.styles.invalid if widgets.refused else 0)
+        dpg.bind_item_theme(widgets.entry, self.toolkit.styles.invalid if widgets.refused else 0)
         dpg.configure_item(self.refusal, show=any(w.refused for w in self.widgets.values()))
 
     def _build(self, fields: Sequence[Field], width: float) -> None:
-        kit, font = self.kit, self.kit.theme.text
+        toolkit, font = self.toolkit, self.toolkit.theme.text
         dpg.delete_item(self.item, children_only=True)
         dpg.configure_item(self.refusal, wrap=int(width), show=False)
-        self.widgets, gap, row = {}, kit.px(GAP), 0
+        self.widgets, gap, row = {}, toolkit.px(GAP), 0
         share = (width - 2 * gap * (self.columns - 1)) / self.columns
         for index, one in enumerate(fields):
             column = index % self.columns
             row = row if column else dpg.add_group(horizontal=True, parent=self.item)
             above = fields[column :: self.columns]
-            longest = max(kit.measure(other.label, font)[0] for other in above)
+            longest = max(toolkit.measure(other.label, font)[0] for other in above)
             label_width = min(max(longest, share * 0.26) + gap * 1.5, share * 0.48)
             left = int(column * (share + 2 * gap))
-            text = showable(kit.elided(one.label, font, label_width - gap))
+            text = showable(toolkit.elided(one.label, font, label_width - gap))
             label = dpg.add_text(text, color=colors.MUTED, parent=row, indent=left or -1)
             if one.help:
-                kit.explain(label, one.help)
+                toolkit.explain(label, one.help)
             controls = dpg.add_group(horizontal=True, parent=row, indent=left + int(label_width))
             self.widgets[one.label] = self._controls(one, controls, int(share - label_width))
 
     def _controls(self, one: Field, row: int, width: int) -> Widgets:
-        kit, widgets = self.kit, Widgets(one)
+        toolkit, widgets = self.toolkit, Widgets(one)
 
         def chosen(_: int, text: str) -> None:
             self._commit(widgets, text)
 
-        width -= kit.px(FIELD + GAP + 4) * bool(one.more)
+        width -= toolkit.px(FIELD + GAP + 4) * bool(one.more)
         if one.range:
             widgets.slider = dpg.add_slider_double(
                 min_value=one.range.low,
                 max_value=one.range.high,
-                width=width - kit.px(76 + GAP),
+                width=width - toolkit.px(76 + GAP),
                 format="",
                 no_input=True,
                 parent=row,
             )
-            width = kit.px(76)
+            width = toolkit.px(76)
         if one.choices:
             widgets.entry = dpg.add_combo(one.choices, width=width, callback=chosen, parent=row)
         else:
@@ -152,10 +152,10 @@ class Form:
                 width=width, auto_select_all=True, readonly=not one.commit, parent=row
             )
         if one.more:
-            kit.button(
+            toolkit.button(
                 row,
                 "…",
                 lambda: widgets.field.more and widgets.field.more(),
-                width=kit.px(FIELD + 4),
+                width=toolkit.px(FIELD + 4),
             )
         return widgets

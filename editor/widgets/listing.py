@@ -7,11 +7,11 @@ from typing import NamedTuple
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
-from ..model.spelling import showable
+from ..model.formatting import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
-from .kit import HELP_WIDTH, Kit, place
 from .surface import Align, Surface
+from .toolkit import HELP_WIDTH, Toolkit, place
 
 ROW, LEAST_SHARED = 24, 50
 
@@ -41,7 +41,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class ListRow:
     key: object
     cells: tuple[Cell, ...]
     help: str = ""
@@ -49,28 +49,28 @@ class Row:
 
 class Listing:
     def __init__(
-        self, kit: Kit, parent: int, columns: Sequence[Column], small: bool = False
+        self, toolkit: Toolkit, parent: int, columns: Sequence[Column], small: bool = False
     ) -> None:
-        self._font = kit.theme.small if small else kit.theme.text
-        self.kit, self.columns = kit, columns
-        self.region = kit.region(parent, scrolls=True)
+        self._font = toolkit.theme.small if small else toolkit.theme.text
+        self.toolkit, self.columns = toolkit, columns
+        self.region = toolkit.region(parent, scrolls=True)
         # A drawlist cannot have a tooltip, and a group around it can.
         around = dpg.add_group(parent=self.region)
-        self.surface = Surface(kit, around)
-        self.rows: Sequence[Row] = ()
+        self.surface = Surface(toolkit, around)
+        self.rows: Sequence[ListRow] = ()
         self._titles = int(any(column.title for column in columns))
         with dpg.tooltip(around, delay=0.45, show=False) as self._tip:
             self._help = dpg.add_text()
 
     def update(
-        self, box: Box, rows: Sequence[Row], chosen: object = None, empty: str = ""
-    ) -> Row | None:
+        self, box: Box, rows: Sequence[ListRow], chosen: object = None, empty: str = ""
+    ) -> ListRow | None:
         """Draw the rows in a box of the parent, and give the one that was just clicked."""
-        kit, surface, step = self.kit, self.surface, self.kit.px(ROW)
+        toolkit, surface, step = self.toolkit, self.surface, self.toolkit.px(ROW)
         place(self.region, box)
         self.rows, room = rows, round(box[3]) - round(box[1])
         height = (len(rows) + self._titles) * step
-        width = box[2] - box[0] - kit.px(11) * (height > room)
+        width = box[2] - box[0] - toolkit.px(11) * (height > room)
         scroll, mouse = dpg.get_y_scroll(self.region), surface.mouse
         over = int(mouse[1] // step) - self._titles if mouse else -1
         over = (
@@ -91,24 +91,24 @@ class Listing:
             elif self._titles:
                 surface.box((0, scroll, width, scroll + step), colors.PANEL)
                 titles = [Cell(column.title, colors.FAINT) for column in self.columns]
-                self._draw_row(titles, scroll, kit.theme.small)
+                self._draw_row(titles, scroll, toolkit.theme.small)
             help = showable(rows[over].help) if over >= 0 else ""
-            dpg.configure_item(self._help, default_value=help, wrap=kit.px(HELP_WIDTH * 1.5))
+            dpg.configure_item(self._help, default_value=help, wrap=toolkit.px(HELP_WIDTH * 1.5))
             dpg.configure_item(self._tip, show=bool(help))
-        return rows[over] if over >= 0 and kit.input.clicked else None
+        return rows[over] if over >= 0 and toolkit.input.clicked else None
 
     def reveal(self, index: int) -> None:
         """Scroll just far enough to show a row."""
-        step, scroll = self.kit.px(ROW), dpg.get_y_scroll(self.region)
+        step, scroll = self.toolkit.px(ROW), dpg.get_y_scroll(self.region)
         lowest = (index + self._titles + 1) * step - dpg.get_item_height(self.region)
         dpg.set_y_scroll(self.region, max(min(scroll, index * step), lowest))
 
     def _draw_row(self, cells: Sequence[Cell], top: float, font: int) -> None:
-        kit, surface = self.kit, self.surface
-        pad, step = kit.px(5), kit.px(ROW)
+        toolkit, surface = self.toolkit, self.surface
+        pad, step = toolkit.px(5), toolkit.px(ROW)
         x: float = pad
-        widths = column_widths(self.columns, (surface.width - 2 * pad) / kit.theme.scale)
-        for column, cell, width in zip(self.columns, cells, map(kit.px, widths), strict=False):
+        widths = column_widths(self.columns, (surface.width - 2 * pad) / toolkit.theme.scale)
+        for column, cell, width in zip(self.columns, cells, map(toolkit.px, widths), strict=False):
             if cell.share is not None and width > 2 * pad:
                 end = x + pad + max((width - 2 * pad) * cell.share, 1)
                 bar = x + pad, top + step * 0.3, end, top + step * 0.7
@@ -121,7 +121,7 @@ class Listing:
             x += width
 
 
-def _lit(row: Row) -> list[Cell]:
+def _lit(row: ListRow) -> list[Cell]:
     """The cells in colours that can be read on the selection."""
     brighter = {colors.FAINT: colors.MUTED, colors.MUTED: colors.TEXT}
     return [cell._replace(color=brighter.get(cell.color, cell.color)) for cell in row.cells]

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from .. import theme as colors
 from ..theme import Color
 from ..thumbnails import Box
-from .kit import Kit
 from .surface import Surface, contains
+from .toolkit import Toolkit
 
 HEIGHT = 32
 
@@ -14,8 +14,8 @@ HEIGHT = 32
 class Tabs:
     """With a title the tabs stand at the right, and otherwise at the left."""
 
-    def __init__(self, kit: Kit, parent: int) -> None:
-        self.surface = Surface(kit, parent)
+    def __init__(self, toolkit: Toolkit, parent: int) -> None:
+        self.surface = Surface(toolkit, parent)
         self.boxes: dict[str, Box] = {}
 
     def update(
@@ -28,16 +28,18 @@ class Tabs:
         remark: str = "",
     ) -> str | None:
         """Draw the strip, and give the tab that was just clicked."""
-        surface, kit = self.surface, self.surface.kit
+        surface, toolkit = self.surface, self.surface.toolkit
         mouse = surface.mouse
         over = next((name for name, box in self.boxes.items() if contains(box, mouse)), None)
-        if surface.fresh(width, kit.px(HEIGHT), names, chosen, title, badges, over, remark):
+        if surface.fresh(width, toolkit.px(HEIGHT), names, chosen, title, badges, over, remark):
             self._draw(names, chosen, title, badges or {}, over)
-            room = width - max((box[2] for box in self.boxes.values()), default=0) - kit.px(20)
-            if remark and room > kit.px(60):
-                at = width - kit.px(10), surface.height / 2
-                surface.text(at, remark, colors.MUTED, kit.theme.small, width=room, align="right")
-        return over if kit.input.clicked and over in names else None
+            room = width - max((box[2] for box in self.boxes.values()), default=0) - toolkit.px(20)
+            if remark and room > toolkit.px(60):
+                at = width - toolkit.px(10), surface.height / 2
+                surface.text(
+                    at, remark, colors.MUTED, toolkit.theme.small, width=room, align="right"
+                )
+        return over if toolkit.input.clicked and over in names else None
 
     def _draw(
         self,
@@ -47,19 +49,20 @@ class Tabs:
         badges: Mapping[str, tuple[str, Color]],
         over: str | None,
     ) -> None:
-        surface, kit = self.surface, self.surface.kit
-        font = kit.theme.small if title else kit.theme.text
-        pad, bottom, middle = kit.px(7 if title else 10), surface.height, surface.height / 2
+        surface, toolkit = self.surface, self.surface.toolkit
+        font = toolkit.theme.small if title else toolkit.theme.text
+        pad, bottom, middle = toolkit.px(7 if title else 10), surface.height, surface.height / 2
         labels = {name: f"{name}  {badges[name][0]}" if name in badges else name for name in names}
-        widths = {name: kit.measure(label, font)[0] + 2 * pad for name, label in labels.items()}
-        x = surface.width - sum(widths.values()) - kit.px(4) if title else 0
+        widths = {name: toolkit.measure(label, font)[0] + 2 * pad for name, label in labels.items()}
+        x = surface.width - sum(widths.values()) - toolkit.px(4) if title else 0
         surface.box((0, bottom - 1, surface.width, bottom), colors.BORDER)
         if title:
-            left: float = kit.px(10)
+            left: float = toolkit.px(10)
             left += (
-                surface.text((left, middle), title[0], font=kit.theme.bold, width=x - left) + pad
+                surface.text((left, middle), title[0], font=toolkit.theme.bold, width=x - left)
+                + pad
             )
-            if x - left > kit.px(36):
+            if x - left > toolkit.px(36):
                 surface.text((left, middle + 1), title[1], colors.FAINT, font, width=x - left)
         self.boxes = {}
         for name, width in widths.items():
@@ -69,5 +72,7 @@ class Tabs:
             if name in badges:
                 surface.text((x + width - pad, middle), *badges[name], font, align="right")
             if name == chosen:
-                surface.box((x + pad, bottom - kit.px(2), x + width - pad, bottom), colors.ACCENT)
+                surface.box(
+                    (x + pad, bottom - toolkit.px(2), x + width - pad, bottom), colors.ACCENT
+                )
             x += width

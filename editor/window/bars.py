@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
-from ..desk import Desk
+from ..context import Context
 from ..thumbnails import Box
-from ..widgets.kit import place
 from ..widgets.surface import Surface
+from ..widgets.toolkit import place
 from .command import Command
 from .input import Chord
 from .style import GAP
@@ -20,12 +20,12 @@ BUTTONS = {"Play": 72, "Step": 52, "Reset": 56, "Fuse": 52, "Check": 60, "Stop":
 
 
 class TopBar:
-    def __init__(self, desk: Desk, parent: int, commands: Sequence[Command]) -> None:
-        self.desk, self.commands, kit = desk, commands, desk.kit
+    def __init__(self, context: Context, parent: int, commands: Sequence[Command]) -> None:
+        self.context, self.commands, toolkit = context, commands, context.toolkit
         self._chords = [(Chord.parse(key), one) for one in commands for key in one.keys]
-        self._menus, self._tools = kit.region(parent), kit.region(parent)
+        self._menus, self._tools = toolkit.region(parent), toolkit.region(parent)
         dpg.configure_item(self._menus, menubar=True)
-        dpg.bind_item_theme(self._menus, kit.styles.menus)
+        dpg.bind_item_theme(self._menus, toolkit.styles.menus)
         bar = dpg.add_menu_bar(parent=self._menus)
         self.menus: dict[str, int] = {}
         self.items = {one.label: self._menu_item(bar, one) for one in commands}
@@ -36,13 +36,13 @@ class TopBar:
             if label == "Fuse":
                 self._add_passes()
             help = f"{one.help}  ({one.keys[0]})"
-            self.buttons[label] = kit.button(self._row, label, one.run, help)
+            self.buttons[label] = toolkit.button(self._row, label, one.run, help)
         self._shown: object = None
 
     def _menu_item(self, bar: int, command: Command) -> int:
         if command.menu not in self.menus:
             self.menus[command.menu] = dpg.add_menu(label=command.menu, parent=bar)
-        if command.parts:
+        if command.separator:
             dpg.add_separator(parent=self.menus[command.menu])
         return int(
             dpg.add_menu_item(
@@ -56,14 +56,16 @@ class TopBar:
 
     def _add_passes(self) -> None:
         def chosen(_: int, text: str) -> None:
-            self.desk.live.passes_a_frame = int(text.lstrip("×"))
+            self.context.live.passes_a_frame = int(text.lstrip("×"))
 
         choices = [f"×{count}" for count in PASSES_A_FRAME]
         self.passes = dpg.add_combo(
             choices, default_value=choices[0], no_arrow_button=True, callback=chosen,
             parent=self._row,
         )  # fmt: skip
-        self.desk.kit.explain(self.passes, "Passes to a step, and to each picture while playing.")
+        self.context.toolkit.explain(
+            self.passes, "Passes to a step, and to each picture while playing."
+        )
         self._space = dpg.add_spacer(parent=self._row)
 
     @property
@@ -72,48 +74,50 @@ class TopBar:
 
     def pressed(self) -> Callable[[], object] | None:
         """What the key that was just pressed asks for."""
-        input = self.desk.kit.input
+        input = self.context.toolkit.input
         for chord, command in self._chords:
             if input.pressed(chord, command.repeats) and command.enabled():
                 return command.run
         return None
 
     def update(self, box: Box) -> None:
-        kit, live, (left, top, right, bottom) = self.desk.kit, self.desk.live, box
+        toolkit, live, (left, top, right, bottom) = self.context.toolkit, self.context.live, box
         states = [(bool(one.enabled()), bool(one.is_on and one.is_on())) for one in self.commands]
-        shown = box, states, bool(live.slow_job), kit.theme.scale
+        shown = box, states, bool(live.slow_job), toolkit.theme.scale
         # A menu item ticks itself when it is clicked, whatever its command then does.
-        if shown == self._shown and not kit.input.down:
+        if shown == self._shown and not toolkit.input.down:
             return
-        self._shown, middle = shown, left + kit.px(MENUS_WIDTH)
+        self._shown, middle = shown, left + toolkit.px(MENUS_WIDTH)
         place(self._menus, (left, top, middle, bottom))
         place(self._tools, (middle, top, right, bottom))
-        span = sum(kit.px(width + GAP) for width in [*BUTTONS.values(), 54, 14])
+        span = sum(toolkit.px(width + GAP) for width in [*BUTTONS.values(), 54, 14])
         x = max((left + right - span) / 2 - middle, 0)
-        dpg.configure_item(self._row, pos=(int(x), kit.px(6)))
-        dpg.configure_item(self.passes, width=kit.px(54))
-        dpg.configure_item(self._space, width=kit.px(14))
+        dpg.configure_item(self._row, pos=(int(x), toolkit.px(6)))
+        dpg.configure_item(self.passes, width=toolkit.px(54))
+        dpg.configure_item(self._space, width=toolkit.px(14))
         for command, (enabled, is_on) in zip(self.commands, states, strict=True):
             dpg.configure_item(self.items[command.label], enabled=enabled, default_value=is_on)
             if button := self.buttons.get(command.label):
-                dpg.configure_item(button, enabled=enabled, width=kit.px(BUTTONS[command.label]))
-                dpg.bind_item_theme(button, kit.styles.lit if is_on else 0)
+                dpg.configure_item(
+                    button, enabled=enabled, width=toolkit.px(BUTTONS[command.label])
+                )
+                dpg.bind_item_theme(button, toolkit.styles.lit if is_on else 0)
         dpg.configure_item(self.buttons["Play"], label="Pause" if live.playing else "▶  Play")
         dpg.configure_item(self.buttons["Stop"], label="■  Stop")
-        dpg.bind_item_theme(self.buttons["Stop"], kit.styles.alarm if live.slow_job else 0)
+        dpg.bind_item_theme(self.buttons["Stop"], toolkit.styles.alarm if live.slow_job else 0)
 
 
 class StatusBar:
-    def __init__(self, desk: Desk, parent: int) -> None:
-        self.desk, self._region = desk, desk.kit.region(parent)
-        self._surface = Surface(desk.kit, self._region)
+    def __init__(self, context: Context, parent: int) -> None:
+        self.context, self._region = context, context.toolkit.region(parent)
+        self._surface = Surface(context.toolkit, self._region)
         self.text = ""
 
     def update(self, box: Box, hint: str) -> None:
-        desk, surface, kit = self.desk, self._surface, self.desk.kit
-        live, limits = desk.live, desk.live.snapshot.limits
-        self.text = desk.messages.text
-        color = colors.ERROR if desk.messages.is_error else colors.TEXT
+        context, surface, toolkit = self.context, self._surface, self.context.toolkit
+        live, limits = context.live, context.live.snapshot.limits
+        self.text = context.messages.text
+        color = colors.ERROR if context.messages.is_error else colors.TEXT
         if live.slow_job and not (live.playing and live.slow_job[1] < 2):
             label, seconds = live.slow_job
             self.text, color = f"{label} {live.running or ''}".strip(), colors.WARNING
@@ -129,7 +133,7 @@ class StatusBar:
             facts.append(limits.name + ", on the CPU" * limits.software)
         if surface.fresh(box[2] - box[0], box[3] - box[1], box, self.text, color, facts):
             place(self._region, box)
-            y, font, pad = surface.height / 2, kit.theme.small, kit.px(10)
+            y, font, pad = surface.height / 2, toolkit.theme.small, toolkit.px(10)
             at, most = (surface.width - pad, y), surface.width / 2
             used = surface.text(
                 at, "  ·  ".join(facts), colors.FAINT, font, width=most, align="right"

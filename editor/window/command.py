@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Command:
-    """The first of `keys` is the one shown. A switch has `is_on`, and one that `parts` has a line
-    above it in its menu.
+    """A menu item and its shortcuts, of which the first is shown.
+
+    A toggle has `is_on`. With `separator`, the menu has a line above it.
     """
 
     menu: str
@@ -17,5 +18,5 @@ class Command:
     enabled: Callable[[], object] = lambda: True
     is_on: Callable[[], bool] | None = None
     help: str = ""
-    parts: bool = False
+    separator: bool = False
     repeats: bool = False

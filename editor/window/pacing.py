@@ -14,7 +14,7 @@ ATTENTION = 0.8
 
 
 class Pacer:
-    """It keeps time by `perf_counter`, since Windows' `monotonic` ticks only once a frame."""
+    """Waits between frames. It uses `perf_counter`, as Windows' `monotonic` is too coarse."""
 
     def __init__(self, desktop: Desktop) -> None:
         self._desktop, self._frame = desktop, time.perf_counter()

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from kernelwire.editor.live import engine
-from kernelwire.editor.live.client import Job, Live
-from kernelwire.editor.live.looking.questions import Plane, Tile
+from kernelwire.editor.live.client import WorkerClient, WorkerJob
 from kernelwire.editor.model import edits
 from kernelwire.editor.model.state import EditorState
+from kernelwire.editor.worker import jobs
+from kernelwire.editor.worker.queries import Plane, Tile
 from kernelwire.graph import from_dict
 from tests import fragile
 
@@ -24,7 +24,7 @@ CHAIN = {
 @pytest.fixture(scope="module")
 def client():
     state = EditorState()
-    live = Live(state, None, pytest.fail)
+    live = WorkerClient(state, None, pytest.fail)
     yield state, live
     live.close()
 
@@ -90,14 +90,14 @@ def test_nodes_in_a_nested_loop_show_their_last_pass(client):
         client, {"outer": {"type": "subgraph", "params": {"graph": {"nodes": body}}}}
     )
     state.reveal("outer.loop.half")
-    live.looked = engine.Wire("most", "value")
+    live.viewed = jobs.Wire("most", "value")
     shown = settle(live)
     assert not shown.errors
     texts = {id: preview.text.split() for id, preview in shown.previews.items()}
     assert (texts["outer"], texts["outer.loop.x"]) == (["1", "8"], ["2", "16"])
     assert list(shown.nodes["outer"].outputs) == ["y"]
-    answers, source = [], engine.Source("outer.loop.most", "value")
-    live.ask("viewer", Job(engine.ask, (source, Tile(Plane(), (0, 1), (0, 1))), answers.append))
+    answers, source = [], jobs.ValueId("outer.loop.most", "value")
+    live.ask("viewer", WorkerJob(jobs.ask, (source, Tile(Plane(), (0, 1), (0, 1))), answers.append))
     settle(live)
     assert answers[0].preview.text == "8.0"
 
@@ -114,18 +114,18 @@ def test_times_are_taken_again_after_compiling(client):
 def test_a_node_is_tuned_though_another_is_broken(client):
     state, live = opened(client, CHAIN | {"odd": {"type": "acme.thing", "inputs": {"x": "twice"}}})
     found = []
-    live.ask("tune", Job(engine.tune, (state.root, "twice"), found.extend))
+    live.ask("tune", WorkerJob(jobs.tune, (state.root, "twice"), found.extend))
     settle(live)
     assert [tuning.node for tuning in found] == ["twice"]
 
 
 def test_the_worker_gives_way_to_the_window(client):
     _, live = opened(client, CHAIN)
-    assert live.worker.call(os.nice, 0) == min(os.nice(0) + engine.NICENESS, 19)
+    assert live.worker.call(os.nice, 0) == min(os.nice(0) + jobs.NICENESS, 19)
 
 
 def test_no_such_device_is_reported_once():
-    live = Live(EditorState(), 99, pytest.fail)
+    live = WorkerClient(EditorState(), 99, pytest.fail)
     settle(live)
     live.close()
     assert "99" in str(live.failure)
@@ -134,9 +134,9 @@ def test_no_such_device_is_reported_once():
 def test_after_a_reset_the_graph_runs_on_a_new_context(client, monkeypatch):
     _, live = opened(client, CHAIN)
     said, before = [], live.worker.pid
-    monkeypatch.setattr(live, "_complain", said.append)
+    monkeypatch.setattr(live, "_show_error", said.append)
     monkeypatch.setattr("kernelwire.editor.live.client.SLOW", 90)
-    live.ask("reset", Job(fragile.reset, (), pytest.fail))
+    live.ask("reset", WorkerJob(fragile.reset, (), pytest.fail))
     shown = settle(live)
     assert (len(said), "was reset" in said[0], live.failure, shown.errors) == (1, True, None, {})
     assert (shown.nodes["total"].status, live.worker.pid != before) == ("ran", True)
@@ -145,7 +145,7 @@ def test_after_a_reset_the_graph_runs_on_a_new_context(client, monkeypatch):
 def test_a_node_that_resets_the_gpu_is_left_out_until_it_is_changed(tmp_path, monkeypatch):
     fragile.install(tmp_path, monkeypatch)
     said, state = [], EditorState()
-    live = Live(state, None, said.append)
+    live = WorkerClient(state, None, said.append)
     boom = {"type": "fragile.crash", "inputs": {"x": [0] * fragile.RESETS}}
     opened((state, live), CHAIN | {"boom": boom})
     assert said[-1].startswith("boom: the GPU was reset.")

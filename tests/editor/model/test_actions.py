@@ -7,7 +7,7 @@ from kernelwire import graph as graphs
 from kernelwire.api.examples import examples
 from kernelwire.editor.live.snapshot import Snapshot
 from kernelwire.editor.model import chrome, edits
-from tests.editor.model.desk import Desk, chain, node
+from tests.editor.model.headless import HeadlessEditor, chain, node
 
 ODD = [2 * i - 1 for i in range(100)]
 SHADER = """#version 430
@@ -27,44 +27,46 @@ STEP = {
 }
 
 
-def edit(desk, function, *arguments):
-    desk.board.apply(function(desk.board.document, *arguments), "Edit")
+def edit(editor, function, *arguments):
+    editor.board.apply(function(editor.board.document, *arguments), "Edit")
 
 
 def with_body(graph, folder=None):
     inner = node("subgraph", {"graph": graph}, x="less")
-    return Desk(chain() | {"inner": inner, "result": node("output", x="inner")}, folder)
+    return HeadlessEditor(chain() | {"inner": inner, "result": node("output", x="inner")}, folder)
 
 
 def test_bypass_dissolve_and_delete():
-    desk = Desk(chain())
-    desk.board.select("twice")
-    desk.actions.bypass()
-    assert desk.results()["result"][:2] == [-1, 0] and "bypassed" in desk.texts("twice")
-    desk.actions.bypass()
-    assert desk.results()["result"] == ODD
-    desk.board.select("twice", "less")
-    desk.actions.dissolve()
-    assert desk.nodes["result"].inputs == {"x": "ramp"}
-    desk.board.select("ramp")
-    desk.actions.delete()
-    assert desk.nodes["result"].inputs == {}
+    editor = HeadlessEditor(chain())
+    editor.board.select("twice")
+    editor.actions.bypass()
+    assert editor.results()["result"][:2] == [-1, 0] and "bypassed" in editor.texts("twice")
+    editor.actions.bypass()
+    assert editor.results()["result"] == ODD
+    editor.board.select("twice", "less")
+    editor.actions.dissolve()
+    assert editor.nodes["result"].inputs == {"x": "ramp"}
+    editor.board.select("ramp")
+    editor.actions.delete()
+    assert editor.nodes["result"].inputs == {}
 
 
 def test_duplicates_read_each_other_and_what_the_originals_read():
-    desk = Desk(chain())
-    desk.board.select("twice", "less", "result")
-    desk.actions.duplicate()
-    assert desk.nodes["less_2"].inputs["a"] == "twice_2"
-    assert desk.results() == {"result": ODD, "result_2": ODD}
+    editor = HeadlessEditor(chain())
+    editor.board.select("twice", "less", "result")
+    editor.actions.duplicate()
+    assert editor.nodes["less_2"].inputs["a"] == "twice_2"
+    assert editor.results() == {"result": ODD, "result_2": ODD}
 
 
 def test_pasting_elsewhere_keeps_files_in_reach_and_drops_outer_wires(tmp_path):
     (tmp_path / "a").mkdir()
     (tmp_path / "a/gain.comp").write_text(SHADER)
     scaled = node("kernel", {"file": "gain.comp"}, source="less")
-    one = Desk(chain() | {"scaled": scaled, "end": node("output", x="scaled")}, tmp_path / "a")
-    other = Desk(chain(), tmp_path)
+    one = HeadlessEditor(
+        chain() | {"scaled": scaled, "end": node("output", x="scaled")}, tmp_path / "a"
+    )
+    other = HeadlessEditor(chain(), tmp_path)
     one.board.select("less", "scaled", "end")
     one.actions.copy()
     other.clipboard = one.clipboard
@@ -77,113 +79,119 @@ def test_pasting_elsewhere_keeps_files_in_reach_and_drops_outer_wires(tmp_path):
 
 @pytest.mark.parametrize("text", ["", "hello", "[1]", '{"kernelwire": 1, "nodes": {"a": 3}}'])
 def test_pasting_anything_else_says_so(text):
-    desk = Desk()
-    desk.clipboard = text
-    desk.actions.paste()
-    assert desk.said and not desk.state.dirty
+    editor = HeadlessEditor()
+    editor.clipboard = text
+    editor.actions.paste()
+    assert editor.said and not editor.state.dirty
 
 
 def test_a_pasted_shader_has_ports_and_uniforms_and_keeps_them_while_broken():
-    desk = Desk(chain())
-    desk.clipboard = SHADER
-    desk.actions.paste()
-    desk.actions.frame_all()
-    desk.drag(desk.at("ramp", "out:out"), desk.at("kernel", "in:source"))
-    desk.drag(desk.at("kernel", "out:y"), desk.at("result", "in:x"))
-    desk.click(desk.at("kernel", "field:uniforms.gain"))
-    desk.type("5")
-    assert desk.results()["result"][:3] == [0, 5, 10]
-    links = set(desk.run().scene.links)
-    edit(desk, edits.set_param, "kernel", "source", SHADER.replace("buffer B {", "buffer B"))
-    assert set(desk.run().scene.links) == links
-    assert {"gain", "5", "stale"} <= set(desk.texts("kernel"))
-    assert "line" in desk.scene.cards["kernel"].part("error").hint
+    editor = HeadlessEditor(chain())
+    editor.clipboard = SHADER
+    editor.actions.paste()
+    editor.actions.frame_all()
+    editor.drag(editor.at("ramp", "out:out"), editor.at("kernel", "in:source"))
+    editor.drag(editor.at("kernel", "out:y"), editor.at("result", "in:x"))
+    editor.click(editor.at("kernel", "field:uniforms.gain"))
+    editor.type("5")
+    assert editor.results()["result"][:3] == [0, 5, 10]
+    links = set(editor.run().scene.links)
+    edit(editor, edits.set_param, "kernel", "source", SHADER.replace("buffer B {", "buffer B"))
+    assert set(editor.run().scene.links) == links
+    assert {"gain", "5", "stale"} <= set(editor.texts("kernel"))
+    assert "line" in editor.scene.cards["kernel"].part("error").hint
     # Opened broken, it has no last good ports to go by.
-    reopened = Desk(graphs.to_dict(desk.state.root)["nodes"])
+    reopened = HeadlessEditor(graphs.to_dict(editor.state.root)["nodes"])
     assert set(reopened.scene.links) == links
 
 
 def test_a_kernels_file_is_read_again_after_a_run(tmp_path):
     (tmp_path / "k.comp").write_text(SHADER)
-    desk = Desk({"k": node("kernel", {"file": "k.comp"})}, tmp_path)
-    desk.click(desk.at("k", "field:file"))
-    assert desk.opened == [("k", "file")]
+    editor = HeadlessEditor({"k": node("kernel", {"file": "k.comp"})}, tmp_path)
+    editor.click(editor.at("k", "field:file"))
+    assert editor.opened == [("k", "file")]
     (tmp_path / "k.comp").write_text(SHADER.replace("gain", "strength"))
-    assert "strength" in desk.run().texts("k")
+    assert "strength" in editor.run().texts("k")
 
 
 def test_an_unknown_type_is_a_placeholder_that_is_saved_back_whole():
     alien = node("pack.thing", {"knob": [1, {"from": "ramp"}], "deep": {"a": 1}}, v="less", w=2)
-    desk = Desk(chain() | {"alien": alien, "result": node("output", x="alien.second")}).run()
-    assert len(desk.scene.links) == 5
-    assert "Install the pack" in desk.scene.cards["alien"].part("error").hint
-    desk.drag(desk.at("alien"), by=(0, 300))
-    assert graphs.to_dict(desk.state.root)["nodes"]["alien"] == alien
+    editor = HeadlessEditor(
+        chain() | {"alien": alien, "result": node("output", x="alien.second")}
+    ).run()
+    assert len(editor.scene.links) == 5
+    assert "Install the pack" in editor.scene.cards["alien"].part("error").hint
+    editor.drag(editor.at("alien"), by=(0, 300))
+    assert graphs.to_dict(editor.state.root)["nodes"]["alien"] == alien
 
 
 def test_a_formula_drops_the_inputs_that_it_no_longer_names():
-    desk = Desk(chain() | {"less": node("expression", {"expression": "a - b"}, a="twice", b=1)})
-    edit(desk, edits.set_param, "less", "expression", "a -")
-    assert desk.nodes["less"].inputs == {"a": "twice", "b": 1}
-    edit(desk, edits.set_param, "less", "expression", "a - 1")
-    assert desk.results()["result"] == ODD
+    editor = HeadlessEditor(
+        chain() | {"less": node("expression", {"expression": "a - b"}, a="twice", b=1)}
+    )
+    edit(editor, edits.set_param, "less", "expression", "a -")
+    assert editor.nodes["less"].inputs == {"a": "twice", "b": 1}
+    edit(editor, edits.set_param, "less", "expression", "a - 1")
+    assert editor.results()["result"] == ODD
 
 
 @pytest.mark.parametrize("how", ["group", "loop"])
 @pytest.mark.parametrize("ids", ["twice", "twice less", "ramp twice less result", "ramp side"])
 def test_grouping_and_ungrouping_keep_the_results(how, ids):
     side = {"side": node("math", a="ramp", b="ramp.out"), "also": node("output", x="side")}
-    desk = Desk(chain() | side).run()
-    results = desk.results()
-    desk.board.select(*ids.split())
-    getattr(desk.actions, how)()
-    assert desk.state.selection == (how,) and desk.results() == results
-    desk.actions.ungroup()
-    assert desk.nodes.keys() == {*chain(), *side} and desk.results() == results
+    editor = HeadlessEditor(chain() | side).run()
+    results = editor.results()
+    editor.board.select(*ids.split())
+    getattr(editor.actions, how)()
+    assert editor.state.selection == (how,) and editor.results() == results
+    editor.actions.ungroup()
+    assert editor.nodes.keys() == {*chain(), *side} and editor.results() == results
 
 
 def test_a_new_loop_carries_its_value():
-    desk = Desk(chain()).run()
-    desk.board.select("twice")
-    desk.actions.loop()
-    desk.click(desk.at("loop", "field:count"))
-    desk.type("3")
-    assert desk.results()["result"][:3] == [-1, 7, 15]
-    desk.actions.ungroup()
-    assert "is a loop" in desk.said[-1]
+    editor = HeadlessEditor(chain()).run()
+    editor.board.select("twice")
+    editor.actions.loop()
+    editor.click(editor.at("loop", "field:count"))
+    editor.type("3")
+    assert editor.results()["result"][:3] == [-1, 7, 15]
+    editor.actions.ungroup()
+    assert "is a loop" in editor.said[-1]
 
 
 def test_a_group_cannot_go_around_a_node():
-    desk = Desk(chain())
-    desk.board.select("ramp", "less")
-    desk.actions.group()
-    assert "twice lies between" in desk.said[-1] and not desk.state.dirty
+    editor = HeadlessEditor(chain())
+    editor.board.select("ramp", "less")
+    editor.actions.group()
+    assert "twice lies between" in editor.said[-1] and not editor.state.dirty
 
 
 def test_the_wires_outside_follow_a_bodys_ports():
-    desk = with_body({"nodes": STEP})
-    results = desk.results()
-    desk.actions.reveal("inner.more")
-    edit(desk, edits.rename, "x", "start")
-    edit(desk, edits.add, "a_first", graphs.Node(type="output", inputs={"x": "start"}), (0, 0))
-    edit(desk, edits.rename, "y", "z")
-    assert desk.state.root.nodes["result"].inputs == {"x": "inner.z"} and desk.results() == results
-    edit(desk, edits.delete, ["z"])
-    assert desk.state.root.nodes["result"].inputs == {}
+    editor = with_body({"nodes": STEP})
+    results = editor.results()
+    editor.actions.reveal("inner.more")
+    edit(editor, edits.rename, "x", "start")
+    edit(editor, edits.add, "a_first", graphs.Node(type="output", inputs={"x": "start"}), (0, 0))
+    edit(editor, edits.rename, "y", "z")
+    assert (
+        editor.state.root.nodes["result"].inputs == {"x": "inner.z"} and editor.results() == results
+    )
+    edit(editor, edits.delete, ["z"])
+    assert editor.state.root.nodes["result"].inputs == {}
 
 
 def test_a_body_from_a_file_is_copied_in_by_an_edit_and_never_written(tmp_path):
     text = json.dumps({"kernelwire": 1, "nodes": STEP})
     (tmp_path / "step.json").write_text(text)
-    desk = with_body("step.json", tmp_path)
-    desk.actions.reveal("inner.more")
-    desk.drag(desk.at("more"), by=(0, 90))
-    assert not desk.state.dirty
-    edit(desk, edits.set_value, "more", ("inputs", "b"), 100)
-    assert desk.results()["result"][0] == 99 and (tmp_path / "step.json").read_text() == text
-    desk.actions.leave()
-    desk.state.undo()
-    assert desk.state.path == ("inner",) and desk.state.root.nodes["inner"].params == {
+    editor = with_body("step.json", tmp_path)
+    editor.actions.reveal("inner.more")
+    editor.drag(editor.at("more"), by=(0, 90))
+    assert not editor.state.dirty
+    edit(editor, edits.set_value, "more", ("inputs", "b"), 100)
+    assert editor.results()["result"][0] == 99 and (tmp_path / "step.json").read_text() == text
+    editor.actions.leave()
+    editor.state.undo()
+    assert editor.state.path == ("inner",) and editor.state.root.nodes["inner"].params == {
         "graph": "step.json"
     }
 
@@ -191,55 +199,55 @@ def test_a_body_from_a_file_is_copied_in_by_an_edit_and_never_written(tmp_path):
 def test_undo_after_saving_elsewhere_still_finds_the_files(tmp_path):
     (tmp_path / "step.json").write_text(json.dumps({"kernelwire": 1, "nodes": STEP}))
     (tmp_path / "other").mkdir()
-    desk = with_body("step.json", tmp_path)
-    edit(desk, edits.set_value, "less", ("inputs", "b"), 0)
-    desk.state.mark_saved(graphs.save(desk.state.root, tmp_path / "other/saved.json"))
-    assert not desk.state.dirty
-    desk.state.undo()
-    assert desk.state.dirty and desk.state.root.path.name == "saved.json"
-    assert desk.results()["result"][0] == 9
-    desk.state.redo()
-    assert not desk.state.dirty
+    editor = with_body("step.json", tmp_path)
+    edit(editor, edits.set_value, "less", ("inputs", "b"), 0)
+    editor.state.mark_saved(graphs.save(editor.state.root, tmp_path / "other/saved.json"))
+    assert not editor.state.dirty
+    editor.state.undo()
+    assert editor.state.dirty and editor.state.root.path.name == "saved.json"
+    assert editor.results()["result"][0] == 9
+    editor.state.redo()
+    assert not editor.state.dirty
 
 
 def test_a_change_of_type_alone_is_an_edit():
-    desk = Desk(chain())
-    edit(desk, edits.set_value, "less", ("inputs", "b"), 1)
-    assert desk.state.undo_label is None
-    edit(desk, edits.set_value, "less", ("inputs", "b"), 1.0)
-    assert desk.state.undo_label
+    editor = HeadlessEditor(chain())
+    edit(editor, edits.set_value, "less", ("inputs", "b"), 1)
+    assert editor.state.undo_label is None
+    edit(editor, edits.set_value, "less", ("inputs", "b"), 1.0)
+    assert editor.state.undo_label
 
 
 def test_fused_outlines_are_those_of_the_graph_in_view():
-    desk = with_body({"nodes": STEP})
-    desk.board.follow(Snapshot(fused=(frozenset({"twice", "inner.more"}), frozenset({"ramp"}))))
-    assert list(desk.scene.fused()) == [["inner", "twice"]]
+    editor = with_body({"nodes": STEP})
+    editor.board.follow(Snapshot(fused=(frozenset({"twice", "inner.more"}), frozenset({"ramp"}))))
+    assert list(editor.scene.fused()) == [["inner", "twice"]]
 
 
 @pytest.mark.parametrize("name", sorted(examples()))
 def test_arranging_an_example_leaves_no_overlap_and_no_wire_backwards(name):
-    desk = Desk()
-    desk.state.load(graphs.load(examples()[name]))
-    desk.actions.arrange()
-    assert not any(a.meets(b) for a, b in combinations(desk.scene.boxes.values(), 2))
-    assert all(link.curve[0][0] < link.curve[-1][0] for link in desk.scene.links.values())
-    assert len(desk.scene.links) == sum(len(list(n.wires())) for n in desk.nodes.values())
+    editor = HeadlessEditor()
+    editor.state.load(graphs.load(examples()[name]))
+    editor.actions.arrange()
+    assert not any(a.meets(b) for a, b in combinations(editor.scene.boxes.values(), 2))
+    assert all(link.curve[0][0] < link.curve[-1][0] for link in editor.scene.links.values())
+    assert len(editor.scene.links) == sum(len(list(n.wires())) for n in editor.nodes.values())
 
 
 def test_a_graph_with_a_cycle_and_a_lost_wire_is_shown():
-    desk = Desk(chain() | {"twice": node("math", a="less", b="gone")}).run()
-    assert "cycle" in desk.scene.cards["less"].part("error").hint
-    assert not any(a.meets(b) for a, b in combinations(desk.scene.boxes.values(), 2))
+    editor = HeadlessEditor(chain() | {"twice": node("math", a="less", b="gone")}).run()
+    assert "cycle" in editor.scene.cards["less"].part("error").hint
+    assert not any(a.meets(b) for a, b in combinations(editor.scene.boxes.values(), 2))
 
 
 @pytest.mark.parametrize("edited", [False, True])
 def test_unplaced_cards_do_not_overlap_once_they_have_grown(edited):
     noise = node("random", {"shape": [20, 20]})
-    desk = Desk({"a": noise, "b": noise, "sum": node("math", a="a", b="b")})
+    editor = HeadlessEditor({"a": noise, "b": noise, "sum": node("math", a="a", b="b")})
     if edited:
-        edit(desk, edits.set_param, "a", "seed", 3)
-    assert not any(a.meets(b) for a, b in combinations(desk.run().scene.boxes.values(), 2))
-    assert desk.state.dirty == edited
+        edit(editor, edits.set_param, "a", "seed", 3)
+    assert not any(a.meets(b) for a, b in combinations(editor.run().scene.boxes.values(), 2))
+    assert editor.state.dirty == edited
 
 
 @pytest.mark.parametrize(
@@ -251,20 +259,22 @@ def test_unplaced_cards_do_not_overlap_once_they_have_grown(edited):
     ],
 )
 def test_a_wire_deep_in_a_parameter_is_renamed_and_removed_in_its_place(written, without):
-    desk = Desk(chain() | {"deep": node("acme.thing", {"p": written({"from": "ramp"})})})
-    document = edits.rename(desk.state.root, "ramp", "steps")
+    editor = HeadlessEditor(
+        chain() | {"deep": node("acme.thing", {"p": written({"from": "ramp"})})}
+    )
+    document = edits.rename(editor.state.root, "ramp", "steps")
     assert document.nodes["deep"].params == {"p": written({"from": "steps"})}
     assert edits.delete(document, ["steps"]).nodes["deep"].params == {"p": without}
 
 
 def test_an_entered_body_lies_clear_of_the_breadcrumb_and_asks_for_no_paths():
-    desk = Desk(chain()).run()
-    desk.view.size = 900, 250
-    desk.state.select(["twice", "less"])
-    desk.actions.loop()
-    desk.actions.enter()
-    crumbs = chrome.crumbs(desk.run().board, len)
-    assert desk.view.box_on_screen(desk.scene.bounds).top > crumbs[0].box.bottom + 24
-    assert "path" not in desk.texts("ramp") + desk.texts("out")
-    desk.actions.leave()
-    assert "path" in desk.texts("result")
+    editor = HeadlessEditor(chain()).run()
+    editor.view.size = 900, 250
+    editor.state.select(["twice", "less"])
+    editor.actions.loop()
+    editor.actions.enter()
+    crumbs = chrome.crumbs(editor.run().board, len)
+    assert editor.view.box_on_screen(editor.scene.bounds).top > crumbs[0].box.bottom + 24
+    assert "path" not in editor.texts("ramp") + editor.texts("out")
+    editor.actions.leave()
+    assert "path" in editor.texts("result")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kernelwire.editor.model.dropping import add_files
-from tests.editor.model.desk import Desk, chain
+from tests.editor.model.headless import HeadlessEditor, chain
 
 
 def touched(folder, *names):
@@ -24,36 +24,36 @@ def touched(folder, *names):
     ],
 )
 def test_a_file_becomes_the_node_that_reads_it(tmp_path, name, id, type, param):
-    desk = Desk(folder=tmp_path)
-    add_files(desk.board, touched(tmp_path, name), (500, 300))
-    assert (desk.nodes[id].type, desk.nodes[id].params) == (type, {param: name})
-    assert desk.view.to_screen(desk.state.root.layout[id]) == pytest.approx((500, 300), abs=1)
-    assert desk.state.active == id
+    editor = HeadlessEditor(folder=tmp_path)
+    add_files(editor.board, touched(tmp_path, name), (500, 300))
+    assert (editor.nodes[id].type, editor.nodes[id].params) == (type, {param: name})
+    assert editor.view.to_screen(editor.state.root.layout[id]) == pytest.approx((500, 300), abs=1)
+    assert editor.state.active == id
 
 
 def test_files_dropped_together_cover_nothing_and_are_undone_together(tmp_path):
-    desk = Desk(chain(), tmp_path)
+    editor = HeadlessEditor(chain(), tmp_path)
     paths = [tmp_path / "ramp.npy", tmp_path / "ramp.csv"]
     np.save(paths[0], np.eye(64))
     paths[1].write_text("a,b\n1,2\n")
-    add_files(desk.board, paths, (900, 100))
-    assert desk.state.selection == ("ramp_2", "ramp_3")
-    boxes = list(desk.run().scene.boxes.values())
+    add_files(editor.board, paths, (900, 100))
+    assert editor.state.selection == ("ramp_2", "ramp_3")
+    boxes = list(editor.run().scene.boxes.values())
     assert not any(one.meets(other) for one in boxes for other in boxes if one is not other)
-    add_files(desk.board, touched(tmp_path, "later.png"), None)
-    desk.state.undo()
-    assert len(desk.nodes) == 6
-    desk.state.undo()
-    assert desk.nodes.keys() == chain().keys()
+    add_files(editor.board, touched(tmp_path, "later.png"), None)
+    editor.state.undo()
+    assert len(editor.nodes) == 6
+    editor.state.undo()
+    assert editor.nodes.keys() == chain().keys()
 
 
 def test_a_file_outside_the_graphs_folder_is_read(tmp_path):
     (tmp_path / "graphs").mkdir()
     np.save(tmp_path / "x.npy", np.ones((2, 3), "f4"))
-    desk = Desk(folder=tmp_path / "graphs")
-    add_files(desk.board, [tmp_path / "x.npy"], None)
-    assert desk.nodes["x"].params == {"path": "../x.npy"}
-    assert desk.run().scene.snapshot.errors == {}
+    editor = HeadlessEditor(folder=tmp_path / "graphs")
+    add_files(editor.board, [tmp_path / "x.npy"], None)
+    assert editor.nodes["x"].params == {"path": "../x.npy"}
+    assert editor.run().scene.snapshot.errors == {}
 
 
 @pytest.mark.parametrize(
@@ -61,8 +61,8 @@ def test_a_file_outside_the_graphs_folder_is_read(tmp_path):
     [("a.docx", "no picture, table"), ("g.json", "a graph by itself"), (".", "not a file")],
 )
 def test_what_has_no_node_is_named_and_the_rest_is_added(tmp_path, name, reason):
-    desk = Desk(folder=tmp_path)
+    editor = HeadlessEditor(folder=tmp_path)
     other, picture = touched(tmp_path, name, "b.png")
-    add_files(desk.board, [other, picture], None)
-    assert list(desk.nodes) == ["b"]
-    assert other.name in desk.said[0] and reason in desk.said[0]
+    add_files(editor.board, [other, picture], None)
+    assert list(editor.nodes) == ["b"]
+    assert other.name in editor.said[0] and reason in editor.said[0]

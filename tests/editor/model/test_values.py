@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import kernelwire as kw
 from kernelwire.editor.model import dispatch
-from kernelwire.editor.model.spelling import sentence, spell_share
-from kernelwire.editor.model.values import brief, parsed, scrubbed, spell
+from kernelwire.editor.model.formatting import format_percent, sentence
+from kernelwire.editor.model.values import brief, format_value, parsed, scrubbed
 from kernelwire.errors import GraphError
 from kernelwire.kernel import Limits, Range
 from kernelwire.kernel.node import node_type, node_types
@@ -60,14 +60,16 @@ def test_any_text_is_a_value_or_a_clear_error(text, name):
     except GraphError as error:
         assert error.reason
     else:
-        assert parsed(spell(value), param(name)) == value
+        assert parsed(format_value(value), param(name)) == value
 
 
 def test_every_default_survives_being_shown_and_typed():
     for kind in node_types().values():
         for one in kind.params.values():
             if isinstance(one.default, int | float | tuple) and one.default != ():
-                assert one.validate(parsed(spell(one.default), one)) == one.validate(one.default)
+                assert one.validate(parsed(format_value(one.default), one)) == one.validate(
+                    one.default
+                )
 
 
 def test_brief_keeps_floats_apart_from_integers():
@@ -147,4 +149,4 @@ def test_a_reason_starts_with_a_capital_unless_that_is_a_name():
 
 def test_a_share_is_all_or_none_only_if_it_is():
     shares = [0, 1e-6, 0.05, 0.5, 255 / 256, 1]
-    assert [*map(spell_share, shares)] == ["0%", "<0.1%", "5.0%", "50%", ">99%", "100%"]
+    assert [*map(format_percent, shares)] == ["0%", "<0.1%", "5.0%", "50%", ">99%", "100%"]

@@ -14,7 +14,7 @@ def serve(connection, arguments):
 
     from kernelwire import cli
     from kernelwire.editor.app import App
-    from kernelwire.editor.live.client import Live
+    from kernelwire.editor.live.client import WorkerClient
 
     def middle(item):
         (x, y), (width, height) = dpg.get_item_rect_min(item), dpg.get_item_rect_size(item)
@@ -28,8 +28,8 @@ def serve(connection, arguments):
         return within(panel.tabs.surface, panel.tabs.boxes[name])
 
     def row(listing, index):
-        y = (index + listing._titles + 0.5) * listing.kit.px(24)
-        return within(listing.surface, (listing.kit.px(60), y))
+        y = (index + listing._titles + 0.5) * listing.toolkit.px(24)
+        return within(listing.surface, (listing.toolkit.px(60), y))
 
     def cells(listing):
         return [[cell.text for cell in row.cells] for row in listing.rows]
@@ -40,16 +40,16 @@ def serve(connection, arguments):
         drop_on_windows(names["app"].desktop.window, paths, pixel)
 
     names = {"dpg": dpg, **{f.__name__: f for f in (middle, within, tab, row, cells, drop)}}
-    frame, has_news = App.frame, Live.has_news
+    frame, has_news = App.frame, WorkerClient.has_news
 
     def answering_frame(app):
         frame(app)
         names["frames"] = names.get("frames", 0) + 1
-        names["keyless"] = 0 if app.desk.kit.input._held else names.get("keyless", 0) + 1
+        names["keyless"] = 0 if app.context.toolkit.input._held else names.get("keyless", 0) + 1
         if connection.poll():
-            desk = app.desk
-            names.update(app=app, state=desk.state, live=desk.live, dialogs=desk.dialogs)
-            names.update(snapshot=desk.live.snapshot, viewer=app.viewer, dock=app.dock)
+            context = app.context
+            names.update(app=app, state=context.state, live=context.live, dialogs=context.dialogs)
+            names.update(snapshot=context.live.snapshot, viewer=app.viewer, dock=app.dock)
             try:
                 connection.send((True, eval(connection.recv(), names)))
             except Exception:
@@ -57,7 +57,7 @@ def serve(connection, arguments):
 
     App.frame = answering_frame
     # A question wakes a resting window, as a result from the worker does.
-    Live.has_news = lambda live: has_news(live) or connection.poll()
+    WorkerClient.has_news = lambda live: has_news(live) or connection.poll()
     cli.main(arguments)
 
 

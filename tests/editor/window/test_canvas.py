@@ -7,9 +7,9 @@ from contextlib import nullcontext
 
 import numpy as np
 import pytest
+from tests.editor.model.context import chain, node
 
 from kernelwire.editor import theme
-from tests.editor.model.desk import chain, node
 
 LAYOUT = {"ramp": [0, 0], "twice": [290, 0], "less": [580, 0], "result": [870, 0]}
 # Below the graph once it is framed, and clear of the minimap.
@@ -44,7 +44,7 @@ def press(editor, *chords):
 
 def enter(editor, text):
     """Type into the field or the palette that has been opened."""
-    editor.until("app.canvas.typist.ready")
+    editor.until("app.canvas.popup_field.ready")
     editor.type(text)
     editor.key("Return")
 
@@ -158,7 +158,7 @@ def test_wires_numbers_and_dispatch(launch):
     editor.click(at("ramp", "field:stop"))
     enter(editor, "many")
     assert "cannot be" in editor.until("app.canvas.tip.text")
-    editor.until("app.canvas.typist.ready")
+    editor.until("app.canvas.popup_field.ready")
     press(editor, "ctrl+a")
     enter(editor, "640.0")
     editor.until(says("twice", "640 float32"))

@@ -66,7 +66,7 @@ def test_dropped_files(editor, tmp_path):
     shader.write_text(SHADER)
 
     drop(editor, (300, 200), picture)
-    assert editor.ask("app.at_start, state.active, viewer.look") == (False, "café_1", "picture")
+    assert editor.ask("app.at_start, state.active, viewer.mode") == (False, "café_1", "picture")
     drop(editor, (60, 120), table, shader)
     assert editor.ask("sorted(snapshot.nodes), snapshot.errors") == (["café_1", "ones", "t"], {})
     assert editor.ask("app.canvas.to_window(state.root.layout['t'])") == (60, 120)
@@ -77,7 +77,7 @@ def test_dropped_files(editor, tmp_path):
     drop(editor, (300, 200), graph)
     assert editor.ask("dialogs.current.title") == "Save Untitled?"
     drop(editor, (300, 200), table)
-    assert "Close the dialog" in editor.ask("app.desk.messages.text")
+    assert "Close the dialog" in editor.ask("app.context.messages.text")
     editor.ask('dialogs.choose(dialogs.current.buttons["Don\'t save"])')
     editor.until("state.root.title == 'Mine'")
     editor.frames()
@@ -86,7 +86,7 @@ def test_dropped_files(editor, tmp_path):
 
 def test_an_example_runs_and_then_the_window_rests(editor):
     drop(editor, (300, 200), EXAMPLES / "edges.json")
-    assert editor.ask("viewer.look, viewer.id, snapshot.errors") == ("picture", "edges", {})
+    assert editor.ask("viewer.mode, viewer.id, snapshot.errors") == ("picture", "edges", {})
     editor.until("not app.canvas.animating")
     time.sleep(1)
     started, first = time.monotonic(), editor.ask("frames")
@@ -120,9 +120,9 @@ def test_fonts_are_found_in_any_folder(tmp_path):
         "theme.ASSETS = pathlib.Path(sys.argv[1])\n"
         "window = app.App(None, None)\n"
         "window.frame()\n"
-        "kit = window.desk.kit\n"
-        "print(kit.measure('iii', kit.theme.text) < kit.measure('WWW', kit.theme.text))\n"
-        "window.desk.live.close()"
+        "measure, font = window.context.toolkit.measure, window.context.toolkit.theme.text\n"
+        "print(measure('iii', font) < measure('WWW', font))\n"
+        "window.context.live.close()"
     )
     assert subprocess.check_output([sys.executable, "-c", program, folder], text=True) == "True\n"
 
@@ -142,11 +142,11 @@ def test_the_scale_starts_from_the_dpi(screen, tmp_path):
     with display((1600, 1000)) as name:
         set_dpi(name, 144)
         with Editor(name, tmp_path) as editor:
-            assert editor.ask("app.desk.kit.theme.scale") == 1.5
+            assert editor.ask("app.context.toolkit.theme.scale") == 1.5
             editor.key("ctrl+minus")
-            assert editor.ask("app.desk.kit.theme.scale") == pytest.approx(1.35)
+            assert editor.ask("app.context.toolkit.theme.scale") == pytest.approx(1.35)
             editor.key("ctrl+0")
-            assert editor.ask("app.desk.kit.theme.scale") == 1.5
+            assert editor.ask("app.context.toolkit.theme.scale") == 1.5
 
 
 def test_a_display_with_no_glx(screen):

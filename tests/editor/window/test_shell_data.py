@@ -1,7 +1,7 @@
 import numpy as np
 
 from kernelwire.editor import theme
-from kernelwire.editor.live.looking.colouring import NOT_FINITE
+from kernelwire.editor.worker.colouring import NOT_FINITE
 
 PICTURE = "viewer.views['picture']"
 VIEW = "app.layout.boxes['viewer']"
@@ -41,7 +41,7 @@ def test_seeing_data(launch, tmp_path):
     assert editor.ask("viewer.footer[0]") == "6 of 8"
 
     editor.select("count")
-    assert editor.ask("viewer.answer.preview.text, viewer.look") == ("42", None)
+    assert editor.ask("viewer.answer.preview.text, viewer.mode") == ("42", None)
 
     editor.select("photo")
     assert editor.count(NOT_FINITE, VIEW) > 500

@@ -31,7 +31,7 @@ def test_first_minute(launch, tmp_path):
 
     editor.click(target("str(k).endswith('edges.json')"))
     editor.settle()
-    assert editor.ask("state.root.path, viewer.look, viewer.id") == (None, "picture", "edges")
+    assert editor.ask("state.root.path, viewer.mode, viewer.id") == (None, "picture", "edges")
     editor.select("soft")
     editor.click("tab(app.inspector, 'Parameters')")
     help = editor.ask("dpg.get_value(app.inspector.parameters.help)")
@@ -62,7 +62,7 @@ def test_first_minute(launch, tmp_path):
     editor.close()
 
     editor = launch()
-    assert editor.ask("app.desk.kit.theme.scale") == 1.25
+    assert editor.ask("app.context.toolkit.theme.scale") == 1.25
     editor.click(target("str(k).endswith('mine.json')"))
     editor.until("state.root.title == 'Mine'")
 
@@ -71,7 +71,7 @@ def test_nothing_is_clipped_at_the_largest_scale(launch):
     editor = launch({"mine": {"type": "kernel"}})
     editor.select("mine")
     editor.key(*["ctrl+equal"] * 6)
-    assert editor.ask("app.desk.kit.theme.scale") == 1.5
+    assert editor.ask("app.context.toolkit.theme.scale") == 1.5
     assert "the most that this window has room for" in editor.ask("app.status.text")
     assert editor.ask("dpg.get_item_rect_max(app.top.buttons['Stop'])")[0] <= 1280
     editor.key("h")
@@ -80,9 +80,9 @@ def test_nothing_is_clipped_at_the_largest_scale(launch):
 
     # A smaller window has a smaller scale, for as long as it is small.
     editor.xdotool("windowsize", editor.window, 900, 600)
-    editor.until("app.desk.kit.theme.scale == 1")
+    editor.until("app.context.toolkit.theme.scale == 1")
     editor.focus()
-    editor.until("app.desk.kit.theme.scale == 1.5")
+    editor.until("app.context.toolkit.theme.scale == 1.5")
 
 
 def test_columns_fit_a_narrow_list():

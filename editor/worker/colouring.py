@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from kernelwire.dtypes import Array, DType
+from ..engine import Array
+from .gpu import DType
 
 COLOR_MAPS = ("gray", "viridis", "magma", "inferno", "turbo", "coolwarm", "twilight")
 # In none of the colour maps.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
-from ..widgets.kit import Kit
 from ..widgets.surface import Surface
+from ..widgets.toolkit import Toolkit
 from ..window.command import Command
 from .dialog import Dialog
 
@@ -26,7 +26,7 @@ MOUSE = {
 ROW, COLUMN = 21, 270
 
 
-class Sheet(Dialog):
+class ShortcutSheet(Dialog):
     size = (1140, 580)
 
     def __init__(self, commands: Sequence[Command]) -> None:
@@ -37,23 +37,25 @@ class Sheet(Dialog):
                 self.sections.setdefault(command.menu, {})[command.label] = command.keys[0]
         self.sections["Mouse"] = MOUSE
 
-    def build(self, kit: Kit, body: int, width: int, height: int) -> int:
-        region = kit.region(body, scrolls=True)
+    def build(self, toolkit: Toolkit, body: int, width: int, height: int) -> int:
+        region = toolkit.region(body, scrolls=True)
         dpg.configure_item(region, width=width, height=height)
-        surface, step = Surface(kit, region), kit.px(ROW)
+        surface, step = Surface(toolkit, region), toolkit.px(ROW)
         # Each section goes under the column that is shortest so far, the long ones first.
-        ends, placed = [0] * max(width // kit.px(COLUMN), 1), []
+        ends, placed = [0] * max(width // toolkit.px(COLUMN), 1), []
         for title, rows in sorted(self.sections.items(), key=lambda pair: -len(pair[1])):
             column = ends.index(min(ends))
             placed.append((column, ends[column], title, rows))
             ends[column] += len(rows) + 2
-        surface.fresh(width - kit.px(12), (max(ends) - 1) * step)
-        share = (surface.width + kit.px(26)) / len(ends)
+        surface.fresh(width - toolkit.px(12), (max(ends) - 1) * step)
+        share = (surface.width + toolkit.px(26)) / len(ends)
         for column, first, title, rows in placed:
-            left, right = column * share, (column + 1) * share - kit.px(30)
-            surface.text((left, (first + 0.5) * step), title, colors.ACCENT, kit.theme.bold)
+            left, right = column * share, (column + 1) * share - toolkit.px(30)
+            surface.text((left, (first + 0.5) * step), title, colors.ACCENT, toolkit.theme.bold)
             for row, (label, keys) in enumerate(rows.items(), first + 1):
                 y = (row + 0.5) * step
-                used = surface.text((right, y), keys, colors.MUTED, kit.theme.small, align="right")
+                used = surface.text(
+                    (right, y), keys, colors.MUTED, toolkit.theme.small, align="right"
+                )
                 surface.text((left, y), label.rstrip("…"), width=right - left - used)
         return height

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, Literal, Self, TypeAlias
 
-from kernelwire.dtypes import UINT32, DType, Shape, stored
-from kernelwire.kernel import Buffer, Form, Shaped, strides
+from ..engine import Form
+from .gpu import UINT32, Buffer, DType, Shape, Shaped, stored, strides
 
-Look: TypeAlias = Literal["picture", "plot", "points", "table", "histogram"]
+ViewMode: TypeAlias = Literal["picture", "plot", "points", "table", "histogram"]
 
 # In the order of editor/number.glsl. A bool is stored as a uint32.
 KINDS = ("float32", "int32", "uint32", "float64", "int64", "uint64", "complex64")
@@ -33,12 +33,12 @@ def lane_count(form: Shaped) -> int:
     return max(form.shape[-1], 1) if few else 1
 
 
-def looks(form: Shaped) -> list[Look]:
-    """The ways to see values of this form, the best first."""
+def view_modes(form: Shaped) -> list[ViewMode]:
+    """The viewer's modes that suit this form, the best first."""
     if form.dtype.names or form.size < 2:
         return ["table"]
     space = form.shape[:-1] if has_channels(form) else form.shape
-    rest: list[Look] = ["table", "histogram"]
+    rest: list[ViewMode] = ["table", "histogram"]
     if not form.channels and form.shape[1:] in ((2,), (3,), (4,), (2, 2), (2, 3), (3, 2), (3, 3)):
         if form.ndim == 2 and form.shape[0] <= form.shape[1]:
             return ["table", "picture", "points"]

@@ -1,24 +1,23 @@
-"""What the last run says about one node, as the few words and numbers that its card shows."""
+"""The last run's results for one node, as the few words and numbers that its card shows."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
 from kernelwire.errors import DispatchError
-from kernelwire.kernel import Form
-from kernelwire.result import LaunchReport
 
+from ..engine import Form, LaunchReport
 from ..live.snapshot import Preview, Snapshot
 from . import dispatch
-from .ports import Known
-from .spelling import spell_time
+from .formatting import format_time
+from .ports import NodeInfo
 
-Tone: TypeAlias = Literal[
+ColorKey: TypeAlias = Literal[
     "unknown", "float", "int", "bool", "complex", "picture", "table", "queue"
 ]  # fmt: skip
 
-_TONES: dict[str, Tone] = {"f": "float", "i": "int", "u": "int", "b": "bool", "c": "complex"}
+_TONES: dict[str, ColorKey] = {"f": "float", "i": "int", "u": "int", "b": "bool", "c": "complex"}
 
 
-class Reading(NamedTuple):
+class RunSummary(NamedTuple):
     """`bad_dispatch` says that the error lies in the dispatch setting."""
 
     preview: Preview | None = None
@@ -33,7 +32,7 @@ class Reading(NamedTuple):
     remark: str = ""
 
 
-def tone_of(kind: str, form: Form | None) -> Tone:
+def color_key_of(kind: str, form: Form | None) -> ColorKey:
     """The colour of a port of this kind, holding a value of this form."""
     if kind == "queue" or kind == "table":
         return "queue" if kind == "queue" else "table"
@@ -42,8 +41,8 @@ def tone_of(kind: str, form: Form | None) -> Tone:
     return "picture" if form.channels else _TONES.get(form.dtype.kind, "table")
 
 
-def describe(tone: Tone, form: Form | None) -> str:
-    if tone == "queue":
+def describe(color_key: ColorKey, form: Form | None) -> str:
+    if color_key == "queue":
         return "queues"
     if form is None:
         return "not computed"
@@ -51,11 +50,11 @@ def describe(tone: Tone, form: Form | None) -> str:
     return form.describe() + fields + " picture" * form.channels
 
 
-def reading_of(snapshot: Snapshot, prefix: str, id: str, known: Known) -> Reading:
-    node, full = known.node, prefix + id
+def summary_of(snapshot: Snapshot, prefix: str, id: str, info: NodeInfo) -> RunSummary:
+    node, full = info.node, prefix + id
     report, failure = snapshot.nodes.get(full), snapshot.errors.get(full)
     wrong = node.dispatch and dispatch.problem(node.dispatch, snapshot.limits)
-    error = wrong or (failure.reason if failure else known.problem)
+    error = wrong or (failure.reason if failure else info.problem)
     if failure and not wrong and (failure.node or "").startswith(f"{full}."):
         error = str(failure).removeprefix(f"{full}.")
     preview = snapshot.previews.get(full)
@@ -70,7 +69,7 @@ def reading_of(snapshot: Snapshot, prefix: str, id: str, known: Known) -> Readin
         remark = f"fused into {report.fused_into.removeprefix(prefix)}"
     elif not launches:
         remark = "no launch" if report and report.status in ("ran", "cached") else "not run"
-    return Reading(
+    return RunSummary(
         preview,
         tuple(report.outputs.items()) if report else (),
         full in snapshot.stale,
@@ -79,6 +78,6 @@ def reading_of(snapshot: Snapshot, prefix: str, id: str, known: Known) -> Readin
         report.warnings[0] if report and report.warnings else "",
         launches[0] if launches else None,
         len(launches),
-        spell_time(snapshot.gpu_ms(full)),
+        format_time(snapshot.gpu_ms(full)),
         remark,
     )

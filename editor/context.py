@@ -1,22 +1,22 @@
-"""`Desk`: what the panels work with."""
+"""`Context`: the objects that every panel needs, such as the editor's state and its dialogs."""
 
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .dialogs.dialog import Dialogs
-from .live.client import Live
+from .live.client import WorkerClient
 from .model.state import EditorState
 from .storage.drafts import Drafts
 from .storage.places import is_bundled
-from .widgets.kit import Kit
+from .widgets.toolkit import Toolkit
 
 # Seconds for which a message stays.
 NEWS_TIME, ERROR_TIME = 6, 15
 
 
 class Messages:
-    """The latest thing said to the user."""
+    """The latest message for the status bar, which expires."""
 
     def __init__(self) -> None:
         self.is_error, self._text, self._until = False, "", 0.0
@@ -28,15 +28,15 @@ class Messages:
     def say(self, text: str) -> None:
         self.is_error, self._text, self._until = False, text, time.monotonic() + NEWS_TIME
 
-    def complain(self, text: str) -> None:
+    def show_error(self, text: str) -> None:
         self.is_error, self._text, self._until = True, text, time.monotonic() + ERROR_TIME
 
 
 @dataclass
-class Desk:
-    kit: Kit
+class Context:
+    toolkit: Toolkit
     state: EditorState
-    live: Live
+    live: WorkerClient
     messages: Messages
     dialogs: Dialogs
     drafts: Drafts = field(default_factory=Drafts)

@@ -3,7 +3,6 @@
 from itertools import count
 
 from kernelwire import Session
-from kernelwire.editor.live import engine
 from kernelwire.editor.model import tips
 from kernelwire.editor.model.actions import Actions
 from kernelwire.editor.model.board import Board, Host
@@ -11,6 +10,7 @@ from kernelwire.editor.model.geometry import View, along, plus
 from kernelwire.editor.model.gestures import Pointer
 from kernelwire.editor.model.mouse import Mouse
 from kernelwire.editor.model.state import EditorState
+from kernelwire.editor.worker import jobs
 from kernelwire.graph import from_dict
 
 _openings = count(10_000)
@@ -30,7 +30,7 @@ def chain():
     }
 
 
-class Desk:
+class HeadlessEditor:
     def __init__(self, nodes=None, folder=None, **more):
         document = from_dict({"kernelwire": 1, "nodes": nodes or {}, **more}, folder)
         self.state = EditorState(document)
@@ -55,8 +55,8 @@ class Desk:
         return self.state.current.nodes
 
     def run(self):
-        request = engine.Request(self.state.root, self._opening, self.state.path)
-        self.board.follow(engine.run(request).after(self.scene.snapshot))
+        request = jobs.RunRequest(self.state.root, self._opening, self.state.path)
+        self.board.follow(jobs.run(request).after(self.scene.snapshot))
         return self
 
     def results(self):

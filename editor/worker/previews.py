@@ -4,27 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import Array
-from kernelwire.kernel import Buffer, Form, Shaped
-from kernelwire.kernel.queue import fullness, is_queue
-
-from ..snapshot import Preview
+from ..engine import Array, Form
+from ..live.snapshot import Preview
 from . import kernels
 from .colouring import colored, natural_map, natural_range, plotted
-from .questions import Orbit, Plane
-from .strided import Strided, field_form, has_channels, looks
+from .gpu import Buffer, Shaped, fullness, is_queue
+from .queries import Orbit, Plane
+from .strided import Strided, field_form, has_channels, view_modes
 
 SIDE = 192
 MOST_LINES = 5
 
 
-def spell(value: Any, digits: int | None = None) -> str:
-    """A NumPy number in so many digits, or in the fewest that tell it from every other."""
+def format_number(value: Any, digits: int | None = None) -> str:
+    """A NumPy number in so many digits, or in the fewest that identify it."""
     if isinstance(value, np.bool_):
         return "true" if value else "false"
     if isinstance(value, np.complexfloating):
         sign = "-" if value.imag < 0 else "+"
-        return f"{spell(value.real, digits)}{sign}{spell(abs(value.imag), digits)}j"
+        return f"{format_number(value.real, digits)}{sign}{format_number(abs(value.imag), digits)}j"
     if isinstance(value, float | np.floating):
         return "NaN" if np.isnan(value) else f"{value:.{digits}g}" if digits else str(value)
     return str(value)
@@ -33,7 +31,7 @@ def spell(value: Any, digits: int | None = None) -> str:
 def place_field(form: Shaped) -> str | None:
     """The first field of a table that could be points."""
     names = form.dtype.names or ()
-    return next((name for name in names if looks(field_form(form, name))[0] == "points"), None)
+    return next((name for name in names if view_modes(field_form(form, name))[0] == "points"), None)
 
 
 def preview(buffer: Buffer, side: int = SIDE, digits: int | None = 7) -> Preview:
@@ -47,18 +45,18 @@ def preview(buffer: Buffer, side: int = SIDE, digits: int | None = 7) -> Preview
         names = [f"{name}: {form.dtype[name].base}" for name in form.dtype.names]
         return Preview("text", form, "\n".join(_first(names)))
     if not field and form.size == 1:
-        return Preview("number", form, spell(buffer.numpy().reshape(())[()], digits))
+        return Preview("number", form, format_number(buffer.numpy().reshape(())[()], digits))
     if not field and form.ndim <= 2 and max(form.shape) <= MOST_LINES:
         return Preview("text", form, _matrix(np.atleast_2d(buffer.numpy())))
     view, seen = Strided.of(buffer, field), field_form(form, field)
-    look = looks(seen)[0]
-    if look not in ("points", "plot"):
+    mode = view_modes(seen)[0]
+    if mode not in ("points", "plot"):
         return _picture(Plane(index=_depth(seen) // 2).of(view), side)
-    found = kernels.survey(view.lanes(), side if look == "plot" else 1)
+    found = kernels.measure(view.lanes(), side if mode == "plot" else 1)
     low, high = found.bounds
-    remark = f"{spell(low, 3)} … {spell(high, 3)}"
+    remark = f"{format_number(low, 3)} … {format_number(high, 3)}"
     remark = f"{found.not_finite:,} not finite" if found.not_finite else remark
-    if look == "points":
+    if mode == "points":
         return Preview("points", form, remark, Orbit((side, side * 5 // 8)).answer(view, found))
     ends = np.stack([found.low, found.high], axis=2)
     lines = (ends - low) / (high - low) if high > low else ends - low + 0.5
@@ -66,7 +64,7 @@ def preview(buffer: Buffer, side: int = SIDE, digits: int | None = 7) -> Preview
 
 
 def _picture(plane: Strided, side: int) -> Preview:
-    """Its range is that of its own pixels, so that its cost does not grow with the value."""
+    """A thumbnail, scaled to its own range so that the cost does not grow with the value."""
     small, form = kernels.shrink(plane, side), plane.buffer.form
     finite = small[np.isfinite(small)]
     ends = (finite.min(), finite.max(), finite.mean()) if finite.size else (0, 1, 0)
@@ -98,6 +96,6 @@ def _first(lines: list[str]) -> list[str]:
 
 
 def _matrix(values: Array) -> str:
-    cells = [[spell(value, 3) for value in row] for row in values]
+    cells = [[format_number(value, 3) for value in row] for row in values]
     width = max(len(cell) for row in cells for cell in row)
     return "\n".join(" ".join(cell.rjust(width) for cell in row) for row in cells)

@@ -1,6 +1,6 @@
-"""What the viewer asks about a value. Each is made in the window and answered in the worker.
+"""The viewer's queries about a value. Each is made in the window and answered in the worker.
 
-A value may change its shape while a question is on its way, so each keeps to what there is.
+A value may change its shape while a query is on its way, so ranges are clamped to it.
 """
 
 from dataclasses import dataclass, replace
@@ -9,18 +9,16 @@ from typing import Protocol
 
 import numpy as np
 
-from kernelwire.dtypes import UINT32, Array, Shape, stored
-from kernelwire.kernel import Form, ceil_div
-from kernelwire.kernel.buffer import promised
-
+from ..engine import Array, Form, ceil_div
 from . import kernels
 from .colouring import shaded
-from .kernels import Survey
+from .gpu import UINT32, Shape, promised, stored
+from .kernels import Statistics
 from .strided import MOST_LANES, Strided, has_channels
 
 
-class Question(Protocol):
-    def answer(self, view: Strided, whole: Survey) -> Array: ...
+class Query(Protocol):
+    def answer(self, view: Strided, stats: Statistics) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Tile:
     columns: tuple[int, int]
     step: int = 1
 
-    def answer(self, view: Strided, whole: Survey) -> Array:
+    def answer(self, view: Strided, stats: Statistics) -> Array:
         part = self.plane.of(view).part(0, *self.rows, self.step)
         return kernels.pick(part.part(1, *self.columns, self.step))
 
@@ -70,7 +68,7 @@ class Records:
 
     rows: tuple[int, int]
 
-    def answer(self, view: Strided, whole: Survey) -> Array:
+    def answer(self, view: Strided, stats: Statistics) -> Array:
         table = view.buffer
         layout = stored(table.dtype)
         width = layout.itemsize // 4
@@ -85,11 +83,11 @@ class Envelope:
     rows: tuple[int, int]
     buckets: int
 
-    def answer(self, view: Strided, whole: Survey) -> Array:
+    def answer(self, view: Strided, stats: Statistics) -> Array:
         part = view.lanes().part(0, *self.rows).part(1, 0, MOST_LANES)
         if not part.shape[0]:
             return np.zeros((0, 0, 3))
-        found = kernels.survey(part, self.buckets)
+        found = kernels.measure(part, self.buckets)
         firsts = self.rows[0] + found.rows * np.indices(found.low.shape)[1]
         return np.stack([firsts, found.low, found.high], axis=2)
 
@@ -100,8 +98,8 @@ class Histogram:
 
     bounds: tuple[float, float] | None = None
 
-    def answer(self, view: Strided, whole: Survey) -> Array:
-        low, high = sorted(self.bounds or whole.bounds)
+    def answer(self, view: Strided, stats: Statistics) -> Array:
+        low, high = sorted(self.bounds or stats.bounds)
         bins = kernels.MOST_BINS
         if view.dtype.kind in "biu":
             # Each bin has as many whole numbers, and none lies on an edge for rounding to move.
@@ -125,13 +123,13 @@ class Orbit:
     zoom: float = 1.0
     pan: tuple[float, float] = (0, 0)
 
-    def answer(self, view: Strided, whole: Survey) -> Array:
+    def answer(self, view: Strided, stats: Statistics) -> Array:
         view = view.padded(2)
         if len(view.shape) == 2:
             shape, steps = (view.shape[0], 1, view.shape[1]), (view.steps[0], 0, view.steps[1])
             view = replace(view, shape=shape, steps=steps)
         axes = min(view.shape[2], 3)
-        low, high = (np.nan_to_num(np.resize(ends, axes)) for ends in (whole.low, whole.high))
+        low, high = (np.nan_to_num(np.resize(ends, axes)) for ends in (stats.low, stats.high))
         extent = np.maximum(high - low, 1e-30)
         # A shader's vectors are x, y, z with y up; an array's points are in axis order.
         turn = np.diag([1.0, -1, 1])[:axes] if view.buffer.dtype.names else np.eye(3)[:axes][::-1]

@@ -1,4 +1,4 @@
-"""The launches that boil a buffer down to what is shown.
+"""The kernels that reduce a buffer to what is shown.
 
 They read any type and any strides through uniforms, so five shaders serve every value, where the
 nodes that do such work would compile one for each.
@@ -8,14 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, Array, stored
-from kernelwire.kernel import Form, Kernel, New, Update, ceil_div, cover, read, zeros
-from kernelwire.trace import tracing
-
+from ..engine import Array, Form, ceil_div
+from .gpu import FLOAT32, FLOAT64, UINT32, Kernel, New, Update, cover, read, stored, tracing, zeros
 from .strided import Strided
 
-PICK, SHRINK, SURVEY, BINS, SHAPES = (
-    Kernel(f"editor/{name}.comp") for name in ("pick", "shrink", "survey", "bins", "shapes")
+PICK, SHRINK, MEASURE, BINS, SHAPES = (
+    Kernel(f"editor/{name}.comp") for name in ("pick", "shrink", "measure", "bins", "shapes")
 )
 # Rows that one thread takes, well within llvmpipe's budget for loops.
 LONGEST_RUN = 8192
@@ -55,7 +53,7 @@ def shrink(view: Strided, side: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Statistics:
     """Statistics of the finite numbers, each as lanes × buckets. A bucket is `rows` rows."""
 
     total: int
@@ -78,15 +76,15 @@ class Survey:
         return self.total - int(self.count.sum())
 
 
-def survey(view: Strided, buckets: int = 1) -> Survey:
-    """Survey a view of rows × lanes, in at most so many buckets of rows."""
+def measure(view: Strided, buckets: int = 1) -> Statistics:
+    """The statistics of a view of rows × lanes, in at most so many buckets of rows."""
     rows, lanes = view.shape
     bucket = ceil_div(rows, buckets)
     # Enough runs to keep a GPU busy, unless that would make them very short.
     runs = max(ceil_div(bucket, LONGEST_RUN), min(ceil_div(512, buckets), ceil_div(bucket, 64)))
     run = ceil_div(bucket, runs)
     with tracing():
-        (found,) = SURVEY(
+        (found,) = MEASURE(
             cover((ceil_div(rows, run), lanes), 64),
             found=New(Form((lanes, ceil_div(rows, run), 5), FLOAT64)),
             rows=rows,
@@ -102,7 +100,7 @@ def survey(view: Strided, buckets: int = 1) -> Survey:
         deviation = np.sqrt(np.add.reduceat(squares + count * apart**2, starts, 1) / counts)
     lows = np.fmin.reduceat(np.where(count, low, np.nan), starts, 1)
     highs = np.fmax.reduceat(np.where(count, high, np.nan), starts, 1)
-    return Survey(rows * lanes, run * runs, counts, lows, highs, means, deviation)
+    return Statistics(rows * lanes, run * runs, counts, lows, highs, means, deviation)
 
 
 def count_bins(view: Strided, low: float, high: float, bins: int) -> Array:

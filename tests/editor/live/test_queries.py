@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
-from kernelwire.editor.live.looking import kernels
-from kernelwire.editor.live.looking.colouring import NOT_FINITE, colored, natural_range
-from kernelwire.editor.live.looking.previews import preview
-from kernelwire.editor.live.looking.questions import (
+from kernelwire.editor.worker import kernels
+from kernelwire.editor.worker.colouring import NOT_FINITE, colored, natural_range
+from kernelwire.editor.worker.previews import preview
+from kernelwire.editor.worker.queries import (
     Envelope,
     Histogram,
     Orbit,
@@ -13,7 +13,7 @@ from kernelwire.editor.live.looking.questions import (
     Records,
     Tile,
 )
-from kernelwire.editor.live.looking.strided import Strided, looks
+from kernelwire.editor.worker.strided import Strided, view_modes
 from kernelwire.gpu.device import device
 
 rng = np.random.default_rng(6)
@@ -29,10 +29,10 @@ def sample(shape, dtype):
     return (values + 3j if dtype == "complex64" else values).astype(dtype)
 
 
-def answer(question, array, field=None, channels=False):
+def answer(query, array, field=None, channels=False):
     dtype = None if array.dtype.names else array.dtype
     view = Strided.of(kw.upload(array, dtype, channels), field)
-    return question.answer(view, kernels.survey(view.lanes()))
+    return query.answer(view, kernels.measure(view.lanes()))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -41,7 +41,7 @@ def test_tiles_and_statistics_of_every_type(dtype):
     tile = answer(Tile(Plane(), (3, 99), (5, 250), 4), array)
     assert tile.dtype == array.dtype
     assert np.array_equal(tile[..., 0], array[3::4, 5:250:4])
-    found = kernels.survey(Strided.of(kw.upload(array, dtype)).lanes())
+    found = kernels.measure(Strided.of(kw.upload(array, dtype)).lanes())
     numbers = (abs(array) if dtype == "complex64" else array).astype(float)
     seen = [*found.bounds, found.mean.item(), found.deviation.item()]
     assert seen == pytest.approx([numbers.min(), numbers.max(), numbers.mean(), numbers.std()])
@@ -50,7 +50,7 @@ def test_tiles_and_statistics_of_every_type(dtype):
 def test_statistics_leave_out_what_is_not_finite_and_survive_a_large_mean():
     array = 1e9 + rng.random(70_001)
     array[:20_000], array[-1] = np.nan, -np.inf
-    found = kernels.survey(Strided.of(kw.upload(array, "float64")).lanes())
+    found = kernels.measure(Strided.of(kw.upload(array, "float64")).lanes())
     assert found.not_finite == 20_001
     assert found.deviation.item() == pytest.approx(array[20_000:-1].std())
 
@@ -67,7 +67,7 @@ def test_tables():
     assert np.array_equal(
         answer(Tile(Plane(), (0, 70), (0, 1)), BODIES, "id").ravel(), BODIES["id"]
     )
-    whole = kernels.survey(Strided.of(kw.upload(BODIES), "position").lanes())
+    whole = kernels.measure(Strided.of(kw.upload(BODIES), "position").lanes())
     assert np.array_equal(whole.high[:, 0], BODIES["position"].max(axis=0))
 
 
@@ -129,8 +129,8 @@ def test_previews_suit_their_values(shape, kind, fill):
     assert shown.text or shown.data.shape[2] == 4
     asked = {"picture": Tile(Plane(), (0, 9), (0, 9)), "table": Tile(Plane(), (0, 9), (0, 9))}
     asked |= {"plot": Envelope((0, 99), 9), "points": Orbit((9, 9)), "histogram": Histogram()}
-    for look in looks(buffer) if array.size else ():
-        assert answer(asked[look], array).size
+    for mode in view_modes(buffer) if array.size else ():
+        assert answer(asked[mode], array).size
 
 
 def test_a_large_value_stays_on_the_gpu(monkeypatch):
@@ -140,7 +140,7 @@ def test_a_large_value_stays_on_the_gpu(monkeypatch):
         device().transfers, "download", lambda *a: (sizes.append(a[1].nbytes), download(*a))
     )
     assert (preview(large).data[..., 0] == 128).all()
-    assert kernels.survey(Strided.of(large).lanes()).mean.item() == 0.5
+    assert kernels.measure(Strided.of(large).lanes()).mean.item() == 0.5
     assert 0 < sum(sizes) < large.nbytes / 50
 
 

@@ -1,13 +1,12 @@
-"""`Kit`: what every widget is made with."""
+"""`Toolkit`: the theme, styles and input that all widgets share, and helpers that make them."""
 
 from collections.abc import Callable
 from typing import Any
 
 import dearpygui.dearpygui as dpg
 
-from kernelwire.lru import LruCache
-
-from ..model.spelling import plain, showable
+from ..engine import LruCache
+from ..model.formatting import plain, showable
 from ..theme import Theme
 from ..thumbnails import Box, Thumbnails
 from ..window.input import Input
@@ -17,7 +16,7 @@ HELP_WIDTH = 360
 _KEPT_WIDTHS = 4096
 
 
-class Kit:
+class Toolkit:
     def __init__(self, scale: float) -> None:
         self.theme = Theme(scale)
         self.styles = Styles(self.theme)

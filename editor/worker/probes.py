@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kernelwire.errors import KernelwireError
-from kernelwire.graph import Document, Node, Wire, ports_of, to_dict
 
+from ..engine import Document, Node, Wire, ports_of, to_dict
 from ..model import edits
 from ..model.bodies import body_of, embedded
 
@@ -19,16 +19,16 @@ MARK = "\U0010ffff"
 
 
 def probed(
-    document: Document, path: Sequence[str], looked: Collection[Wire]
+    document: Document, path: Sequence[str], viewed: Collection[Wire]
 ) -> tuple[Document, dict[str, Wire]]:
     """The document with probes, and the wire in the body behind each new output of `path[0]`."""
     id, *deeper = path
     body = embedded(body_of(document, id), document)
     if deeper:
-        body, wires = probed(body, deeper, looked)
+        body, wires = probed(body, deeper, viewed)
         sources = {name: Wire(deeper[0], name) for name in wires}
     else:
-        shown = {wire for wire in looked if wire.node in body.nodes}
+        shown = {wire for wire in viewed if wire.node in body.nodes}
         for inner, node in body.nodes.items():
             with suppress(KernelwireError):
                 shown.update(Wire(inner, p.name) for p in ports_of(node, body.folder).outputs[:1])

@@ -1,4 +1,4 @@
-"""Words and amounts as the window writes them."""
+"""Formatting messages, times, sizes and percentages for display."""
 
 import re
 import time
@@ -11,7 +11,7 @@ _OPENING = re.compile(
 
 
 def sentence(reason: str) -> str:
-    """A reason as it stands alone. One that starts with a name keeps the name as it is."""
+    """An error's reason with a capital letter, unless it starts with a name."""
     return reason[0].upper() + reason[1:] if _OPENING.match(reason) else reason
 
 
@@ -21,11 +21,11 @@ def plain(prose: str) -> str:
 
 
 def showable(text: str) -> str:
-    """JSON can hold a NUL or half a surrogate pair, and Dear PyGui cannot."""
+    """The text without NULs and lone surrogates, which JSON can hold and Dear PyGui cannot."""
     return text.replace("\0", "?").encode(errors="replace").decode()
 
 
-def spell_share(share: float) -> str:
+def format_percent(share: float) -> str:
     if 0 < share < 0.001:
         return "<0.1%"
     if 0.99 < share < 1:
@@ -33,7 +33,7 @@ def spell_share(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
-def spell_time(ms: float | None) -> str:
+def format_time(ms: float | None) -> str:
     if ms is None:
         return ""
     if ms < 0.0995:
@@ -41,7 +41,7 @@ def spell_time(ms: float | None) -> str:
     return f"{ms:.3g} ms" if 1 <= ms < 999.5 else f"{ms:.2f} ms" if ms < 1 else f"{ms / 1000:.1f} s"
 
 
-def spell_bytes(count: float) -> str:
+def format_bytes(count: float) -> str:
     for unit in ("B", "KiB", "MiB"):
         if count < 1024:
             return f"{count:.{3 if count < 999.5 else 4}g} {unit}"
@@ -49,7 +49,7 @@ def spell_bytes(count: float) -> str:
     return f"{count:.3g} GiB"
 
 
-def spell_moment(seconds: float) -> str:
+def format_date(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 

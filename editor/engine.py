@@ -1,0 +1,93 @@
+"""What the editor takes from the engine, besides its errors: documents, descriptions of node types,
+reports, files and the worker process. None of it opens a GPU context.
+
+Only this module and `worker/gpu.py` import the engine, which import-linter checks.
+"""
+
+from kernelwire import files, graph
+from kernelwire.api.examples import examples
+from kernelwire.api.tuning import Tuning
+from kernelwire.api.worker import Worker, WorkerDied
+from kernelwire.atomic import replacing
+from kernelwire.dtypes import Array, from_json, to_json
+from kernelwire.files import pictures
+from kernelwire.files.formats import READABLE
+from kernelwire.glsl.operations import OPERATIONS
+from kernelwire.glsl.templates import SHADERS, library
+from kernelwire.graph import Document, Node, Note, Wire, affected, from_dict, ports_of, to_dict
+from kernelwire.graph.document import Socket, wired_from
+from kernelwire.graph.file import check_id
+from kernelwire.graph.relocate import relocated
+from kernelwire.graph.resolve import dispatch_of, wiring
+from kernelwire.kernel import Form, Limits, common_shape
+from kernelwire.kernel.dispatch import Mode, ceil_div, check_local, covering, spell, trimmed, triple
+from kernelwire.kernel.limits import Triple
+from kernelwire.kernel.node import NodeType, node_type, node_types
+from kernelwire.kernel.program import SHADER_SUFFIXES
+from kernelwire.kernel.signature import REQUIRED, Param, Port, Ports, Range
+from kernelwire.kernel.trace import Stamp, stamp
+from kernelwire.lru import LruCache
+from kernelwire.overwrites import Overwrites
+from kernelwire.result import LaunchReport, NodeReport, top_level
+from kernelwire.trace.bodies import NESTING, body_document
+
+__all__ = [
+    "NESTING",
+    "OPERATIONS",
+    "READABLE",
+    "REQUIRED",
+    "SHADERS",
+    "SHADER_SUFFIXES",
+    "Array",
+    "Document",
+    "Form",
+    "LaunchReport",
+    "Limits",
+    "LruCache",
+    "Mode",
+    "Node",
+    "NodeReport",
+    "NodeType",
+    "Note",
+    "Overwrites",
+    "Param",
+    "Port",
+    "Ports",
+    "Range",
+    "Socket",
+    "Stamp",
+    "Triple",
+    "Tuning",
+    "Wire",
+    "Worker",
+    "WorkerDied",
+    "affected",
+    "body_document",
+    "ceil_div",
+    "check_id",
+    "check_local",
+    "common_shape",
+    "covering",
+    "dispatch_of",
+    "examples",
+    "files",
+    "from_dict",
+    "from_json",
+    "graph",
+    "library",
+    "node_type",
+    "node_types",
+    "pictures",
+    "ports_of",
+    "relocated",
+    "replacing",
+    "spell",
+    "stamp",
+    "to_dict",
+    "to_json",
+    "top_level",
+    "trimmed",
+    "triple",
+    "wired_from",
+    "wiring",
+]

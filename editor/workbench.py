@@ -1,0 +1,131 @@
+"""`Workbench`: the window's panels, and the actions that involve more than one of them."""
+
+from bisect import bisect_left
+
+import dearpygui.dearpygui as dpg
+
+from .canvas import Canvas
+from .context import Context, Messages
+from .desktop import desktop
+from .desktop.screen import largest_scale
+from .dialogs.dialog import Dialog, Dialogs
+from .documents import Documents
+from .live.client import WorkerClient
+from .model import edits
+from .model.state import EditorState
+from .panels import templates
+from .panels.dock import Dock
+from .panels.inspector import Inspector
+from .panels.parameters import choose_file, node_help
+from .panels.start import StartPage
+from .storage.settings import SCALES, Settings
+from .viewer.viewer import Viewer
+from .widgets.toolkit import Toolkit
+from .window.layout import Layout
+
+
+def window_size() -> tuple[int, int]:
+    return dpg.get_viewport_client_width(), dpg.get_viewport_client_height()
+
+
+class Workbench:
+    """Builds the panels. Commands act on it, and `App` adds the bars and the frame loop."""
+
+    def __init__(self, device: int | None) -> None:
+        state, messages, self.settings = EditorState(), Messages(), Settings.load()
+        live = WorkerClient(state, device, messages.show_error)
+        self.desktop = desktop()
+        # The worker starts while the window does.
+        live.send()
+        dpg.create_context()
+        dpg.configure_app(manual_callback_management=True)
+        toolkit = Toolkit(self.scale_in(*self.desktop.screen.window[2:]))
+        self.root = dpg.add_window()
+        self.context = context = Context(toolkit, state, live, messages, Dialogs(toolkit))
+        self.layout, self.documents = Layout(), Documents(context, self.settings, self.show_canvas)
+        self.canvas = Canvas(
+            state,
+            live,
+            toolkit.theme,
+            toolkit.thumbnails,
+            say=messages.say,
+            on_open=self.open_param,
+            offers=templates.offers(),
+        )
+        self.canvas_region = toolkit.region(self.root)
+        dpg.bind_item_theme(self.canvas_region, toolkit.styles.canvas)
+        self.canvas.build(self.canvas_region)
+        self.inspector = Inspector(context, self.root, self.open_param)
+        self.viewer = Viewer(context, self.root)
+        self.dock = Dock(context, self.root, self.canvas.actions.reveal, self.new_kernel)
+        self.start = StartPage(toolkit, self.root, self.documents, self.toggle_start)
+        self.at_start, self.is_open = True, True
+
+    @property
+    def shows_canvas(self) -> bool:
+        return not (self.at_start or self.layout.viewer_fills)
+
+    def show_canvas(self) -> None:
+        self.at_start = self.layout.viewer_fills = False
+
+    def quit(self) -> None:
+        def close() -> None:
+            self.documents.close()
+            self.is_open = False
+
+        self.dock.code.flush()
+        self.documents.leave(close)
+
+    def leave(self) -> None:
+        """Go out of the large viewer, or else of the entered body."""
+        if self.layout.viewer_fills:
+            self.layout.viewer_fills = False
+        else:
+            self.canvas.actions.leave()
+
+    def toggle_start(self) -> None:
+        self.at_start = not (self.at_start and self.documents.is_open)
+        self.context.live.playing = False
+
+    def scale_in(self, width: int, height: int) -> float:
+        """The display's scale times the user's, as far as a window has room."""
+        return min(self.desktop.screen.scale * self.settings.scale, largest_scale(width, height))
+
+    def rescale(self, steps: int) -> None:
+        """Go so many sizes up or down, or with 0 to the display's own."""
+        most = largest_scale(*window_size()) / self.desktop.screen.scale
+        scales = [scale for scale in SCALES if scale <= most] or [SCALES[0]]
+        index = bisect_left(scales, min(self.settings.scale, most)) + steps
+        self.settings.scale = scales[min(max(index, 0), len(scales) - 1)] if steps else 1.0
+        self.settings.save()
+        limit = ", the most that this window has room for" * (index >= len(scales))
+        self.context.messages.say(f"The interface is at {self.settings.scale:.0%}{limit}.")
+
+    def open_param(self, id: str, name: str | None) -> None:
+        """Edit a node's code or choose its file. With no name, show whatever code it has."""
+        state = self.context.state
+        state.select([id])
+        params = kind.params if (kind := state.info(id).type) else {}
+        if name in params and params[name].widget == "file":
+            choose_file(self.context, id, params[name].name)
+        elif any(param.widget == "code" for param in params.values()):
+            self.dock.page = "Code"
+        elif self.context.live.snapshot.launches(state.prefix + id):
+            self.dock.page = "GLSL"
+
+    def new_kernel(self, template: str) -> None:
+        """Add a kernel, or fill in the active one if it is empty."""
+        state, params = self.context.state, templates.template(template)
+        node = state.current.nodes.get(state.active or "")
+        if state.active and node and node.type == "kernel" and not node.params:
+            filled = node.model_copy(update={"params": params})
+            state.apply(edits.put(state.current, state.active, filled), "Start from a template")
+        else:
+            self.canvas.actions.add("kernel", params)
+        self.dock.page = "Code"
+
+    def explain_node(self) -> None:
+        state = self.context.state
+        if state.active:
+            info = state.info(state.active)
+            self.context.dialogs.show(Dialog(info.node.type, node_help(info), {"Close": None}))

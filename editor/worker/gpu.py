@@ -1,0 +1,41 @@
+"""What the worker's jobs take from the engine to run graphs and launch kernels of their own."""
+
+from kernelwire import files
+from kernelwire.api import tuning
+from kernelwire.api.needed import needed
+from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, DType, Shape, stored
+from kernelwire.gpu.device import device
+from kernelwire.gpu.progress import announce
+from kernelwire.kernel import Buffer, Kernel, New, Shaped, Update, cover, read, strides, zeros
+from kernelwire.kernel.buffer import promised
+from kernelwire.kernel.queue import fullness, is_queue
+from kernelwire.runtime.session import Session
+from kernelwire.trace import tracing
+
+__all__ = [
+    "FLOAT32",
+    "FLOAT64",
+    "UINT32",
+    "Buffer",
+    "DType",
+    "Kernel",
+    "New",
+    "Session",
+    "Shape",
+    "Shaped",
+    "Update",
+    "announce",
+    "cover",
+    "device",
+    "files",
+    "fullness",
+    "is_queue",
+    "needed",
+    "promised",
+    "read",
+    "stored",
+    "strides",
+    "tracing",
+    "tuning",
+    "zeros",
+]
