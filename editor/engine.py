@@ -19,17 +19,17 @@ from kernelwire.graph.document import Socket, wired_from
 from kernelwire.graph.file import check_id
 from kernelwire.graph.relocate import relocated
 from kernelwire.graph.resolve import dispatch_of, wiring
+from kernelwire.ir.dispatch import Mode, ceil_div, check_local, covering, spell, trimmed, triple
+from kernelwire.ir.limits import Triple
 from kernelwire.kernel import Form, Limits, common_shape
-from kernelwire.kernel.dispatch import Mode, ceil_div, check_local, covering, spell, trimmed, triple
-from kernelwire.kernel.limits import Triple
 from kernelwire.kernel.node import NodeType, node_type, node_types
-from kernelwire.kernel.program import SHADER_SUFFIXES
 from kernelwire.kernel.signature import REQUIRED, Param, Port, Ports, Range
 from kernelwire.kernel.trace import Stamp, stamp
 from kernelwire.lru import LruCache
 from kernelwire.overwrites import Overwrites
 from kernelwire.result import LaunchReport, NodeReport, top_level
 from kernelwire.trace.bodies import NESTING, body_document
+from kernelwire.user.program import SHADER_SUFFIXES
 
 __all__ = [
     "NESTING",

@@ -6,8 +6,8 @@ from kernelwire.api.needed import needed
 from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, DType, Shape, stored
 from kernelwire.gpu.device import device
 from kernelwire.gpu.progress import announce
+from kernelwire.ir.buffer import promised
 from kernelwire.kernel import Buffer, Kernel, New, Shaped, Update, cover, read, strides, zeros
-from kernelwire.kernel.buffer import promised
 from kernelwire.kernel.queue import fullness, is_queue
 from kernelwire.runtime.session import Session
 from kernelwire.trace import tracing
