@@ -14,7 +14,20 @@ from kernelwire.files import pictures
 from kernelwire.files.formats import READABLE
 from kernelwire.glsl.operations import OPERATIONS
 from kernelwire.glsl.templates import SHADERS, library
-from kernelwire.graph import Document, Node, Note, Wire, affected, from_dict, ports_of, to_dict
+from kernelwire.graph import (
+    Document,
+    Node,
+    NodeFrame,
+    Note,
+    OpeningView,
+    Reroute,
+    Wire,
+    affected,
+    from_dict,
+    ports_of,
+    to_dict,
+)
+from kernelwire.graph.annotations import FrameColor
 from kernelwire.graph.document import Socket, wired_from
 from kernelwire.graph.file import check_id
 from kernelwire.graph.relocate import relocated
@@ -41,19 +54,23 @@ __all__ = [
     "Array",
     "Document",
     "Form",
+    "FrameColor",
     "LaunchReport",
     "Limits",
     "LruCache",
     "Mode",
     "Node",
+    "NodeFrame",
     "NodeReport",
     "NodeType",
     "Note",
+    "OpeningView",
     "Overwrites",
     "Param",
     "Port",
     "Ports",
     "Range",
+    "Reroute",
     "Socket",
     "Stamp",
     "Triple",

@@ -87,8 +87,8 @@ class PlotView(Chart):
         count = state.form.size // lane_count(state.form)
         low, high = self._steer(count, state.size[0])
         dpg.set_axis_limits(self.across, low, high)
-        if state.bounds:
-            dpg.set_axis_limits(self.up, *state.bounds)
+        if state.display.bounds:
+            dpg.set_axis_limits(self.up, *state.display.bounds)
         else:
             dpg.set_axis_limits_auto(self.up)
         if (data := self._new_data(state.answer, Envelope)) is not None:
@@ -125,4 +125,4 @@ class HistogramView(Chart):
                 counts = "  ".join(f"{count:,.0f}" for count in data[1:, bin])
                 low, high = (format_number(edge, 4) for edge in data[0, bin : bin + 2])
                 self.readout = f"{low} … {high}:  {counts}"
-        return Histogram(state.bounds)
+        return Histogram(state.display.bounds)

@@ -11,11 +11,11 @@ from ..engine import Form
 from ..model import values
 from ..widgets.toolkit import Toolkit
 from ..window.style import FIELD, GAP, MARGIN
-from ..worker.colouring import COLOR_MAPS, natural_map
+from ..worker.colouring import COLOR_MAPS
 from ..worker.queries import Plane
 from ..worker.strided import ViewMode, has_channels
 
-ALL = "all"
+ALL, OPAQUE = "all", "RGB"
 MOST_CHANNELS = 64
 AXES = ("z", "y", "x")
 
@@ -25,7 +25,8 @@ class Controls:
 
     def __init__(self, toolkit: Toolkit, parent: int) -> None:
         self.toolkit = toolkit
-        self._rows = [dpg.add_group(horizontal=True, parent=parent) for _ in range(2)]
+        self._rows = [dpg.add_group(horizontal=True, parent=parent) for _ in range(3)]
+        self.grading_row = self._rows[2]
         self.port, self.field, self.channel, self.color_map = (
             dpg.add_combo(parent=self._rows[0]) for _ in range(4)
         )
@@ -43,15 +44,18 @@ class Controls:
         for item in (self.port, self.field, self.channel, self.range):
             dpg.set_value(item, "")
 
-    def choose(self, combo: int, options: Sequence[str]) -> str:
-        """Offer these, if there is more than one, and give the one that is chosen."""
+    def choose(self, combo: int, options: Sequence[str], most: float = 90) -> str:
+        """Offer these, if there is more than one, and give the one that is chosen.
+
+        `most` is the greatest width of the text, at scale 1.
+        """
         chosen = dpg.get_value(combo)
         shown = chosen if chosen in options else next(iter(options), "")
         toolkit, offered = self.toolkit, len(options) > 1
         width = int(
             min(
                 max((toolkit.measure(one, toolkit.theme.text)[0] for one in options), default=0),
-                toolkit.px(90),
+                toolkit.px(most),
             )
             + toolkit.px(44)
         )
@@ -64,7 +68,8 @@ class Controls:
         names = (
             list("RGBA"[:lanes]) if lanes <= 4 else [*map(str, range(min(lanes, MOST_CHANNELS)))]
         )
-        channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + names)
+        opaque = [OPAQUE] * (lanes == 4 and mode == "picture")
+        channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + opaque + names)
         sizes = Form(form.shape, form.dtype, has_channels(form)).grid[::-1]
         is_volume = applies and form.ndim - has_channels(form) > 2
         axis = AXES.index(self.choose(self.axis, AXES)) if is_volume else 0
@@ -73,15 +78,19 @@ class Controls:
             self._depth = depth
             dpg.configure_item(self.slice, max_value=max(depth - 1, 0), default_value=depth // 2)
         dpg.configure_item(self._rows[1], show=is_volume)
-        return Plane(
-            axis, dpg.get_value(self.slice), None if channel == ALL else names.index(channel)
-        )
+        dpg.configure_item(self.grading_row, show=mode == "picture")
+        lane = names.index(channel) if channel in names else None
+        return Plane(axis, dpg.get_value(self.slice), lane)
+
+    @property
+    def shows_alpha(self) -> bool:
+        return bool(dpg.get_value(self.channel) != OPAQUE)
 
     def colors(self, form: Form, plane: Plane, mode: ViewMode) -> str | None:
         applies = mode == "picture" and plane.shape(form)[2] == 1
         dpg.hide_item(self.color_map)
         chosen = self.choose(self.color_map, ["auto", *COLOR_MAPS]) if applies else "auto"
-        return natural_map(form.dtype) if chosen == "auto" else chosen
+        return None if chosen == "auto" else chosen
 
     def bounds(self, mode: ViewMode) -> tuple[float, float] | None:
         text, ends = dpg.get_value(self.range), None
@@ -99,7 +108,7 @@ class Controls:
         return ends
 
     def hide(self) -> None:
-        for item in (self.field, self.channel, self.color_map, self.range, self._rows[1]):
+        for item in (self.field, self.channel, self.color_map, self.range, *self._rows[1:]):
             dpg.hide_item(item)
 
     def arrange(self, top: float) -> float:
@@ -107,7 +116,7 @@ class Controls:
         px = self.toolkit.px
         dpg.configure_item(self.slice, width=-px(MARGIN))
         firsts = self.port, self.field, self.channel, self.color_map, self.range
-        used = any(map(dpg.is_item_shown, firsts)), dpg.is_item_shown(self._rows[1])
+        used = any(map(dpg.is_item_shown, firsts)), *map(dpg.is_item_shown, self._rows[1:])
         for row, is_used in zip(self._rows, used, strict=True):
             dpg.configure_item(row, pos=(px(MARGIN), int(top + px(GAP))))
             top += px(FIELD + GAP) * is_used

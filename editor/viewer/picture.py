@@ -9,20 +9,24 @@ from ..engine import Array
 from ..model.geometry import Point
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
-from ..worker.colouring import colored, natural_map, natural_range
 from ..worker.jobs import Answer
 from ..worker.previews import format_number
-from ..worker.queries import Tile
+from ..worker.queries import Plane, Tile
+from ..worker.strided import has_channels
+from .layers import Layer, greatest, layers
 from .view import ViewState
 
 MOST_ZOOM = 160
 # From this many screen pixels to one of the picture, its value is written on it.
 LABELLED_ZOOM = 56
+# How near a press must be to the divider of a wipe to take it.
+DIVIDER_REACH = 10
 
 
 class PictureView:
     """`camera` is the screen pixels to one of the picture and the place in the middle of the view,
-    or None while the picture is fitted.
+    or None while the picture is as `fit` left it. `wipe` is the share of the view's width that
+    lies left of the divider, and `remark` says how far apart two compared values are.
     """
 
     def __init__(self, toolkit: Toolkit, parent: int) -> None:
@@ -30,18 +34,40 @@ class PictureView:
         self.surface = Surface(toolkit, self.region)
         self.camera: tuple[float, Point] | None = None
         self.zoom, self.corner = 1.0, (0.0, 0.0)
+        self.wipe, self.remark = 0.5, ""
+        self._fitted: tuple[float, Point] = 1.0, (0.5, 0.5)
+        self._size = 1, 1
+        self._layers: list[Layer] = []
+        self._is_wiping = False
 
-    def fit(self) -> None:
-        self.camera = None
+    def fit(self, zoom: float = 1.0, center: Point = (0.5, 0.5)) -> None:
+        """Show the picture at so many times its fitted size, around a place from 0 to 1."""
+        self.camera, self._fitted = None, (zoom, center)
+
+    @property
+    def framing(self) -> tuple[float, Point]:
+        """What `fit` takes to show the picture as it is now."""
+        if self.camera is None:
+            return self._fitted
+        (zoom, (x, y)), (columns, rows) = self.camera, self._size
+        return zoom / self._fitting(self.surface.width, self.surface.height), (
+            x / columns,
+            y / rows,
+        )
+
+    def _fitting(self, width: int, height: int) -> float:
+        return min(width / self._size[0], height / self._size[1], MOST_ZOOM)
 
     def update(self, state: ViewState) -> Tile:
         (rows, columns, _), (width, height) = state.plane.shape(state.form), state.size
         self._steer(rows, columns, width, height)
         answer = state.answer
-        drawn = answer, self.zoom, self.corner, state.bounds, state.color_map
-        if self.surface.fresh(width, height, *drawn) and answer:
-            self._draw(answer, state)
-        self.readout = self._under_mouse(answer)
+        drawn = answer, self.zoom, self.corner, state.display, self.wipe
+        if self.surface.fresh(width, height, *drawn):
+            self._layers, self.remark = [], ""
+            if answer and isinstance(answer.query, Tile):
+                self._draw(answer, answer.query, state)
+        self.readout = self._under_mouse(state)
         # A picture far larger than the view is sampled, at no less than the screen's fineness.
         step = 1 << max(floor(log2(1.4 / self.zoom)), 0)
 
@@ -56,12 +82,17 @@ class PictureView:
 
     def _steer(self, rows: int, columns: int, width: int, height: int) -> None:
         input, mouse = self.toolkit.input, self.surface.mouse
-        fitting = min(width / max(columns, 1), height / max(rows, 1), MOST_ZOOM)
+        self._size = max(columns, 1), max(rows, 1)
+        fitting = self._fitting(width, height)
         if mouse and input.double_clicked:
-            self.camera = None
-        zoom, (x, y) = self.camera or (fitting, (columns / 2, rows / 2))
+            self.fit()
+        times, (across, down) = self._fitted
+        fitted = min(max(fitting * times, fitting / 2), MOST_ZOOM), (columns * across, rows * down)
+        zoom, (x, y) = self.camera or fitted
         moved = self.surface.dragged()
-        if moved and moved != (0, 0):
+        if self._holds_divider(width):
+            self.wipe = min(max(self.surface.pointer[0] / width, 0.01), 0.99)
+        elif moved and moved != (0, 0):
             self.camera = zoom, (x - moved[0] / zoom, y - moved[1] / zoom)
         elif mouse and input.wheel:
             new = min(max(zoom * 1.3**input.wheel, fitting / 2), MOST_ZOOM)
@@ -76,30 +107,46 @@ class PictureView:
             self.camera = zoom, (x, y)
         self.zoom, self.corner = zoom, (width / 2 - x * zoom, height / 2 - y * zoom)
 
-    def _draw(self, answer: Answer, state: ViewState) -> None:
-        tile, values, stats = answer.query, answer.data, answer.stats
-        if not isinstance(tile, Tile) or values is None or stats is None:
-            return
-        cell = self.zoom * tile.step
+    def _holds_divider(self, width: int) -> bool:
+        """Whether the left button is down since a press on the divider of a wipe."""
+        input, mouse = self.toolkit.input, self.surface.mouse
+        if input.clicked and mouse and len(self._layers) > 1:
+            self._is_wiping = abs(mouse[0] - self.wipe * width) <= self.toolkit.px(DIVIDER_REACH)
+        self._is_wiping &= input.down
+        return self._is_wiping
+
+    def _draw(self, answer: Answer, tile: Tile, state: ViewState) -> None:
+        self._layers, width = layers(answer, state.display), state.size[0]
+        edges = [0, round(self.wipe * width), width] if len(self._layers) > 1 else [0, width]
+        for layer, start, end in zip(self._layers, edges, edges[1:], strict=False):
+            self._draw_layer(layer, tile, start, end)
+        if answer.against and len(self._layers) > 1:
+            self._draw_divider(edges[1], answer.source.id, answer.against.source.id)
+        elif answer.against and state.display.comparison == "difference" and self._layers:
+            most = format_number(greatest(self._layers[0].values), 5)
+            part = "in view" if tile.step == 1 else f"in view, at every {tile.step} pixels"
+            self.remark = f"greatest difference {most} {part}"
+
+    def _draw_layer(self, layer: Layer, tile: Tile, start: int, end: int) -> None:
+        """Draw what lies between two columns of the screen."""
+        cell, height = self.zoom * tile.step, self.surface.height
         left = self.corner[0] + tile.columns[0] * self.zoom
         top = self.corner[1] + tile.rows[0] * self.zoom
-        width, height = state.size
-        x0, y0 = max(floor(-left / cell), 0), max(floor(-top / cell), 0)
-        seen = values[
-            y0 : max(ceil((height - top) / cell), 0), x0 : max(ceil((width - left) / cell), 0)
-        ]
+        x0, y0 = max(floor((start - left) / cell), 0), max(floor(-top / cell), 0)
+        part = (
+            slice(y0, max(ceil((height - top) / cell), 0)),
+            slice(x0, max(ceil((end - left) / cell), 0)),
+        )
+        seen = layer.values[part]
         if not seen.size:
             return
-        left, top = left + x0 * cell, top + y0 * cell
-        mean = float(np.nan_to_num(stats.mean).mean())
-        bounds = state.bounds or natural_range(*stats.bounds, mean, values.dtype, seen.shape[2])
-        pixels = colored(seen, *bounds, state.color_map or natural_map(values.dtype))
+        left, top, pixels = left + x0 * cell, top + y0 * cell, layer.pixels(*part)
         box = left, top, left + seen.shape[1] * cell, top + seen.shape[0] * cell
         if cell < 2:
             self.surface.picture(pixels, box)
             return
         # Textures are always smoothed, so sharp pixels take a texel for each one of the screen.
-        xs = np.arange(max(round(left), 0), min(round(box[2]), width))
+        xs = np.arange(max(round(left), start), min(round(box[2]), end))
         ys = np.arange(max(round(top), 0), min(round(box[3]), height))
         if xs.size and ys.size:
             columns = ((xs + 0.5 - left) / cell).astype(int).clip(0, seen.shape[1] - 1)
@@ -107,26 +154,64 @@ class PictureView:
             sharp = pixels.take(rows, 0).take(columns, 1)
             self.surface.picture(sharp, (int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
         if self.zoom >= self.toolkit.px(LABELLED_ZOOM) and tile.step == 1:
-            self._label(seen, pixels, left, top)
+            # A pixel that the divider cuts has the label of the side that holds its middle.
+            middles = left + (np.arange(seen.shape[1]) + 0.5) * cell
+            own = np.flatnonzero((middles >= start) | (start == 0))
+            self._label(seen[:, own], pixels[:, own], middles[own], top)
 
-    def _label(self, values: Array, pixels: Array, left: float, top: float) -> None:
+    def _label(self, values: Array, pixels: Array, middles: Array, top: float) -> None:
         font, line = self.toolkit.theme.small, self.toolkit.px(13)
         for row, column in np.ndindex(values.shape[:2]):
             color = colors.WELL if pixels[row, column, :3] @ (0.3, 0.6, 0.1) > 130 else colors.TEXT
-            x, y = left + (column + 0.5) * self.zoom, top + (row + 0.5) * self.zoom
+            x, y = float(middles[column]), top + (row + 0.5) * self.zoom
             for lane, value in enumerate(values[row, column]):
                 at = x, y + (lane - (values.shape[2] - 1) / 2) * line
                 self.surface.text(
                     at, format_number(value, 4), color, font, width=self.zoom, align="middle"
                 )
 
-    def _under_mouse(self, answer: Answer | None) -> str:
-        mouse, tile = self.surface.mouse, answer and answer.query
-        if not (mouse and answer and isinstance(tile, Tile)) or answer.data is None:
+    def _draw_divider(self, x: int, left_name: str, right_name: str) -> None:
+        surface, px, font = self.surface, self.toolkit.px, self.toolkit.theme.small
+        surface.box((x - px(1), 0, x + px(1), surface.height), colors.TEXT)
+        y = surface.height / 2
+        surface.box((x - px(4), y - px(14), x + px(4), y + px(14)), colors.TEXT, colors.WELL, 4)
+        for name, side in ((left_name, -1), (right_name, 1)):
+            half = self.toolkit.measure(name, font)[0] / 2 + px(6)
+            middle = x + side * (half + px(6))
+            surface.box((middle - half, px(6), middle + half, px(24)), colors.WELL, round=4)
+            surface.text((middle, px(15)), name, font=font, align="middle")
+
+    def pixel_at(self, point: Point) -> tuple[int, int] | None:
+        """The row and column of the picture at a point of the view, if it has one there."""
+        x, y = (floor((point[axis] - self.corner[axis]) / self.zoom) for axis in (0, 1))
+        return (y, x) if 0 <= x < self._size[0] and 0 <= y < self._size[1] else None
+
+    def _under_mouse(self, state: ViewState) -> str:
+        mouse, tile = self.surface.mouse, state.answer and state.answer.query
+        pixel = self.pixel_at(mouse) if mouse else None
+        if not (pixel and self._layers and isinstance(tile, Tile)):
             return ""
-        x, y = ((mouse[axis] - self.corner[axis]) / self.zoom for axis in (0, 1))
-        row, column = int((y - tile.rows[0]) // tile.step), int((x - tile.columns[0]) // tile.step)
-        if not (0 <= row < answer.data.shape[0] and 0 <= column < answer.data.shape[1]):
+        row, column = (
+            (pixel[0] - tile.rows[0]) // tile.step,
+            (pixel[1] - tile.columns[0]) // tile.step,
+        )
+        rows, columns = self._layers[0].values.shape[:2]
+        if not (0 <= row < rows and 0 <= column < columns):
             return ""
-        place = f"[{tile.rows[0] + row * tile.step}, {tile.columns[0] + column * tile.step}]"
-        return f"{place}  {'  '.join(map(format_number, answer.data[row, column]))}"
+        is_volume = state.form.ndim - has_channels(state.form) > 2
+        place = tile.rows[0] + row * tile.step, tile.columns[0] + column * tile.step
+        # Both sides of a wipe have to fit on the line.
+        digits = 4 if len(self._layers) > 1 else None
+        values = (
+            "  ".join(format_number(value, digits) for value in layer.values[row, column])
+            for layer in self._layers
+        )
+        return f"{labelled(*place, tile.plane if is_volume else None)}:  {'  |  '.join(values)}"
+
+
+def labelled(row: int, column: int, plane: Plane | None) -> str:
+    """A pixel's place by the names of the axes, x first. In a volume, `plane` is its slice."""
+    place = [row, column]
+    if plane:
+        place.insert(plane.axis, plane.index)
+    return ", ".join(f"{name} {index}" for name, index in zip("xyz", place[::-1], strict=False))

@@ -7,6 +7,7 @@ from ..engine import Form
 from ..thumbnails import Box
 from ..worker.jobs import Answer
 from ..worker.queries import Plane, Query
+from .layers import Display
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,7 @@ class ViewState:
     box: Box
     form: Form
     plane: Plane
-    bounds: tuple[float, float] | None
-    color_map: str | None
+    display: Display
     answer: Answer | None
 
     @property

@@ -17,7 +17,7 @@ from kernelwire.errors import KernelwireError
 from .. import theme as colors
 from ..context import Context
 from ..dialogs.files import FileDialog
-from ..engine import Form, Wire
+from ..engine import Form, OpeningView, Wire
 from ..live.client import WorkerJob
 from ..model.formatting import sentence
 from ..model.rows import slider_of
@@ -34,6 +34,7 @@ from ..worker.queries import Query
 from ..worker.strided import ViewMode, field_form, view_modes
 from .charts import HistogramView, PlotView
 from .controls import Controls
+from .grading import Grading
 from .orbit import OrbitView
 from .picture import PictureView
 from .table import TableView
@@ -66,8 +67,12 @@ class Viewer:
         self.context, toolkit = context, context.toolkit
         self.region = toolkit.region(parent)
         self.tabs, self.controls = Tabs(toolkit, self.region), Controls(toolkit, self.region)
+        self.grading, self.picture = (
+            Grading(context, self.controls),
+            PictureView(toolkit, self.region),
+        )
         self.views: dict[ViewMode, ValueView] = {
-            "picture": PictureView(toolkit, self.region),
+            "picture": self.picture,
             "plot": PlotView(toolkit, self.region),
             "points": OrbitView(toolkit, self.region),
             "table": TableView(toolkit, self.region),
@@ -85,6 +90,8 @@ class Viewer:
         self.footer = ("", "")
         self._chosen: dict[tuple[ViewMode, ...], ViewMode] = {}
         self._asked: object = None
+        # How the graph asks to be shown, until the user turns to another node or mode.
+        self._opening = OpeningView()
         self._trouble, self._place, self._shape = "", (0, ""), tuple[int, ...]()
 
     def save_value(self) -> None:
@@ -103,6 +110,29 @@ class Viewer:
         name = f"{source.id}.{'png' if self.mode == 'picture' else 'npy'}"
         context.dialogs.show(
             FileDialog("Save this value", "Save", context.folder, accept, name=name)
+        )
+
+    def compare_with_this(self) -> None:
+        """Make the shown node the one that others are compared with, or stop comparing."""
+        prefix, grading = self.context.state.prefix, self.grading
+        shown = self.source.id.removeprefix(prefix) if self.source else None
+        stops = grading.reference == shown or (self.source and self.source.against)
+        grading.reference, self.pinned = None if stops else shown, False
+        if grading.reference:
+            self.context.messages.say(f"Select a node of the same size to compare with {shown}.")
+
+    def current_view(self) -> OpeningView:
+        """What is on show, as a graph file can keep it."""
+        source, is_picture = self.source, self.mode == "picture"
+        zoom, center = self.picture.framing if is_picture else (1.0, (0.5, 0.5))
+        has_ports = dpg.is_item_shown(self.controls.port)
+        return OpeningView(
+            node=self.id,
+            port=source.port if source and has_ports else None,
+            field=source.field if source and source.field != ALL_FIELDS else None,
+            look=self.mode,
+            zoom=zoom,
+            center=center,
         )
 
     def update(self, box: Box | None) -> None:
@@ -126,16 +156,19 @@ class Viewer:
         seen, offered = self._seen(wire, form), list[ViewMode]()
         if seen and not (self.answer and self.answer.preview):
             offered = view_modes(seen)
-        self.mode = mode = self._chosen.get(tuple(offered), offered[0]) if offered else None
+        mode = self._chosen.get(tuple(offered), offered[0]) if offered else None
+        self.mode = mode = self._opening.look if self._opening.look in offered else mode
         title = (self.id or "Viewer", "pinned" * self.pinned)
         names = [TITLES[name] for name in offered]
         if clicked := self.tabs.update(width, names, mode and TITLES[mode], title):
             self._chosen[tuple(offered)] = offered[names.index(clicked)]
+            self._opening = OpeningView()
         view_state = None
         if seen and mode:
             plane = controls.plane(seen, mode)
             color_map = controls.colors(seen, plane, mode)
-            view_state = ViewState(box, seen, plane, controls.bounds(mode), color_map, self.answer)
+            display = self.grading.display(controls.bounds(mode), color_map)
+            view_state = ViewState(box, seen, plane, display, self.answer)
         else:
             controls.hide()
         body = 0, controls.arrange(px(HEIGHT)), width, height - px(FOOTER)
@@ -152,11 +185,7 @@ class Viewer:
         """The output to show. For a node that has none, it is the one wired into it."""
         state, nodes = self.context.state, self.context.state.current.nodes
         if (state.opened, state.prefix) != self._place or self.id not in nodes:
-            self._place, self.pinned = (state.opened, state.prefix), False
-            outputs = state.current.of_type("output")
-            paths = {id: str(nodes[id].params.get("path") or "") for id in outputs}
-            outputs.sort(key=lambda id: (not paths[id].endswith(".png"), not paths[id]))
-            self._show(next(iter(outputs), None))
+            self._show_first()
         follows = state.active not in (None, self.id) and not self.pinned
         # A slider is moved to see what it does elsewhere.
         if follows and not (self.id and slider_of(nodes[str(state.active)])):
@@ -173,8 +202,26 @@ class Viewer:
         self.context.live.viewed = wire if wire and wire.port != first else None
         return wire
 
+    def _show_first(self) -> None:
+        """Show what the graph asks for, or else the output that is most likely a picture."""
+        state, document = self.context.state, self.context.state.current
+        if state.opened != self._place[0]:
+            self._shape = ()
+            self.grading.forget()
+        self._place, self.pinned = (state.opened, state.prefix), False
+        if (view := document.view).node in document.nodes:
+            self._show(view.node)
+            self._opening = view
+            dpg.set_value(self.controls.port, view.port or "")
+            dpg.set_value(self.controls.field, view.field or "")
+            return
+        outputs = document.of_type("output")
+        paths = {id: str(document.nodes[id].params.get("path") or "") for id in outputs}
+        outputs.sort(key=lambda id: (not paths[id].endswith(".png"), not paths[id]))
+        self._show(next(iter(outputs), None))
+
     def _show(self, id: str | None) -> None:
-        self.id = id
+        self.id, self._opening = id, OpeningView()
         self.controls.forget()
 
     def _seen(self, wire: Wire | None, form: Form | None) -> Form | None:
@@ -189,6 +236,8 @@ class Viewer:
         source = None
         if wire and wire.port and form:
             source = ValueId(self.context.state.prefix + wire.node, wire.port, field)
+            if self.mode == "picture" and not names:
+                source = replace(source, against=self.grading.compared(source, form))
         if source != self.source:
             self.source, self.answer, self._trouble = source, None, ""
         if form is None:
@@ -198,6 +247,7 @@ class Viewer:
             self._shape = form.space
             for view in self.views.values():
                 view.fit()
+            self.picture.fit(self._opening.zoom, self._opening.center)
         if self.answer and self.answer.preview:
             self._ask(self.answer.query)
         return field_form(form, field) if field and field != ALL_FIELDS else form
@@ -239,7 +289,8 @@ class Viewer:
         queue = answer and answer.preview and answer.preview.kind == "queue" and answer.preview
         first = readout or (queue.text if queue else form.describe() if form else "")
         figures = statistics(stats, seen.dtype.kind in "iu") if stats and seen else ""
-        self.footer = first, self._trouble or figures
+        remark = self.picture.remark if self.mode == "picture" else ""
+        self.footer = first, self._trouble or remark or figures
         marks = []
         if stats and stats.not_finite:
             marks.append((f"{stats.not_finite:,} NaN or inf", NOT_FINITE))

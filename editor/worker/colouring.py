@@ -41,27 +41,53 @@ def natural_range(
     return (0.0, 1.0) if lit or spread else (low, high if high > low else low + max(abs(low), 1))
 
 
-def colored(values: Array, low: float, high: float, color_map: str) -> Array:
-    """Rows × columns × 1 to 4 lanes as RGBA bytes. Two lanes are red and green."""
+def colored(
+    values: Array,
+    low: float,
+    high: float,
+    color_map: str,
+    *,
+    exposure: float = 0,
+    linear: bool = False,
+) -> Array:
+    """Rows × columns × 1 to 4 lanes as RGBA bytes. Two lanes are red and green.
+
+    The range, the `exposure` in stops, and the encoding of `linear` light as sRGB leave alpha be.
+    """
+    lanes = values.shape[2]
     with np.errstate(all="ignore"):
         numbers = np.abs(values) if values.dtype.kind == "c" else values
         exact: type = np.float32 if numbers.dtype in (np.float32, np.bool_) else np.float64
-        scaled = (numbers.astype(exact, copy=False) - low) * (255 / ((high - low) or 1)) + 0.5
-        levels = np.clip(scaled, 0, 255).astype(np.uint8)
-    lanes = values.shape[2]
+        gain = 2.0**exposure / ((high - low) or 1)
+        shares = (numbers[..., :3].astype(exact, copy=False) - low) * gain
+        levels = _bytes(_srgb(shares) if linear else shares)
+        opacity = _opacity(numbers[..., 3]) if lanes == 4 else 255
     if lanes == 1:
         pixels = color_table(color_map).view(np.uint32)[levels, 0].view(np.uint8)
     else:
         pixels = np.zeros((*values.shape[:2], 4), np.uint8)
-        pixels[..., 3] = 255
-        pixels[..., :lanes] = levels
-        # A fourth channel of nothing is a shader's padding, and hiding all would help no one.
-        if lanes == 4 and not levels[..., 3].any():
-            pixels[..., 3] = 255
+        pixels[..., : min(lanes, 3)] = levels
+        pixels[..., 3] = opacity
     finite = np.isfinite(numbers)
     if not finite.all():
         pixels[~finite.all(axis=2)] = NOT_FINITE
     return np.asarray(pixels)
+
+
+def _bytes(shares: Array) -> Array:
+    return np.asarray(np.clip(shares * 255 + 0.5, 0, 255), np.uint8)
+
+
+def _srgb(light: Array) -> Array:
+    return np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+
+
+def _opacity(alpha: Array) -> Array | int:
+    """Opaque is 1 for floats, and for integers the top of 8 or 16 bits."""
+    opaque = 1 if alpha.dtype.kind in "fb" else 255 if alpha.max(initial=0) <= 255 else 65535
+    levels = _bytes(alpha / opaque)
+    # A fourth channel of nothing is a shader's padding, and hiding all would help no one.
+    return levels if levels.any() else 255
 
 
 def shaded(shades: Array) -> Array:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kernelwire.errors import KernelwireError, NodeError
 
-from ..engine import Array, Document, Form, Limits, Overwrites, Wire, top_level
+from ..engine import Array, Document, Form, Limits, LruCache, Overwrites, Wire, top_level
 from ..live.snapshot import Preview, Snapshot
 from .gpu import Buffer, Session, announce, device, files, is_queue, needed, tuning
 from .kernels import Statistics, measure
@@ -42,11 +42,15 @@ class RunRequest:
 
 @dataclass(frozen=True)
 class ValueId:
-    """A value: a node as reports name it, its output, and a field if that is a table."""
+    """A value: a node as reports name it, its output, and a field if that is a table.
+
+    A query about it is also put to the value that it is compared `against`.
+    """
 
     id: str
     port: str
     field: str | None = None
+    against: "ValueId | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +66,7 @@ class Answer:
     data: Array | None = None
     stats: Statistics | None = None
     preview: Preview | None = None
+    against: "Answer | None" = None
 
 
 @dataclass
@@ -73,7 +78,7 @@ class _OpenDocument:
     buffers: dict[str, dict[str, Buffer]] = field(default_factory=dict)
     shown: dict[str, object] = field(default_factory=dict)
     cold: set[str] = field(default_factory=set)
-    statistics: tuple[object, Statistics] | None = None
+    statistics: LruCache[object, Statistics] = field(default_factory=lambda: LruCache(2))
 
 
 _open = _OpenDocument()
@@ -186,11 +191,10 @@ def ask(source: ValueId, query: Query) -> Answer:
     if is_queue(buffer) or not buffer.size or not (buffer.shape or buffer.dtype.names):
         return Answer(source, query, buffer.form, preview=preview(buffer, digits=None))
     view, key = Strided.of(buffer, source.field), (_identity(buffer), source.field)
-    if _open.statistics is None or _open.statistics[0] != key:
-        _open.statistics = key, measure(view.lanes())
-    stats = _open.statistics[1]
+    stats = _open.statistics.get(key) or _open.statistics.put(key, measure(view.lanes()))
+    against = ask(source.against, query) if source.against else None
     try:
-        return Answer(source, query, buffer.form, query.answer(view, stats), stats)
+        return Answer(source, query, buffer.form, query.answer(view, stats), stats, against=against)
     except (LookupError, ValueError):
         raise NodeError(f"{buffer.describe()} cannot be seen in this way.", source.id) from None
 

@@ -66,7 +66,8 @@ def preview(buffer: Buffer, side: int = SIDE, digits: int | None = 7) -> Preview
 def _picture(plane: Strided, side: int) -> Preview:
     """A thumbnail, scaled to its own range so that the cost does not grow with the value."""
     small, form = kernels.shrink(plane, side), plane.buffer.form
-    finite = small[np.isfinite(small)]
+    colors = small[..., :3]
+    finite = colors[np.isfinite(colors)]
     ends = (finite.min(), finite.max(), finite.mean()) if finite.size else (0, 1, 0)
     bounds = natural_range(
         float(ends[0]), float(ends[1]), float(ends[2]), form.dtype, small.shape[2]
@@ -75,7 +76,7 @@ def _picture(plane: Strided, side: int) -> Preview:
     # Textures are always smoothed, so a tiny picture is enlarged here to keep its pixels.
     if (grown := side // max(pixels.shape[:2])) > 1:
         pixels = pixels.repeat(grown, 0).repeat(grown, 1)
-    return Preview("picture", form, "not all finite" * (finite.size < small.size), pixels)
+    return Preview("picture", form, "not all finite" * (not np.isfinite(small).all()), pixels)
 
 
 def _depth(form: Form) -> int:

@@ -47,7 +47,7 @@ def test_seeing_data(launch, tmp_path):
     assert editor.count(NOT_FINITE, VIEW) > 500
     editor.move(pixel(14, 21))
     assert editor.ask("viewer.footer[0]").split("  ") == [
-        "[14, 21]",
+        "x 21, y 14:",
         *map(str, arrays["photo"][14, 21]),
     ]
     editor.pick("viewer.controls.channel", "G")
@@ -55,17 +55,18 @@ def test_seeing_data(launch, tmp_path):
     editor.wheel(pixel(14, 21), 6)
     editor.settle()
     # The pixel under the mouse has stayed there, and is a sharp square of one gray.
-    assert editor.ask("viewer.footer[0]") == f"[14, 21]  {arrays['photo'][14, 21, 1]!s}"
+    assert editor.ask("viewer.footer[0]") == f"x 21, y 14:  {arrays['photo'][14, 21, 1]!s}"
     x, y = editor.ask(pixel(14, 21))
     half = editor.ask(f"{PICTURE}.zoom") / 2 - 2
     square = np.asarray(editor.screenshot((x - half, y - half, x + half, y + half)))
     assert half > 10 and (square == round(arrays["photo"][14, 21, 1] * 255 / 2)).all()
 
     editor.select("volume")
-    editor.click("within(viewer._footer, (368, -185))")
+    x, y = editor.ask("dpg.get_item_rect_max(viewer.controls.slice)")
+    editor.click((x - 6, y - 12))
     editor.settle()
     editor.move(pixel(3, 4))
-    assert editor.ask("viewer.footer[0]") == f"[3, 4]  {arrays['volume'][4, 3, 4]}"
+    assert editor.ask("viewer.footer[0]") == f"x 4, y 3, z 4:  {arrays['volume'][4, 3, 4]}"
     assert editor.ask("viewer.footer[1]").startswith("min 0   max 959959   mean 4.7998e+05")
     editor.pick("viewer.controls.color_map", "gray")
     red, green, blue = editor.screenshot().getpixel(tuple(map(int, editor.ask(pixel(3, 4)))))

@@ -1,0 +1,105 @@
+"""From the values of a tile to the pixels on show: one picture, a wipe, or a difference."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..engine import Array
+from ..worker.colouring import colored, natural_map, natural_range
+from ..worker.jobs import Answer
+from ..worker.kernels import Statistics
+
+Comparison: TypeAlias = Literal["wipe", "difference"]
+
+
+@dataclass(frozen=True)
+class Display:
+    """How values become colours. `bounds` and `color_map` are chosen to suit if they are None.
+
+    `exposure` is in stops. `linear` values are light, which is encoded as sRGB for the screen.
+    """
+
+    bounds: tuple[float, float] | None = None
+    color_map: str | None = None
+    exposure: float = 0
+    linear: bool = False
+    alpha: bool = True
+    comparison: Comparison = "wipe"
+
+
+class Layer(NamedTuple):
+    """Rows × columns × lanes of values, and a display whose bounds are settled."""
+
+    values: Array
+    display: Display
+
+    def pixels(self, rows: slice, columns: slice) -> Array:
+        """A part of the layer as RGBA bytes."""
+        values, display = self.values[rows, columns], self.display
+        return colored(
+            values if display.alpha else values[..., :3],
+            *display.bounds or (0, 1),
+            display.color_map or natural_map(values.dtype),
+            exposure=display.exposure,
+            linear=display.linear,
+        )
+
+
+def layers(answer: Answer, display: Display) -> list[Layer]:
+    """What an answer to a tile shows: one layer, or the left and the right side of a wipe."""
+    sides = [
+        Layer(one.data, _settled(display, one.data, one.stats))
+        for one in (answer, answer.against)
+        if one and one.data is not None and one.stats
+    ]
+    if len(sides) < 2 or sides[0].values.shape[:2] != sides[1].values.shape[:2]:
+        return sides[:1]
+    first, second = sides
+    if display.comparison == "difference":
+        apart = difference(first.values, second.values, display.alpha)
+        bounds = display.bounds or (0.0, greatest(apart) or 1.0)
+        return [Layer(apart, replace(display, bounds=bounds))]
+    # Values of one kind share a scale, or the wipe would hide that one of them is brighter.
+    alike = first.values.dtype.kind == second.values.dtype.kind
+    return [first, second._replace(display=first.display) if alike else second]
+
+
+def _settled(display: Display, values: Array, stats: Statistics) -> Display:
+    if display.bounds:
+        return display
+    if display.linear and values.dtype.kind == "f":
+        return replace(display, bounds=(0.0, 1.0))
+    lanes = values.shape[2]
+    # Alpha has a scale of its own, so it has no say in the range of the colours.
+    kept = slice(3 if lanes == 4 else None)
+    counted = stats.count[kept] > 0
+    if not counted.any():
+        return replace(display, bounds=(0.0, 1.0))
+    low, high, mean = (each[kept][counted] for each in (stats.low, stats.high, stats.mean))
+    ends = float(low.min()), float(high.max()), float(mean.mean())
+    return replace(display, bounds=natural_range(*ends, values.dtype, lanes))
+
+
+def difference(first: Array, second: Array, alpha: bool) -> Array:
+    """How far apart two pictures are, in one lane or three. Gray counts as equal colours.
+
+    A difference in alpha shows in every colour, since as alpha it could not be seen.
+    """
+    kind = np.result_type(first, second, np.float32)
+    with np.errstate(all="ignore"):
+        if first.shape[2] == second.shape[2] == 1:
+            return np.asarray(np.abs(first.astype(kind) - second))
+        apart = np.abs(_as_rgba(first.astype(kind)) - _as_rgba(second.astype(kind)))
+    has_alpha = alpha and first.shape[2] == second.shape[2] == 4
+    return np.asarray(np.maximum(apart[..., :3], apart[..., 3:]) if has_alpha else apart[..., :3])
+
+
+def _as_rgba(values: Array) -> Array:
+    lanes = values.repeat(3, axis=2) if values.shape[2] == 1 else values
+    return np.pad(lanes, ((0, 0), (0, 0), (0, 4 - lanes.shape[2])))
+
+
+def greatest(values: Array) -> float:
+    """The greatest finite value, or 0."""
+    return float(values.max(initial=0, where=np.isfinite(values)))
