@@ -19,7 +19,7 @@ exit /b %errorlevel%
 :test
 call :install installed-dev .[dev]
 if errorlevel 1 exit /b 1
-.venv\Scripts\pytest -n auto --dist loadfile %2 %3 %4 %5 %6 %7 %8 %9
+.venv\Scripts\python -m pytest -n auto --dist loadfile %2 %3 %4 %5 %6 %7 %8 %9
 exit /b %errorlevel%
 
 rem A copy of pyproject.toml, named by the first argument, tells whether the install is current.

@@ -9,6 +9,7 @@ from kernelwire.gpu.device import device
 from kernelwire.kernel import Buffer, Kernel, New, cover
 from kernelwire.trace.collector import uncollected
 from tests.building import chain, formula, graph, node, output, statuses
+from tests.platforms import needs_links
 
 X = np.arange(12, dtype=np.float32).reshape(3, 4)
 
@@ -239,10 +240,13 @@ def test_arrays_in_any_layout_and_narrowing():
     assert session.run({"x": np.array([0.1])}, {"x.dtype": "float64"})["out"][0] == 0.1
 
 
-@pytest.mark.parametrize("path", ["../x.npy", "/x.npy", "link/x.npy"])
+@pytest.mark.parametrize(
+    "path", ["../x.npy", "/x.npy", pytest.param("link/x.npy", marks=needs_links)]
+)
 def test_an_output_cannot_leave_its_folder(tmp_path, path):
     (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "link").symlink_to(tmp_path)
+    if path.startswith("link"):
+        (tmp_path / "out" / "link").symlink_to(tmp_path)
     with pytest.raises(kw.FileError, match="outside the output folder"):
         graph(out=output([1], path=path)).run(output_dir=tmp_path / "out")
 
