@@ -26,6 +26,7 @@ def other_limits(pytestconfig):
         real = query(*arguments)
         sizes = ("storage_blocks", "shared_bytes", "buffer_bytes")
         least = {name: min(getattr(real, name), getattr(other, name)) for name in sizes}
+        least["groups"] = tuple(map(min, real.groups, other.groups))
         return replace(other, extensions=other.extensions & real.extensions, **least)
 
     with pytest.MonkeyPatch.context() as patch:

@@ -144,8 +144,9 @@ def test_a_huge_sum_is_accurate_and_repeats():
     assert kw.run_node("reduce", {"x": buffer}, {"op": "argmax"})["out"] == HUGE - 2
 
 
-def test_a_long_float_sum_is_accurate_and_repeats():
-    x = np.random.default_rng(0).random(2**26, np.float32) - np.float32(0.25)
+def test_a_long_float_sum_is_accurate_and_repeats(device):
+    size = min(2**26, device.buffer_bytes // 4)
+    x = np.random.default_rng(0).random(size, np.float32) - np.float32(0.25)
     on_gpu = {"x": kw.upload(x)}
     first, second = (kw.run_node("reduce", on_gpu)["out"] for _ in range(2))
     assert first == second
