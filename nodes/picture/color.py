@@ -19,10 +19,10 @@ from kernelwire.kernel import (
     warn,
 )
 
+from .layers import LUMINANCE, has_channels
+
 Space: TypeAlias = Literal["rgb", "hsv", "lab", "linear"]
 Target: TypeAlias = Literal["gray", "rgb", "rgba", "hsv", "lab", "linear"]
-
-LUMINANCE = 0.2125, 0.7154, 0.0721
 
 
 def _needs_range(to: Target, source: Space) -> bool:
@@ -68,8 +68,7 @@ def _levels(x: Buffer) -> Term:
 
 def _planes(x: Buffer, values: Term) -> list[Term]:
     """Each channel of x's values, with a last axis of 1."""
-    # An array that was passed in as numbers has no mark.
-    if not (x.channels or (x.ndim >= 3 and x.shape[-1] in (3, 4))):
+    if not has_channels(x):
         return [reshaped(values, (*x.shape, 1))]
     if not 1 <= x.shape[-1] <= 4:
         raise NodeError(f"a colour has 1 to 4 channels, and x is {x.describe()}.")

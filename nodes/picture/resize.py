@@ -1,8 +1,9 @@
 from dataclasses import replace
 from math import prod
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
+from pydantic import Field
 
 from kernelwire.dtypes import FLOAT32, Array
 from kernelwire.errors import NodeError
@@ -12,7 +13,9 @@ from kernelwire.kernel import (
     Fused,
     Kernel,
     New,
+    Range,
     Term,
+    apply,
     as_float32,
     constant,
     cover,
@@ -28,17 +31,45 @@ from kernelwire.kernel import (
 from kernelwire.kernel.channels import check_across
 
 from ..buffer.shapes import Sizes
+from .layers import Layer, has_channels, recolored, split
 from .weights import centres, weights_for
 
 RESAMPLE = Kernel("picture/resample.comp")
 
 Filter: TypeAlias = Literal["linear", "nearest", "cubic", "area"]
+Factor: TypeAlias = Annotated[float, Field(gt=0, le=2**31)]
+Scale: TypeAlias = Factor | list[Factor] | None
+
+# Below this alpha, a pixel's colour would be rounding error.
+FAINTEST = 1e-6
 
 
-def reference(x: Array, shape: Sizes, filter: Filter, antialias: bool) -> Array:
+def _new_shape(x: Buffer | Array, shape: Sizes, scale: Scale) -> Sizes:
+    if scale is not None:
+        factors = scale if isinstance(scale, list) else [scale] * (x.ndim - has_channels(x))
+        sizes = zip((*x.shape, *[0] * len(factors)), factors, strict=False)
+        shape = tuple(max(round(size * factor), min(size, 1)) for size, factor in sizes)
+    if len(shape) > x.ndim:
+        name = "shape" if scale is None else "scale"
+        raise NodeError(f"{name} has {len(shape)} axes, and x has {x.ndim}.")
+    return (*shape, *x.shape[len(shape) :])
+
+
+def reference(
+    x: Array,
+    shape: Sizes,
+    filter: Filter,
+    antialias: bool,
+    scale: Scale = None,
+    premultiply: bool = False,
+) -> Array:
     from skimage import transform
 
-    full = (*shape, *x.shape[len(shape) :])
+    full = _new_shape(x, shape, scale)
+    if premultiply and filter != "nearest" and split(x)[1].size:
+        light = reference(recolored(x, np.multiply(*split(x))), full, filter, antialias)
+        color, alpha = split(light)
+        return recolored(light, np.where(alpha > FAINTEST, color / alpha.clip(FAINTEST), 0))
     if not x.size:
         raise ValueError("there is nothing to resample")
     if filter == "nearest":
@@ -60,7 +91,12 @@ def reference(x: Array, shape: Sizes, filter: Filter, antialias: bool) -> Array:
     examples=[{"shape": [40]}, {"shape": [5], "filter": "area"}, {"shape": [9], "filter": "cubic"}],
 )
 def resize(
-    x: Buffer, shape: Sizes = (256, 256), filter: Filter = "linear", antialias: bool = True
+    x: Buffer,
+    shape: Sizes = (256, 256),
+    filter: Filter = "linear",
+    antialias: bool = True,
+    scale: Annotated[Scale, Range(0.05, 4)] = None,
+    premultiply: bool = False,
 ) -> Term | Buffer:
     """Resample to another size, as `skimage.transform.resize`.
 
@@ -71,10 +107,31 @@ def resize(
             spline, which may overshoot at edges. area averages all that a new element covers.
         antialias: With linear and cubic, blur an axis that shrinks, so that fine patterns fade
             rather than turn into coarse ones.
+        scale: The new size as a multiple of the old, in place of `shape`: one number for all axes
+            but a picture's channels, or one for each leading axis. Sizes are rounded, but not to 0.
+        premultiply: Weigh each colour by its alpha, so that a cut-out gets no dark fringe from the
+            transparent pixels around it. The result has straight alpha again.
     """
-    if len(shape) > x.ndim:
-        raise NodeError(f"shape has {len(shape)} axes, and x is {x.describe()}.")
-    full = (*shape, *x.shape[len(shape) :])
+    full = _new_shape(x, shape, scale)
+    if premultiply and filter != "nearest" and x.size and prod(full):
+        return _premultiplied(x, full, filter, antialias)
+    return _resized(x, full, filter, antialias)
+
+
+def _premultiplied(x: Buffer, full: Sizes, filter: Filter, antialias: bool) -> Term:
+    before = Layer.of(x)
+    if before.alpha is None:
+        return _resized(x, full, filter, antialias)
+    if full[-1] != x.shape[-1]:
+        raise NodeError("with premultiply, the channels must stay as they are.")
+    light = before.recolored(before.values * before.alpha)
+    after = Layer.of(_resized(light, full, filter, antialias))
+    alpha = after.plane(after.colors)
+    is_clear = apply("less_equal", alpha, FAINTEST)
+    return after.recolored(apply("where", is_clear, 0.0, after.values / alpha))
+
+
+def _resized(x: Buffer | Term, full: Sizes, filter: Filter, antialias: bool) -> Term:
     out = term(x) if filter == "nearest" else as_float32(x)
     if not prod(full):
         return reshaped(out, full, x.channels)

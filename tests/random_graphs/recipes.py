@@ -175,6 +175,17 @@ RECIPES = {
         {"to": d.one("gray", "rgba")},
     ),
     "colormap": lambda d: d.unary(range=[-4, 4]),
+    "noise": lambda d: (
+        {},
+        {"shape": d.shape(), "kind": d.one("gradient", "cells"), "octaves": d.one(1, 3)},
+    ),
+    "blend": lambda d: (
+        {port: d.like([3, 5, *d.one([], [3], [4])], "float32") for port in ("base", "layer")},
+        {"mode": d.one("normal", "add", "screen", "darken"), "keep_alpha": d.one(False, True)},
+    ),
+    "curve": lambda d: d.unary(points=[[2, 1], [-1, 0], [0.5, 0.75]], extend=d.one(False, True)),
+    "ramp": lambda d: d.unary(stops=[[-2, 1, 0, 0], [3, 0, 0.5, 1], [0, 0, 1, 0, d.one(1, 0)]]),
+    "tonemap": lambda d: d.unary(exposure=d.one(0, -1.5), method=d.one("aces", "reinhard")),
     "otsu": lambda d: d.unary(bins=16),
     "label": lambda d: ({"x": d.like(d.x.shape, "bool")}, {"connectivity": d.one(None, 1)}),
     "measure": lambda d: ({"labels": d.like(d.x.shape, "int32"), "x": d.wire}, {}),

@@ -27,6 +27,9 @@ _SPECIALIZED = re.compile(
 )
 # What a copy from a web page leaves in code: wide and hard spaces, and marks with no width.
 _ODD_SPACE = re.compile(r"[^\S\n]|[\u200b-\u200d\u2060\ufeff]")
+# A macro that is one decimal number. With a suffix or a leading zero, another could not stand in.
+_SETTING = re.compile(r"(\w+) +\(?(-?(?:0|[1-9]\d{0,8})|-?(?:\d+\.\d*|\.\d+)(?:e-?\d\d?)?f?)\)? *")
+_RESERVED = ("GL_", "KW_", "HAS_", "__")
 
 
 @dataclass
@@ -74,6 +77,9 @@ class Preprocessor:
         self._places: list[Place] = []
         self._extensions: list[str] = []
         self._unfilled: dict[str, Place] = {}
+        self._comments: dict[Place, str] = {}
+        self._settings: dict[str, int | float | None] = {}
+        self._own: set[str] = set()
         self._version = 430
         self._bytes = self._includes = 0
         # The checks count as defined, so that `#ifndef KW_ASSERT` can hold a stand-in.
@@ -90,13 +96,19 @@ class Preprocessor:
             if odd := re.search(r"[^ -~]|[#$@`'\"\\]", line):
                 raise fault(place, f"the character {odd[0]!r} cannot stand in GLSL code.")
         places = tuple(self._places) or (Place(file, 1),)
-        return Source("\n".join(self._lines), places, self._version, tuple(self._extensions))
+        macros = {
+            name: value
+            for name, value in self._settings.items()
+            if not name.startswith(_RESERVED) and (value is not None or name not in self._own)
+        }
+        text, extensions = "\n".join(self._lines), tuple(self._extensions)
+        return Source(text, places, self._version, extensions, self._comments, macros)
 
     def _file(self, text: str, file: Path | None, chain: tuple[Path | None, ...]) -> None:
         self._bytes += len(text)
         if self._bytes > MAX_BYTES:
             raise fault(None, f"the shader and its includes are more than {MAX_BYTES:,} bytes.")
-        text = _without_comments(text, file)
+        text = _without_comments(text, file, self._comments)
         for match in _PLACEHOLDER.finditer(text):
             # The value for $X is not meant for a block or a variable that is called X.
             if (name := match[1] or match[2]) in self._fixed:
@@ -149,7 +161,10 @@ class Preprocessor:
         if word == "else":
             return True
         if word in ("ifdef", "ifndef"):
-            return (condition.partition(" ")[0] in self._macros.known) == (word == "ifdef")
+            name = condition.partition(" ")[0]
+            if name.isidentifier() and not place.in_library:
+                self._settings.setdefault(name, None)
+            return (name in self._macros.known) == (word == "ifdef")
         condition = self._filled(condition, place)
         self._ask()
         condition = _DEFINED.sub(
@@ -232,6 +247,11 @@ class Preprocessor:
 
     def _define(self, definition: str, place: Place | None) -> str:
         name, macro = self._macros.read(definition, place)
+        if place and not place.in_library:
+            self._own.add(name)
+            if match := _SETTING.fullmatch(definition):
+                number = match[2].removesuffix("f")
+                self._settings[name] = float(number) if "." in number else int(number)
         # The caller's value wins over the file's, which is then only a default.
         if name not in self._fixed:
             self._macros.known[name] = macro
@@ -264,8 +284,11 @@ def _spelled(value: object) -> str:
     return " ".join(text.split())
 
 
-def _without_comments(text: str, file: Path | None) -> str:
-    """The text with continued lines joined and comments blanked, each line at its own number."""
+def _without_comments(text: str, file: Path | None, comments: dict[Place, str]) -> str:
+    """The text with continued lines joined and comments blanked, each line at its own number.
+
+    What the comments said is added to `comments`.
+    """
     lines: list[str] = []
     held: list[str] = []
     for line in [*re.split(r"\r\n?|\n", text), ""]:
@@ -276,10 +299,15 @@ def _without_comments(text: str, file: Path | None) -> str:
             held = []
     text = "\n".join(lines)
 
+    number, counted = 1, 0
+
     def blank(match: re.Match[str]) -> str:
+        nonlocal number, counted
+        number, counted = number + text.count("\n", counted, match.start()), match.start()
         if match[2] == "":
-            line = text.count("\n", 0, match.start()) + 1
-            raise fault(Place(file, line), "this comment is never closed.")
+            raise fault(Place(file, number), "this comment is never closed.")
+        if match[1]:
+            comments[Place(file, number)] = match[1][2:].removesuffix("*/")
         return " " + "\n" * match[0].count("\n") if match[1] else match[0]
 
     return _COMMENT.sub(blank, text)

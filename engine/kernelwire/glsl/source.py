@@ -1,7 +1,8 @@
 """Expanded shader text, and the way back from its lines to the files that they came from."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import NodeError
@@ -36,6 +37,8 @@ class ShaderError(NodeError):
     line: int | None = None
     # The files that were read or looked for. A change to one of them may mend the fault.
     files: tuple[Path, ...] = ()
+    # The macros that the shader leaves to its host, and lacks.
+    undefined: tuple[str, ...] = ()
 
 
 def fault(place: Place | None, reason: str) -> ShaderError:
@@ -50,19 +53,27 @@ def ask_for(names: list[str], place: Place) -> ShaderError:
     """The error for macros or placeholders that the shader leaves to its host."""
     example = ", ".join(f'"{name.lstrip("$")}": …' for name in names)
     verb, them = ("is", "it") if len(names) == 1 else ("are", "them")
-    return fault(
+    error = fault(
         place, f"{', '.join(names)} {verb} not defined. Give {them} in `defines`: {{{example}}}."
     )
+    error.undefined = tuple(name.lstrip("$") for name in names)
+    return error
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """ASCII text with no directive, macro or comment left, and the place of each of its lines."""
+    """ASCII text with no directive, macro or comment left, and the place of each of its lines.
+
+    `comments` has the text of the last comment on each line. `macros` are those that a user might
+    set: each number's value in the file, and None for one that is only tested for being defined.
+    """
 
     text: str
     places: tuple[Place, ...]
     version: int
     extensions: tuple[str, ...]
+    comments: Mapping[Place, str] = field(default_factory=dict)
+    macros: Mapping[str, int | float | None] = field(default_factory=dict)
 
     def place(self, row: int) -> Place:
         return self.places[min(row, len(self.places) - 1)]

@@ -60,7 +60,8 @@ def with_entry(whole: Any, path: Sequence[str | int], value: object) -> Any:
 class Node(BaseModel):
     """One node, unchecked: its type may be unknown and its values wrong.
 
-    A node with `bypass` gives its first input as its first output.
+    A node with `bypass` gives its first input as its first output. `exposed` names parameters that
+    the editor also shows on the subgraph or loop that holds the node.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -70,6 +71,7 @@ class Node(BaseModel):
     params: dict[str, Any] = {}
     dispatch: dict[str, Any] | None = None
     bypass: bool = False
+    exposed: tuple[str, ...] = ()
 
     def wires(self) -> Iterator[tuple[Socket, Wire]]:
         """Every wire into this node, with the place where it ends."""

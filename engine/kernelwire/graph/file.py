@@ -189,6 +189,7 @@ def _node(node: Node) -> dict[str, Any]:
         for text in [to_json(value)]
     }
     parts = {"inputs": inputs, "params": to_json(node.params), "dispatch": to_json(node.dispatch)}
+    parts["exposed"] = list(node.exposed)
     written = {key: _sorted(value) for key, value in parts.items() if value}
     return {"type": node.type, **written, **({"bypass": True} if node.bypass else {})}
 

@@ -25,6 +25,9 @@ Code: TypeAlias = Annotated[str, "code"]
 File: TypeAlias = Annotated[str, "file"]
 
 Widget = Literal["float", "int", "bool", "choice", "text", "code", "file", "json"]
+# Marks for `Annotated`, which give a list a control of its own. "size" is for an entry of a
+# kernel's `outputs`, and "flag" for a macro that counts only by being defined.
+CONTROLS = ("color", "curve", "gradient", "size", "flag")
 REQUIRED: Any = inspect.Parameter.empty
 
 
@@ -34,6 +37,13 @@ class Range:
 
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The names to choose a number by: the first stands for 0."""
+
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,15 @@ class Param:
     @property
     def range(self) -> Range | None:
         return next((part for part in self.parts if isinstance(part, Range)), None)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return next((part.names for part in self.parts if isinstance(part, Labels)), ())
+
+    @property
+    def control(self) -> str | None:
+        """Its mark among `CONTROLS`, if it has one."""
+        return next((mark for mark in CONTROLS if mark in self.parts), None)
 
     @property
     def nullable(self) -> bool:
@@ -134,8 +153,8 @@ class Ports:
     """The ports of one node.
 
     An `open` node takes inputs of any name. `fields` are entries of a parameter that holds a
-    mapping, named like "uniforms.gain", for the editor to show one by one. The ports were worked
-    out from `files`.
+    mapping, named like "uniforms.gain", for the editor to show one by one. `settings` are more of
+    them, which it shows only when asked. The ports were worked out from `files`.
     """
 
     inputs: tuple[Port, ...] = ()
@@ -143,6 +162,7 @@ class Ports:
     open: bool = False
     fields: tuple[Param, ...] = ()
     files: tuple[Path, ...] = ()
+    settings: tuple[Param, ...] = ()
 
 
 @dataclass

@@ -84,6 +84,15 @@ NUMBERS = {
     "a level": (node("contour", {"x": "x"}, level=2.0), "work.level", [3.0, 4.0, 5.0, 6.0, 7.0]),
     "a histogram": (node("histogram", {"x": "double"}, range=[0, 1]), "work.range", PAIRS),
     "a colour map": (node("colormap", {"x": "x"}, range=[0, 1]), "work.range", PAIRS),
+    "noise": (node("noise", shape=[4, 4], time=0.0), "work.time", FLOATS),
+    "an opacity": (node("blend", {"base": "x", "layer": 1.0}), "work.opacity", FLOATS),
+    "an exposure": (node("tonemap", {"x": "x"}), "work.exposure", FLOATS),
+    "a curve": (node("curve", {"x": "x"}), "work.points", [[[0, 0], [v, 1]] for v in FLOATS]),
+    "a gradient": (
+        node("ramp", {"x": "x"}),
+        "work.stops",
+        [[[0, 0, 0, 0], [v, 1, v, 0]] for v in FLOATS],
+    ),
     "a splat": (
         node("splat", {"points": [[0.2, 0.25]]}, shape=[4, 4], range=[0.0, 1.0]),
         "work.range",

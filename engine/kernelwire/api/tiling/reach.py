@@ -93,6 +93,7 @@ def _concatenate(params: Params, forms: Forms) -> Reach:
 
 RULES: dict[str, Callable[[Params, Forms], Reach]] = {
     **dict.fromkeys(["input", "image", "output", "math", "cast", "color", "stack"], _nothing),
+    **dict.fromkeys(["blend", "curve", "ramp", "tonemap"], _nothing),
     **dict.fromkeys(["expression", "stencil"], _formula),
     **dict.fromkeys(["median", "morphology"], _window),
     **dict.fromkeys(["reduce", "scan"], _along_axis),

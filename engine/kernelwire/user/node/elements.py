@@ -60,7 +60,8 @@ def elements_of(
     waiting = {name: output.like for name, output in asked.items() if output.like}
     while ready := [name for name, like in waiting.items() if like in found]:
         for name in ready:
-            found[name] = _agreed(ports[name], _like(ports[name], found[waiting.pop(name)]), found)
+            other = _scaled(name, found[waiting.pop(name)], asked[name].scale)
+            found[name] = _agreed(ports[name], _like(ports[name], other), found)
     for name, like in waiting.items():
         raise NodeError(
             f"{name} cannot be like {like!r}, which has no shape. {suggest(like, found)}"
@@ -123,6 +124,19 @@ def _of_shape(port: Port, shape: Shape) -> Elements:
     if cell and shape[-len(cell) :] == cell and len(shape) - len(cell) >= least:
         shape = shape[: -len(cell)]
     return _in_space(port, shape)
+
+
+def _scaled(name: str, other: Elements, scale: float | tuple[float, ...] | None) -> Elements:
+    """Sized as `resize` sizes a picture. Only its `space` is of use."""
+    if scale is None:
+        return other
+    axes = len(other.space) - other.marked
+    factors = scale if isinstance(scale, tuple) else (scale,) * axes
+    if len(factors) > axes:
+        raise NodeError(f"the scale of {name} has {len(factors)} axes, and its model has {axes}.")
+    sizes = zip(other.space, factors, strict=False)
+    space = tuple(max(round(size * factor), min(size, 1)) for size, factor in sizes)
+    return replace(other, space=(*space, *other.space[len(space) :]))
 
 
 def _like(port: Port, other: Elements) -> Elements:

@@ -8,13 +8,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from ...arguments import listed
-from ...dtypes import FLOAT64, to_json
+from ...dtypes import FLOAT64
 from ...errors import GraphError, suggest
 from ...glsl.source import ShaderError
-from ...kernel import Buffer, Code, File, Inputs, Param, Port, Ports, Range, limits, node, wanted
+from ...kernel import Buffer, Code, File, Inputs, Port, Ports, limits, node, wanted
 from ...kernel.trace import current, depends_on
 from ..program import Program, Recipe, load
 from ..text import interface
+from .fields import settings_of, uniform_field
 from .launch import launch
 from .options import Output, Sampler
 
@@ -22,8 +23,6 @@ Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Thread = Annotated[
     tuple[Annotated[int, Field(ge=0, lt=2**32)], ...], Field(max_length=3), BeforeValidator(listed)
 ]
-
-_SCALARS = {"f": float, "i": int, "u": int, "b": bool}
 
 
 def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
@@ -38,9 +37,9 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
         for name in set(names or ()) - set(known):
             raise GraphError(f"`{what}` names no such port as {name!r}. {suggest(name, known)}")
     inputs = [_port(port, port.name in optional or not port.is_required) for port in own.inputs]
-    fields = [_field(uniform) for uniform in own.uniforms]
+    fields, settings = tuple(map(uniform_field, own.uniforms)), tuple(settings_of(program))
     outputs = tuple(_port(port) for port in own.outputs)
-    return Ports(tuple(inputs), outputs, fields=tuple(fields), files=tuple(program.files))
+    return Ports(tuple(inputs), outputs, fields=fields, files=tuple(program.files), settings=settings)
 
 
 def _port(port: interface.Port, optional: bool = False) -> Port:
@@ -50,16 +49,6 @@ def _port(port: interface.Port, optional: bool = False) -> Port:
     if port.resource.texels:
         return replace(plain, help=f"{port.type} ({port.resource.texels.format})", kind="image")
     return replace(plain, kind="table") if port.type.members else plain
-
-
-def _field(uniform: interface.Uniform) -> Param:
-    kind = uniform.type
-    default = None if uniform.switch or kind.members else to_json(uniform.start.tolist())
-    annotation: Any = Any if kind.shape or kind.members else _SCALARS[kind.dtype.kind]
-    if annotation is float:
-        twice = 2 * default if isinstance(default, float) else 0.0
-        annotation = Annotated[float, Range(min(twice, 0.0), max(twice, 1.0))]
-    return Param(f"uniforms.{uniform.name}", annotation, default, str(kind), uniform=True)
 
 
 def _watched(recipe: Recipe, uniforms: Mapping[str, Any]) -> Program:
@@ -98,7 +87,8 @@ def kernel(
         source: GLSL text, in place of a file.
         uniforms: Values for loose uniforms and the members of uniform blocks, by name.
         defines: Macros, $placeholders and specialization constants, by name.
-        outputs: For an output, {"like": PORT} or {"shape": [...]}.
+        outputs: For an output, {"like": PORT}, with a "scale" if it is smaller or larger, or
+            {"shape": [...]}.
         optional: Ports that may stay unwired. The shader sees HAS_<port> as 0 or 1.
         entry: The function to use as main.
         include_dirs: Folders to search for included files.

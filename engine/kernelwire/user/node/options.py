@@ -12,25 +12,33 @@ _STRICT = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 Sizes = Annotated[
     tuple[Annotated[int, Field(ge=0)], ...], Field(max_length=8), BeforeValidator(listed)
 ]
+Factor = Annotated[float, Field(gt=0, le=2**31)]
 
 
 class Output(BaseModel):
-    """The elements of an output: those of another port, or a shape."""
+    """The elements of an output: those of another port, perhaps scaled, or a shape."""
 
     model_config = _STRICT
 
     like: str | None = None
     shape: Sizes | None = None
+    scale: Factor | tuple[Factor, ...] | None = None
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
         if (self.like is None) == (self.shape is None):
             raise ValueError('an output is {"like": PORT} or {"shape": [...]}')
+        if self.scale is not None and self.like is None:
+            raise ValueError('a "scale" goes with "like"')
         return self
 
 
 class Sampler(BaseModel):
     model_config = _STRICT
 
-    filter: Literal["linear", "nearest"] = "linear"
-    wrap: Literal["clamp", "repeat", "mirror"] = "clamp"
+    filter: Literal["linear", "nearest"] = Field(
+        "linear", description="How it reads between pixels."
+    )
+    wrap: Literal["clamp", "repeat", "mirror"] = Field(
+        "clamp", description="What it reads beyond the edges."
+    )

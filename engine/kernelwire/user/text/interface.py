@@ -1,6 +1,6 @@
 """What a shader shows to the outside: its resources, ports, uniforms and local size."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -9,6 +9,7 @@ import numpy as np
 from ...dtypes import FLOAT32, INT32, UINT32, Array, DType
 from ...glsl.source import Place
 from ...glsl.types import Type
+from .controls import Control, control_of
 
 Kind: TypeAlias = Literal["storage", "uniform", "counter", "image", "sampler"]
 
@@ -116,6 +117,7 @@ class Uniform:
     default: Array | None = None
     switch: str | None = None
     location: int | None = None
+    control: Control = field(default_factory=Control)
 
     @property
     def start(self) -> Array:
@@ -176,11 +178,13 @@ class Interface:
             self.ports.append(Port(label, block, member.type, *_directions(own), member.name, True))
         return self.ports[-len(members) :]
 
-    def add_block_uniforms(self, block: Resource) -> None:
+    def add_block_uniforms(self, block: Resource, comments: Mapping[str, str] = {}) -> None:
+        """`comments` has what is written beside each member."""
         for member in block.type.members:
             taken = any(uniform.name == member.name for uniform in self.uniforms)
             name = f"{block.type.name}_{member.name}" if taken else member.name
-            self.uniforms.append(Uniform(name, member.type, member.name, block))
+            control = control_of(comments.get(member.name, ""), member.type)
+            self.uniforms.append(Uniform(name, member.type, member.name, block, control=control))
 
 
 def _directions(qualifiers: Iterable[str]) -> tuple[bool, bool]:

@@ -13,6 +13,7 @@ from ...dtypes import BOOL, Array
 from ...glsl.constants import MAX_VALUE_BYTES, Unknown
 from ...glsl.syntax import child
 from ...glsl.types import Member, Type, core_name, numeric
+from .controls import control_of
 from .interface import Resource, Uniform
 from .reader import PLACEMENT, Qualifiers, Reader, Variable, fields, sized
 
@@ -28,11 +29,16 @@ def uniform_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     packing = "shared" if "shared" in layout else "std140"
     spelled = ", ".join([packing, *reader.spelled(layout, PLACEMENT)])
     block = reader.bind("uniform", made, node, spelled)
-    reader.interface.add_block_uniforms(block)
+    comments = {reader.syntax.field(own, "name"): _comment(reader, own) for _, own in fields(node)}
+    reader.interface.add_block_uniforms(block, comments)
     instance = reader.syntax.field(node, "instance_name")
     reader.edits.replace(node, declaration(block, instance))
     members = [Member(instance, made)] if instance else made.members
     reader.variables |= {member.name: Variable(member.type) for member in members}
+
+
+def _comment(reader: Reader, declarator: Node) -> str:
+    return reader.syntax.source.comments.get(reader.syntax.place(declarator), "")
 
 
 def declaration(block: Resource, instance: str = "") -> str:
@@ -69,7 +75,9 @@ class Loose:
         name = reader.syntax.field(declarator, "name")
         initializer = " ".join(reader.syntax.field(declarator, "value").split())
         reader.variables[name] = Variable(_fixed(kind))
-        uniform, members, text = Uniform(name, kind, name, None, default), [Member(name, kind)], ""
+        control = control_of(_comment(reader, declarator), kind)
+        uniform = Uniform(name, kind, name, None, default, control=control)
+        members, text = [Member(name, kind)], ""
         if initializer and default is None:
             # Only the compiler can work it out, so the shader itself chooses.
             uniform = replace(uniform, member=f"kw_set_{name}", switch=f"kw_is_set_{name}")

@@ -1,0 +1,28 @@
+"""Uniform parameters as float32 terms, whether they are written in the graph or wired."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from kernelwire.dtypes import Array
+from kernelwire.errors import NodeError
+from kernelwire.kernel import Buffer, Term, as_float32, from_parameter, is_wired, reshaped
+
+Finite: TypeAlias = Annotated[float, Field(gt=-3e38, lt=3e38)]
+
+
+def _as_array(value: Any) -> Array:
+    return np.array(value, np.float32)
+
+
+def numbers(value: Any) -> Term:
+    given: Buffer = value if is_wired(value) else from_parameter(_as_array, value)
+    return as_float32(given)
+
+
+def number(name: str, value: float | Buffer) -> Term:
+    found = numbers(value)
+    if found.size != 1:
+        raise NodeError(f"{name} must be one number, not {found.describe()}.")
+    return reshaped(found, ())
