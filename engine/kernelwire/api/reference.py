@@ -5,7 +5,8 @@ from collections import defaultdict
 from typing import Any
 
 from ..dtypes import to_json
-from ..graph.file import GraphFile
+from ..graph.file import GraphFile, load
+from ..graph.library import PREFIX, library_graphs
 from ..ir.dispatch import Dispatch
 from ..kernel.node import NodeType, node_type, node_types
 from ..kernel.signature import REQUIRED, Param
@@ -49,6 +50,18 @@ def describe_type(name: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def _describe_graph(name: str) -> str:
+    document = load(library_graphs()[name])
+    lines = []
+    for id in document.of_type("input", "image"):
+        default = document.nodes[id].inputs.get("default")
+        lines.append(
+            f"- Input `{id}`" + f": Default `{json.dumps(default)}`." * (default is not None)
+        )
+    lines += [f"- Output `{id}`" for id in document.of_type("output")]
+    return f"### {PREFIX}{name}\n\n{document.description}\n\n" + "\n".join(lines)
+
+
 def reference() -> str:
     """The page docs/nodes.md."""
     parts = [
@@ -60,7 +73,8 @@ def reference() -> str:
     for family, kinds in families().items():
         own = [describe_type(kind.name) for kind in kinds if "." not in kind.name]
         parts += [f"## {family.capitalize()}", *own] if own else []
-    return "\n\n".join(parts) + "\n"
+    parts += ["## Library", "Graphs that serve as nodes. Name one as the `graph` of a `subgraph`."]
+    return "\n\n".join([*parts, *map(_describe_graph, library_graphs())]) + "\n"
 
 
 def schema() -> dict[str, Any]:

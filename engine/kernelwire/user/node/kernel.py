@@ -39,7 +39,9 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
     inputs = [_port(port, port.name in optional or not port.is_required) for port in own.inputs]
     fields, settings = tuple(map(uniform_field, own.uniforms)), tuple(settings_of(program))
     outputs = tuple(_port(port) for port in own.outputs)
-    return Ports(tuple(inputs), outputs, fields=fields, files=tuple(program.files), settings=settings)
+    return Ports(
+        tuple(inputs), outputs, fields=fields, files=tuple(program.files), settings=settings
+    )
 
 
 def _port(port: interface.Port, optional: bool = False) -> Port:
