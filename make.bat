@@ -9,7 +9,7 @@ echo Usage: make.bat run [EXAMPLE], or make.bat test [PYTEST OPTIONS]
 exit /b 2
 
 :run
-call :install installed .
+call :install installed .[video]
 if errorlevel 1 exit /b 1
 set EXAMPLE=%2
 if not defined EXAMPLE set EXAMPLE=edges

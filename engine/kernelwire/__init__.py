@@ -19,7 +19,9 @@ if TYPE_CHECKING:
         KernelwireError,
         NodeError,
     )
+    from .files.take import Take
     from .kernel import Buffer, Dispatch, node
+    from .live import Live
     from .result import LaunchReport, NodeReport, Result
     from .runtime.session import Session
     from .spec import Binding, KernelSpec
@@ -38,10 +40,12 @@ __all__ = [
     "KernelwireError",
     "LaunchReport",
     "Launcher",
+    "Live",
     "NodeError",
     "NodeReport",
     "Result",
     "Session",
+    "Take",
     "load",
     "node",
     "run_node",
@@ -55,8 +59,10 @@ _HOMES = {
     "api.launcher": "Launcher",
     "errors": "DeviceError DispatchError ExpectationError FileError GraphError KernelwireError "
     "NodeError",
+    "files.take": "Take",
     "kernel": "Buffer Dispatch node",
     "kernel.spec": "Binding KernelSpec",
+    "live": "Live",
     "result": "LaunchReport NodeReport Result",
     "runtime.session": "Session",
 }

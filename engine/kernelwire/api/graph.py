@@ -51,7 +51,7 @@ class Graph:
 
     @property
     def inputs(self) -> list[str]:
-        return self.document.of_type("input", "image")
+        return self.document.of_type("input", "image", "video")
 
     @property
     def outputs(self) -> list[str]:

@@ -12,7 +12,7 @@ from ..graph.resolve import wiring
 
 def check_names(document: Document, inputs: Iterable[str], outputs: Iterable[str] = ()) -> None:
     """Refuses a name that is not one of the graph's inputs, or outputs."""
-    for names, types in ((inputs, ("input", "image")), (outputs, ("output",))):
+    for names, types in ((inputs, ("input", "image", "video")), (outputs, ("output",))):
         known = document.of_type(*types)
         for name in names:
             if name not in known:

@@ -3,8 +3,9 @@
 import json
 import math
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -35,6 +36,16 @@ Timeout = Annotated[
     float | None,
     typer.Option(min=0, callback=_seconds, metavar="SECONDS", help="Stop a run that takes longer."),
 ]
+
+
+def passes(text: str) -> int | Literal["all"]:
+    """The value of --steps."""
+    if text.strip().lower() == "all":
+        return "all"
+    with suppress(ValueError):
+        if int(text) > 0:
+            return int(text)
+    raise typer.BadParameter(f"{text!r} is not a number from 1, or all.", param_hint="'--steps'")
 
 
 def pairs(texts: list[str] | None, option: str) -> dict[str, str]:

@@ -7,7 +7,16 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_table, print_warnings
-from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, named_files, settings
+from .options import (
+    DeviceIndex,
+    GraphName,
+    Inputs,
+    Settings,
+    Timeout,
+    named_files,
+    passes,
+    settings,
+)
 
 SHOWN_LAUNCHES = 60
 
@@ -23,7 +32,16 @@ def run(
     output_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where the graph's own outputs go.")
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Run the whole graph so many times.")] = 1,
+    steps: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|all",
+            help="Run the whole graph so many times, or to the end of the video or the take.",
+        ),
+    ] = None,
+    take: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Repeat what the editor recorded.")
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.json", help="Write every launch to this file.")
     ] = None,
@@ -38,7 +56,8 @@ def run(
         "params": settings(values),
         "outputs": named_files(outputs, "--output"),
         "output_dir": output_dir,
-        "steps": steps,
+        "steps": passes(steps) if steps is not None else "all" if take else 1,
+        "take": take,
         "fuse": not no_fuse,
         "check": check,
     }

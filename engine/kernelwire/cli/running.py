@@ -12,7 +12,7 @@ from ..graph import Document, overridden
 from ..ir.dispatch import spell
 from ..kernel.node import node_types
 from ..result import LaunchReport
-from ..runtime.writing import Writer, files_read
+from ..runtime.writing import STEPS_AHEAD, Writer, files_read
 from ..trace.bodies import resolve_deeply
 
 # Outputs with no more values are printed, and so many files are named.
@@ -54,7 +54,10 @@ def _check_report(report: Path, document: Document, options: dict[str, Any]) -> 
     checked = resolve_deeply(overridden(document, options["params"]))
     checked.resolved.check()
     writer = Writer(checked.resolved, options["output_dir"], options["outputs"], [])
-    writer.check(document, files_read(checked, options["inputs"]), range(options["steps"]))
+    read = [*files_read(checked, options["inputs"]), *filter(None, [options["take"]])]
+    writer.check(
+        document, read, range(STEPS_AHEAD if options["steps"] == "all" else options["steps"])
+    )
     writer.overwrites.check(report)
     if output := writer.overwrites.claim(report, "the report"):
         raise FileError(f"the report would be written over {report}, which {output} writes.")

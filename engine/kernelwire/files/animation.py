@@ -1,55 +1,42 @@
-"""The frames of a played graph as one GIF."""
+"""The frames of a played graph as one file: a GIF, or a video."""
 
 from contextlib import ExitStack
 from pathlib import Path
-from types import TracebackType
 from typing import Any
 
 import numpy as np
 
 from ..atomic import replacing
-from ..dtypes import Array, describe
-from ..errors import FileError
-from . import pictures
+from ..dtypes import Array
+from . import pictures, video
 from .failures import check_room, writing
-from .pixels import one_picture
-from .samples import Warn, as_samples, check_real
+from .films import Film
+from .samples import Warn, as_samples
 
-# GIF counts time in hundredths of a second, which this divides.
-FRAMES_A_SECOND = 25
+# Frames a second. GIF counts time in hundredths of a second, which its rate divides.
+GIF_RATE, VIDEO_RATE = 25, 30
 
 
-class Animation:
-    """Takes frames one by one. The file appears on `close`, and not at all after `discard`."""
+class Animation(Film):
+    """A GIF."""
 
     def __init__(self, path: Path, warn: Warn) -> None:
-        self.path = path
-        self._warn = warn
-        self._warned = False
+        super().__init__(path, warn)
         self._draft = ExitStack()
         self._name = ""
         self._target: Any = None
-        self._size: tuple[int, ...] = ()
 
-    def add(self, array: Array) -> None:
+    def _add(self, pixels: Array, time: float | None) -> None:
         import OpenImageIO as oiio
 
-        with writing(self.path):
-            pixels = self._colours(array)
-            mode = "AppendSubimage"
-            if self._target is None:
-                self._name = str(self._draft.enter_context(replacing(self.path)))
-                self._target, self._size = oiio.ImageOutput.create("gif"), pixels.shape[:2]
-                mode = "Create"
-            if pixels.shape[:2] != self._size:
-                raise FileError(
-                    f"a frame is {describe(pixels.shape[:2])}, "
-                    f"and the first was {describe(self._size)}."
-                )
-            spec = pictures.specification(pixels)
-            spec.attribute("FramesPerSecond", oiio.TypeRational, (FRAMES_A_SECOND, 1))
-            pictures.check(self._target, self._target.open(self._name, spec, mode))
-            pictures.check(self._target, self._target.write_image(pixels))
+        pixels, mode = self._colours(pixels), "AppendSubimage"
+        if self._target is None:
+            self._name = str(self._draft.enter_context(replacing(self.path)))
+            self._target, mode = oiio.ImageOutput.create("gif"), "Create"
+        spec = pictures.specification(pixels)
+        spec.attribute("FramesPerSecond", oiio.TypeRational, (GIF_RATE, 1))
+        pictures.check(self._target, self._target.open(self._name, spec, mode))
+        pictures.check(self._target, self._target.write_image(pixels))
 
     def close(self) -> None:
         target, self._target = self._target, None
@@ -64,25 +51,22 @@ class Animation:
             target.close()
         self._draft.__exit__(GeneratorExit, GeneratorExit(), None)
 
-    def __enter__(self) -> "Animation":
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
-    ) -> None:
-        self.discard() if kind else self.close()
-
-    def _colours(self, array: Array) -> Array:
-        check_real(array)
-        pixels = as_samples(one_picture(array), np.dtype("uint8"), self._warn_once)
+    def _colours(self, pixels: Array) -> Array:
+        pixels = as_samples(pixels, np.dtype("uint8"), self._warn_once)
         pixels = pictures.without_alpha(pixels, self._warn_once)
         return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
 
-    def _warn_once(self, message: str) -> None:
-        if not self._warned:
-            self._warned = True
-            self._warn(f"{self.path.name}: {message}")
-
 
 def is_animation(path: Path) -> bool:
-    return path.suffix.lower() == ".gif"
+    return path.suffix.lower() in (".gif", *video.WRITABLE)
+
+
+def film(path: Path, rate: float | None, warn: Warn, dtype: str | None = None) -> Film:
+    """What writes frames in the format of this suffix. A GIF has one rate and one type."""
+    if path.suffix.lower() not in video.WRITABLE:
+        return Animation(path, warn)
+    with writing(path):
+        video.check_installed()
+    from .video.writer import VideoFilm
+
+    return VideoFilm(path, VIDEO_RATE if rate is None else rate, warn, dtype)

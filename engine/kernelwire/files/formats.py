@@ -8,8 +8,8 @@ import numpy as np
 from ..atomic import replacing
 from ..dtypes import Array, DType, describe
 from ..errors import FileError, suggest
-from . import arrays, meshes, pictures, sound, tables, tiff
-from .animation import Animation, is_animation
+from . import arrays, meshes, pictures, sound, tables, tiff, video
+from .animation import film, is_animation
 from .failures import reading, room_checked, writing
 from .loaded import Loaded
 from .samples import Warn, chosen, converted
@@ -19,7 +19,10 @@ _TIFFS = (".tif", ".tiff")
 _MESHES = (".ply", ".obj")
 _TABLES = (".csv", ".tsv", ".txt")
 READABLE = (*_ARRAYS, *_TABLES, *_TIFFS, *pictures.READABLE, *sound.READABLE, *_MESHES)
-WRITABLE = (*_ARRAYS, ".csv", ".tsv", *_TIFFS, *pictures.SAMPLE_TYPES, ".gif", ".wav", *_MESHES)
+WRITABLE = (
+    *(*_ARRAYS, ".csv", ".tsv", *_TIFFS, *pictures.SAMPLE_TYPES),
+    *(".gif", *video.WRITABLE, ".wav", *_MESHES),
+)
 _SAMPLE_TYPES = (
     *(f"{kind}{bits}" for kind in ("uint", "int") for bits in (8, 16, 32, 64)),
     *("float16", "float32", "float64", "bool", "complex64"),
@@ -102,6 +105,8 @@ def check_writable(path: Path) -> None:
     with writing(path):
         if path.suffix.lower() not in WRITABLE:
             raise FileError(_unknown(path.suffix.lower(), WRITABLE))
+        if path.suffix.lower() in video.WRITABLE:
+            video.check_installed()
         if path.is_dir():
             raise FileError("it is a folder.")
         nearest = next(folder for folder in path.absolute().parents if folder.exists())
@@ -122,7 +127,7 @@ def write(
     check_writable(path)
     if is_animation(path):
         is_stack = array.ndim > 3 or (array.ndim == 3 and not channels and array.shape[-1] > 4)
-        with Animation(path, warn) as frames:
+        with film(path, rate, warn, dtype) as frames:
             for frame in array if is_stack and len(array) else [array]:
                 frames.add(frame)
         return
@@ -146,5 +151,7 @@ def write(
 
 
 def _unknown(suffix: str, known: tuple[str, ...]) -> str:
+    if suffix in video.READABLE and known is not WRITABLE:
+        return "it is a video, which a `video` node reads."
     problem = f"{suffix} is not a known format" if suffix else "its name has no suffix"
     return f"{problem}. {suggest('', known)}"

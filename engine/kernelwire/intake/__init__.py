@@ -13,7 +13,7 @@ Types of 8 and 16 bits stay as they came, since that is what scales a picture; t
 them. An array that needs none of this is neither copied nor read.
 """
 
-from .door import load, receive
+from .door import load, open_video, receive
 from .objects import is_literal
 from .pictures import has_channels, levels_of, needs_levels
 from .request import Request
@@ -26,6 +26,7 @@ __all__ = [
     "levels_of",
     "load",
     "needs_levels",
+    "open_video",
     "pick",
     "receive",
 ]

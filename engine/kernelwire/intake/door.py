@@ -3,6 +3,7 @@
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from ..dtypes import FLOAT64, GLSL_TYPES, SMALL, Array, DType, Warn, admit, unma
 from ..files import Loaded
 from . import objects, pictures, tables
 from .request import Request
+
+if TYPE_CHECKING:
+    from ..files.video.reader import Video
 
 # Arrays of these types pass as they are.
 _READY = {*GLSL_TYPES, *map(np.dtype, SMALL)} - {FLOAT64}
@@ -44,6 +48,14 @@ def load(path: Path, request: Request) -> Loaded:
     options = {name: request.params[name] for name in _READING if name in request.params}
     dtype = FLOAT64 if request.exact else request.dtype
     return files.read(path, dtype=dtype, **options)
+
+
+def open_video(path: Path) -> "Video":
+    """A video whose frames are received as pictures, on the thread that decodes them."""
+    files.video.check_installed()
+    from ..files.video.reader import Video
+
+    return Video(path, lambda frame: receive(frame, Request(picture=True)))
 
 
 def _is_ready(array: Array, dtype: DType | None) -> bool:

@@ -20,6 +20,6 @@ class Request(NamedTuple):
 
     @classmethod
     def of(cls, kind: str, params: Mapping[str, Any], exact: bool = False) -> Self:
-        """That of an `input` or `image` node."""
+        """That of an `input`, `image` or `video` node."""
         dtype = named(params["dtype"]) if params.get("dtype") else None
-        return cls(dtype, picture=kind == "image", exact=exact, params=params)
+        return cls(dtype, picture=kind in ("image", "video"), exact=exact, params=params)

@@ -15,6 +15,7 @@ from ..ir.limits import Limits
 from ..ir.ops import Check, Clear, Op
 from ..ir.terms import Operand
 from ..ir.variables import Variable, derived, fixed
+from ..live import FIRST, Moment
 
 # A file's size and time, or None while it is missing.
 Stamp: TypeAlias = tuple[int, int] | None
@@ -53,6 +54,9 @@ class Trace:
     limits: Limits
     fetch: Callable[[Buffer], Array | Variable]
     compiled: Callable[[str | bytes], Any]
+    # What `kernel/live.py` asks: the pass's `Moment`, and in an export its number on the GPU.
+    moment: Callable[[str], Variable | Moment] = lambda source: FIRST
+    exported_step: Callable[[], Buffer | None] = lambda: None
     checked: bool = False
     # The nodes whose indirect launches have proved too large for one dispatch.
     split: Collection[str] = ()

@@ -32,6 +32,8 @@ class Notes:
     cached: dict[str, NodeReport] = field(default_factory=dict)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     tunings: dict[str, str] = field(default_factory=dict)
+    # The live sources that each top-level node has read: clock, mouse, key, video.
+    live: dict[str, frozenset[str]] = field(default_factory=dict)
     tuned: set[str] = field(default_factory=set)
     launches: list[Planned] = field(default_factory=list)
     # The launches that ran once, to make constants.

@@ -19,8 +19,11 @@ class Result(Mapping[str, Any]):
 
     `forms` tells which of them are pictures, and `step` is the number of the last pass. `files`
     were read, and `written` were written. `Session.inspect` fills `errors` and `buffers`, which
-    holds values by node and port.
+    holds values by node and port. `live` has those of "clock", "mouse", "key" and "video" that
+    the last pass read.
     """
+
+    live: frozenset[str] = frozenset()
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """The results of nodes, by content.
 
 A node's key hashes what it is and its parents' identities. Its identity adds what it turned out to
-depend on while it ran: files, and the number of the pass.
+depend on while it ran: files, and the pass with its live inputs.
 """
 
 from collections import defaultdict
@@ -12,6 +12,7 @@ from pathlib import Path
 from ..digest import digest
 from ..graph import Bound
 from ..kernel.trace import stamp
+from ..live import Moment
 from ..lru import LruCache
 from ..result import NodeReport, top_level
 from ..trace import Given, Hit, Options, Varying
@@ -29,10 +30,10 @@ RESULTS_OF_A_NODE = 4
 
 @dataclass(frozen=True)
 class Entry:
-    """A node's results. With a `step`, they hold only for the pass of that number."""
+    """A node's results. With a `moment`, they hold only for that pass, with those live inputs."""
 
     hit: Hit
-    step: int | None
+    moment: Moment | None
 
 
 class Cache:
@@ -74,17 +75,17 @@ class CacheLookup:
         self,
         cache: Cache,
         given: Mapping[str, Given],
-        step: int,
+        moment: Moment,
         options: Options,
         folder: Path,
         varying: Varying | None,
     ) -> None:
-        self._cache, self._given, self._step = cache, given, step
+        self._cache, self._given, self._moment = cache, given, moment
         self._modes = folder, options.fuse, options.check, options.profile, saved_stamp()
         self._replayed = varying is not None
         self._varying = {*varying.inputs, *map(top_level, varying.numbers)} if varying else set()
         self._identities: dict[str, str] = {}
-        self._traced: dict[str, tuple[str, Files, int | None]] = {}
+        self._traced: dict[str, tuple[str, Files, Moment | None]] = {}
 
     def _key(self, node: Bound) -> str | None:
         """None for a node whose results vary between replays."""
@@ -101,12 +102,12 @@ class CacheLookup:
         key = self._key(node)
         if key is None or (entry := self._cache.get(key)) is None:
             return None
-        hit, steps = entry.hit, (None,) if self._replayed else (None, self._step)
-        if entry.step not in steps or not hit.buffers.keys() >= set(ports):
+        hit, moments = entry.hit, (None,) if self._replayed else (None, self._moment)
+        if entry.moment not in moments or not hit.buffers.keys() >= set(ports):
             return None
         if any(stamp(path) != then for path, then in hit.files):
             return None
-        self._identities[node.id] = digest(key, tuple(hit.files), entry.step)
+        self._identities[node.id] = digest(key, tuple(hit.files), entry.moment)
         return hit
 
     def keeps(self, node: Bound, files: Files, uses_step: bool) -> bool:
@@ -114,9 +115,9 @@ class CacheLookup:
             self._varying.add(node.id)
         if (key := self._key(node)) is None:
             return False
-        step = self._step if uses_step else None
-        self._traced[node.id] = key, tuple(files), step
-        self._identities[node.id] = digest(key, tuple(files), step)
+        moment = self._moment if uses_step else None
+        self._traced[node.id] = key, tuple(files), moment
+        self._identities[node.id] = digest(key, tuple(files), moment)
         return True
 
     def store(self, outcome: Outcome) -> None:
@@ -129,10 +130,11 @@ class CacheLookup:
                 reports[top_level(id)].append(_as_cached(report))
         for warning in outcome.measured.warnings:
             warnings[top_level(warning[0])].append(warning)
-        for id, (key, files, step) in self._traced.items():
+        for id, (key, files, moment) in self._traced.items():
             if id in outcome.buffers:
-                hit = Hit(outcome.buffers[id], reports[id], warnings[id], files)
-                self._cache.put(id, key, Entry(hit, step))
+                live = outcome.recording.notes.live.get(id, frozenset())
+                hit = Hit(outcome.buffers[id], reports[id], warnings[id], files, live)
+                self._cache.put(id, key, Entry(hit, moment))
 
 
 def _as_cached(report: NodeReport) -> NodeReport:

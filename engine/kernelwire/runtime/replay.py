@@ -10,6 +10,7 @@ from ..gpu.device import Device
 from ..gpu.executor import resident
 from ..ir.buffer import Storage
 from ..ir.variables import Variable
+from ..live import Moment
 from ..trace import Given, Readback, Recording, RunState, Segment
 
 
@@ -41,7 +42,7 @@ class Replayer:
     def replay(
         self,
         given: Mapping[str, Given],
-        step: int,
+        moment: Moment,
         numbers: Mapping[str, Any],
         originals: Mapping[str, Any],
     ) -> RunState | Miss:
@@ -55,13 +56,15 @@ class Replayer:
                 if variable is None or not variable.admits(numbers[name]):
                     return Miss([])
                 changed[variable] = numbers[name]
+        if (now := recording.moment) and moment != self._values.get(now, now.value):
+            changed[now] = moment
         state = RunState({}, self._values)
         readings: list[tuple[str, Array]] = []
         for name, stand_in in recording.inputs.items():
             state.held[stand_in.storage] = resident(given[name].buffer.storage, device)
         if recording.step is not None:
             storage = recording.step.storage
-            state.held[storage] = device.upload(np.array(step, INT32), storage.padded)
+            state.held[storage] = device.upload(np.array(moment.step, INT32), storage.padded)
         for stage in self._stages:
             if isinstance(stage, Segment):
                 self._run(stage, state, changed)

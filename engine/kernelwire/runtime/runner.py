@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import Device
 from ..ir.dispatch import Dispatch
+from ..live import Moment
 from ..lru import LruCache
 from ..trace import Given, Options, Sources, Varying, record
 from ..trace.tunings import saved_stamp
@@ -26,8 +27,8 @@ from .versions import Structure, Version
 KINDS, ALTERNATIVES = 8, 12
 # After so many runs in a row that a read-back has cut short, tracing at once is quicker.
 PATIENCE = 3
-# Among the names of what has changed, that of the pass's number.
-STEP = ""
+# Among the names of what has changed, that of the pass's number and its live inputs.
+MOMENT = ""
 
 
 class PassRequest(NamedTuple):
@@ -35,7 +36,7 @@ class PassRequest(NamedTuple):
 
     version: Version
     given: Mapping[str, Given]
-    step: int
+    moment: Moment
     options: Options
     fed: Collection[str] | None = None
 
@@ -97,7 +98,7 @@ class Runner:
         version, history = request.version, self._history
         now: dict[str, Hashable] = {n: _identity(given) for n, given in request.given.items()}
         now |= {name: repr(value) for name, value in version.numbers.items()}
-        now[STEP] = request.step
+        now[MOMENT] = request.moment
         if version.structure is not history.structure:
             history = self._history = _History(version.structure, now)
         before = {name: repr(version.structure.adjusted[name]) for name in version.numbers}
@@ -132,16 +133,16 @@ class Runner:
         return outcome
 
     def _traced(self, request: PassRequest, varying: Varying | None) -> Outcome:
-        version, given, step, options, _ = request
+        version, given, moment, options, _ = request
         graph, cache = version.checked.resolved, self.cache
         folder = graph.document.folder
-        lookup = CacheLookup(cache, given, step, options, folder, varying) if cache else None
+        lookup = CacheLookup(cache, given, moment, options, folder, varying) if cache else None
         recording, state = record(
             graph,
             given,
             options,
             sources=self.sources,
-            step=step,
+            moment=moment,
             varying=varying,
             cache=lookup,
             tunings=self._tunings,
@@ -192,7 +193,7 @@ class Runner:
                 continue
             try:
                 state = replayer.replay(
-                    request.given, request.step, version.numbers, version.structure.adjusted
+                    request.given, request.moment, version.numbers, version.structure.adjusted
                 )
             except DeviceLostError:
                 raise

@@ -9,14 +9,17 @@ from typing import Any, Protocol, TypeAlias
 
 from ..arguments import as_count, as_names, as_path, by_name, wrong
 from ..errors import GraphError, suggest
+from ..files.take import Take
 from ..gpu.device import Device
 from ..gpu.device import device as open_device
 from ..graph import Document
 from ..ir.dispatch import Dispatch
+from ..live import FIRST, Live, Moment
 from ..result import Result
 from ..trace import Given, Options
 from ..trace.bodies import Checked
 from .cache import DEFAULT_BYTES, Cache
+from .cues import DEFAULT_STEPS, Cues, Steps, cues_of
 from .outcome import Outcome
 from .runner import PassRequest, Runner
 from .versions import Version, Versions
@@ -39,9 +42,11 @@ def _document_of(graph: object) -> Document:
 
 @dataclass
 class _Played:
-    """The number of the current pass, what was fed into it, and what it will feed to the next."""
+    """The current pass and the one before, what was fed into it, and what it feeds to the next."""
 
     step: int = 0
+    moment: Moment = FIRST
+    before: Moment = FIRST
     fed: dict[str, Given] = field(default_factory=dict)
     following: dict[str, Given] | None = None
 
@@ -87,7 +92,7 @@ class Session:
         inputs: Mapping[str, Any] | None = None,
         params: Mapping[str, Any] | None = None,
         *,
-        steps: int = 1,
+        steps: Steps = DEFAULT_STEPS,
         fuse: bool = True,
         check: bool = False,
         profile: bool = False,
@@ -95,6 +100,8 @@ class Session:
         write: bool = True,
         output_dir: Place | None = None,
         outputs: Mapping[str, Place] | None = None,
+        live: Live | None = None,
+        take: Take | Place | None = None,
     ) -> Result:
         """Run the graph from its start, `steps` times over.
 
@@ -103,18 +110,23 @@ class Session:
         and `profile` fills in `gpu_ms`. Without `download`, outputs stay on the GPU as buffers.
         With `write`, outputs that have a path are written under `output_dir`, or where `outputs`
         says.
+
+        `live` is the clock, the mouse and the keys, which `inputs` can also set node by node, as
+        in {"pointer": {"x": 0.25}}. A `take` has them for each pass, and is played to its end
+        unless `steps` is given. `steps="all"` plays to the end of a video too.
         """
         options = Options(fuse, check, profile, look=self._look)
         with self._gpu:
             self._played = _Played()
-            return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
+            cues = self._cues(inputs, params, live, take)
+            return self._play(cues, steps, options, download, write, output_dir, outputs)
 
     def step(
         self,
         inputs: Mapping[str, Any] | None = None,
         params: Mapping[str, Any] | None = None,
         *,
-        steps: int = 1,
+        steps: Steps = DEFAULT_STEPS,
         fuse: bool = True,
         check: bool = False,
         profile: bool = False,
@@ -122,11 +134,14 @@ class Session:
         write: bool = True,
         output_dir: Place | None = None,
         outputs: Mapping[str, Place] | None = None,
+        live: Live | None = None,
+        take: Take | Place | None = None,
     ) -> Result:
         """Like `run`, but go on from the last pass with what it `feeds`."""
         options = Options(fuse, check, profile, look=self._look)
         with self._gpu:
-            return self._play(inputs, params, steps, options, download, write, output_dir, outputs)
+            cues = self._cues(inputs, params, live, take)
+            return self._play(cues, steps, options, download, write, output_dir, outputs)
 
     def reset(self) -> None:
         """Go back to before the first pass."""
@@ -151,6 +166,7 @@ class Session:
         profile: bool = True,
         previews: bool = True,
         look: Collection[str] = (),
+        live: Live | None = None,
     ) -> Result:
         """Run as much of the graph as can be, and report failures in `errors` instead of raising.
 
@@ -160,39 +176,44 @@ class Session:
         options = Options(fuse, check, profile, previews, frozenset(as_names(look, "look")))
         warnings: list[str] = []
         with self._gpu:
-            version = self._version(params)
-            done = self._passes(version, inputs, as_count(steps, "steps"), options, warnings, None)
+            cues = self._cues(inputs, params, live, None)
+            version = self._version(cues.params)
+            done = self._passes(version, cues, as_count(steps, "steps"), options, warnings, None)
             result = self._result(version.structure.checked, done, warnings, download=False)
         result.errors, result.buffers = list(done.measured.errors.values()), done.buffers
         return result
 
+    def _cues(self, inputs: object, params: object, live: object, take: object) -> Cues:
+        document = _document_of(self.graph)
+        return cues_of(document, by_name(inputs, "inputs"), by_name(params, "params"), live, take)
+
     def _play(
         self,
-        inputs: Mapping[str, Any] | None,
-        params: Mapping[str, Any] | None,
-        steps: int,
+        cues: Cues,
+        steps: Steps,
         options: Options,
         download: bool,
         write: bool,
         folder: Place | None,
         chosen: Mapping[str, Place] | None,
     ) -> Result:
-        steps = as_count(steps, "steps", 1)
         folder = None if folder is None else as_path(folder, "output_dir")
-        version = self._version(params)
+        first = self._played.step + (self._played.following is not None)
+        version = self._version(cues.settings(range(first + 1)))
         checked = version.structure.checked
         checked.resolved.check()
+        steps = cues.count(steps, first, checked, self._runner.sources)
         warnings: list[str] = []
         chosen = by_name(chosen, "outputs")
         writes = write and (checked.writes or chosen)
         writer = Writer(checked.resolved, folder, chosen, warnings) if writes else None
         if writer:
-            first = self._played.step + (self._played.following is not None)
-            read = files_read(checked, by_name(inputs, "inputs"))
+            writer.rate = cues.rate(checked, self._runner.sources) if writer.every_pass else None
+            read = files_read(checked, cues.inputs) + ([cues.take_file] if cues.take_file else [])
             writer.check(version.document, read, range(first, first + steps))
         finished = False
         try:
-            done = self._passes(version, inputs, steps, options, warnings, writer)
+            done = self._passes(version, cues, steps, options, warnings, writer)
             if errors := done.measured.errors:
                 raise next(iter(errors.values()))
             if writer:
@@ -207,34 +228,36 @@ class Session:
             result.written = writer.written
         return result
 
-    def _version(self, params: Mapping[str, Any] | None) -> Version:
-        version = self._versions.of(_document_of(self.graph), by_name(params, "params"))
+    def _version(self, params: Mapping[str, Any]) -> Version:
+        version = self._versions.of(_document_of(self.graph), params)
         if version.replaces_all:
             self._runner.forget()
         return version
 
-    def _given(self, checked: Checked, inputs: Mapping[str, Any]) -> dict[str, Given]:
+    def _given(self, checked: Checked, cues: Cues) -> dict[str, Given]:
+        """The inputs that are data. Those for live nodes go to the cues."""
         given, nodes = {}, checked.resolved.nodes
-        for name, value in inputs.items():
-            if name not in checked.inputs:
-                raise GraphError(
-                    f"there is no input {name!r}. {suggest(str(name), checked.inputs)}"
-                )
-            if name in nodes:
+        for name, value in cues.inputs.items():
+            if name in checked.live_nodes:
+                cues.nodes[name] = checked.live_nodes[name], value
+            elif name not in checked.inputs:
+                known = [*checked.inputs, *checked.live_nodes]
+                raise GraphError(f"there is no input {name!r}. {suggest(str(name), known)}")
+            elif name in nodes:
                 given[name] = self._runner.sources.given(name, nodes[name], value)
         return given
 
     def _passes(
         self,
         version: Version,
-        inputs: Mapping[str, Any] | None,
+        cues: Cues,
         steps: int,
         options: Options,
         warnings: list[str],
         writer: Writer | None,
     ) -> Outcome:
         runner, checked, played = self._runner, version.structure.checked, self._played
-        given = self._given(checked, by_name(inputs, "inputs"))
+        given = self._given(checked, cues)
         for name, value in given.items():
             if value.warnings:
                 warnings += [f"{name}: {text}" for text in value.warnings]
@@ -243,6 +266,12 @@ class Session:
         for left in reversed(range(max(steps, 1))):
             if steps and played.following is not None:
                 played.step, played.fed, played.following = played.step + 1, played.following, None
+                played.before = played.moment
+            if steps or cues.live or cues.nodes:
+                played.moment = cues.moment(played.before, played.step, left >= steps - 1)
+            if cues.take and left < steps - 1:
+                changes = cues.settings(range(played.step, played.step + 1))
+                version = self._version({**version.params, **changes})
             if feeds:
                 given |= {name: value for name, value in played.fed.items() if name in feeds}
             # With a cache, the last pass is the one whose results are wanted again.
@@ -251,7 +280,7 @@ class Session:
             own = options
             if left:
                 own = Options(options.fuse or options.previews, options.check)
-            request = PassRequest(version, given, played.step, own, feeds if steady else None)
+            request = PassRequest(version, given, played.moment, own, feeds if steady else None)
             done = runner.run(request)
             for warning in done.recording.notes.warnings:
                 said.setdefault(warning, 1)
@@ -281,6 +310,8 @@ class Session:
         result = Result(outputs, download, done.measured.reports, warnings, device, step)
         if checked.files or done.recording.files:
             result.files = list(dict([*checked.files, *done.recording.files]))
+        if live := done.recording.notes.live:
+            result.live = frozenset().union(*live.values())
         return result
 
 

@@ -52,7 +52,9 @@ class Writer:
         self._chosen = {name: str(path) for name, path in chosen.items()}
         named = {id: params["path"] for id, params in self._params.items() if params["path"]}
         self._names: dict[str, str] = named | self._chosen
-        self._animations: dict[str, files.Animation] = {}
+        self._animations: dict[str, files.Film] = {}
+        # Frames a second, for a video whose node gives none.
+        self.rate: float | None = None
         self._in_place: set[str] = set()
         self.every_pass = [
             id for id, name in self._names.items() if STEP in name or files.is_animation(Path(name))
@@ -109,23 +111,28 @@ class Writer:
             self._warnings.append(f"{id}: {message}")
 
         array, channels = outputs[id].numpy(), outputs[id].channels
-        if files.is_animation(path) and STEP not in self._names[id]:
-            if id not in self._animations:
-                self._animations[id] = files.Animation(path, warn)
+        given, dtype = outputs.get(RATE.format(id)), self._params[id]["dtype"]
+        if id in self._animations:
             self._animations[id].add(array)
             return
-        given = outputs.get(RATE.format(id))
         rate = None if given is None else float(given.numpy().item())
-        dtype = self._params[id]["dtype"]
+        if files.is_animation(path) and STEP not in self._names[id]:
+            self._animations[id] = files.film(
+                path, self.rate if rate is None else rate, warn, dtype
+            )
+            self._animations[id].add(array)
+            return
         files.write(path, array, channels=channels, dtype=dtype, rate=rate, warn=warn)
         self.written.append(path)
 
     def close(self, keep: bool) -> None:
         """Finish the animations, or leave the old files as they were."""
-        while self._animations:
-            _, animation = self._animations.popitem()
-            if keep:
-                animation.close()
+        animations, self._animations = self._animations, {}
+        try:
+            for id, animation in animations.items() if keep else ():
+                with naming(id):
+                    animation.close()
                 self.written.append(animation.path)
-            else:
+        finally:
+            for animation in animations.values():
                 animation.discard()

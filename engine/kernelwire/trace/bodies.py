@@ -10,12 +10,13 @@ from typing import Any
 
 from .. import files
 from ..errors import GraphError, KernelwireError
-from ..graph import Document, Resolved, from_dict, keep_doubles, load, resolve
+from ..graph import Bound, Document, Resolved, from_dict, keep_doubles, load, resolve
 from ..graph.document import VERSION
 from ..graph.file import MAX_NODES
 from ..graph.library import PREFIX, library_path
 from ..graph.resolve import NESTING as NESTING
 from ..kernel.trace import Stamp, stamp
+from ..live import SETTABLE
 from ..lru import LruCache
 from .collector import uncollected
 
@@ -42,7 +43,19 @@ class Checked:
 
     @cached_property
     def inputs(self) -> list[str]:
-        return self.resolved.document.of_type("input", "image")
+        return self.resolved.document.of_type("input", "image", "video")
+
+    def of_type(self, *types: str) -> list[tuple[str, Bound]]:
+        """Such nodes at any depth, by the ids that reports give them."""
+        found = [(id, node) for id, node in self.resolved.nodes.items() if node.type.name in types]
+        for id, inner in self.bodies.items():
+            found += [(f"{id}.{own}", node) for own, node in inner.of_type(*types)]
+        return found
+
+    @cached_property
+    def live_nodes(self) -> dict[str, str]:
+        """The type of each clock, mouse and key."""
+        return {id: node.type.name for id, node in self.of_type(*SETTABLE)}
 
     @cached_property
     def named_files(self) -> list[tuple[str, Path]]:

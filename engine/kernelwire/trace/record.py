@@ -14,6 +14,7 @@ from ..ir.buffer import Buffer, Storage
 from ..ir.dispatch import Dispatch
 from ..ir.ops import Launch
 from ..kernel.trace import Frame, Stamp
+from ..live import FIRST, Moment
 from ..result import NodeReport, top_level
 from .collector import uncollected
 from .recording import Options, Recording, RunState, Varying
@@ -33,6 +34,7 @@ class Hit(NamedTuple):
     reports: Sequence[NodeReport]
     warnings: Sequence[tuple[str, str]]
     files: Files
+    live: frozenset[str] = frozenset()
 
 
 class ResultCache(Protocol):
@@ -51,7 +53,7 @@ def record(
     options: Options,
     *,
     sources: Sources,
-    step: int = 0,
+    moment: Moment = FIRST,
     varying: Varying | None = None,
     cache: ResultCache | None = None,
     tunings: Mapping[str, Dispatch] | None = None,
@@ -63,7 +65,7 @@ def record(
     failed: dict[str, KernelwireError] = {}
     tunings = saved_tunings() if tunings is None else tunings
     while True:
-        tracer = Tracer(sources, options, varying, step, tunings)
+        tracer = Tracer(sources, options, varying, moment, tunings)
         tracer.notes.errors |= {**graph.problems, **failed}
         stand_ins = (
             {name: _stand_in(tracer, inputs[name]) for name in varying.inputs} if varying else {}
@@ -122,6 +124,7 @@ def _trace_node(tracer: Tracer, scope: Scope, node: Bound, cache: ResultCache | 
         tracer.retained[node.id] = dict(hit.buffers)
         tracer.notes.reuse(hit.reports, hit.warnings)
         tracer.files += hit.files
+        tracer.notes.live |= {node.id: hit.live} if hit.live else {}
         return
     files, step_uses = len(tracer.files), tracer.step_uses
     outputs = tracer.visit(node, shown)
@@ -141,6 +144,7 @@ def _recording(tracer: Tracer, scope: Scope, inputs: Mapping[str, Buffer]) -> Re
         options=tracer.options,
         inputs=inputs,
         step=tracer.step,
+        moment=tracer.moment,
         numbers=tracer.numbers,
         stages=tracer.segments.stages(wanted),
         checks=tuple(tracer.checks),

@@ -68,16 +68,18 @@ Stage: TypeAlias = Segment | Readback | tuple[Variable, ...]
 class Recording:
     """Stages to go through in order, and then checks to judge and outputs to hand over.
 
-    `inputs` and `step` stand for the values of each run, and `numbers` are the variables that a
-    replay may set. `retained` has the outputs that are kept to be looked at or cached, by node and
-    port. `rows` has the variable length of each of those and of the outputs, if it has one. There
-    are no `stages` if there would be too many. It holds only while its `files` are unchanged.
+    `inputs`, `step` and `moment` stand for the values of each run, and `numbers` are the variables
+    that a replay may set. `retained` has the outputs that are kept to be looked at or cached, by
+    node and port. `rows` has the variable length of each of those and of the outputs, if it has
+    one. There are no `stages` if there would be too many. It holds only while its `files` are
+    unchanged.
     """
 
     graph: Resolved
     options: Options
     inputs: Mapping[str, Buffer]
     step: Buffer | None
+    moment: Variable | None
     numbers: Mapping[str, Variable]
     stages: tuple[Stage, ...] | None
     checks: tuple[Check, ...]

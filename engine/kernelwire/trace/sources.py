@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from ..errors import GraphError, KernelwireError
 from ..files import Loaded
 from ..gpu.device import Device
 from ..graph import Bound
-from ..intake import Request, receive
+from ..intake import Request, open_video, receive
 from ..ir.buffer import Buffer, Form, Storage
 from ..kernel.trace import Stamp, stamp
+
+if TYPE_CHECKING:
+    from ..files.video.reader import Video
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Sources:
     def __init__(self, device: Device) -> None:
         self.device = device
         self._files: dict[str, tuple[tuple[Path, Stamp, Request, type], Given]] = {}
+        self._videos: dict[str, tuple[tuple[Path, Stamp], Video]] = {}
 
     def given(self, id: str, node: Bound, value: object) -> Given:
         """`value` is a buffer, a file's name, or anything else that the door takes."""
@@ -78,12 +82,20 @@ class Sources:
             self._files[id] = key, self._received(id, node, path)
         return self._files[id][1]
 
+    def video(self, id: str, path: Path) -> "Video":
+        """It stays open, so that each pass goes on from the frame of the last."""
+        key = path.absolute(), stamp(path)
+        if id not in self._videos or self._videos[id][0] != key:
+            self._videos.pop(id, None)
+            self._videos[id] = key, open_video(path)
+        return self._videos[id][1]
+
     def _received(self, id: str, node: Bound, value: object) -> Given:
         try:
             given = uploaded(receive(value, request_of(node)), self.device)
         except KernelwireError as error:
             error.node = id
             raise
-        if node.type.name == "image":
+        if node.type.name in ("image", "video"):
             return replace(given, buffer=given.buffer.tagged(Marked(given.buffer.tag)))
         return given

@@ -28,6 +28,8 @@ from ..ir.ops import Launch
 from ..ir.variables import Variable, collecting, fixed
 from ..kernel.padding import capacity, row_count
 from ..kernel.trace import Frame, Trace
+from ..live import FIRST, Moment
+from ..result import top_level
 from ..result.notes import Notes
 from .arguments import Lengths, PaddedCall, with_variables
 from .call import ReadsBack, call, inputs_of
@@ -50,14 +52,14 @@ def current_tracer() -> "Tracer":
 
 
 class Tracer:
-    """With nothing `varying`, its recording will not be replayed. `step` numbers the pass."""
+    """With nothing `varying`, its recording will not be replayed. `moment` tells the pass."""
 
     def __init__(
         self,
         sources: Sources,
         options: Options,
         varying: Varying | None = None,
-        step: int = 0,
+        moment: Moment = FIRST,
         tunings: Mapping[str, Dispatch] | None = None,
     ) -> None:
         self.sources, self.options, self.notes = sources, options, Notes()
@@ -70,10 +72,12 @@ class Tracer:
         self.retained: dict[str, dict[str, Buffer]] = {}
         self.numbers: dict[str, Variable] = {}
         self.lengths = Lengths()
-        # What stands for the whole graph's pass number, and how often a node has asked for it.
+        # What stands for the whole graph's pass number and for its `Moment`, and how often a node
+        # has asked for either.
         self.step: Buffer | None = None
+        self.moment: Variable | None = None
         self.step_uses = 0
-        self._pass, self._tunings = step, tunings or {}
+        self._now, self._tunings = moment, tunings or {}
         self._varying = None if options.check or options.export else varying
         # Buffers that running node functions may still use, which no scope knows of.
         self._holding: list[Collection[Buffer]] = []
@@ -91,6 +95,8 @@ class Tracer:
             self.device.limits,
             fetch=self._fetch,
             compiled=partial(reflect, self.device),
+            moment=self._moment,
+            exported_step=lambda: self._graph_step() if self.options.export else None,
             checked=self.options.check,
             split=self.options.split,
             warnings=self.notes.warnings,
@@ -136,11 +142,22 @@ class Tracer:
 
     def pass_number(self) -> Buffer:
         """That of the innermost loop, or else of the whole graph."""
-        if (inner := self.scopes[-1].step) is not None:
-            return inner
+        inner = self.scopes[-1].step
+        return self._graph_step() if inner is None else inner
+
+    def _moment(self, source: str) -> Variable | Moment:
+        if self.options.export:
+            return FIRST
+        top, live = top_level(self.trace.frame.id), self.notes.live
+        live[top] = live.get(top, frozenset()) | {source}
+        self.moment = self.moment or Variable(self._now)
+        self.step_uses += 1
+        return self.moment
+
+    def _graph_step(self) -> Buffer:
         if self.step is None:
             number = promised(Form((), INT32))
-            block = self.device.upload(np.array(self._pass, INT32), number.storage.padded)
+            block = self.device.upload(np.array(self._now.step, INT32), number.storage.padded)
             self.step, self.segments.state.held[number.storage] = number, block
             self.segments.given.add(number.storage)
         self.step_uses += 1

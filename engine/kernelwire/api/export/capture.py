@@ -15,6 +15,7 @@ from ...intake.pictures import samples as picture_samples
 from ...ir.alarms import alarms_of
 from ...ir.buffer import Form, Storage
 from ...ir.limits import Limits
+from ...live import Moment
 from ...runtime.outcome import judged
 from ...runtime.session import Session
 from ...trace import Given, Options, Readback, Recording, Segment, Sources, Varying, record
@@ -59,7 +60,7 @@ def capture(document: Document, values: Mapping[str, Any]) -> Captured:
     for step in range(SETTLING + 1):
         options, varying = Options(export=True), Varying(frozenset(given))
         recording, state = record(
-            graph, given, options, sources=sources, step=step, varying=varying
+            graph, given, options, sources=sources, moment=Moment(step), varying=varying
         )
         outcome = judged(recording, state, sources.device)
         if errors := outcome.measured.errors:

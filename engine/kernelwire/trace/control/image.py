@@ -53,7 +53,7 @@ def image(
     given = given_or_file(path)
     if given is None:
         raise missing("a path")
-    picture = _scaled(given.buffer)
+    picture = scaled(given.buffer)
     if channels == "keep":
         return inherited(evaluate(picture, main=True), [given.buffer])
     if given.buffer.channel_axis is not None:
@@ -63,7 +63,8 @@ def image(
     return _gray(picture) if channels == "gray" else _colour(picture, len(channels))
 
 
-def _scaled(samples: Buffer) -> Term:
+def scaled(samples: Buffer) -> Term:
+    """A picture's samples as floats, an integer type's range becoming 0…1."""
     if samples.ndim < 2 or samples.dtype.names or samples.dtype.kind == "c":
         raise NodeError(f"a picture is H×W or H×W×C real numbers, not {samples.describe()}.")
     tag, mark = samples.tag, samples.channels

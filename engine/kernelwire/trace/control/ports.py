@@ -142,7 +142,7 @@ def output(
         path: A file to write, relative to the output folder. {step} is the number of the pass.
         dtype: The type in the file. PNG and JPEG are uint8 by default, from floats in 0…1.
         feeds: The input that takes this value on the next pass.
-        rate: Samples a second, for a sound file.
+        rate: Samples a second for a sound file, or frames a second for a video.
     """
     scope = current_tracer().scopes[-1]
     name = current().frame.id.removeprefix(scope.prefix)
