@@ -61,7 +61,7 @@ _HOMES = {
     "NodeError",
     "files.take": "Take",
     "kernel": "Buffer Dispatch node",
-    "kernel.spec": "Binding KernelSpec",
+    "spec": "Binding KernelSpec",
     "live": "Live",
     "result": "LaunchReport NodeReport Result",
     "runtime.session": "Session",
