@@ -8,7 +8,7 @@ EXAMPLE ?= edges
 DRIVERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kernelwire/drivers
 
 GL_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
-TEST_PACKAGES := xvfb xdotool
+TEST_PACKAGES := libosmesa6 xvfb xdotool
 
 .PHONY: run test test-drivers test-windows lint bench docs clean
 
@@ -42,6 +42,7 @@ bench: $(VENV)/installed-dev
 	@scripts/apt-install $(GL_PACKAGES)
 	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.overheads
+	$(BIN)/python -m benchmarks.replays
 
 docs: $(VENV)/installed-dev
 	$(BIN)/python docs/generate.py

@@ -1,11 +1,12 @@
 """Where a watchdog resets a busy GPU, a long launch runs as several dispatches."""
 
 from dataclasses import replace
+from importlib import import_module
 from math import prod
 
 import pytest
 
-from kernelwire.gpu import commands, models
+from kernelwire.gpu import models
 from kernelwire.gpu.device import device
 from kernelwire.ir import dispatch
 from tests.nodes.agreement import agrees, sample
@@ -32,7 +33,7 @@ def test_the_parts_give_the_whole(kind, inputs, params, monkeypatch):
         splits.append(dispatch.split(groups, largest))
         return splits[-1]
 
-    monkeypatch.setattr(commands, "split", split)
+    monkeypatch.setattr(import_module("kernelwire.commands.lower"), "split", split)
     monkeypatch.setattr(dispatch, "FEWEST_SPLIT_THREADS", 1)
     monkeypatch.setattr(device(), "limits", replace(device().limits, dispatch_steps=2**14))
     agrees(kind, inputs, params, tolerance=1e-4)
