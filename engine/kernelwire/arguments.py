@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import GraphError
+from .errors import GraphError, NodeError
 
 
 class WrongArgument(GraphError, TypeError):
@@ -72,3 +72,10 @@ def check_options(options: Iterable[str], function: Callable[..., Any], advice: 
             raise WrongArgument(
                 f"there is no option {name!r}. {advice} The options are: {', '.join(known)}."
             )
+
+
+def checked_axis(axis: int, ndim: int) -> int:
+    """The axis of `x` counted from the first, where a negative one counts from the last."""
+    if not -ndim <= axis < ndim:
+        raise NodeError(f"there is no axis {axis}: x has {ndim} {'axis' if ndim == 1 else 'axes'}.")
+    return axis % ndim

@@ -46,6 +46,16 @@ SMALL = ("uint8", "int8", "uint16", "int16", "float16")
 _SPELLED = {"nan": np.nan, "inf": np.inf, "-inf": -np.inf}
 
 
+def glsl_type(dtype: DType) -> str:
+    """The GLSL type of one element. A bool is a uint."""
+    return GLSL_TYPES[dtype]
+
+
+def glsl_type4(dtype: DType) -> str | None:
+    """The GLSL type of four elements, as `x4[…]` and `load4_x` give them, if there is one."""
+    return GLSL_QUADS.get(dtype)
+
+
 def named(name: object) -> DType:
     """The buffer type with this name."""
     known = get_args(DTypeName)
@@ -119,6 +129,15 @@ def admit(value: object, dtype: DType | None = None, warn: Warn | None = None) -
     if warn and loss:
         warn(loss)
     return result
+
+
+def to_array(value: object, dtype: DType | str | None = None, warn: Warn | None = None) -> Array:
+    """A parameter's number, nested list or "nan" as an array of a buffer type.
+
+    `warn` is told of values that the type does not keep.
+    """
+    numbers = {"value": value} if isinstance(value, str) else value
+    return admit(numbers, None if dtype is None else named(dtype), warn)
 
 
 def unwrapped(value: object) -> object:

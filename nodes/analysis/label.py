@@ -5,11 +5,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from kernelwire.algorithms.operation import SUM
-from kernelwire.algorithms.scan import scan
-from kernelwire.dtypes import BOOL, GLSL_QUADS, GLSL_TYPES, INT32, UINT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    BOOL,
+    INT32,
+    UINT32,
+    Array,
     Buffer,
     Form,
     Fused,
@@ -24,12 +25,15 @@ from kernelwire.kernel import (
     cover,
     evaluate,
     formula,
+    glsl_type,
+    glsl_type4,
     govern,
     node,
+    scan,
     take,
     term,
+    warn_across_channels,
 )
-from kernelwire.kernel.channels import check_across
 
 from .pictures import check_plain
 
@@ -70,7 +74,7 @@ def label(
     axes = len(x.space)
     if connectivity and connectivity > axes:
         raise NodeError(f"connectivity is {connectivity}, and x has only {axes} axes.")
-    check_across(x, range(axes))
+    warn_across_channels(x, range(axes))
     form = Form(x.shape, INT32, x.channels)
     if not x.size:
         return broadcast(0, x.shape), evaluate(0)
@@ -81,7 +85,7 @@ def label(
     words = cover(filled.size)
     (parents,) = FLATTEN(words, filled=filled, starts=starts, parents=Update(parents))
     (firsts,) = FIRSTS(words, starts=starts, parents=parents, firsts=New(filled))
-    totals = scan(formula("bitCount({0})", INT32, firsts), SUM)
+    totals = scan(formula("bitCount({0})", INT32, firsts))
     (parents,) = NUMBER(words, firsts=firsts, totals=totals, parents=Update(parents))
     geometry = govern(form, cover(x.size, per_thread=4))
     (labels,) = PAINT.using(wide=geometry.flat and geometry.items % 4 == 0)(
@@ -94,7 +98,7 @@ def _trees(x: Term, connectivity: int) -> tuple[Buffer, Buffer, Buffer]:
     """The bits of the foreground and of the starts of runs, and one tree for each region."""
     bits, mask = Form((ceil_div(x.size, 32),), UINT32), x.dtype == BOOL
     words = cover(bits.size)
-    pack = PACK.using(type=GLSL_TYPES[x.dtype], quads=GLSL_QUADS.get(x.dtype), mask=mask)
+    pack = PACK.using(type=glsl_type(x.dtype), quads=glsl_type4(x.dtype), mask=mask)
     filled, changes = pack(
         cover(x.size, per_thread=4),
         x=Fused(x, reuse=1 if mask else 1.25),

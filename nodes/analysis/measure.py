@@ -3,11 +3,12 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.algorithms.statistics import statistic
-from kernelwire.algorithms.window import governed
-from kernelwire.dtypes import FLOAT32, INT32, UINT32, Array, describe
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    FLOAT32,
+    INT32,
+    UINT32,
+    Array,
     Buffer,
     Form,
     Fused,
@@ -20,12 +21,15 @@ from kernelwire.kernel import (
     as_float32,
     ceil_div,
     cover,
+    describe,
     node,
     read,
+    reduce,
     term,
     zeros,
 )
 
+from ..filter.window import governed
 from .pictures import check_plain
 
 REGIONS, SHAPES, PEAKS, SUMS, MEANS = (
@@ -79,7 +83,7 @@ def measure(labels: Buffer, x: Buffer | None = None) -> dict[str, Buffer]:
     space, axes = labels.space, len(labels.space)
     if x is not None and space not in (x.shape, x.shape[:-1]):
         raise NodeError(f"x is {describe(x.shape)}, and labels is {describe(space)}.")
-    count = max(int(read(statistic(labels, "max")[0])), 0) if labels.size else 0
+    count = max(int(read(reduce(labels, "max"))), 0) if labels.size else 0
     if count >= 2**31 // (1 + 4 * axes):
         raise NodeError(f"the greatest label is {count:,}: too many rows. Renumber with `label`.")
     regions = term(apply("max", labels, 0), INT32)

@@ -4,23 +4,26 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from kernelwire.algorithms.histogram import histogram
-from kernelwire.algorithms.operation import SUM
-from kernelwire.algorithms.scan import scan
-from kernelwire.algorithms.statistics import statistic
-from kernelwire.dtypes import BOOL, FLOAT64, INT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    BOOL,
+    FLOAT64,
+    INT32,
     Alarm,
+    Array,
     Buffer,
     Range,
     Term,
     apply,
+    argreduce,
     check,
     evaluate,
+    histogram,
     node,
     position,
     read,
+    reduce,
+    scan,
     take,
     term,
 )
@@ -55,7 +58,7 @@ def otsu(x: Buffer, bins: Annotated[int, Field(ge=2, le=MAX_BINS), Range(2, 1024
     values = term(x, INT32) if x.dtype == BOOL else ordered(x)
     if not x.size:
         raise NodeError("x is empty, so it has no threshold.")
-    low, high = (statistic(values, op)[0] for op in ("min", "max"))
+    low, high = reduce(values, "min"), reduce(values, "max")
     if x.dtype.kind == "f":
         check(NOT_FINITE, evaluate(apply("max", apply("abs", low), apply("abs", high))))
         counts, edges = histogram(values, bins, (low, high), main=True)
@@ -73,8 +76,8 @@ def _best_split(counts: Buffer) -> Buffer:
     """The last bin of the lower class, where the variance between the classes is greatest."""
     # Sums of whole numbers are exact, so splits with only empty bins between them tie exactly.
     weights = term(counts, FLOAT64)
-    below, moment = (term(scan(part, SUM)) for part in (weights, weights * position(counts.shape)))
+    below, moment = (term(scan(part)) for part in (weights, weights * position(counts.shape)))
     total, total_moment = (take(part, counts.size - 1) for part in (below, moment))
     gap = total_moment * below - moment * total
     variance: Term = gap * gap / apply("max", below * (total - below), 1)
-    return statistic(variance, "argmax")[0]
+    return argreduce(variance, "max")[0]

@@ -1,19 +1,16 @@
 """Combining values that meet at one position, for every type, with only 32-bit atomics."""
 
-from kernelwire.dtypes import (
+from kernelwire.kernel import (
     BOOL,
     COMPLEX64,
     FLOAT32,
     FLOAT64,
-    GLSL_TYPES,
     INT32,
     INT64,
     UINT32,
     UINT64,
-    DType,
-)
-from kernelwire.kernel import (
     Buffer,
+    DType,
     Form,
     Fused,
     Kernel,
@@ -25,6 +22,7 @@ from kernelwire.kernel import (
     each,
     evaluate,
     formula,
+    glsl_type,
     limits,
     take,
     term,
@@ -71,7 +69,7 @@ def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = 
     word = FLOAT32 if native else INT32 if dtype == INT32 else UINT32
     may_drift = op == "add" and dtype == FLOAT32 and values.size > FEW
     kernel = ACCUMULATE.using(
-        op=op, kind=dtype.name, type=GLSL_TYPES[dtype], native=native, crowds=may_drift
+        op=op, kind=dtype.name, type=glsl_type(dtype), native=native, crowds=may_drift
     )
     out, *table = kernel(
         each(values, work=16) if main else cover(values.size),

@@ -1,7 +1,6 @@
 import numpy as np
 
-from kernelwire.dtypes import FLOAT64, Array, DTypeName
-from kernelwire.kernel import Operand, Term, node, rowwise, term
+from kernelwire.kernel import FLOAT64, Array, DTypeName, Operand, Term, node, rowwise, term
 
 
 def reference(x: Array, dtype: DTypeName) -> Array:
@@ -19,6 +18,7 @@ def reference(x: Array, dtype: DTypeName) -> Array:
     reference=reference,
     examples=[{"dtype": name} for name in ("int32", "bool", "float64")],
     padding=rowwise,
+    reach=0,
 )
 def cast(x: Operand, dtype: DTypeName = "float32") -> Term:
     """Convert to another type, as `astype`.

@@ -6,11 +6,21 @@ from typing import TypeVar
 
 import numpy as np
 
-from kernelwire.dtypes import Array, DType, describe, promote
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Inputs, Term, node, reshaped, term
+from kernelwire.kernel import (
+    Array,
+    Buffer,
+    DType,
+    Inputs,
+    Term,
+    describe,
+    node,
+    promote,
+    reshaped,
+    term,
+)
 
-from ..buffer.shapes import counted
+from ..buffer.shapes import counted, whole_axes
 from ..table.words import as_words
 from .join import joined
 
@@ -67,7 +77,11 @@ def _arrays(parts: dict[str, Array]) -> list[Array]:
     return [array.astype(promote(*(array.dtype for array in arrays))) for array in arrays]
 
 
-@node(reference=lambda axis, **parts: np.concatenate(_arrays(parts), axis), examples=AXES)
+@node(
+    reference=lambda axis, **parts: np.concatenate(_arrays(parts), axis),
+    examples=AXES,
+    reach=whole_axes,
+)
 def concatenate(parts: Inputs, axis: int | None = 0) -> Buffer:
     """Join the inputs a, b, … end to end, in the order of their names, as `np.concatenate`.
 
@@ -87,7 +101,7 @@ def concatenate(parts: Inputs, axis: int | None = 0) -> Buffer:
     return out.view(out.shape[:-1], dtype) if dtype.names else out
 
 
-@node(reference=lambda axis, **parts: np.stack(_arrays(parts), axis), examples=AXES)
+@node(reference=lambda axis, **parts: np.stack(_arrays(parts), axis), examples=AXES, reach=0)
 def stack(parts: Inputs, axis: int = 0) -> Buffer:
     """Join the inputs a, b, … along a new axis, in the order of their names, as `np.stack`.
 

@@ -8,8 +8,7 @@ those are summed as integers, in a hash table. With none crowded, the extra laun
 
 from dataclasses import dataclass, replace
 
-from kernelwire.dtypes import UINT32
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, Term, Update, cover, zeros
+from kernelwire.kernel import UINT32, Buffer, Form, Fused, Kernel, Term, Update, cover, zeros
 
 SAMPLE, SUMS, TOTALS = (Kernel(f"array/crowd_{name}.comp") for name in ("sample", "sums", "totals"))
 

@@ -1,9 +1,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from kernelwire.algorithms.lines import rows_of
-from kernelwire.dtypes import Array
-from kernelwire.kernel import Buffer, Operand, Term, node
+from kernelwire.kernel import Array, Buffer, Operand, Term, node, take_rows
 
 from ..table.words import as_numbers, restored
 from .rows import checked_rows
@@ -27,4 +25,4 @@ def gather(x: Buffer, indices: Operand) -> Term | Buffer:
         indices: Integers in any shape. Negative ones count from the end, and one out of range
             is an error.
     """
-    return restored(rows_of(as_numbers(x), checked_rows(indices, x)), x.dtype)
+    return restored(take_rows(as_numbers(x), checked_rows(indices, x)), x.dtype)

@@ -6,8 +6,20 @@ from math import prod
 
 import numpy as np
 
-from kernelwire.dtypes import GLSL_QUADS, GLSL_TYPES
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, Term, cover, govern, limits, term
+from kernelwire.kernel import (
+    Buffer,
+    Form,
+    Fused,
+    Kernel,
+    New,
+    Term,
+    cover,
+    glsl_type,
+    glsl_type4,
+    govern,
+    limits,
+    term,
+)
 
 JOIN = Kernel("array/join.comp")
 
@@ -26,12 +38,12 @@ def joined(parts: Sequence[Term], axis: int, main: bool = True) -> Buffer:
     length = sum(part.shape[axis] for part in parts)
     form = Form((*first.shape[:axis], length, *first.shape[axis + 1 :]), first.dtype, channels)
     runs = [prod(part.shape[axis:]) for part in parts]
-    has_quads = form.dtype in GLSL_QUADS
+    has_quads = glsl_type4(form.dtype) is not None
     geometry = cover(form.size, per_thread=4 if has_quads else 1)
     (out,) = JOIN.using(
         parts=len(parts),
-        type=GLSL_TYPES[form.dtype],
-        quad=GLSL_QUADS.get(form.dtype),
+        type=glsl_type(form.dtype),
+        quad=glsl_type4(form.dtype),
         aligned=not any(run % 4 for run in runs),
     )(
         govern(form, geometry) if main else geometry,

@@ -3,22 +3,25 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.algorithms.statistics import Statistic, statistic
-from kernelwire.dtypes import FLOAT64, Array, describe, from_json
 from kernelwire.errors import NodeError
-from kernelwire.ir.elementwise import single
 from kernelwire.kernel import (
+    FLOAT64,
+    Array,
     Buffer,
     Edge,
     Term,
     apply,
     broadcast,
+    describe,
     from_parameter,
     is_wired,
     node,
+    reduce,
     reshaped,
     shifted,
+    single,
     term,
+    to_array,
 )
 
 from ..table.words import as_numbers, restored
@@ -36,6 +39,7 @@ EDGES: dict[Mode, Edge] = {
     "symmetric": "reflect",
     "wrap": "wrap",
 }
+Statistic = Literal["min", "max", "mean"]
 STATISTICS: dict[Mode, Statistic] = {"maximum": "max", "minimum": "min", "mean": "mean"}
 
 
@@ -67,7 +71,7 @@ def _with_statistic(x: Term, pairs: list[list[int]], op: Statistic) -> Term:
         if before or after:
             whole = op == "mean" and x.dtype.kind in "iu"
             # float32 would lose the last digits of large integers.
-            found = term(statistic(term(x, FLOAT64) if whole else x, op, axis)[0])
+            found = term(reduce(term(x, FLOAT64) if whole else x, op, axis))
             found = term(apply("round", found) if whole else found, x.dtype)
             outer, (size, *inner) = x.shape[:axis], x.shape[axis:]
             outside = reshaped(found, (*outer, 1, *inner))
@@ -98,7 +102,7 @@ def pad(
     if x.dtype.names and (value != 0 or mode in STATISTICS):
         raise NodeError("a table can be padded with zeros, but with no other value.")
     if not is_wired(value):
-        value = from_parameter(from_json, value, source.dtype)
+        value = from_parameter(to_array, value, source.dtype)
     outside = single("value", value, source.dtype)
     if source.size and mode in STATISTICS:
         padded = _with_statistic(term(source), pairs, STATISTICS[mode])

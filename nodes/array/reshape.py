@@ -1,8 +1,7 @@
 from math import prod
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, node
+from kernelwire.kernel import Array, Buffer, node
 
 from ..buffer.shapes import Integers
 

@@ -1,9 +1,10 @@
 """Rows picked by index, for `gather` and `scatter`."""
 
-from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    INT32,
     Alarm,
+    Array,
     Buffer,
     Form,
     Fused,

@@ -2,10 +2,10 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.algorithms.lines import row_positions, rows_of
-from kernelwire.dtypes import INT32, Array, describe, from_json
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    INT32,
+    Array,
     Buffer,
     Form,
     Operand,
@@ -14,10 +14,14 @@ from kernelwire.kernel import (
     broadcast,
     common_shape,
     constant,
+    describe,
     node,
     position,
     reshaped,
+    row_positions,
+    take_rows,
     term,
+    to_array,
     zeros,
 )
 
@@ -41,7 +45,7 @@ def reference(x: Array, indices: Array, values: Any, op: Op) -> Array:
 def _conformed(values: Operand, x: Buffer, rows: Buffer) -> Term:
     """The values in the type of `x`, one row for each index; a table's as words."""
     if isinstance(values, int | float):
-        values = constant(from_json(values, None if x.dtype.names else x.dtype))
+        values = constant(to_array(values, None if x.dtype.names else x.dtype))
     if (x.dtype.names or values.dtype.names) and values.dtype != x.dtype:
         raise NodeError("the rows of a table go only into a table with the same fields and types.")
     shape = rows.shape + x.shape[1:]
@@ -75,6 +79,6 @@ def scatter(x: Buffer, indices: Operand, values: Operand, op: Op = "set") -> Ter
     none = zeros(Form(x.shape[:1], INT32))
     last = term(atomically("max", none, term(rows), position(rows.shape) + 1, main=False))
     source = as_numbers(x)
-    fetched = rows_of(reshaped(given, (rows.size, *source.shape[1:])), last - 1)
+    fetched = take_rows(reshaped(given, (rows.size, *source.shape[1:])), last - 1)
     written = reshaped(last, last.shape + (1,) * (source.ndim - 1))
     return restored(apply("where", written, fetched, source) if rows.size else source, x.dtype)

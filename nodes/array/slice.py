@@ -1,10 +1,10 @@
-from typing import Annotated, TypeAlias
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeAlias
 
 from pydantic import BeforeValidator
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Term, node, strided, strides
+from kernelwire.kernel import Array, Buffer, Term, node, strided, strides
 
 from ..table.words import as_numbers, restored
 from .index import Item, parse_index
@@ -29,7 +29,12 @@ def _for_every_axis(items: tuple[Item, ...], x: Buffer) -> list[Item]:
     return [*items[:gap], *[slice(None)] * (x.ndim - used), *items[gap + 1 :]]
 
 
-@node(reference=reference, examples=[{"index": "1:"}, {"index": "None, ..., ::-2"}])
+def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, None]:
+    items = _for_every_axis(parse_index(params["index"]), inputs["x"])
+    return dict.fromkeys(axis for axis, item in enumerate(items) if item != slice(None))
+
+
+@node(reference=reference, examples=[{"index": "1:"}, {"index": "None, ..., ::-2"}], reach=_reach)
 def slice_(x: Buffer, index: Index = ":") -> Term | Buffer:
     """Take part of an array or a table, as `x[index]`.
 

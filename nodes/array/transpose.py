@@ -1,6 +1,6 @@
-from kernelwire.dtypes import GLSL_TYPES, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    Array,
     Buffer,
     Form,
     Fused,
@@ -9,6 +9,7 @@ from kernelwire.kernel import (
     Term,
     ceil_div,
     cover,
+    glsl_type,
     has_setting,
     node,
     position,
@@ -59,7 +60,7 @@ def _tiled(source: Buffer, form: Form, steps: list[int], along: int) -> Buffer:
     height, width = form.shape[along], form.shape[-1]
     planes = (*form.shape[:along], 1, *form.shape[along + 1 : -1], 1)
     tiles = ceil_div(width, side), ceil_div(height, side)
-    (out,) = TRANSPOSE.using(type=GLSL_TYPES[form.dtype], side=side)(
+    (out,) = TRANSPOSE.using(type=glsl_type(form.dtype), side=side)(
         cover(tiles[0] * tiles[1] * form.size // (height * width) * THREADS, THREADS),
         source=Fused(source),
         source_start=Fused(position(planes, steps)),

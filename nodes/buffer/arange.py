@@ -2,16 +2,26 @@ from math import ceil, isfinite
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, FLOAT64, Array, DType, DTypeName, from_json
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Term, node, position, term
+from kernelwire.kernel import (
+    FLOAT32,
+    FLOAT64,
+    Array,
+    DType,
+    DTypeName,
+    Term,
+    node,
+    position,
+    term,
+    to_array,
+)
 
 
 def _natural(start: float, stop: float, step: float) -> DType:
     """float32 if any of them is a float, else the narrower integer type that holds the range."""
     if any(isinstance(number, float) for number in (start, stop, step)):
         return FLOAT32
-    return from_json([start, stop, step]).dtype
+    return to_array([start, stop, step]).dtype
 
 
 def reference(start: float, stop: float, step: float, dtype: DTypeName | None) -> Array:

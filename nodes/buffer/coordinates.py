@@ -2,8 +2,7 @@ from math import prod
 
 import numpy as np
 
-from kernelwire.dtypes import Array
-from kernelwire.kernel import Term, node, position, strides
+from kernelwire.kernel import Array, Term, node, position, strides
 
 from .shapes import Sizes
 

@@ -4,9 +4,21 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from kernelwire.dtypes import FLOAT32, UINT32, Array
-from kernelwire.ir.elementwise import single
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, ceil_div, cover, govern, node
+from kernelwire.kernel import (
+    FLOAT32,
+    UINT32,
+    Array,
+    Buffer,
+    Form,
+    Fused,
+    Kernel,
+    New,
+    ceil_div,
+    cover,
+    govern,
+    node,
+    single,
+)
 
 from .shapes import Sizes
 

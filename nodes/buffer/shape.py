@@ -1,7 +1,6 @@
 import numpy as np
 
-from kernelwire.dtypes import Array
-from kernelwire.kernel import Buffer, constant, node
+from kernelwire.kernel import Array, Buffer, constant, node
 
 
 def reference(x: Array) -> Array:

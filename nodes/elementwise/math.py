@@ -2,26 +2,35 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.glsl.operations import OPERATIONS
-from kernelwire.kernel import Operand, Term, apply, node, rowwise
+from kernelwire.kernel import (
+    Array,
+    Operand,
+    Term,
+    apply_checked,
+    apply_numpy,
+    node,
+    operations,
+    rowwise,
+)
 
-from .overflow import watch_overflow, watchable
-from .twin import computed
+ARITY = operations()
 
 if TYPE_CHECKING:
     Op = str
 else:
-    Op = Literal[tuple(OPERATIONS)]
+    Op = Literal[tuple(ARITY)]
 
 
 def reference(a: Any, b: Any = None, c: Any = None, op: str = "add") -> Array:
-    return computed(op, [a, b, c][: OPERATIONS[op].arity])
+    return apply_numpy(op, *[a, b, c][: ARITY[op]])
 
 
 @node(
-    reference=reference, examples=[{"op": "sin"}, {"op": "round"}, {"op": "isnan"}], padding=rowwise
+    reference=reference,
+    examples=[{"op": "sin"}, {"op": "round"}, {"op": "isnan"}],
+    padding=rowwise,
+    reach=0,
 )
 def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op = "add") -> Term:
     """One arithmetic, logical or transcendental operation on each element, with broadcasting.
@@ -39,8 +48,8 @@ def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op 
         op: The operation, as NumPy means it.
     """
     operands = []
-    for port, operand in list({"a": a, "b": b, "c": c}.items())[: OPERATIONS[op].arity]:
+    for port, operand in list({"a": a, "b": b, "c": c}.items())[: ARITY[op]]:
         if operand is None:
             raise NodeError(f"{op} needs the input {port!r}.")
-        operands.append(watchable(operand))
-    return watch_overflow(op, operands, apply(op, *operands))
+        operands.append(operand)
+    return apply_checked(op, *operands)

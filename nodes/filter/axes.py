@@ -5,12 +5,18 @@ from typing import Annotated, TypeAlias, TypeVar
 
 from pydantic import Field
 
-from kernelwire.algorithms.lines import checked_axis
-from kernelwire.arguments import listed
-from kernelwire.dtypes import Shape
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Range, Shaped, Term, term
-from kernelwire.kernel.channels import check_across
+from kernelwire.kernel import (
+    Buffer,
+    Range,
+    Shape,
+    Shaped,
+    Term,
+    checked_axis,
+    listed,
+    term,
+    warn_across_channels,
+)
 
 T = TypeVar("T", int, float)
 
@@ -49,7 +55,7 @@ def by_axis(name: str, value: T | Sequence[T], x: Shaped, axes: Axes) -> dict[in
 def window_sizes(size: Size, x: Shaped, axes: Axes) -> Shape:
     """The window's size on every axis of x."""
     sizes = by_axis("size", size, x, axes)
-    check_across(x, [axis for axis, length in sizes.items() if length > 1])
+    warn_across_channels(x, [axis for axis, length in sizes.items() if length > 1])
     return tuple(sizes.get(axis, 1) for axis in range(x.ndim))
 
 

@@ -1,9 +1,12 @@
+from collections.abc import Collection, Mapping
+from typing import Any
+
 import numpy as np
 
-from kernelwire.algorithms import convolve as algorithm
-from kernelwire.dtypes import Array
-from kernelwire.kernel import Buffer, Edge, node
-from kernelwire.kernel.channels import check_across
+from kernelwire.errors import NodeError
+from kernelwire.kernel import Array, Buffer, Edge, node, warn_across_channels
+
+from . import weighted
 
 
 def reference(
@@ -16,7 +19,17 @@ def reference(
     return np.asarray(function(x.astype(np.float64), full, mode=mode, cval=cval), np.float32)
 
 
-@node(reference=reference, examples=[{}, {"mode": "constant", "cval": 2, "flip": False}])
+def _reach(
+    params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: Collection[str]
+) -> dict[int, int]:
+    if "weights" in tiled:
+        raise NodeError("its weights would differ between tiles")
+    return {axis: size // 2 for axis, size in enumerate(inputs["weights"].shape)}
+
+
+@node(
+    reference=reference, examples=[{}, {"mode": "constant", "cval": 2, "flip": False}], reach=_reach
+)
 def convolve(
     x: Buffer, weights: Buffer, mode: Edge = "reflect", cval: float | Buffer = 0, flip: bool = True
 ) -> Buffer:
@@ -29,5 +42,5 @@ def convolve(
         cval: The value there, in the mode constant.
         flip: Whether to turn the weights round, as a convolution does. Without, it is `correlate`.
     """
-    check_across(x, [axis for axis, length in enumerate(weights.shape) if length > 1])
-    return algorithm.convolve(x, weights, mode, cval, flip)
+    warn_across_channels(x, [axis for axis, length in enumerate(weights.shape) if length > 1])
+    return weighted.convolve(x, weights, mode, cval, flip)

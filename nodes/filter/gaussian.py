@@ -1,15 +1,14 @@
-from typing import Annotated, TypeAlias
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from pydantic import Field
 
-from kernelwire.algorithms.convolve import blur
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Edge, Range, node
-from kernelwire.kernel.channels import check_across
+from kernelwire.kernel import Array, Buffer, Edge, Range, node, warn_across_channels
 
 from .axes import Axes, by_axis
+from .weighted import blur
 
 MAX_RADIUS = 2**20
 
@@ -31,7 +30,16 @@ def reference(
     return np.asarray(out, np.float32)
 
 
-@node(reference=reference, examples=[{"sigma": 0.5}, {"sigma": 9, "mode": "wrap"}])
+def _radius(sigma: float, truncate: float) -> int:
+    return int(truncate * sigma + 0.5)
+
+
+def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, int]:
+    sigmas = by_axis("sigma", params["sigma"], inputs["x"], params["axes"])
+    return {axis: _radius(sigma, params["truncate"]) for axis, sigma in sigmas.items()}
+
+
+@node(reference=reference, examples=[{"sigma": 0.5}, {"sigma": 9, "mode": "wrap"}], reach=_reach)
 def gaussian(
     x: Buffer,
     sigma: Annotated[_Width | list[_Width], Range(0, 32)] = 2.0,
@@ -57,8 +65,8 @@ def gaussian(
                 f"sigma times truncate is {truncate * deviation:.3g}, and the weights may reach "
                 f"{MAX_RADIUS:,} elements at most."
             )
-        if radius := int(truncate * deviation + 0.5):
+        if radius := _radius(deviation, truncate):
             bell = np.exp(-0.5 * (np.arange(-radius, radius + 1) / deviation) ** 2)
             weights[axis] = bell / bell.sum()
-    check_across(x, weights)
+    warn_across_channels(x, weights)
     return blur(x, weights, mode, cval)

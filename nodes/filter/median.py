@@ -1,13 +1,27 @@
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
-from kernelwire.algorithms.window import Window, by_lines, centred, iterations
-from kernelwire.algorithms.window_tiles import by_blocks, planes_of
-from kernelwire.dtypes import UINT32, UINT64, Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Edge, Form, Kernel, New, Term, limits, node
+from kernelwire.kernel import (
+    UINT32,
+    UINT64,
+    Array,
+    Buffer,
+    Edge,
+    Form,
+    Kernel,
+    New,
+    Term,
+    limits,
+    node,
+)
 
-from .axes import Axes, Size, filtered_axes, ordered, window_sizes
+from .axes import Axes, Size, by_axis, filtered_axes, ordered, window_sizes
 from .networks import median_network
+from .window import Window, by_lines, centred, iterations
+from .window_tiles import by_blocks, planes_of
 
 SMALL = Kernel("filter/median.comp")
 RANK = Kernel("filter/rank.comp")
@@ -33,7 +47,12 @@ def reference(
     return np.asarray(out)
 
 
-@node(reference=reference, examples=[{}, {"size": 4, "mode": "nearest"}])
+def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, int]:
+    sizes = by_axis("size", params["size"], inputs["x"], params["axes"])
+    return {axis: size // 2 for axis, size in sizes.items()}
+
+
+@node(reference=reference, examples=[{}, {"size": 4, "mode": "nearest"}], reach=_reach)
 def median(
     x: Buffer, size: Size = 3, mode: Edge = "reflect", cval: float | Buffer = 0, axes: Axes = None
 ) -> Buffer | Term:

@@ -1,15 +1,14 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.algorithms.window import RUN, Window, by_lines, centred, iterations, run_length
-from kernelwire.algorithms.window_tiles import by_strips
-from kernelwire.dtypes import BOOL, Array
-from kernelwire.kernel import Buffer, Edge, Kernel, New, Term, apply, node, term
+from kernelwire.kernel import BOOL, Array, Buffer, Edge, Kernel, New, Term, apply, node, term
 
-from .axes import Axes, Size, ordered, window_sizes
+from .axes import Axes, Size, by_axis, ordered, window_sizes
+from .window import RUN, Window, by_lines, centred, iterations, run_length
+from .window_tiles import by_strips
 
 EXTREME = Kernel("filter/extreme.comp")
 
@@ -44,7 +43,16 @@ def reference(
     return out if op != "tophat" else x ^ out if x.dtype == BOOL else x - out
 
 
-@node(reference=reference, examples=[{}, {"op": "tophat", "size": 10}, {"op": "close", "size": 2}])
+def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, int]:
+    sizes = by_axis("size", params["size"], inputs["x"], params["axes"])
+    return {axis: size // 2 * len(STEPS[params["op"]]) for axis, size in sizes.items()}
+
+
+@node(
+    reference=reference,
+    examples=[{}, {"op": "tophat", "size": 10}, {"op": "close", "size": 2}],
+    reach=_reach,
+)
 def morphology(
     x: Buffer,
     op: Op = "erode",

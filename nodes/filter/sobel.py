@@ -1,16 +1,17 @@
+from collections.abc import Mapping
 from functools import reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 
-from kernelwire.algorithms.convolve import correlate_axes
-from kernelwire.algorithms.window import centred
-from kernelwire.algorithms.window_tiles import by_blocks, planes_of
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Edge, Kernel, Term, apply, as_float32, node
+from kernelwire.kernel import Array, Buffer, Edge, Kernel, Term, apply, as_float32, node
 
 from .axes import Axes, filtered_axes, window_sizes
+from .weighted import correlate_axes
+from .window import centred
+from .window_tiles import by_blocks, planes_of
 
 SOBEL = Kernel("filter/sobel.comp")
 
@@ -36,7 +37,13 @@ def reference(
     return np.asarray(np.linalg.norm(slopes, axis=0) if axis is None else slopes[0], np.float32)
 
 
-@node(reference=reference, examples=[{}, {"axis": 0, "mode": "mirror"}])
+def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, int]:
+    x, axis = inputs["x"], params["axis"]
+    direction = [] if axis is None else filtered_axes(x, axis)
+    return dict.fromkeys([*filtered_axes(x, params["axes"]), *direction], 1)
+
+
+@node(reference=reference, examples=[{}, {"axis": 0, "mode": "mirror"}], reach=_reach)
 def sobel(
     x: Buffer,
     axis: int | None = None,

@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.algorithms.histogram import histogram
-from kernelwire.dtypes import FLOAT32, FLOAT64, INT32, Shape
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    FLOAT32,
+    FLOAT64,
+    INT32,
     Buffer,
     Operand,
+    Shape,
     Term,
     apply,
     evaluate,
     from_parameter,
+    histogram,
     is_wired,
     strided,
     take,

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kernelwire.dtypes import Array
+from kernelwire.kernel import Array
 
 # An edge of a cell: its two corners, the lower first. A piece is a segment or a triangle.
 Edge: TypeAlias = tuple[int, int]

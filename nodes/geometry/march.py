@@ -1,14 +1,9 @@
 """Marching squares and cubes: count each cell's pieces, then emit that many from the cell."""
 
-from math import prod
-
-from kernelwire.algorithms.emit import expand
-from kernelwire.algorithms.operation import Operation
-from kernelwire.algorithms.reduce import reduce
-from kernelwire.dtypes import FLOAT32, INT32
 from kernelwire.errors import NodeError
-from kernelwire.ir.elementwise import single
 from kernelwire.kernel import (
+    FLOAT32,
+    INT32,
     Buffer,
     Form,
     Fused,
@@ -20,7 +15,10 @@ from kernelwire.kernel import (
     cover,
     each,
     evaluate,
+    expand,
+    reduce,
     reshaped,
+    single,
     strides,
     term,
     zeros,
@@ -53,7 +51,7 @@ def marched(x: Buffer, level: float | Buffer | None, axes: int) -> Buffer:
         "steps": tuple(strides(x.space)),
     }
     (counts,) = COUNT.using(**variables)(each(cells, work=64), **arguments, counts=New(cells))
-    source, copy = expand(counts.view((prod(cells.shape),)))
+    source, copy = expand(counts.view((cells.size,)), cells.size)
     (pieces,) = PIECES.using(**variables)(
         cover(source.size),
         **arguments,
@@ -66,6 +64,9 @@ def marched(x: Buffer, level: float | Buffer | None, axes: int) -> Buffer:
 
 def _level(values: Buffer, level: float | Buffer | None) -> Term:
     if level is None:
-        low, high = (term(reduce(values, Operation(op, skip_nan=True))[0]) for op in ("min", "max"))
+        low, high = (
+            term(reduce(values, "min", skip_nan=True)),
+            term(reduce(values, "max", skip_nan=True)),
+        )
         return low * 0.5 + high * 0.5
     return as_float32(single("level", level))

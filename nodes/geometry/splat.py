@@ -3,10 +3,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from kernelwire.algorithms.lines import row_positions
-from kernelwire.dtypes import FLOAT32, INT32, Array, describe
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    FLOAT32,
+    INT32,
+    Array,
     Buffer,
     Form,
     Operand,
@@ -14,9 +15,11 @@ from kernelwire.kernel import (
     apply,
     as_float32,
     broadcast,
+    describe,
     node,
     position,
     reshaped,
+    row_positions,
     term,
     zeros,
 )

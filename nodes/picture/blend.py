@@ -3,9 +3,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Operand, Range, Term, apply, common_shape, node
+from kernelwire.kernel import Array, Buffer, Operand, Range, Term, apply, common_shape, node
 
 from .layers import LUMINANCE, Layer, joined, split
 from .numbers import Finite, number
@@ -73,7 +72,11 @@ def reference(
     return np.asarray(color[..., 0] if color.shape[-1] == 1 else color, np.float32)
 
 
-@node(reference=reference, examples=[{"opacity": 0.3}, {"mode": "screen"}, {"mode": "overlay"}])
+@node(
+    reference=reference,
+    examples=[{"opacity": 0.3}, {"mode": "screen"}, {"mode": "overlay"}],
+    reach=0,
+)
 def blend(
     base: Operand,
     layer: Operand,

@@ -2,9 +2,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    FLOAT32,
+    Array,
     Buffer,
     Term,
     apply,
@@ -76,7 +77,7 @@ def _planes(x: Buffer, values: Term) -> list[Term]:
     return [strided(values, shape, strides(x.shape), channel) for channel in range(x.shape[-1])]
 
 
-@node(reference=reference, examples=[{"to": "gray"}, {"to": "rgba"}, {"to": "hsv"}])
+@node(reference=reference, examples=[{"to": "gray"}, {"to": "rgba"}, {"to": "hsv"}], reach=0)
 def color(x: Buffer, to: Target = "gray", source: Space = "rgb") -> Term:
     """Convert a picture's colours, as `skimage.color`.
 

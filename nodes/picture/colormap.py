@@ -1,14 +1,26 @@
 import logging
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.algorithms.lines import rows_of
-from kernelwire.algorithms.statistics import statistic
-from kernelwire.dtypes import INT32, Array
 from kernelwire.errors import NodeError, suggest
-from kernelwire.kernel import Buffer, Term, apply, as_float32, constant, node, reshaped, take, term
+from kernelwire.kernel import (
+    INT32,
+    Array,
+    Buffer,
+    Term,
+    apply,
+    as_float32,
+    constant,
+    node,
+    reduce,
+    reshaped,
+    take,
+    take_rows,
+    term,
+)
 
 # The editor offers these. Any other name in cmap's catalogue works too.
 Usual: TypeAlias = Literal[
@@ -46,12 +58,18 @@ def reference(x: Array, name: str, range: Any) -> Array:
 def _extremes(values: Term) -> tuple[Term, Term]:
     """The least and the greatest finite value."""
     finite = apply("less", apply("abs", values), np.inf)
-    least, _ = statistic(apply("where", finite, values, np.inf), "min")
-    greatest, _ = statistic(apply("where", finite, values, -np.inf), "max")
+    least = reduce(apply("where", finite, values, np.inf), "min")
+    greatest = reduce(apply("where", finite, values, -np.inf), "max")
     return term(least), term(greatest)
 
 
-@node(reference=reference, examples=[{}, {"name": "magma_r", "range": [-1, 1]}])
+def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> int:
+    if params["range"] is None:
+        raise NodeError("with no range, it would take the extremes of each tile")
+    return 0
+
+
+@node(reference=reference, examples=[{}, {"name": "magma_r", "range": [-1, 1]}], reach=_reach)
 def colormap(
     x: Buffer, name: Usual | str = "viridis", range: tuple[float, float] | Buffer | None = None
 ) -> Term:
@@ -77,4 +95,4 @@ def colormap(
         low, high = take(ends, 0), take(ends, 1)
     rows = apply("clip", term((values - low) / (high - low) * count, INT32), 0, count - 1)
     rows = apply("where", apply("isnan", values), count, rows)
-    return rows_of(constant(colors, channels=True), rows)
+    return take_rows(constant(colors, channels=True), rows)

@@ -3,9 +3,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from kernelwire.dtypes import FLOAT32, Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, each, node
+from kernelwire.kernel import FLOAT32, Array, Buffer, Form, Fused, Kernel, New, each, node
 
 from .knots import MOST, in_order, segments, sorted_knots
 from .layers import Layer, split
@@ -56,7 +55,9 @@ def reference(x: Array, points: Any, channel: Channel, extend: bool) -> Array:
     return values.reshape(x.shape).astype(np.float32)
 
 
-@node(reference=reference, examples=[{"points": [[0, 0], [0.75, 0.9], [0.25, 0.1], [1, 1]]}])
+@node(
+    reference=reference, examples=[{"points": [[0, 0], [0.75, 0.9], [0.25, 0.1], [1, 1]]}], reach=0
+)
 def curve(
     x: Buffer,
     points: Annotated[Points | Buffer, "curve"] = ((0.0, 0.0), (1.0, 1.0)),

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, cover
+from kernelwire.kernel import FLOAT32, Array, Buffer, Form, Fused, Kernel, New, cover
 
 from .numbers import numbers
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    Array,
     Buffer,
     Operand,
     Term,

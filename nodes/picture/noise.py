@@ -4,10 +4,21 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from kernelwire.dtypes import FLOAT32, UINT32, Array
 from kernelwire.errors import NodeError
-from kernelwire.ir.elementwise import single
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, Range, each, node
+from kernelwire.kernel import (
+    FLOAT32,
+    UINT32,
+    Array,
+    Buffer,
+    Form,
+    Fused,
+    Kernel,
+    New,
+    Range,
+    each,
+    node,
+    single,
+)
 
 from ..buffer.random import Word
 from ..buffer.shapes import Sizes

@@ -5,9 +5,8 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from kernelwire.dtypes import Array
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Term, as_float32, from_parameter, is_wired, reshaped
+from kernelwire.kernel import Array, Buffer, Term, as_float32, from_parameter, is_wired, reshaped
 
 Finite: TypeAlias = Annotated[float, Field(gt=-3e38, lt=3e38)]
 

@@ -3,8 +3,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from kernelwire.dtypes import FLOAT32, Array
-from kernelwire.kernel import Buffer, Form, Fused, Kernel, New, each, node
+from kernelwire.kernel import FLOAT32, Array, Buffer, Form, Fused, Kernel, New, each, node
 
 from .knots import MOST, in_order, same_width, segments, sorted_knots
 from .layers import LUMINANCE, Layer, split
@@ -32,6 +31,7 @@ def reference(x: Array, stops: Any, interpolation: Interpolation) -> Array:
 @node(
     reference=reference,
     examples=[{}, {"stops": [[1, 1, 1, 0], [0, 0, 0, 1, 0]], "interpolation": "smooth"}],
+    reach=0,
 )
 def ramp(
     x: Buffer,

@@ -5,9 +5,10 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from kernelwire.dtypes import FLOAT32, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    FLOAT32,
+    Array,
     Buffer,
     Form,
     Fused,
@@ -27,8 +28,8 @@ from kernelwire.kernel import (
     strides,
     take,
     term,
+    warn_across_channels,
 )
-from kernelwire.kernel.channels import check_across
 
 from ..buffer.shapes import Sizes
 from .layers import Layer, has_channels, recolored, split
@@ -141,7 +142,7 @@ def _resized(x: Buffer | Term, full: Sizes, filter: Filter, antialias: bool) -> 
         raise NodeError(f"the shape {list(full)} has more elements than a buffer holds.")
     # Shrink first, so that the later passes have less to do.
     axes = [axis for axis in range(x.ndim) if full[axis] != x.shape[axis]]
-    check_across(x, axes)
+    warn_across_channels(x, axes)
     axes.sort(key=lambda axis: full[axis] / x.shape[axis])
     if filter == "nearest":
         return _nearest(out, full, axes)

@@ -3,8 +3,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT32, Array
-from kernelwire.kernel import Buffer, Range, Term, apply, formula, node
+from kernelwire.kernel import FLOAT32, Array, Buffer, Range, Term, apply, formula, node
 
 from .layers import Layer, recolored, split
 from .numbers import Finite, number
@@ -28,7 +27,11 @@ def reference(x: Array, exposure: float, method: Method, srgb: bool) -> Array:
     return recolored(x, encoded if srgb else light)
 
 
-@node(reference=reference, examples=[{}, {"exposure": 1.5, "method": "reinhard", "srgb": False}])
+@node(
+    reference=reference,
+    examples=[{}, {"exposure": 1.5, "method": "reinhard", "srgb": False}],
+    reach=0,
+)
 def tonemap(
     x: Buffer,
     exposure: Annotated[Finite | Buffer, Range(-6, 6)] = 0.0,

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from kernelwire.dtypes import Array
+from kernelwire.kernel import Array
 
 # The cubic spline's weights fall by this factor a sample; after 13 they are below float32's reach.
 SPLINE_POLE = sqrt(3) - 2

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.algorithms import compact as algorithm
-from kernelwire.kernel import Buffer, Operand, Trimmed, node, term, wanted
+from kernelwire.kernel import Buffer, Operand, Trimmed, compact, node, wanted
 
 
 def reference(x: Any, mask: Any) -> Any:
@@ -14,7 +13,7 @@ def reference(x: Any, mask: Any) -> Any:
 
 
 @node(outputs=("out", "indices", "count"), reference=reference, examples=[{}])
-def compact(x: Buffer, mask: Operand) -> tuple[Trimmed | None, Trimmed | None, Buffer]:
+def compact_(x: Buffer, mask: Operand) -> tuple[Trimmed | None, Trimmed | None, Buffer]:
     """Keep what a mask picks, in order: `x[mask]`.
 
     Args:
@@ -26,9 +25,4 @@ def compact(x: Buffer, mask: Operand) -> tuple[Trimmed | None, Trimmed | None, B
         indices: Where they were, as flat positions in the mask.
         count: How many there are.
     """
-    algorithm.check_mask(x.shape, term(mask).shape)
-    kept, places, count = algorithm.compact(
-        x if wanted("out") else None, mask, indices=wanted("indices"), trim=True, main=True
-    )
-    out, indices = (None if rows is None else Trimmed(rows, count) for rows in (kept, places))
-    return out, indices, count
+    return compact(x, mask, values=wanted("out"), indices=wanted("indices"), main=True)

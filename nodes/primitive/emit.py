@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.algorithms.emit import expand_rows
-from kernelwire.algorithms.lines import taken_rows
-from kernelwire.kernel import Buffer, Operand, evaluate, node
+from kernelwire.kernel import Buffer, Operand, evaluate, expand, node
+
+from ..table.words import gather_rows
 
 
 def reference(x: Any, counts: Any) -> Any:
@@ -31,5 +31,5 @@ def emit(x: Buffer, counts: Operand) -> tuple[Buffer, Buffer, Buffer]:
         copy: Its number among the copies of that record, from 0.
     """
     records = x if x.shape else x.view((1,))
-    source, copy = expand_rows(counts, records.shape[0])
-    return taken_rows(records, source, main=True), source, evaluate(copy)
+    source, copy = expand(counts, records.shape[0])
+    return gather_rows(records, source, main=True), source, evaluate(copy)

@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from kernelwire.algorithms import histogram as algorithm
-from kernelwire.kernel import Buffer, Operand, Range, node
+from kernelwire.kernel import Buffer, Operand, Range, histogram, node
 
 
 def reference(x: Any, bins: Any = 10, range: Any = None) -> Any:
@@ -14,7 +13,7 @@ def reference(x: Any, bins: Any = 10, range: Any = None) -> Any:
 
 
 @node(outputs=("out", "edges"), reference=reference, examples=[{"bins": 7, "range": [-1, 2]}])
-def histogram(
+def histogram_(
     x: Operand,
     bins: Annotated[int, Range(1, 256)] | list[float] = 10,
     range: tuple[float, float] | Buffer | None = None,
@@ -34,4 +33,4 @@ def histogram(
         out: The counts, as int64.
         edges: One more than there are bins.
     """
-    return algorithm.histogram(x, bins, range, main=True)
+    return histogram(x, bins, range, main=True)

@@ -5,9 +5,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelwire.algorithms.reduce import reduced_axes
-from kernelwire.algorithms.statistics import Statistic, statistic
-from kernelwire.kernel import Buffer, Operand, node, term
+from kernelwire.kernel import Buffer, Operand, argreduce, node, reduce, term
+
+from ..buffer.shapes import counted, whole_axes
+
+Statistic = Literal["sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"]
 
 
 def reference(
@@ -27,21 +29,28 @@ def reference(
     return out, value
 
 
+def _reduced_axes(axis: int | list[int] | None, ndim: int) -> list[int]:
+    if axis is None or not ndim:
+        return list(range(ndim))
+    return counted([axis] if isinstance(axis, int) else axis, ndim)
+
+
 def _padding(
     params: Mapping[str, Any], inputs: Mapping[str, Any], padded: object
 ) -> Literal["kept", "dropped"] | None:
     if isinstance(params["axis"], dict):
         return None
-    return "dropped" if 0 in reduced_axes(params["axis"], inputs["x"].ndim) else "kept"
+    return "dropped" if 0 in _reduced_axes(params["axis"], inputs["x"].ndim) else "kept"
 
 
 @node(
     padding=_padding,
+    reach=whole_axes,
     outputs=("out", "value"),
     reference=reference,
     examples=[{"op": "sum"}, {"op": "argmax"}, {"op": "std", "axis": -1, "skip_nan": True}],
 )
-def reduce(
+def reduce_(
     x: Operand,
     op: Statistic = "sum",
     axis: int | list[int] | None = None,
@@ -64,9 +73,13 @@ def reduce(
         value: The element at that index. For other operations, the result again.
     """
     source = term(x)
-    out, value = statistic(x, op, axis, skip_nan, main=True)
+    if op == "argmin" or op == "argmax":
+        extreme: Literal["min", "max"] = "min" if op == "argmin" else "max"
+        out, value = argreduce(x, extreme, axis, skip_nan=skip_nan, main=True)
+    else:
+        out = value = reduce(x, op, axis, skip_nan=skip_nan, main=True)
     if not keepdims:
         return out, value
-    axes = reduced_axes(axis, source.ndim)
+    axes = _reduced_axes(axis, source.ndim)
     shape = tuple(1 if at in axes else size for at, size in enumerate(source.shape))
     return out.view(shape, channels=source.channels), value.view(shape, channels=source.channels)

@@ -4,9 +4,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelwire.algorithms import scan as algorithm
-from kernelwire.algorithms.operation import Operation
-from kernelwire.kernel import Buffer, Operand, node
+from kernelwire.kernel import Buffer, DType, Operand, node, scan
+
+from ..buffer.shapes import whole_axes
+
+
+def _identity(op: str, dtype: DType) -> Any:
+    if op in ("sum", "prod"):
+        return int(op == "prod")
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).max if op == "min" else np.iinfo(dtype).min
+    end = np.inf if op == "min" else -np.inf
+    return complex(end, end) if dtype.kind == "c" else end
 
 
 def reference(x: Any, op: str = "sum", exclusive: bool = False, axis: int | None = None) -> Any:
@@ -17,12 +26,16 @@ def reference(x: Any, op: str = "sum", exclusive: bool = False, axis: int | None
     out = function.accumulate(x, axis or 0, wide).astype(dtype)
     if exclusive:
         out = np.roll(out, 1, axis or 0)
-        np.moveaxis(out, axis or 0, 0)[:1] = Operation(op).identity(dtype)  # type: ignore[arg-type]
+        np.moveaxis(out, axis or 0, 0)[:1] = _identity(op, dtype)
     return out
 
 
-@node(reference=reference, examples=[{"op": "sum"}, {"op": "max", "exclusive": True, "axis": 0}])
-def scan(
+@node(
+    reach=whole_axes,
+    reference=reference,
+    examples=[{"op": "sum"}, {"op": "max", "exclusive": True, "axis": 0}],
+)
+def scan_(
     x: Operand,
     op: Literal["sum", "prod", "min", "max"] = "sum",
     exclusive: bool = False,
@@ -39,4 +52,4 @@ def scan(
             prod, and the type's largest value for min and smallest for max.
         axis: The axis to run along. By default, the flattened array.
     """
-    return algorithm.scan(x, Operation(op), axis, exclusive, main=True)
+    return scan(x, op, axis, exclusive=exclusive, main=True)

@@ -1,14 +1,23 @@
 """`sort`: put keys in order, and their values with them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from kernelwire.algorithms import sort as sorting
-from kernelwire.algorithms.lines import taken_rows
-from kernelwire.dtypes import describe
 from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Operand, evaluate, node, position, strides, wanted
+from kernelwire.kernel import (
+    Buffer,
+    Operand,
+    describe,
+    evaluate,
+    node,
+    position,
+    sort,
+    strides,
+    wanted,
+)
+
+from ..table.words import gather_rows
 
 
 def reference(x: Any, values: Any = None, descending: bool = False, algorithm: str = "auto") -> Any:
@@ -25,11 +34,11 @@ def reference(x: Any, values: Any = None, descending: bool = False, algorithm: s
     reference=reference,
     examples=[{"algorithm": "bitonic"}, {"algorithm": "radix", "descending": True}],
 )
-def sort(
+def sort_(
     x: Operand,
     values: Buffer | None = None,
     descending: bool = False,
-    algorithm: sorting.Algorithm = "auto",
+    algorithm: Literal["auto", "bitonic", "radix"] = "auto",
 ) -> dict[str, Buffer]:
     """Sort along the last axis. Equal keys keep their order and NaN comes last, in both directions.
 
@@ -45,7 +54,9 @@ def sort(
         values: The values in the order of their keys.
     """
     needs_order = wanted("indices") or (values is not None and wanted("values"))
-    out, places = sorting.sort(x, descending, algorithm, order=needs_order, main=True)
+    out, places = sort(
+        x, descending=descending, algorithm=algorithm, positions=needs_order, main=True
+    )
     if values is not None and values.shape[: out.ndim] != out.shape:
         raise NodeError(
             f"values is {describe(values.shape)} and x is {describe(out.shape)}: "
@@ -56,5 +67,5 @@ def sort(
         line_starts = position(out.shape, [*strides(out.shape)[:-1], 0][: out.ndim])
         outputs["indices"] = evaluate(places - line_starts if out.ndim > 1 else places)
         if values is not None:
-            outputs["values"] = taken_rows(values, places, out.ndim)
+            outputs["values"] = gather_rows(values, places, out.ndim)
     return outputs

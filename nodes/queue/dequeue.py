@@ -2,21 +2,23 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kernelwire.dtypes import INT32
 from kernelwire.kernel import (
+    INT32,
     Buffer,
     Form,
     Fused,
     Kernel,
     New,
     Port,
+    Queues,
     Update,
     cover,
     each,
     node,
+    queue_layout,
+    settle_queues,
     wanted,
 )
-from kernelwire.kernel.queue import Queues, layout_of, settled
 
 from .numbers import one_number
 
@@ -38,11 +40,11 @@ def dequeue(
     Returns:
         values: `count` items, the last one first, and -1 once the queue is empty.
     """
-    layout, form = layout_of(queue), Form((count,), INT32)
+    layout, form = queue_layout(queue), Form((count,), INT32)
     which = Fused(one_number(number, layout), reuse=count)
     (values,) = READ(
         each(form), queue=queue, number=which, backwards=True, items=New(form, fused=True)
     )
     (popped,) = POP(cover(min(count, layout.capacity)), queue=Update(queue), number=which)
     # Settling has a status to report, which would keep an unread output from being dropped.
-    return settled(popped) if wanted("out") else popped, values
+    return settle_queues(popped) if wanted("out") else popped, values

@@ -7,6 +7,7 @@ from kernelwire.kernel import (
     Kernel,
     Operand,
     Port,
+    Queues,
     Update,
     apply,
     broadcast,
@@ -15,9 +16,10 @@ from kernelwire.kernel import (
     govern,
     node,
     position,
+    queue_layout,
+    settle_queues,
     term,
 )
-from kernelwire.kernel.queue import Queues, layout_of, settled
 
 from .numbers import as_int32, one_number
 from .ordered import pushed_in_order
@@ -44,7 +46,7 @@ def enqueue(
             workgroup names; their order may differ from run to run. ordered keeps the order of the
             elements, and drops the last.
     """
-    layout = layout_of(queue)
+    layout = queue_layout(queue)
     numbers = one_number(number, layout) if isinstance(number, int) else as_int32("number", number)
     shape = common_shape(
         *(term(part).shape for part in (values, mask, numbers) if part is not None)
@@ -57,7 +59,7 @@ def enqueue(
     if not items.size:
         return queue
     if method == "ordered":
-        return settled(pushed_in_order(queue, items, numbers))
+        return settle_queues(pushed_in_order(queue, items, numbers))
     pooled = method == "workgroup"
     (pushed,) = PUSH.using(pooled=pooled)(
         govern(items, cover(items.size), flat=pooled, work=128 * pooled),
@@ -65,4 +67,4 @@ def enqueue(
         numbers=Fused(broadcast(numbers, shape)),
         queue=Update(queue),
     )
-    return settled(pushed)
+    return settle_queues(pushed)

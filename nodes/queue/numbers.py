@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from kernelwire.dtypes import INT32, INT64
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    INT32,
+    INT64,
     Alarm,
     Buffer,
     Form,
@@ -12,6 +13,7 @@ from kernelwire.kernel import (
     Kernel,
     New,
     Operand,
+    QueueLayout,
     Status,
     Term,
     check,
@@ -19,7 +21,6 @@ from kernelwire.kernel import (
     reshaped,
     term,
 )
-from kernelwire.kernel.queue import QueueLayout
 
 NARROW = Kernel("queue/narrow.comp")
 

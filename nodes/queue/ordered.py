@@ -1,10 +1,7 @@
 """Pushing in the order of the elements: every item's slot is worked out before any is written."""
 
-from kernelwire.algorithms.operation import SUM
-from kernelwire.algorithms.scan import scan
-from kernelwire.algorithms.sort import sort
-from kernelwire.dtypes import INT32
 from kernelwire.kernel import (
+    INT32,
     Buffer,
     Form,
     Fused,
@@ -17,12 +14,14 @@ from kernelwire.kernel import (
     cover,
     each,
     position,
+    queue_layout,
     reshaped,
+    scan,
+    sort,
     take,
     term,
     zeros,
 )
-from kernelwire.kernel.queue import layout_of
 
 from ..array.accumulate import atomically
 
@@ -32,12 +31,12 @@ PLACE = Kernel("queue/place.comp")
 
 def pushed_in_order(queue: Buffer, items: Term, numbers: Term) -> Buffer:
     """`numbers` is one for all the items, or broadcasts to them. An item of -1 is left out."""
-    form, count = items.form, layout_of(queue).count
+    form, count = items.form, queue_layout(queue).count
     flat = reshaped(items, (items.size,))
     present = apply("not_equal", flat, -1)
     if numbers.size == 1:
         number = reshaped(numbers, (1,))
-        so_far = scan(term(present, INT32), SUM)
+        so_far = scan(term(present, INT32))
         offsets, queue = _claimed(queue, number, take(so_far, flat.size - 1))
         numbers, slots = broadcast(number, flat.shape), term(offsets) + so_far - 1
     else:
@@ -50,7 +49,7 @@ def pushed_in_order(queue: Buffer, items: Term, numbers: Term) -> Buffer:
         numbers, flat, nothing = term(gathered), take(flat, order), zeros(Form((count + 2,), INT32))
         amounts = atomically("add", nothing, numbers, broadcast(1, flat.shape), main=False)
         offsets, queue = _claimed(queue, position((count + 1,)), term(amounts))
-        starts = scan(amounts, SUM, exclusive=True)
+        starts = scan(amounts, exclusive=True)
         slots = take(offsets, numbers) + position(flat.shape) - take(starts, numbers)
     (queue,) = PLACE(
         each(form),

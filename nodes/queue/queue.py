@@ -2,11 +2,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kernelwire.errors import NodeError
-from kernelwire.kernel import Buffer, Kernel, New, Port, each, limits, node
-from kernelwire.kernel.queue import QueueLayout
-
-EMPTY = Kernel("queue/empty.comp")
+from kernelwire.kernel import Buffer, Port, empty_queues, node
 
 
 @node(outputs=[Port("out", "The empty queues.", kind="queue")])
@@ -20,11 +16,4 @@ def queue(
         capacity: The most items that each queue holds.
         count: How many queues there are. They are numbered from 0.
     """
-    layout = QueueLayout(capacity, count)
-    if layout.form.nbytes > (most := limits().buffer_bytes):
-        raise NodeError(
-            f"{count:,} × {capacity:,} slots take more than the {most // 2**20:,} MiB that a "
-            "buffer on this device holds."
-        )
-    (words,) = EMPTY(each(layout.form), queue=New(layout.form), capacity=capacity, count=count)
-    return words.tagged(layout)
+    return empty_queues(capacity, count)

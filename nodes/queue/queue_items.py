@@ -1,24 +1,27 @@
-from kernelwire.dtypes import INT32
 from kernelwire.kernel import (
+    INT32,
     Buffer,
     Form,
     Fused,
     Kernel,
     New,
     Port,
+    Queues,
     Trimmed,
     Update,
     cover,
     each,
     evaluate,
     node,
-    take,
+    queue_counts,
+    queue_layout,
 )
-from kernelwire.kernel.queue import DROPPED, LENGTH, RECORD, Queues, layout_of
 
 from .dequeue import READ
 from .numbers import one_number
 
+# KW_QUEUE_RECORD of lib/queue.glsl.
+RECORD_WORDS = 32
 CLEAR = Kernel("queue/clear.comp")
 
 
@@ -38,13 +41,15 @@ def queue_items(
         count: How many there are. It stays on the GPU, for an indirect dispatch or an `until`.
         dropped: How many did not fit since the queue was made or cleared.
     """
-    layout = layout_of(queue)
+    layout = queue_layout(queue)
     which, form = one_number(number, layout), Form((layout.capacity,), INT32)
     shared = Fused(which, reuse=layout.capacity)
     (slots,) = READ(
         each(form), queue=queue, number=shared, backwards=False, items=New(form, fused=True)
     )
-    count, dropped = (evaluate(take(queue, (which + 1) * RECORD + at)) for at in (LENGTH, DROPPED))
+    count, dropped = map(evaluate, queue_counts(queue, which))
     if clear:
-        (queue,) = CLEAR(cover(max(layout.capacity, RECORD)), queue=Update(queue), number=shared)
+        (queue,) = CLEAR(
+            cover(max(layout.capacity, RECORD_WORDS)), queue=Update(queue), number=shared
+        )
     return Trimmed(slots, count), count, dropped, queue

@@ -3,9 +3,12 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import COMPLEX64, FLOAT64, UINT64, Array
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    COMPLEX64,
+    FLOAT64,
+    UINT64,
+    Array,
     Buffer,
     Term,
     apply,

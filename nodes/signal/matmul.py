@@ -3,24 +3,29 @@ from math import prod
 
 import numpy as np
 
-from kernelwire.dtypes import BOOL, FLOAT32, GLSL_TYPES, Array, Shape, promote
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
+    BOOL,
+    FLOAT32,
+    Array,
     Buffer,
     Form,
     Fused,
     Kernel,
     New,
+    Shape,
     Term,
     broadcast,
     ceil_div,
     common_shape,
     cover,
     each,
+    glsl_type,
     has_setting,
     limits,
     node,
     position,
+    promote,
     reshaped,
     term,
 )
@@ -93,7 +98,7 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
         # For each term, a thread makes 16 or 64 products, eight in about the time of a load.
         geometry = replace(cover(threads * slices, 256), work=terms * (side // 16) ** 2 // 8)
     else:
-        kernel = PLAIN.using(type=GLSL_TYPES[form.dtype], boolean=form.dtype == BOOL)
+        kernel = PLAIN.using(type=glsl_type(form.dtype), boolean=form.dtype == BOOL)
         geometry = each(sums, work=terms) if main else replace(cover(sums.size), work=terms)
     (out,) = kernel(
         geometry,

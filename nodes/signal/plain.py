@@ -5,8 +5,8 @@ It is Stockham's scheme with a launch for each stage, so threads trade points th
 
 import numpy as np
 
-from kernelwire.dtypes import UINT32
 from kernelwire.kernel import (
+    UINT32,
     Buffer,
     Term,
     apply,

@@ -12,8 +12,18 @@ from math import prod
 
 import numpy as np
 
-from kernelwire.dtypes import Array
-from kernelwire.kernel import Fused, Kernel, New, Term, ceil_div, constant, cover, limits, term
+from kernelwire.kernel import (
+    Array,
+    Fused,
+    Kernel,
+    New,
+    Term,
+    ceil_div,
+    constant,
+    cover,
+    limits,
+    term,
+)
 
 from .radices import LARGEST_RADIX, factors
 

@@ -1,8 +1,7 @@
 from typing import Annotated
 
-from kernelwire.dtypes import Array, stored
 from kernelwire.errors import NodeError, suggest
-from kernelwire.kernel import Buffer, evaluate, node, rowwise, strided, strides
+from kernelwire.kernel import Array, Buffer, evaluate, node, rowwise, strided, strides
 
 from .words import as_words, word_count
 
@@ -20,12 +19,13 @@ def field(x: Annotated[Buffer, "table"], name: str = "") -> Buffer:
         x: The table.
         name: The field.
     """
-    fields = stored(x.dtype).fields
+    fields = x.dtype.names
     if fields is None:
         raise NodeError(f"x is {x.describe()}, not a table. `slice` takes a column of an array.")
     if name not in fields:
         raise NodeError(f"the table has no field {name!r}. {suggest(name, fields)}")
     dtype, words = x.dtype[name], as_words(x)
     shape = (*x.shape, word_count(dtype))
-    taken = strided(words, shape, strides(words.shape), fields[name][1] // 4, channels=True)
+    start = sum(word_count(x.dtype[earlier]) for earlier in fields[: fields.index(name)])
+    taken = strided(words, shape, strides(words.shape), start, channels=True)
     return evaluate(taken, main=True).view(x.shape + dtype.shape, dtype.base)

@@ -1,8 +1,7 @@
 import numpy as np
 
-from kernelwire.dtypes import Array, describe
 from kernelwire.errors import NodeError, suggest
-from kernelwire.kernel import Buffer, Inputs, broadcast, evaluate, node, term
+from kernelwire.kernel import Array, Buffer, Inputs, broadcast, describe, evaluate, node, term
 
 from ..array.join import joined
 from .words import word_count

@@ -3,6 +3,12 @@
 // The thread's element, and its coordinates on the first three axes.
 int kw_index;
 ivec3 kw_at;
+{% if body and "kw_is_outside" in body %}
+
+bool kw_is_outside(ivec3 offset) {
+    return any(greaterThanEqual(uvec3(kw_at + offset), uvec3(kw_sizes)));
+}
+{% endif %}
 {% for variable in variables if variable.binding.reads %}
 {% set name, count, type = variable.binding.name, variable.binding.components, variable.type %}
 {% set source = name ~ ("_both" if variable.in_place else "_in") %}

@@ -3,12 +3,15 @@
 The graphs of version1/ hold their results as `expect` nodes, and the plugin runs each as a test.
 """
 
+import ast
 import json
 from pathlib import Path
 
 import pytest
 
 import kernelwire as kw
+import kernelwire.kernel
+import kernelwire.nodes
 from kernelwire.kernel.node import node_types
 from tests.compatibility.surface import frozen, surface
 
@@ -19,6 +22,19 @@ def test_the_public_surface_only_grows_and_only_on_purpose():
     now = surface()
     assert sorted(frozen() - now) == []
     assert sorted(now - frozen()) == [], "run python -m tests.compatibility.surface"
+
+
+def test_built_in_nodes_import_only_what_a_pack_may():
+    imported = {
+        f"{statement.module}.{alias.name}"
+        for path in Path(kernelwire.nodes.__file__).parent.rglob("*.py")
+        for statement in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(statement, ast.ImportFrom) and not statement.level
+        for alias in statement.names
+        if statement.module.startswith("kernelwire") and statement.module != "kernelwire.errors"
+    }
+    assert imported
+    assert sorted(imported - {f"kernelwire.kernel.{n}" for n in kernelwire.kernel.__all__}) == []
 
 
 def test_the_frozen_graphs_use_every_node_type():

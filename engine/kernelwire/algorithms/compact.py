@@ -12,7 +12,7 @@ from ..ir.terms import Operand, Term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.padding import capacity
-from .lines import Lines, governed, lanes, power_of_two, subgroup, taken_rows, tile_of
+from .lines import Lines, gather_rows, governed, lanes, power_of_two, subgroup, tile_of
 from .operation import SUM
 from .reduce import reduce, runs
 from .scan import scan
@@ -66,7 +66,7 @@ def compact(
         arguments["places"] = New(Form(room, INT32))
     kernel = kernel.using(counting=False, element=element, wide=wide, indices=placed)
     moved = kernel(geometry, ends=ends, **arguments)
-    out = moved[0] if single else None if whole is None else taken_rows(whole, moved[0], keep.ndim)
+    out = moved[0] if single else None if whole is None else gather_rows(whole, moved[0], keep.ndim)
     return out, moved[-1] if placed else None, count
 
 

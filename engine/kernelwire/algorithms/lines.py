@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from math import prod
 
 from ..dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
-from ..errors import NodeError
 from ..ir.buffer import Buffer
 from ..ir.dispatch import Geometry, ceil_div
 from ..ir.elementwise import position, reshaped, take, term
@@ -50,13 +49,6 @@ class Lines:
             "tiles": self.tiles(tile),
             "results": self.count * self.tiles(tile),
         }
-
-
-def checked_axis(axis: int, ndim: int) -> int:
-    """The axis counted from the first."""
-    if not -ndim <= axis < ndim:
-        raise NodeError(f"there is no axis {axis}: x has {ndim} {'axis' if ndim == 1 else 'axes'}.")
-    return axis % ndim
 
 
 def power_of_two(value: int, low: int, high: int) -> int:
@@ -107,7 +99,7 @@ def row_positions(rows: Operand, row: Shape) -> Term:
     return first if prod(row) == 1 else first * prod(row) + position(row)
 
 
-def rows_of(x: Operand, rows: Operand, axes: int = 1) -> Term:
+def take_rows(x: Operand, rows: Operand, axes: int = 1) -> Term:
     """The rows of an array with these flat numbers among its first `axes` axes."""
     whole = term(x)
     row = whole.shape[axes:]
@@ -115,11 +107,11 @@ def rows_of(x: Operand, rows: Operand, axes: int = 1) -> Term:
     return reshaped(taken, taken.shape, whole.channels and bool(row))
 
 
-def taken_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
-    """`rows_of` an array or a table, as a buffer."""
+def gather_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
+    """`take_rows` an array or a table, as a buffer."""
     if not (isinstance(x, Buffer) and x.dtype.names):
-        return evaluate(rows_of(x, rows, axes), main=main)
+        return evaluate(take_rows(x, rows, axes), main=main)
     # A table moves as words. As channels, they leave a dispatch setting counting rows.
     words = x.view((*x.shape, stored(x.dtype).itemsize // 4), UINT32, channels=True)
-    moved = taken_rows(words, rows, axes, main)
+    moved = gather_rows(words, rows, axes, main)
     return moved.view(moved.shape[:-1], x.dtype)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from math import prod
 from typing import Any
 
+from ..arguments import checked_axis
 from ..dtypes import GLSL_TYPES, INT32, DType
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
@@ -18,7 +19,7 @@ from ..ir.terms import Operand, Term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Scratch
 from ..kernel.trace import limits
-from .lines import Lines, checked_axis, governed, lanes, power_of_two, tile_of
+from .lines import Lines, governed, lanes, power_of_two, tile_of
 from .operation import Operation
 
 REDUCE = Kernel("primitive/reduce.comp")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arguments import checked_axis
 from ..dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
 from ..ir.buffer import Buffer, Form
 from ..ir.elementwise import apply, formula, term
@@ -12,7 +13,7 @@ from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.trace import limits
 from .chain import can_chain, chained, links
-from .lines import Lines, checked_axis, governed, lanes, subgroup, tile_of
+from .lines import Lines, governed, lanes, subgroup, tile_of
 from .operation import Operation
 from .reduce import SHORTEST_TOGETHER, runs
 

@@ -1,7 +1,7 @@
 """Python-syntax expressions, parsed to a small tree of operations and never executed.
 
-The `expression` and `stencil` nodes and the `custom` dispatch mode share this syntax. Each gives
-the tree its own meaning through `fold`.
+`kernel.Expression` and the `custom` dispatch mode share this syntax. Through `fold`, the one
+evaluates a tree over arrays and the other over sizes.
 """
 
 import ast
@@ -34,10 +34,10 @@ class Call:
     """An operation, by its name in the `math` node, whether written as a call or an operator."""
 
     op: str
-    operands: tuple["Expression", ...]
+    operands: tuple["Tree", ...]
 
 
-Expression: TypeAlias = Number | Name | Call
+Tree: TypeAlias = Number | Name | Call
 
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -64,7 +64,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 
 
 @lru_cache(maxsize=1024)
-def parse(text: str) -> Expression:
+def parse(text: str) -> Tree:
     """The tree of an expression, which may run over several lines."""
     if len(text) > MAX_LENGTH:
         raise GraphError(f"the expression is longer than {MAX_LENGTH:,} characters.")
@@ -84,17 +84,17 @@ def _short(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:59] + "…")
 
 
-def _convert(node: ast.expr, depth: int) -> Expression:
+def _convert(node: ast.expr, depth: int) -> Tree:
     if depth > MAX_DEPTH:
         raise GraphError(_TOO_DEEP)
 
-    def sub(*children: ast.expr) -> tuple[Expression, ...]:
+    def sub(*children: ast.expr) -> tuple[Tree, ...]:
         return tuple(_convert(child, depth + 1) for child in children)
 
-    def truth(child: ast.expr) -> Expression:
+    def truth(child: ast.expr) -> Tree:
         return Call("not_equal", (*sub(child), 0))
 
-    def joined(op: str, parts: list[Expression]) -> Expression:
+    def joined(op: str, parts: list[Tree]) -> Tree:
         if depth + len(parts) > MAX_DEPTH:
             raise GraphError(_TOO_DEEP)
         return reduce(lambda left, right: Call(op, (left, right)), parts)
@@ -149,7 +149,7 @@ def _offsets(name: str, index: ast.expr) -> tuple[int, ...]:
     return offsets
 
 
-def walk(tree: Expression) -> Iterator[Expression]:
+def walk(tree: Tree) -> Iterator[Tree]:
     """Every part of the tree once, from left to right."""
     stack, seen = [tree], set()
     while stack:
@@ -162,13 +162,13 @@ def walk(tree: Expression) -> Iterator[Expression]:
         yield part
 
 
-def free_names(tree: Expression) -> list[str]:
+def free_names(tree: Tree) -> list[str]:
     """The names in the order of their first use."""
     return list(dict.fromkeys(part.name for part in walk(tree) if isinstance(part, Name)))
 
 
 def fold(
-    tree: Expression,
+    tree: Tree,
     name: Callable[[Name], T],
     call: Callable[[str, list[T | Number]], T],
     done: dict[Name | Call, T] | None = None,

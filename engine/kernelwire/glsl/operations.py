@@ -180,6 +180,11 @@ _ALIASES = {
 }
 
 
+def operations() -> dict[str, int]:
+    """The names that `apply` takes, each with its number of operands."""
+    return {name: operation.arity for name, operation in OPERATIONS.items()}
+
+
 def operation_name(name: str, operands: int) -> str:
     """The key in OPERATIONS for a call with so many operands."""
     key = _ALIASES.get(name, name)

@@ -25,7 +25,7 @@ def inherited(output: Buffer, inputs: Iterable[object]) -> Buffer:
     return output
 
 
-def check_across(x: object, axes: Iterable[int]) -> None:
+def warn_across_channels(x: object, axes: Iterable[int]) -> None:
     """For a node that combines the neighbours of each element of `x` along these axes."""
     if not isinstance(x, Buffer) or x.channel_axis is None:
         return

@@ -1,20 +1,25 @@
 """`@node`, and the registry of node types that it fills."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from ..arguments import wrong
+from ..arguments import as_count, wrong
 from ..errors import GraphError, suggest
+from ..ir.buffer import Shaped
 from .padding import PaddingRule
 from .signature import Param, Port, Ports, Signature, read_signature
 
 F = TypeVar("F", bound=Callable[..., Any])
 # From a node's parameters and its graph's folder.
 PortsOf: TypeAlias = Callable[[Mapping[str, Any], Path], Ports]
+# Elements that an output reads on either side: along every axis, or by axis, where None is all of
+# that axis. A rule gets the parameters, the inputs, and the names of those that are cut into tiles.
+Reach: TypeAlias = int | Mapping[int, int | None]
+ReachRule: TypeAlias = Callable[[Mapping[str, Any], Mapping[str, Shaped], Collection[str]], Reach]
 
 OURS = "kernelwire"
 
@@ -34,6 +39,7 @@ class NodeType:
     reference: Callable[..., Any] | None
     examples: tuple[Mapping[str, Any], ...]
     padding: PaddingRule | None = None
+    reach: Reach | ReachRule | None = None
 
     @cached_property
     def signature(self) -> Signature:
@@ -69,6 +75,7 @@ def node(
     examples: Sequence[Mapping[str, Any]] = (),
     family: str | None = None,
     padding: PaddingRule | None = None,
+    reach: Reach | ReachRule | None = None,
 ) -> Callable[[F], F]:
     """Make a typed function into a node type. The function stays as it is, for others to call.
 
@@ -77,12 +84,15 @@ def node(
     takes the inputs. `reference` is the NumPy twin, with the same arguments, and `examples` are
     sets of parameters to test the two with. A type from outside is named "pack.name".
     With a `padding` rule, such as `rowwise`, it is not traced again when an input's length changes.
+    With a `reach`, it can run on tiles that overlap by so much; a rule may raise to say why not.
     """
 
     if not isinstance(name, str | None):
         raise wrong("a node's name", 'text, as in @node("pack.name") or with none @node()', name)
     if not isinstance(outputs, Iterable) or isinstance(outputs, str):
         raise wrong("outputs", "a list of names", outputs)
+    if not (reach is None or isinstance(reach, Mapping) or callable(reach)):
+        reach = as_count(reach, "reach")
 
     def register(function: F) -> F:
         if not callable(function):
@@ -93,7 +103,15 @@ def node(
         full = own if package == OURS or "." in own else f"{pack}.{own}"
         group = family or (folders[1] if package == OURS else full.partition(".")[0])
         _TYPES[full] = NodeType(
-            full, function, group, tuple(outputs), ports, reference, tuple(examples), padding
+            name=full,
+            function=function,
+            family=group,
+            outputs=tuple(outputs),
+            computed=ports,
+            reference=reference,
+            examples=tuple(examples),
+            padding=padding,
+            reach=reach,
         )
         return function
 

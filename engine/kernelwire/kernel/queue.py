@@ -11,10 +11,14 @@ from ..dtypes import INT32, Array
 from ..errors import NodeError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer, Form, Shaped
-from .coverage import cover
-from .kernel import Kernel, Status, Update
+from ..ir.elementwise import take, term
+from ..ir.terms import Operand, Term
+from .coverage import cover, each
+from .kernel import Kernel, New, Status, Update
 from .signature import Port
+from .trace import limits
 
+EMPTY = Kernel("queue/empty.comp")
 SETTLE = Kernel("queue/settle.comp")
 
 # The annotation of a node's argument that takes queues.
@@ -52,11 +56,29 @@ class Fullness:
     dropped: int
 
 
+def empty_queues(capacity: int, count: int = 1) -> Buffer:
+    """So many queues, with room for `capacity` items in each."""
+    layout = QueueLayout(capacity, count)
+    if layout.form.nbytes > (most := limits().buffer_bytes):
+        raise NodeError(
+            f"{count:,} × {capacity:,} slots take more than the {most // 2**20:,} MiB that a "
+            "buffer on this device holds."
+        )
+    (words,) = EMPTY(each(layout.form), queue=New(layout.form), capacity=capacity, count=count)
+    return words.tagged(layout)
+
+
+def queue_counts(queues: Buffer, number: Operand) -> tuple[Term, Term]:
+    """One queue's length, and how many items it has dropped."""
+    length, dropped = (take(queues, (term(number) + 1) * RECORD + at) for at in (LENGTH, DROPPED))
+    return length, dropped
+
+
 def is_queue(value: object) -> bool:
     return isinstance(value, Buffer) and isinstance(value.tag, QueueLayout)
 
 
-def layout_of(value: object, port: str = "queue") -> QueueLayout:
+def queue_layout(value: object, port: str = "queue") -> QueueLayout:
     """The layout of what is wired to a queue port, which must be queues."""
     if isinstance(value, Buffer) and isinstance(value.tag, QueueLayout):
         return value.tag
@@ -69,21 +91,21 @@ def layout_of(value: object, port: str = "queue") -> QueueLayout:
 def check_wire(port: Port, value: object) -> None:
     """Refuse queues where numbers are meant, and the reverse."""
     if port.kind == "queue":
-        layout_of(value, port.name)
+        queue_layout(value, port.name)
     elif is_queue(value):
         raise NodeError(f"{port.name} cannot take a queue. `queue_items` gives its values.")
 
 
 def fullness(queues: Buffer) -> list[Fullness]:
     """How full each queue is, after a run. It downloads the records and none of the slots."""
-    layout = layout_of(queues)
+    layout = queue_layout(queues)
     records = queues.view((layout.count + 1, RECORD)).numpy()[1:].tolist()
     return [Fullness(record[LENGTH], layout.capacity, record[DROPPED]) for record in records]
 
 
-def settled(queues: Buffer, port: str = "") -> Buffer:
+def settle_queues(queues: Buffer, port: str = "") -> Buffer:
     """Queues that a launch has just changed, ready for the next. The node warns of its drops."""
-    layout, of = layout_of(queues), f" of {port}" if port not in ("", "queue") else ""
+    layout, of = queue_layout(queues), f" of {port}" if port not in ("", "queue") else ""
 
     def drops(status: Array) -> str:
         full = status[1:].nonzero()[0].tolist()

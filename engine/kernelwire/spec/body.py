@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from math import pi
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,13 +22,14 @@ from ..dtypes import (
     from_json,
 )
 from ..errors import NodeError
-from ..glsl.expression import Expression, Name, fold, walk
+from ..glsl.expression import Name, Tree, fold, walk
 from ..ir.buffer import Buffer, Form
-from ..ir.elementwise import broadcast, common_shape, folded, single, strides, term
+from ..ir.elementwise import apply, broadcast, common_shape, is_bare, single, strides, term
 from ..ir.terms import Apply, Operand, Term
 from ..ir.variables import Variable
 from ..kernel.coverage import cover, govern
 from ..kernel.evaluate import evaluate
+from ..kernel.expression import beyond_edge, known_values, operate
 from ..kernel.kernel import Fused, Image, Kernel, New, Update
 from ..kernel.trace import limits
 from .binding import Binding
@@ -43,7 +43,7 @@ BODY = Kernel("spec/body.comp")
 NEIGHBOURS = 9
 
 
-def glsl_type(dtype: DType, components: int = 1) -> str:
+def body_type(dtype: DType, components: int = 1) -> str:
     """The type that a body sees. There, a bool is a bool."""
     if components == 1:
         return "bool" if dtype == BOOL else GLSL_TYPES[dtype]
@@ -86,7 +86,7 @@ class Constants(Uniforms):
             wired = isinstance(values[name], Buffer)
             self.arguments[uniform] = Fused(value) if wired else np.array(values[name], dtype)
             self.code[name] = f"load_{uniform}(0)" if wired else uniform
-            self.variables.append((glsl_type(dtype), name, self.code[name]))
+            self.variables.append((body_type(dtype), name, self.code[name]))
 
     def constant(self, value: Array | Variable) -> str:
         name = f"kw_number{len(self.arguments)}"
@@ -98,34 +98,46 @@ class Constants(Uniforms):
 
 
 def written_out(
-    spec: "KernelSpec", tree: Expression, inputs: Mapping[str, Term], constants: Constants
+    spec: "KernelSpec",
+    tree: Tree,
+    inputs: Mapping[str, Term],
+    values: Mapping[str, Operand],
+    constants: Constants,
 ) -> tuple[list[Binding], str]:
     """The statements for an operation, one component after another, and the bindings for them."""
     (output,) = spec.outputs
     vectors = {binding.name for binding in spec.inputs if binding.vector}
     body = Body(Surroundings(constants, lambda *_: None, {}, False), {})
-    axes = max(value.ndim - (name in vectors) for name, value in inputs.items())
+    form, _ = _broadcast(spec.bindings, inputs)
     for part in walk(tree):
-        if isinstance(part, Name) and len(part.offsets or ()) > axes:
+        if isinstance(part, Name) and len(part.offsets or ()) > form.ndim:
             raise NodeError(f"{part.name}{list(part.offsets or ())} has more axes than the inputs.")
 
     def leaf(code: str, dtype: DType) -> Term:
         return Apply((), dtype, False, f"{GLSL_TYPES[dtype]}({code})", ())
 
-    def name(part: Name, lane: str) -> Any:
-        if part.name in constants.types:
-            return leaf(constants.code[part.name], constants.types[part.name])
-        if part.name not in inputs:
-            return pi if part.name == "pi" else leaf("index", INT32)
-        moved = f"{part.name}_at({', '.join(map(str, part.offsets or ()))})"
-        code = moved if part.offsets else f"{part.name}_value"
-        return leaf(code + lane * (part.name in vectors), inputs[part.name].dtype)
+    numbers = known_values(leaf("index", INT32), form) | {
+        name: value if is_bare(value) else leaf(constants.code[name], constants.types[name])
+        for name, value in values.items()
+    }
 
+    def name(part: Name, lane: str) -> Any:
+        if part.name not in inputs:
+            return numbers[part.name]
+        offsets = ", ".join(map(str, part.offsets or ()))
+        code = f"{part.name}_at({offsets})" if offsets else f"{part.name}_value"
+        value = leaf(code + lane if part.name in vectors else code, inputs[part.name].dtype)
+        if not offsets or not spec.cval:
+            return value
+        outside = leaf(f"kw_is_outside(ivec3{(*(part.offsets or ()), 0, 0)[:3]})", BOOL)
+        return apply("where", outside, beyond_edge(spec.cval, value.dtype), value)
+
+    call = partial(operate, spec.operation or "", checked=False)
     lanes = [f".{lane}" for lane in "xyzw"[: output.components]] if output.vector else [""]
-    results = [term(fold(tree, partial(name, lane=lane), folded)) for lane in lanes]
+    results = [term(fold(tree, partial(name, lane=lane), call)) for lane in lanes]
     dtype = output.type_for(inputs.get(output.name, results[0]).dtype)
-    values = ", ".join(body.value(term(result, dtype), Position("index")) for result in results)
-    last = f"{output.name}_value = {glsl_type(dtype, output.components)}({values});"
+    names = ", ".join(body.value(term(result, dtype), Position("index")) for result in results)
+    last = f"{output.name}_value = {body_type(dtype, output.components)}({names});"
     typed = replace(output, dtype=dtype.name)  # type: ignore[arg-type]
     return [typed if one is output else one for one in spec.bindings], "\n    ".join(
         [*body.lines, last]
@@ -153,7 +165,7 @@ def launch_body(
         # Neighbours must be read as they were before the launch.
         in_place = binding.direction == "both" and not neighbours
         variables.append(
-            BodyVariable(binding, glsl_type(dtype, binding.components), GLSL_TYPES[dtype], in_place)
+            BodyVariable(binding, body_type(dtype, binding.components), GLSL_TYPES[dtype], in_place)
         )
         own: dict[str, Any] = {}
         if in_place:

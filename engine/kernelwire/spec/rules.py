@@ -13,6 +13,7 @@ from ..glsl.operations import OPERATIONS as ELEMENTWISE
 from ..glsl.operations import operation_name
 from ..ir.dispatch import check_local, triple
 from ..ir.limits import Limits
+from ..kernel.expression import KNOWN
 from .binding import Binding
 from .templates import COUNTS, expression_of
 
@@ -33,6 +34,8 @@ _OPTIONS = {
     "identity": ("reduction", "scan"),
     "exclusive": ("scan",),
 }
+# As in the `expression` node, the sizes among the known names give way to an input of that name.
+_NEVER_BOUND = ("index", "pi", "nan", "inf")
 # The names that each template gives to a body.
 _GIVEN = {
     "geometry_emit": {"source", "copy"},
@@ -145,7 +148,7 @@ def _expression(spec: "KernelSpec") -> str | None:
     tree, inputs = expression_of(spec), [binding.name for binding in spec.inputs]
     used, names = free_names(tree), [*inputs, *spec.constants]
     for name in used:
-        if name not in (*names, "index", "pi"):
+        if name not in (*names, *KNOWN):
             return f"{name!r} is no input and no constant. {suggest(name, names)}"
     for name in names:
         if name not in used:
@@ -188,7 +191,7 @@ def plain_bindings(spec: "KernelSpec") -> list[Binding]:
     if spec.template in ("elementwise", "stencil") and spec.operation in ELEMENTWISE:
         inputs = [*"abc"[: max(ELEMENTWISE[spec.operation].arity - len(spec.constants), 1)]]
     elif spec.template in ("elementwise", "stencil") and spec.operation:
-        inputs = [name for name in free_names(parse(spec.operation)) if name not in ("index", "pi")]
+        inputs = [name for name in free_names(parse(spec.operation)) if name not in _NEVER_BOUND]
     outputs = ["y", "value"] if spec.operation == "max_index" else ["y"]
     read = [Binding(name) for name in inputs if name not in spec.constants]
     return [*read, *(Binding(name, "output") for name in outputs)]

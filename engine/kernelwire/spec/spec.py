@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from ..dtypes import FLOAT32, INT32, Number, Shape
+from ..errors import NodeError
 from ..glsl import spirv
 from ..ir.buffer import Buffer, Form, promised
 from ..ir.dispatch import Dispatch, Local
@@ -17,6 +18,7 @@ from ..ir.limits import Limits
 from ..ir.ops import Launch
 from ..ir.terms import Edge, Operand
 from ..kernel.coverage import has_setting
+from ..kernel.expression import reach_of
 from ..kernel.node import node
 from ..kernel.signature import Param, Port
 from ..kernel.trace import Trace, current
@@ -97,7 +99,9 @@ class KernelSpec:
         name = name or f"{self.template}_{blake2b(repr(self).encode(), digest_size=4).hexdigest()}"
         name = name if "." in name else f"spec.{name}"
         outputs = [Port(binding.name) for binding in self.outputs]
-        return node(name, outputs=outputs, family=name.partition(".")[0])(function)
+        is_formula = self.template in ("elementwise", "stencil") and self.body is None
+        reach = self._reach if is_formula else None
+        return node(name, outputs=outputs, family=name.partition(".")[0], reach=reach)(function)
 
     def glsl(self, shape: Shape | None = None) -> str:
         """The shader of the main launch, for inputs of this shape. It needs no device.
@@ -135,6 +139,11 @@ class KernelSpec:
     @property
     def dispatch(self) -> Dispatch:
         return Dispatch.model_validate({"local": self.local, "per_thread": self.per_thread})
+
+    def _reach(self, params: object, inputs: Mapping[str, object], tiled: object) -> dict[int, int]:
+        if self.mode == "wrap":
+            raise NodeError("a spec with the mode wrap reads the far side of the array")
+        return reach_of(templates.expression_of(self), {**inputs, **self.constants})
 
     def _record(self, arguments: Mapping[str, Operand]) -> dict[str, Buffer]:
         trace = current()

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from math import pi
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..algorithms.convolve import convolve
 from ..algorithms.emit import expand_rows
-from ..algorithms.lines import rows_of, taken_rows
+from ..algorithms.lines import gather_rows, take_rows
 from ..algorithms.operation import Operation
 from ..algorithms.reduce import reduce
 from ..algorithms.scan import scan
@@ -16,21 +14,18 @@ from ..algorithms.statistics import statistic
 from ..dtypes import BOOL, FLOAT32, GLSL_TYPES, INT32, describe, from_json
 from ..errors import NodeError
 from ..glsl import templates
-from ..glsl.expression import Call, Expression, Name, fold, parse
+from ..glsl.expression import Call, Name, Tree, parse
 from ..ir.buffer import Buffer
 from ..ir.elementwise import (
-    broadcast,
-    common_shape,
-    folded,
     formula,
-    position,
     reshaped,
-    shifted,
     take,
     term,
 )
 from ..ir.terms import Operand, Term
 from ..kernel.evaluate import evaluate
+from ..kernel.expression import evaluate_tree
+from ..kernel.node import node_type
 from .binding import Binding
 from .body import Constants, Window, launch_body, written_out
 
@@ -44,7 +39,7 @@ Buffers: TypeAlias = dict[str, Buffer]
 COUNTS = "counts"
 
 
-def expression_of(spec: "KernelSpec") -> Expression:
+def expression_of(spec: "KernelSpec") -> Tree:
     """The operation as a tree. A bare name takes the inputs, and then the constants, in order."""
     text = (spec.operation or "").strip()
     names = [*(binding.name for binding in spec.inputs), *spec.constants]
@@ -65,22 +60,13 @@ def _pointwise(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buffers:
     if spec.body is not None:
         return launch_body(spec, spec.bindings, inputs, declared, spec.body)
     if any(one.image or one.vector or one.direction == "both" for one in spec.bindings):
-        bindings, body = written_out(spec, expression_of(spec), inputs, declared)
+        bindings, body = written_out(spec, expression_of(spec), inputs, constants, declared)
         return launch_body(spec, bindings, inputs, declared, body)
-    shape = common_shape(*(value.shape for value in inputs.values()))
-    values = {"index": position(shape), "pi": pi, **inputs, **constants}
-
-    def name(part: Name) -> Any:
-        if part.offsets is None:
-            return values[part.name]
-        if len(part.offsets) > len(shape):
-            raise NodeError(f"{part.name}{list(part.offsets)} has more axes than the inputs.")
-        whole = broadcast(inputs[part.name], shape)
-        outside = term(term(spec.cval or 0), whole.dtype)
-        return shifted(whole, part.offsets, spec.mode or "reflect", outside)
-
     (output,) = spec.outputs
-    result = output.converted(fold(expression_of(spec), name, folded))
+    values, mode = {**inputs, **constants}, spec.mode or "reflect"
+    result = output.converted(
+        evaluate_tree(expression_of(spec), spec.operation or "", values, mode, spec.cval or 0)
+    )
     return {output.name: _launched(result)}
 
 
@@ -142,7 +128,7 @@ def _bitonic_sort(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buffe
         raise NodeError(f"the keys are one row of numbers, not {key.describe()}.")
     _, order = sort(key, spec.operation == "descending", "bitonic", main=True)
     assert order
-    return _given(spec, [*(taken_rows(value, order) for value in inputs.values()), order])
+    return _given(spec, [*(gather_rows(value, order) for value in inputs.values()), order])
 
 
 def _geometry_emit(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buffers:
@@ -150,10 +136,12 @@ def _geometry_emit(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buff
     source, copy = expand_rows({**constants, **inputs}[COUNTS], _rows(records or inputs))
     if spec.body is None:
         return {
-            output.name: taken_rows(output.converted(value), source, main=output is spec.outputs[0])
+            output.name: gather_rows(
+                output.converted(value), source, main=output is spec.outputs[0]
+            )
             for output, value in zip(spec.outputs, records.values(), strict=False)
         }
-    copies = {name: rows_of(value, source) for name, value in records.items()}
+    copies = {name: take_rows(value, source) for name, value in records.items()}
     if COUNTS in inputs:
         copies[COUNTS] = take(inputs[COUNTS], source)
     bindings = [*spec.bindings, Binding("source"), Binding("copy")]
@@ -181,6 +169,7 @@ def _convolve2d(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buffers
     if picture.image:
         window = Window(picture.name, term(taps, FLOAT32), flip)
         return launch_body(spec, bindings, {picture.name: x}, declared, body, window=window)
+    convolve = node_type("convolve").function
     total = convolve(x, evaluate(taps), spec.mode or "reflect", spec.cval or 0, flip)
     if body is None and not output.image:
         return _given(spec, [total])

@@ -7,9 +7,9 @@ import pytest
 from scipy import ndimage
 
 import kernelwire as kw
-from kernelwire.algorithms import window_tiles
 from kernelwire.kernel import limits
 from kernelwire.kernel.node import node_type
+from kernelwire.nodes.filter import window_tiles
 
 MODES = ["reflect", "nearest", "mirror", "wrap", "constant"]
 

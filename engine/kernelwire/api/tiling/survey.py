@@ -1,8 +1,8 @@
 """Following a tile through a graph. One run on a small tile gives every node's shapes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from ...dtypes import Array, Shape
 from ...errors import GraphError, KernelwireError
@@ -14,7 +14,9 @@ from ...result import Result
 from ...runtime.session import Session
 from ...trace.bodies import NESTING, body, resolve_deeply
 from ..sessions import session_for
-from .reach import EVERYWHERE, RULES, Reach
+
+# Elements of overlap on either side of a tile, by axis.
+Halo: TypeAlias = dict[int, int]
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Tiling:
     outputs on the small tile, and `fixed` those that no tile has a part in.
     """
 
-    depth: Reach
+    depth: Halo
     periodic: set[int]
     forms: dict[str, Form]
     fixed: dict[str, Array]
@@ -51,8 +53,8 @@ def survey(document: Document, tiles: Mapping[str, Loaded], cut: Mapping[int, in
         Wire(id, port): b for id, ports in result.buffers.items() for port, b in ports.items()
     }
     reaches = follower.follow(resolved, "", {name: {} for name in tiles}, values)
-    for error in result.errors:
-        raise error
+    if result.errors:
+        raise result.errors[0]
     depth = {axis: max((r.get(axis, 0) for r in reaches.values()), default=0) for axis in cut}
     periodic = {axis for axis, (_, wraps) in follower.edges.items() if wraps}
     fixed = {name: result[name].numpy() for name in result if name not in reaches}
@@ -72,11 +74,11 @@ class _Follower:
         self,
         resolved: Resolved,
         prefix: str,
-        given: Mapping[str, Reach],
+        given: Mapping[str, Halo],
         values: dict[Wire, Any],
-    ) -> dict[str, Reach]:
+    ) -> dict[str, Halo]:
         """The reach of each output that depends on the tiles. `values` are those known to us."""
-        reaches: dict[Wire, Reach] = {}
+        reaches: dict[Wire, Halo] = {}
         for id, node in resolved.nodes.items():
             tiled = {at: reaches[wire] for at, wire in node.wires.items() if wire in reaches}
             if node.type.name == "input" and not node.params["path"]:
@@ -97,27 +99,27 @@ class _Follower:
         node: Bound,
         prefix: str,
         resolved: Resolved,
-        tiled: Mapping[Any, Reach],
+        tiled: Mapping[Any, Halo],
         values: Mapping[Wire, Any],
-    ) -> dict[str, Reach]:
+    ) -> dict[str, Halo]:
         id, kind = prefix + node.id, node.type.name
         for place, *name in tiled:
-            if place != "inputs" or (kind, *name) == ("convolve", "weights"):
+            if place != "inputs":
                 raise _Untileable(f"its {name[0] if name else place} would differ between tiles")
         if kind in NESTING and not node.node.bypass:
             return self._nested(node, prefix, resolved, tiled, values)
-        if kind not in RULES and not node.node.bypass:
+        if node.type.reach is None and not node.node.bypass:
             raise _Untileable(f"{kind} is not known to read only near each element")
         if id not in self.result.nodes or self.result.nodes[id].error or self._lacks(node, prefix):
             error = next(iter(self.result.errors), GraphError("it never runs.", id))
             if error.node == id:
                 raise _Untileable(f"on a small one, {error.reason.rstrip('.')}")
             raise error
-        own = {} if node.node.bypass else self._own(node, prefix, values)
-        for axis in self.cut.keys() & {axis for axis, far in own.items() if far}:
+        own = {} if node.node.bypass else self._own(node, prefix, values, [at[1] for at in tiled])
+        for axis in self.cut.keys() & {axis for axis, far in own.items() if far != 0}:
             wraps = node.params.get("mode") == "wrap"
             other, other_wraps = self.edges.setdefault(axis, (id, wraps))
-            if own[axis] == EVERYWHERE:
+            if own[axis] is None:
                 raise _Untileable(f"it needs all of axis {axis}, which is cut into chunks")
             if wraps != other_wraps:
                 raise _Untileable(f"of it and {other}, only one has the mode wrap")
@@ -125,7 +127,7 @@ class _Follower:
             if form.shape[: len(self.small)] != self.small:
                 raise _Untileable("its result does not keep the axes that are cut")
         reach = {
-            axis: min(max(r.get(axis, 0) for r in tiled.values()) + own.get(axis, 0), length)
+            axis: min(max(r.get(axis, 0) for r in tiled.values()) + (own.get(axis) or 0), length)
             for axis, length in self.cut.items()
         }
         return dict.fromkeys([port.name for port in node.ports.outputs] or ["out"], reach)
@@ -137,24 +139,31 @@ class _Follower:
         report = self.result.nodes.get(prefix + wire.node)
         return report.outputs.get(wire.port or "") if report else None
 
-    def _own(self, node: Bound, prefix: str, values: Mapping[Wire, Any]) -> Reach:
+    def _own(
+        self, node: Bound, prefix: str, values: Mapping[Wire, Any], tiled: Collection[str]
+    ) -> Mapping[int, int | None]:
         forms: dict[str, Shaped] = {name: term(value) for name, value in node.literals.items()}
         for (place, *name), wire in node.wires.items():
             if place == "inputs" and (form := self._form(prefix, wire)):
                 forms[str(name[0])] = form
+        rule = node.type.reach
         try:
-            return RULES[node.type.name](_Params(node, values), forms)
+            reach = rule(_Params(node, values), forms, tiled) if callable(rule) else rule
         except KernelwireError as error:
-            raise _Untileable(error.reason) from None
+            raise _Untileable(error.reason.rstrip(".")) from None
+        if not isinstance(reach, Mapping):
+            return dict.fromkeys(self.cut, reach)
+        ndim = max(forms[name].ndim for name in tiled)
+        return {axis + ndim if axis < 0 else axis: far for axis, far in reach.items()}
 
     def _nested(
         self,
         node: Bound,
         prefix: str,
         resolved: Resolved,
-        tiled: Mapping[Any, Reach],
+        tiled: Mapping[Any, Halo],
         values: Mapping[Wire, Any],
-    ) -> dict[str, Reach]:
+    ) -> dict[str, Halo]:
         if node.params.get("until"):
             raise _Untileable("each tile would stop after its own number of passes")
         inner = body(node.params["graph"], resolved.document.folder).resolved

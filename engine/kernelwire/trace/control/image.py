@@ -34,7 +34,7 @@ from .ports import given_or_file, missing
 LUMINANCE = (0.2125, 0.7154, 0.0721)
 
 
-@node(family="graph")
+@node(family="graph", reach=0)
 def image(
     path: File | None = None,
     channels: Literal["keep", "gray", "rgb", "rgba"] = "keep",

@@ -68,7 +68,7 @@ def missing(what: str) -> GraphError:
     return GraphError(f"it has no value. Give it {what}, or pass one with --input {name}=FILE.")
 
 
-@node("input", outputs=("out", "rate"), family="graph")
+@node("input", outputs=("out", "rate"), family="graph", reach=0)
 def input_(
     default: Operand | None = None,
     path: File | None = None,
@@ -127,7 +127,7 @@ def input_(
     return outputs
 
 
-@node(outputs=(), family="graph")
+@node(outputs=(), family="graph", reach=0)
 def output(
     x: Buffer,
     path: str | None = None,

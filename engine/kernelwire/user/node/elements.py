@@ -9,7 +9,7 @@ import numpy as np
 from ...dtypes import FLOAT32, Shape, describe
 from ...errors import NodeError, suggest
 from ...kernel import Buffer, Form
-from ...kernel.queue import layout_of
+from ...kernel.queue import queue_layout
 from ..text.interface import Interface, Port
 from .options import Output
 
@@ -86,7 +86,7 @@ def _made(port: Port, space: Shape, marked: bool = False) -> Elements:
 def _of_input(port: Port, buffer: Buffer) -> Elements:
     shape, cell = buffer.shape, cell_of(port)
     if port.is_queue:
-        return Elements((layout_of(buffer, port.name).capacity,), buffer.form)
+        return Elements((queue_layout(buffer, port.name).capacity,), buffer.form)
     if texels := port.resource.texels:
         has_channels = buffer.channels or len(shape) == texels.axes + 1
         space, given = (shape[:-1], shape[-1]) if has_channels else (shape, 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, NonNegativeInt
 
 from ...arguments import listed
 from ...dtypes import FLOAT64
@@ -65,7 +65,14 @@ def _watched(recipe: Recipe, uniforms: Mapping[str, Any]) -> Program:
     return program
 
 
-@node(family="kernel", outputs=(), ports=_ports)
+def _reach(params: Mapping[str, Any], inputs: object, tiled: object) -> int | dict[int, int]:
+    reach: int | list[int] | None = params["reach"]
+    if reach is None:
+        raise GraphError("set its `reach`, which says how far from each element the shader reads")
+    return reach if isinstance(reach, int) else dict(enumerate(reach))
+
+
+@node(family="kernel", outputs=(), ports=_ports, reach=_reach)
 def kernel(
     inputs: Inputs,
     file: File | None = None,
@@ -78,6 +85,7 @@ def kernel(
     include_dirs: Annotated[Names, "paths"] = (),
     samplers: dict[str, Sampler] | None = None,
     print_thread: Thread = (0, 0, 0),
+    reach: NonNegativeInt | list[NonNegativeInt] | None = None,
 ) -> dict[str, Buffer]:
     """Run your own compute shader, in GLSL or SPIR-V.
 
@@ -96,6 +104,8 @@ def kernel(
         include_dirs: Folders to search for included files.
         samplers: For a sampler, its filter (linear, nearest) and wrap (clamp, repeat, mirror).
         print_thread: The thread whose KW_PRINT values come back in checked mode.
+        reach: How many elements away from its own a thread reads: one number, or one for each
+            axis. It lets Dask run the kernel on tiles, so the result must not depend on position.
     """
     if isinstance(uniforms, Buffer):
         raise GraphError("wire each entry of `uniforms` by itself.")

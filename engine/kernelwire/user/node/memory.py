@@ -7,7 +7,7 @@ from ...dtypes import BOOL, INT32, UINT32, stored
 from ...ir.dispatch import triple
 from ...ir.shader import Texture
 from ...kernel import Buffer, Form, ceil_div, zeros
-from ...kernel.queue import settled
+from ...kernel.queue import settle_queues
 from ..program import Program
 from ..text.interface import Port, Resource, Texels
 from ..text.layout import Slot, tight
@@ -122,7 +122,7 @@ class Queue:
 
     def unpacked(self, block: Buffer) -> dict[str, Buffer]:
         changed = self._given is not None and block is not self._given
-        return {self._name: settled(block, self._name) if changed else block}
+        return {self._name: settle_queues(block, self._name) if changed else block}
 
 
 class Image:

@@ -4,28 +4,22 @@ For each such function a test says where float32 is out of range and float64 is 
 and `exp(1000)` pass in silence: they are infinite in either. Other types cost no launch.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial, reduce
 from math import inf, log
 
 import numpy as np
 
-from kernelwire.dtypes import FLOAT64
-from kernelwire.glsl.operations import operation_name
-from kernelwire.kernel import (
-    Alarm,
-    Buffer,
-    Fused,
-    Kernel,
-    Operand,
-    Status,
-    Term,
-    apply,
-    cover,
-    evaluate,
-    filled,
-    term,
-)
+from ..dtypes import FLOAT64
+from ..glsl.operations import operation_name
+from ..ir.alarms import Alarm
+from ..ir.buffer import Buffer
+from ..ir.elementwise import apply, term
+from ..ir.terms import Operand, Term
+from .coverage import cover
+from .evaluate import evaluate
+from .kernel import Fused, Kernel, Status
+from .padding import filled
 
 OVERFLOW = Kernel("overflow.comp")
 SINGLE = np.finfo(np.float32)
@@ -68,8 +62,10 @@ _LOST: dict[str, Callable[..., Term]] = {
 }
 
 
-def watch_overflow(op: str, operands: Sequence[Operand], result: Term) -> Term:
-    """Give `result` back, having recorded the check if the operation narrowed float64."""
+def apply_checked(op: str, *operands: Operand) -> Term:
+    """As `apply`, and the node warns if float64 values overflow a function's float32."""
+    operands = tuple(map(without_padding, operands))
+    result = apply(op, *operands)
     op = operation_name(op, len(operands))
     types = {operand.dtype for operand in operands if isinstance(operand, Term | Buffer)}
     narrowed = FLOAT64 in types and result.dtype != FLOAT64
@@ -79,7 +75,7 @@ def watch_overflow(op: str, operands: Sequence[Operand], result: Term) -> Term:
     return result
 
 
-def watchable(operand: Operand) -> Operand:
+def without_padding(operand: Operand) -> Operand:
     """An input without the garbage of its padding, where that could raise the warning."""
     return filled(operand) if getattr(operand, "dtype", None) == FLOAT64 else operand
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from kernelwire.dtypes import BOOL, FLOAT64, UINT64, Array, Number, promote
-from kernelwire.glsl.operations import OPERATIONS, operation_name
+from ..dtypes import BOOL, FLOAT64, UINT64, Array, Number, promote
+from ..glsl.operations import OPERATIONS, operation_name
 
 
-def computed(op: str, operands: list[Any]) -> Array:
+def apply_numpy(op: str, *operands: Any) -> Array:
+    """What `apply` gives, computed from NumPy arrays and numbers. It is for a node's twin."""
     op = operation_name(op, len(operands))
     operation = OPERATIONS[op]
     tests = operands[:1] if op == "where" else []
@@ -37,8 +38,8 @@ def _is_whole_power(base: Any, exponent: Any) -> bool:
 
 
 def folded(op: str, operands: list[Any]) -> Array | Number:
-    """Like `computed`, but bare numbers give a bare number."""
-    out = computed(op, operands)
+    """Like `apply_numpy`, but bare numbers give a bare number."""
+    out = apply_numpy(op, *operands)
     if out.dtype.kind == "c" or any(isinstance(operand, np.ndarray) for operand in operands):
         return out
     twin = OPERATIONS[operation_name(op, len(operands))].twin

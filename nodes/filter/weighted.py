@@ -5,14 +5,25 @@ from itertools import product
 
 import numpy as np
 
-from ..dtypes import FLOAT32, Array
-from ..errors import NodeError
-from ..ir.buffer import Buffer, constant
-from ..ir.dispatch import ceil_div
-from ..ir.elementwise import as_float32, strided, term
-from ..ir.terms import Edge, Operand, Term
-from ..kernel.evaluate import evaluate
-from ..kernel.kernel import Fused, Kernel, New
+from kernelwire.errors import NodeError
+from kernelwire.kernel import (
+    FLOAT32,
+    Array,
+    Buffer,
+    Edge,
+    Fused,
+    Kernel,
+    New,
+    Operand,
+    Term,
+    as_float32,
+    ceil_div,
+    constant,
+    evaluate,
+    strided,
+    term,
+)
+
 from .window import Window, by_lines, centred, iterations, run_length
 from .window_tiles import by_blocks, by_strips, planes_of
 

@@ -4,13 +4,8 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from ..dtypes import GLSL_QUADS
-from ..ir.buffer import Buffer, Shaped
-from ..ir.dispatch import ceil_div
-from ..ir.terms import Term
-from ..kernel.coverage import cover
-from ..kernel.kernel import Kernel, New
-from ..kernel.trace import limits
+from kernelwire.kernel import Buffer, Kernel, New, Shaped, Term, ceil_div, cover, glsl_type4, limits
+
 from .window import LARGE, Window, governed
 
 SEPARABLE = Kernel("filter/separable.comp")
@@ -87,7 +82,7 @@ def by_blocks(
 ) -> Buffer:
     """Launch a kernel that includes filter/block.glsl. A `costly` one makes 2 outputs a thread."""
     large, software = x.size >= LARGE, limits().software
-    fits = x.dtype in GLSL_QUADS and planes.cell <= 4 and planes.pitch >= 512
+    fits = glsl_type4(x.dtype) is not None and planes.cell <= 4 and planes.pitch >= 512
     lanes = 4 if large and fits and not software and not costly else 1
     rows = 2 if costly else SOFTWARE_BLOCK_ROWS if large and software else BLOCK_ROWS
     rows = rows if planes.lines > 1 else 1
@@ -124,7 +119,7 @@ def by_strips(x: Term, window: Window, op: str, spare: int = 0, **arguments: Any
     `op` is sum, min or max. A sum may leave out its last `spare` taps on each side.
     """
     planes = planes_of(x, window)
-    if not planes or x.size < LARGE or limits().software or x.dtype not in GLSL_QUADS:
+    if not planes or x.size < LARGE or limits().software or not glsl_type4(x.dtype):
         return None
     threads = STRIP_THREADS.get(planes.cell)
     if not threads or planes.pitch < threads or planes.lines == 1:

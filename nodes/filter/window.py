@@ -6,16 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType, Shape
-from ..errors import NodeError
-from ..ir.buffer import Buffer, Shaped
-from ..ir.dispatch import Geometry, ceil_div
-from ..ir.elementwise import single, strides
-from ..ir.parameters import from_parameter, is_wired
-from ..ir.terms import Edge, Term
-from ..kernel.coverage import cover, govern, has_setting
-from ..kernel.kernel import Fused, Kernel
-from ..kernel.trace import limits
+from kernelwire.errors import NodeError
+from kernelwire.kernel import (
+    FLOAT64,
+    INT32,
+    Array,
+    Buffer,
+    DType,
+    Edge,
+    Fused,
+    Geometry,
+    Kernel,
+    Shape,
+    Shaped,
+    Term,
+    ceil_div,
+    cover,
+    from_parameter,
+    glsl_type,
+    glsl_type4,
+    govern,
+    has_setting,
+    is_wired,
+    limits,
+    single,
+    strides,
+)
 
 # Below this many values a longer shader costs more to compile than it saves.
 LARGE = 2**20
@@ -53,8 +69,8 @@ class Window:
     def variables(self, x: Shaped) -> dict[str, Any]:
         """What filter/edges.glsl is filled in with."""
         return {
-            "type": GLSL_TYPES[x.dtype],
-            "quad_type": GLSL_QUADS.get(x.dtype),
+            "type": glsl_type(x.dtype),
+            "quad_type": glsl_type4(x.dtype),
             "mode": self.mode,
             "near": all(self.sizes[axis] // 2 < x.shape[axis] for axis in self.axes),
         }
