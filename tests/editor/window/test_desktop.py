@@ -65,11 +65,11 @@ def test_dropped_files(editor, tmp_path):
     table.write_text("a,b\n1,2\n3,4\n")
     shader.write_text(SHADER)
 
-    drop(editor, (300, 200), picture)
+    drop(editor, (40, 100), picture)
     assert editor.ask("app.at_start, state.active, viewer.mode") == (False, "café_1", "picture")
-    drop(editor, (60, 120), table, shader)
+    drop(editor, (330, 100), table, shader)
     assert editor.ask("sorted(snapshot.nodes), snapshot.errors") == (["café_1", "ones", "t"], {})
-    assert editor.ask("app.canvas.to_window(state.root.layout['t'])") == (60, 120)
+    assert editor.ask("app.canvas.to_window(state.root.layout['t'])") == (330, 100)
     editor.ask("state.undo()")
     assert editor.ask("list(state.root.nodes)") == ["café_1"]
 
