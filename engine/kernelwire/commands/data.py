@@ -132,7 +132,7 @@ class RunLoop:
     what one pass wrote is what the next reads. The slot `passes` gets their number.
     """
 
-    count: int
+    count: int | Variable
     scratch: tuple[tuple[int, int], ...]
     start: tuple[CopySlot, ...]
     body: tuple["Task", ...]

@@ -256,12 +256,15 @@ class Executable:
         self.passes[op] += done
 
     def _repeat(self, loop: RunLoop, tables: list[Table]) -> int:
-        passes = islice(cycle([self._calls_of(loop, table) for table in tables]), loop.count)
+        count: Any = loop.count
+        if isinstance(count, Variable):
+            count = self._values.get(count, count.value)
+        passes = islice(cycle([self._calls_of(loop, table) for table in tables]), count)
         if loop.until is None:
             for calls in passes:
                 for function, arguments in calls:
                     function(*arguments)
-            return loop.count
+            return int(count)
         flag = np.zeros(1, np.uint32)
         for number, calls in enumerate(passes):
             for function, arguments in calls:
@@ -269,4 +272,4 @@ class Executable:
             self._device.download(tables[number % len(tables)][loop.until], flag)
             if flag[0]:
                 return number + 1
-        return loop.count
+        return int(count)

@@ -8,8 +8,8 @@ listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", defa
 
 
 @contextmanager
-def listening(hear: Callable[[str], None]) -> Iterator[None]:
-    """Meanwhile `hear` gets each node's id, and a launch that may crash is waited for."""
+def listening(hear: Callable[[str], None] | None) -> Iterator[None]:
+    """Meanwhile any `hear` gets each node's id, and a launch that may crash is waited for."""
     token = listener.set(hear)
     try:
         yield

@@ -28,8 +28,10 @@ def numbers_of(node: Bound) -> dict[str, tuple[Socket, Any]]:
             found["params", name] = node.params[name]
     for field in node.ports.fields:
         name, _, entry = field.name.partition(".")
-        if field.uniform and isinstance(entries := node.params.get(name), dict):
-            found["params", name, entry] = entries.get(entry)
+        if field.uniform and isinstance(entries := node.params.get(name) or {}, dict):
+            value = entries.get(entry, field.default)
+            is_float = field.widget == "float" and type(value) is int and abs(value) < 2**53
+            found["params", name, entry] = float(value) if is_float else value
     return {
         ".".join(map(str, (node.id, *socket[1:]))): (socket, value)
         for socket, value in found.items()

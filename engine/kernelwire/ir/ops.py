@@ -9,6 +9,7 @@ from .dispatch import Geometry
 from .limits import Limits
 from .shader import Shader
 from .terms import Term, Uses
+from .variables import Variable
 
 
 class Source(Protocol):
@@ -158,14 +159,15 @@ class Loop:
     """Run `body` up to `count` times, stopping after a pass that leaves `until` true.
 
     `results` maps each storage that the loop makes to the body's storage whose last value it
-    takes, and `passes` gets the number of passes as an int32.
+    takes, and `passes` gets the number of passes as an int32. A replay may change the count
+    if it is a variable.
     """
 
     node: str
     body: tuple["Op", ...]
     carries: tuple[Carry, ...]
     results: dict[Storage, Storage]
-    count: int
+    count: int | Variable
     passes: Storage
     until: Storage | None = None
 

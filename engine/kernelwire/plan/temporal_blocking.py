@@ -8,6 +8,7 @@ import numpy as np
 from ..ir.buffer import Storage, constant
 from ..ir.limits import Limits
 from ..ir.ops import Copy, Launch, Loop, Op
+from ..ir.variables import fixed
 from .fuse import fuse
 from .temporal_kernel import several_passes
 
@@ -32,10 +33,10 @@ def _strided(loop: Loop, limits: Limits) -> list[Op]:
     if others or not isinstance(step, Launch) or min(end.nbytes for end in ends) < LEAST_BYTES:
         return [plain]
     launch, passes = several_passes(step, carried, limits) or (None, 0)
-    if launch is None or loop.count < passes:
+    if launch is None or (count := fixed(loop.count)) < passes:
         return [plain]
-    strides, left = divmod(loop.count, passes)
-    counted = Copy(loop.node, constant(np.array(loop.count, np.int32)).storage, loop.passes)
+    strides, left = divmod(count, passes)
+    counted = Copy(loop.node, constant(np.array(count, np.int32)).storage, loop.passes)
     first = replace(loop, body=(launch,), count=strides, passes=Storage(4))
     if not left:
         return [first, counted]

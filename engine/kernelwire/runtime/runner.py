@@ -4,6 +4,9 @@ With no cache, every trace is kept for replays, in which any input may differ. W
 looks each node up and runs only what changed, which suits an edit. But when the same things change
 twice running, as under a slider or in a simulation, it is they that vary: the rest comes from the
 cache once, and the part that depends on them is recorded and replayed.
+
+While the editor plays there is no telling which slider will move, so everything varies from the
+start.
 """
 
 from collections.abc import Collection, Hashable, Mapping
@@ -84,9 +87,12 @@ class Runner:
         while True:
             if self._split:
                 request = request._replace(options=request.options._replace(split=self._split))
-            outcome = (
-                self._with_cache(request) if self.cache else self._recorded(request, request.fed)
-            )
+            if request.options.playing:
+                outcome = self._recorded(request, request.given)
+            elif self.cache:
+                outcome = self._with_cache(request)
+            else:
+                outcome = self._recorded(request, request.fed)
             if not (errors := outcome.measured.errors):
                 return outcome
             large = {str(e.node) for e in errors.values() if isinstance(e, TooManyGroups)}
@@ -172,6 +178,8 @@ class Runner:
         else:
             kept.misses += 1
         numbers = version.numbers.keys() & inputs if self.cache else version.numbers
+        if request.options.playing:
+            numbers = version.structure.number_names
         varying = Varying(
             frozenset(request.given.keys() & inputs), frozenset(numbers), not bake, bake
         )

@@ -174,9 +174,11 @@ class Session:
         `buffers` has every node's first output if `previews`, and the wires in `look`.
         """
         options = Options(fuse, check, profile, previews, frozenset(as_names(look, "look")))
+        return self._inspected(self._cues(inputs, params, live, None), steps, options)
+
+    def _inspected(self, cues: Cues, steps: int, options: Options) -> Result:
         warnings: list[str] = []
         with self._gpu:
-            cues = self._cues(inputs, params, live, None)
             version = self._version(cues.params)
             done = self._passes(version, cues, as_count(steps, "steps"), options, warnings, None)
             result = self._result(version.structure.checked, done, warnings, download=False)
@@ -288,6 +290,8 @@ class Session:
                 said[warning] = said.get(warning, 0) + 1
             if feeds and any(output not in done.outputs for output in feeds.values()):
                 break
+            if options.playing and not steps:
+                break
             played.following = {}
             for name, output in feeds.items():
                 played.following[name] = Given(done.outputs[output])
@@ -313,6 +317,18 @@ class Session:
         if live := done.recording.notes.live:
             result.live = frozenset().union(*live.values())
         return result
+
+
+def play_pass(
+    session: Session, live: Live | None, look: frozenset[str], *, check: bool, previews: bool
+) -> Result:
+    """The next pass, as `inspect` gives it, from a recording in which any number may change.
+
+    It is fused, unless `previews` asks for every node's output and time. With no `live` the
+    current pass is repeated, and what it feeds to the next stays as it was.
+    """
+    options = Options(not previews, check, previews, previews, look, playing=True)
+    return session._inspected(Cues({}, {}, live), int(live is not None), options)
 
 
 def node_session(document: Document, id: str, ports: Collection[str]) -> Session:

@@ -37,6 +37,10 @@ class Structure:
         self._numbers: dict[str, tuple[Any, Param | None] | None] = {}
         self._edited: tuple[Document, dict[str, Any] | None] = document, {}
 
+    @cached_property
+    def number_names(self) -> set[str]:
+        return {name for node in self.checked.resolved.nodes.values() for name in numbers_of(node)}
+
     def numbers_in(self, document: Document, params: Mapping[str, Any]) -> dict[str, Any] | None:
         """The present value of each adjusted number, or None if more than numbers differ."""
         if document is not self._edited[0]:
@@ -75,8 +79,8 @@ class Structure:
         if node is None or (found := numbers_of(node).get(name)) is None:
             return None
         (place, *path), value = found
-        is_param = place == "params" and len(path) == 1
-        return value, node.type.params[str(path[0])] if is_param else None
+        params = {**node.type.params, **{field.name: field for field in node.ports.fields}}
+        return value, params[".".join(map(str, path))] if place == "params" else None
 
     def _edits(self, document: Document) -> dict[str, Any] | None:
         """The values that differ in another document, if nothing else of its nodes does."""
@@ -105,15 +109,15 @@ class Structure:
 def _compare_values(
     name: str, old: Mapping[str, Any], new: Mapping[str, Any], edits: dict[str, Any]
 ) -> bool:
-    """Add each value that differs to `edits`. False if the names differ."""
-    if old.keys() != new.keys():
+    """Add each value that differs to `edits`, or that replaces a default. False if one is gone."""
+    if not old.keys() <= new.keys():
         return False
     for key, value in new.items():
-        if value is old[key] or spelling(value) == spelling(old[key]):
+        if key in old and (value is old[key] or spelling(value) == spelling(old[key])):
             continue
-        if not (isinstance(value, dict) and isinstance(old[key], dict)):
+        if not (value and isinstance(value, dict) and isinstance(old.get(key, {}), dict)):
             edits[f"{name}.{key}"] = value
-        elif not _compare_values(f"{name}.{key}", old[key], value, edits):
+        elif not _compare_values(f"{name}.{key}", old.get(key, {}), value, edits):
             return False
     return True
 

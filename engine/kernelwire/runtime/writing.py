@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import files
 from ..atomic import check_name
-from ..errors import FileError, GraphError, naming, suggest
+from ..errors import FileError, GraphError, KernelwireError, naming, suggest
 from ..graph import Document, Resolved
 from ..ir.buffer import Buffer
 from ..overwrites import Overwrites
@@ -30,6 +30,26 @@ def files_read(checked: Checked, inputs: Mapping[str, Any]) -> list[Path]:
         *(path for id, path in checked.named_files if id not in inputs),
         *(Path(name) for name in given if isinstance(name, str | PathLike)),
     ]
+
+
+def path_problems(document: Document) -> dict[str, KernelwireError]:
+    """Why each output that has such a fault could not be written, in the working folder."""
+    claims, problems = Overwrites(), dict[str, KernelwireError]()
+    for id in document.of_type("output"):
+        if (name := document.nodes[id].params.get("path")) and isinstance(name, str):
+            try:
+                with naming(id):
+                    _claim(claims, files.inside(Path(), name.replace(STEP, "0")), id)
+            except KernelwireError as error:
+                problems[id] = error
+    return problems
+
+
+def _claim(claims: Overwrites, path: Path, id: str) -> None:
+    check_name(path)
+    files.check_writable(path)
+    if (other := claims.claim(path, id)) not in (None, id):
+        raise FileError(f"{other} writes {path} too.")
 
 
 class Writer:
@@ -86,10 +106,7 @@ class Writer:
         name = self._names[id].replace(STEP, str(step))
         with naming(id):
             path = Path(name) if id in self._chosen else files.inside(self._folder, name)
-            check_name(path)
-            files.check_writable(path)
-            if (other := self.overwrites.claim(path, id)) not in (None, id):
-                raise FileError(f"{other} writes {path} too.")
+            _claim(self.overwrites, path, id)
         return path
 
     def _checked(self, id: str, step: int) -> Path:

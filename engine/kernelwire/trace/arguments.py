@@ -30,7 +30,8 @@ def with_variables(node: Bound, varying: Varying) -> tuple[Bound, dict[str, Vari
     literals, params, variables = dict(node.literals), node.params, {}
     for name, ((place, *path), value) in numbers_of(node).items():
         literal = literals[str(path[0])] if place == "inputs" else None
-        is_operand = isinstance(literal, int | float) or len(path) > 1
+        entries = (params[str(path[0])] or {}) if len(path) > 1 else {}
+        is_operand = isinstance(literal, int | float) or path[-1] in entries
         if name not in varying.numbers and not (varying.operands and is_operand):
             continue
         variable = variables[name] = Variable(value)
@@ -40,7 +41,7 @@ def with_variables(node: Bound, varying: Varying) -> tuple[Bound, dict[str, Vari
         elif literal is not None:
             literals[str(path[0])] = adjustable(variable)
         else:
-            params = with_entry(params, path, adjustable(variable))
+            params = with_entry({**params, str(path[0]): entries}, path, adjustable(variable))
     return (replace(node, literals=literals, params=params) if variables else node), variables
 
 

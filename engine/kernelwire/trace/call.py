@@ -95,15 +95,15 @@ def _params(node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Any]:
         else:
             params = with_entry(params, path, _values(name, buffer))
             unchecked.add(name)
-    return params | {name: _checked(node.type.params[name], params[name]) for name in unchecked}
+    return params | {name: checked(node.type.params[name], params[name]) for name in unchecked}
 
 
-def _checked(param: Param, value: Any) -> Any:
+def checked(param: Param, value: Any) -> Any:
     try:
         return param.validate(value)
     except KernelwireError as error:
         if isinstance(value, list) and len(value) == 1:
-            return _checked(param, value[0])
+            return checked(param, value[0])
         raise NodeError(error.reason) from None
 
 

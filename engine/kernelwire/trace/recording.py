@@ -27,6 +27,8 @@ class Options(NamedTuple):
     split: frozenset[str] = frozenset()
     # For an export: no `expect` nodes, no variables, and nothing that only this driver likes.
     export: bool = False
+    # For a pass that the editor plays: every input and number may differ in a replay.
+    playing: bool = False
 
 
 class Varying(NamedTuple):

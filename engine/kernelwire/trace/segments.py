@@ -121,7 +121,7 @@ def _has_variables(op: Op) -> bool:
     if any(storage.variable is not None for storage in op.inputs):
         return True
     if isinstance(op, Loop):
-        return any(map(_has_variables, op.body))
+        return isinstance(op.count, Variable) or any(map(_has_variables, op.body))
     return isinstance(op, Launch) and (
         any(isinstance(value, Variable) for value in op.uniforms.values())
         or any(isinstance(term, Patched) for term in parts_of(op.terms))

@@ -12,11 +12,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from ...dtypes import BOOL, INT32
+from ...dtypes import BOOL, INT32, Array
 from ...errors import GraphError, NodeError, suggest
 from ...graph import Resolved
 from ...ir.buffer import Storage, promised
 from ...ir.ops import Carry, Clear, Loop
+from ...ir.variables import Variable, as_traced, derived, fixed
 from ...kernel import (
     Alarm,
     Buffer,
@@ -34,8 +35,9 @@ from ...kernel import (
     node,
     term,
 )
-from ...kernel.trace import check, current, read, warn
-from ..call import ReadsBack
+from ...kernel.node import node_type
+from ...kernel.trace import check, current, read, read_variable, warn
+from ..call import ReadsBack, checked
 from ..scope import LoopBody
 from ..tracer import Tracer, current_tracer
 from .subgraph import GraphParam, body_ports, entered_body
@@ -63,7 +65,7 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
 def repeat(
     inputs: Inputs,
     graph: GraphParam,
-    count: Annotated[int, Field(ge=0, lt=2**31), Range(1, 1000)] = 1,
+    count: Annotated[Annotated[int, Field(ge=0, lt=2**31)] | Buffer, Range(1, 1000)] = 1,
     until: str | None = None,
 ) -> dict[str, Buffer]:
     """Run a graph many times, carrying each output that `feeds` an input. Gives the last pass.
@@ -76,17 +78,23 @@ def repeat(
     tracer, body = current_tracer(), entered_body(graph)
     given = {name: evaluate(value) for name, value in inputs.items()}
     with tracer.holding(given.values()):
+        variable = derived(_count, read_variable(count)) if isinstance(count, Buffer) else count
+        count = as_traced(variable)
+        # A plain loop holds for any count but 0.
+        is_plain = not (until or tracer.loops) and fixed(derived(bool, variable))
         given |= _defaults(tracer, body, given)
         outputs = {output: given[name] for name, output in body.feeds.items()}
         attempts, number = SETTLING, 0
         while number < count:
             if attempts:
                 try:
-                    if looped := _looped(tracer, body, given, number, count, until):
+                    passes = variable if is_plain and not number else fixed(variable) - number
+                    if looped := _looped(tracer, body, given, number, passes, until):
                         return looped
                     attempts -= 1
                 except ReadsBack:
                     attempts = 0
+            fixed(variable)
             outputs = tracer.nested(body, given, _number(number))
             given |= {name: outputs[output] for name, output in body.feeds.items()}
             number += 1
@@ -101,11 +109,16 @@ def repeat(
                 if until and read(_flag(outputs, until)):
                     break
         else:
+            fixed(variable)
             if until:
                 warn(_never(until, count))
     for port in sorted(current().frame.wanted - {*outputs, "passes"}):
         raise NodeError(f"with a count of 0, {port} has no value: it feeds no input.")
     return {**outputs, "passes": _number(number)}
+
+
+def _count(values: Array) -> int:
+    return int(checked(node_type("repeat").params["count"], values.tolist()))
 
 
 def _number(value: int) -> Buffer:
@@ -140,10 +153,10 @@ def _looped(
     body: Resolved,
     given: Mapping[str, Buffer],
     first: int,
-    count: int,
+    count: int | Variable,
     until: str | None,
 ) -> dict[str, Buffer] | None:
-    """Record the passes from `first` as one loop, unless a carried value changes its form."""
+    """Record `count` passes from `first` as one loop, unless a carried value changes its form."""
     trace = current()
     inside = {
         name: replace(given[name], storage=Storage(given[name].nbytes)) for name in body.feeds
@@ -179,12 +192,12 @@ def _looped(
     passes, lasts = promised(number), {name: last(buffer) for name, buffer in outputs.items()}
     ops, stop = tuple(traced.ops), None if flag is None else flag.storage
     trace.ops.append(
-        Loop(trace.frame.id, ops, tuple(carries), results, count - first, passes.storage, stop)
+        Loop(trace.frame.id, ops, tuple(carries), results, count, passes.storage, stop)
     )
     if stopped is not None and until and tracer.loops:
         # The loop around this one must count the misses of all its passes.
-        status = Status(1, Alarm(_never(until, count), error=None))
+        status = Status(1, Alarm(_never(until, first + fixed(count)), error=None))
         MISSED(cover(1, 1), stopped=Fused(stopped), missed=status)
     elif stopped is not None and until:
-        check(Alarm(_never(until, count), low=1, high=1, error=None), stopped)
+        check(Alarm(_never(until, first + fixed(count)), low=1, high=1, error=None), stopped)
     return {**lasts, "passes": evaluate(term(passes) + first) if first else passes}
