@@ -67,9 +67,12 @@ def test_dropped_files(editor, tmp_path):
 
     drop(editor, (40, 100), picture)
     assert editor.ask("app.at_start, state.active, viewer.mode") == (False, "café_1", "picture")
+    # The view may pan to show the second node, so the place is taken first.
+    left, top = editor.ask("app.canvas.corner")
+    place = editor.ask(f"app.canvas.board.view.to_graph({330 - left, 100 - top})")
     drop(editor, (330, 100), table, shader)
     assert editor.ask("sorted(snapshot.nodes), snapshot.errors") == (["café_1", "ones", "t"], {})
-    assert editor.ask("app.canvas.to_window(state.root.layout['t'])") == (330, 100)
+    assert editor.ask("state.root.layout['t']") == pytest.approx(place, abs=1)
     editor.ask("state.undo()")
     assert editor.ask("list(state.root.nodes)") == ["café_1"]
 
