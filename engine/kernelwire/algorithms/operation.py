@@ -1,4 +1,4 @@
-"""`Operation`: how a reduction or a scan combines two values."""
+"""`Combiner`: how a reduction or a scan combines two values."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from ..kernel.kernel import Kernel
 
 
 @dataclass(frozen=True)
-class Operation:
+class Combiner:
     """An associative operation. A reduction also needs it to be commutative.
 
     Min and max keep NaN unless they `skip_nan`, and with `indexed` they find where it first is.
@@ -30,7 +30,7 @@ class Operation:
         """The type that carries a result of this type. Rounding in float32 would pile up."""
         return FLOAT64 if dtype == FLOAT32 and self.name in ("sum", "prod") else dtype
 
-    def giving(self, dtype: DType) -> "Operation":
+    def giving(self, dtype: DType) -> "Combiner":
         """The operation for a result of this type.
 
         A product that is carried in a wider type stops at that type's largest value, so that a
@@ -55,6 +55,6 @@ class Operation:
         return kernel.using(operation=self, kind=GLSL_TYPES[state], lanes=lanes)
 
 
-SUM = Operation("sum")
-MIN = Operation("min")
-MAX = Operation("max")
+SUM = Combiner("sum")
+MIN = Combiner("min")
+MAX = Combiner("max")

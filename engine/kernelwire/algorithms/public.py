@@ -17,7 +17,7 @@ from . import sort as sorting
 from .emit import expand_rows
 from .histogram import histogram
 from .lines import row_positions, take_rows
-from .operation import Operation
+from .operation import Combiner
 from .statistics import statistic
 
 __all__ = [
@@ -72,7 +72,7 @@ def scan(
 ) -> Buffer:
     """Each value combined with all before it, along an axis or in the flattened array."""
     _check_choice("scan", op, get_args(_Running))
-    return scanning.scan(x, Operation(op), axis, exclusive, main=main)
+    return scanning.scan(x, Combiner(op), axis, exclusive, main=main)
 
 
 def sort(

@@ -20,7 +20,7 @@ from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Scratch
 from ..kernel.trace import limits
 from .lines import Lines, governed, lanes, power_of_two, tile_of
-from .operation import Operation
+from .operation import Combiner
 
 REDUCE = Kernel("primitive/reduce.comp")
 
@@ -42,7 +42,7 @@ SOFTWARE_THREADS, SOFTWARE_RUN = 8, 2048
 
 def reduce(
     x: Operand,
-    operation: Operation,
+    operation: Combiner,
     axis: int | Sequence[int] | None = None,
     dtype: DType | None = None,
     *,

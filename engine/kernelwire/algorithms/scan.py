@@ -14,7 +14,7 @@ from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.trace import limits
 from .chain import can_chain, chained, links
 from .lines import Lines, governed, lanes, subgroup, tile_of
-from .operation import Operation
+from .operation import Combiner
 from .reduce import SHORTEST_TOGETHER, runs
 
 SCAN = Kernel("primitive/scan.comp")
@@ -27,7 +27,7 @@ THREADS, ITEMS = 512, 32
 
 def scan(
     x: Operand,
-    operation: Operation,
+    operation: Combiner,
     axis: int | None = None,
     exclusive: bool = False,
     *,
@@ -58,7 +58,7 @@ def scan(
 def _scanned(
     x: Term,
     lines: Lines,
-    operation: Operation,
+    operation: Combiner,
     identity: Array,
     form: Form,
     exclusive: bool,

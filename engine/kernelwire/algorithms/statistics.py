@@ -13,7 +13,7 @@ from ..ir.terms import Operand, Term
 from ..kernel.evaluate import evaluate
 from ..kernel.padding import filled, masked, rows_in_use
 from ..kernel.trace import check
-from .operation import MAX, MIN, SUM, Operation
+from .operation import MAX, MIN, SUM, Combiner
 from .reduce import reduce, reduced_axes
 
 Statistic = Literal["sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"]
@@ -38,7 +38,7 @@ def statistic(
     if op in ("min", "max", "argmin", "argmax"):
         if not all(source.shape[at] for at in axes):
             raise NodeError(f"there is no {op} of no values: x is empty.")
-        operation = Operation("min" if "min" in op else "max", skip_nan, indexed="arg" in op)
+        operation = Combiner("min" if "min" in op else "max", skip_nan, indexed="arg" in op)
         found = reduce(source, operation, axes, main=main)
         if skip_nan and operation.indexed:
             check(ONLY_NAN, statistic(apply("isnan", found[0]), "any")[0])
@@ -57,7 +57,7 @@ def statistic(
                 _complex(*(_sum(part, axes, main) for part, main in _parts(source, main)))
             )
         else:
-            (out,) = reduce(source, Operation(op), axes, _widened(source.dtype), main=main)
+            (out,) = reduce(source, Combiner(op), axes, _widened(source.dtype), main=main)
     return out, out
 
 

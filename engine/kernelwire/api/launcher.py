@@ -22,7 +22,7 @@ from ..runtime.session import Session, node_session
 from ..trace import launches_of, tracing
 from ..trace.bodies import resolve_deeply
 from ..user.program import Program, Recipe, load
-from ..user.text.interface import Port, Uniform
+from ..user.text.interface import ShaderPort, Uniform
 from ..user.text.values import converted
 from .direct import on_gpu
 from .event import Event
@@ -83,9 +83,9 @@ class Launcher:
     def _program(self) -> Program:
         return load(Recipe.of({**self._params, "optional": self._optional}, self._folder))
 
-    def _declared(self) -> dict[str, Port | Uniform]:
+    def _declared(self) -> dict[str, ShaderPort | Uniform]:
         interface = self._program().interface
-        parts: list[Port | Uniform] = [*interface.ports, *interface.uniforms]
+        parts: list[ShaderPort | Uniform] = [*interface.ports, *interface.uniforms]
         return {part.name: part for part in parts}
 
     @property
@@ -127,7 +127,7 @@ class Launcher:
     def __setitem__(self, argument: str | int, value: Any) -> None:
         self.set(argument, value)
 
-    def _set(self, part: Port | Uniform, value: Any) -> None:
+    def _set(self, part: ShaderPort | Uniform, value: Any) -> None:
         name, was_wired = part.name, part.name in self._inputs
         if isinstance(part, Uniform):
             if isinstance(value, Buffer):

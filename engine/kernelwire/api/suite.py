@@ -21,7 +21,7 @@ _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]
 
 
 @dataclass
-class Outcome:
+class Verdict:
     """`exit_status` is 0 for a pass, 1 for a failed node or expectation, and 2 for a bad graph."""
 
     name: str
@@ -31,7 +31,7 @@ class Outcome:
     seconds: float = 0
 
     @classmethod
-    def of(cls, name: str, errors: Sequence[KernelwireError]) -> "Outcome":
+    def of(cls, name: str, errors: Sequence[KernelwireError]) -> "Verdict":
         status = max((error.exit_status for error in errors), default=0)
         return cls(name, status, [str(error) for error in errors])
 
@@ -60,7 +60,7 @@ def _expanded(names: Iterable[str]) -> Iterator[str]:
             raise FileError(f"no file matches {name}.")
 
 
-def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
+def judge(name: str, check: bool = False, fuse: bool = True) -> Verdict:
     """Run a graph, writing none of its files. Every expectation is judged, not only the first."""
     from ..runtime.session import Session
     from .graph import load
@@ -72,8 +72,8 @@ def judge(name: str, check: bool = False, fuse: bool = True) -> Outcome:
         # The caller must go on in another process.
         raise
     except KernelwireError as error:
-        return Outcome.of(name, [error])
-    outcome = Outcome.of(name, result.errors)
+        return Verdict.of(name, [error])
+    outcome = Verdict.of(name, result.errors)
     outcome.warnings = list(result.warnings)
     if not result.errors and all(node.type != "expect" for node in result.nodes.values()):
         outcome.warnings.append("it has no `expect` node, so it is only known to run.")
@@ -95,7 +95,7 @@ def check_report(path: Path, names: Iterable[str]) -> None:
     overwrites.check(path)
 
 
-def write_junit(outcomes: Sequence[Outcome], path: Path) -> None:
+def write_junit(outcomes: Sequence[Verdict], path: Path) -> None:
     """A failed node or expectation is a failure, and a graph that cannot be run is an error."""
     kinds = [{0: None, 2: "error"}.get(outcome.exit_status, "failure") for outcome in outcomes]
     totals = {

@@ -11,7 +11,7 @@ from .console import console, errors, print_table, print_warnings
 from .options import DeviceIndex, GraphName, Settings, pairs, parsed, settings
 
 if TYPE_CHECKING:
-    from ..api.batch import Outcome
+    from ..api.batch import JobResult
 
 SHOWN_ROWS = 40
 SHOWN_VALUES = 4
@@ -88,11 +88,11 @@ def _swept(key: str, text: str) -> list[Any]:
     return values
 
 
-def _status(outcome: "Outcome") -> str:
+def _status(outcome: "JobResult") -> str:
     return "failed" if outcome.error else "skipped" if outcome.skipped else "done"
 
 
-def _summarise(outcomes: list["Outcome"], seconds: float) -> None:
+def _summarise(outcomes: list["JobResult"], seconds: float) -> None:
     names = sorted({name for outcome in outcomes for name in outcome.values})[:SHOWN_VALUES]
     rows = [
         [

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..api.suite import Outcome, find, write_junit
+from ..api.suite import Verdict, find, write_junit
 from ..api.worker import Interrupted, Worker
 from ..errors import KernelwireError
 from .console import console
@@ -46,21 +46,21 @@ def test(
     raise typer.Exit(max(outcome.exit_status for outcome in outcomes))
 
 
-def _judged(worker: Worker, name: str, check: bool, fuse: bool, timeout: float | None) -> Outcome:
+def _judged(worker: Worker, name: str, check: bool, fuse: bool, timeout: float | None) -> Verdict:
     started = time.perf_counter()
     worker.submit("kernelwire.api.suite:judge", name, check, fuse)
     try:
-        outcome: Outcome = worker.result(timeout)
+        outcome: Verdict = worker.result(timeout)
     except Interrupted:
         raise
     except KernelwireError as error:
         # A crash, a reset or an endless kernel fails its own test only.
-        outcome = Outcome.of(name, [error])
+        outcome = Verdict.of(name, [error])
     outcome.seconds = time.perf_counter() - started
     return outcome
 
 
-def _show(outcome: Outcome) -> None:
+def _show(outcome: Verdict) -> None:
     verdict, colour = _VERDICTS[outcome.exit_status]
     console.print(f"{verdict:5} {outcome.name}", style=colour)
     for line in [*outcome.messages, *(f"warning: {text}" for text in outcome.warnings)]:

@@ -17,7 +17,7 @@ from ..glsl.shared import shared_bytes
 from ..ir.buffer import Buffer, Storage
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Store
-from ..ir.shader import Binding, Shader, Texture
+from ..ir.shader import BindPoint, Shader, Texture
 from ..ir.terms import Term
 from .terms import LANES, Body, Position, Surroundings
 from .uniforms import Uniforms
@@ -34,7 +34,7 @@ _64_BITS = {*_INT64, "double", "packDouble2x32"}
 
 
 @dataclass(frozen=True)
-class Block:
+class Declaration:
     binding: int
     qualifiers: str
     type: str
@@ -132,9 +132,9 @@ class _Declarations:
     """The blocks, uniforms and functions of one launch."""
 
     def __init__(self, launch: Launch, limits: Limits, words: frozenset[str]) -> None:
-        self.blocks: list[Block] = []
-        self.images: list[Block] = []
-        self.bindings: list[Binding] = []
+        self.blocks: list[Declaration] = []
+        self.images: list[Declaration] = []
+        self.bindings: list[BindPoint] = []
         self.uniforms = Uniforms()
         self._launch, self._words = launch, words
         self._arrays: dict[tuple[Storage, DType, bool], str] = {}
@@ -156,8 +156,8 @@ class _Declarations:
         # Two views of a storage cannot share a point: in SPIR-V, Mesa takes them for one block.
         point = len(self.blocks)
         reads, writes = "writeonly" not in qualifiers, "readonly" not in qualifiers
-        self.bindings.append(Binding("storage", point, storage, storage.padded, reads, writes))
-        self.blocks.append(Block(point, qualifiers, kind, name))
+        self.bindings.append(BindPoint("storage", point, storage, storage.padded, reads, writes))
+        self.blocks.append(Declaration(point, qualifiers, kind, name))
 
     def _named(self, name: str, buffer: Buffer, qualifiers: str) -> None:
         if name in self._launch.images:
@@ -174,9 +174,11 @@ class _Declarations:
         access = "" if reads and writes else " readonly" if reads else " writeonly"
         kind = GLSL_QUADS[buffer.dtype].replace("vec4", "image2D")
         unit, texture = len(self.images), Texture(format, (buffer.shape[1], buffer.shape[0], 1))
-        self.images.append(Block(unit, format, f"uniform{access} {kind}", name))
+        self.images.append(Declaration(unit, format, f"uniform{access} {kind}", name))
         storage = buffer.storage
-        self.bindings.append(Binding("image", unit, storage, buffer.nbytes, reads, writes, texture))
+        self.bindings.append(
+            BindPoint("image", unit, storage, buffer.nbytes, reads, writes, texture)
+        )
 
     def _array(
         self, storage: Storage, dtype: DType, wide: bool, output: bool = False

@@ -13,7 +13,7 @@ from ..glsl.fetches import fetching
 from ..glsl.templates import render
 from ..ir.dispatch import covering
 from ..ir.limits import Limits
-from ..ir.shader import Binding, Shader, Texture
+from ..ir.shader import BindPoint, Shader, Texture
 from ..user.text.interface import Texels
 from .data import Barrier, BindBuffer, BindTexture, Command, MoveTexels, RunShader, TextureObject
 
@@ -68,7 +68,7 @@ def copies_by_kernel(limits: Limits) -> bool:
 
 
 def texture_commands(
-    binding: Binding, slot: int, limits: Limits
+    binding: BindPoint, slot: int, limits: Limits
 ) -> tuple[list[Command], list[Command]]:
     """The commands before and after a launch, for one image or sampler."""
     texture = _texture_object(binding)
@@ -100,7 +100,7 @@ def _moving_kernel(texture: Texture, unit: int, fills: bool) -> str:
     return render("user/texels.comp", texture=texture, fills=fills, **kinds, **places)
 
 
-def _texture_object(binding: Binding) -> TextureObject:
+def _texture_object(binding: BindPoint) -> TextureObject:
     texture = binding.texture
     assert texture
     texels = Texels(texture.format, texture.dimensions)

@@ -51,7 +51,7 @@ class Unknown(Exception):
     """An expression or a type that cannot be worked out from the text."""
 
 
-class Scope:
+class ConstantScope:
     """The constants and structs that have been declared so far."""
 
     def __init__(self, syntax: Syntax) -> None:
@@ -209,7 +209,7 @@ def truth(condition: str, place: Place) -> bool:
     try:
         if value is None or syntax.root.has_error:
             raise Unknown("it is not an expression")
-        return bool(Scope(syntax).value(value))
+        return bool(ConstantScope(syntax).value(value))
     except Unknown as reason:
         shown = " ".join(condition.split())[:60]
         raise fault(place, f"the condition {shown!r} cannot be worked out: {reason}.") from None

@@ -165,7 +165,7 @@ def list_devices() -> list[Listed]:
             listed.append(Listed(candidate.index, device.name, (device.lacks,)))
             continue
         opened.native.attach()
-        limits = query_limits(opened.context, raw.Functions(opened.context))
+        limits = query_limits(opened.context, raw.GLFunctions(opened.context))
         opened.native.release()
         listed.append(Listed(opened.index, limits.name, _lacking(limits), limits, opened is best))
     return listed

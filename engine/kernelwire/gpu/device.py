@@ -27,7 +27,7 @@ class Device:
         opened = open_context(index)
         self.index = opened.index
         self.context: Any = opened.context
-        self.gl = raw.Functions(self.context)
+        self.gl = raw.GLFunctions(self.context)
         self.limits = query_limits(self.context, self.gl)
         self.fences = Fences(self.context, self.gl, self.limits)
         staged = not self.limits.software and "GL_ARB_buffer_storage" in self.limits.extensions

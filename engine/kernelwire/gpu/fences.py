@@ -39,7 +39,7 @@ class Fence(NamedTuple):
 class Fences:
     """`lost` is why the device is of no more use. Once it is set, every wait fails."""
 
-    def __init__(self, context: moderngl.Context, gl: raw.Functions, limits: Limits) -> None:
+    def __init__(self, context: moderngl.Context, gl: raw.GLFunctions, limits: Limits) -> None:
         self.lost: str | None = None
         self._context, self._gl = context, gl
         self._software = limits.software

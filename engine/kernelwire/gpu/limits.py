@@ -12,7 +12,7 @@ from . import models, raw
 LARGEST_BUFFER = 2**31 - 2**20
 
 
-def query_limits(context: moderngl.Context, gl: raw.Functions) -> Limits:
+def query_limits(context: moderngl.Context, gl: raw.GLFunctions) -> Limits:
     """KERNELWIRE_PORTABLE=1 hides what goes beyond core OpenGL 4.3 from the built-in kernels."""
     name, version = context.info["GL_RENDERER"], context.info["GL_VERSION"]
     software = "llvmpipe" in name
@@ -48,7 +48,7 @@ def _mesa_release(version: str) -> int:
     return int(release[1]) if release else 0
 
 
-def dedicated_memory(limits: Limits, gl: raw.Functions) -> int:
+def dedicated_memory(limits: Limits, gl: raw.GLFunctions) -> int:
     """Bytes of memory that are the GPU's own: 0 if it shares the system's, or does not say."""
     says = "GL_NVX_gpu_memory_info" in limits.extensions
     if limits.software or not says or models.kind(limits.name) != "discrete":

@@ -57,7 +57,7 @@ class Block:
         self._pool.spare[self.range.size].append(self.range)
 
 
-def immutable_buffer(context: moderngl.Context, gl: raw.Functions, size: int, flags: int) -> Any:
+def immutable_buffer(context: moderngl.Context, gl: raw.GLFunctions, size: int, flags: int) -> Any:
     """A buffer that the driver leaves where it is, or None if there is no memory for it."""
     buffer = context.buffer(reserve=4)
     gl.BindBuffer(raw.COPY_WRITE_BUFFER, buffer.glo)
@@ -71,7 +71,7 @@ def immutable_buffer(context: moderngl.Context, gl: raw.Functions, size: int, fl
     return buffer
 
 
-def mapped_buffer(context: moderngl.Context, gl: raw.Functions, size: int) -> tuple[Range, Array]:
+def mapped_buffer(context: moderngl.Context, gl: raw.GLFunctions, size: int) -> tuple[Range, Array]:
     """Pinned memory that stays mapped, as the GPU sees it and as the host's bytes."""
     access = raw.MAP_READ_BIT | raw.MAP_WRITE_BIT | raw.MAP_PERSISTENT_BIT | raw.MAP_COHERENT_BIT
     buffer = immutable_buffer(context, gl, size, access | raw.CLIENT_STORAGE_BIT)

@@ -91,7 +91,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
-class Functions:
+class GLFunctions:
     """`gl.FenceSync(…)` calls glFenceSync.
 
     The loader gives a pointer for any name, so callers check versions and extensions first.

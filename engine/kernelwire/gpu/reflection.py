@@ -16,7 +16,7 @@ _TOP_LEVEL_ARRAY_STRIDE = 0x930D
 
 
 @dataclass(frozen=True)
-class Variable:
+class ActiveVariable:
     """Offsets and strides are in bytes."""
 
     offset: int
@@ -26,10 +26,10 @@ class Variable:
     top_level_stride: int = 0
 
 
-_known: WeakKeyDictionary[Program, dict[str, Variable]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Program, dict[str, ActiveVariable]] = WeakKeyDictionary()
 
 
-def reflect(device: Device, source: str | bytes) -> Mapping[str, Variable]:
+def reflect(device: Device, source: str | bytes) -> Mapping[str, ActiveVariable]:
     """Compile a shader, and give its uniforms and buffer variables by name."""
     program = device.programs.get(source)
     if program not in _known:
@@ -41,11 +41,14 @@ def reflect(device: Device, source: str | bytes) -> Mapping[str, Variable]:
     return _known[program]
 
 
-def _variables(device: Device, program: Program) -> Iterator[tuple[str, Variable]]:
+def _variables(device: Device, program: Program) -> Iterator[tuple[str, ActiveVariable]]:
     gl, glo = device.gl, program.shader.glo
     for interface, more in ((raw.UNIFORM, ()), (_BUFFER_VARIABLE, (_TOP_LEVEL_ARRAY_STRIDE,))):
         found = gl.resources(glo, interface, (_NAME_LENGTH, *_PLACEMENT, *more))
         for index, (length, offset, array, matrix, row_major, *top_level) in enumerate(found):
             name = create_string_buffer(length)
             gl.GetProgramResourceName(glo, interface, index, length, None, name)
-            yield name.value.decode(), Variable(offset, array, matrix, bool(row_major), *top_level)
+            yield (
+                name.value.decode(),
+                ActiveVariable(offset, array, matrix, bool(row_major), *top_level),
+            )

@@ -19,7 +19,7 @@ _BUFFER_FORMATS = {1: raw.R32UI, 4: raw.RGBA32UI}
 
 
 class Textures:
-    def __init__(self, context: moderngl.Context, gl: raw.Functions) -> None:
+    def __init__(self, context: moderngl.Context, gl: raw.GLFunctions) -> None:
         self._gl, self._spare_unit = gl, context.default_texture_unit
         self._alive = WeakValueDictionary[TextureObject, DeviceTexture]()
         self._unused: list[c_uint] = []
@@ -46,7 +46,7 @@ class DeviceTexture:
     """A texture with memory. No sampler uses the `spare_unit`."""
 
     def __init__(
-        self, gl: raw.Functions, texture: TextureObject, spare_unit: int, unused: list[c_uint]
+        self, gl: raw.GLFunctions, texture: TextureObject, spare_unit: int, unused: list[c_uint]
     ) -> None:
         self._gl, self._texture, self._unused, self._name = gl, texture, unused, c_uint()
         self._unit = spare_unit if texture.sampler is None else texture.sampler

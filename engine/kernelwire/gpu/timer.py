@@ -15,7 +15,7 @@ PATIENCE = 5
 
 
 class Timer:
-    def __init__(self, gl: raw.Functions, fences: Fences) -> None:
+    def __init__(self, gl: raw.GLFunctions, fences: Fences) -> None:
         self._gl, self._fences = gl, fences
         self._spare: list[int] = []
         self._spans: list[tuple[Hashable, int, int]] = []

@@ -30,7 +30,7 @@ class Transfers:
     # What the buffers of arenas must allow.
     flags = raw.DYNAMIC_STORAGE_BIT
 
-    def __init__(self, context: moderngl.Context, gl: raw.Functions, fences: Fences) -> None:
+    def __init__(self, context: moderngl.Context, gl: raw.GLFunctions, fences: Fences) -> None:
         self._context, self._gl, self._fences = context, gl, fences
 
     def _select(self, point: int, memory: Range) -> None:
@@ -70,7 +70,7 @@ class StagedTransfers(Transfers):
 
     flags = 0
 
-    def __init__(self, context: moderngl.Context, gl: raw.Functions, fences: Fences) -> None:
+    def __init__(self, context: moderngl.Context, gl: raw.GLFunctions, fences: Fences) -> None:
         super().__init__(context, gl, fences)
         self._moving: list[Fence | None] = [None] * CHUNKS
         self._filled = 0

@@ -30,7 +30,7 @@ class Texture:
 
 
 @dataclass(frozen=True)
-class Binding:
+class BindPoint:
     """The first `nbytes` of a storage, at one binding point."""
 
     kind: Literal["storage", "uniform", "counter", "image", "sampler"]
@@ -62,7 +62,7 @@ class Shader:
     """
 
     text: str
-    bindings: tuple[Binding, ...] = ()
+    bindings: tuple[BindPoint, ...] = ()
     blocks: Mapping[int, bytes] = field(default_factory=dict)
     loose: Mapping[int, Array] = field(default_factory=dict)
     split_block: int | None = None

@@ -145,7 +145,7 @@ class At(Term):
 
 
 @dataclass(frozen=True)
-class Use:
+class StorageUse:
     """How a term reads a storage: as what type, how often an element, and where.
 
     `direct` means only at the term's own position; `dtype` is None if it is read as several.
@@ -155,22 +155,22 @@ class Use:
     times: float = 1
     direct: bool = True
 
-    def plus(self, other: "Use") -> "Use":
+    def plus(self, other: "StorageUse") -> "StorageUse":
         same = self.dtype is not None and other.dtype is not None and self.dtype == other.dtype
         direct = self.direct and other.direct
         times = max(self.times, other.times) if direct else self.times + other.times
-        return Use(self.dtype if same else None, times, direct)
+        return StorageUse(self.dtype if same else None, times, direct)
 
-    def within(self, outer: "Use") -> "Use":
+    def within(self, outer: "StorageUse") -> "StorageUse":
         """This use, by a term that is itself used as `outer` says."""
-        return Use(self.dtype, self.times * outer.times, self.direct and outer.direct)
+        return StorageUse(self.dtype, self.times * outer.times, self.direct and outer.direct)
 
 
-Uses: TypeAlias = dict[Storage, Use]
-ONCE = Use(None)
+Uses: TypeAlias = dict[Storage, StorageUse]
+ONCE = StorageUse(None)
 
 
-def merged(uses: Uses, more: Uses, outer: Use = ONCE) -> Uses:
+def merged(uses: Uses, more: Uses, outer: StorageUse = ONCE) -> Uses:
     """Both sets of uses, the second being those of a term that is used as `outer` says."""
     total = dict(uses)
     for storage, inner in more.items():
@@ -179,21 +179,21 @@ def merged(uses: Uses, more: Uses, outer: Use = ONCE) -> Uses:
     return total
 
 
-def survey(term: Term) -> tuple[Uses, int]:
+def uses_and_cost(term: Term) -> tuple[Uses, int]:
     """What a term loads, and how many operations it takes."""
     uses: Uses = {}
     seen: set[tuple[Term, Term | None]] = set()
-    stack: list[tuple[Term, Term | None, Use]] = [(term, None, ONCE)]
+    stack: list[tuple[Term, Term | None, StorageUse]] = [(term, None, ONCE)]
     while stack:
         part, moved_by, use = stack.pop()
         if (part, moved_by) in seen:
             continue
         seen.add((part, moved_by))
         if isinstance(part, Load):
-            own = Use(part.dtype, use.times, use.direct)
+            own = StorageUse(part.dtype, use.times, use.direct)
             uses[part.storage] = uses[part.storage].plus(own) if part.storage in uses else own
         elif isinstance(part, At):
-            moved = Use(None, part.size / max(part.term.size, 1), False).within(use)
+            moved = StorageUse(None, part.size / max(part.term.size, 1), False).within(use)
             stack += [(part.index, moved_by, use), (part.term, part, moved)]
         else:
             stack += [(operand, moved_by, use) for operand in part.parts]
@@ -211,6 +211,6 @@ def parts_of(terms: Iterable[Term]) -> set[Term]:
     return seen
 
 
-def loop_rounds(terms: Iterable[Term]) -> int:
+def loop_iterations(terms: Iterable[Term]) -> int:
     """A bound on the loop iterations that an element costs in one library function."""
     return 100 * any(isinstance(t, Apply) and _LOOPING.search(t.code) for t in parts_of(terms))

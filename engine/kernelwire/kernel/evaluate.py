@@ -5,7 +5,17 @@ from dataclasses import replace
 from ..ir.buffer import Adjustable, Buffer, Storage, constant
 from ..ir.elementwise import term
 from ..ir.ops import Launch, Store
-from ..ir.terms import Apply, At, Constant, Load, Operand, Patched, Term, loop_rounds, survey
+from ..ir.terms import (
+    Apply,
+    At,
+    Constant,
+    Load,
+    Operand,
+    Patched,
+    Term,
+    loop_iterations,
+    uses_and_cost,
+)
 from .coverage import cover, govern, has_setting
 from .kernel import Kernel
 from .trace import allocate, current
@@ -32,13 +42,15 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
         if isinstance(value, Patched) and value.size == 1:
             return constant(value.variable).view(value.shape, value.dtype, value.channels)
     out = allocate(value)
-    uses, cost = survey(value)
+    uses, cost = uses_and_cost(value)
     if len(uses) >= trace.limits.storage_blocks:
         value = _within(value, trace.limits.storage_blocks - 1, {})[0]
-        uses, cost = survey(value)
+        uses, cost = uses_and_cost(value)
     geometry = cover(value.size, 256, 4 if value.size >= WIDE_SIZE else 1)
     if main:
-        geometry = govern(value, geometry, work=1 + loop_rounds([value]) if has_setting() else 1)
+        geometry = govern(
+            value, geometry, work=1 + loop_iterations([value]) if has_setting() else 1
+        )
     if geometry.flat and geometry.cell == 1 and geometry.per_thread % 4 == 0:
         geometry = replace(geometry, interleaved=True)
     launch = Launch(trace.frame.id, ELEMENTWISE, geometry, has_setting())

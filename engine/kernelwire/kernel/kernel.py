@@ -18,7 +18,7 @@ from ..ir.elementwise import term
 from ..ir.limits import Limits
 from ..ir.ops import Change, Check, Clear, Launch, Source, Store
 from ..ir.shader import Shader
-from ..ir.terms import Operand, Patched, Use, merged, survey
+from ..ir.terms import Operand, Patched, StorageUse, merged, uses_and_cost
 from .trace import allocate, current
 
 
@@ -114,8 +114,8 @@ def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buf
                 launch.loads[name] = loaded = term(argument.value)
                 if loaded.size >= 2**31:
                     raise NodeError(f"{loaded.describe()} has too many elements to number.")
-                uses, cost = survey(loaded)
-                launch.uses = merged(launch.uses, uses, Use(None, argument.reuse, False))
+                uses, cost = uses_and_cost(loaded)
+                launch.uses = merged(launch.uses, uses, StorageUse(None, argument.reuse, False))
                 launch.cost += cost
             case New():
                 outputs.append(allocate(argument.form))

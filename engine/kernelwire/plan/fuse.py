@@ -13,7 +13,7 @@ from dataclasses import replace
 from ..ir.buffer import Storage
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Op, Store
-from ..ir.terms import Uses, loop_rounds, merged
+from ..ir.terms import Uses, loop_iterations, merged
 
 # Operations in one shader's generated functions. Compile time grows faster than the length.
 MAX_COST = 160
@@ -45,7 +45,7 @@ class _Fusion:
             return False
         # A thread that takes many elements could spend llvmpipe's loop budget on such work.
         few = host.elementwise and host.geometry.items <= 4
-        if self._budgeted and not few and loop_rounds(guest.terms):
+        if self._budgeted and not few and loop_iterations(guest.terms):
             return False
         return guest.node == host.node or (self._across and not guest.pinned and not host.pinned)
 

@@ -61,7 +61,7 @@ class BodyVariable:
 
 
 @dataclass(frozen=True)
-class Window:
+class WeightedSum:
     """The weights with which the body's `sum` is made from the input of this name."""
 
     name: str
@@ -151,7 +151,7 @@ def launch_body(
     constants: Constants,
     body: str | None,
     *,
-    window: Window | None = None,
+    window: WeightedSum | None = None,
     main: bool = True,
 ) -> dict[str, Buffer]:
     """Run the body over the inputs, which broadcast. Without one, the output is the `sum`."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..algorithms.emit import expand_rows
 from ..algorithms.lines import gather_rows, take_rows
-from ..algorithms.operation import Operation
+from ..algorithms.operation import Combiner
 from ..algorithms.reduce import reduce
 from ..algorithms.scan import scan
 from ..algorithms.sort import sort
@@ -27,7 +27,7 @@ from ..kernel.evaluate import evaluate
 from ..kernel.expression import evaluate_tree
 from ..kernel.node import node_type
 from .binding import Binding
-from .body import Constants, Window, launch_body, written_out
+from .body import Constants, WeightedSum, launch_body, written_out
 
 if TYPE_CHECKING:
     from .spec import KernelSpec
@@ -75,16 +75,16 @@ def _launched(value: Term) -> Buffer:
     return evaluate(formula("{0}", value.dtype, value), main=True)
 
 
-def _operation(spec: "KernelSpec", x: Term, constants: Values) -> Operation:
+def _operation(spec: "KernelSpec", x: Term, constants: Values) -> Combiner:
     if spec.body is None or spec.identity is None:
         name: Any = spec.operation or "sum"
-        return Operation(name)
+        return Combiner(name)
     declared = Constants(spec.constants, constants)
     body = templates.render(
         "spec/combine.glsl", kind=GLSL_TYPES[x.dtype], constants=declared.variables, body=spec.body
     )
     neutral = from_json(spec.identity, x.dtype).item()
-    return Operation("custom", body=body, neutral=neutral, uniforms=declared.arguments)
+    return Combiner("custom", body=body, neutral=neutral, uniforms=declared.arguments)
 
 
 def _reduction(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buffers:
@@ -167,7 +167,7 @@ def _convolve2d(spec: "KernelSpec", inputs: Terms, constants: Values) -> Buffers
     if body is None and output.components != picture.components:
         raise NodeError(f"{output.name} needs the components of {picture.name}, or write a body.")
     if picture.image:
-        window = Window(picture.name, term(taps, FLOAT32), flip)
+        window = WeightedSum(picture.name, term(taps, FLOAT32), flip)
         return launch_body(spec, bindings, {picture.name: x}, declared, body, window=window)
     convolve = node_type("convolve").function
     total = convolve(x, evaluate(taps), spec.mode or "reflect", spec.cval or 0, flip)

@@ -22,7 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    return GraphFile.from_parent(parent, path=file_path) if _is_graph(file_path) else None
+    return GraphCollector.from_parent(parent, path=file_path) if _is_graph(file_path) else None
 
 
 def _is_graph(path: Path) -> bool:
@@ -48,7 +48,7 @@ def device() -> "Limits":
         pytest.fail(str(error), pytrace=False)
 
 
-class GraphFile(pytest.File):
+class GraphCollector(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         yield GraphTest.from_parent(self, name=self.path.name.removesuffix(SUFFIX))
 

@@ -15,7 +15,7 @@ from ..graph import Node, ports_of
 from ..kernel.node import node_type
 from ..kernel.signature import REQUIRED
 from ..user.program import SHADER_SUFFIXES, Recipe, load
-from ..user.text.interface import Port
+from ..user.text.interface import ShaderPort
 
 Checkable: TypeAlias = str | PathLike[str] | Callable[..., Any]
 
@@ -73,7 +73,7 @@ def _shader(params: dict[str, Any]) -> Subject:
     return Subject("kernel", params, feeds, named | (params.get("uniforms") or {}))
 
 
-def _feed(port: Port, optional: bool) -> Feed:
+def _feed(port: ShaderPort, optional: bool) -> Feed:
     kind, required = port.type, port.is_required and not optional
     if texels := port.resource.texels:
         cell = (texels.channels,) * (texels.channels > 1)

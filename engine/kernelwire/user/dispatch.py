@@ -21,7 +21,9 @@ class TooManyGroups(DispatchError):
     """An indirect launch needs splitting, so the run must be made again with its size read back."""
 
 
-def as_told(subject: Shaped, local: Triple, numbers: dict[str, float] | None = None) -> Geometry:
+def user_geometry(
+    subject: Shaped, local: Triple, numbers: dict[str, float] | None = None
+) -> Geometry:
     """The node's setting applied to `subject`; `local` is for a setting that gives none.
 
     A custom setting may also name `numbers`. Nothing here asks that the elements be covered.

@@ -16,7 +16,7 @@ from ..lru import LruCache
 from .text.interface import Interface, Resource
 from .text.layout import Slot, probe, slots
 from .text.module import Module
-from .text.shader import Shader
+from .text.shader import ParsedShader
 
 SHADER_SUFFIXES = (".comp", ".glsl", ".spv", ".cs", ".csh", ".compute")
 KEPT = 256
@@ -61,7 +61,7 @@ class Recipe:
 class Program:
     """GLSL or SPIR-V `code`, and the files that it was read from."""
 
-    code: Shader | Module
+    code: ParsedShader | Module
     files: Mapping[Path, Stamp] = field(default_factory=dict)
 
     @property
@@ -73,7 +73,7 @@ class Program:
         """The program with another local size."""
         if isinstance(self.code, Module) or local == self.interface.local:
             return self
-        return replace(self, code=Shader(self.code.source, self.code.entry, local))
+        return replace(self, code=ParsedShader(self.code.source, self.code.entry, local))
 
     def slots(self, block: Resource) -> list[Slot]:
         """Where the numbers of a block lie. For GLSL, this asks the driver."""
@@ -127,7 +127,7 @@ def _read(recipe: Recipe) -> Program:
                 return Program(Module(binary, recipe.entry, defines), files)
             text = read_text(path)
         source = Preprocessor(defines, folders, recipe.extensions, note).run(text, path)
-        return Program(Shader(source, recipe.entry), files)
+        return Program(ParsedShader(source, recipe.entry), files)
     except KernelwireError as error:
         failure = (
             error if isinstance(error, ShaderError) else fault(None, f"{recipe.file}: {error}")

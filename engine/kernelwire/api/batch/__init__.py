@@ -5,6 +5,6 @@
 """
 
 from .batch import Batch
-from .jobs import Job, Outcome
+from .jobs import Job, JobResult
 
-__all__ = ["Batch", "Job", "Outcome"]
+__all__ = ["Batch", "Job", "JobResult"]

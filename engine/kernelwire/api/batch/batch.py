@@ -20,7 +20,7 @@ from ...trace.sources import request_of
 from ..needed import check_names
 from ..worker import Worker
 from . import cluster, local
-from .jobs import Job, Outcome, check_clashes, jobs_of, matches, paired
+from .jobs import Job, JobResult, check_clashes, jobs_of, matches, paired
 from .journal import Journal
 from .pipeline import Work
 
@@ -98,7 +98,7 @@ class Batch:
 
     def run(
         self, scheduler: str | None = None, device: int | None = None, force: bool = False
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[JobResult]:
         """Each job's outcome as it comes. With `force`, those that are done run again."""
         left = []
         for job in self.jobs:

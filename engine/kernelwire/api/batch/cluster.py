@@ -7,7 +7,7 @@ from typing import Any
 from ...errors import GraphError, KernelwireError
 from ..worker import shared_worker
 from . import local, pipeline
-from .jobs import Job, Outcome
+from .jobs import Job, JobResult
 
 CONNECT_SECONDS = 10
 # Jobs overlap within a share. Several shares a worker even out the load, and a lost one is small.
@@ -15,7 +15,7 @@ LARGEST_SHARE = 16
 SHARES_A_WORKER = 4
 
 
-def outcomes(work: pipeline.Work, jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
+def outcomes(work: pipeline.Work, jobs: Sequence[Job], address: str) -> Iterator[JobResult]:
     try:
         import distributed
     except ImportError:
@@ -36,15 +36,15 @@ def outcomes(work: pipeline.Work, jobs: Sequence[Job], address: str) -> Iterator
             yield from _collected(future, futures.pop(future))
 
 
-def _collected(future: Any, share: Sequence[Job]) -> list[Outcome]:
+def _collected(future: Any, share: Sequence[Job]) -> list[JobResult]:
     try:
         return list(future.result())
     except KernelwireError:
         raise
     except (Exception, asyncio.CancelledError) as error:
-        return [Outcome(job, f"the cluster could not run it: {error}") for job in share]
+        return [JobResult(job, f"the cluster could not run it: {error}") for job in share]
 
 
-def _run(work: pipeline.Work, jobs: Sequence[Job]) -> list[Outcome]:
+def _run(work: pipeline.Work, jobs: Sequence[Job]) -> list[JobResult]:
     with shared_worker() as worker:
         return list(local.outcomes(work, jobs, worker))

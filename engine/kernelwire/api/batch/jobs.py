@@ -36,7 +36,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     """How a job went. `values` are its results that are one number, and `stamps` say which
     versions of which files it read and wrote.
     """

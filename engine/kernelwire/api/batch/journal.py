@@ -17,14 +17,14 @@ from ...atomic import replacing
 from ...errors import FileError
 from ...kernel.trace import Stamp, stamp
 from ...overwrites import identity
-from .jobs import Job, Outcome, absolute
+from .jobs import Job, JobResult, absolute
 
 NAME = ".kernelwire-batch.jsonl"
 # With more lines for each job, the file is written anew.
 MOST_LINES = 4
 
 
-class Entry(BaseModel):
+class JournalEntry(BaseModel):
     """One job.
 
     `recipe` is a digest of all but files that the outputs depend on, and is empty unless the job
@@ -54,7 +54,7 @@ class Journal:
         fixed = min(patterns).partition("{")[0]
         self._path = absolute(Path(fixed + "_").parent / NAME)
         self._call, self._steps = call, steps
-        self._entries: dict[tuple[str, ...], Entry] = {}
+        self._entries: dict[tuple[str, ...], JournalEntry] = {}
         self._load()
 
     def own_files(self, sources: Mapping[str, str]) -> set[Hashable]:
@@ -72,33 +72,33 @@ class Journal:
             if (key := identity(Path(path)))
         }
 
-    def earlier(self, job: Job, recipe: str) -> Outcome | None:
+    def earlier(self, job: Job, recipe: str) -> JobResult | None:
         """The job as skipped, if it was done this way and no file of it has changed since."""
         entry = self._entries.get(_outputs(job))
         if entry is None or entry.recipe != recipe:
             return None
         if any(stamp(Path(path)) != then for path, then in entry.stamps.items()):
             return None
-        return Outcome(job, skipped=True, values=entry.values)
+        return JobResult(job, skipped=True, values=entry.values)
 
     def begin(self, jobs: Iterable[Job]) -> None:
         """Note that these jobs may write their files from now on."""
         if self._load() > MOST_LINES * len(self._entries):
             with suppress(FileError), replacing(self._path) as draft:
                 draft.write_text("".join(map(_line, self._entries.values())))
-        self._append([self._entry(Outcome(job), "", ended=False) for job in jobs], durable=True)
+        self._append([self._entry(JobResult(job), "", ended=False) for job in jobs], durable=True)
 
-    def end(self, outcome: Outcome, recipe: str) -> None:
+    def end(self, outcome: JobResult, recipe: str) -> None:
         """A job that cannot be noted is merely done again next time."""
         self._append([self._entry(outcome, "" if outcome.error else recipe, ended=True)])
 
-    def _entry(self, outcome: Outcome, recipe: str, ended: bool) -> Entry:
+    def _entry(self, outcome: JobResult, recipe: str, ended: bool) -> JournalEntry:
         job = outcome.job
         before = self._entries.get(_outputs(job))
         # A call with more steps has left more frames.
         made = before.intact if before else {}
         made |= {str(path): stamp(path) if ended else None for _, path in job.files(self._steps)}
-        return Entry(
+        return JournalEntry(
             outputs=list(_outputs(job)),
             recipe=recipe,
             stamps=dict.fromkeys(map(str, job.inputs.values())) | outcome.stamps,
@@ -107,7 +107,7 @@ class Journal:
             made={path: then for path, then in made.items() if then or not ended},
         )
 
-    def _append(self, entries: list[Entry], durable: bool = False) -> None:
+    def _append(self, entries: list[JournalEntry], durable: bool = False) -> None:
         self._entries |= {tuple(entry.outputs): entry for entry in entries}
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -124,7 +124,7 @@ class Journal:
             lines = self._path.read_bytes().splitlines()
         for line in lines:
             with suppress(ValueError, ValidationError):
-                entry = Entry.model_validate(json.loads(line))
+                entry = JournalEntry.model_validate(json.loads(line))
                 self._entries[tuple(entry.outputs)] = entry
         return len(lines)
 
@@ -133,7 +133,7 @@ def _outputs(job: Job) -> tuple[str, ...]:
     return tuple(sorted(map(str, job.outputs.values())))
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: JournalEntry) -> str:
     # The break comes first, to end a line that a kill has cut short. pydantic's own JSON refuses a
     # file name that is not Unicode.
     return "\n" + json.dumps(entry.model_dump())

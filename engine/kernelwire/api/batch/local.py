@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from ...errors import DeviceLostError, NodeError
 from ..worker import Worker
 from . import pipeline
-from .jobs import Job, Outcome
+from .jobs import Job, JobResult
 
-_running: list[Iterator[Outcome]] = []
+_running: list[Iterator[JobResult]] = []
 
 
-def outcomes(work: pipeline.Work, jobs: Sequence[Job], worker: Worker) -> Iterator[Outcome]:
+def outcomes(work: pipeline.Work, jobs: Sequence[Job], worker: Worker) -> Iterator[JobResult]:
     left, alone = deque(jobs), 0
     while left:
         share = [left[0]] if alone else list(left)
@@ -25,7 +25,7 @@ def outcomes(work: pipeline.Work, jobs: Sequence[Job], worker: Worker) -> Iterat
                 # Any job that was being read, run or written may be to blame for a crash.
                 alone = 2 * pipeline.THREADS + 2
                 continue
-            yield Outcome(left.popleft(), str(error))
+            yield JobResult(left.popleft(), str(error))
         alone = max(alone - 1, 0)
 
 
@@ -33,5 +33,5 @@ def _start(work: pipeline.Work, jobs: Sequence[Job]) -> None:
     _running[:] = [pipeline.outcomes(work, jobs)]
 
 
-def _next() -> Outcome:
+def _next() -> JobResult:
     return next(_running[0])

@@ -18,7 +18,7 @@ from ...result import Result
 from ...runtime.session import Session
 from ...runtime.writing import STEP
 from ..sessions import session_for
-from .jobs import Job, Outcome
+from .jobs import Job, JobResult
 
 # Decoding and encoding take far longer than the GPU does. Each thread holds one job's arrays.
 THREADS = min(max(os.cpu_count() or 1, 2), 8)
@@ -45,7 +45,7 @@ class _Read:
     seconds: float
 
 
-def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[Outcome]:
+def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[JobResult]:
     """Run the jobs, and give each one's outcome, in order.
 
     A DeviceLostError is raised in the place of the outcome of the job that met it.
@@ -54,7 +54,7 @@ def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[Outcome]:
     pool = ThreadPoolExecutor(THREADS, "kernelwire-files")
     try:
         reading = deque(pool.submit(_read, work, job) for job in jobs[:THREADS])
-        writing: deque[Future[Outcome]] = deque()
+        writing: deque[Future[JobResult]] = deque()
         for number, job in enumerate(jobs):
             for later in jobs[number + THREADS : number + THREADS + 1]:
                 reading.append(pool.submit(_read, work, later))
@@ -91,7 +91,7 @@ def _needs_session(path: Path) -> bool:
 
 def _run(
     session: Session, work: Work, job: Job, reading: Future[_Read]
-) -> tuple[Outcome, Result | None]:
+) -> tuple[JobResult, Result | None]:
     direct = {name: path for name, path in job.outputs.items() if _needs_session(path)}
     try:
         read, start = reading.result(), time.perf_counter()
@@ -99,14 +99,14 @@ def _run(
     except DeviceError:
         raise
     except KernelwireError as error:
-        return Outcome(job, str(error)), None
+        return JobResult(job, str(error)), None
     values = {name: str(array) for name, array in result.items() if not array.shape}
     stamps = {str(path): stamp(path) for path in [*result.files, *result.written]} | read.stamps
     seconds = read.seconds + time.perf_counter() - start
-    return Outcome(job, None, False, seconds, values, tuple(result.warnings), stamps), result
+    return JobResult(job, None, False, seconds, values, tuple(result.warnings), stamps), result
 
 
-def _write(work: Work, outcome: Outcome, result: Result | None) -> Outcome:
+def _write(work: Work, outcome: JobResult, result: Result | None) -> JobResult:
     if result is None:
         return outcome
     start, warnings, stamps = time.perf_counter(), list(outcome.warnings), dict(outcome.stamps)
@@ -120,7 +120,7 @@ def _write(work: Work, outcome: Outcome, result: Result | None) -> Outcome:
             Overwrites(result.files).check(path)
             files.write(path, result[name], channels=channels, dtype=dtype, warn=warnings.append)
         except KernelwireError as error:
-            return Outcome(outcome.job, f"{name}: {error}")
+            return JobResult(outcome.job, f"{name}: {error}")
         stamps[str(path)] = stamp(path)
     seconds = outcome.seconds + time.perf_counter() - start
     return replace(outcome, seconds=seconds, warnings=tuple(warnings), stamps=stamps)

@@ -39,7 +39,7 @@ def run_tile(
     return dict(result), result.warnings
 
 
-def survey(document: Document, tiles: Mapping[str, Loaded], cut: Mapping[int, int]) -> Tiling:
+def plan_tiles(document: Document, tiles: Mapping[str, Loaded], cut: Mapping[int, int]) -> Tiling:
     """`cut` has the whole length of each axis that is cut. The small `tiles` differ in length from
     axis to axis, so that a node which moves an axis shows it.
     """

@@ -28,7 +28,7 @@ LONGEST_HEADER = 48
 
 
 @dataclass(frozen=True)
-class Index:
+class FrameIndex:
     """`stamps` has each frame's time in order, if the file gives times that can be trusted."""
 
     frames: int
@@ -63,7 +63,7 @@ def picture_stream(container: InputContainer) -> VideoStream:
     raise FileError("it has no picture.")
 
 
-def index_of(path: Path) -> Index:
+def index_of(path: Path) -> FrameIndex:
     with opened(path) as container:
         stream = picture_stream(container)
         _check_count(stream.frames)
@@ -89,7 +89,7 @@ def index_of(path: Path) -> Index:
             is_matroska and len(gaps) and (skips[order][1:] & (gaps > 1.5 * np.median(gaps))).any()
         ):
             warnings.append("it is damaged, and some frames are missing.")
-        return Index(len(stamps), rate, stamps[order] if is_timed else None, tuple(warnings))
+        return FrameIndex(len(stamps), rate, stamps[order] if is_timed else None, tuple(warnings))
 
 
 def _check_count(frames: int) -> None:

@@ -20,7 +20,7 @@ from ...errors import FileError
 from ..failures import reading
 from ..loaded import Loaded
 from .colours import pixels_of
-from .index import DECODER_OPTIONS, Index, index_of, opened, picture_stream
+from .index import DECODER_OPTIONS, FrameIndex, index_of, opened, picture_stream
 from .library import AHEAD
 
 MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -61,7 +61,7 @@ class Video:
         return picture
 
 
-def _pictures(path: Path, index: Index, start: int) -> Iterator[Loaded]:
+def _pictures(path: Path, index: FrameIndex, start: int) -> Iterator[Loaded]:
     reformatter, number = VideoReformatter(), start
 
     def picture(frame: VideoFrame, is_damaged: bool) -> Loaded:
@@ -87,7 +87,7 @@ def _pictures(path: Path, index: Index, start: int) -> Iterator[Loaded]:
         yield picture(before, True)
 
 
-def _decoded(path: Path, index: Index, start: int) -> Iterator[tuple[int, VideoFrame, bool]]:
+def _decoded(path: Path, index: FrameIndex, start: int) -> Iterator[tuple[int, VideoFrame, bool]]:
     """From `start` or earlier: each frame's number, the frame, and whether damage came before."""
     stamps, count, is_damaged = index.stamps, 0, False
     seeks = start > 0 and stamps is not None

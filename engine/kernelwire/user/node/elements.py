@@ -10,7 +10,7 @@ from ...dtypes import FLOAT32, Shape, describe
 from ...errors import NodeError, suggest
 from ...kernel import Buffer, Form
 from ...kernel.queue import queue_layout
-from ..text.interface import Interface, Port
+from ..text.interface import Interface, ShaderPort
 from .options import Output
 
 
@@ -69,21 +69,21 @@ def elements_of(
     return {name: found[name] for name in ports}
 
 
-def cell_of(port: Port) -> Shape:
+def cell_of(port: ShaderPort) -> Shape:
     """The shape of one element."""
     if texels := port.resource.texels:
         return (texels.channels,) * (texels.channels > 1)
     return port.type.element.shape if port.type.dims else port.type.shape
 
 
-def _made(port: Port, space: Shape, marked: bool = False) -> Elements:
+def _made(port: ShaderPort, space: Shape, marked: bool = False) -> Elements:
     cell = cell_of(port)
     is_vector = len(cell) == 1 and cell[0] <= 4
     channels = is_vector and len(space) >= 2 if cell else marked and not port.type.members
     return Elements(space, Form((*space, *cell), port.type.dtype, channels), marked and not cell)
 
 
-def _of_input(port: Port, buffer: Buffer) -> Elements:
+def _of_input(port: ShaderPort, buffer: Buffer) -> Elements:
     shape, cell = buffer.shape, cell_of(port)
     if port.is_queue:
         return Elements((queue_layout(buffer, port.name).capacity,), buffer.form)
@@ -109,7 +109,7 @@ def _of_input(port: Port, buffer: Buffer) -> Elements:
     return _fitting(port, Elements(space, Form(shape, port.type.dtype, buffer.channels), marked))
 
 
-def _fitting(port: Port, elements: Elements) -> Elements:
+def _fitting(port: ShaderPort, elements: Elements) -> Elements:
     """An array of a fixed size may be given fewer elements, and the rest are zeros."""
     room = port.type.dims[0] if port.type.dims else 1
     if port.type.is_unsized or (elements.count <= room if port.type.dims else elements.count == 1):
@@ -117,7 +117,7 @@ def _fitting(port: Port, elements: Elements) -> Elements:
     raise NodeError(f"{port.name} is {port.type}, and cannot hold {elements.count:,} elements.")
 
 
-def _of_shape(port: Port, shape: Shape) -> Elements:
+def _of_shape(port: ShaderPort, shape: Shape) -> Elements:
     """The shape may count elements, or name their own axes too."""
     cell, texels = cell_of(port), port.resource.texels
     least = texels.axes if texels else int(bool(port.type.dims))
@@ -139,13 +139,13 @@ def _scaled(name: str, other: Elements, scale: float | tuple[float, ...] | None)
     return replace(other, space=(*space, *other.space[len(space) :]))
 
 
-def _like(port: Port, other: Elements) -> Elements:
+def _like(port: ShaderPort, other: Elements) -> Elements:
     if other.marked and (port.resource.texels or cell_of(port)):
         return _in_space(port, other.space[:-1])
     return _in_space(port, other.space, other.marked)
 
 
-def _in_space(port: Port, space: Shape, marked: bool = False) -> Elements:
+def _in_space(port: ShaderPort, space: Shape, marked: bool = False) -> Elements:
     if not (texels := port.resource.texels):
         return _fitting(port, _made(port, space, marked))
     if len(space) > texels.axes:
@@ -156,7 +156,7 @@ def _in_space(port: Port, space: Shape, marked: bool = False) -> Elements:
     return _made(port, (1,) * (texels.axes - len(space)) + space)
 
 
-def _agreed(port: Port, asked: Elements, found: Mapping[str, Elements]) -> Elements:
+def _agreed(port: ShaderPort, asked: Elements, found: Mapping[str, Elements]) -> Elements:
     """A port that is also wired starts as a copy, so it can change its shape but not its size."""
     own = found.get(port.name)
     if own and (own.count != asked.count or (port.resource.texels and own.space != asked.space)):
@@ -167,7 +167,7 @@ def _agreed(port: Port, asked: Elements, found: Mapping[str, Elements]) -> Eleme
     return replace(asked, marked=own.marked) if own and own.space == asked.space else asked
 
 
-def _by_default(port: Port, model: Elements | None) -> Elements:
+def _by_default(port: ShaderPort, model: Elements | None) -> Elements:
     if not (port.resource.texels or port.type.is_unsized):
         return _made(port, port.type.dims[:1])
     if not port.is_output or port.is_queue:

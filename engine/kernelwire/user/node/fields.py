@@ -7,7 +7,7 @@ from ...dtypes import to_json
 from ...kernel.signature import Labels, Param, Range
 from ..program import Program
 from ..text.interface import Uniform
-from ..text.shader import Shader
+from ..text.shader import ParsedShader
 from .options import Output, Sampler
 
 _SCALARS = {"f": float, "i": int, "u": int, "b": bool}
@@ -24,7 +24,7 @@ def settings_of(program: Program) -> Iterator[Param]:
             for key, info in Sampler.model_fields.items():
                 name = f"samplers.{port.name}.{key}"
                 yield Param(name, info.annotation, info.default, info.description or "")
-    macros = program.code.source.macros if isinstance(program.code, Shader) else {}
+    macros = program.code.source.macros if isinstance(program.code, ParsedShader) else {}
     for name, default in macros.items():
         if default is None:
             yield Param(f"defines.{name}", Annotated[bool, "flag"], False, "Whether it is defined.")

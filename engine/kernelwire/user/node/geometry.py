@@ -9,8 +9,8 @@ from ...errors import DispatchError, suggest
 from ...ir.dispatch import check_groups, covering, local_for, spell, triple
 from ...kernel import Form, Geometry, limits, warn
 from ...kernel.trace import current
-from ..dispatch import as_told
-from ..text.interface import Interface, Port
+from ..dispatch import user_geometry
+from ..text.interface import Interface, ShaderPort
 from .elements import Elements
 
 
@@ -45,7 +45,7 @@ def geometry_of(
     is_image = bool(port and port.resource.texels)
     asks = interface.ids == "xy" or (is_image and interface.ids != "x")
     wants_grid = in_a_row and setting.mode == "auto" and asks and grid[1:] != (1, 1)
-    geometry = as_told(subject.measured(by_grid=not in_a_row), local, numbers)
+    geometry = user_geometry(subject.measured(by_grid=not in_a_row), local, numbers)
     if wants_grid:
         groups = covering(grid, local, geometry.per_thread)
         check_groups(local, groups, limits())
@@ -55,7 +55,7 @@ def geometry_of(
     return geometry
 
 
-def _measured(interface: Interface, wired: list[str], name: str | None) -> Port | None:
+def _measured(interface: Interface, wired: list[str], name: str | None) -> ShaderPort | None:
     """The port called `name`, else the first output with elements, else the first wired input."""
     ports = {port.name: port for port in interface.ports}
     if name is not None:

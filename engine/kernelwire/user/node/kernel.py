@@ -44,7 +44,7 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
     )
 
 
-def _port(port: interface.Port, optional: bool = False) -> Port:
+def _port(port: interface.ShaderPort, optional: bool = False) -> Port:
     plain = Port(port.name, str(port.type), optional, bare=True, double=port.type.dtype == FLOAT64)
     if port.is_queue:
         return replace(plain, help="A queue.", kind="queue")

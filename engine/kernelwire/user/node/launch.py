@@ -10,7 +10,7 @@ from ...glsl import extensions
 from ...glsl.spirv import uses_subgroups
 from ...glsl.types import numeric
 from ...ir.ops import Launch
-from ...ir.shader import SPLIT_BYTES, Binding, Patch, Shader, Texture
+from ...ir.shader import SPLIT_BYTES, BindPoint, Patch, Shader, Texture
 from ...ir.variables import fixed
 from ...kernel import Buffer, Limits, Operand, Update, constant, evaluate, warn
 from ...kernel.kernel import record
@@ -18,13 +18,13 @@ from ...kernel.trace import current
 from ..program import Program
 from ..text.budget import watching_loops
 from ..text.checks import Checks
-from ..text.interface import Interface, Kind, Port, Resource
+from ..text.interface import Interface, Kind, Resource, ShaderPort
 from ..text.module import Module
 from ..text.shader import Rewritten
 from ..text.values import converted
 from .elements import Elements, elements_of
 from .geometry import geometry_of
-from .memory import Block, Image, Queue
+from .memory import Block, ImageMemory, Queue
 from .options import Output, Sampler
 from .uniforms import Value, by_location, packed, values_of
 from .verdict import report
@@ -44,7 +44,7 @@ class Finished:
             writes = name in launch.changes
             buffer = launch.changes[name].after if writes else launch.reads[name]
             bindings.append(
-                Binding(kind, index, buffer.storage, buffer.nbytes, True, writes, texture)
+                BindPoint(kind, index, buffer.storage, buffer.nbytes, True, writes, texture)
             )
         bindings.sort(key=lambda binding: binding.kind != "sampler")
         return replace(self.shader, bindings=tuple(bindings))
@@ -86,7 +86,7 @@ def launch(
     return bound.results(record(finished, geometry, **bound.arguments, **varying))
 
 
-def _buffer(port: Port, value: Operand) -> Buffer:
+def _buffer(port: ShaderPort, value: Operand) -> Buffer:
     if isinstance(value, int | float) and not port.type.members:
         value = constant(converted(port.name, value, numeric(port.type.dtype)))
     buffer = evaluate(value)
@@ -169,7 +169,7 @@ class _Bound:
         self.blocks: dict[int, bytes] = {}
         self.patches: list[Patch] = []
         self._program, self._elements = program, elements
-        self._holders: dict[str, Block | Queue | Image] = {}
+        self._holders: dict[str, Block | Queue | ImageMemory] = {}
         self.lengths: list[int] = []
 
     def _add(self, kind: Kind, binding: int, argument: Any, texture: Texture | None = None) -> str:
@@ -191,9 +191,9 @@ class _Bound:
         program, texture = self._program, None
         first, *others = (port for port in program.interface.ports if port.resource is resource)
         elements = self._elements[first.name]
-        holder: Block | Queue | Image
+        holder: Block | Queue | ImageMemory
         if resource.texels:
-            holder = Image(first, resource.texels, elements)
+            holder = ImageMemory(first, resource.texels, elements)
             texture = holder.texture(samplers.get(first.name) or Sampler())
         else:
             is_queue = first.is_queue

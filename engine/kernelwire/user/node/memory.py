@@ -9,7 +9,7 @@ from ...ir.shader import Texture
 from ...kernel import Buffer, Form, ceil_div, zeros
 from ...kernel.queue import settle_queues
 from ..program import Program
-from ..text.interface import Port, Resource, Texels
+from ..text.interface import Resource, ShaderPort, Texels
 from ..text.layout import Slot, tight
 from .elements import Elements, cell_of
 from .options import Sampler
@@ -20,7 +20,7 @@ from .repack import WORD, Move, matched, repack
 class _Place:
     """A port within its block: the slots of its first element, and room for `capacity` of them."""
 
-    port: Port
+    port: ShaderPort
     elements: Elements
     slots: list[Slot]
     stride: int
@@ -90,7 +90,7 @@ class Block:
         return values
 
 
-def _place(port: Port, elements: Elements, slots: list[Slot]) -> _Place:
+def _place(port: ShaderPort, elements: Elements, slots: list[Slot]) -> _Place:
     if port.member:
         slots = [replace(s, path=s.path[1:]) for s in slots if s.path[0] == port.member]
     if not port.type.dims:
@@ -103,7 +103,7 @@ def _place(port: Port, elements: Elements, slots: list[Slot]) -> _Place:
 class Queue:
     """A queue's block. Its layout is the library's own, so the buffer passes through as it is."""
 
-    def __init__(self, program: Program, port: Port, elements: Elements) -> None:
+    def __init__(self, program: Program, port: ShaderPort, elements: Elements) -> None:
         self._name, self._elements = port.name, elements
         self._array = program.slots(port.resource)[-1]
         self._given: Buffer | None = None
@@ -125,10 +125,10 @@ class Queue:
         return {self._name: settle_queues(block, self._name) if changed else block}
 
 
-class Image:
+class ImageMemory:
     """The texels of an image or a sampler, as 32-bit numbers with all of the format's channels."""
 
-    def __init__(self, port: Port, texels: Texels, elements: Elements) -> None:
+    def __init__(self, port: ShaderPort, texels: Texels, elements: Elements) -> None:
         self._port, self._texels, self._elements = port, texels, elements
 
     def texture(self, sampler: Sampler) -> Texture:

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from ...glsl.source import Place
 from ...glsl.syntax import Edits, walk
 from .declarations import Declarations
-from .interface import Port
+from .interface import ShaderPort
 from .uses import Functions, Use, arguments
 
 SiteKind = Literal["index", "texel", "finite", "assert", "print"]
@@ -34,7 +34,7 @@ class Site:
 class Checks:
     binding: int
     sites: tuple[Site, ...]
-    covered: tuple[Port, ...]
+    covered: tuple[ShaderPort, ...]
     unchecked: tuple[str, ...]
     watch_loops: bool
 
@@ -71,12 +71,12 @@ class Instrumenter:
         declared: Declarations,
         functions: Functions,
         edits: Edits,
-        length: Callable[[Port], str],
+        length: Callable[[ShaderPort], str],
     ) -> None:
         self._declared, self._functions, self._syntax = declared, functions, functions.syntax
         self._edits, self._length = edits, length
         self._sites: list[Site] = []
-        self._covered: list[Port] = []
+        self._covered: list[ShaderPort] = []
         self._unchecked: list[str] = []
 
     def run(self, check: bool, fresh: Collection[str]) -> None:
@@ -115,7 +115,7 @@ class Instrumenter:
         self._sites.append(Site(kind, self._syntax.place(node), subject, labels))
         return f"{len(self._sites) - 1}u"
 
-    def _must_fill(self, port: Port) -> bool:
+    def _must_fill(self, port: ShaderPort) -> bool:
         """Whether an element that is left at zero is a likely fault, and can be seen."""
         uses = [use for use in self._functions.uses if use.port is port]
         modes = {use.mode for use in uses}
@@ -144,7 +144,7 @@ class Instrumenter:
             marks = "" if number else self._marks(use)
             self._edits.wrap(subscript.index, f"kw_index({site}, (", f"), {size}{marks})")
 
-    def _texel(self, use: Use, port: Port) -> None:
+    def _texel(self, use: Use, port: ShaderPort) -> None:
         if use.mode == "passed":
             self._skip(use.node, f"{port.name}, inside the function that it is passed to")
         if use.context.type != "function_call" or len(given := arguments(use.context)) < 2:
@@ -161,7 +161,7 @@ class Instrumenter:
         if function == "imageStore" and port.type.dtype.kind == "f" and len(given) == 3:
             self._finite(given[2], port)
 
-    def _finite(self, value: Node, port: Port) -> None:
+    def _finite(self, value: Node, port: ShaderPort) -> None:
         self._edits.wrap(value, f"kw_finite({self._site('finite', value, port.name)}, ", ")")
 
     def _statement(self, statement: Node, call: Node, check: bool) -> None:

@@ -14,7 +14,7 @@ from ...glsl.constants import Unknown
 from ...glsl.source import ShaderError, ask_for
 from ...glsl.syntax import Syntax, child, children, walk
 from ...glsl.types import Type
-from .reader import Qualifiers, Reader, Variable
+from .reader import GlobalVariable, Qualifiers, Reader
 from .resources import OPAQUE, opaque, storage_block
 from .uniforms import Loose, uniform_block, widen_struct
 
@@ -150,7 +150,7 @@ class Declarations(Reader):
         return not self._follow_local.isdisjoint(words)
 
     def _shared(self, name: str, kind: Type, node: Node, follows_local: bool) -> None:
-        self.variables[name] = Variable(kind)
+        self.variables[name] = GlobalVariable(kind)
         self.interface.shared_bytes += kind.nbytes
         place = self.syntax.place(node)
         if kind.dims and not (follows_local or place.in_library or self.interface.fixed_by):

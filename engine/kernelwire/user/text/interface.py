@@ -73,7 +73,7 @@ class Resource:
 
 
 @dataclass(frozen=True, eq=False)
-class Port:
+class ShaderPort:
     """A resource, or one `member` of a block, as a value on a wire.
 
     A member ahead of a block's unsized array is a `header`, and has a port of its own.
@@ -127,13 +127,13 @@ class Uniform:
 @dataclass
 class Interface:
     resources: list[Resource] = field(default_factory=list)
-    ports: list[Port] = field(default_factory=list)
+    ports: list[ShaderPort] = field(default_factory=list)
     uniforms: list[Uniform] = field(default_factory=list)
     # Specialization constants, and their defaults.
     constants: dict[str, Array] = field(default_factory=dict)
-    written: set[Port] = field(default_factory=set)
+    written: set[ShaderPort] = field(default_factory=set)
     # Those that only atomic operations write.
-    accumulated: set[Port] = field(default_factory=set)
+    accumulated: set[ShaderPort] = field(default_factory=set)
     # "x" if only the x of its global and group ids is used, and "xy" if another is named.
     ids: Literal["x", "xy", "any"] = "any"
     local: tuple[int, int, int] | None = None
@@ -143,11 +143,11 @@ class Interface:
     has_loops: bool = False
 
     @property
-    def inputs(self) -> list[Port]:
+    def inputs(self) -> list[ShaderPort]:
         return [port for port in self.ports if port.is_input]
 
     @property
-    def outputs(self) -> list[Port]:
+    def outputs(self) -> list[ShaderPort]:
         """In the order declared, except that those the shader never writes come last."""
         outputs = [port for port in self.ports if port.is_output]
         return sorted(outputs, key=lambda port: port not in self.written)
@@ -157,25 +157,31 @@ class Interface:
         return sum(resource.kind == kind for resource in self.resources)
 
     def add_port(self, name: str, resource: Resource, qualifiers: Iterable[str]) -> None:
-        self.ports.append(Port(name, resource, resource.type, *_directions(qualifiers)))
+        self.ports.append(ShaderPort(name, resource, resource.type, *_directions(qualifiers)))
 
     def add_block_ports(
         self, block: Resource, instance: str, qualifiers: list[set[str]]
-    ) -> list[Port]:
+    ) -> list[ShaderPort]:
         """The ports of a storage block, given the qualifiers that apply to each member."""
         *leading, last = members = block.type.members
         name = instance or (block.type.name if leading else last.name)
         if block.is_queue:
-            self.ports.append(Port(name, block, last.type, True, "readonly" not in qualifiers[-1]))
+            self.ports.append(
+                ShaderPort(name, block, last.type, True, "readonly" not in qualifiers[-1])
+            )
             return self.ports[-1:]
         if leading and not last.type.is_unsized:
             self.add_port(name, block, set.intersection(*qualifiers))
             return self.ports[-1:]
-        self.ports.append(Port(name, block, last.type, *_directions(qualifiers[-1]), last.name))
+        self.ports.append(
+            ShaderPort(name, block, last.type, *_directions(qualifiers[-1]), last.name)
+        )
         for member, own in zip(leading, qualifiers, strict=False):
             taken = any(port.name == member.name for port in self.ports)
             label = f"{name}_{member.name}" if taken else member.name
-            self.ports.append(Port(label, block, member.type, *_directions(own), member.name, True))
+            self.ports.append(
+                ShaderPort(label, block, member.type, *_directions(own), member.name, True)
+            )
         return self.ports[-len(members) :]
 
     def add_block_uniforms(self, block: Resource, comments: Mapping[str, str] = {}) -> None:

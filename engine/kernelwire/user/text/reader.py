@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ...glsl.constants import Scope, Unknown
+from ...glsl.constants import ConstantScope, Unknown
 from ...glsl.syntax import Edits, Syntax, child, children
 from ...glsl.types import Member, Type
-from .interface import Interface, Kind, Port, Resource, Texels
+from .interface import Interface, Kind, Resource, ShaderPort, Texels
 
 MAX_MEMBERS = 4096
 MAX_AXES = 16
@@ -17,11 +17,11 @@ PLACEMENT = ("row_major", "column_major", "offset", "align")
 
 
 @dataclass(frozen=True)
-class Variable:
+class GlobalVariable:
     """A global name behind which lies memory. A block's instance has all of the block's ports."""
 
     type: Type
-    ports: tuple[Port, ...] = ()
+    ports: tuple[ShaderPort, ...] = ()
 
 
 @dataclass
@@ -34,10 +34,10 @@ class Qualifiers:
 class Reader:
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
-        self.scope = Scope(syntax)
+        self.scope = ConstantScope(syntax)
         self.interface = Interface()
         self.edits = Edits(syntax.source.text)
-        self.variables: dict[str, Variable] = {}
+        self.variables: dict[str, GlobalVariable] = {}
 
     def qualifiers(self, holder: Node | None) -> Qualifiers:
         node, text = child(holder, "type_qualifier"), self.syntax.text

@@ -10,7 +10,7 @@ from ...glsl.constants import Unknown
 from ...glsl.syntax import child, walk
 from ...glsl.types import UNSIZED, Type, numeric
 from .interface import FORMATS, WIDEST_FORMATS, Kind, Texels
-from .reader import PLACEMENT, Qualifiers, Reader, Variable, fields
+from .reader import PLACEMENT, GlobalVariable, Qualifiers, Reader, fields
 
 OPAQUE = re.compile(r"[iu]?(image|sampler)(\d|Cube|Buffer)|atomic_uint\b")
 
@@ -26,10 +26,10 @@ def storage_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     own = [qualifiers.words | reader.qualifiers(part).words for part, _ in fields(node)]
     ports = reader.interface.add_block_ports(block, instance, own)
     if instance:
-        reader.variables[instance] = Variable(block.type, tuple(ports))
+        reader.variables[instance] = GlobalVariable(block.type, tuple(ports))
     for member in () if instance else block.type.members:
         behind = tuple(port for port in ports if port.member in (None, member.name))
-        reader.variables[member.name] = Variable(member.type, behind)
+        reader.variables[member.name] = GlobalVariable(member.type, behind)
     # People use atomics on a writeonly block, which some drivers refuse.
     kept = [word for word in _MEMORY if word in qualifiers.words - {"writeonly"}]
     for part in walk(child(node, "field_declaration_list") or node):
@@ -81,7 +81,7 @@ def opaque(reader: Reader, declarator: Node, type_name: str, qualifiers: Qualifi
     else:
         raise Unknown(f"a port is one image or sampler of 1 to 3 axes, and {name} is not")
     reader.interface.add_port(name, resource, words)
-    reader.variables[name] = Variable(resource.type, (reader.interface.ports[-1],))
+    reader.variables[name] = GlobalVariable(resource.type, (reader.interface.ports[-1],))
     memory = "".join(f"{word} " for word in _MEMORY if word in qualifiers.words)
     declared = f"{type_name} {name}{resource.type.brackets}"
     return f"layout({layout}binding = {resource.binding}) {memory}uniform {declared};"

@@ -17,7 +17,7 @@ from ...glsl.templates import render
 from ...glsl.types import core_name
 from .checks import Checks, Instrumenter
 from .declarations import Declarations
-from .interface import FORMATS, Interface, Port
+from .interface import FORMATS, Interface, ShaderPort
 from .uniforms import NARROW
 from .uses import Functions
 
@@ -61,7 +61,7 @@ class Rewritten:
         return self.source.explain(log.replace("kw_main", "main"), self.lines_before)
 
 
-class Shader:
+class ParsedShader:
     """Expanded text, seen from the function `entry`, with `local` in place of its own size."""
 
     def __init__(
@@ -95,7 +95,7 @@ class Shader:
         head = self._syntax.text(child(function, "function_declarator"))
         return bool(re.fullmatch(r"void\s+\w+\s*\(\s*(void)?\s*\)", head))
 
-    def _written(self) -> set[Port]:
+    def _written(self) -> set[ShaderPort]:
         uses = self._functions.uses
         written = {use.port for use in uses if use.mode not in ("read", "length") and use.port}
         for word in self._functions.words(self._functions.unreadable):
@@ -159,7 +159,7 @@ class Shader:
         )
 
 
-def length_uniform(port: Port) -> str:
+def length_uniform(port: ShaderPort) -> str:
     """The uniform that holds the length of a port's unsized array."""
     return f"kw_length{port.resource.binding}.x"
 

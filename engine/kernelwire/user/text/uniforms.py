@@ -15,7 +15,7 @@ from ...glsl.syntax import child
 from ...glsl.types import Member, Type, core_name, numeric
 from .controls import control_of
 from .interface import Resource, Uniform
-from .reader import PLACEMENT, Qualifiers, Reader, Variable, fields, sized
+from .reader import PLACEMENT, GlobalVariable, Qualifiers, Reader, fields, sized
 
 # Few drivers have these. A uniform's range is checked on the way in instead.
 NARROW = re.compile(r"\b(u?int(8|16)_t|[iu](8|16)vec[234])\b")
@@ -34,7 +34,7 @@ def uniform_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     instance = reader.syntax.field(node, "instance_name")
     reader.edits.replace(node, declaration(block, instance))
     members = [Member(instance, made)] if instance else made.members
-    reader.variables |= {member.name: Variable(member.type) for member in members}
+    reader.variables |= {member.name: GlobalVariable(member.type) for member in members}
 
 
 def _comment(reader: Reader, declarator: Node) -> str:
@@ -74,7 +74,7 @@ class Loose:
         reader, uniforms = self._reader, self._reader.interface.uniforms
         name = reader.syntax.field(declarator, "name")
         initializer = " ".join(reader.syntax.field(declarator, "value").split())
-        reader.variables[name] = Variable(_fixed(kind))
+        reader.variables[name] = GlobalVariable(_fixed(kind))
         control = control_of(_comment(reader, declarator), kind)
         uniform = Uniform(name, kind, name, None, default, control=control)
         members, text = [Member(name, kind)], ""

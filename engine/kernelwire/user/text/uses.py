@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from ...glsl.syntax import Syntax, child, children, walk
 from ...glsl.types import Type, numeric
-from .interface import Port
-from .reader import Variable
+from .interface import ShaderPort
+from .reader import GlobalVariable
 
 _SCOPES = (
     "compound_statement", "for_statement", "while_statement", "switch_statement",
@@ -43,7 +43,7 @@ class Use:
 
     node: Node
     context: Node
-    port: Port | None
+    port: ShaderPort | None
     type: Type | None
     subscripts: tuple[Subscript, ...]
     mode: Mode
@@ -52,7 +52,7 @@ class Use:
 class Functions:
     """The functions that `entry` can reach, and their uses of `variables`."""
 
-    def __init__(self, syntax: Syntax, variables: dict[str, Variable], entry: str) -> None:
+    def __init__(self, syntax: Syntax, variables: dict[str, GlobalVariable], entry: str) -> None:
         self.syntax = syntax
         self.defined: dict[str, list[Node]] = defaultdict(list)
         for node in children(syntax.root, "function_definition"):
@@ -82,7 +82,7 @@ class Functions:
         functions = (node for node in reached if node.type == "function_definition")
         return sorted(functions, key=lambda node: node.start_byte)
 
-    def _read(self, function: Node, variables: dict[str, Variable]) -> list[Use]:
+    def _read(self, function: Node, variables: dict[str, GlobalVariable]) -> list[Use]:
         text, uses = self.syntax.text, []
         # Where a local variable or a parameter hides a global one.
         hidden: dict[str, list[range]] = defaultdict(list)
@@ -103,7 +103,7 @@ class Functions:
                 uses.append(self._follow(node, variables[text(node)]))
         return uses
 
-    def _follow(self, node: Node, variable: Variable) -> Use:
+    def _follow(self, node: Node, variable: GlobalVariable) -> Use:
         kind: Type | None = variable.type
         ports, subscripts, name = variable.ports, [], self.syntax.text(node)
         while True:
@@ -130,7 +130,7 @@ class Functions:
         port = _first(ports)
         return Use(node, context, port, kind, tuple(subscripts), self._mode(node, context, port))
 
-    def _mode(self, node: Node, context: Node, port: Port | None) -> Mode:
+    def _mode(self, node: Node, context: Node, port: ShaderPort | None) -> Mode:
         if context.type == "assignment_expression" and context.child_by_field_name("left") == node:
             return "write" if self.syntax.field(context, "operator") == "=" else "update"
         if context.type == "update_expression":
@@ -160,7 +160,7 @@ def arguments(call: Node) -> list[Node]:
     return listed.named_children if listed else []
 
 
-def _first(ports: tuple[Port, ...]) -> Port | None:
+def _first(ports: tuple[ShaderPort, ...]) -> ShaderPort | None:
     return ports[0] if ports else None
 
 

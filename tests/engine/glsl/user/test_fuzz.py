@@ -14,7 +14,7 @@ from kernelwire.glsl import spirv
 from kernelwire.glsl.preprocess import Preprocessor
 from kernelwire.user.text.layout import probe
 from kernelwire.user.text.module import Module
-from kernelwire.user.text.shader import Shader
+from kernelwire.user.text.shader import ParsedShader
 
 FORMS = Path(__file__).parents[3] / "nodes/kernel/forms"
 EXTRA = """#define J(a, b) a ## b
@@ -37,7 +37,7 @@ fuzz = settings(max_examples=400, deadline=None, derandomize=True, database=None
 def load(text):
     with suppress(KernelwireError):
         defines = {"X": 1, "Y": 1, "NUMBER": "int", "SCALE": 2}
-        shader = Shader(Preprocessor(defines).run(text, FORMS / "fuzzed.comp"))
+        shader = ParsedShader(Preprocessor(defines).run(text, FORMS / "fuzzed.comp"))
         fresh = tuple(port.name for port in shader.interface.outputs)
         assert shader.rewrite(True, True, fresh).text.startswith("#version 4")
         for block in shader.interface.resources:

@@ -3,11 +3,11 @@ import pytest
 
 from kernelwire.glsl.preprocess import Preprocessor
 from kernelwire.glsl.source import ShaderError
-from kernelwire.user.text.shader import Shader
+from kernelwire.user.text.shader import ParsedShader
 
 
 def read(declarations, body="", **options):
-    return Shader(Preprocessor().run(f"{declarations}\nvoid main() {{ {body} }}"), **options)
+    return ParsedShader(Preprocessor().run(f"{declarations}\nvoid main() {{ {body} }}"), **options)
 
 
 def names(ports):
