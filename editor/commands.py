@@ -7,6 +7,7 @@ from typing import Any
 from .dialogs.shortcuts import ShortcutSheet
 from .engine import spell
 from .model.formatting import format_bytes
+from .model.tidying import Tidying
 from .panels import templates
 from .panels.dock import PAGES
 from .window.command import Command
@@ -14,7 +15,14 @@ from .workbench import Workbench
 
 
 def commands(window: Workbench) -> list[Command]:
-    others = [*_file(window), *_edit(window), *_node(window), *_view(window), *_run(window)]
+    others = [
+        *_file(window),
+        *_edit(window),
+        *_node(window),
+        *_tidy(window),
+        *_view(window),
+        *_run(window),
+    ]
     return [*others, *_help(window, others)]
 
 
@@ -56,9 +64,7 @@ def _file(window: Workbench) -> list[Command]:
 def _edit(window: Workbench) -> list[Command]:
     state, actions = window.context.state, window.canvas.actions
     command = _menu("Edit", lambda: window.shows_canvas)
-    chosen = _menu(
-        "Edit", lambda: window.shows_canvas and (state.selection or state.selected_notes)
-    )
+    chosen = _menu("Edit", lambda: window.shows_canvas and state.has_selection)
     return [
         command("Undo", state.undo, "Ctrl+Z", enabled=lambda: state.undo_label, repeats=True),
         command(
@@ -92,7 +98,6 @@ def _node(window: Workbench) -> list[Command]:
         chosen("Rename", actions.rename, "F2", separator=True),
         chosen("Bypass", actions.bypass, "M"),
         chosen("Tune", window.inspector.tune, "T"),
-        command("Arrange", actions.arrange, "L"),
         chosen("Group", actions.group, "Ctrl+G", separator=True),
         chosen("Group into a loop", actions.loop, "Ctrl+Shift+G"),
         chosen("Ungroup", actions.ungroup, "Ctrl+Alt+G"),
@@ -103,6 +108,21 @@ def _node(window: Workbench) -> list[Command]:
             "Escape",
             enabled=lambda: state.path or window.layout.viewer_fills,
         ),
+    ]
+
+
+def _tidy(window: Workbench) -> list[Command]:
+    state, tidying = window.context.state, Tidying(window.canvas.board)
+    command = _menu("Edit", lambda: window.shows_canvas)
+    chosen = _menu("Edit", lambda: window.shows_canvas and state.has_selection)
+    return [
+        command("Find a node…", tidying.find, "Ctrl+F", separator=True),
+        command("Arrange", window.canvas.actions.arrange, "L", separator=True),
+        chosen("Align in a row", partial(tidying.align, 0), "Q"),
+        chosen("Align in a column", partial(tidying.align, 1), "Shift+Q"),
+        chosen("Space evenly", tidying.space_evenly, "Alt+Q"),
+        chosen("Put in a new frame", tidying.add_frame, "Ctrl+J", separator=True),
+        chosen("Take out of the frame", tidying.leave_frame, "Alt+P"),
     ]
 
 
@@ -120,6 +140,7 @@ def _view(window: Workbench) -> list[Command]:
         command("Zoom in", actions.zoom_in, "Plus", "Shift+Plus", repeats=True),
         command("Zoom out", actions.zoom_out, "Minus", repeats=True),
         command("Minimap", actions.toggle_minimap),
+        command("Open on this view", window.keep_view),
         *(page(number, name) for number, name in enumerate(PAGES, 1)),
         Command("View", "Large viewer", keys=("V",), enabled=is_open, separator=True,
                 **_switch(window.layout, "viewer_fills")),

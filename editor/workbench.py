@@ -1,6 +1,7 @@
 """`Workbench`: the window's panels, and the actions that involve more than one of them."""
 
 from bisect import bisect_left
+from dataclasses import replace
 
 import dearpygui.dearpygui as dpg
 
@@ -12,6 +13,7 @@ from .dialogs.dialog import Dialog, Dialogs
 from .documents import Documents
 from .live.client import WorkerClient
 from .model import edits
+from .model.geometry import MARGIN
 from .model.state import EditorState
 from .panels import templates
 from .panels.dock import Dock
@@ -67,6 +69,15 @@ class Workbench:
 
     def show_canvas(self) -> None:
         self.at_start = self.layout.viewer_fills = False
+
+    def keep_view(self) -> None:
+        """Have the graph open as the canvas and the viewer now show it."""
+        board = self.canvas.board
+        area = board.view.seen.grown(-MARGIN / board.view.zoom)
+        kept = {"area": tuple(map(round, area)), "play": self.context.live.playing}
+        view = self.viewer.current_view().model_copy(update=kept)
+        board.apply(replace(board.document, view=view), "Open on this view")
+        self.context.messages.say("Once it is saved, the graph opens on this view.")
 
     def quit(self) -> None:
         def close() -> None:

@@ -138,8 +138,23 @@ class Canvas:
         self.tip = None if self._tip_is_due else tip
         pointer = self.mouse.pointer
         listed = (popup.text, popup.index, popup.first) if isinstance(popup, Chooser) else None
-        seen = view.offset, view.scale, view.size, board.scene.revision, board.minimap
-        held = pointer.at, self.mouse.gesture, self.tip, popup, listed, board.state.selected_notes
+        seen = (
+            view.offset,
+            view.scale,
+            view.size,
+            board.scene.revision,
+            board.minimap,
+            board.is_framed,
+        )
+        held = (
+            pointer.at,
+            self.mouse.gesture,
+            self.tip,
+            popup,
+            listed,
+            board.state.selected_notes,
+            board.state.selected_reroutes,
+        )
         if self._painted != (painted := (seen, held, self._live.running)):
             self._painted = painted
             self._graph.paint(self.mouse, self._live.running)

@@ -1,6 +1,7 @@
 """The colours of types and of node families."""
 
 from .. import theme
+from ..engine import FrameColor
 from ..model.summary import ColorKey
 from ..theme import Color
 
@@ -13,6 +14,17 @@ PORT_COLORS: dict[ColorKey, Color] = {
     "picture": (232, 208, 96, 255),
     "table": (176, 150, 255, 255),
     "queue": (255, 150, 92, 255),
+    "feedback": (255, 122, 140, 255),
+}
+
+FRAMES: dict[FrameColor, Color] = {
+    "gray": (150, 158, 176, 255),
+    "blue": (104, 164, 255, 255),
+    "teal": (84, 204, 200, 255),
+    "green": (122, 204, 120, 255),
+    "yellow": (230, 196, 92, 255),
+    "red": (244, 128, 116, 255),
+    "purple": (188, 146, 255, 255),
 }
 
 _FAMILIES: dict[str, Color] = {

@@ -1,4 +1,4 @@
-"""Painting all that pans and zooms: the grid, notes, fused outlines, wires and cards."""
+"""Painting all that pans and zooms: the grid, frames, notes, fused outlines, wires and cards."""
 
 from collections.abc import Iterator
 from math import ceil, log2
@@ -8,15 +8,18 @@ import dearpygui.dearpygui as dpg
 
 from .. import theme
 from ..engine import Socket, top_level
+from ..model.annotations import whole_frames
 from ..model.board import Board
+from ..model.connecting import WireDrag
 from ..model.detail import Detail
 from ..model.geometry import Box, Curve, Point
-from ..model.gestures import Connect, MoveSelection, Slide
+from ..model.gestures import MoveSelection, Slide
 from ..model.mouse import Mouse
-from ..model.scene import HitTarget, WirePath
+from ..model.paths import WirePath, title_box
+from ..model.scene import HitTarget
 from ..theme import Color, faded
 from ..thumbnails import Thumbnails
-from . import colors, node
+from . import annotations, colors, node, wires
 from .layer import Layer, place
 from .pen import SMALL, Pen, TextMetrics
 
@@ -25,8 +28,6 @@ GRID_STEP = 40
 MARGIN = 30
 FUSED_FILL: Color = (50, 41, 74, 255)
 
-WireAppearance = tuple[Curve, Color, float]
-NoteAppearance = tuple[str, float, float, bool]
 FusedAppearance = tuple[tuple[Box, ...], tuple[Curve, ...]]
 
 
@@ -39,6 +40,8 @@ class Emphasis(NamedTuple):
     lit: WirePath | None = None
     lifted: WirePath | None = None
     running: str | None = None
+    reroutes: frozenset[str] = frozenset()
+    frames: frozenset[str] = frozenset()
 
 
 class GraphPainter:
@@ -50,12 +53,16 @@ class GraphPainter:
         self._grid: int = dpg.add_draw_node(parent=parent)
         self._world = world = int(dpg.add_draw_node(parent=parent))
         self._groups: list[FusedAppearance] = []
+        self._frames = Layer(world, self._frame_appearance, self._frame)
         self._notes = Layer(world, self._note_look, self._note, self._note_corner)
         self._fused: Layer[int, FusedAppearance] = Layer(
             world, lambda n: self._groups[n], self._outline
         )
         self._wires = Layer(world, self._wire_look, self._wire)
         self._cards = Layer(world, self._card_appearance, self._card, self._card_corner)
+        self._reroutes = Layer(world, self._reroute_appearance, self._reroute)
+        self._labelled: tuple[str, Socket] | None = None
+        self._reroute_colors: dict[str, Color] = {}
         self._emphasis, self._detail = Emphasis(), Detail.FIELDS
         self._lens: object = None
         self._revision = self._step = -1
@@ -66,6 +73,7 @@ class GraphPainter:
         if self._lens != (lens := (view.zoom, view.ui, view.size, self._detail)):
             self._lens = lens
             self._draw_grid()
+            self._hold_frames()
             for layer in layers:
                 layer.clear()
         place(self._world, view.offset)
@@ -78,25 +86,45 @@ class GraphPainter:
             self._fused.hold({n: Box.union(group[0]) for n, group in enumerate(self._groups)})
             self._wires.hold({key: link.box for key, link in scene.links.items()})
             self._cards.hold(scene.boxes)
+            back = (key for key, link in scene.links.items() if link.is_feedback)
+            self._labelled = max(back, key=lambda key: scene.links[key].box.width, default=None)
+            self._hold_frames()
+            self._reroutes.hold({id: Box(*at, *at) for id, at in scene.reroutes.items()})
+            self._reroute_colors = {
+                id: colors.PORT_COLORS[link.color_key]
+                for link in scene.links.values()
+                for id in link.reroutes
+            }
         self._emphasis, self._revision = emphasis, scene.revision
         for layer in layers:
             layer.show(view.seen.grown(MARGIN), changed)
 
+    def _hold_frames(self) -> None:
+        zoom, frames = self._board.view.zoom, self._scene.frames
+        self._frames.hold(
+            {id: Box.union([box, title_box(box, zoom)]) for id, box in frames.items()}
+        )
+
     @property
     def _layers(self) -> tuple[Layer[Any, Any], ...]:
-        return self._notes, self._fused, self._wires, self._cards
+        return self._frames, self._notes, self._fused, self._wires, self._cards, self._reroutes
 
     def _emphasised(self, mouse: Mouse, running: str | None) -> Emphasis:
         state, gesture = self._board.state, mouse.gesture
         hover = HitTarget() if gesture and not isinstance(gesture, Slide) else mouse.hover
         here = running and running.startswith(state.prefix)
+        frames = set(whole_frames(state.current, state.selection, state.selected_notes))
+        if isinstance(gesture, MoveSelection) and gesture.frame:
+            frames.add(gesture.frame)
         return Emphasis(
             frozenset(state.selection),
             state.selected_notes,
             hover if hover.pin or hover.part else HitTarget(),
             gesture.link if isinstance(gesture, MoveSelection) else hover.link,
-            gesture.lifted if isinstance(gesture, Connect) else None,
+            gesture.lifted if isinstance(gesture, WireDrag) else None,
             top_level(running.removeprefix(state.prefix)) if running and here else None,
+            state.selected_reroutes,
+            frozenset(frames),
         )
 
     def _outlines(self) -> Iterator[FusedAppearance]:
@@ -104,8 +132,8 @@ class GraphPainter:
         number = {id: n for n, members in enumerate(groups) for id in members}
         curves: list[list[Curve]] = [[] for _ in groups]
         for link in scene.links.values() if groups else ():
-            if number.get(link.node, -1) == number.get(link.source.node):
-                curves[number[link.node]].append(link.curve)
+            if number.get(link.node, -1) == number.get(link.source.node) and not link.is_feedback:
+                curves[number[link.node]] += link.curves
         for members, within in zip(groups, curves, strict=True):
             yield tuple(scene.boxes[id] for id in members), tuple(within)
 
@@ -130,7 +158,7 @@ class GraphPainter:
         return self._detail is Detail.BOXES
 
     def _card_appearance(self, id: str) -> node.Appearance:
-        selection, _, hover, _, _, running = self._emphasis
+        selection, _, hover, _, _, running, *_ = self._emphasis
         return node.Appearance(
             self._scene.cards[id],
             id in selection,
@@ -150,8 +178,8 @@ class GraphPainter:
         node.paint(pen, appearance, self._detail, self._thumbnails)
         return pen.parent
 
-    def _wire_look(self, key: tuple[str, Socket]) -> WireAppearance:
-        link, (selection, _, _, lit, lifted, _) = self._scene.links[key], self._emphasis
+    def _wire_look(self, key: tuple[str, Socket]) -> wires.WireAppearance:
+        link, (selection, _, _, lit, lifted, *_) = self._scene.links[key], self._emphasis
         color = (
             theme.CLEAR
             if link is lifted
@@ -160,39 +188,47 @@ class GraphPainter:
             else colors.PORT_COLORS[link.color_key]
         )
         bright = link is lit or link.node in selection or link.source.node in selection
-        return link.curve, color if bright else faded(color, 0.7), 3 if link is lit else 2
-
-    def _wire(self, parent: int, appearance: WireAppearance) -> int:
-        (curve, color, thick), pen = appearance, self._pen(parent)
-        return (
-            pen.line(curve[0], curve[-1], color) if self._is_far else pen.curve(curve, color, thick)
+        color = color if bright else faded(color, 0.85 if link.is_feedback else 0.7)
+        return wires.WireAppearance(
+            link.curves, color, 3 if link is lit else 2, link.is_feedback, key == self._labelled
         )
 
-    def _note_look(self, id: str) -> NoteAppearance:
+    def _node_pen(self, parent: int) -> Pen:
+        """A pen for a drawing of several items."""
+        return self._pen(dpg.add_draw_node(parent=parent))
+
+    def _wire(self, parent: int, appearance: wires.WireAppearance) -> int:
+        if len(appearance.curves) == 1:
+            return wires.paint_plain(self._pen(parent), appearance, self._is_far)
+        return wires.paint(self._node_pen(parent), appearance, self._is_far)
+
+    def _frame_appearance(self, id: str) -> annotations.FrameAppearance:
+        frame, box = self._board.state.current.frames[id], self._scene.frames[id]
+        return annotations.FrameAppearance(
+            frame.title, frame.color, box, id in self._emphasis.frames
+        )
+
+    def _frame(self, parent: int, appearance: annotations.FrameAppearance) -> int:
+        return annotations.paint_frame(self._node_pen(parent), appearance)
+
+    def _reroute_appearance(self, id: str) -> annotations.RerouteAppearance:
+        place, color = self._scene.reroutes[id], self._reroute_colors[id]
+        return annotations.RerouteAppearance(place, color, id in self._emphasis.reroutes)
+
+    def _reroute(self, parent: int, appearance: annotations.RerouteAppearance) -> int:
+        return annotations.paint_reroute(self._node_pen(parent), appearance)
+
+    def _note_look(self, id: str) -> annotations.NoteAppearance:
         box, note = self._scene.notes[id], self._board.state.current.notes[id]
-        return note.text, box.width, box.height, id in self._emphasis.notes
+        return annotations.NoteAppearance(
+            note.text, box.width, box.height, id in self._emphasis.notes
+        )
 
     def _note_corner(self, id: str) -> Point:
         return self._pen(0).at(self._scene.notes[id].corner)
 
-    def _note(self, parent: int, appearance: NoteAppearance) -> int:
-        (text, width, height, selected), pen = (
-            appearance,
-            self._pen(dpg.add_draw_node(parent=parent)),
-        )
-        box = Box(0, 0, width, height)
-        pen.box(box, colors.NOTE, 6, theme.SELECTED if selected else colors.NOTE_EDGE)
-        if not self._is_far:
-            inner = box.grown(-10)
-            lines = self._metrics.wrapped(
-                text, inner.width * 0.98, 15, max(int(inner.height // 18), 1)
-            )
-            pen.lines(lines, inner, colors.NOTE_TEXT, 15, 18)
-            for inset in (8, 12):
-                pen.stroke(
-                    [(width - inset, height - 4), (width - 4, height - inset)], colors.NOTE_EDGE
-                )
-        return pen.parent
+    def _note(self, parent: int, appearance: annotations.NoteAppearance) -> int:
+        return annotations.paint_note(self._node_pen(parent), appearance, not self._is_far)
 
     def _outline(self, parent: int, appearance: FusedAppearance) -> int:
         """One shape around the cards and their wires: all in the edge's colour, then within it."""
@@ -204,7 +240,7 @@ class GraphPainter:
                 pen.box(box.grown(margin), color, margin + 3)
             for curve in curves:
                 pen.curve(curve, color, 2 * margin)
-        if self._detail is Detail.FIELDS:
+        if self._detail >= Detail.FIELDS:
             pen.text(
                 f"{len(boxes)} nodes, one launch", label.moved((3, -2)), theme.FUSED, SMALL, "bold"
             )

@@ -3,17 +3,20 @@
 from typing import NamedTuple
 
 from .. import theme
-from ..model.cards import HEADER, LINE, PAD, WIDTH, Card, Part, Pin
+from ..model.cards import DISPATCH_PARTS, HEADER, LINE, PAD, WIDTH, Card, Part, Pin
 from ..model.detail import Detail
 from ..model.geometry import Box
 from ..theme import Color, faded
 from ..thumbnails import Thumbnails
 from . import colors
+from .launch import paint_launch
 from .pen import LARGE, NORMAL, SMALL, TINY, Pen
 
 ROUNDING = 6
 # The scale from which outlines can be made out.
 FINE = 0.75
+# The height in pixels of the launch under a preview.
+FAR_FOOTER = 22
 
 
 class Appearance(NamedTuple):
@@ -51,20 +54,28 @@ def paint_far(pen: Pen, box: Box, appearance: Appearance) -> int:
 
 def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnails) -> None:
     card, (head, edge) = appearance.card, _colors(appearance)
-    body, detailed, fine = Box(0, 0, WIDTH, card.height), detail is Detail.FIELDS, pen.scale >= FINE
-    zoom = min(pen.scale / pen.metrics.theme.scale, 0.5)
+    body, detailed, fine = Box(0, 0, WIDTH, card.height), detail >= Detail.FIELDS, pen.scale >= FINE
+    zoom = min(pen.zoom, 0.5)
     header = HEADER if detailed else min(13 / zoom, card.height)
     pen.box(body, theme.NODE, ROUNDING)
     pen.box(Box(0, 0, WIDTH, header), head, ROUNDING)
     if pen.rounds(ROUNDING):
         pen.box(Box(0, header - ROUNDING, WIDTH, header), head)
-    if detailed:
+    footer, figures = card.part("footer"), card.part("figures")
+    if detail is Detail.DISPATCH:
         for part in card.parts:
             _part(pen, card, part, part is appearance.hover, thumbnails)
+    elif detailed:
+        pen.text(card.id, Box(PAD, 0, WIDTH - 2 * PAD, header), theme.TEXT, 11.5 / zoom, "bold")
+        for part in card.parts:
+            if part.style != "title" and part.name not in DISPATCH_PARTS:
+                _part(pen, card, part, part is appearance.hover, thumbnails)
+        if footer and (last := figures or card.part("groups")):
+            paint_launch(pen, card, footer.box._replace(bottom=last.box.bottom + 3))
     else:
         pen.text(card.id, Box(PAD, 0, WIDTH - PAD, header), theme.TEXT, 11 / zoom)
         if detail is Detail.PREVIEWS:
-            _far_preview(pen, card, Box(0, header, WIDTH, card.height).grown(-PAD), thumbnails)
+            _far_body(pen, card, body._replace(top=header), thumbnails)
     if card.info.node.bypass:
         _bypassed(pen, card)
     if edge or fine:
@@ -83,7 +94,16 @@ def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnai
             pen.dot(pin.at, radius - 0.6, theme.NODE, color_key, pin.diamond)
 
 
-def _far_preview(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
+def _far_body(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
+    """The preview, and under it the launch."""
+    if card.part("footer") and box.height > (height := FAR_FOOTER / pen.zoom):
+        footer, box = (
+            box._replace(top=box.bottom - height),
+            box._replace(bottom=box.bottom - height),
+        )
+        pen.box(footer, colors.FOOTER)
+        paint_launch(pen, card, footer)
+    box = box.grown(-PAD)
     if (preview := card.summary.preview) and box.height > 20:
         larger = 1 if preview.kind == "queue" else 2
         thumbnails.draw(preview, pen.parent, pen.pixels(box), pen.scale * larger)

@@ -5,9 +5,10 @@ import dearpygui.dearpygui as dpg
 from .. import theme
 from ..model import chrome
 from ..model.board import Board
+from ..model.connecting import Cut, Stroke, WireDrag
 from ..model.formatting import plain
 from ..model.geometry import Box, Point
-from ..model.gestures import BoxSelect, Connect, Cut
+from ..model.gestures import BoxSelect
 from ..model.mouse import Mouse
 from ..model.popups import Chooser, TextEntry
 from ..model.tips import Tip
@@ -58,9 +59,10 @@ class OverlayPainter:
         pixels = Pen(pen.parent, self._metrics, 1)
         if isinstance(gesture, BoxSelect):
             pixels.box(view.box_on_screen(gesture.box), faded(theme.ACCENT, 0.1), 0, theme.ACCENT)
-        elif isinstance(gesture, Cut):
-            pixels.stroke(map(view.to_screen, gesture.stroke), theme.ERROR, 1.5 * view.ui)
-        elif isinstance(gesture, Connect):
+        elif isinstance(gesture, Stroke):
+            color = theme.ERROR if isinstance(gesture, Cut) else theme.ACCENT
+            pixels.stroke(map(view.to_screen, gesture.stroke), color, 1.5 * view.ui)
+        elif isinstance(gesture, WireDrag):
             color = theme.ERROR if gesture.reason else colors.PORT_COLORS[gesture.color_key]
             a, b, c, d = map(view.to_screen, gesture.curve)
             pixels.curve((a, b, c, d), color, max(2.6 * view.scale, 1.5))

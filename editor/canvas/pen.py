@@ -81,6 +81,11 @@ class Pen:
     metrics: TextMetrics
     scale: float
 
+    @property
+    def zoom(self) -> float:
+        """The scale without that of the interface."""
+        return self.scale / self.metrics.theme.scale
+
     def at(self, point: Point) -> Point:
         return point[0] * self.scale, point[1] * self.scale
 

@@ -1,13 +1,14 @@
 """`Actions`: what the menus and shortcuts ask of the canvas."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from kernelwire.errors import GraphError
 
 from ..engine import Node, Note
-from . import adding, clipboard, edits, grouping, wiring
-from .arrange import arranged
+from . import adding, annotations, clipboard, edits, grouping, wiring
+from .arrange import TITLE_ROOM, rearranged
 from .board import Board
 from .cards import HEADER, WIDTH
 from .detail import Detail
@@ -37,9 +38,11 @@ class Actions:
         return adding.add(board, type, Node(type=type, params=dict(params or {})), place)
 
     def delete(self) -> None:
-        document = edits.delete(self._board.document, self._state.selection)
-        if self._state.selection or self._state.selected_notes:
-            self._board.apply(edits.delete_notes(document, self._state.selected_notes), "Delete")
+        state = self._state
+        document = annotations.remove_reroutes(self._board.document, state.selected_reroutes)
+        document = edits.delete_notes(edits.delete(document, state.selection), state.selected_notes)
+        if state.has_selection:
+            self._board.apply(document, "Delete")
 
     def dissolve(self) -> None:
         """Delete, and join the wires that ran through."""
@@ -123,18 +126,32 @@ class Actions:
         board.popup = TextEntry(box, board.document.notes[id].text, commit, multiline=True)
 
     def arrange(self) -> None:
-        """Lay out the selection where it is, or with fewer than two selected, everything."""
+        """Lay out the selection where it is, or with fewer than two selected, everything.
+
+        Frames keep their members together. The wires of the nodes lose their reroute points.
+        """
         board, document, scene = self._board, self._board.document, self._board.scene
         some = len(self._state.selection) > 1
-        if ids := self._state.selection if some else list(document.nodes):
-            corner = Box.union(scene.boxes[id] for id in ids).corner
-            places = arranged(document, {id: scene.room_for(id) for id in ids}, corner)
-            board.apply(edits.move(document, places), "Arrange")
+        if ids := set(self._state.selection if some else document.nodes):
+            notes = self._state.selected_notes if some else frozenset(document.notes)
+            frames = annotations.whole_frames(document, ids, notes).keys() & scene.frames.keys()
+            boxes = [*(scene.boxes[id] for id in ids), *(scene.notes[id] for id in notes)]
+            left, top, _, _ = Box.union([*boxes, *(scene.frames[id] for id in frames)])
+            # A frame is placed with some room above it.
+            top -= TITLE_ROOM * any(scene.frames[id].top == top for id in frames)
+            heights = {id: scene.room_for(id) for id in ids}
+            document = rearranged(document, heights, notes, (left, top))
+            links = [link for link in scene.links.values() if {link.node, link.source.node} <= ids]
+            points = {point for link in links for point in link.reroutes}
+            document = annotations.remove_reroutes(document, points)
+            view = document.view if some else document.view.model_copy(update={"area": None})
+            board.apply(replace(document, view=view), "Arrange")
         if not some:
             self.frame_all()
 
     def select_all(self) -> None:
-        self._state.select(self._state.current.nodes, self._state.current.notes)
+        current = self._state.current
+        self._state.select(current.nodes, current.notes, current.reroutes)
 
     def select_none(self) -> None:
         self._state.select()

@@ -13,8 +13,8 @@ from .cards import HEADER, WIDTH
 from .formatting import plain
 from .geometry import Box, Point, whole
 from .palette import PaletteItem, offers, search
+from .paths import WirePath
 from .popups import Chooser, Item
-from .scene import WirePath
 from .summary import color_key_of, describe
 
 

@@ -8,6 +8,7 @@ from kernelwire.errors import KernelwireError
 
 from ..engine import Document
 from ..live.snapshot import Snapshot
+from . import annotations
 from .detail import Detail, detail_at
 from .formatting import sentence
 from .geometry import MARGIN, Box, Point, View
@@ -52,6 +53,8 @@ class Board:
         # The view as it was framed. Until the user changes it, it follows cards that grow
         # and a canvas that is resized.
         self._framed: tuple[Point, float, int] | None = None
+        # The part that the graph asks to be shown first, until the user frames something else.
+        self._area: Box | None = None
 
     def follow(self, snapshot: Snapshot | None = None) -> bool:
         """Catch up with the state and the last run, and tell whether another graph is now shown.
@@ -74,16 +77,39 @@ class Board:
             if state.path in self._left_views:
                 view.offset, view.zoom = self._left_views[state.path]
             else:
-                self.frame()
-        elif self._framed == (view.offset, view.zoom, state.revision) and not self.popup:
-            self.frame()
+                self._area = self._opening_area()
+                self._fit(self._area)
+        elif self.is_framed and not self.popup:
+            self._fit(self._area)
         return before != self._place
+
+    def _opening_area(self) -> Box | None:
+        written = self.state.current.view.area
+        area = written and Box(*written)
+        if (
+            area
+            and area.width > 0 < area.height
+            and any(map(area.meets, self.scene.boxes.values()))
+        ):
+            return area
+        return None
+
+    @property
+    def is_framed(self) -> bool:
+        """Whether the view is as the editor chose it, and the user has done nothing since."""
+        return self._framed == (self.view.offset, self.view.zoom, self.state.revision)
 
     def frame(self, box: Box | None = None) -> None:
         """Show a box, or else everything, clear of the breadcrumb."""
+        self._area = None
+        self._fit(box)
+        if box:
+            self.settle()
+
+    def _fit(self, box: Box | None) -> None:
         view, top = self.view, BREADCRUMB if self.state.path else MARGIN
         view.frame(box or self.scene.bounds or Box(0, 0, 600, 400), top)
-        self._framed = None if box else (view.offset, view.zoom, self.state.revision)
+        self._framed = view.offset, view.zoom, self.state.revision
 
     def settle(self) -> None:
         """Stop reframing the view automatically, since the user has begun to work."""
@@ -106,9 +132,26 @@ class Board:
     def apply(self, edited: Document, label: str, gesture: Hashable | None = None) -> None:
         # Places that were only worked out for show are no edit by themselves.
         if not same(edited, self.scene.document):
-            self.state.apply(edited, label, gesture)
+            self.state.apply(self._with_new_members(edited), label, gesture)
             self.refused = ""
         self.scene.sync()
+
+    def _with_new_members(self, edited: Document) -> Document:
+        """A node or a note that is added inside a frame joins it, unless it brings its own."""
+        scene = self.scene
+        if not scene.frames:
+            return edited
+        new_nodes = (edited.nodes.keys() & edited.layout.keys()) - scene.boxes.keys()
+        new_notes = edited.notes.keys() - scene.notes.keys()
+        for frame in edited.frames.values():
+            new_nodes.difference_update(frame.nodes)
+            new_notes.difference_update(frame.notes)
+        for id, box in scene.frames.items():
+            nodes = [node for node in new_nodes if box.holds(edited.layout[node])]
+            notes = [note for note in new_notes if box.holds(edited.notes[note].position)]
+            if (nodes or notes) and id in edited.frames:
+                edited = annotations.into_frame(edited, id, nodes, notes)
+        return edited
 
     def select(self, *ids: str) -> None:
         self.state.select(ids)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ..engine import NESTING, Port, Socket, spell
+from ..engine import NESTING, Node, Port, Socket, spell
 from . import dispatch
-from .edits import DISPATCH
+from .annotations import fed_input
+from .edits import DISPATCH, FED
 from .formatting import counted, format_percent, plain, sentence
 from .geometry import Box, Point
 from .ports import NodeInfo
@@ -24,6 +25,7 @@ PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 48, "text": 48, "n
 # The letters on a line of a message, and its most lines. The whole of it shows on hover.
 LETTERS, MOST_LINES = 35, 5
 CODE_LETTERS, CODE_LINES = 29, 3
+DISPATCH_PARTS = ("mode", "local", "groups", "figures")
 
 Style: TypeAlias = Literal[
     "title", "fold", "label", "output", "field", "ghost", "choice", "check", "preview", "caption",
@@ -232,6 +234,14 @@ def _elsewhere(row: Row) -> str:
     return str(row.value or "choose…").replace("\\", "/").rpartition("/")[2]
 
 
+def _feedback_pins(node: Node, is_fed: bool) -> list[Pin]:
+    """The ends of a feedback wire, which are on the header: on any output, and on a fed input."""
+    if node.type == "output":
+        hint = "Drag it to an input, which then takes this value on the next pass."
+        return [Pin("feeds", (WIDTH, HEADER / 2), "feedback", bool(fed_input(node)), hint=hint)]
+    return [Pin("fed", (0, HEADER / 2), "feedback", True, FED)] * is_fed
+
+
 def card_of(
     id: str,
     info: NodeInfo,
@@ -258,6 +268,7 @@ def card_of(
         hint = "Show fewer parameters" if unfolded else f"Show {len(rows) - len(few)} more"
         box = Box(title.right, 0, WIDTH, HEADER)
         build.parts.append(Part("fold", "fold", box, hint=hint, unset=not unfolded))
+    build.pins += _feedback_pins(node, FED in incoming)
     # Inputs share lines with the outputs, but a slider needs all of its own.
     beside = [row for row in shown if row.port and not row.ends]
     for row, port in zip_longest(beside, outputs):

@@ -44,7 +44,9 @@ def minimap(board: Board) -> Minimap | None:
     view, bounds, ui = board.view, board.scene.bounds, board.view.ui
     # On a small canvas it would cover much of what is being worked on.
     roomy = min(view.size[0] / MINIMAP_WIDTH, view.size[1] / MINIMAP_HEIGHT) > 3.5 * ui
-    if not (board.minimap and bounds and roomy) or Box.union([bounds, view.seen]) == view.seen:
+    if not (board.minimap and bounds and roomy) or board.is_framed:
+        return None
+    if Box.union([bounds, view.seen]) == view.seen:
         return None
     width, height = MINIMAP_WIDTH * ui, MINIMAP_HEIGHT * ui
     box = Box.at(view.size, width, height).within(view.screen.grown(-MARGIN * ui))

@@ -9,18 +9,24 @@ from pathlib import Path
 from kernelwire.errors import GraphError
 
 from ..engine import Document, Node, from_dict, relocated, to_dict
-from . import edits
+from . import annotations, edits
 from .geometry import Box, Point, minus, plus, whole
 
 
 def piece(document: Document, ids: Collection[str], notes: Collection[str] = ()) -> Document:
-    """Some nodes and notes, with their wires from the others still in them."""
-    return Document(
+    """Some nodes and notes, with their wires from the others still in them.
+
+    The frames and the reroute points that lie wholly among them come too.
+    """
+    part = Document(
         {id: document.nodes[id] for id in ids},
         {id: document.layout[id] for id in ids if id in document.layout},
         {id: document.notes[id] for id in notes},
         folder=document.folder,
+        frames=annotations.whole_frames(document, ids, notes),
+        reroutes=document.reroutes,
     )
+    return annotations.pruned(part)
 
 
 def to_text(document: Document, ids: Collection[str], notes: Collection[str]) -> str:
@@ -79,4 +85,21 @@ def merged(
         notes.append(edits.fresh_id(id, document.notes))
         moved = note.model_copy(update={"position": plus(note.position, shift)})
         document = edits.set_note(document, notes[-1], moved)
-    return document, names, notes
+    part = annotations.renamed(part, names, dict(zip(part.notes, notes, strict=True)))
+    return _with_annotations(document, part, shift), names, notes
+
+
+def _with_annotations(document: Document, part: Document, shift: Point) -> Document:
+    """The document with a piece's frames and reroute points, under ids that are free."""
+    for id, frame in part.frames.items():
+        document = annotations.set_frame(document, edits.fresh_id(id, document.frames), frame)
+    points: dict[str | None, str] = {}
+    for id in part.reroutes:
+        points[id] = edits.fresh_id(id, {*document.reroutes, *points.values()})
+    moved = {
+        points[id]: point.model_copy(
+            update={"position": plus(point.position, shift), "after": points.get(point.after)}
+        )
+        for id, point in part.reroutes.items()
+    }
+    return replace(document, reroutes={**document.reroutes, **moved})

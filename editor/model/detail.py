@@ -14,11 +14,18 @@ class Detail(IntEnum):
     TITLES = 1
     PREVIEWS = 2
     FIELDS = 3
+    # Below this, a launch is one line in large letters, in place of the fields that set it.
+    DISPATCH = 4
 
 
 # For each: the zoom below which it cannot be made out, and the most cards that a frame can afford
 # at it. That goes by the cards that could be in view, so that a pan changes nothing.
-_LIMITS = {Detail.FIELDS: (0.4, 30), Detail.PREVIEWS: (0.16, 100), Detail.TITLES: (0.16, 300)}
+_LIMITS = {
+    Detail.DISPATCH: (0.55, 30),
+    Detail.FIELDS: (0.4, 30),
+    Detail.PREVIEWS: (0.16, 100),
+    Detail.TITLES: (0.16, 300),
+}
 # From this zoom on everything shows, however large the screen.
 FULL_ZOOM = 0.9
 

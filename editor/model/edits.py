@@ -9,9 +9,12 @@ from typing import Any
 from kernelwire.errors import GraphError, KernelwireError
 
 from ..engine import Document, Node, Note, Socket, Wire, check_id, node_type, ports_of, wired_from
+from . import annotations
 from .geometry import Point
 
 DISPATCH: Socket = ("dispatch",)
+# Where a feedback wire ends in an input. It is written at its other end, as an output's `feeds`.
+FED: Socket = ("fed",)
 
 
 def fresh_id(wanted: str, taken: Container[str]) -> str:
@@ -60,7 +63,7 @@ def rename(document: Document, old: str, new: str) -> Document:
     names = {old: new}
     nodes = {names.get(id, id): renamed(node, names) for id, node in document.nodes.items()}
     layout = {names.get(id, id): place for id, place in document.layout.items() if id != new}
-    return replace(document, nodes=nodes, layout=layout)
+    return annotations.renamed(replace(document, nodes=nodes, layout=layout), names, {})
 
 
 def renamed(node: Node, names: Mapping[str, str]) -> Node:
@@ -71,9 +74,8 @@ def renamed(node: Node, names: Mapping[str, str]) -> Node:
 
 
 def _refed(node: Node, old: Container[str], new: str | None) -> Node:
-    fed = node.params.get("feeds")
-    feeds_it = node.type == "output" and isinstance(fed, str) and fed in old
-    return with_value(node, ("params", "feeds"), new) if feeds_it else node
+    fed = annotations.fed_input(node)
+    return with_value(node, ("params", "feeds"), new) if fed and fed in old else node
 
 
 def bypass(document: Document, ids: Iterable[str], on: bool) -> Document:
@@ -140,6 +142,9 @@ def wire(document: Document, source: Wire, id: str, socket: Socket) -> Document:
 
 
 def unwire(document: Document, id: str, socket: Socket) -> Document:
+    if socket == FED:
+        nodes = {key: _refed(node, [id], None) for key, node in document.nodes.items()}
+        return replace(document, nodes=nodes)
     return put(document, id, with_wire(document.nodes[id], socket, None))
 
 

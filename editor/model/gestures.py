@@ -1,19 +1,13 @@
 """Drags. Each lasts from a press to its release, and is at most one step of undo."""
 
 from dataclasses import dataclass
-from functools import partial
-from math import dist
 
-from ..engine import Socket, Wire
-from . import adding, edits, wiring
+from . import annotations, edits, wiring
 from .board import Board
-from .cards import Pin
 from .chrome import Minimap
 from .fields import Scrub
-from .geometry import Box, Curve, Point, along, cross, curve, distance, minus, plus, whole
-from .popups import Chooser, Item
-from .scene import WirePath
-from .summary import ColorKey
+from .geometry import Box, Point, distance, minus, plus, whole
+from .paths import WirePath
 
 REACH = 11
 SNAP = 20
@@ -73,17 +67,24 @@ class BoxSelect(Gesture):
         super().__init__(board, start)
         self.box = Box(*self.origin, *self.origin)
         self._nodes, self._notes = board.state.selection, board.state.selected_notes
+        self._points = board.state.selected_reroutes
 
     def move(self, pointer: Pointer) -> None:
         scene = self.board.scene
         self.box = Box.around([self.origin, self.board.view.to_graph(pointer.at)])
         nodes = sorted(id for id, box in scene.boxes.items() if box.meets(self.box))
         notes = [id for id, box in scene.notes.items() if box.meets(self.box)]
-        self.board.state.select([*self._nodes, *nodes], [*self._notes, *notes])
+        points = [id for id, place in scene.reroutes.items() if self.box.holds(place)]
+        self.board.state.select(
+            [*self._nodes, *nodes], [*self._notes, *notes], [*self._points, *points]
+        )
 
 
 class MoveSelection(Gesture):
-    """Moves the selection. A lone unwired node is inserted into the `link` it is dropped on."""
+    """Moves the selection, and the reroute points of the wires that lie within it.
+
+    It joins the `frame` that it is dropped on, and a lone unwired node the `link`.
+    """
 
     def __init__(self, board: Board, start: Point) -> None:
         super().__init__(board, start)
@@ -93,6 +94,22 @@ class MoveSelection(Gesture):
         wired = {id for link in board.scene.links.values() for id in (link.node, link.source.node)}
         self._loose = state.active if len(self._places) == 1 and state.active not in wired else None
         self.link: WirePath | None = None
+        self.frame: str | None = None
+        inner, outer = set[str](), set[str]()
+        for link in board.scene.links.values():
+            moves = link.node in self._places and link.source.node in self._places
+            (inner if moves else outer).update(link.reroutes)
+        points = (inner - outer) | state.selected_reroutes
+        self._points = {id: document.reroutes[id].position for id in points}
+        # Frames do not nest, so one that moves as a whole joins no other.
+        carries = annotations.whole_frames(document, self._places, self._notes)
+        self._targets = [
+            id
+            for id, frame in document.frames.items()
+            if id in board.scene.frames and (self._places or self._notes) and not carries
+            if self._places.keys().isdisjoint(frame.nodes)
+            and self._notes.keys().isdisjoint(frame.notes)
+        ]
 
     def move(self, pointer: Pointer) -> None:
         def moved(place: Point) -> Point:
@@ -106,14 +123,18 @@ class MoveSelection(Gesture):
         for id, note in self._notes.items():
             there = note.model_copy(update={"position": moved(note.position)})
             document = edits.set_note(document, id, there)
+        for id, place in self._points.items():
+            document = annotations.set_reroute(document, id, position=moved(place))
         board.apply(document, "Move", self)
+        at = board.view.to_graph(pointer.at)
+        self.frame = next((id for id in self._targets if board.scene.frames[id].holds(at)), None)
         if self._loose:
-            self.link = self._under(self._loose, board.view.to_graph(pointer.at))
+            self.link = self._under(self._loose, at)
 
     def _under(self, id: str, pointer: Point) -> WirePath | None:
         scene = self.board.scene
         box = scene.boxes[id]
-        lines = {link: along(link.curve) for link in scene.links.values() if link.box.meets(box)}
+        lines = {link: link.line for link in scene.links.values() if link.box.meets(box)}
         under = [link for link, line in lines.items() if any(map(box.holds, line))]
         under.sort(key=lambda link: distance(pointer, lines[link]))
         return next((link for link in under if wiring.insertion(scene, id, link)), None)
@@ -122,6 +143,9 @@ class MoveSelection(Gesture):
         board, id, link = self.board, self._loose, self.link
         if id and link and (way := wiring.insertion(board.scene, id, link)):
             board.apply(wiring.inserted(board.document, id, link, *way), "Move", self)
+        if self.frame:
+            joined = annotations.into_frame(board.document, self.frame, self._places, self._notes)
+            board.apply(joined, "Move", self)
 
 
 class Resize(Gesture):
@@ -148,105 +172,3 @@ class Slide(Gesture):
         if step := (pointer.at[0] - self._last) / self.board.view.ui:
             self._last, self._pixels = pointer.at[0], self._pixels + step / (1 + 9 * pointer.shift)
             self._scrub(self._pixels, self)
-
-
-class Cut(Gesture):
-    """A stroke that removes the wires that it crosses."""
-
-    def __init__(self, board: Board, start: Point) -> None:
-        super().__init__(board, start)
-        self.stroke = [self.origin]
-
-    def move(self, pointer: Pointer) -> None:
-        if dist(place := self.board.view.to_graph(pointer.at), self.stroke[-1]) > 3:
-            self.stroke.append(place)
-
-    def finish(self) -> None:
-        document, bounds = self.board.document, Box.around(self.stroke)
-        for link in self.board.scene.links.values():
-            if link.box.meets(bounds) and cross(self.stroke, along(link.curve)):
-                document = edits.unwire(document, link.node, link.socket)
-        self.board.apply(document, "Cut wires")
-
-
-class Connect(Gesture):
-    """Drags a wire from an output or an empty input, or off the input that it was in."""
-
-    def __init__(self, board: Board, start: Point, id: str, pin: Pin) -> None:
-        super().__init__(board, start)
-        scene = board.scene
-        self.lifted = scene.links.get((id, pin.socket)) if pin.socket else None
-        self._source = wiring.spelled(scene.cards[id], pin.port.name) if pin.port else None
-        self._id, self._socket, self._fixed = id, pin.socket, scene.pin_place(id, pin)
-        if self.lifted:
-            self._source, self._fixed = self.lifted.source, self.lifted.curve[0]
-        self.color_key: ColorKey = pin.color_key
-        self.curve: Curve = curve(self._fixed, self._fixed)
-        self.ends: tuple[Wire, str, Socket] | None = None
-        self.reason: str | None = None
-        self._over: str | None = None
-        self._outside = False
-
-    def move(self, pointer: Pointer) -> None:
-        view, scene = self.board.view, self.board.scene
-        loose = view.to_graph(pointer.at)
-        hit = scene.hit(loose, 1.5 * REACH * view.ui / view.scale)
-        self._over, self._outside, ends = hit.node, not view.screen.holds(pointer.at), None
-        if hit.node and self._source:
-            row = hit.part.row if hit.part else None
-            socket = hit.pin.socket if hit.pin else row.socket if row else None
-            if hit.node != self._source.node:
-                socket = socket or wiring.free_input(scene, self._source, hit.node)
-            if socket:
-                ends, pin = (self._source, hit.node, socket), scene.cards[hit.node].input(socket)
-                loose = scene.pin_place(hit.node, pin) if pin else loose
-        elif hit.node and self._socket and (hit.node != self._id or (hit.pin and hit.pin.port)):
-            card = scene.cards[hit.node]
-            pin = hit.pin if hit.pin and hit.pin.port else card.output(None)
-            if pin and pin.port:
-                ends = wiring.spelled(card, pin.port.name), self._id, self._socket
-                loose = scene.pin_place(hit.node, pin)
-        if ends != self.ends:
-            self.ends, self.reason = ends, ends and wiring.refusal(scene, *ends)
-        self.curve = curve(self._fixed, loose) if self._source else curve(loose, self._fixed)
-
-    def finish(self) -> None:
-        board = self.board
-        if self.reason:
-            board.refuse(self.reason)
-        elif self.ends:
-            self._join(*self.ends)
-        elif self._over and self._source and self._over != self._source.node:
-            self._offer_sockets(self._source, self._over)
-        elif self.lifted:
-            unwired = edits.unwire(board.document, self.lifted.node, self.lifted.socket)
-            board.apply(unwired, "Remove a wire")
-        elif self._over or self._outside:
-            return
-        elif self._source:
-            adding.palette_after(board, self._source)
-        elif self._socket:
-            adding.palette_before(board, self._id, self._socket)
-
-    def _join(self, source: Wire, id: str, socket: Socket) -> None:
-        document = self.board.document
-        if self.lifted:
-            if (id, socket) == (self.lifted.node, self.lifted.socket):
-                return
-            document = edits.unwire(document, self.lifted.node, self.lifted.socket)
-        self.board.apply(edits.wire(document, source, id, socket), "Wire")
-
-    def _offer_sockets(self, source: Wire, id: str) -> None:
-        """The node has no free input, so ask which input or parameter is meant, folded or not."""
-        board, rows = self.board, [row for row in self.board.scene.cards[id].rows if row.has_pin]
-        reasons = {row: wiring.refusal(board.scene, source, id, row.socket) for row in rows}
-        items = [
-            Item(row.label, partial(self._join, source, id, row.socket), row.help)
-            for row in rows
-            if not reasons[row]
-        ]
-        if items:
-            listed = [Item(f"Wire to {id}"), *items]
-            board.popup = Chooser(board.view, board.here, lambda _: listed, width=320)
-        else:
-            board.refuse(next(filter(None, reasons.values()), f"{id} takes no wires."))

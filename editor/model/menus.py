@@ -2,13 +2,15 @@
 
 from functools import partial
 
-from . import adding, edits, fields
+from . import adding, annotations, edits, fields
 from .actions import Actions
 from .board import Board
 from .bodies import has_body
 from .cards import Part
+from .connecting import add_reroutes
 from .popups import Chooser, Item, TextEntry
 from .scene import HitTarget
+from .tidying import COLORS, Tidying
 
 
 def open_menu(board: Board, hit: HitTarget) -> None:
@@ -24,10 +26,20 @@ def open_menu(board: Board, hit: HitTarget) -> None:
             Item("Duplicate", actions.duplicate),
             Item("Delete", actions.delete),
         ]
+    elif hit.frame:
+        items = _frame_items(board, hit.frame)
+    elif hit.reroute:
+        state.select(reroutes=[hit.reroute])
+        items = [Item("Remove the reroute point", actions.delete)]
     elif link := hit.link:
+        place = board.view.to_graph(board.here)
+        additions = [
+            Item("Insert a node…", partial(adding.palette_into, board, link)),
+            Item("Add a reroute point", partial(add_reroutes, board, [(link, place)])),
+        ]
         unwired = edits.unwire(board.document, link.node, link.socket)
         items = [
-            Item("Insert a node…", partial(adding.palette_into, board, link)),
+            *additions * (not link.is_feedback),
             Item("Remove the wire", partial(board.apply, unwired, "Remove a wire")),
         ]
     else:
@@ -35,12 +47,38 @@ def open_menu(board: Board, hit: HitTarget) -> None:
             Item("Add a node…", actions.palette),
             Item("Add a note", actions.add_note),
             Item("Paste", actions.paste),
+            Item("Find a node…", Tidying(board).find),
             Item("Select all", actions.select_all),
             Item("Arrange", actions.arrange),
             Item("Frame all", actions.frame_all),
             *[Item("Leave this graph", actions.leave)] * bool(state.path),
         ]
     board.popup = Chooser(board.view, board.here, lambda _: items, width=200)
+
+
+def _frame_items(board: Board, id: str) -> list[Item]:
+    tidying, own = Tidying(board), board.document.frames[id].color
+    colors = [Item(c.title(), partial(tidying.color_frame, id, c), chosen=c == own) for c in COLORS]
+    return [
+        Item("Rename", partial(tidying.rename_frame, id)),
+        Item("Remove the frame", partial(tidying.remove_frame, id)),
+        Item("Colour"),
+        *colors,
+    ]
+
+
+def _tidying_items(board: Board, id: str) -> list[Item]:
+    tidying, count = Tidying(board), len(board.state.selection)
+    is_framed = annotations.frame_of(board.document, id) is not None
+    aligning = [
+        Item("Align in a row", partial(tidying.align, 0)),
+        Item("Align in a column", partial(tidying.align, 1)),
+    ]
+    return [
+        Item("Put in a new frame", tidying.add_frame),
+        *[Item("Take out of the frame", tidying.leave_frame)] * is_framed,
+        *aligning * (count > 1),
+    ]
 
 
 def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
@@ -77,6 +115,7 @@ def _node_items(board: Board, id: str) -> list[Item]:
         Item("Restore" if node.bypass else "Bypass", actions.bypass),
         Item("Group into a subgraph", actions.group),
         Item("Group into a loop", actions.loop),
+        *_tidying_items(board, id),
         Item("Delete and reconnect", actions.dissolve),
         Item("Delete", actions.delete),
     ]

@@ -8,17 +8,18 @@ from collections.abc import Callable
 from math import dist
 from typing import NamedTuple
 
-from . import adding, chrome, fields
+from ..engine import Wire
+from . import adding, chrome, edits, fields
 from .actions import ZOOM_STEP, Actions
 from .board import Board
 from .bodies import has_body
+from .cards import DISPATCH_PARTS
+from .connecting import Connect, Cut, Feed, Gather, WireDrag
 from .detail import Detail
 from .geometry import Point, minus, plus
 from .gestures import (
     REACH,
     BoxSelect,
-    Connect,
-    Cut,
     Gesture,
     MinimapDrag,
     MoveSelection,
@@ -28,8 +29,10 @@ from .gestures import (
     Slide,
 )
 from .menus import open_menu
+from .paths import title_box
 from .popups import Chooser, TextEntry
 from .scene import HitTarget
+from .tidying import Tidying
 
 BUTTONS = ("left", "middle", "right")
 CLICKABLE = ("field", "ghost", "code", "choice", "check", "fold")
@@ -120,6 +123,12 @@ class Mouse:
         hit = board.scene.hit(view.to_graph(pixel), REACH * view.ui / view.scale)
         if hit.node and board.detail < (Detail.TITLES if hit.pin else Detail.FIELDS):
             return HitTarget(hit.node)
+        if hit.part and hit.part.name in DISPATCH_PARTS and board.detail < Detail.DISPATCH:
+            return HitTarget(hit.node)
+        if not (hit.node or hit.note or hit.reroute):
+            for id, box in board.scene.frames.items():
+                if title_box(box, view.zoom).holds(view.to_graph(pixel)):
+                    return HitTarget(frame=id)
         return hit
 
     def _in_popup(
@@ -155,24 +164,33 @@ class Mouse:
         if map and map.box.holds(at):
             self.gesture = MinimapDrag(board, at, map)
             self.gesture.move(press.pointer)
+        elif hit.frame:
+            Tidying(board).select_frame(hit.frame, press.pointer.shift or press.pointer.ctrl)
         elif not (hit.pin or _is_value(hit)):
             self._select(hit, press.pointer.shift or press.pointer.ctrl)
 
     def _select(self, hit: HitTarget, adds: bool) -> None:
         """A press keeps a selection that it is part of, for a drag to move it whole."""
         state = self._board.state
-        keeps = adds or hit.node in state.selection or hit.note in state.selected_notes
-        nodes, notes = (state.selection, state.selected_notes) if keeps else ((), frozenset())
-        self._was_selected = hit.node in nodes or hit.note in notes
-        nodes = (*(id for id in nodes if id != hit.node), *filter(None, [hit.node]))
-        state.select(nodes, [*notes, *filter(None, [hit.note])])
+        self._was_selected = (
+            hit.node in state.selection
+            or hit.note in state.selected_notes
+            or hit.reroute in state.selected_reroutes
+        )
+        if not (adds or self._was_selected):
+            state.select()
+        state.select(
+            [*(id for id in state.selection if id != hit.node), *filter(None, [hit.node])],
+            [*state.selected_notes, *filter(None, [hit.note])],
+            [*state.selected_reroutes, *filter(None, [hit.reroute])],
+        )
         self._board.scene.sync()
 
     def _held(self, press: Press, pointer: Pointer, seconds: float) -> None:
         board = self._board
         if not self.gesture and dist(pointer.at, press.pointer.at) > DRAG_PIXELS * board.view.ui:
             self.gesture = self._begin(press)
-        if isinstance(self.gesture, MoveSelection | Connect | BoxSelect):
+        if isinstance(self.gesture, MoveSelection | WireDrag | BoxSelect):
             self._pan_at_edge(pointer.at, min(seconds, 0.05))
         if self.gesture:
             self.gesture.move(pointer)
@@ -201,17 +219,25 @@ class Mouse:
         board, hit, start = self._board, press.hit, press.pointer.at
         if press.button == "right" and press.pointer.ctrl:
             return Cut(board, start)
+        if press.button == "right" and press.pointer.shift:
+            return Gather(board, start)
         if press.button != "left" or press.pointer.alt:
             return Pan(board, start)
         if hit.node and hit.pin:
-            return Connect(board, start, hit.node, hit.pin)
+            is_feedback = hit.pin.name == "feeds" or hit.pin.socket == edits.FED
+            return (Feed if is_feedback else Connect)(board, start, hit.node, hit.pin)
+        if hit.reroute and press.pointer.shift:
+            source = Wire.parse(board.document.reroutes[hit.reroute].source)
+            if pin := board.scene.output_pin(source):
+                return Connect(board, start, source.node, pin, via=hit.reroute)
         if hit.node and hit.part and (scrub := fields.scrubber(board, hit.node, hit.part)):
             return Slide(board, start, scrub)
         if hit.note and hit.grip:
             return Resize(board, start, hit.note)
         if _is_value(hit):
             self._select(hit, adds=False)
-        return MoveSelection(board, start) if hit.node or hit.note else BoxSelect(board, start)
+        is_movable = hit.node or hit.note or hit.reroute or hit.frame
+        return MoveSelection(board, start) if is_movable else BoxSelect(board, start)
 
     def _click(self, press: Press) -> None:
         board, state, hit, pointer = self._board, self._board.state, press.hit, press.pointer
@@ -221,12 +247,20 @@ class Mouse:
         if hit.node and hit.part and _is_value(hit):
             fields.click(board, hit.node, hit.part)
             return
+        if hit.frame:
+            if before and self._is_double(*before, pointer):
+                Tidying(board).rename_frame(hit.frame)
+            return
         if pointer.shift or pointer.ctrl:
             if self._was_selected:
                 nodes = [id for id in state.selection if id != hit.node]
-                state.select(nodes, state.selected_notes - {hit.note})
+                state.select(
+                    nodes,
+                    state.selected_notes - {hit.note},
+                    state.selected_reroutes - {hit.reroute},
+                )
             return
-        state.select(filter(None, [hit.node]), filter(None, [hit.note]))
+        state.select(*(filter(None, [id]) for id in (hit.node, hit.note, hit.reroute)))
         if hit.node and hit.part and hit.part.style in CLICKABLE:
             fields.click(board, hit.node, hit.part)
         elif before and self._is_double(*before, pointer):
@@ -240,6 +274,8 @@ class Mouse:
 
     def _double_click(self, hit: HitTarget) -> None:
         board = self._board
+        if hit.reroute or (hit.link and hit.link.is_feedback):
+            return
         if hit.note:
             self._actions.edit_note(hit.note)
         elif hit.link:

@@ -7,34 +7,25 @@ painters find what to redraw by comparing them.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import dist
-from typing import NamedTuple
 
 from ..engine import Document, Form, Socket, Wire, top_level
 from ..live.snapshot import Snapshot
-from . import edits
+from . import annotations, edits, paths
 from .arrange import arranged
 from .cards import LINE, PREVIEWS, ROW, WIDTH, Card, Part, Pin, card_of, output_color_key
-from .geometry import Box, Curve, Point, along, curve, distance, minus, plus
+from .geometry import Box, Point, distance, minus, plus
+from .paths import WirePath
 from .state import EditorState
 from .summary import ColorKey, RunSummary, summary_of
 
 NOTE_GRIP = 16
 
 
-class WirePath(NamedTuple):
-    """A wire as it is drawn. It ends at a socket of `node`."""
-
-    source: Wire
-    node: str
-    socket: Socket
-    color_key: ColorKey
-    curve: Curve
-    box: Box
-
-
 @dataclass(frozen=True)
 class HitTarget:
-    """What is at a point: nothing, a note, a wire, or a node and perhaps a pin or part of it."""
+    """What is at a point: a node and perhaps a pin or part of it, a wire, a note, a reroute
+    point, the title of a frame, or nothing.
+    """
 
     node: str | None = None
     pin: Pin | None = None
@@ -42,6 +33,8 @@ class HitTarget:
     link: WirePath | None = None
     note: str | None = None
     grip: bool = False
+    reroute: str | None = None
+    frame: str | None = None
 
 
 class Scene:
@@ -54,6 +47,8 @@ class Scene:
         self.boxes: dict[str, Box] = {}
         self.links: dict[tuple[str, Socket], WirePath] = {}
         self.notes: dict[str, Box] = {}
+        self.frames: dict[str, Box] = {}
+        self.reroutes: dict[str, Point] = {}
         self.bounds: Box | None = None
         self.revision = 0
         self._unfolded: set[str] = set()
@@ -61,6 +56,8 @@ class Scene:
         self._found_places: dict[str, Point] = {}
         self._guessed_at: int | None = None
         self._wires: dict[str, list[tuple[Socket, Wire]]] = {}
+        # For each input that is fed, the output that feeds it.
+        self._feeders: dict[str, str] = {}
         self._place: object = None
         self._shown: Document | None = None
         self._selection: tuple[str, ...] = ()
@@ -103,6 +100,12 @@ class Scene:
         info = {id: state.info(id) for id in nodes}
         readings = {id: summary_of(self.snapshot, prefix, id, info[id]) for id in nodes}
         self._wires = {id: list(node.wires()) for id, node in nodes.items()}
+        self._feeders = {
+            fed: id
+            for id, node in nodes.items()
+            if (fed := annotations.fed_input(node)) in nodes
+            and nodes[fed].type in ("input", "image")
+        }
         read: dict[str, set[str | None]] = {}
         for wires in self._wires.values():
             for _, wire in wires:
@@ -118,6 +121,8 @@ class Scene:
         cards, made_from = {}, {}
         for id in nodes:
             incoming = {socket: color_key(wire) for socket, wire in self._wires[id]}
+            if id in self._feeders:
+                incoming[edits.FED] = "feedback"
             parts = (
                 info[id],
                 readings[id],
@@ -142,19 +147,48 @@ class Scene:
         order = [id for id in {**old, **self.cards} if id in self.cards]
         self.boxes = {id: self._box(document, id) for id in order}
         moved = {id for id, box in self.boxes.items() if new_cards or box != old.get(id)}
-        links = {}
-        for id, wires in self._wires.items():
-            for socket, wire in wires:
-                still = id not in moved and wire.node not in moved
-                if link := self.links.get((id, socket)) if still else self._link(wire, id, socket):
-                    links[id, socket] = link
-        self.links = links
+        self._place_wires(document, moved)
         self.notes = {
             id: Box.at(note.position, *(max(side, 40) for side in note.size))
             for id, note in document.notes.items()
         }
-        everything = [*self.boxes.values(), *self.notes.values()]
+        self.frames = {}
+        for id, frame in document.frames.items():
+            members = [*map(self.boxes.get, frame.nodes), *map(self.notes.get, frame.notes)]
+            if boxes := [box for box in members if box]:
+                self.frames[id] = paths.frame_around(boxes)
+        detours = [link.box for link in self.links.values() if len(link.curves) > 1]
+        everything = [*self.boxes.values(), *self.notes.values(), *self.frames.values(), *detours]
         self.bounds = Box.union(everything) if everything else None
+
+    def _place_wires(self, document: Document, moved: set[str]) -> None:
+        """Wires between cards that have not `moved` stay the same objects."""
+        last_points: dict[str, list[str]] = {}
+        for point, reroute in document.reroutes.items():
+            for reader in reroute.readers:
+                last_points.setdefault(reader, []).append(point)
+        links = {}
+        for id, wires in self._wires.items():
+            for socket, wire in wires:
+                link = self.links.get((id, socket))
+                is_rerouted = id in last_points or (link and link.reroutes)
+                if id in moved or wire.node in moved or is_rerouted:
+                    link = self._link(wire, id, socket, last_points.get(id, []))
+                if link:
+                    links[id, socket] = link
+        lanes: list[float] = []
+        for input, output in sorted(self._feeders.items()):
+            start, end = self.place_of(output, "feeds"), self.place_of(input, "fed")
+            lanes.append(paths.free_lane(start, end, self.boxes.values(), lanes))
+            curves = paths.running_back(start, end, lanes[-1])
+            box = Box.around(point for curve in curves for point in curve)
+            links[input, edits.FED] = WirePath(
+                Wire(output), input, edits.FED, "feedback", curves, box
+            )
+        self.links = links
+        self.reroutes = {
+            id: document.reroutes[id].position for link in links.values() for id in link.reroutes
+        }
 
     @property
     def _has_results(self) -> bool:
@@ -165,13 +199,24 @@ class Scene:
     def _box(self, document: Document, id: str) -> Box:
         return Box.at(document.layout[id], WIDTH, self.cards[id].height)
 
-    def _link(self, wire: Wire, id: str, socket: Socket) -> WirePath | None:
-        start = self.cards[wire.node].output(wire.port) if wire.node in self.cards else None
-        end = self.cards[id].input(socket)
+    def output_pin(self, wire: Wire) -> Pin | None:
+        return self.cards[wire.node].output(wire.port) if wire.node in self.cards else None
+
+    def _link(self, wire: Wire, id: str, socket: Socket, last_points: list[str]) -> WirePath | None:
+        """`last_points` are the reroute points, of any source, that lead straight to the node."""
+        start, end = self.output_pin(wire), self.cards[id].input(socket)
         if start is None or end is None:
             return None
-        bent = curve(self.pin_place(wire.node, start), self.pin_place(id, end))
-        return WirePath(wire, id, socket, start.color_key, bent, Box.around(bent))
+        reroutes, points = self.state.current.reroutes, list[str]()
+        for point in last_points:
+            if self.output_pin(Wire.parse(reroutes[point].source)) is start:
+                points = annotations.chain(reroutes, point)
+        between = (reroutes[point].position for point in points)
+        curves = paths.through(
+            [self.pin_place(wire.node, start), *between, self.pin_place(id, end)]
+        )
+        box = Box.around(point for curve in curves for point in curve)
+        return WirePath(wire, id, socket, start.color_key, curves, box, tuple(points))
 
     def room_for(self, id: str) -> float:
         """A card's height, allowing for a picture and a dispatch if the node has not run yet."""
@@ -211,6 +256,9 @@ class Scene:
     def hit(self, point: Point, reach: float) -> HitTarget:
         """What is on top at a point. Pins and wires are caught from `reach` away."""
         near = Box(*point, *point).grown(reach)
+        for id, place in self.reroutes.items():
+            if dist(place, point) <= max(reach * 0.8, 7):
+                return HitTarget(reroute=id)
         for id, box in reversed(self.boxes.items()):
             if not box.meets(near):
                 continue
@@ -224,9 +272,7 @@ class Scene:
                     id, part=next((p for p in card.parts[::-1] if p.box.holds(local)), None)
                 )
         gaps = {
-            link: distance(point, along(link.curve))
-            for link in self.links.values()
-            if link.box.meets(near)
+            link: distance(point, link.line) for link in self.links.values() if link.box.meets(near)
         }
         if gaps and min(gaps.values()) <= reach * 0.6:
             return HitTarget(link=min(gaps, key=gaps.__getitem__))

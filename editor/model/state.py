@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from kernelwire.errors import KernelwireError
 
 from ..engine import Document, relocated
+from .annotations import pruned
 from .bodies import body_of, embedded, with_body
 from .ports import NodeInfo, PortCache
 
@@ -26,6 +27,7 @@ class UndoState:
     path: tuple[str, ...] = ()
     selection: tuple[str, ...] = ()
     notes: frozenset[str] = frozenset()
+    reroutes: frozenset[str] = frozenset()
     # The same for any two moments whose graphs compute the same.
     meaning: int = 0
     # The edit that leads from this moment to the one that follows it.
@@ -100,6 +102,19 @@ class EditorState:
         return self._now.notes
 
     @property
+    def selected_reroutes(self) -> frozenset[str]:
+        return self._now.reroutes
+
+    @property
+    def has_selection(self) -> bool:
+        return bool(self.selection or self.selected_notes or self.selected_reroutes)
+
+    @property
+    def enclosing_type(self) -> str | None:
+        """The type of the node whose body is entered."""
+        return self._now.levels[-2].nodes[self.path[-1]].type if self.path else None
+
+    @property
     def active(self) -> str | None:
         """The node for the inspector and the viewer."""
         return self.selection[-1] if self.selection else None
@@ -108,8 +123,10 @@ class EditorState:
         """The type and ports of a node of the current document."""
         return self.ports.get(self.current, id, self.prefix)
 
-    def select(self, ids: Iterable[str] = (), notes: Iterable[str] = ()) -> None:
-        self._now = _selecting(self._now, ids, notes)
+    def select(
+        self, ids: Iterable[str] = (), notes: Iterable[str] = (), reroutes: Iterable[str] = ()
+    ) -> None:
+        self._now = _selecting(self._now, ids, notes, reroutes)
 
     def apply(self, edited: Document, label: str, gesture: Hashable | None = None) -> None:
         """Replace the current document, as one step of undo.
@@ -119,7 +136,7 @@ class EditorState:
         before, current = self._now, self.current
         if same(edited, current):
             return
-        means = _differ(edited, current)
+        edited, means = pruned(edited), _differ(edited, current)
         if gesture is None or gesture != self._gesture:
             self._undo.append(replace(before, label=label))
         self._redo.clear()
@@ -187,7 +204,7 @@ class EditorState:
         self._go(moment)
 
     def _go(self, moment: UndoState) -> None:
-        self._now = _selecting(moment, moment.selection, moment.notes)
+        self._now = _selecting(moment, moment.selection, moment.notes, moment.reroutes)
         self._gesture = None
         self.revision += 1
         self.ports.keep_only(self.current, self.prefix)
@@ -207,10 +224,17 @@ def _differ(one: Document, other: Document) -> bool:
     )
 
 
-def _selecting(moment: UndoState, ids: Iterable[str], notes: Iterable[str]) -> UndoState:
+def _selecting(
+    moment: UndoState, ids: Iterable[str], notes: Iterable[str], reroutes: Iterable[str]
+) -> UndoState:
     document = moment.levels[-1]
     kept = tuple(id for id in dict.fromkeys(ids) if id in document.nodes)
-    return replace(moment, selection=kept, notes=frozenset(notes).intersection(document.notes))
+    return replace(
+        moment,
+        selection=kept,
+        notes=frozenset(notes).intersection(document.notes),
+        reroutes=frozenset(reroutes).intersection(document.reroutes),
+    )
 
 
 def _written(moment: UndoState, edited: Document, means: bool) -> tuple[Document, ...]:

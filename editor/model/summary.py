@@ -11,7 +11,7 @@ from .formatting import format_time
 from .ports import NodeInfo
 
 ColorKey: TypeAlias = Literal[
-    "unknown", "float", "int", "bool", "complex", "picture", "table", "queue"
+    "unknown", "float", "int", "bool", "complex", "picture", "table", "queue", "feedback"
 ]  # fmt: skip
 
 _TONES: dict[str, ColorKey] = {"f": "float", "i": "int", "u": "int", "b": "bool", "c": "complex"}

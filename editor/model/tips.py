@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ..engine import Wire
 from .board import Board
+from .connecting import WireDrag
 from .formatting import sentence
 from .geometry import Point, plus
-from .gestures import Connect
 from .mouse import Mouse
 from .popups import TextEntry
 from .summary import ColorKey, describe
@@ -28,20 +28,28 @@ def tip(board: Board, mouse: Mouse) -> Tip | None:
     at = plus(mouse.pointer.at, (14 * ui, 20 * ui))
     if isinstance(popup, TextEntry) and popup.problem:
         return Tip((popup.box.left, popup.box.bottom + 5 * ui), text=popup.problem, bad=True)
-    if isinstance(mouse.gesture, Connect) and mouse.gesture.reason:
-        return Tip(at, text=sentence(mouse.gesture.reason), bad=True)
+    if isinstance(drag := mouse.gesture, WireDrag) and (drag.reason or drag.hint):
+        return Tip(at, text=sentence(drag.reason or drag.hint), bad=bool(drag.reason))
     if popup or mouse.is_down or board.pointer is None:
         return None
     if board.refused:
         return Tip(at, text=board.refused, bad=True)
     if not mouse.is_pointing:
         return None
-    if link := hover.link:
+    if hover.reroute:
+        source = Wire.parse(board.state.current.reroutes[hover.reroute].source)
+        return _carried(board, at, source, f"{source}. Shift and drag for another wire from here.")
+    link = hover.link
+    if hover.node and hover.pin and hover.pin.socket:
+        link = board.scene.links.get((hover.node, hover.pin.socket))
+    if link and link.is_feedback:
+        text = f"On the next pass, {link.node} has the value of {link.source}."
+        return Tip(at, "Feedback", text, color_key="feedback")
+    if link and hover.link:
         return _carried(board, at, link.source, f"{link.source} → {link.node}")
     if hover.node and (pin := hover.pin):
-        link = board.scene.links.get((hover.node, pin.socket)) if pin.socket else None
-        if source := Wire(hover.node, pin.port.name) if pin.port else link and link.source:
-            return _carried(board, at, source, pin.hint)
+        if wire := Wire(hover.node, pin.port.name) if pin.port else link and link.source:
+            return _carried(board, at, wire, pin.hint)
         return Tip(at, pin.name.removeprefix("in:"), pin.hint, waits=True)
     if (part := hover.part) and part.hint.strip():
         title = part.row.label if part.row else part.text if part.style == "title" else ""

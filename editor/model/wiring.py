@@ -12,8 +12,9 @@ from . import edits
 from .arrange import COLUMN
 from .cards import Card
 from .formatting import sentence
+from .paths import WirePath
 from .rows import Row
-from .scene import Scene, WirePath
+from .scene import Scene
 from .summary import ColorKey
 from .values import takes_lists
 
@@ -49,14 +50,26 @@ def mismatch(color_key: ColorKey, form: Form | None, row: Row, family: str) -> s
     return None
 
 
-def refusal(scene: Scene, source: Wire, id: str, socket: Socket) -> str | None:
-    """Why a wire cannot work, or None if nothing that is known speaks against it."""
-    if source.node == id:
-        return "A node cannot read itself. To loop, use an output's feeds."
+def cycle(scene: Scene, source: Wire, id: str) -> str | None:
+    """The cycle that a wire into a node would close, such as "a → b → a"."""
     with suppress(nx.NetworkXNoPath):
         ring = nx.shortest_path(wiring(scene.state.current), source.node, id)[::-1]
         ring[2:-1] = ["…"] if len(ring) > 5 else ring[2:-1]
-        return f"That makes a cycle: {' → '.join([*ring, id])}. To loop, use an output's feeds."
+        return " → ".join([*ring, id])
+    return None
+
+
+def loop_refusal(scene: Scene) -> str | None:
+    """Why the graph on show can have no feedback."""
+    if scene.state.enclosing_type == "subgraph":
+        return "A subgraph runs once, so it has no next pass. Feed it from outside, or use a loop."
+    return None
+
+
+def refusal(scene: Scene, source: Wire, id: str, socket: Socket) -> str | None:
+    """Why a wire cannot work, even as feedback, or None if nothing known speaks against it."""
+    if (ring := cycle(scene, source, id)) and (reason := loop_refusal(scene)):
+        return f"That makes a cycle: {ring}. {reason}"
     return value_refusal(scene, source, id, socket)
 
 
@@ -90,6 +103,8 @@ def free_input(scene: Scene, source: Wire, id: str) -> Socket | None:
 
 def insertion(scene: Scene, id: str, link: WirePath) -> tuple[Socket, Wire] | None:
     """The input and the output by which a node would sit in a wire, if it can."""
+    if link.is_feedback:
+        return None
     card = scene.cards[id]
     socket = free_input(scene, link.source, id)
     outputs = [

@@ -230,7 +230,8 @@ def test_arranging_an_example_leaves_no_overlap_and_no_wire_backwards(name):
     editor.state.load(graphs.load(examples()[name]))
     editor.actions.arrange()
     assert not any(a.meets(b) for a, b in combinations(editor.scene.boxes.values(), 2))
-    assert all(link.curve[0][0] < link.curve[-1][0] for link in editor.scene.links.values())
+    wires = [link.curve for link in editor.scene.links.values() if not link.is_feedback]
+    assert all(wire[0][0] < wire[-1][0] for wire in wires)
     assert len(editor.scene.links) == sum(len(list(n.wires())) for n in editor.nodes.values())
 
 

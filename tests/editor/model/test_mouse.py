@@ -98,8 +98,6 @@ def test_a_wire_tells_its_shape_and_type(editor):
 @pytest.mark.parametrize(
     ("source", "target", "reason"),
     [
-        ("less", "twice in:b", "cycle: twice → less → twice"),
-        ("less", "less in:b", "cannot read itself"),
         ("queues", "less in:b", "not queues"),
         ("ramp", "items in:queue", "takes queues, and this is 100 float32"),
         ("table", "less in:b", "not a table"),

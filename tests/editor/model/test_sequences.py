@@ -8,6 +8,7 @@ import pytest
 from kernelwire.editor.model.geometry import along, plus
 from kernelwire.editor.model.palette import offers
 from kernelwire.editor.model.popups import Chooser
+from kernelwire.editor.model.tidying import Tidying
 from kernelwire.graph import dumps, loads
 from kernelwire.graph.resolve import wiring
 from tests.editor.model.headless import HeadlessEditor, chain
@@ -40,6 +41,9 @@ def do_something(editor, rng):
     elif popup:
         editor.type(rng.choice(TEXTS))
         editor.board.popup = None
+    elif kind < 0.06:
+        tidying = Tidying(editor.board)
+        rng.choice([tidying.add_frame, tidying.leave_frame, tidying.space_evenly, tidying.find])()
     elif kind < 0.3:
         getattr(editor.actions, rng.choice(COMMANDS))()
     elif kind < 0.4:
@@ -68,7 +72,9 @@ def test_the_document_stays_whole_and_undo_brings_back_each_step(seed):
         document = state.current
         assert nx.is_directed_acyclic_graph(wiring(document))
         assert editor.scene.boxes.keys() == document.nodes.keys() >= set(state.selection)
-        assert len(editor.scene.links) == sum(len(list(n.wires())) for n in document.nodes.values())
+        wires = [link for link in editor.scene.links.values() if not link.is_feedback]
+        assert editor.scene.frames.keys() == document.frames.keys()
+        assert len(wires) == sum(len(list(n.wires())) for n in document.nodes.values())
         assert dumps(loads(dumps(state.root))) == dumps(state.root)
     undone = []
     while state.undo_label:

@@ -141,7 +141,9 @@ def test_wires_numbers_and_dispatch(launch):
     editor.move(on_wire("less", "a"))
     assert editor.until("app.canvas.tip.title") == "100 float32"
     editor.drag(at("less", "out:out"), at("twice", "in:b"))
-    assert "cycle" in editor.until("app.canvas.tip.text") and not editor.ask("state.dirty")
+    assert "feedback" in editor.until("app.canvas.board.popup.items[0].label")
+    editor.key("Escape")
+    assert not editor.ask("state.dirty")
 
     editor.drag(at("less", "out:out"), EMPTY)
     listed = editor.until("[item.label for item in app.canvas.board.popup.items]")
