@@ -82,6 +82,8 @@ def input_(
     separator: Annotated[str, AfterValidator(_separator)] | None = None,
     decimal: Literal[".", ","] | None = None,
     header: Annotated[bool | int, AfterValidator(_header)] | None = None,
+    control: Literal["color", "curve", "gradient"] | None = None,
+    choices: tuple[str, ...] | None = None,
 ) -> dict[str, Buffer | Term]:
     """Numbers as they are stored: an array passed or fed in, else a file, else a default.
 
@@ -101,6 +103,8 @@ def input_(
         decimal: A table's decimal mark. Unset, it is inferred.
         header: Whether a table has a row of names, or that row's number from 1. Unset, it is
             inferred.
+        control: What the editor shows for the default, in place of its numbers.
+        choices: Names for the editor to offer. The default is the index of one.
 
     Returns:
         out: The values.
