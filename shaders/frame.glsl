@@ -36,7 +36,12 @@ layout(std140, binding = 0) uniform Uniforms {
 {% endfor %}
 
 {% for block in blocks %}
+{% if block.name in fetched %}
+layout(binding = {{ block.binding }}) uniform usamplerBuffer kw_texels_{{ block.name }};
+#define kw_fetch_{{ block.name }}(i) {{ "uintBitsToFloat" if block.type in ("float", "vec4") else block.type }}(texelFetch(kw_texels_{{ block.name }}, int(i)){{ "" if block.type.endswith("4") else ".x" }})
+{% else %}
 layout(std430, binding = {{ block.binding }}) {{ (block.qualifiers ~ " buffer") | trim }} Block{{ loop.index0 }} { {{ block.type }} {{ block.name }}[]; };
+{% endif %}
 {% endfor %}
 {% for image in images %}
 layout({{ image.qualifiers }}, binding = {{ image.binding }}) {{ image.type }} {{ image.name }};

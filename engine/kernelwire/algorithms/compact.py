@@ -7,8 +7,7 @@ from ..dtypes import BOOL, GLSL_QUADS, GLSL_TYPES, INT32, UINT32, Shape, describ
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry
-from ..ir.elementwise import term
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.padding import capacity

@@ -7,8 +7,8 @@ running maximum carries that across the copies. The work is even however uneven 
 from ..dtypes import FLOAT64, INT32, describe
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
-from ..ir.elementwise import apply, broadcast, known, position, reshaped, take, term
-from ..ir.terms import Operand, Term
+from ..ir.elementwise import take
+from ..ir.terms import Operand, Term, apply, broadcast, known, position, reshaped, term
 from ..kernel.coverage import cover
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, Update

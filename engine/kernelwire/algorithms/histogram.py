@@ -9,9 +9,9 @@ from ..errors import NodeError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Adjustable, Buffer, Form, constant
 from ..ir.dispatch import Geometry, ceil_div
-from ..ir.elementwise import apply, is_bare, position, take, term
+from ..ir.elementwise import take
 from ..ir.parameters import from_parameter
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, apply, is_bare, position, term
 from ..kernel.coverage import cover
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, New, Update

@@ -7,8 +7,8 @@ from math import prod
 from ..dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
 from ..ir.buffer import Buffer
 from ..ir.dispatch import Geometry, ceil_div
-from ..ir.elementwise import position, reshaped, take, term
-from ..ir.terms import Operand, Term
+from ..ir.elementwise import take
+from ..ir.terms import Operand, Term, position, reshaped, term
 from ..kernel.coverage import govern
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits

@@ -9,8 +9,7 @@ from typing import Literal, TypeAlias, get_args
 
 from ..errors import NodeError, suggest
 from ..ir.buffer import Buffer, Trimmed
-from ..ir.elementwise import term
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, term
 from . import compact as compaction
 from . import scan as scanning
 from . import sort as sorting

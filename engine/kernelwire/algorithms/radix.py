@@ -8,8 +8,7 @@ import numpy as np
 from ..dtypes import INT32, UINT32
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
-from ..ir.elementwise import position, term
-from ..ir.terms import Term
+from ..ir.terms import Term, position, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Update
 from ..kernel.trace import limits, zeros

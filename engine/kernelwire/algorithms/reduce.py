@@ -14,8 +14,7 @@ from ..dtypes import GLSL_TYPES, INT32, DType
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
-from ..ir.elementwise import strided, strides, term
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, strided, strides, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Scratch
 from ..kernel.trace import limits

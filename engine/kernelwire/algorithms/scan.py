@@ -7,8 +7,7 @@ import numpy as np
 from ..arguments import checked_axis
 from ..dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
 from ..ir.buffer import Buffer, Form
-from ..ir.elementwise import apply, formula, term
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, apply, formula, term
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.trace import limits

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
 from ..ir.buffer import Buffer, constant
-from ..ir.elementwise import apply, formula, position, reshaped, take, term
-from ..ir.terms import Operand, Term
+from ..ir.elementwise import take
+from ..ir.terms import Operand, Term, apply, formula, position, reshaped, term
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
 from .bitonic import TILE, bitonic_order

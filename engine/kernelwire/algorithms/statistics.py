@@ -8,8 +8,7 @@ from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT64, UINT64, DType
 from ..errors import NodeError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer
-from ..ir.elementwise import apply, formula, reshaped, term
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, apply, formula, reshaped, term
 from ..kernel.evaluate import evaluate
 from ..kernel.padding import filled, masked, rows_in_use
 from ..kernel.trace import check

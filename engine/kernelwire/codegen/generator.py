@@ -6,19 +6,21 @@ this needs. It writes only what the body mentions.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from ..dtypes import GLSL_QUADS, GLSL_TYPES, UINT32, DType
 from ..errors import DispatchError, NodeError
 from ..glsl import extensions, templates
-from ..glsl.shared import shared_bytes
 from ..ir.buffer import Buffer, Storage
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Store
-from ..ir.shader import BindPoint, Shader, Texture
+from ..ir.shader import BindPoint, Fetching, Shader, Texture
 from ..ir.terms import Term
+from ..lru import LruCache
+from .fetches import TEXEL_WORDS, is_only_indexed, with_fetches, worth_fetching
+from .shared import shared_bytes
 from .terms import LANES, Body, Position, Surroundings
 from .uniforms import Uniforms
 
@@ -60,14 +62,15 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
     generated = [line for function in functions for line in [function.signature, *function.lines]]
     generated += [*kernel.uniforms.members, *(block.type for block in kernel.blocks)]
     words = words | set(_WORD.findall(" ".join(generated)))
-    needed = sorted({_library()[word] for word in words & _library().keys()})
+    files = sorted({_library()[word] for word in words & _library().keys()})
     if not included.isdisjoint(_library().values()):
         # What the body includes itself must come before the functions that also call it.
         code, _, _ = _expanded(body, frozenset(_library().values()))
-        needed = sorted({*needed, *(included & set(_library().values()))})
-    if "Mesa" in limits.driver and ("isnan" in words or "isnan" in _included(tuple(needed))):
-        needed.insert(0, "lib/nan.glsl")
-    text = templates.render(
+        files = sorted({*files, *(included & set(_library().values()))})
+    if "Mesa" in limits.driver and ("isnan" in words or "isnan" in _included(tuple(files))):
+        files.insert(0, "lib/nan.glsl")
+    frame = partial(
+        templates.render,
         "frame.glsl",
         name=launch.kernel.name,
         geometry=launch.geometry,
@@ -77,31 +80,49 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
         uniforms=kernel.uniforms,
         blocks=kernel.blocks,
         images=kernel.images,
-        library=_included(("lib/launch.glsl", *needed)),
+        library=_included(("lib/launch.glsl", *files)),
         functions=functions,
         body=_EXTENSION.sub("", code),
     )
+    text = frame(fetched=())
     shared = shared_bytes(text) if "shared" in words else 0
     if shared > limits.shared_bytes:
         raise DispatchError(
             f"a group would need {shared:,} bytes of shared memory, and this device has "
             f"{limits.shared_bytes:,}. Try a smaller local size or per_thread."
         )
+    fetching = None
     if limits.emulate_64_bits and not words.isdisjoint(_64_BITS):
         from .emulation import emulated
 
         text = emulated(text)
+    elif points := worth_fetching(kernel.bindings, limits):
+        fetching = _fetching(frame, text, [b for b in kernel.blocks if b.binding in points])
     shader = Shader(
         text,
         tuple(kernel.bindings),
         blocks={0: kernel.uniforms.packed()},
         split_block=0,
         shared_bytes=shared,
+        fetching=fetching,
         patches=tuple(kernel.uniforms.patches),
     )
     if "#extension" in text and (lacking := extensions.lacking(text, limits.extensions)):
         return replace(shader, explain=lambda _: NodeError(extensions.needs(lacking)))
     return shader
+
+
+_FETCHING: LruCache[tuple[str, tuple[Declaration, ...]], Fetching] = LruCache(1024)
+
+
+def _fetching(frame: Callable[..., str], text: str, blocks: Sequence[Declaration]) -> Fetching:
+    """The shader `text` again, with those of these blocks as textures that can be."""
+    if known := _FETCHING.get(key := (text, tuple(blocks))):
+        return known
+    blocks = [b for b in blocks if b.type in TEXEL_WORDS and is_only_indexed(b.name, text)]
+    names = {block.name for block in blocks}
+    words = {block.binding: TEXEL_WORDS[block.type] for block in blocks}
+    return _FETCHING.put(key, Fetching(with_fetches(frame(fetched=names), names), words))
 
 
 @lru_cache(maxsize=512)
@@ -199,7 +220,7 @@ class _Declarations:
     def functions(self) -> list[Function]:
         found = []
         for wide in (False, True):
-            four = "4" * wide
+            four = "4" if wide else ""
             for name, term in self._launch.loads.items():
                 if f"load{four}_{name}" in self._words:
                     found.append(self._load(f"load{four}_{name}", term, wide))

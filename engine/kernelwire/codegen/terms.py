@@ -11,7 +11,8 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 
-from ..dtypes import GLSL_QUADS, GLSL_TYPES, DType
+from ..dtypes import BOOL, COMPLEX64, GLSL_QUADS, GLSL_TYPES, INT32, DType
+from ..glsl.operations import OPERATIONS
 from ..ir.buffer import Storage
 from ..ir.terms import Apply, At, Axis, Constant, Index, Inside, Load, Patched, Term
 from .uniforms import Uniforms
@@ -91,9 +92,8 @@ class Body:
                 operands = []
                 for operand in term.operands:
                     operands.append((yield operand, at))
-                if term.code == "{0}":
-                    return operands[0]
-                return self._applied(term, operands)
+                code = _format_string(term)
+                return operands[0] if code == "{0}" else self._applied(term, code, operands)
             case Index():
                 return str(self._index(term, at))
             case Inside():
@@ -104,8 +104,8 @@ class Body:
                 return (yield term.term, Position((yield term.index, at)))
         raise TypeError(term)
 
-    def _applied(self, term: Apply, operands: list[str]) -> str:
-        code, uniforms = term.code, self._around.uniforms
+    def _applied(self, term: Apply, code: str, operands: list[str]) -> str:
+        uniforms = self._around.uniforms
         if term.dtype.kind == "b" and any(one.dtype.kind in "fc" for one in term.operands):
             # Compilers turn a comparison round to suit what uses it, and take `a <= a` for true
             # unless it is precise. Both are wrong for NaN.
@@ -209,6 +209,36 @@ class Body:
             if not inside:
                 tests.append(f"uint({moved}) < uint({self._size(axis.length)})")
         return self._let("uint", f"uint({' && '.join(tests)})") if tests else "1u"
+
+
+def _format_string(term: Apply) -> str:
+    """The GLSL of an operation, over the names of its operands."""
+    match term.op:
+        case "glsl":
+            return term.code
+        case "reshape":
+            return "{0}"
+        case "cast":
+            return _conversion(term.operands[0].dtype, term.dtype)
+        case "whole_pow":
+            return "kw_whole_pow({0}, {1})"
+    # The last, since the first of a `where` is its test.
+    return OPERATIONS[term.op].glsl(term.operands[-1].dtype)
+
+
+def _conversion(source: DType, target: DType) -> str:
+    """The format string that converts as `astype` does; floats out of range saturate."""
+    name = GLSL_TYPES[target]
+    if target == BOOL:
+        return f"uint(!({{0}} == {GLSL_TYPES[source]}(0)))"
+    value = "{0}.x" if source == COMPLEX64 else "{0}"
+    if target == COMPLEX64:
+        return f"vec2(float({value}), 0.0)"
+    if source.kind in "fc" and target.kind in "iu":
+        return f"kw_to_{target.name}({value})"
+    if source == INT32 and target.kind in "iu" and target.itemsize == 8:
+        return f"{name}(kw_widen({value}))"
+    return f"{name}({value})"
 
 
 def _coalesced(term: Index | Inside) -> list[tuple[Axis, int]]:

@@ -30,7 +30,7 @@ from .data import (
     ShaderSource,
     Task,
 )
-from .textures import texture_commands, with_texel_buffers
+from .textures import texture_commands
 
 # The largest offset alignment that OpenGL lets a driver ask for.
 ALIGNMENT = 256
@@ -116,8 +116,9 @@ class _Lowering:
         self, shader: Shader, geometry: Geometry, barrier: bool, slots: Mapping[Storage, int]
     ) -> Iterator[Command]:
         parts = _dispatches(shader, geometry, self._limits)
-        text, texels = with_texel_buffers(shader, self._limits)
-        source = shader.binary or text
+        fetching = shader.fetching if self._limits.buffer_texels else None
+        source = fetching.text if fetching else shader.binary or shader.text
+        texels = fetching.words if fetching else {}
         indirect = None if geometry.indirect is None else slots[geometry.indirect.storage]
         # The plan's barriers order storage blocks only.
         if parts and (indirect is not None or texels or _binds_more_than_storage(shader)):

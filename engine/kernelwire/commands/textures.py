@@ -1,4 +1,4 @@
-"""Commands for images and samplers, and for inputs that are quicker to read as buffer textures.
+"""Commands for images and samplers.
 
 Values live in buffers of 32-bit numbers, whatever the texture's format. So a texture is filled
 from its buffer before a launch, and read back into it afterwards. A shader's bindings must list
@@ -9,16 +9,12 @@ from dataclasses import replace
 from functools import cache
 
 from ..dtypes import GLSL_TYPES
-from ..glsl.fetches import fetching
 from ..glsl.templates import render
 from ..ir.dispatch import covering
 from ..ir.limits import Limits
-from ..ir.shader import BindPoint, Shader, Texture
+from ..ir.shader import BindPoint, Texture
 from ..user.text.interface import Texels
 from .data import Barrier, BindBuffer, BindTexture, Command, MoveTexels, RunShader, TextureObject
-
-# In a launch whose buffers are all smaller, binding a buffer texture costs more than it saves.
-LEAST_BYTES = 2**14
 
 _INTERNAL = {
     "rgba32f": 0x8814, "rgba16f": 0x881A, "rg32f": 0x8230, "rg16f": 0x822F, "r32f": 0x822E,
@@ -42,20 +38,6 @@ _TARGETS = {
 _FILTERS = {"nearest": 0x2600, "linear": 0x2601}
 _WRAPS = {"clamp": 0x812F, "repeat": 0x2901, "mirror": 0x8370}
 _FILTER_SETTINGS, _WRAP_SETTINGS = (0x2800, 0x2801), (0x2802, 0x2803, 0x8072)
-
-
-def with_texel_buffers(shader: Shader, limits: Limits) -> tuple[str, dict[int, int]]:
-    """The text to compile, and the words in a texel of each binding that is now a texture.
-
-    llvmpipe reads a storage block one word of one thread at a time, but fetches texels for eight
-    threads at once: negating 2²² floats took 32 ms of processor time one way and 6 ms the other.
-    """
-    bindings = shader.bindings
-    pays = limits.software and shader.trusted and any(b.nbytes >= LEAST_BYTES for b in bindings)
-    if not pays or not limits.buffer_texels or any(b.texture for b in bindings):
-        return shader.text, {}
-    read = [b.index for b in bindings if not b.writes and b.nbytes <= 4 * limits.buffer_texels]
-    return fetching(shader.text, frozenset(read))
 
 
 def copies_by_kernel(limits: Limits) -> bool:

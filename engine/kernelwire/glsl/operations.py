@@ -194,18 +194,3 @@ def operation_name(name: str, operands: int) -> str:
     if operands != arity:
         raise NodeError(f"{name} takes {arity} operand{'s' * (arity > 1)}, not {operands}.")
     return key
-
-
-def conversion(source: DType, target: DType) -> str:
-    """The format string that converts as `astype` does; floats out of range saturate."""
-    name = GLSL_TYPES[target]
-    if target == BOOL:
-        return f"uint(!({{0}} == {GLSL_TYPES[source]}(0)))"
-    value = "{0}.x" if source == COMPLEX64 else "{0}"
-    if target == COMPLEX64:
-        return f"vec2(float({value}), 0.0)"
-    if source.kind in "fc" and target.kind in "iu":
-        return f"kw_to_{target.name}({value})"
-    if source == INT32 and target.kind in "iu" and target.itemsize == 8:
-        return f"{name}(kw_widen({value}))"
-    return f"{name}({value})"

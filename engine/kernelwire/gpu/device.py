@@ -12,7 +12,7 @@ from .context import open_context
 from .fences import Fences
 from .limits import LARGEST_BUFFER, dedicated_memory, query_limits
 from .lock import ContextLock
-from .memory import Block, Pool, Range, immutable_buffer
+from .memory import Allocation, MemoryRange, Pool, immutable_buffer
 from .programs import Programs
 from .textures import Textures
 from .timer import Timer
@@ -54,7 +54,7 @@ class Device:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
-    def upload(self, array: Array, nbytes: int, pool: Pool | None = None) -> Block:
+    def upload(self, array: Array, nbytes: int, pool: Pool | None = None) -> Allocation:
         """A block of at least `nbytes` that starts with a contiguous array."""
         with self:
             block = (pool or self.pool).take(nbytes)
@@ -63,13 +63,13 @@ class Device:
                 transfers.upload(block.range, array)
         return block
 
-    def overwrite(self, target: Range, offset: int, array: Array) -> None:
+    def overwrite(self, target: MemoryRange, offset: int, array: Array) -> None:
         """Change some bytes of a block of uniforms. Launches that are queued keep the old ones."""
         self.gl.BindBuffer(raw.COPY_WRITE_BUFFER, target.arena.buffer.glo)
         first = target.offset + offset
         self.gl.BufferSubData(raw.COPY_WRITE_BUFFER, first, array.nbytes, array.tobytes())
 
-    def download(self, source: Range, into: Array, offset: int = 0) -> None:
+    def download(self, source: MemoryRange, into: Array, offset: int = 0) -> None:
         with self:
             self.transfers.download(source, into, offset)
             self._queued = 0

@@ -37,11 +37,11 @@ from ..ir.ops import Loop
 from ..ir.variables import Variable
 from . import progress, raw
 from .device import Device
-from .memory import Block, Range
-from .programs import CompileError, Program
+from .memory import Allocation, MemoryRange
+from .programs import CompiledProgram, CompileError
 
 # The memory of a run's inputs, and of the results of the command lists that it has been through.
-Held: TypeAlias = dict[Storage, Block]
+Held: TypeAlias = dict[Storage, Allocation]
 Table: TypeAlias = tuple[Any, ...]
 Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]
 
@@ -50,12 +50,12 @@ TABLES = 16
 _LOCATION = 0x930E
 
 
-def resident(storage: Storage, device: Device) -> Block:
+def resident(storage: Storage, device: Device) -> Allocation:
     """The memory of a value that exists. One that only the host has is uploaded, once."""
     if storage.memory is None:
         assert storage.data is not None
         storage.memory = device.upload(storage.data, storage.padded)
-    assert isinstance(storage.memory, Block)
+    assert isinstance(storage.memory, Allocation)
     return storage.memory
 
 
@@ -66,7 +66,7 @@ class Executable:
         self.commands = commands
         self.passes = Counter[Loop]()
         self._device, self._profile = device, profile
-        self._programs: dict[str | bytes, Program] = {}
+        self._programs: dict[str | bytes, CompiledProgram] = {}
         self._calls: dict[RunLoop | None, dict[Table, list[Call]]] = {None: {}}
         self._has_run = False
         self._compile(commands.tasks)
@@ -87,7 +87,7 @@ class Executable:
                     with naming(task.node):
                         self._programs[command.source] = self._program(command.source, task)
 
-    def _program(self, source: str | bytes, task: Task) -> Program:
+    def _program(self, source: str | bytes, task: Task) -> CompiledProgram:
         try:
             return self._device.programs.get(source)
         except CompileError as error:
@@ -136,7 +136,7 @@ class Executable:
         for storage, slot in commands.results:
             held[storage] = blocks[slot]  # type: ignore[assignment]
 
-    def _take(self, slot: int, place: int | Storage) -> Block:
+    def _take(self, slot: int, place: int | Storage) -> Allocation:
         """Memory for a slot: so many fresh bytes, or those of a value that exists."""
         try:
             if isinstance(place, int):
@@ -218,7 +218,7 @@ class Executable:
             case RunLoop():
                 return self._loop, (command, task.op, table)
 
-    def _binding(self, kind: str, index: int, place: Range, offset: int, nbytes: int) -> Call:
+    def _binding(self, kind: str, index: int, place: MemoryRange, offset: int, nbytes: int) -> Call:
         buffer, start = place.arena.buffer, place.offset + offset
         if kind == "counter":
             where = raw.ATOMIC_COUNTER_BUFFER, index, buffer.glo, start, nbytes

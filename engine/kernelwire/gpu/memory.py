@@ -1,7 +1,7 @@
 """GPU memory: ranges of a few large buffers.
 
 On NVIDIA the same kernel took up to 40% longer on buffers made one by one than on ranges of one
-large buffer. A `Block` gives its range back when the last reference to it goes. Ranges wait by
+large buffer. A `Allocation` gives its range back when the last reference to it goes. Ranges wait by
 size, so a plan that runs again gets the same ones and can replay the same commands; they are
 merged back into their arenas only when something does not fit.
 """
@@ -35,18 +35,18 @@ class Arena:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Range:
+class MemoryRange:
     arena: Arena
     offset: int
     size: int
 
 
-class Block:
+class Allocation:
     """The ownership of a range."""
 
     __slots__ = ("_pool", "range")
 
-    def __init__(self, pool: "Pool", owned: Range) -> None:
+    def __init__(self, pool: "Pool", owned: MemoryRange) -> None:
         self._pool, self.range = pool, owned
 
     def read(self, into: Array, offset: int = 0) -> None:
@@ -71,7 +71,9 @@ def immutable_buffer(context: moderngl.Context, gl: raw.GLFunctions, size: int, 
     return buffer
 
 
-def mapped_buffer(context: moderngl.Context, gl: raw.GLFunctions, size: int) -> tuple[Range, Array]:
+def mapped_buffer(
+    context: moderngl.Context, gl: raw.GLFunctions, size: int
+) -> tuple[MemoryRange, Array]:
     """Pinned memory that stays mapped, as the GPU sees it and as the host's bytes."""
     access = raw.MAP_READ_BIT | raw.MAP_WRITE_BIT | raw.MAP_PERSISTENT_BIT | raw.MAP_COHERENT_BIT
     buffer = immutable_buffer(context, gl, size, access | raw.CLIENT_STORAGE_BIT)
@@ -79,7 +81,7 @@ def mapped_buffer(context: moderngl.Context, gl: raw.GLFunctions, size: int) -> 
         raise NodeError("the driver has no memory for transfers to and from the GPU.")
     address = gl.MapBufferRange(raw.COPY_WRITE_BUFFER, 0, size, access)
     host = np.ctypeslib.as_array((ctypes.c_ubyte * size).from_address(address))
-    return Range(Arena(buffer, size), 0, size), host
+    return MemoryRange(Arena(buffer, size), 0, size), host
 
 
 class Pool:
@@ -90,24 +92,24 @@ class Pool:
     def __init__(
         self,
         create: Callable[[int], Any],
-        download: Callable[[Range, Array, int], None],
+        download: Callable[[MemoryRange, Array, int], None],
         least: int,
         roomy: int = 0,
     ) -> None:
         self.arenas: list[Arena] = []
-        self.spare: dict[int, list[Range]] = defaultdict(list)
+        self.spare: dict[int, list[MemoryRange]] = defaultdict(list)
         self.download = download
         self._create, self._least, self._roomy = create, least, roomy
 
-    def take(self, nbytes: int) -> Block:
+    def take(self, nbytes: int) -> Allocation:
         size = nbytes + -nbytes % ALIGNMENT
         if waiting := self.spare.get(size):
-            return Block(self, waiting.pop())
+            return Allocation(self, waiting.pop())
         found = self._cut(size)
         if found is None:
             self._merge()
             found = self._cut(size) or self._grow(size)
-        return Block(self, found)
+        return Allocation(self, found)
 
     @property
     def reserved(self) -> int:
@@ -128,12 +130,12 @@ class Pool:
             arena.buffer.release()
             self.arenas.remove(arena)
 
-    def _cut(self, size: int) -> Range | None:
+    def _cut(self, size: int) -> MemoryRange | None:
         for arena in self.arenas:
             for at, (offset, room) in enumerate(arena.free):
                 if room >= size:
                     arena.free[at : at + 1] = [(offset + size, room - size)] if room > size else []
-                    return Range(arena, offset, size)
+                    return MemoryRange(arena, offset, size)
         return None
 
     def _merge(self) -> None:
@@ -150,13 +152,13 @@ class Pool:
                     joined.append((offset, size))
             arena.free = joined
 
-    def _grow(self, size: int) -> Range:
+    def _grow(self, size: int) -> MemoryRange:
         self.trim()
         generous = max(min(size * GROWTH, self._roomy), self._least, size)
         for total in (generous, size):
             if buffer := self._create(total):
                 self.arenas.append(Arena(buffer, total, [(size, total - size)] * (total > size)))
-                return Range(self.arenas[-1], 0, size)
+                return MemoryRange(self.arenas[-1], 0, size)
         raise NodeError(
             f"the GPU has no room for {ceil_div(size, 2**20):,} MiB more, with "
             f"{self.used / 2**20:,.0f} MiB in use."

@@ -16,7 +16,7 @@ class CompileError(NodeError):
     log = ""
 
 
-class Program:
+class CompiledProgram:
     """A compiled shader that is released once neither the cache nor a plan holds it."""
 
     def __init__(self, shader: Any, unused: list[Any]) -> None:
@@ -30,13 +30,13 @@ class Programs:
     def __init__(self, context: moderngl.Context) -> None:
         self.compiled = 0
         self._context = context
-        self._recent = LruCache[str | bytes, Program](KEPT)
+        self._recent = LruCache[str | bytes, CompiledProgram](KEPT)
         self._unused: list[Any] = []
 
-    def get(self, source: str | bytes) -> Program:
+    def get(self, source: str | bytes) -> CompiledProgram:
         """The program for GLSL text or a SPIR-V binary."""
         if (program := self._recent.get(source)) is None:
-            program = self._recent.put(source, Program(self._compile(source), self._unused))
+            program = self._recent.put(source, CompiledProgram(self._compile(source), self._unused))
             while self._unused:
                 self._unused.pop().release()
         return program

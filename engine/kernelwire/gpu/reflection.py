@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from . import raw
 from .device import Device
-from .programs import Program
+from .programs import CompiledProgram
 
 _BUFFER_VARIABLE, _NAME_LENGTH = 0x92E5, 0x92F9
 # GL_OFFSET, GL_ARRAY_STRIDE, GL_MATRIX_STRIDE and GL_IS_ROW_MAJOR.
@@ -26,7 +26,7 @@ class ActiveVariable:
     top_level_stride: int = 0
 
 
-_known: WeakKeyDictionary[Program, dict[str, ActiveVariable]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[CompiledProgram, dict[str, ActiveVariable]] = WeakKeyDictionary()
 
 
 def reflect(device: Device, source: str | bytes) -> Mapping[str, ActiveVariable]:
@@ -41,7 +41,7 @@ def reflect(device: Device, source: str | bytes) -> Mapping[str, ActiveVariable]
     return _known[program]
 
 
-def _variables(device: Device, program: Program) -> Iterator[tuple[str, ActiveVariable]]:
+def _variables(device: Device, program: CompiledProgram) -> Iterator[tuple[str, ActiveVariable]]:
     gl, glo = device.gl, program.shader.glo
     for interface, more in ((raw.UNIFORM, ()), (_BUFFER_VARIABLE, (_TOP_LEVEL_ARRAY_STRIDE,))):
         found = gl.resources(glo, interface, (_NAME_LENGTH, *_PLACEMENT, *more))

@@ -9,7 +9,7 @@ from ..commands import TextureObject
 from ..errors import NodeError
 from ..ir.dispatch import spell
 from . import raw
-from .memory import Range
+from .memory import MemoryRange
 
 _TEXTURE_3D, _LAYERED, _TEXTURE_BUFFER = 0x806F, (0x8C18, 0x8C1A), 0x8C2A
 _MAX_SIZE, _MAX_3D_SIZE, _MAX_LAYERS = 0x0D33, 0x8073, 0x88FF
@@ -77,7 +77,7 @@ class DeviceTexture:
         whole = 0, 1, 0, _READ_WRITE, self._texture.internal
         self._gl.BindImageTexture(self._texture.image_unit, self._name, *whole)
 
-    def move(self, place: Range, fills: bool) -> None:
+    def move(self, place: MemoryRange, fills: bool) -> None:
         """Fill it from memory, or read it into memory."""
         gl, texture = self._gl, self._texture
         point = _UNPACK_BUFFER if fills else _PACK_BUFFER

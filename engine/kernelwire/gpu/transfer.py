@@ -12,7 +12,7 @@ from ..glsl.templates import render
 from ..ir.dispatch import ceil_div
 from . import raw
 from .fences import Fence, Fences
-from .memory import ALIGNMENT, Range, mapped_buffer
+from .memory import ALIGNMENT, MemoryRange, mapped_buffer
 
 CHUNK = 2**23
 CHUNKS = 4
@@ -33,28 +33,28 @@ class Transfers:
     def __init__(self, context: moderngl.Context, gl: raw.GLFunctions, fences: Fences) -> None:
         self._context, self._gl, self._fences = context, gl, fences
 
-    def _select(self, point: int, memory: Range) -> None:
+    def _select(self, point: int, memory: MemoryRange) -> None:
         self._context.memory_barrier(raw.ALL_BARRIER_BITS)
         self._gl.BindBuffer(point, memory.arena.buffer.glo)
 
-    def copy(self, source: Range, target: Range, size: int) -> None:
+    def copy(self, source: MemoryRange, target: MemoryRange, size: int) -> None:
         self._gl.BindBuffer(raw.COPY_READ_BUFFER, source.arena.buffer.glo)
         self._select(raw.COPY_WRITE_BUFFER, target)
         points = raw.COPY_READ_BUFFER, raw.COPY_WRITE_BUFFER
         self._gl.CopyBufferSubData(*points, source.offset, target.offset, size)
 
-    def clear(self, target: Range, size: int) -> None:
+    def clear(self, target: MemoryRange, size: int) -> None:
         self._select(raw.COPY_WRITE_BUFFER, target)
         zero = raw.RED_INTEGER, raw.UNSIGNED_INT, None
         self._gl.ClearBufferSubData(raw.COPY_WRITE_BUFFER, raw.R32UI, target.offset, size, *zero)
 
-    def upload(self, target: Range, array: Array) -> None:
+    def upload(self, target: MemoryRange, array: Array) -> None:
         self._select(raw.COPY_WRITE_BUFFER, target)
         self._gl.BufferSubData(
             raw.COPY_WRITE_BUFFER, target.offset, array.nbytes, array.ctypes.data
         )
 
-    def download(self, source: Range, into: Array, offset: int = 0) -> None:
+    def download(self, source: MemoryRange, into: Array, offset: int = 0) -> None:
         self._fences.finish()
         self._select(raw.COPY_READ_BUFFER, source)
         first = source.offset + offset
@@ -76,15 +76,15 @@ class StagedTransfers(Transfers):
         self._filled = 0
 
     @cached_property
-    def _staging(self) -> tuple[Range, Array]:
+    def _staging(self) -> tuple[MemoryRange, Array]:
         return mapped_buffer(self._context, self._gl, CHUNK * CHUNKS)
 
     @cached_property
-    def _outbox(self) -> tuple[Range, Array]:
+    def _outbox(self) -> tuple[MemoryRange, Array]:
         return mapped_buffer(self._context, self._gl, SMALL)
 
     @cached_property
-    def _inbox(self) -> tuple[Range, Array]:
+    def _inbox(self) -> tuple[MemoryRange, Array]:
         return mapped_buffer(self._context, self._gl, INBOX)
 
     @cached_property
@@ -96,17 +96,17 @@ class StagedTransfers(Transfers):
     def _threads(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(4, "kernelwire-copy")
 
-    def _move(self, size: int, *ranges: Range) -> None:
+    def _move(self, size: int, *ranges: MemoryRange) -> None:
         quads = ceil_div(size, 16)
         self._context.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT)
         for point, memory in enumerate(ranges):
             memory.arena.buffer.mglo.bind_to_storage_buffer(point, memory.offset, 16 * quads)
         self._movers[len(ranges) - 1].run(min(ceil_div(quads, 256), 65535))
 
-    def copy(self, source: Range, target: Range, size: int) -> None:
+    def copy(self, source: MemoryRange, target: MemoryRange, size: int) -> None:
         self._move(size, target, source)
 
-    def clear(self, target: Range, size: int) -> None:
+    def clear(self, target: MemoryRange, size: int) -> None:
         self._move(size, target)
 
     def _host_copy(self, target: Array, source: Array) -> None:
@@ -121,12 +121,12 @@ class StagedTransfers(Transfers):
             self._fences.reached(fence)
             self._moving[slot] = None
 
-    def _queue(self, slot: int, source: Range, target: Range, size: int) -> None:
+    def _queue(self, slot: int, source: MemoryRange, target: MemoryRange, size: int) -> None:
         super().copy(source, target, size)
         self._moving[slot] = self._fences.plain()
         self._gl.Flush()
 
-    def upload(self, target: Range, array: Array) -> None:
+    def upload(self, target: MemoryRange, array: Array) -> None:
         data = array.reshape(-1).view(np.uint8)
         if len(data) <= SMALL:
             # Each goes to a fresh place, since the launch that moves the last may be yet to run.
@@ -145,7 +145,7 @@ class StagedTransfers(Transfers):
             self._host_copy(host[slot * CHUNK :][: len(part)], part)
             self._queue(slot, _after(staging, slot * CHUNK), _after(target, start), len(part))
 
-    def download(self, source: Range, into: Array, offset: int = 0) -> None:
+    def download(self, source: MemoryRange, into: Array, offset: int = 0) -> None:
         data = into.reshape(-1).view(np.uint8)
         if offset + len(data) <= SMALL:
             outbox, host = self._outbox
@@ -167,5 +167,5 @@ class StagedTransfers(Transfers):
         self._fences.finish()
 
 
-def _after(memory: Range, skipped: int) -> Range:
-    return Range(memory.arena, memory.offset + skipped, memory.size - skipped)
+def _after(memory: MemoryRange, skipped: int) -> MemoryRange:
+    return MemoryRange(memory.arena, memory.offset + skipped, memory.size - skipped)

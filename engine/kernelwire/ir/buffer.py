@@ -119,9 +119,9 @@ class Form(Shaped):
 class Buffer(Shaped):
     """An immutable array in C order.
 
-    `channels` marks the last axis as a picture's channels. `tag` says what the bytes cannot: the
-    narrower integer type that an upload was widened from, or the layout of a queue. `channel_axis`,
-    counted from the end, is an unmarked axis that a file said holds channels; see `channels.py`.
+    `channels` marks the last axis as a picture's channels. `tag` is the narrower integer type that
+    an upload was widened from. `channel_axis`, counted from the end, is an unmarked axis that a
+    file said holds channels; see `kernel/channels.py`.
     """
 
     shape: Shape
@@ -130,6 +130,10 @@ class Buffer(Shaped):
     channels: bool = False
     tag: Hashable = None
     channel_axis: int | None = None
+    # The layout of the work queues that the words hold.
+    queues: Hashable = field(default=None, repr=False)
+    # Whether `channels` is known to be right, so that a picture's shape need not be asked.
+    channels_known: bool = field(default=False, repr=False)
 
     def view(
         self, shape: Shape | None = None, dtype: DType | None = None, channels: bool = False
@@ -200,7 +204,7 @@ class Buffer(Shaped):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the values, which go to the GPU again when a launch reads them."""
-        return _unpickled, (self.numpy(), self.channels, self.tag, self.channel_axis)
+        return _unpickled, (self.numpy(), self.channels, self.channel_axis, labels(self))
 
     def __copy__(self) -> "Buffer":
         return self
@@ -222,6 +226,16 @@ class Adjustable(Buffer):
     written: Variable = field(kw_only=True)
 
 
+def labels(buffer: Buffer) -> tuple[Hashable, Hashable, bool]:
+    """What a buffer says of its values that their form does not."""
+    return buffer.tag, buffer.queues, buffer.channels_known
+
+
+def labelled(buffer: Buffer, given: tuple[Hashable, Hashable, bool]) -> Buffer:
+    """The buffer with the `labels` of another."""
+    return replace(buffer, tag=given[0], queues=given[1], channels_known=given[2])
+
+
 def promised(form: Shaped) -> Buffer:
     """A buffer of this form on storage of its own, which something has yet to fill."""
     return Buffer(form.shape, form.dtype, Storage(form.nbytes), form.channels)
@@ -237,8 +251,8 @@ def constant(array: Array | Variable, channels: bool = False) -> Buffer:
     return Buffer(first.shape, first.dtype, Storage(data.nbytes, None, data, variable), channels)
 
 
-def _unpickled(array: Array, channels: bool, tag: Hashable, axis: int | None) -> Buffer:
-    return replace(constant(array, channels), tag=tag, channel_axis=axis)
+def _unpickled(array: Array, channels: bool, axis: int | None, given: Any) -> Buffer:
+    return labelled(replace(constant(array, channels), channel_axis=axis), given)
 
 
 @dataclass(frozen=True)

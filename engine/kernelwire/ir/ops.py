@@ -8,11 +8,12 @@ from .buffer import Buffer, Storage
 from .dispatch import Geometry
 from .limits import Limits
 from .shader import Shader
-from .terms import Term, Uses
+from .terms import Term
+from .uses import Uses
 from .variables import Variable
 
 
-class Source(Protocol):
+class ShaderBuilder(Protocol):
     """Whatever can write the shader of a launch."""
 
     @property
@@ -60,7 +61,7 @@ class Launch:
     """
 
     node: str
-    kernel: Source
+    kernel: ShaderBuilder
     geometry: Geometry
     pinned: bool = False
     reads: dict[str, Buffer] = field(default_factory=dict)

@@ -52,6 +52,14 @@ class Patch:
 
 
 @dataclass(frozen=True)
+class Fetching:
+    """A shader's text with some inputs as buffer textures, and the words in a texel of each."""
+
+    text: str
+    words: Mapping[int, int]
+
+
+@dataclass(frozen=True)
 class Shader:
     """GLSL `text`, or a SPIR-V `binary`, and its arguments.
 
@@ -71,3 +79,5 @@ class Shader:
     explain: Callable[[str], KernelwireError] | None = None
     trusted: bool = True
     patches: tuple[Patch, ...] = ()
+    # What to compile in place of `text`, where that is quicker.
+    fetching: Fetching | None = None

@@ -30,25 +30,23 @@ from ..glsl.operations import operations
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer, Form, Shaped, Trimmed, constant
 from ..ir.dispatch import Dispatch, Geometry, ceil_div
-from ..ir.elementwise import (
+from ..ir.elementwise import as_float32, coordinate, shifted, single, take
+from ..ir.limits import Limits
+from ..ir.parameters import from_parameter, is_wired
+from ..ir.terms import (
+    Edge,
+    Operand,
+    Term,
     apply,
-    as_float32,
     broadcast,
     common_shape,
-    coordinate,
     formula,
     position,
     reshaped,
-    shifted,
-    single,
     strided,
     strides,
-    take,
     term,
 )
-from ..ir.limits import Limits
-from ..ir.parameters import from_parameter, is_wired
-from ..ir.terms import Edge, Operand, Term
 from .channels import warn_across_channels
 from .coverage import cover, each, govern, has_setting
 from .evaluate import evaluate

@@ -3,19 +3,9 @@
 from dataclasses import replace
 
 from ..ir.buffer import Adjustable, Buffer, Storage, constant
-from ..ir.elementwise import term
 from ..ir.ops import Launch, Store
-from ..ir.terms import (
-    Apply,
-    At,
-    Constant,
-    Load,
-    Operand,
-    Patched,
-    Term,
-    loop_iterations,
-    uses_and_cost,
-)
+from ..ir.terms import Apply, At, Constant, Load, Operand, Patched, Term, term
+from ..ir.uses import loop_iterations, uses_and_cost
 from .coverage import cover, govern, has_setting
 from .kernel import Kernel
 from .trace import allocate, current

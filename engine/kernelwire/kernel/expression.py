@@ -17,19 +17,9 @@ from ..dtypes import INT32, Array, DType, Number, admit
 from ..errors import NodeError
 from ..glsl.expression import Name, Tree, fold, free_names, parse, walk
 from ..ir.buffer import Buffer, Form
-from ..ir.elementwise import (
-    apply,
-    broadcast,
-    common_shape,
-    folded,
-    is_bare,
-    position,
-    shifted,
-    single,
-    term,
-)
+from ..ir.elementwise import folded, shifted, single
 from ..ir.parameters import from_parameter, is_wired
-from ..ir.terms import Edge, Operand, Term
+from ..ir.terms import Edge, Operand, Term, apply, broadcast, common_shape, is_bare, position, term
 from . import twin
 from .channels import warn_across_channels
 from .overflow import apply_checked, without_padding

@@ -12,13 +12,13 @@ from ..dtypes import UINT32
 from ..errors import NodeError
 from ..glsl import templates
 from ..ir.alarms import Judge
-from ..ir.buffer import Buffer, Form, Shaped, constant
+from ..ir.buffer import Buffer, Form, Shaped, constant, labelled, labels
 from ..ir.dispatch import Geometry
-from ..ir.elementwise import term
 from ..ir.limits import Limits
-from ..ir.ops import Change, Check, Clear, Launch, Source, Store
+from ..ir.ops import Change, Check, Clear, Launch, ShaderBuilder, Store
 from ..ir.shader import Shader
-from ..ir.terms import Operand, Patched, StorageUse, merged, uses_and_cost
+from ..ir.terms import Operand, Patched, term
+from ..ir.uses import StorageUse, merged, uses_and_cost
 from .trace import allocate, current
 
 
@@ -94,7 +94,7 @@ class Image:
     format: str
 
 
-def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buffer, ...]:
+def record(kernel: ShaderBuilder, geometry: Geometry, /, **arguments: Any) -> tuple[Buffer, ...]:
     """Record a launch, and give its `New` and `Update` outputs in the order of the arguments.
 
     A bare buffer is read as `NAME[]`, or four at a time as `NAME4[]`; a table is its uints. Any
@@ -124,7 +124,7 @@ def record(kernel: Source, geometry: Geometry, /, **arguments: Any) -> tuple[Buf
                 else:
                     launch.writes[name] = outputs[-1]
             case Update(buffer=before):
-                outputs.append(allocate(before).tagged(before.tag))
+                outputs.append(labelled(allocate(before), labels(before)))
                 launch.changes[name] = Change(before, outputs[-1], argument.coherent)
             case Scratch():
                 launch.scratch[name] = constant(np.zeros(argument.words, UINT32))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..dtypes import FLOAT32
 from ..ir.buffer import Buffer, constant
-from ..ir.elementwise import term
+from ..ir.terms import term
 from ..ir.variables import Variable, derived
 from ..live import Moment
 from .evaluate import evaluate

@@ -14,8 +14,7 @@ from ..dtypes import FLOAT64
 from ..glsl.operations import operation_name
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer
-from ..ir.elementwise import apply, term
-from ..ir.terms import Operand, Term
+from ..ir.terms import Operand, Term, apply, term
 from .coverage import cover
 from .evaluate import evaluate
 from .kernel import Fused, Kernel, Status

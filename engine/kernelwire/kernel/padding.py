@@ -13,8 +13,8 @@ import numpy as np
 
 from ..dtypes import INT32, Array
 from ..ir.buffer import Buffer
-from ..ir.elementwise import apply, broadcast, coordinate, strided, strides, term
-from ..ir.terms import Operand, Patched, Term
+from ..ir.elementwise import coordinate
+from ..ir.terms import Operand, Patched, Term, apply, broadcast, strided, strides, term
 from ..ir.variables import Variable, derived, fixed
 from .trace import current, read_variable
 

@@ -1,18 +1,18 @@
-"""Work queues on a wire: a buffer of int32 words whose tag is their layout.
+"""Work queues on a wire: a buffer of int32 words that knows their layout.
 
 shaders/lib/queue.glsl has the operations. They take the sizes from the buffer itself, so one
 compiled kernel serves queues of any capacity.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, TypeAlias
 
 from ..dtypes import INT32, Array
 from ..errors import NodeError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer, Form, Shaped
-from ..ir.elementwise import take, term
-from ..ir.terms import Operand, Term
+from ..ir.elementwise import take
+from ..ir.terms import Operand, Term, term
 from .coverage import cover, each
 from .kernel import Kernel, New, Status, Update
 from .signature import Port
@@ -65,7 +65,7 @@ def empty_queues(capacity: int, count: int = 1) -> Buffer:
             "buffer on this device holds."
         )
     (words,) = EMPTY(each(layout.form), queue=New(layout.form), capacity=capacity, count=count)
-    return words.tagged(layout)
+    return replace(words, queues=layout)
 
 
 def queue_counts(queues: Buffer, number: Operand) -> tuple[Term, Term]:
@@ -75,13 +75,13 @@ def queue_counts(queues: Buffer, number: Operand) -> tuple[Term, Term]:
 
 
 def is_queue(value: object) -> bool:
-    return isinstance(value, Buffer) and isinstance(value.tag, QueueLayout)
+    return isinstance(value, Buffer) and isinstance(value.queues, QueueLayout)
 
 
 def queue_layout(value: object, port: str = "queue") -> QueueLayout:
     """The layout of what is wired to a queue port, which must be queues."""
-    if isinstance(value, Buffer) and isinstance(value.tag, QueueLayout):
-        return value.tag
+    if isinstance(value, Buffer) and isinstance(value.queues, QueueLayout):
+        return value.queues
     given = value.describe() if isinstance(value, Shaped) else "a number"
     raise NodeError(
         f"{port} takes a queue, not {given}. Make one with `queue`, and fill it with `enqueue`."

@@ -13,7 +13,7 @@ from dataclasses import replace
 from ..ir.buffer import Storage
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Op, Store
-from ..ir.terms import Uses, loop_iterations, merged
+from ..ir.uses import Uses, loop_iterations, merged
 
 # Operations in one shader's generated functions. Compile time grows faster than the length.
 MAX_COST = 160

@@ -11,7 +11,7 @@ from .hoist import hoist
 from .memory import place
 from .prune import prune
 from .stream import stream
-from .temporal_blocking import stride
+from .temporal_blocking import block_in_time
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def plan(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, fused: bo
     """The steps that give values to `keep`. Without `fused`, each node has launches of its own."""
     needed = hoist(prune(ops, keep))
     if fused and any(isinstance(op, Loop) for op in needed):
-        needed = prune(stride(needed, limits), keep)
+        needed = prune(block_in_time(needed, limits), keep)
     return _planned(needed, set(keep), limits, fused, ())
 
 

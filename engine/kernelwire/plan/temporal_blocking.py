@@ -10,13 +10,13 @@ from ..ir.limits import Limits
 from ..ir.ops import Copy, Launch, Loop, Op
 from ..ir.variables import fixed
 from .fuse import fuse
-from .temporal_kernel import several_passes
+from .temporal_kernel import blocked_launch
 
 # On a smaller grid, too many windows touch an edge and too few fill the device.
 LEAST_BYTES = 2**22
 
 
-def stride(ops: Sequence[Op], limits: Limits) -> list[Op]:
+def block_in_time(ops: Sequence[Op], limits: Limits) -> list[Op]:
     """The ops, with each loop of one stencil as a loop of long strides and one of what is left."""
     if limits.software:
         return list(ops)
@@ -26,13 +26,13 @@ def stride(ops: Sequence[Op], limits: Limits) -> list[Op]:
 def _strided(loop: Loop, limits: Limits) -> list[Op]:
     carried = [(carry.current, carry.following) for carry in loop.carries]
     ends = {following for _, following in carried}
-    plain = replace(loop, body=tuple(stride(loop.body, limits)))
+    plain = replace(loop, body=tuple(block_in_time(loop.body, limits)))
     if loop.until or not ends or not ends.issuperset(loop.results.values()):
         return [plain]
     step, *others = fuse(loop.body, ends, limits, across=True)
     if others or not isinstance(step, Launch) or min(end.nbytes for end in ends) < LEAST_BYTES:
         return [plain]
-    launch, passes = several_passes(step, carried, limits) or (None, 0)
+    launch, passes = blocked_launch(step, carried, limits) or (None, 0)
     if launch is None or (count := fixed(loop.count)) < passes:
         return [plain]
     strides, left = divmod(count, passes)

@@ -114,7 +114,7 @@ class _Inside(_Anywhere):
         return str(Position("first", down * WIDTH + at.offset - down * width))
 
 
-def several_passes(
+def blocked_launch(
     step: Launch, carried: Sequence[tuple[Storage, Storage]], limits: Limits
 ) -> tuple[Launch, int] | None:
     """A launch like `step` done several times over, and how many, if `step` is a small stencil.

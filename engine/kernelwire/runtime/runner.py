@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import Device
+from ..ir.buffer import labels
 from ..ir.dispatch import Dispatch
 from ..live import Moment
 from ..lru import LruCache
@@ -167,7 +168,7 @@ class Runner:
         version, bake = request.version, changing is not None
         inputs = request.given if changing is None else changing
         key = (version.structure, request.options, bake, *[
-            (name, (b := given.buffer).shape, b.dtype, b.channels, b.tag, b.channel_axis,
+            (name, (b := given.buffer).shape, b.dtype, b.channels, labels(b), b.channel_axis,
              b.storage.nbytes, given.rate, name in inputs or b.storage.serial)
             for name, given in request.given.items()
         ])  # fmt: skip
@@ -223,4 +224,4 @@ class Runner:
 
 def _identity(given: Given) -> Hashable:
     buffer = given.buffer
-    return buffer.storage.serial, buffer.form, buffer.tag, given.rate
+    return buffer.storage.serial, buffer.form, labels(buffer), given.rate

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..dtypes import GLSL_QUADS, DType, DTypeName, named
 from ..errors import GraphError, NodeError
-from ..ir.elementwise import apply, coordinate, reshaped, take, term
-from ..ir.terms import Operand, Term
+from ..ir.elementwise import coordinate, take
+from ..ir.terms import Operand, Term, apply, reshaped, term
 from ..kernel.signature import Param
 from ..user.text.interface import Texels
 

@@ -24,8 +24,8 @@ from ..dtypes import (
 from ..errors import NodeError
 from ..glsl.expression import Name, Tree, fold, walk
 from ..ir.buffer import Buffer, Form
-from ..ir.elementwise import apply, broadcast, common_shape, is_bare, single, strides, term
-from ..ir.terms import Apply, Operand, Term
+from ..ir.elementwise import single
+from ..ir.terms import Apply, Operand, Term, apply, broadcast, common_shape, is_bare, strides, term
 from ..ir.variables import Variable
 from ..kernel.coverage import cover, govern
 from ..kernel.evaluate import evaluate
@@ -114,7 +114,7 @@ def written_out(
             raise NodeError(f"{part.name}{list(part.offsets or ())} has more axes than the inputs.")
 
     def leaf(code: str, dtype: DType) -> Term:
-        return Apply((), dtype, False, f"{GLSL_TYPES[dtype]}({code})", ())
+        return Apply((), dtype, False, "glsl", (), f"{GLSL_TYPES[dtype]}({code})")
 
     numbers = known_values(leaf("index", INT32), form) | {
         name: value if is_bare(value) else leaf(constants.code[name], constants.types[name])

@@ -16,13 +16,8 @@ from ..errors import NodeError
 from ..glsl import templates
 from ..glsl.expression import Call, Name, Tree, parse
 from ..ir.buffer import Buffer
-from ..ir.elementwise import (
-    formula,
-    reshaped,
-    take,
-    term,
-)
-from ..ir.terms import Operand, Term
+from ..ir.elementwise import take
+from ..ir.terms import Operand, Term, formula, reshaped, term
 from ..kernel.evaluate import evaluate
 from ..kernel.expression import evaluate_tree
 from ..kernel.node import node_type

@@ -124,4 +124,13 @@ class RunState:
             shape = (self.values.get(rows, rows.value), *shape[1:])
         elif own is storage:
             return buffer
-        return Buffer(shape, buffer.dtype, own, buffer.channels, buffer.tag, buffer.channel_axis)
+        return Buffer(
+            shape,
+            buffer.dtype,
+            own,
+            buffer.channels,
+            buffer.tag,
+            buffer.channel_axis,
+            buffer.queues,
+            buffer.channels_known,
+        )

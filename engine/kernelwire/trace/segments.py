@@ -10,7 +10,8 @@ from ..gpu.device import Device
 from ..gpu.executor import Executable
 from ..ir.buffer import Buffer, Form, Storage
 from ..ir.ops import Launch, Loop, Op
-from ..ir.terms import Patched, parts_of
+from ..ir.terms import Patched
+from ..ir.uses import parts_of
 from ..ir.variables import Variable
 from ..plan import plan, prune, separate
 from ..result.notes import Notes

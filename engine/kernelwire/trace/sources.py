@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,13 +27,6 @@ class Given:
     buffer: Buffer
     rate: float | None = None
     warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Marked:
-    """The tag of a picture whose `channels` mark is known to be right, around its own tag."""
-
-    tag: Any
 
 
 def uploaded(data: Loaded, device: Device) -> Given:
@@ -97,5 +90,5 @@ class Sources:
             error.node = id
             raise
         if node.type.name in ("image", "video"):
-            return replace(given, buffer=given.buffer.tagged(Marked(given.buffer.tag)))
+            return replace(given, buffer=replace(given.buffer, channels_known=True))
         return given

@@ -8,8 +8,8 @@ from ..errors import DispatchError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer, Form, Shaped
 from ..ir.dispatch import Geometry, ceil_div, check_groups, check_local, resolve, spell, triple
-from ..ir.elementwise import term
 from ..ir.limits import Triple
+from ..ir.terms import term
 from ..kernel.coverage import cover, numeric_params
 from ..kernel.kernel import Fused, Kernel, New, Status
 from ..kernel.trace import current, limits, read

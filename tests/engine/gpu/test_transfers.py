@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kernelwire.gpu import transfer
-from kernelwire.gpu.memory import Arena, Range, immutable_buffer
+from kernelwire.gpu.memory import Arena, MemoryRange, immutable_buffer
 
 
 @pytest.mark.parametrize("kind", [transfer.Transfers, transfer.StagedTransfers])
@@ -14,7 +14,7 @@ def test_bytes_arrive(kind, words, gpu, monkeypatch):
     size = 2**20
     transfers = kind(gpu.context, gpu.gl, gpu.fences)
     arena = Arena(immutable_buffer(gpu.context, gpu.gl, 2 * size, kind.flags), 2 * size)
-    first, second = Range(arena, 0, size), Range(arena, size, size)
+    first, second = MemoryRange(arena, 0, size), MemoryRange(arena, size, size)
     sent, got = np.arange(1, words + 1, dtype=np.uint32), np.zeros(words, np.uint32)
     transfers.upload(first, sent)
     transfers.copy(first, second, sent.nbytes)

@@ -13,7 +13,7 @@ from ...gpu.device import device
 from ...graph import Bound, Document, Node
 from ...intake.pictures import samples as picture_samples
 from ...ir.alarms import alarms_of
-from ...ir.buffer import Form, Storage
+from ...ir.buffer import Form, Storage, labels
 from ...ir.limits import Limits
 from ...live import Moment
 from ...runtime.outcome import judged
@@ -21,7 +21,7 @@ from ...runtime.session import Session
 from ...trace import Given, Options, Readback, Recording, Segment, Sources, Varying, record
 from ...trace.bodies import resolve_deeply
 from ...trace.control.repeat import SETTLING
-from ...trace.sources import Marked, uploaded
+from ...trace.sources import uploaded
 from ..needed import check_names, needed
 
 
@@ -76,7 +76,7 @@ def capture(document: Document, values: Mapping[str, Any]) -> Captured:
 
 
 def _kind(given: Given | None) -> object:
-    return given and (given.buffer.form, given.buffer.tag, given.buffer.storage.nbytes)
+    return given and (given.buffer.form, labels(given.buffer), given.buffer.storage.nbytes)
 
 
 def _input(
@@ -94,14 +94,13 @@ def _input(
     buffer, array = given.buffer, given.buffer.numpy()
     if node.type.name == "image":
         # run.py scales integer samples itself, so that one export takes pictures of any depth.
-        marked = isinstance(buffer.tag, Marked)
-        stored = buffer.tag.tag if isinstance(buffer.tag, Marked) else buffer.tag
+        stored, channels_known = buffer.tag, buffer.channels_known
         array = array.astype(stored) if isinstance(stored, np.dtype) else array
         array = picture_samples(array, lambda _: None)
         buffer = uploaded(
             files.Loaded(files.as_levels(array), buffer.channels), sources.device
         ).buffer
-        buffer = buffer.tagged(Marked(None) if marked else None)
+        buffer = replace(buffer, tag=None, channels_known=channels_known)
     return ExportedInput(node, buffer.form, array), replace(given, buffer=buffer)
 
 

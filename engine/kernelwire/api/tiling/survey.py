@@ -9,7 +9,7 @@ from ...errors import GraphError, KernelwireError
 from ...files import Loaded
 from ...graph import Bound, Document, Resolved, Wire
 from ...ir.buffer import Buffer, Form, Shaped
-from ...ir.elementwise import term
+from ...ir.terms import term
 from ...result import Result
 from ...runtime.session import Session
 from ...trace.bodies import NESTING, body, resolve_deeply

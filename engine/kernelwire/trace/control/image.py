@@ -27,7 +27,6 @@ from ...kernel import (
     warn,
 )
 from ...kernel.channels import inherited
-from ..sources import Marked
 from .ports import given_or_file, missing
 
 # ITU-R BT.709, as scikit-image's rgb2gray rounds it.
@@ -67,13 +66,9 @@ def scaled(samples: Buffer) -> Term:
     """A picture's samples as floats, an integer type's range becoming 0…1."""
     if samples.ndim < 2 or samples.dtype.names or samples.dtype.kind == "c":
         raise NodeError(f"a picture is H×W or H×W×C real numbers, not {samples.describe()}.")
-    tag, mark = samples.tag, samples.channels
-    if isinstance(tag, Marked):
-        tag = tag.tag
-    else:
-        mark |= has_channels(samples.shape)
+    mark = samples.channels or (not samples.channels_known and has_channels(samples.shape))
     values = term(samples.view(channels=mark), FLOAT32)
-    stored = tag if isinstance(tag, np.dtype) else samples.dtype
+    stored = samples.tag if isinstance(samples.tag, np.dtype) else samples.dtype
     if stored.kind not in "iu":
         return values
     # Wide integers that come this far were on the GPU already, so the door has not seen them.

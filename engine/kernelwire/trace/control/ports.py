@@ -10,8 +10,9 @@ from ... import files
 from ...dtypes import FLOAT32, FLOAT64, DTypeName, named
 from ...errors import GraphError, NodeError
 from ...graph import Bound
-from ...ir.elementwise import is_bare
+from ...ir.buffer import labelled, labels
 from ...ir.parameters import written
+from ...ir.terms import is_bare
 from ...ir.variables import as_traced
 from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
 from ...kernel.channels import inherited
@@ -122,7 +123,7 @@ def input_(
         value = term(value, FLOAT64 if exact else FLOAT32 if sliding else kind)
     value = evaluate(value)
     mark = value.channels if channels is None else channels
-    seen = value.view(channels=mark).tagged(value.tag)
+    seen = labelled(value.view(channels=mark), labels(value))
     converts = kind is not None and kind != seen.dtype and not seen.dtype.names
     out = evaluate(term(seen, kind), main=True) if converts else seen
     outputs: dict[str, Buffer | Term] = {"out": inherited(out, [value])}

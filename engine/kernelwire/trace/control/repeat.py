@@ -15,7 +15,7 @@ from pydantic import Field
 from ...dtypes import BOOL, INT32, Array
 from ...errors import GraphError, NodeError, suggest
 from ...graph import Resolved
-from ...ir.buffer import Storage, promised
+from ...ir.buffer import Storage, labelled, labels, promised
 from ...ir.ops import Carry, Clear, Loop
 from ...ir.variables import Variable, as_traced, derived, fixed
 from ...kernel import (
@@ -168,7 +168,7 @@ def _looped(
         flag = _flag(outputs, until) if until else None
         following = evaluate(term(number) + 1)
     pairs = [(given[name], inside[name], outputs[output]) for name, output in body.feeds.items()]
-    if any((old.form, old.tag) != (new.form, new.tag) for old, _, new in pairs):
+    if any((old.form, labels(old)) != (new.form, labels(new)) for old, _, new in pairs):
         return None
     pairs.append((_number(first), number, following))
     carries = [Carry(*(buffer.storage for buffer in three)) for three in pairs]
@@ -177,7 +177,7 @@ def _looped(
     def last(buffer: Buffer) -> Buffer:
         if buffer.storage.data is not None:
             return buffer
-        outer = promised(buffer).tagged(buffer.tag)
+        outer = labelled(promised(buffer), labels(buffer))
         results[outer.storage] = buffer.storage
         return outer
 

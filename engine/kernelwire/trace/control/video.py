@@ -1,5 +1,6 @@
 """`video`: a frame for each pass. The frame is a variable, so a replay only uploads the next."""
 
+from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
@@ -12,7 +13,6 @@ from ...kernel import Buffer, File, constant, depends_on, evaluate, node, warn
 from ...kernel.live import moment
 from ...kernel.trace import current
 from ...live import Moment
-from ..sources import Marked
 from ..tracer import current_tracer
 from .image import scaled
 from .ports import given_or_file, missing
@@ -56,7 +56,7 @@ def video(path: File | None = None, loop: bool = False) -> dict[str, Buffer]:
     wide = constant(derived(_widened, data), samples.ndim == 3)
     fixed(derived(lambda data: data.array.itemsize, data))
     return {
-        "out": evaluate(scaled(wide.tagged(Marked(samples.dtype))), main=True),
+        "out": evaluate(scaled(replace(wide, tag=samples.dtype, channels_known=True)), main=True),
         "rate": constant(np.array(clip.rate, FLOAT32)),
         "frames": constant(np.array(clip.frames, INT32)),
     }

@@ -1,4 +1,7 @@
-"""How much shared memory a generated shader declares. OpenGL has no query for it."""
+"""How much shared memory a template declares. OpenGL has no query for it.
+
+Templates, in packs too, declare `shared` arrays in plain GLSL, so they are read from the text.
+"""
 
 import operator
 import re
@@ -8,7 +11,7 @@ from math import prod
 from typing import Any
 
 from ..errors import GraphError
-from .expression import Name, fold, parse
+from ..glsl.expression import Name, fold, parse
 
 _SHARED = re.compile(r"^[ \t]*shared\s+(\w+)\s+\w+((?:\[[^\]]+\])*)\s*;", re.MULTILINE)
 _NAMED = re.compile(r"^(?:#define (\w+) +([^\n]+)|const u?int (\w+) = ([^;]+);)", re.MULTILINE)

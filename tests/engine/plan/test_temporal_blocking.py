@@ -17,8 +17,8 @@ def on_any_device(monkeypatch):
     module = importlib.import_module("kernelwire.plan.temporal_blocking")
     monkeypatch.setattr(module, "LEAST_BYTES", 0)
     monkeypatch.setattr(
-        "kernelwire.plan.steps.stride",
-        lambda ops, limits: module.stride(ops, replace(limits, software=False)),
+        "kernelwire.plan.steps.block_in_time",
+        lambda ops, limits: module.block_in_time(ops, replace(limits, software=False)),
     )
 
 
@@ -32,10 +32,10 @@ def kernels_of(body, count):
         **{port: output(f"loop.{port}") for port in ports},
     )
     given = {name: FIELDS[name] for name in inputs}
-    strided, plain = it.run(given), it.run(given, fuse=False)
+    blocked, plain = it.run(given), it.run(given, fuse=False)
     for port in ports:
-        np.testing.assert_array_equal(strided[port], plain[port], strict=True)
-    return [(launch.kernel, launch.runs) for launch in strided.launches]
+        np.testing.assert_array_equal(blocked[port], plain[port], strict=True)
+    return [(launch.kernel, launch.runs) for launch in blocked.launches]
 
 
 @pytest.mark.parametrize("mode", ["wrap", "reflect", "mirror", "nearest", "constant"])
