@@ -20,6 +20,7 @@ MAX_INCLUDE_DEPTH = 32
 
 _COMMENT = re.compile(r'^[ \t]*#[^\n"/]*"[^\n"]*"|(//[^\n]*|/\*.*?(\*/|\Z))', re.DOTALL | re.M)
 _DIRECTIVE = re.compile(r"\s*#\s*(\[\w*\]|\w*)\s*(.*)")
+_LINE = re.compile(r'\s*(\d{1,9})\b\s*(?:"([^"\0]+)")?', re.ASCII)
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\$(\w+)\$?")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _SPECIALIZED = re.compile(
@@ -108,21 +109,30 @@ class Preprocessor:
         self._bytes += len(text)
         if self._bytes > MAX_BYTES:
             raise fault(None, f"the shader and its includes are more than {MAX_BYTES:,} bytes.")
-        text = _without_comments(text, file, self._comments)
+        text, comments = without_comments(text, file)
         for match in _PLACEHOLDER.finditer(text):
             # The value for $X is not meant for a block or a variable that is called X.
             if (name := match[1] or match[2]) in self._fixed:
                 self._release(name)
         branches: list[_Branch] = []
         in_section = True
-        for place, word, rest in _parts(text, file):
+        # What `#line` has made of this file's name and numbers.
+        named, shift = file, 0
+        for line, word, rest in _parts(text):
+            place = Place(named, line + shift)
             active = in_section and (not branches or branches[-1].active)
             if word in ("if", "ifdef", "ifndef", "elif", "else", "endif"):
                 self._branch(word, rest, place, branches, active)
             elif word and word.startswith("["):
                 in_section = word == "[compute]"
             elif active and word is None:
+                for number in comments.keys() & range(line, line + rest.count("\n") + 1):
+                    self._comments[Place(named, number + shift)] = comments[number]
                 self._code(self._filled(rest, place), place)
+            elif active and word == "line":
+                if match := _LINE.match(self._macros.expand(rest, place)):
+                    shift = int(match[1]) - line - 1
+                    named = _beside(file, match[2]) if match[2] else named
             elif active and word:
                 self._directive(word, self._filled(rest, place), place, chain)
         if branches:
@@ -184,8 +194,8 @@ class Preprocessor:
                 self._release(rest.strip())
             case "include":
                 self._include(rest, place, chain)
-            case "once" if place.file:
-                self._once.add(place.file)
+            case "once" if chain[-1]:
+                self._once.add(chain[-1])
             case "version":
                 self._set_version(rest, place)
             case "extension":
@@ -196,7 +206,7 @@ class Preprocessor:
             case "error":
                 raise fault(place, f"#error {rest}")
             # Godot puts its own macros at #VERSION_DEFINES.
-            case "pragma" | "line" | "once" | "VERSION_DEFINES":
+            case "pragma" | "once" | "VERSION_DEFINES":
                 pass
             case _:
                 raise fault(place, f"there is no directive #{word}.")
@@ -216,7 +226,7 @@ class Preprocessor:
         if rest.strip() in self._macros.known:
             rest = self._macros.expand(rest, place)
         name = rest.strip(" ;()\"'<>").replace("\\", "/")
-        path = self._find(name, place)
+        path = self._find(name, place, chain[-1])
         if path in self._once:
             return
         if Place(path, 1).in_library:
@@ -231,8 +241,8 @@ class Preprocessor:
             raise fault(place, f"the shader has more than {MAX_INCLUDES:,} includes.")
         self._file(read_text(path), path, (*chain, path))
 
-    def _find(self, name: str, place: Place) -> Path:
-        folders = [place.file.parent, *self._folders] if place.file else self._folders
+    def _find(self, name: str, place: Place, file: Path | None) -> Path:
+        folders = [file.parent, *self._folders] if file else self._folders
         # OpenGL's own include extension starts every name with a slash.
         for path in [folder / form for form in (name.lstrip("/"), name) for folder in folders]:
             try:
@@ -279,16 +289,23 @@ class Preprocessor:
             raise ask_for(list(self._unfilled), next(iter(self._unfilled.values())))
 
 
+def _beside(file: Path | None, name: str) -> Path:
+    """The file that a `#line` in `file` names."""
+    path = Path(re.sub(r"\\+", "/", name))
+    return file.parent / path if file else path
+
+
 def _spelled(value: object) -> str:
     text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
     return " ".join(text.split())
 
 
-def _without_comments(text: str, file: Path | None, comments: dict[Place, str]) -> str:
+def without_comments(text: str, file: Path | None) -> tuple[str, dict[int, str]]:
     """The text with continued lines joined and comments blanked, each line at its own number.
 
-    What the comments said is added to `comments`.
+    It comes with what the last comment on each line said.
     """
+    comments: dict[int, str] = {}
     lines: list[str] = []
     held: list[str] = []
     for line in [*re.split(r"\r\n?|\n", text), ""]:
@@ -307,20 +324,20 @@ def _without_comments(text: str, file: Path | None, comments: dict[Place, str]) 
         if match[2] == "":
             raise fault(Place(file, number), "this comment is never closed.")
         if match[1]:
-            comments[Place(file, number)] = match[1][2:].removesuffix("*/")
+            comments[number] = match[1][2:].removesuffix("*/")
         return " " + "\n" * match[0].count("\n") if match[1] else match[0]
 
-    return _COMMENT.sub(blank, text)
+    return _COMMENT.sub(blank, text), comments
 
 
-def _parts(text: str, file: Path | None) -> Iterator[tuple[Place, str | None, str]]:
-    """(place, word, rest) for each directive, and (place, None, text) for the code between them."""
+def _parts(text: str) -> Iterator[tuple[int, str | None, str]]:
+    """(line, word, rest) for each directive, and (line, None, text) for the code between them."""
     code: list[str] = []
     for number, line in enumerate([*text.split("\n"), "#"], 1):
         if match := _DIRECTIVE.match(line):
             if code:
-                yield Place(file, number - len(code)), None, "\n".join(code)
+                yield number - len(code), None, "\n".join(code)
             code = []
-            yield Place(file, number), match[1], match[2]
+            yield number, match[1], match[2]
         else:
             code.append(line)

@@ -100,6 +100,15 @@ def child(node: Node | None, *path: str) -> Node | None:
     return node
 
 
+def functions(syntax: Syntax) -> dict[str, list[Node]]:
+    """The definitions of each function, by its name."""
+    defined: dict[str, list[Node]] = {}
+    for node in children(syntax.root, "function_definition"):
+        name = syntax.field(child(node, "function_declarator") or node, "name")
+        defined.setdefault(name, []).append(node)
+    return defined
+
+
 class Edits:
     """Changes to a text. A replacement hides the edits that lie inside it."""
 

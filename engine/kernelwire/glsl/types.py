@@ -9,6 +9,7 @@ from math import prod
 import numpy as np
 
 from ..dtypes import DType, Shape, admitted, stored
+from .names import shown
 
 # The first size of an array that takes its length from the buffer.
 UNSIZED = 0
@@ -84,7 +85,7 @@ class Type:
         """The type of a buffer's values: small integers are widened, and a struct is a table."""
         if self.scalar is not None:
             return admitted(self.scalar, narrow=False)
-        return np.dtype([(part.name, part.type.dtype, part.type.shape) for part in self.members])
+        return np.dtype([(shown(own.name), own.type.dtype, own.type.shape) for own in self.members])
 
     @cached_property
     def nbytes(self) -> int:

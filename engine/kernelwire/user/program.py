@@ -1,6 +1,7 @@
 """A user's shader, loaded from a file or from text, and kept until one of its files changes."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -8,17 +9,20 @@ from typing import Any
 
 from ..errors import KernelwireError
 from ..glsl import spirv
-from ..glsl.preprocess import Preprocessor, read_file, read_text
+from ..glsl.preprocess import read_file, read_text, without_comments
 from ..glsl.source import ShaderError, fault
 from ..ir.limits import Triple
 from ..kernel.trace import Stamp, current, stamp
 from ..lru import LruCache
+from .languages import shadertoy
+from .languages.detection import SUFFIXES, Language, language_of
+from .languages.given import ShaderText
 from .text.interface import Interface, Resource
 from .text.layout import Slot, probe, slots
 from .text.module import Module
 from .text.shader import ParsedShader
 
-SHADER_SUFFIXES = (".comp", ".glsl", ".spv", ".cs", ".csh", ".compute")
+SHADER_SUFFIXES = (".comp", ".glsl", ".spv", ".cs", ".csh", ".compute", ".wgsl", *SUFFIXES)
 KEPT = 256
 # A module is larger than its source.
 MAX_MODULE_BYTES = 2**22
@@ -36,6 +40,7 @@ class Recipe:
     # With each value's repr, since 1, 1.0 and True are equal keys that are written differently.
     defines: tuple[tuple[str, Any, str], ...] = ()
     extensions: frozenset[str] = frozenset()
+    language: Language = "auto"
 
     @classmethod
     def of(
@@ -46,7 +51,8 @@ class Recipe:
         wired = optional if wired is None else wired
         has = {f"HAS_{name}": int(name in wired) for name in (*optional, *wired)}
         file, source = params.get("file") or None, params.get("source") or None
-        recipe = cls(folder, file, source, params.get("entry") or "main", folders)
+        entry, language = params.get("entry") or "main", params.get("language") or "auto"
+        recipe = cls(folder, file, source, entry, folders, language=language)
         return recipe.defining(has | (params.get("defines") or {}))
 
     def defining(self, defines: Mapping[str, Any]) -> "Recipe":
@@ -63,6 +69,8 @@ class Program:
 
     code: ParsedShader | Module
     files: Mapping[Path, Stamp] = field(default_factory=dict)
+    # What it was written in.
+    language: Language = "glsl"
 
     @property
     def interface(self) -> Interface:
@@ -126,14 +134,29 @@ def _read(recipe: Recipe) -> Program:
                 spirv.validate(binary := read_file(path, MAX_MODULE_BYTES))
                 return Program(Module(binary, recipe.entry, defines), files)
             text = read_text(path)
-        source = Preprocessor(defines, folders, recipe.extensions, note).run(text, path)
-        return Program(ParsedShader(source, recipe.entry), files)
+        code, language = _parsed(ShaderText(text, path, folders, defines, note), recipe)
+        return Program(code, files, language)
     except KernelwireError as error:
         failure = (
             error if isinstance(error, ShaderError) else fault(None, f"{recipe.file}: {error}")
         )
         failure.files = tuple(files)
         raise failure from None
+
+
+def _parsed(given: ShaderText, recipe: Recipe) -> tuple[ParsedShader, Language]:
+    language, source = recipe.language, None
+    if language == "auto":
+        # Another language may not pass GLSL's preprocessor, and its own front end will say why.
+        with suppress(ShaderError):
+            source = given.expanded(recipe.extensions)
+        code = source.text if source else without_comments(given.text, given.file)[0]
+        language = language_of(code, given.file, recipe.entry)
+    if language == "glsl":
+        return ParsedShader(source or given.expanded(recipe.extensions), recipe.entry), language
+    if language == "shadertoy":
+        return ParsedShader(shadertoy.translate(given)), language
+    raise fault(None, "HLSL and Slang are not supported.")
 
 
 def _listed(names: Any) -> tuple[str, ...]:

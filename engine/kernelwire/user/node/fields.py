@@ -1,14 +1,17 @@
 """The entries of `uniforms`, `outputs`, `samplers` and `defines` that a shader gives a meaning."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Any
 
 from ...dtypes import to_json
 from ...kernel.signature import Labels, Param, Range
+from ..languages import shadertoy
 from ..program import Program
 from ..text.interface import Uniform
 from ..text.shader import ParsedShader
 from .options import Output, Sampler
+from .shadertoy import LIVE
 
 _SCALARS = {"f": float, "i": int, "u": int, "b": bool}
 
@@ -32,7 +35,17 @@ def settings_of(program: Program) -> Iterator[Param]:
             yield Param(f"defines.{name}", type(default), default, "Changing it compiles again.")
 
 
-def uniform_field(uniform: Uniform) -> Param:
+def uniform_fields(program: Program) -> Iterator[Param]:
+    """Of the uniforms that Shadertoy supplies, only the clock and the mouse are worth setting."""
+    for uniform in program.interface.uniforms:
+        if program.language != "shadertoy" or uniform.name not in shadertoy.UNIFORMS:
+            yield _uniform_field(uniform)
+        elif uniform.name in LIVE:
+            help = f"{uniform.type}. Unset, it follows the {LIVE[uniform.name]}."
+            yield replace(_uniform_field(uniform), default=None, help=help)
+
+
+def _uniform_field(uniform: Uniform) -> Param:
     kind, control = uniform.type, uniform.control
     default = None if uniform.switch or kind.members else to_json(uniform.start.tolist())
     annotation: Any = Any if kind.shape or kind.members else _SCALARS[kind.dtype.kind]

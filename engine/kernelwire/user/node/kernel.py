@@ -13,11 +13,14 @@ from ...errors import GraphError, suggest
 from ...glsl.source import ShaderError
 from ...kernel import Buffer, Code, File, Inputs, Port, Ports, limits, node, wanted
 from ...kernel.trace import current, depends_on
+from ..languages.detection import Language
+from ..languages.shadertoy import CHANNELS
 from ..program import Program, Recipe, load
 from ..text import interface
-from .fields import settings_of, uniform_field
+from .fields import settings_of, uniform_fields
 from .launch import launch
 from .options import Output, Sampler
+from .shadertoy import site_arguments
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Thread = Annotated[
@@ -36,8 +39,10 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
         known = [port.name for port in ports]
         for name in set(names or ()) - set(known):
             raise GraphError(f"`{what}` names no such port as {name!r}. {suggest(name, known)}")
+    if program.language == "shadertoy":
+        optional = (*optional, *CHANNELS)
     inputs = [_port(port, port.name in optional or not port.is_required) for port in own.inputs]
-    fields, settings = tuple(map(uniform_field, own.uniforms)), tuple(settings_of(program))
+    fields, settings = tuple(uniform_fields(program)), tuple(settings_of(program))
     outputs = tuple(_port(port) for port in own.outputs)
     return Ports(
         tuple(inputs), outputs, fields=fields, files=tuple(program.files), settings=settings
@@ -86,15 +91,16 @@ def kernel(
     samplers: dict[str, Sampler] | None = None,
     print_thread: Thread = (0, 0, 0),
     reach: NonNegativeInt | list[NonNegativeInt] | None = None,
+    language: Language = "auto",
 ) -> dict[str, Buffer]:
-    """Run your own compute shader, in GLSL or SPIR-V.
+    """Run your own compute shader, in GLSL, HLSL, Slang or SPIR-V, or one from Shadertoy.
 
     Each storage block, image, sampler and atomic counter is a port: an input if it is `readonly`,
     an output if it is `writeonly`, and otherwise both.
 
     Args:
-        file: A GLSL file, or a SPIR-V module that ends in .spv.
-        source: GLSL text, in place of a file.
+        file: A shader's file, or a SPIR-V module that ends in .spv.
+        source: A shader's text, in place of a file.
         uniforms: Values for loose uniforms and the members of uniform blocks, by name.
         defines: Macros, $placeholders and specialization constants, by name.
         outputs: For an output, {"like": PORT}, with a "scale" if it is smaller or larger, or
@@ -106,11 +112,12 @@ def kernel(
         print_thread: The thread whose KW_PRINT values come back in checked mode.
         reach: How many elements away from its own a thread reads: one number, or one for each
             axis. It lets Dask run the kernel on tiles, so the result must not depend on position.
+        language: What the shader is written in. Auto goes by the file's suffix and by the text.
     """
     if isinstance(uniforms, Buffer):
         raise GraphError("wire each entry of `uniforms` by itself.")
     shader = {"file": file, "source": source, "entry": entry, "include_dirs": include_dirs}
-    macros = {"defines": defines, "optional": optional}
+    macros = {"defines": defines, "optional": optional, "language": language}
     folder, present = current().frame.folder, list(inputs)
     if optional:
         # An optional port that is only an output is wired if something reads it.
@@ -119,6 +126,7 @@ def kernel(
     recipe = Recipe.of(shader | macros, folder, present)
     program = _watched(replace(recipe, extensions=limits().extensions), uniforms or {})
     name = Path(file).stem if file else entry
-    return launch(
-        name, program, inputs, uniforms or {}, outputs or {}, samplers or {}, print_thread
-    )
+    uniforms, outputs = uniforms or {}, outputs or {}
+    if program.language == "shadertoy":
+        inputs, uniforms, outputs = site_arguments(program.interface, inputs, uniforms, outputs)
+    return launch(name, program, inputs, uniforms, outputs, samplers or {}, print_thread)

@@ -11,6 +11,7 @@ from typing import ClassVar, Literal
 
 from tree_sitter import Node
 
+from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.syntax import Edits, walk
 from .declarations import Declarations
@@ -112,7 +113,8 @@ class Instrumenter:
         self._unchecked.append(f"{self._syntax.place(node)}: unchecked: {what}.")
 
     def _site(self, kind: SiteKind, node: Node, subject: str, *labels: str) -> str:
-        self._sites.append(Site(kind, self._syntax.place(node), subject, labels))
+        place = self._syntax.place(node)
+        self._sites.append(Site(kind, place, shown(subject), tuple(map(shown, labels))))
         return f"{len(self._sites) - 1}u"
 
     def _must_fill(self, port: ShaderPort) -> bool:

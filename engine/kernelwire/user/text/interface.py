@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ...dtypes import FLOAT32, INT32, UINT32, Array, DType
+from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.types import Type
 from .controls import Control, control_of
@@ -157,14 +158,16 @@ class Interface:
         return sum(resource.kind == kind for resource in self.resources)
 
     def add_port(self, name: str, resource: Resource, qualifiers: Iterable[str]) -> None:
-        self.ports.append(ShaderPort(name, resource, resource.type, *_directions(qualifiers)))
+        self.ports.append(
+            ShaderPort(shown(name), resource, resource.type, *_directions(qualifiers))
+        )
 
     def add_block_ports(
         self, block: Resource, instance: str, qualifiers: list[set[str]]
     ) -> list[ShaderPort]:
         """The ports of a storage block, given the qualifiers that apply to each member."""
         *leading, last = members = block.type.members
-        name = instance or (block.type.name if leading else last.name)
+        name = shown(instance or (block.type.name if leading else last.name))
         if block.is_queue:
             self.ports.append(
                 ShaderPort(name, block, last.type, True, "readonly" not in qualifiers[-1])
@@ -187,8 +190,8 @@ class Interface:
     def add_block_uniforms(self, block: Resource, comments: Mapping[str, str] = {}) -> None:
         """`comments` has what is written beside each member."""
         for member in block.type.members:
-            taken = any(uniform.name == member.name for uniform in self.uniforms)
-            name = f"{block.type.name}_{member.name}" if taken else member.name
+            taken = any(uniform.member == member.name for uniform in self.uniforms)
+            name = shown(f"{block.type.name}_{member.name}" if taken else member.name)
             control = control_of(comments.get(member.name, ""), member.type)
             self.uniforms.append(Uniform(name, member.type, member.name, block, control=control))
 

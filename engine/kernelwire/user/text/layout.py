@@ -13,6 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from ...dtypes import Array, DType, Shape, stored
+from ...glsl.names import shown
 from ...glsl.source import fault
 from ...glsl.templates import render
 from ...glsl.types import UNSIZED, Member, Type, numeric
@@ -164,6 +165,6 @@ def slots(block: Resource, reported: Mapping[str, Placed]) -> list[Slot]:
         cell = [stored(leaf.dtype).itemsize, placed.matrix_stride][: len(leaf.cell)]
         strides += cell[::-1] if placed.row_major else cell
         shape = (*(size for member in way for size in member.type.dims), *leaf.cell)
-        path = tuple(member.name for member in way)
+        path = (way[0].name, *(shown(member.name) for member in way[1:]))
         found.append(Slot(path, leaf.dtype, shape, placed.offset, tuple(strides)))
     return found

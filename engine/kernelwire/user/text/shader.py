@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from ...dtypes import Shape
 from ...errors import suggest
+from ...glsl.names import shown
 from ...glsl.source import ShaderError, Source, ask_for, fault
 from ...glsl.syntax import Syntax, child, walk
 from ...glsl.templates import render
@@ -58,7 +59,7 @@ class Rewritten:
         return np.array(rows, np.uint32).tobytes()
 
     def explain(self, log: str) -> ShaderError:
-        return self.source.explain(log.replace("kw_main", "main"), self.lines_before)
+        return self.source.explain(shown(log.replace("kw_main", "main")), self.lines_before)
 
 
 class ParsedShader:

@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from ...dtypes import BOOL, Array
 from ...glsl.constants import MAX_VALUE_BYTES, Unknown
+from ...glsl.names import shown
 from ...glsl.syntax import child
 from ...glsl.types import Member, Type, core_name, numeric
 from .controls import control_of
@@ -76,7 +77,7 @@ class Loose:
         initializer = " ".join(reader.syntax.field(declarator, "value").split())
         reader.variables[name] = GlobalVariable(_fixed(kind))
         control = control_of(_comment(reader, declarator), kind)
-        uniform = Uniform(name, kind, name, None, default, control=control)
+        uniform = Uniform(shown(name), kind, name, None, default, control=control)
         members, text = [Member(name, kind)], ""
         if initializer and default is None:
             # Only the compiler can work it out, so the shader itself chooses.

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from ...glsl.syntax import Syntax, child, children, walk
+from ...glsl.syntax import Syntax, child, children, functions, walk
 from ...glsl.types import Type, numeric
 from .interface import ShaderPort
 from .reader import GlobalVariable
@@ -54,9 +54,7 @@ class Functions:
 
     def __init__(self, syntax: Syntax, variables: dict[str, GlobalVariable], entry: str) -> None:
         self.syntax = syntax
-        self.defined: dict[str, list[Node]] = defaultdict(list)
-        for node in children(syntax.root, "function_definition"):
-            self.defined[syntax.field(child(node, "function_declarator") or node, "name")] += [node]
+        self.defined = functions(syntax)
         # What the grammar could not make sense of may hold anything.
         self.unreadable = [node for node in syntax.root.children if node.has_error]
         self.reached = self._reach(entry)

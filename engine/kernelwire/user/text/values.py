@@ -7,6 +7,7 @@ import numpy as np
 
 from ...dtypes import Array, describe
 from ...errors import NodeError, suggest
+from ...glsl.names import shown
 from ...glsl.types import Type
 
 
@@ -37,7 +38,7 @@ def converted(name: str, value: Any, kind: Type, start: Array | None = None) -> 
         for index, item in enumerate(value):
             result[index] = converted(f"{name}[{index}]", item, kind.element, result[index, ...])
         return result
-    members = {member.name: member.type for member in kind.members}
+    members = {shown(member.name): member.type for member in kind.members}
     if isinstance(value, np.ndarray | np.void) and value.dtype.names and value.size == 1:
         value = {field: np.asarray(value).reshape(())[field] for field in value.dtype.names}
     if not isinstance(value, Mapping):
