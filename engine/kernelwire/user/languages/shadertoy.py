@@ -62,12 +62,8 @@ def translate(given: ShaderText) -> Source:
 
 def _renamed(source: Source) -> Source:
     """With other names for what the shader declares, and desktop GLSL has already."""
-    declared = {
-        match[0]
-        for match in _DESKTOP_ONLY.finditer(source.text)
-        if re.search(r"(?<!return)(?<!else)(?<=\w)\s+$", source.text[max(match.start() - 40, 0) : match.start()])
-        or match[0] in ("buffer", "shared", "precise")
-    }
+    after_a_type = re.findall(r"\b(?!return\b|else\b)\w+\s+(?=(\w+))", source.text)
+    declared = {"buffer", "shared", "precise", *after_a_type}
     text = _DESKTOP_ONLY.sub(lambda m: escaped(m[0]) if m[0] in declared else m[0], source.text)
     return replace(source, text=re.sub(r"\bgl_FragCoord\b", "kw_FragCoord", text))
 

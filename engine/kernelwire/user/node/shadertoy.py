@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...dtypes import FLOAT32, Array, Shape
-from ...ir.elementwise import strided, term
-from ...kernel import Buffer, Operand, Term, apply, constant, evaluate, warn
+from ...kernel import Buffer, Operand, Term, apply, constant, evaluate, strided, term, warn
 from ...kernel.live import from_live, live_clock
 from ...kernel.trace import current
 from ...live import Moment

@@ -126,3 +126,20 @@ def test_a_loop_of_includes_shows_its_chain_and_missing_files_are_remembered(tmp
     with pytest.raises(ShaderError):
         preprocessor.run('#include "later.glsl"', tmp_path / "a.glsl")
     assert tmp_path / "later.glsl" in files
+
+
+def test_line_directives_rename_and_renumber(tmp_path):
+    (tmp_path / "own.glsl").write_text("#line 70\nc")
+    text = """a
+#define N 40
+#line N 3
+b __LINE__ // range 0 1
+#line 7 "made/from.py"
+#include "own.glsl"
+d
+#line nonsense
+e"""
+    source = Preprocessor().run(text, tmp_path / "k.comp")
+    places = ["k.comp:1", "k.comp:40", "own.glsl:70", "from.py:8", "from.py:10"]
+    assert list(map(str, source.places)) == places and "b 40" in source.text
+    assert source.comments == {source.places[1]: " range 0 1"}
