@@ -57,7 +57,7 @@ def map_graph(
     cut = _cut_axes(arrays, marks)
     trial = {name: Loaded(_trial(array, cut), marks[name]) for name, array in arrays.items()}
     # As a task, since on a cluster only the workers need a GPU.
-    found = dask.delayed(partial(call_shared, tiling.survey, document, trial, cut))().compute()
+    found = dask.delayed(partial(call_shared, tiling.plan_tiles, document, trial, cut))().compute()
 
     rank = max(cut) + 1
     depth = {axis: found.depth.get(axis, 0) for axis in range(rank)}

@@ -29,6 +29,15 @@ def assert_as_whole(data, array, chunks):
 SPREAD = chain(("stencil", {"expression": "max(x[-1, 0], x[0, 2]) * 0.9", "mode": "mirror"}))
 SPREAD["nodes"]["y"]["params"] = {"feeds": "x"}
 
+RISE = """#version 430
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(r32f) readonly uniform image2D x;
+layout(r32f) writeonly uniform image2D y;
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    imageStore(y, at, imageLoad(x, max(at - ivec2(1, 2), 0)) - imageLoad(x, at));
+}"""
+
 
 @pytest.mark.parametrize(
     "steps",
@@ -38,6 +47,7 @@ SPREAD["nodes"]["y"]["params"] = {"feeds": "x"}
         [("convolve", {"weights": NOISE[:2, :5].tolist(), "mode": "wrap"})] * 2,
         [("gaussian", {"sigma": 10, "mode": "wrap"})],
         [("repeat", {"graph": SPREAD, "count": 5})],
+        [("kernel", {"source": RISE, "reach": [2, 1]})],
         [("subgraph", {"graph": SPREAD}), ("colormap", {"range": [0, 1]})],
     ],
 )
@@ -93,6 +103,7 @@ def test_several_inputs_and_outputs():
             [("expression", {"expression": "x + b", "b": NOISE.tolist()})],
             "expression0: .*on a small one",
         ),
+        ([("kernel", {"source": RISE})], "kernel0: .*set its `reach`"),
         ([("colormap", {})], "colormap0: .*range"),
         ([("sobel", {}), ("sobel", {"mode": "wrap"})], "sobel1: .*sobel0.*wrap"),
         ([("subgraph", {"graph": chain(("fft", {}))})], r"subgraph0\.fft0: "),

@@ -308,3 +308,42 @@ def test_a_spec_needs_no_bindings(template, operation, inputs, expected):
     spec = kw.KernelSpec(template, operation)
     assert "void main" in spec.glsl()
     assert kw.run_node(spec.node("tests.plain"), inputs)["y"].tolist() == expected
+
+
+WHOLE = np.arange(12, dtype="i4").reshape(4, 3)
+# Plain buffers make a term. The other two are written out as a body.
+LAYOUTS = {
+    "plain": ([X, Y], "y"),
+    "vectors": ([Binding("x", components=3), Binding("y", "output", components=3)], "y"),
+    "both": ([Binding("x", "both", dtype="float32")], "x"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_bare_integers_do_not_wrap_around(layout):
+    bindings, out = LAYOUTS[layout]
+    x = WHOLE.astype("f4")
+    close(run(KernelSpec("elementwise", "x + 10**20", bindings=bindings), x=x)[out], x + 1e20)
+    spec = KernelSpec("elementwise", "x + k**20", bindings=bindings, constants={"k": 10})
+    for k in (10, 11, 12):
+        close(run(spec, {"k": k}, x=x)[out], x + float(k**20))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_caret_on_floats_is_refused(layout):
+    with pytest.raises(kw.NodeError, match=r"A power is written \*\*"):
+        run(KernelSpec("elementwise", "x ^ 2", bindings=LAYOUTS[layout][0]), x=WHOLE.astype("f4"))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_integer_stencil_keeps_a_fraction_beyond_the_edge(layout):
+    bindings, out = LAYOUTS[layout]
+    spec = KernelSpec("stencil", "x[1] + x", bindings=bindings, mode="constant", cval=0.5)
+    close(run(spec, x=WHOLE)[out], np.vstack([WHOLE[1:], [0.5] * 3]) + WHOLE)
+
+
+@pytest.mark.parametrize("layout", ["plain", "both"])
+def test_an_expression_has_the_names_that_the_node_knows(layout):
+    bindings, out = LAYOUTS[layout]
+    spec = KernelSpec("elementwise", "where(x > 0, x / n + width, nan)", bindings=bindings)
+    close(run(spec, x=WHOLE)[out], np.where(WHOLE > 0, WHOLE / 12 + 3, np.nan))
