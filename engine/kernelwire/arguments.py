@@ -1,4 +1,4 @@
-"""Checks on the arguments of the public API, so that a slip is told in the caller's own terms."""
+"""Checks on the arguments of the public API, so that a mistake is named in the caller's terms."""
 
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral

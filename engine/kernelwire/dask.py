@@ -1,4 +1,8 @@
-"""Graphs over Dask arrays, for data that is larger than the GPU's memory."""
+"""Graphs over Dask arrays, for data that is larger than the GPU's memory.
+
+One trial on a small tile tells how far the chunks must overlap (`api/tiling`). Each chunk with its
+halo is then one run of the graph in a worker process, and the halo is trimmed from the results.
+"""
 
 import secrets
 from collections.abc import Collection, Mapping

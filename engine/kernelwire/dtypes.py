@@ -106,7 +106,7 @@ def admitted(dtype: DType, narrow: bool = True) -> DType:
 def admit(value: object, dtype: DType | None = None, warn: Warn | None = None) -> Array:
     """`value` as an array of a buffer type, in native byte order and C order.
 
-    `warn` is told of values that the type does not keep.
+    `warn` is called if the type does not keep some values.
     """
     value = unwrapped(value)
     if not isinstance(value, np.ndarray | np.generic):
@@ -134,7 +134,7 @@ def admit(value: object, dtype: DType | None = None, warn: Warn | None = None) -
 def to_array(value: object, dtype: DType | str | None = None, warn: Warn | None = None) -> Array:
     """A parameter's number, nested list or "nan" as an array of a buffer type.
 
-    `warn` is told of values that the type does not keep.
+    `warn` is called if the type does not keep some values.
     """
     numbers = {"value": value} if isinstance(value, str) else value
     return admit(numbers, None if dtype is None else named(dtype), warn)

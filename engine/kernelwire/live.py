@@ -1,4 +1,4 @@
-"""What a pass is told of the world outside the graph: the clock, the mouse and the keys."""
+"""The live inputs of a pass: the clock, the mouse and the keys."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

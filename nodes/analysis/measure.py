@@ -87,7 +87,7 @@ def measure(labels: Buffer, x: Buffer | None = None) -> dict[str, Buffer]:
     if count >= 2**31 // (1 + 4 * axes):
         raise NodeError(f"the greatest label is {count:,}: too many rows. Renumber with `label`.")
     regions = term(apply("max", labels, 0), INT32)
-    totals = _walked(
+    totals = _by_columns(
         REGIONS.using(axes=axes),
         regions,
         regions,
@@ -109,11 +109,11 @@ def measure(labels: Buffer, x: Buffer | None = None) -> dict[str, Buffer]:
 
 
 def _means(regions: Term, x: Buffer, area: Buffer) -> Buffer:
-    """Summed as integers, at a scale that a first pass finds, so that runs repeat exactly."""
+    """Summed as integers, at a scale that a first round finds, so that runs repeat exactly."""
     shape, values = (area.size, *x.shape[len(x.space) :]), Fused(as_float32(x))
-    peaks = _walked(PEAKS, regions, x, x=values, peaks=Update(zeros(Form(shape, UINT32))))
+    peaks = _by_columns(PEAKS, regions, x, x=values, peaks=Update(zeros(Form(shape, UINT32))))
     words = Update(zeros(Form((*shape, 2), UINT32)))
-    totals = _walked(SUMS, regions, x, x=values, peaks=peaks, areas=area, totals=words)
+    totals = _by_columns(SUMS, regions, x, x=values, peaks=peaks, areas=area, totals=words)
     (means,) = MEANS(
         cover(peaks.size),
         totals=totals,
@@ -125,7 +125,7 @@ def _means(regions: Term, x: Buffer, area: Buffer) -> Buffer:
     return means
 
 
-def _walked(kernel: Kernel, regions: Term, form: Shaped, /, **arguments: Any) -> Buffer:
+def _by_columns(kernel: Kernel, regions: Term, form: Shaped, /, **arguments: Any) -> Buffer:
     """Launch a kernel that includes analysis/columns.glsl over the values of `form`."""
     pitch = max(form.cell * (form.grid[0] if len(form.space) > 1 else 1), 1)
     rows = form.size // pitch

@@ -1,7 +1,7 @@
 """Float sums at the positions that very many values go to.
 
 An atomic addition of floats rounds each time, and with equal values always the same way: five
-million times 0.1 comes out 4% off. Sums of integers are exact, but take a pass to find their scale
+million times 0.1 comes out 4% off. Sums of integers are exact, but take a launch to find a scale
 and three words for each position. So a sample of the positions finds the crowded ones, and only
 those are summed as integers, in a hash table. With none crowded, the extra launches end at once.
 """

@@ -89,17 +89,17 @@ def _by_halving(x: Term, window: Window) -> Buffer:
             f"about {most:,} at most."
         )
     keys, bits = (UINT64, 64) if x.dtype.itemsize == 8 else (UINT32, 32)
-    passes = min(max(iterations(x) // cost, 1), bits)
+    halvings = min(max(iterations(x) // cost, 1), bits)
     earlier: dict[str, Buffer] = {}
-    for done in range(0, bits, passes):
-        last = done + passes >= bits
+    for done in range(0, bits, halvings):
+        last = done + halvings >= bits
         out = by_lines(
             RANK.using(resumed=bool(earlier), last=last),
             x,
             window,
             run=1,
-            work=passes * cost,
-            passes=passes,
+            work=halvings * cost,
+            passes=halvings,
             line_count=lines,
             rank=window.size // 2,
             result=New(x, fused=True) if last else New(Form((x.size, 2), keys)),

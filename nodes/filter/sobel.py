@@ -19,7 +19,7 @@ SLOPE = np.array([-1.0, 0.0, 1.0])
 SMOOTH = np.array([1.0, 2.0, 1.0])
 
 
-def _passes(axis: int, axes: list[int]) -> dict[int, Array]:
+def _rounds(axis: int, axes: list[int]) -> dict[int, Array]:
     return {axis: SLOPE} | {other: SMOOTH for other in axes if other != axis}
 
 
@@ -32,7 +32,7 @@ def reference(
     slopes = []
     for along in chosen if axis is None else [axis % x.ndim]:
         slopes.append(x.astype(np.float64))
-        for other, weights in _passes(along, chosen).items():
+        for other, weights in _rounds(along, chosen).items():
             slopes[-1] = ndimage.correlate1d(slopes[-1], weights, other, mode=mode, cval=cval)
     return np.asarray(np.linalg.norm(slopes, axis=0) if axis is None else slopes[0], np.float32)
 
@@ -72,7 +72,7 @@ def sobel(
         names = dict(zip(window.axes, ("down", "across"), strict=True))
         kernel = SOBEL.using(direction="both" if axis is None else names[directions[0]])
         return by_blocks(kernel, source, window, planes, zero=0.0)
-    slopes = [correlate_axes(source, _passes(along, chosen), mode, cval) for along in directions]
+    slopes = [correlate_axes(source, _rounds(along, chosen), mode, cval) for along in directions]
     if axis is not None:
         return slopes[0]
     return apply("sqrt", reduce(add, [apply("multiply", slope, slope) for slope in slopes]))

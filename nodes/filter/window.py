@@ -1,4 +1,9 @@
-"""The window of a neighbourhood filter, and the launch that suits every window."""
+"""The window of a neighbourhood filter, and the launch that suits every window.
+
+A filter has a quick launch for the common windows (`window_tiles.py`) and falls back on `by_lines`,
+in which a thread makes a run of outputs along the window's last axis so that they share their
+loads.
+"""
 
 from dataclasses import dataclass, replace
 from math import prod
@@ -114,7 +119,7 @@ def iterations(x: Shaped) -> int:
 def governed(form: Shaped, auto: Geometry, work: int = 1) -> tuple[Geometry, bool]:
     """The launch's geometry, and whether it is a setting's, which the kernel walks with KW_EACH.
 
-    Every pass of a filter follows the setting, since none is more its main launch than another.
+    Every round of a filter follows the setting, since none is more its main launch than another.
     """
     geometry = govern(form, auto, work=work)
     return geometry, has_setting() or replace(geometry, main=False) != auto

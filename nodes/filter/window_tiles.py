@@ -72,9 +72,11 @@ def planes_of(x: Shaped, window: Window) -> Planes | None:
     outer, width, cell = prod(x.shape[:down]), x.shape[across], prod(x.shape[across + 1 :])
     columns, left = window.sizes[across], window.before[across]
     if down == across:
-        return Planes(1, outer, width, cell, 1, columns, 0, left)
+        return Planes(1, outer, width, cell, lines=1, columns=columns, above=0, left=left)
     lines, above = window.sizes[down], window.before[down]
-    return Planes(outer, x.shape[down], width, cell, lines, columns, above, left)
+    return Planes(
+        outer, x.shape[down], width, cell, lines=lines, columns=columns, above=above, left=left
+    )
 
 
 def by_blocks(
@@ -114,7 +116,7 @@ def by_blocks(
 
 
 def by_strips(x: Term, window: Window, op: str, spare: int = 0, **arguments: Any) -> Buffer | None:
-    """Both passes of a separable filter in one launch, or None where that does not suit.
+    """Both rounds of a separable filter in one launch, or None where that does not suit.
 
     `op` is sum, min or max. A sum may leave out its last `spare` taps on each side.
     """

@@ -33,7 +33,7 @@ PIECES = Kernel("geometry/pieces.comp")
 def marched(x: Buffer, level: float | Buffer | None, axes: int) -> Buffer:
     """N pieces of `axes` vertices of `axes` coordinates, in the order of their cells."""
     if len(x.space) != axes or x.cell != 1:
-        advice = " `color` makes a picture gray." * (x.cell != 1)
+        advice = " `color` makes a picture gray." if x.cell != 1 else ""
         raise NodeError(
             f"x must be one number at each point of {axes} axes, not {x.describe()}.{advice}"
         )

@@ -140,7 +140,7 @@ def _resized(x: Buffer | Term, full: Sizes, filter: Filter, antialias: bool) -> 
         raise NodeError(f"x is {x.describe()}, so there is nothing to resample.")
     if prod(full) >= 2**31:
         raise NodeError(f"the shape {list(full)} has more elements than a buffer holds.")
-    # Shrink first, so that the later passes have less to do.
+    # Shrink first, so that the later rounds have less to do.
     axes = [axis for axis in range(x.ndim) if full[axis] != x.shape[axis]]
     warn_across_channels(x, axes)
     axes.sort(key=lambda axis: full[axis] / x.shape[axis])

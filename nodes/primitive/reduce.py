@@ -21,7 +21,7 @@ def reference(
     if op in ("sum", "prod", "mean", "std"):
         x = x.astype({"f": np.float64, "c": np.complex128}.get(x.dtype.kind, x.dtype))
     out, value = (
-        getattr(np, "nan" * skip_nan + name)(
+        getattr(np, f"nan{name}" if skip_nan else name)(
             x, tuple(axis) if isinstance(axis, list) else axis, keepdims=keepdims
         )
         for name in (op, op.removeprefix("arg"))

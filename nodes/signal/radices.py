@@ -1,4 +1,4 @@
-"""Splitting the length of a Fourier transform into passes, and each pass into stages."""
+"""Splitting the length of a Fourier transform into rounds, and each round into stages."""
 
 from functools import cache
 

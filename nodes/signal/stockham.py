@@ -1,7 +1,7 @@
 """Fourier transforms of smooth lengths, by Stockham's self-sorting scheme on two levels.
 
-A length is split into passes over memory, as few as shared memory allows: one up to 4,096 points
-on most GPUs, two up to a million. Within a pass, a workgroup transforms a tile of several lines in
+A length is split into rounds over memory, as few as shared memory allows: one up to 4,096 points
+on most GPUs, two up to a million. Within a round, a workgroup transforms a tile of several lines in
 stages, whose butterflies of up to 16 points stay in registers.
 """
 
@@ -27,7 +27,7 @@ from kernelwire.kernel import (
 
 from .radices import LARGEST_RADIX, factors
 
-PASS = Kernel("signal/fft.comp")
+ROUND = Kernel("signal/fft.comp")
 
 # Lines that lie side by side are read at least four at a time, which fills a 32-byte sector.
 FEWEST_LINES = 4
@@ -81,7 +81,7 @@ def stockham(x: Term, inverse: bool) -> Term:
         lines = x.size // points
         tile_lines = max(USUAL_TILE // points, 1 if whole else FEWEST_LINES)
         threads = min(ceil_div(tile_lines * points // radices[0], 32) * 32, 512)
-        (out,) = PASS.using(
+        (out,) = ROUND.using(
             points=points,
             radices=radices,
             butterflies=_butterflies(radices),

@@ -1,4 +1,4 @@
-"""What the single-pass kernels share: shaders/primitive/chain.glsl, and when it can be used."""
+"""What the chained kernels share: shaders/primitive/chain.glsl, and when it can be used."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""Radix sort of uint32 keys, least digit first. Each pass is stable, so the whole is."""
+"""Radix sort of uint32 keys, least digit first. Each round is stable, so the whole is."""
 
 from dataclasses import replace
 from typing import Any
@@ -21,8 +21,8 @@ RADIX = Kernel("primitive/radix.comp")
 DIGITS = Kernel("primitive/digits.comp")
 ONESWEEP = Kernel("primitive/onesweep.comp")
 
-# (threads, keys a thread, bits a pass): every thread has a counter for each digit. On llvmpipe,
-# 2^22 floats cost 0.46 s of processor time, and 6 bits a pass nearly half as much again.
+# (threads, keys a thread, bits a round): every thread has a counter for each digit. On llvmpipe,
+# 2^22 floats cost 0.46 s of processor time, and 6 bits a round nearly half as much again.
 RUNS, SOFTWARE_RUNS = (128, 32, 4), (8, 4096, 8)
 # (threads, keys a thread), alone and with their order. Under OpenGL, all groups on an H100's
 # multiprocessor share 48 KiB, so the tile that fills it wins. At 2^26 floats these take 1.96 and
@@ -49,7 +49,7 @@ def radix_sort(
 
 
 def _moving(keys: Term, order: Term | None) -> dict[str, Any]:
-    """The arguments of a pass that moves keys, and their positions with them."""
+    """The arguments of a round that moves keys, and their positions with them."""
     arguments = {"keys": Fused(keys), "sorted": New(keys, fused=True)}
     return arguments | ({"order": Fused(order), "moved": New(order, fused=True)} if order else {})
 
@@ -95,20 +95,20 @@ def _onesweep(
     threads = min(threads, room // 2**step * subgroup() >> step << step)
     items = min(items, room // threads, power_of_two(keys.size // (threads * chain.BUSY), 4, 64))
     keys, geometry = governed(keys, cover(keys.size, threads, items), main, suits)
-    passes = ceil_div(bits, step)
+    rounds = ceil_div(bits, step)
     kernel = SUM.given_to(ONESWEEP, UINT32, subgroup()).using(
         bits=step, floats=floats, ordered=order is not None, reach=REACH
     )
-    (totals,) = DIGITS.using(bits=step, passes=passes, floats=floats)(
+    (totals,) = DIGITS.using(bits=step, passes=rounds, floats=floats)(
         cover(keys.size, COUNTING[0], power_of_two(keys.size // 2**18, 16, COUNTING[1])),
         keys=Fused(keys),
-        totals=Update(zeros(Form((passes, 2**step), INT32))),
+        totals=Update(zeros(Form((rounds, 2**step), INT32))),
         size=keys.size,
     )
     starts = scan(totals, SUM, axis=1, exclusive=True)
     each = geometry.group_count << step
-    links = zeros(Form((passes * each,), UINT32))
-    for number in range(passes):
+    links = zeros(Form((rounds * each,), UINT32))
+    for number in range(rounds):
         links, *moved = kernel(
             replace(geometry, main=False) if number else geometry,
             links=Update(links, coherent=True),

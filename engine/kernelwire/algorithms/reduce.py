@@ -1,5 +1,5 @@
-"""Reduction: each pass gives one result for each tile of each line, until a line is one tile.
-Where workgroups take the tiles, the last of them does the next pass as well.
+"""Reduction: each round gives one result for each tile of each line, until a line is one tile.
+Where workgroups take the tiles, the last of them does the next round as well.
 
 The order of combining depends on the sizes alone, so a run repeats bit for bit.
 """
@@ -49,7 +49,7 @@ def reduce(
 ) -> tuple[Buffer, ...]:
     """The values combined along some axes, or all, as `dtype`; then, if `indexed`, their indices.
 
-    With `main`, the node's dispatch setting governs the first pass.
+    With `main`, the node's dispatch setting governs the first round.
     """
     source = term(x)
     axes = reduced_axes(axis, source.ndim)
@@ -124,7 +124,7 @@ def _geometry(lines: Lines) -> tuple[bool, Geometry]:
     if limits().software or lines.inner > 1 or lines.length < SHORTEST_TOGETHER:
         return False, runs(lines)
     if lines.count == 1 and lines.length <= THREADS:
-        # A second pass is all latency, so each thread waits for one load.
+        # A second round is all latency, so each thread waits for one load.
         return True, cover(lines.length, power_of_two(lines.length, 32, THREADS))
     most = THREADS if lines.count == 1 else LINE_THREADS
     threads = power_of_two(ceil_div(lines.length, 4), 32, most)

@@ -1,4 +1,4 @@
-"""Scan: in one pass with subgroups; else the tiles' totals, their scan, and then the tiles."""
+"""Scan: one launch with subgroups; else the tiles' totals, their scan, and then the tiles."""
 
 from dataclasses import replace
 
@@ -51,7 +51,7 @@ def scan(
     if operation.name == "sum" and form.dtype.kind == "f" and not exclusive:
         # Adding +0 would turn -0 into +0.
         identity = np.array(-identity)
-    return _scanned(source, lines, operation, identity, form, exclusive, main)
+    return _scanned(source, lines, operation, identity, form, exclusive=exclusive, main=main)
 
 
 def _scanned(
@@ -64,13 +64,13 @@ def _scanned(
     main: bool = False,
 ) -> Buffer:
     state: DType = identity.dtype
-    one_pass = subgroup() and lines.inner == 1 and lines.length >= SHORTEST_TOGETHER
+    one_launch = subgroup() and lines.inner == 1 and lines.length >= SHORTEST_TOGETHER
     if limits().emulate_64_bits and state == FLOAT64:
-        # The one-pass kernel writes out some 200 additions, too many to compile in software.
-        one_pass = False
-    auto = chained(lines, THREADS, ITEMS * 4 // form.dtype.itemsize) if one_pass else runs(lines)
+        # The chained kernel writes out some 200 additions, too many to compile in software.
+        one_launch = False
+    auto = chained(lines, THREADS, ITEMS * 4 // form.dtype.itemsize) if one_launch else runs(lines)
     x, geometry = governed(x, auto, main, lines.count == 1, work=2)
-    if one_pass and can_chain(geometry):
+    if one_launch and can_chain(geometry):
         levels, chain = links(lines, geometry)
         return operation.given_to(CHAINED, state, lanes(geometry)).using(
             levels=levels,

@@ -104,7 +104,7 @@ def _moment(
     dtype = FLOAT64 if x.dtype == FLOAT64 else FLOAT32
     if op == "mean":
         return evaluate(_complex(*means) if len(means) == 2 else term(means[0], dtype))
-    # A second pass over the differences, since the mean of the squares would cancel.
+    # A second round over the differences, since the mean of the squares would cancel.
     kept = tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
     differences = [
         term(part, FLOAT64) - reshaped(evaluate(mean), kept)

@@ -104,8 +104,8 @@ class Graph:
 
     def validate(self) -> None:
         """Raise the first of `problems`."""
-        for problem in self.problems():
-            raise problem
+        if problems := self.problems():
+            raise problems[0]
 
     def run(
         self,

@@ -1,4 +1,8 @@
-"""`Launcher`: one of your own kernels, launched by hand. It is a graph of one `kernel` node."""
+"""`Launcher`: one of your own kernels, launched by hand. It is a graph of one `kernel` node.
+
+Arguments are bound by name and kept between launches. Each launch is a run of that graph, so it
+gets the engine's conversions, checks and replays, and nothing here calls OpenGL.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -35,7 +35,7 @@ def describe_type(name: str) -> str:
     kind = node_type(name)
     ports, signature = kind.fixed_ports, kind.signature
     lines = [
-        f"- Input `{port.name}`{' (optional)' * port.optional}: {port.help}".rstrip(": ")
+        f"- Input `{port.name}`{' (optional)' if port.optional else ''}: {port.help}".rstrip(": ")
         for port in ports.inputs
     ]
     if signature.rest and signature.help.get(signature.rest):
@@ -56,7 +56,7 @@ def _describe_graph(name: str) -> str:
     for id in document.of_type("input", "image"):
         default = document.nodes[id].inputs.get("default")
         lines.append(
-            f"- Input `{id}`" + f": Default `{json.dumps(default)}`." * (default is not None)
+            f"- Input `{id}`" + ("" if default is None else f": Default `{json.dumps(default)}`.")
         )
     lines += [f"- Output `{id}`" for id in document.of_type("output")]
     return f"### {PREFIX}{name}\n\n{document.description}\n\n" + "\n".join(lines)

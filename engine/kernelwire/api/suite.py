@@ -22,7 +22,10 @@ _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]
 
 @dataclass
 class Verdict:
-    """`exit_status` is 0 for a pass, 1 for a failed node or expectation, and 2 for a bad graph."""
+    """How one graph did as a test.
+
+    `exit_status` is 0 for a pass, 1 for a failed node or expectation, and 2 for a bad graph.
+    """
 
     name: str
     exit_status: int = 0

@@ -101,8 +101,8 @@ class _Alone:
         session = tuned_session(self._document, settings)
         while True:
             result = session.inspect(self._inputs, previews=False, look=self._look)
-            for error in result.errors:
-                raise error
+            if result.errors:
+                raise result.errors[0]
             yield result
 
     def _bits(self, result: Result) -> dict[str, bytes]:

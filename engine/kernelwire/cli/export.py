@@ -36,7 +36,7 @@ def export(
     ]
     print_table(["option", "name", "shape", "type"], rows)
     count = len(plan["shaders"])
-    console.print(f"Wrote {folder / 'run.py'} and {count} shader{'s' * (count != 1)}.")
+    console.print(f"Wrote {folder / 'run.py'} and {count} shader{'' if count == 1 else 's'}.")
 
 
 def _type(dtype: object) -> str:

@@ -67,7 +67,7 @@ def run(
             worker.call("kernelwire.cli.running:warm_up")
         worker.submit("kernelwire.cli.running:run", graph, report, options)
         summary = worker.result(timeout)
-    software = " (a software renderer: no GPU is in use)" * summary["software"]
+    software = " (a software renderer: no GPU is in use)" if summary["software"] else ""
     console.print(f"Device: {summary['device']}{software}")
     if rows := summary["launches"]:
         columns = ["node", "kernel", "mode", ">local", ">groups", ">threads", ">idle", ">GPU ms"]

@@ -41,7 +41,8 @@ def in_worker(
     for one in tuning.tune(load(name), node, inputs, params):
         slowest, rows = max(trial.gpu_ms or 0 for trial in one.trials) or 1, []
         for trial in one.trials:
-            marks = " default" * (trial.setting is None) + " ← best" * (trial is one.best)
+            marks = " default" if trial.setting is None else ""
+            marks += " ← best" if trial is one.best else ""
             bar = "█" * max(round(BAR * (trial.gpu_ms or 0) / slowest), 1)
             time = "" if trial.gpu_ms is None else f"{trial.gpu_ms:.3f}"
             note = f"rejected: {trial.rejected}" if trial.rejected else bar + marks

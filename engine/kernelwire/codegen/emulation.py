@@ -2,7 +2,7 @@
 
 Some drivers have no int64, and some GPUs have no doubles, so that their drivers take seconds to
 compile a stand-in. Kernels are written with `int64_t`, `uint64_t` and `double` all the same. For
-those devices this pass makes each of the three a struct of two words, and each operator, conversion
+those devices each of the three becomes a struct of two words, and each operator, conversion
 and built-in function on them a call into shaders/emulation/, whose results are the hardware's.
 
 It follows only which expressions are 64-bit, and leaves all other types to GLSL's overloading.
@@ -146,7 +146,7 @@ def _literal(text: str) -> _Value:
 
 
 class _Rewriter:
-    """One walk over a shader, which learns each declaration before its uses."""
+    """Rewrites a shader in order, learning each declaration before its uses."""
 
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax

@@ -198,7 +198,9 @@ class _Declarations:
         self.images.append(Declaration(unit, format, f"uniform{access} {kind}", name))
         storage = buffer.storage
         self.bindings.append(
-            BindPoint("image", unit, storage, buffer.nbytes, reads, writes, texture)
+            BindPoint(
+                "image", unit, storage, buffer.nbytes, reads=reads, writes=writes, texture=texture
+            )
         )
 
     def _array(

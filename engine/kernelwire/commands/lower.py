@@ -1,4 +1,10 @@
-"""Lowering a plan to commands. Loops, barriers, textures and split launches are settled here."""
+"""Lowering a plan to commands. Loops, barriers, textures and split launches are settled here.
+
+Each step of the plan becomes a task: a launch's shader is generated, its uniform blocks are
+appended to one array of bytes, and its storages become slot numbers. A loop's body is lowered once,
+with the swaps of slots that make one pass's results the next one's inputs. Nothing here calls
+OpenGL, so the executor and an export share the result.
+"""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence

@@ -192,5 +192,6 @@ def operation_name(name: str, operands: int) -> str:
         raise NodeError(f"there is no operation {name!r}. {suggest(name, OPERATIONS)}")
     arity = OPERATIONS[key].arity
     if operands != arity:
-        raise NodeError(f"{name} takes {arity} operand{'s' * (arity > 1)}, not {operands}.")
+        takes = "1 operand" if arity == 1 else f"{arity} operands"
+        raise NodeError(f"{name} takes {takes}, not {operands}.")
     return key

@@ -59,7 +59,7 @@ def read_text(path: Path) -> str:
 
 
 class Preprocessor:
-    """Expands one shader. `note` is told of each file that it looks for, found or not."""
+    """Expands one shader. `note` is called with each file that it looks for, found or not."""
 
     def __init__(
         self,
@@ -309,7 +309,7 @@ def without_comments(text: str, file: Path | None) -> tuple[str, dict[int, str]]
     lines: list[str] = []
     held: list[str] = []
     for line in [*re.split(r"\r\n?|\n", text), ""]:
-        line = _ODD_SPACE.sub(lambda odd: " " * odd[0].isspace(), line).rstrip()
+        line = _ODD_SPACE.sub(lambda odd: " " if odd[0].isspace() else "", line).rstrip()
         held.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
             lines += ["".join(held), *[""] * (len(held) - 1)]

@@ -37,7 +37,10 @@ class Fence(NamedTuple):
 
 
 class Fences:
-    """`lost` is why the device is of no more use. Once it is set, every wait fails."""
+    """Makes a device's fences, and waits for them.
+
+    `lost` is why the device is of no more use. Once it is set, every wait fails.
+    """
 
     def __init__(self, context: moderngl.Context, gl: raw.GLFunctions, limits: Limits) -> None:
         self.lost: str | None = None

@@ -42,7 +42,7 @@ class MemoryRange:
 
 
 class Allocation:
-    """The ownership of a range."""
+    """A range of an arena, which goes back to its pool when nothing refers to it."""
 
     __slots__ = ("_pool", "range")
 
@@ -85,8 +85,8 @@ def mapped_buffer(
 
 
 class Pool:
-    """Blocks from arenas of at least `least` bytes. Up to `roomy` bytes, an arena is GROWTH times
-    the size of the block that it is made for.
+    """Ranges from arenas of at least `least` bytes. Up to `roomy` bytes, an arena is GROWTH times
+    the size of the range that it is made for.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""What OpenGL does not report of a GPU, told from its name. An unknown one gets the safe answer."""
+"""What OpenGL does not report of a GPU, guessed from its name. Others get the safe answer."""
 
 import re
 

@@ -17,7 +17,7 @@ _TOP_LEVEL_ARRAY_STRIDE = 0x930D
 
 @dataclass(frozen=True)
 class ActiveVariable:
-    """Offsets and strides are in bytes."""
+    """A member of a block, as the driver lays it out. Offsets and strides are in bytes."""
 
     offset: int
     array_stride: int

@@ -64,7 +64,7 @@ def converted(array: Array, dtype: np.dtype[Any], name: str) -> Array:
                 raise BadCall(f"{name}.{field} must have the shape {table[field].shape}.")
             table[field] = converted(array[field], dtype[field].base, f"{name}.{field}")
         return table
-    if array.dtype.kind in "biuf" + "c" * (dtype.kind == "c"):
+    if array.dtype.kind in ("biufc" if dtype.kind == "c" else "biuf"):
         with np.errstate(all="ignore"):
             result = array.astype(dtype, order="C")
         if dtype.kind in "fc" or np.array_equal(result, array):
@@ -314,7 +314,8 @@ def warn(message: str) -> None:
 
 
 def check_names(kind: str, given: Json, known: Json) -> None:
-    for name in given.keys() - known.keys():
+    if unknown := given.keys() - known.keys():
+        name = min(unknown)
         raise BadCall(f"there is no {kind} {name!r}. There are: {', '.join(known) or 'none'}.")
 
 

@@ -1,4 +1,9 @@
-"""What a document means: each node's type, checked values and wires, and the order to run in."""
+"""What a document means: each node's type, checked values and wires, and the order to run in.
+
+A document holds whatever was typed. Resolving checks each node by itself against its type, and
+gives a `Bound` for a valid one and a problem for any other. Problems are collected and not raised,
+so that the editor can run the rest of a graph that is half built.
+"""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -87,8 +92,8 @@ class Resolved:
 
     def check(self) -> None:
         """Raise the first problem."""
-        for error in self.problems.values():
-            raise error.with_traceback(None)
+        if self.problems:
+            raise next(iter(self.problems.values())).with_traceback(None)
 
     @cached_property
     def feeds(self) -> dict[str, str]:
@@ -205,7 +210,8 @@ def _bind(id: str, document: Document, earlier: Mapping[str, Bound], hints: bool
     if stray:
         # An input that is given a value reads like a parameter, and may be written as one.
         ports = ports_of(node, document.folder)
-        for name in sorted(stray - {port.name for port in ports.inputs}):
+        if unknown := stray - {port.name for port in ports.inputs}:
+            name = min(unknown)
             raise GraphError(f"{node.type} has no parameter {name!r}. {suggest(name, kind.params)}")
         inputs = {**node.inputs, **{name: node.params[name] for name in stray}}
         own = {name: value for name, value in node.params.items() if name not in stray}
@@ -221,7 +227,17 @@ def _bind(id: str, document: Document, earlier: Mapping[str, Bound], hints: bool
         if wire.port is None and (doubt := _doubt(earlier.get(wire.node))):
             warnings[socket] = doubt
     dispatch = dispatch_of(node.dispatch)
-    return Bound(id, node, kind, ports, literals, params, wires, dispatch, warnings)
+    return Bound(
+        id,
+        node,
+        kind,
+        ports,
+        literals=literals,
+        params=params,
+        wires=wires,
+        dispatch=dispatch,
+        warnings=warnings,
+    )
 
 
 def _doubt(source: Bound | None) -> str | None:

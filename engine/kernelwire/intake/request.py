@@ -1,4 +1,4 @@
-"""What the door is told about the use of the data."""
+"""How incoming data is to be read: the parameters of its `input` or `image` node."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self

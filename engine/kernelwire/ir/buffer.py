@@ -1,4 +1,9 @@
-"""`Buffer`: an array on the GPU, as nodes and users see it."""
+"""`Buffer`: an array on the GPU, as nodes and users see it.
+
+A buffer is a shape and a type over a `Storage`, and several may share one. A storage is written
+once, by one launch, so a buffer is a value: the plan may fuse it away, reuse its memory or cache
+it, and nothing can tell. During a trace most storages are only promises, with no memory yet.
+"""
 
 from collections.abc import Hashable, Iterable
 from contextvars import ContextVar

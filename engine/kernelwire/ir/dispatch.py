@@ -1,4 +1,9 @@
-"""Dispatch settings, and the pure arithmetic that turns one into workgroups."""
+"""Dispatch settings, and the pure arithmetic that turns one into workgroups.
+
+A `Dispatch` is what the user wrote on a node, and a `Geometry` is the local size and the groups
+that one launch gets. Nothing here knows of a trace or a device beyond its `Limits`, so the editor
+previews a setting with the same functions.
+"""
 
 import operator
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""What a trace records: launches, clears, copies and loops over storage that is written once."""
+"""What a trace records: launches, clears, copies and loops over storage that is written once.
+
+An op names the storages that it reads and writes, and that is all that the plan needs in order to
+drop, move, fuse and order it. A launch holds terms and not yet a shader: the text is generated
+last, once fusion has settled what the launch does.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeAlias

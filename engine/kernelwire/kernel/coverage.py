@@ -1,4 +1,9 @@
-"""The geometry of a built-in node's launches: the node's own choice, or the user's setting."""
+"""The geometry of a built-in node's launches: the node's own choice, or the user's setting.
+
+A node works out the geometry that suits it with `cover`, and passes that of its main launch through
+`govern`. With no setting it comes back as it was. A setting that would leave an element without a
+thread is refused, so no setting leaves a result unfinished.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -86,7 +91,9 @@ def _as_set(setting: Dispatch, frame: Frame, form: Shaped, flat: bool, work: int
     subject = measured(frame, form)
     default = local_for(subject.grid) if mode == "cover" else (256, 1, 1)
     local, groups = resolve(setting, subject, default, device, numeric_params(frame))
-    geometry = Geometry(mode, local, groups, form.grid, per_thread, form.cell, False, main=True)
+    geometry = Geometry(
+        mode, local, groups, form.grid, per_thread, form.cell, flat=False, main=True
+    )
     in_a_row = local[1:] == groups[1:] == (1, 1)
     if mode == "element_count":
         rows, cell = prod(form.shape[:1]), prod(form.shape[1:])

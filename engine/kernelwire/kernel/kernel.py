@@ -1,4 +1,9 @@
-"""`Kernel`: a shader template that a node launches, and the kinds of argument that it takes."""
+"""`Kernel`: a shader template that a node launches, and the kinds of argument that it takes.
+
+Calling a kernel runs nothing. It adds a `Launch` to the trace, and gives buffers that are promises.
+The class of each argument says how the shader may touch it, from which the generator writes its
+declaration and the plan its barriers.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache

@@ -1,4 +1,9 @@
-"""`@node`, and the registry of node types that it fills."""
+"""`@node`, and the registry of node types that it fills.
+
+A type is its function: ports and parameters are read from the signature when first asked for.
+Packs, the built-in one too, are found through the entry point group `kernelwire.nodes`, and each is
+imported only when a graph names one of its nodes.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +34,7 @@ _loading: list[str] = []
 
 @dataclass(frozen=True, eq=False)
 class NodeType:
-    """A node function with what its decorator was told."""
+    """A node function with the arguments of its decorator."""
 
     name: str
     function: Callable[..., Any]

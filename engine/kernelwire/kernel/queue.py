@@ -110,7 +110,7 @@ def settle_queues(queues: Buffer, port: str = "") -> Buffer:
     def drops(status: Array) -> str:
         full = status[1:].nonzero()[0].tolist()
         total = int(status[1:].sum(dtype="int64"))
-        named = ", ".join(map(str, full[:_MOST_NAMED])) + ", …" * (len(full) > _MOST_NAMED)
+        named = ", ".join(map(str, full[:_MOST_NAMED])) + (", …" if len(full) > _MOST_NAMED else "")
         items = "1 item was" if total == 1 else f"{total:,} items were"
         which = f"queue {named}{of} is" if len(full) == 1 else f"queues {named}{of} are"
         return f"{items} dropped: {which} full at {layout.capacity:,}. Raise the capacity."

@@ -1,4 +1,9 @@
-"""Ports and parameters, as a node function's signature and docstring give them."""
+"""Ports and parameters, as a node function's signature and docstring give them.
+
+An argument that is annotated `Buffer` or `Operand` is an input, and any other is a parameter that
+pydantic validates. The same annotations choose the editor's widgets, and the docstring's `Args` are
+the help, so a node says each thing once.
+"""
 
 import inspect
 import operator

@@ -1,4 +1,9 @@
-"""The trace that node functions record into, and what they may ask of the run around them."""
+"""The trace that node functions record into, and what they may ask of the run around them.
+
+A context variable holds the current trace, and its `Frame` the node whose function is running. So a
+node's function takes only its inputs and parameters, and can call another's as plain Python.
+`trace/` drives the tracing; this is the side that nodes see.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Pure passes from recorded ops to steps: prune, hoist, stride, fuse, place, add barriers."""
+"""Pure rewrites from ops to steps: prune, hoist, block in time, fuse, place, add barriers."""
 
 from .hoist import separate
 from .prune import prune

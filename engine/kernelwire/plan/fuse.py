@@ -1,6 +1,6 @@
 """Merging elementwise launches into their neighbours.
 
-Two passes. Going backwards, a launch whose result only one other reads is inlined into that
+Two sweeps. Going backwards, a launch whose result only one other reads is inlined into that
 one's loads; so is one that reads no memory, however many read it. Going forwards, each that is
 left joins the store of the launch that made its last input, or of a sibling that reads the same
 input. A value that then needs no memory is never written.

@@ -10,7 +10,9 @@ from ..ir.ops import Copy, Launch, Op
 
 @dataclass
 class Placement:
-    """`places` has, for each slot, the storage from outside that it is or the bytes that it needs.
+    """The slots of a plan's storages.
+
+    `places` has, for each slot, the storage from outside that it is or the bytes that it needs.
 
     `ops` are those given, with a copy before each change that cannot be made in place.
     """

@@ -1,4 +1,4 @@
-"""A plan: the passes in their order, and the barriers between the steps that result."""
+"""A plan: the rewrites in their order, and the barriers between the steps that result."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""Taking several passes of a large simulation in each launch."""
+"""Temporal blocking: several passes of a large simulation in each launch.
+
+A loop whose body fuses to one stencil becomes two: a loop over launches that each take several
+passes in shared memory (`temporal_kernel.py`), and the original loop for the passes that are left
+over.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,13 +22,13 @@ LEAST_BYTES = 2**22
 
 
 def block_in_time(ops: Sequence[Op], limits: Limits) -> list[Op]:
-    """The ops, with each loop of one stencil as a loop of long strides and one of what is left."""
+    """The ops, with each loop of one stencil as a loop of blocked launches and one of the rest."""
     if limits.software:
         return list(ops)
-    return [new for op in ops for new in (_strided(op, limits) if isinstance(op, Loop) else [op])]
+    return [new for op in ops for new in (_blocked(op, limits) if isinstance(op, Loop) else [op])]
 
 
-def _strided(loop: Loop, limits: Limits) -> list[Op]:
+def _blocked(loop: Loop, limits: Limits) -> list[Op]:
     carried = [(carry.current, carry.following) for carry in loop.carries]
     ends = {following for _, following in carried}
     plain = replace(loop, body=tuple(block_in_time(loop.body, limits)))
@@ -35,9 +40,9 @@ def _strided(loop: Loop, limits: Limits) -> list[Op]:
     launch, passes = blocked_launch(step, carried, limits) or (None, 0)
     if launch is None or (count := fixed(loop.count)) < passes:
         return [plain]
-    strides, left = divmod(count, passes)
+    launches, left = divmod(count, passes)
     counted = Copy(loop.node, constant(np.array(count, np.int32)).storage, loop.passes)
-    first = replace(loop, body=(launch,), count=strides, passes=Storage(4))
+    first = replace(loop, body=(launch,), count=launches, passes=Storage(4))
     if not left:
         return [first, counted]
     between = {carry: Storage(carry.current.nbytes) for carry in loop.carries}

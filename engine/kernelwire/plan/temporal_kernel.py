@@ -57,7 +57,7 @@ class _Fields:
 
 
 class _Anywhere(Body):
-    """The ordinary lowering, with carried fields found in the window."""
+    """Writes the step for any cell, reading the carried fields from the window."""
 
     def __init__(self, around: Surroundings, fields: _Fields) -> None:
         super().__init__(around, {})
@@ -76,7 +76,7 @@ class _Anywhere(Body):
 
 
 class _Inside(_Anywhere):
-    """Far from the edges, a shift only adds to the position."""
+    """Writes the step for cells far from the edges, where a shift only adds to the position."""
 
     def __init__(self, around: Surroundings, fields: _Fields) -> None:
         super().__init__(around, fields)
@@ -164,11 +164,11 @@ def blocked_launch(
         inside=_lines(_Inside(around, fields), terms, column),
         anywhere=anywhere if placed or not probe.wraps else (),
     )
-    rims = 2 * passes * probe.reach
-    groups = ceil_div(shape[1], WIDTH - rims), ceil_div(shape[0], height - rims), 1
+    halos = 2 * passes * probe.reach
+    groups = ceil_div(shape[1], WIDTH - halos), ceil_div(shape[0], height - halos), 1
     extent = shape[1], ceil_div(shape[0], ROWS), 1
     geometry = Geometry(
-        "auto", (WIDTH, height // ROWS, 1), groups, extent, 1, ROWS, False, main=True
+        "auto", (WIDTH, height // ROWS, 1), groups, extent, cell=ROWS, flat=False, main=True
     )
     launch = Launch(step.node, kernel, geometry, uniforms=uniforms.values, fused=step.fused)
     launch.reads = {name: Buffer((0,), dtype, storage) for (storage, dtype), name in reads.items()}

@@ -1,4 +1,8 @@
-"""Building reports, from what a trace noted of its nodes and what one run of it measured."""
+"""Building reports, from what a trace noted of its nodes and what one run of it measured.
+
+`Notes` belong to a recording and are shared by all its replays; `Measured` is what one run adds.
+The reports are put together only when someone asks for them, so a replay pays nothing for them.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence

@@ -27,7 +27,10 @@ DEFAULT_STEPS = _Unsaid(1)
 
 @dataclass(slots=True)
 class Cues:
-    """`params` are the caller's, and `nodes` the type and outputs of each live node that is set."""
+    """The inputs, parameters and live inputs of one call to a session.
+
+    `params` are the caller's, and `nodes` the type and outputs of each live node that is set.
+    """
 
     inputs: Mapping[str, Any]
     params: Mapping[str, Any]

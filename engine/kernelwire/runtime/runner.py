@@ -36,7 +36,10 @@ MOMENT = ""
 
 
 class PassRequest(NamedTuple):
-    """In the passes that follow, only the inputs in `fed` will differ, if that is known."""
+    """One pass to run.
+
+    In the passes that follow, only the inputs in `fed` will differ, if that is known.
+    """
 
     version: Version
     given: Mapping[str, Given]
@@ -47,7 +50,7 @@ class PassRequest(NamedTuple):
 
 @dataclass
 class _Recordings:
-    """Those for one kind of run, the latest first."""
+    """The recordings for one kind of run, the latest first."""
 
     replayers: list[Replayer] = field(default_factory=list)
     misses: int = 0
@@ -63,7 +66,10 @@ class _History:
 
 
 class Runner:
-    """`tunings` stand in for the dispatch settings that this user has saved."""
+    """Runs a session's passes, and keeps their recordings.
+
+    `tunings` stand in for the dispatch settings that this user has saved.
+    """
 
     def __init__(
         self, device: Device, cache: Cache | None, tunings: Mapping[str, Dispatch] | None = None

@@ -119,7 +119,15 @@ class Session:
         with self._gpu:
             self._played = _Played()
             cues = self._cues(inputs, params, live, take)
-            return self._play(cues, steps, options, download, write, output_dir, outputs)
+            return self._play(
+                cues,
+                steps,
+                options,
+                download=download,
+                write=write,
+                output_dir=output_dir,
+                outputs=outputs,
+            )
 
     def step(
         self,
@@ -141,7 +149,15 @@ class Session:
         options = Options(fuse, check, profile, look=self._look)
         with self._gpu:
             cues = self._cues(inputs, params, live, take)
-            return self._play(cues, steps, options, download, write, output_dir, outputs)
+            return self._play(
+                cues,
+                steps,
+                options,
+                download=download,
+                write=write,
+                output_dir=output_dir,
+                outputs=outputs,
+            )
 
     def reset(self) -> None:
         """Go back to before the first pass."""

@@ -53,7 +53,10 @@ def _claim(claims: Overwrites, path: Path, id: str) -> None:
 
 
 class Writer:
-    """Paths are checked before anything runs. Those `chosen` by the caller may be anywhere."""
+    """Writes the files of one run's outputs.
+
+    Paths are checked before anything runs. Those `chosen` by the caller may be anywhere.
+    """
 
     def __init__(
         self,
@@ -67,7 +70,8 @@ class Writer:
         self._params: dict[str, Mapping[str, Any]] = {
             id: node.params for id, node in resolved.nodes.items() if node.type.name == "output"
         }
-        for name in sorted(chosen.keys() - self._params.keys(), key=str):
+        if unknown := chosen.keys() - self._params.keys():
+            name = min(unknown, key=str)
             raise GraphError(f"there is no output {name!r}. {suggest(name, self._params)}")
         self._chosen = {name: str(path) for name, path in chosen.items()}
         named = {id: params["path"] for id, params in self._params.items() if params["path"]}

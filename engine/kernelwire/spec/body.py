@@ -1,4 +1,9 @@
-"""A spec's body, run once for each element: shaders/spec/body.comp and its arguments."""
+"""A spec's body, run once for each element: shaders/spec/body.comp and its arguments.
+
+The template wraps the body in a function whose arguments are the bindings' values. An expression
+over images, vectors or a binding that is both read and written cannot be a plain term, so it is
+evaluated one component at a time and written out as such a body.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

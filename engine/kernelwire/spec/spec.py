@@ -1,4 +1,8 @@
-"""`KernelSpec`, and the node and the shader that it becomes."""
+"""`KernelSpec`, and the node and the shader that it becomes.
+
+A spec has no generator of its own. Its node records the terms and algorithms that the built-in
+nodes use, and `glsl` traces that node with no device, against the least limits of OpenGL 4.3.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence

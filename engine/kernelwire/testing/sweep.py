@@ -89,7 +89,17 @@ def check_node(
         raise GraphError("check_node needs a reference: a NumPy function to compare with.")
     count = 0
     for example in examples:
-        sweep = _Sweep(node, reference, example, given, setting, ndim, rtol, atol, seed)
+        sweep = _Sweep(
+            node,
+            reference,
+            params=example,
+            inputs=given,
+            dispatch=setting,
+            ndim=ndim,
+            rtol=rtol,
+            atol=atol,
+            seed=seed,
+        )
         count += sweep.run(sizes, locals)
     if not count:
         raise GraphError("check_node had no case to run.")

@@ -81,7 +81,7 @@ class PaddedCall:
 
 @dataclass
 class Lengths:
-    """Buffers in a trace have their exact shape. This knows those whose length is a variable."""
+    """Remembers the padded buffer behind each one whose length is a variable."""
 
     padded: dict[Buffer, Padded] = field(default_factory=dict)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """The collector would go over a growing trace again and again: a quarter of a long walk."""
+    """The collector would go over a growing trace again and again: a quarter of a long trace."""
     enabled = gc.isenabled()
     gc.disable()
     try:

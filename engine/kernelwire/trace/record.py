@@ -1,4 +1,9 @@
-"""`record`: the trace of a whole graph, in which a failed node stops only what depends on it."""
+"""`record`: the trace of a whole graph, in which a failed node stops only what depends on it.
+
+Nodes are traced in order. One that raises is noted, and those that read it are skipped. A segment
+that fails on the GPU holds the work of many nodes, so then the whole trace starts again without the
+node that is to blame. With a cache, each node is looked up before its function is called.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -43,7 +48,7 @@ class ResultCache(Protocol):
     def find(self, node: Bound, ports: Collection[str]) -> Hit | None: ...
 
     def keeps(self, node: Bound, files: Files, uses_step: bool) -> bool:
-        """Told of each node that was traced. Whether its outputs are to be retained."""
+        """Called after each node is traced: whether to retain its outputs for the cache."""
 
 
 @uncollected()

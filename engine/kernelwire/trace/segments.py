@@ -29,7 +29,9 @@ class SegmentFailed(Exception):
 
 
 class Segmenter:
-    """`given` holds the storages that come from outside in each run, and `derived` collects the
+    """Plans, lowers and runs the ops of a trace, one segment at a time.
+
+    `given` holds the storages that come from outside in each run, and `derived` collects the
     variables that the trace derives.
     """
 

@@ -52,7 +52,10 @@ def current_tracer() -> "Tracer":
 
 
 class Tracer:
-    """With nothing `varying`, its recording will not be replayed. `moment` tells the pass."""
+    """The state of one trace of a graph.
+
+    With nothing `varying`, its recording will not be replayed. `moment` tells the pass.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The geometry of a user's own kernel, which runs exactly as told."""
+"""The geometry of a user's own kernel, which gets exactly the groups that are set."""
 
 from dataclasses import replace
 from math import prod
@@ -43,7 +43,9 @@ def user_geometry(
             check_groups(local, counts, limits())
             return Geometry("indirect", local, counts, extent, per_thread, main=True)
         groups = indirect(frame.groups, local, per_thread)
-        return Geometry("indirect", local, (0, 0, 0), extent, per_thread, 1, True, groups, True)
+        return Geometry(
+            "indirect", local, (0, 0, 0), extent, per_thread, indirect=groups, main=True
+        )
     names = {**numeric_params(frame), **(numbers or {})}
     local, counts = resolve(setting, subject, local, limits(), names)
     flat = local[1:] == counts[1:] == (1, 1)

@@ -26,7 +26,9 @@ from .pipeline import Work
 
 
 class Batch:
-    """`inputs` are globs, `outputs` patterns and `sweeps` lists of values, each by name.
+    """One graph over many files or settings.
+
+    `inputs` are globs, `outputs` patterns and `sweeps` lists of values, each by name.
 
     Whatever is wrong with the call or the graph is raised here, before anything is written.
     `left_out` counts the files that match a glob, but are this batch's own earlier outputs.

@@ -82,7 +82,8 @@ def paired(globs: Mapping[str, str], matched: Mapping[str, list[Path]]) -> list[
         for key, path in pairs:
             if keyed[name][key] != path:
                 raise FileError(f"{path} and {keyed[name][key]} would have the same partners.")
-            for other in (other for other in keyed if key not in keyed[other]):
+            if lacking := [other for other in keyed if key not in keyed[other]]:
+                other = lacking[0]
                 raise FileError(f"{path} has no partner among {globs[other]}, the input {other}.")
     keys = next(iter(keyed.values()))
     return [{name: paths[key] for name, paths in keyed.items()} | shared for key in keys]

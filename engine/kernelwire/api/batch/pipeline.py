@@ -103,7 +103,8 @@ def _run(
     values = {name: str(array) for name, array in result.items() if not array.shape}
     stamps = {str(path): stamp(path) for path in [*result.files, *result.written]} | read.stamps
     seconds = read.seconds + time.perf_counter() - start
-    return JobResult(job, None, False, seconds, values, tuple(result.warnings), stamps), result
+    warnings = tuple(result.warnings)
+    return JobResult(job, seconds=seconds, values=values, warnings=warnings, stamps=stamps), result
 
 
 def _write(work: Work, outcome: JobResult, result: Result | None) -> JobResult:

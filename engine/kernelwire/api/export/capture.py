@@ -27,7 +27,10 @@ from ..needed import check_names, needed
 
 @dataclass(frozen=True)
 class ExportedInput:
-    """`node` takes arrays of this `form`, and `value` is the one at export."""
+    """An input of the exported graph.
+
+    `node` takes arrays of this `form`, and `value` is the one at export.
+    """
 
     node: Bound
     form: Form
@@ -36,7 +39,10 @@ class ExportedInput:
 
 @dataclass(frozen=True)
 class Captured:
-    """The last of the `passes` repeats. `feeds` names the output that each fed input takes."""
+    """A graph's recordings, one for each of its first passes.
+
+    The last of the `passes` repeats. `feeds` names the output that each fed input takes.
+    """
 
     limits: Limits
     inputs: dict[str, ExportedInput]

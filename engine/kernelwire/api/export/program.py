@@ -24,7 +24,9 @@ FORMAT = 2
 
 
 class ExportWriter:
-    """`plan` is the JSON, and `files` the contents of the files that it names.
+    """Turns an export's recordings into its plan and its files.
+
+    `plan` is the JSON, and `files` the contents of the files that it names.
 
     A file's name ends in a digest of its contents, so a new export never changes a file that the
     old plan needs. Nothing but letters and digits of a node's name reaches a file's name.

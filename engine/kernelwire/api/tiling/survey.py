@@ -1,4 +1,10 @@
-"""Following a tile through a graph. One run on a small tile gives every node's shapes."""
+"""Whether a graph can run on tiles, and how far they must overlap.
+
+Each node type declares its reach: how far from an element it reads. Adding these up along every
+path from the tiled inputs, through subgraphs and each pass of a loop, gives the halo by which tiles
+must overlap. One run on a small tile supplies the shapes that the rules ask about, and shows any
+node that moves an axis.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -21,7 +27,9 @@ Halo: TypeAlias = dict[int, int]
 
 @dataclass(frozen=True)
 class Tiling:
-    """`depth` is the overlap on each cut axis, and the `periodic` ones wrap around. `forms` are the
+    """How to run a graph on tiles.
+
+    `depth` is the overlap on each cut axis, and the `periodic` ones wrap around. `forms` are the
     outputs on the small tile, and `fixed` those that no tile has a part in.
     """
 
@@ -63,7 +71,10 @@ def plan_tiles(document: Document, tiles: Mapping[str, Loaded], cut: Mapping[int
 
 @dataclass
 class _Follower:
-    """`edges` has, for each cut axis, a node that reads past its ends and whether that wraps."""
+    """Adds up the halo of each wire, in the order of the nodes.
+
+    `edges` has, for each cut axis, a node that reads past its ends and whether that wraps.
+    """
 
     result: Result
     cut: Mapping[int, int]

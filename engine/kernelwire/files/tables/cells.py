@@ -90,8 +90,10 @@ def numbers(
         if len(counts) < len(large) or not (whole | np.isnan(values)).all():
             return values
         if not whole.all() or (np.abs(values) > 2**64).any():
-            for at in (at for at in counts if counts[at] != values[at].item()):
-                raise CellError(at, "has more digits than float64 keeps. Set dtype to round it")
+            if lossy := [at for at in counts if counts[at] != values[at].item()]:
+                raise CellError(
+                    lossy[0], "has more digits than float64 keeps. Set dtype to round it"
+                )
             return values
         dtype = INT64 if max(counts.values(), default=0) < 2**63 else UINT64
     exact = {at: int(values[at]) for at in large} | counts

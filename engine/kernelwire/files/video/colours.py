@@ -32,7 +32,7 @@ def pixels_of(frame: VideoFrame, reformatter: VideoReformatter) -> Array:
         )
 
     if is_deep and layout.name.startswith("yuv"):
-        planar = f"yuv{'a' * has_alpha}444p{parts[0].bits}le"
+        planar = f"yuv{'a' if has_alpha else ''}444p{parts[0].bits}le"
         return _upright(_from_deep_yuv(converted(planar, frame.color_range), frame), frame)
     if has_alpha:
         name = "rgba64le" if is_deep else "rgba"

@@ -112,8 +112,8 @@ def repeat(
             fixed(variable)
             if until:
                 warn(_never(until, count))
-    for port in sorted(current().frame.wanted - {*outputs, "passes"}):
-        raise NodeError(f"with a count of 0, {port} has no value: it feeds no input.")
+    if unset := current().frame.wanted - {*outputs, "passes"}:
+        raise NodeError(f"with a count of 0, {min(unset)} has no value: it feeds no input.")
     return {**outputs, "passes": _number(number)}
 
 
@@ -192,7 +192,7 @@ def _looped(
     passes, lasts = promised(number), {name: last(buffer) for name, buffer in outputs.items()}
     ops, stop = tuple(traced.ops), None if flag is None else flag.storage
     trace.ops.append(
-        Loop(trace.frame.id, ops, tuple(carries), results, count, passes.storage, stop)
+        Loop(trace.frame.id, ops, tuple(carries), results, count, passes=passes.storage, until=stop)
     )
     if stopped is not None and until and tracer.loops:
         # The loop around this one must count the misses of all its passes.

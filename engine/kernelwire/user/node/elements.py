@@ -62,7 +62,8 @@ def elements_of(
         for name in ready:
             other = _scaled(name, found[waiting.pop(name)], asked[name].scale)
             found[name] = _agreed(ports[name], _like(ports[name], other), found)
-    for name, like in waiting.items():
+    if waiting:
+        name, like = next(iter(waiting.items()))
         raise NodeError(
             f"{name} cannot be like {like!r}, which has no shape. {suggest(like, found)}"
         )

@@ -37,7 +37,8 @@ def _ports(params: Mapping[str, Any], folder: Path) -> Ports:
         ("outputs", params["outputs"], own.outputs),
     ):
         known = [port.name for port in ports]
-        for name in set(names or ()) - set(known):
+        if unknown := set(names or ()) - set(known):
+            name = min(unknown)
             raise GraphError(f"`{what}` names no such port as {name!r}. {suggest(name, known)}")
     if program.language == "shadertoy":
         optional = (*optional, *CHANNELS)

@@ -44,7 +44,9 @@ class Finished:
             writes = name in launch.changes
             buffer = launch.changes[name].after if writes else launch.reads[name]
             bindings.append(
-                BindPoint(kind, index, buffer.storage, buffer.nbytes, True, writes, texture)
+                BindPoint(
+                    kind, index, buffer.storage, buffer.nbytes, writes=writes, texture=texture
+                )
             )
         bindings.sort(key=lambda binding: binding.kind != "sampler")
         return replace(self.shader, bindings=tuple(bindings))

@@ -203,7 +203,9 @@ class Module:
         variable = next(v for v in self._code if v.op == Op.VARIABLE and v.words[1] == own)
         default = self._values.get(variable.words[-1]) if len(variable.words) > 3 else None
         name = name or f"location{location}"
-        self.interface.uniforms.append(Uniform(name, kind, name, None, default, None, location))
+        self.interface.uniforms.append(
+            Uniform(name, kind, name, default=default, location=location)
+        )
 
     def _bind(self, kind: Kind, made: Type, own: int, texels: Texels | None = None) -> Resource:
         resource = Resource(kind, self.interface.next_binding(kind), made, texels=texels)

@@ -28,7 +28,7 @@ def converted(name: str, value: Any, kind: Type, start: Array | None = None) -> 
         elif numbers.shape == kind.shape or (numbers.size == 1 and len(kind.cell) < 2):
             result[...] = numbers if numbers.size > 1 else numbers.reshape(())
             return result
-        rows = ", given by rows" * (len(kind.cell) == 2)
+        rows = ", given by rows" if len(kind.cell) == 2 else ""
         wanted = f"{describe(kind.shape)} numbers{rows}" if kind.shape else "one number"
         raise NodeError(f"{name} is {kind}, which takes {wanted}, not {describe(numbers.shape)}.")
     if kind.dims:
