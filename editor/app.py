@@ -83,7 +83,8 @@ class App(Workbench):
                 self.frame()
                 now = time.monotonic()
                 changed = now if context.live.busy else changed
-                period = pacing.TYPING if context.toolkit.input.typing else pacing.IDLE
+                has_caret = context.toolkit.input.typing or context.toolkit.input.reader
+                period = pacing.TYPING if has_caret else pacing.IDLE
                 period = pacing.BUSY if now - changed < 0.2 else period
                 active = self.canvas.animating or self.dock.code.pending or self.desktop.drops
                 if active or now - context.toolkit.input.last < pacing.ATTENTION:
@@ -126,18 +127,17 @@ class App(Workbench):
         context, input = self.context, self.context.toolkit.input
         self.inspector.collect()
         dpg.run_callbacks(dpg.get_callback_queue())
+        if context.dialogs.current:
+            input.reader = None
         input.read()
         self.dock.code.collect()
-        if self.dock.code.view.typing and input.pressed("Ctrl+S"):
-            self.dock.code.flush()
-            if context.drafts.unsaved:
-                save_drafts(context)
-            else:
-                self.documents.save()
         taken = context.dialogs.current or input.typing or self.canvas.typing or input.down
         if input.pressed("Escape") and self.top.has_open_menu:
             dpg.focus_item(self.root)
+        elif self.dock.code.view.typing and context.drafts.unsaved and input.pressed("Ctrl+S"):
+            save_drafts(context)
         elif not taken and (run := self.top.pressed()):
+            self.dock.code.flush()
             run()
         lit = self.layout.follow(input, dpg.is_item_hovered(self.root))
         corners = {"pmin": lit[:2], "pmax": lit[2:]} if lit else {}

@@ -1,7 +1,8 @@
 """What the editor needs from the system and Dear PyGui does not offer.
 
-That is the screen's size and DPI, dropped files, a wait for input that times out, and starting the
-user's text editor. `Desktop` does without the first three, and each system's subclass adds them.
+That is the screen's size and DPI, dropped files, a wait for input that times out, keystrokes, and
+starting the user's text editor. `Desktop` does without the first three, and each system's subclass
+adds them.
 """
 
 import sys

@@ -11,6 +11,7 @@ import typer
 
 from kernelwire.errors import FileError
 
+from .keyboard import GlfwKeyboard, Keystroke
 from .screen import Screen
 
 
@@ -23,7 +24,7 @@ class Drop:
 
 
 class Desktop:
-    """`drops` is filled while a frame is rendered or input is waited for."""
+    """`drops` and `keys` are filled while a frame is rendered or input is waited for."""
 
     # Whether `wait` ends when input comes. If not, only a frame can notice input.
     wakes_on_input = False
@@ -31,9 +32,11 @@ class Desktop:
     def __init__(self) -> None:
         self.screen = Screen(0, 0, 1536, 864)
         self.drops: deque[Drop] = deque()
+        self.keys: deque[Keystroke] = deque()
 
     def attach(self) -> None:
         """Call it once the window is shown."""
+        self._keyboard = GlfwKeyboard(self.keys)
 
     def set_title(self, title: str) -> None:
         import dearpygui.dearpygui as dpg

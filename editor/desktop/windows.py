@@ -16,6 +16,7 @@ from pathlib import Path
 from ..engine import SHADER_SUFFIXES
 from .base import Desktop, Drop
 from .screen import Screen
+from .windows_keyboard import WindowsKeyboard
 
 assert sys.platform == "win32"
 
@@ -47,6 +48,9 @@ class Windows(Desktop):
         width, height = area.right - area.left, area.bottom - area.top
         self.screen = Screen(area.left, area.top, width, height, user32.GetDpiForSystem() / 96)
         self.window = HWND()
+        self._messages = WindowsKeyboard(
+            self.keys, lambda key: user32.GetKeyState(key) & 0x8000 > 0
+        )
         # Windows holds only its address.
         self._hook = MessageHook(self._on_message)
 
@@ -67,6 +71,8 @@ class Windows(Desktop):
             message = MSG.from_address(address)
             if message.message == WM_DROPFILES:
                 self.drops.append(_taken(HANDLE(message.wParam)))
+            # The hook is a Unicode one, so it sees characters before the code page does.
+            self._messages.take(message.message, message.wParam, message.lParam)
         return int(user32.CallNextHookEx(None, code, removal, address))
 
     def set_title(self, title: str) -> None:

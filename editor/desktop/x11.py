@@ -59,6 +59,7 @@ class X11(Desktop):
         return Screen(left, top + bar, width, height - bar, max(scale.value, 1.0))
 
     def attach(self) -> None:
+        super().attach()
         window = c_void_p(self._glfw.glfwGetCurrentContext())
         self._glfw.glfwSetDropCallback(window, self._drop_callback)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
+from ..code.editor import SHORTCUTS
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
 from ..window.command import Command
@@ -27,7 +28,7 @@ ROW, COLUMN = 21, 270
 
 
 class ShortcutSheet(Dialog):
-    size = (1140, 580)
+    size = (1140, 650)
 
     def __init__(self, commands: Sequence[Command]) -> None:
         super().__init__("Shortcuts", "", {"Close": None})
@@ -36,6 +37,7 @@ class ShortcutSheet(Dialog):
             if command.keys:
                 self.sections.setdefault(command.menu, {})[command.label] = command.keys[0]
         self.sections["Mouse"] = MOUSE
+        self.sections["Code"] = SHORTCUTS
 
     def build(self, toolkit: Toolkit, body: int, width: int, height: int) -> int:
         region = toolkit.region(body, scrolls=True)

@@ -6,7 +6,8 @@ Source in the node runs when typing pauses. A file runs when it is saved, here o
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import FileError, KernelwireError
 
 from .. import theme as colors
+from ..code.languages import EXPRESSION, GLSL
 from ..context import Context
 from ..desktop import desktop
 from ..dialogs.files import FileDialog
@@ -106,17 +108,21 @@ class CodePage:
             edited = _with_source(state.current, shown, self.view.text)
             state.apply(edited, "Edit code", ("code", shown.id) if self.view.typing else None)
             self.shown = Text(shown.id, shown.param)
+            self.view.rename(self._key(shown), self._key(self.shown))
         self._typed_at = None
 
     def update(self, box: Box, problems: Sequence[Problem]) -> None:
         context, px = self.context, self.context.toolkit.px
         place(self.region, box)
         texts = self._texts()
-        shown, remark = self._choose(texts), ""
+        (name, line), self._wanted = self._wanted or (dpg.get_value(self.choice), 0), None
+        self.shown = shown = self._choose(texts, name)
+        remark = ""
         name = shown.name if shown else ""
         dpg.configure_item(self._offer, show=not shown, pos=(px(16), px(16)))
         dpg.configure_item(self._bar, show=bool(shown), pos=(px(10), px(6)))
         if shown is None:
+            self.view.release_keys()
             place(self.view.region, None)
             return
         try:
@@ -129,8 +135,11 @@ class CodePage:
             )
         kind = context.state.current.nodes[shown.id].type
         if not self.pending:
-            self.view.show(text, "glsl" if kind == "kernel" else "python")
-        dpg.configure_item(self.view.entry, readonly=locked)
+            language = GLSL if kind == "kernel" else EXPRESSION
+            self.view.show(self._key(shown), text, language, readonly=locked)
+        self.view.editor.related = partial(self._others, shown, texts.values())
+        if line:
+            self.view.go_to(line)
         dpg.configure_item(self.choice, items=list(texts), default_value=name, width=px(200))
         dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(context.drafts.unsaved))
         dpg.configure_item(self.outside, show=kind == "kernel", enabled=not shown.locked)
@@ -145,16 +154,23 @@ class CodePage:
         self.marks = {one.line: (one.text, one.color) for one in reversed(own) if one.line}
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks)
 
-    def _choose(self, texts: dict[str, Text]) -> Text | None:
+    def _choose(self, texts: dict[str, Text], name: str | None) -> Text | None:
         """The text to show. What is being typed in stays, whatever happens to the node's files."""
         old = self.shown
         if old and self.view.typing and old.id == self.context.state.active:
             return old
-        (name, line), self._wanted = self._wanted or (dpg.get_value(self.choice), 0), None
-        self.shown = texts.get(name or "") or next(iter(texts.values()), None)
-        if line or self.shown != old:
-            self.view.go_to(line or 1)
-        return self.shown
+        return texts.get(name or "") or next(iter(texts.values()), None)
+
+    def _key(self, text: Text) -> Hashable:
+        """What a text's caret and undo are kept under. Nodes that share a file share them."""
+        state = self.context.state
+        return state.opened, text.file or (state.prefix, text.id, text.param)
+
+    def _others(self, shown: Text, texts: Iterable[Text]) -> Iterator[str]:
+        for text in texts:
+            if text != shown:
+                with suppress(KernelwireError):
+                    yield self._read(text)
 
     def _texts(self) -> dict[str, Text]:
         """What there is to edit in the active node, by name."""

@@ -51,6 +51,9 @@ class Dock:
 
     def update(self, box: Box | None) -> None:
         place(self.region, box)
+        for view, shown_on in ((self.code.view, PAGES[2:3]), (self.generated.view, PAGES[3:])):
+            if box is None or self.page not in shown_on:
+                view.release_keys()
         if box is None:
             return
         context, live, page, width = self.context, self.context.live, self.page, box[2] - box[0]

@@ -4,6 +4,7 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
+from ..code.languages import GLSL, SPIRV
 from ..context import Context
 from ..engine import LaunchReport
 from ..live.client import WorkerJob
@@ -23,7 +24,7 @@ class GeneratedPage:
         self._bar = dpg.add_group(horizontal=True, parent=self.region)
         self.choice = dpg.add_combo(parent=self._bar)
         toolkit.button(self._bar, "Copy", lambda: dpg.set_clipboard_text(self.view.text))
-        self.view = CodeView(toolkit, self.region, readonly=True)
+        self.view = CodeView(toolkit, self.region)
         self._shown: object = None
         self._text = ""
 
@@ -39,9 +40,9 @@ class GeneratedPage:
         launch = named.get(name)
         if (shown := (page, launch and _source(launch))) != self._shown:
             self._shown = shown
-            self.view.go_to(1)
             self._load(page, launch)
-        self.view.show(self._text, "glsl" if page == "GLSL" else "llvm")
+        language = GLSL if page == "GLSL" else SPIRV
+        self.view.show((page, self._text), self._text, language, readonly=True)
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), {})
 
     def _load(self, page: str, launch: LaunchReport | None) -> None:

@@ -1,168 +1,192 @@
-"""`CodeView`: text to edit, with colours, line numbers and marked lines.
+"""`CodeView`: a `CodeEditor` in the window. It hands over the keys and the mouse, and scrolls."""
 
-Dear PyGui's text field has one colour, so an invisible one lies over a drawlist that paints the
-text. The field is as large as the text and the region around it scrolls, which keeps the two in
-line. It does not tell where its caret is, so that is followed from clicks, keys and edits.
-"""
-
-from collections.abc import Iterator, Mapping
-from itertools import islice
-from typing import Any, TypeAlias
+import time
+from collections.abc import Callable, Hashable
+from functools import partial
 
 import dearpygui.dearpygui as dpg
-from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String
 
-from .. import theme as colors
+from ..canvas import clipboard
+from ..code.buffer import Position
+from ..code.editor import Clipboard, CodeEditor
+from ..code.languages import GLSL, Language
+from ..desktop.keyboard import Keystroke
+from ..engine import LruCache
 from ..model.formatting import showable
-from ..theme import Color, faded
+from ..model.geometry import Point
 from ..thumbnails import Box
-from .surface import Surface
+from .code_grid import CodeGrid
+from .code_painter import CodePainter, Marks
+from .find_bar import FindBar
+from .surface import Surface, contains
 from .toolkit import Toolkit, place
 
-# A column, the text that starts there, and its colour.
-Line: TypeAlias = list[tuple[int, str, Color]]
-
-TAB = " " * 4
-_TOKENS: dict[Any, Color] = {
-    Comment.Preproc: colors.FUSED,
-    Comment.PreprocFile: colors.GOOD,
-    Comment: (125, 135, 155, 255),
-    Keyword.Type: (94, 208, 222, 255),
-    Keyword: (255, 143, 177, 255),
-    Name.Builtin: colors.ACCENT,
-    Name.Variable: colors.ACCENT,
-    Number: colors.SELECTED,
-    String: colors.GOOD,
-    Operator: colors.MUTED,
-    Punctuation: colors.MUTED,
-}
-
-
-def highlighted(text: str, language: str) -> Iterator[Line]:
-    line: Line = []
-    column = 0
-    for kind, token in get_lexer_by_name(language, stripnl=False).get_tokens(text):
-        color = next((color for parent, color in _TOKENS.items() if kind in parent), colors.TEXT)
-        if token.startswith(("gl_", "kw_", "KW_")):
-            color = colors.ACCENT
-        for index, piece in enumerate(token.replace("\t", TAB).split("\n")):
-            if index:
-                yield line
-                line, column = [], 0
-            if piece.strip():
-                line.append((column, piece, color))
-            column += len(piece)
+# Seconds: between the clicks of a double click, and for which the caret shows and then hides.
+DOUBLE_CLICK, BLINK = 0.4, 0.6
+WHEEL_LINES, WHEEL_COLUMNS = 3, 8
+# How many texts keep their caret and their undo while others are shown.
+_KEPT_TEXTS = 64
 
 
 class CodeView:
-    def __init__(self, toolkit: Toolkit, parent: int, *, readonly: bool = False) -> None:
-        self.toolkit, self.text = toolkit, ""
-        self.region = toolkit.region(parent, scrolls=True)
-        dpg.configure_item(self.region, horizontal_scrollbar=True)
+    def __init__(self, toolkit: Toolkit, parent: int) -> None:
+        self.toolkit, self.region = toolkit, toolkit.region(parent)
+        # Otherwise Tab would also go to the window's next text field.
+        dpg.configure_item(self.region, flattened_navigation=False)
         dpg.bind_item_theme(self.region, toolkit.styles.well)
         self.surface = Surface(toolkit, self.region)
-        self.entry = dpg.add_input_text(
-            multiline=True,
-            tab_input=True,
-            readonly=readonly,
-            no_horizontal_scroll=True,
-            parent=self.region,
-        )
-        dpg.bind_item_theme(self.entry, toolkit.styles.unseen)
-        dpg.bind_item_font(self.entry, toolkit.theme.mono)
-        self._language, self._caret = "glsl", (0, 0)
-        self._lines: list[Line] = []
-        self._rest: Iterator[Line] = iter(())
-        self._size = 1, 1
-        # Scrolling takes effect only once the region knows the size of a new text.
-        self._follow = 0
+        self.painter, self.find_bar = CodePainter(self.surface), FindBar(self.surface)
+        self._clipboard = Clipboard(clipboard.read, lambda text: clipboard.write(showable(text)))
+        self.editor = CodeEditor("", self._clipboard)
+        self._editors: LruCache[Hashable, CodeEditor] = LruCache(_KEPT_TEXTS)
+        # The text as it was last given or taken, and the buffer's version then.
+        self._known: str | None = None
+        self._version = 0
+        self._drag: Callable[[CodeGrid, Point], None] | None = None
+        self._clicks, self._clicked_at, self._clicked_on = 0, 0.0, (0.0, 0.0)
+        self._follows, self._wheeled = False, 0.0
+        self._touched = time.monotonic()
+
+    @property
+    def text(self) -> str:
+        return self.editor.buffer.text
 
     @property
     def typing(self) -> bool:
-        return bool(dpg.is_item_active(self.entry))
+        """Whether it has the keys."""
+        return self.toolkit.input.reader == self._take
+
+    def release_keys(self) -> None:
+        if self.typing:
+            self.toolkit.input.reader = self.editor.completion = None
 
     def typed(self) -> str | None:
-        """The text, if the user has just changed it."""
-        text = dpg.get_value(self.entry)
-        if text == self.text or not self.typing:
-            # On Escape the field goes back to the text that it had when it was entered.
-            if text != self.text:
-                dpg.set_value(self.entry, self.text)
+        """The text, if the user has changed it since the last call."""
+        if self._version == self.editor.buffer.version:
             return None
-        pairs = enumerate(zip(text, self.text, strict=False))
-        same = next((i for i, (a, b) in pairs if a != b), min(len(text), len(self.text)))
-        before = text[: same + max(len(text) - len(self.text), 0)]
-        self._caret, self._follow = (before.count("\n"), len(before.rpartition("\n")[2])), 2
-        self._set(text)
-        return str(text)
+        self._known, self._version = self.text, self.editor.buffer.version
+        return self.text
 
-    def show(self, text: str, language: str = "glsl") -> None:
-        """Show other text. While the user types, theirs stays."""
-        text = showable(text)
-        if (text, language) != (self.text, self._language) and not self.typing:
-            self._language = language
-            self._set(text)
-            dpg.set_value(self.entry, text)
+    def show(
+        self, key: Hashable, text: str, language: Language = GLSL, *, readonly: bool = False
+    ) -> None:
+        """Show the text that `key` names. Each has its own caret, scrolling and undo."""
+        editor = self._editors.get(key)
+        if editor is None or editor.buffer.language is not language:
+            editor = self._editors.put(key, CodeEditor(text, self._clipboard, language))
+        if editor is not self.editor or text != self._known:
+            editor.buffer.load(text)
+            editor.completion = self._drag = None
+            self.editor, self._known, self._version = editor, text, editor.buffer.version
+        editor.readonly = readonly
+
+    def rename(self, old: Hashable, new: Hashable) -> None:
+        """Keep the caret and the undo of a text that has moved."""
+        if editor := self._editors.get(old):
+            self._editors.discard(old)
+            self._editors.put(new, editor)
 
     def go_to(self, line: int) -> None:
-        """Scroll to a line, counted from 1."""
-        self._caret, self._follow = (line - 1, 0), 3
+        """Put the caret on a line, counted from 1, and scroll to it."""
+        self.editor.go_to(line)
+        self._follows = True
 
-    def update(self, box: Box, marks: Mapping[int, tuple[str, Color]]) -> None:
+    def where(self, line: int, column: int) -> Point:
+        """The window's pixel at a position, whose line and column count from 0."""
+        grid, (left, top) = self.painter.grid, dpg.get_item_rect_min(self.surface.item)
+        x, y = grid.corner(Position(line, column))
+        return left + x, top + y + grid.step / 2
+
+    def update(self, box: Box, marks: Marks) -> None:
         """Draw it, with a remark at the end of each marked line."""
-        toolkit, surface, (count, longest) = self.toolkit, self.surface, self._size
         place(self.region, box)
-        letters, step = toolkit.measure("m" * 1000, toolkit.theme.mono)
-        letter, top = letters / 1000, toolkit.px(6)
-        gutter = round(letter * (len(str(count)) + 3.5))
-        room = box[2] - box[0] - toolkit.px(12), box[3] - box[1] - toolkit.px(12)
-        width = max(gutter + (longest + 4) * letter, room[0])
-        height = max(top + (count + 1) * step, room[1])
-        self._track(step, top, room[1])
-        if self._follow:
-            self._follow -= 1
-            self._reveal(gutter + self._caret[1] * letter, top + self._caret[0] * step, step, room)
-        first = int(dpg.get_y_scroll(self.region) // step)
-        if not surface.fresh(width, height, self.text, self._language, first, room, marks):
-            return
-        size = {"width": int(width - gutter), "height": int(height - top)}
-        dpg.configure_item(self.entry, pos=(gutter, top), **size)
-        last = min(first + int(room[1] // step) + 6, count)
-        self._lines += islice(self._rest, max(last - len(self._lines), 0))
-        for row in range(max(first - 4, 0), last):
-            y, line = top + row * step, self._lines[row] if row < len(self._lines) else []
-            remark, color = marks.get(row + 1, ("", colors.FAINT))
-            if remark:
-                surface.box((0, y, width, y + step), faded(color, 0.18))
-                end = gutter + ((line[-1][0] + len(line[-1][1]) if line else 0) + 3) * letter
-                if width - end > toolkit.px(40):
-                    at = end, y + step / 2
-                    surface.text(at, remark, color, toolkit.theme.small, width=width - end)
-            number = str(row + 1)
-            for column, text, tint in [(-2 - len(number), number, color), *line]:
-                at = gutter + column * letter, y
-                item = dpg.draw_text(at, text, color=tint, size=step, parent=surface.item)
-                dpg.bind_item_font(item, toolkit.theme.mono)
-
-    def _set(self, text: str) -> None:
-        lines = text.replace("\t", TAB).split("\n")
-        self.text, self._size = text, (len(lines), max(map(len, lines)))
-        self._lines, self._rest = [], highlighted(text, self._language)
-
-    def _track(self, step: float, top: float, room: float) -> None:
-        input, (line, count) = self.toolkit.input, (self._caret[0], self._size[0])
+        editor, size = self.editor, (box[2] - box[0], box[3] - box[1])
+        grid = self.painter.lay_out(editor, size, self.find_bar.height(editor.search))
+        editor.page = grid.rows
+        self._follow_mouse(grid)
+        if self._follows:
+            self._follows = False
+            editor.reveal(grid.columns)
+        editor.scroll(0)
         if not self.typing:
-            return
-        if input.down:
-            self._caret = min(max(int((self.surface.pointer[1] - top) // step), 0), count - 1), 0
-        moves = {"Up": -1, "Down": 1, "Shift+Up": -1, "Shift+Down": 1}
-        for chord, move in (moves | {"Ctrl+Home": -count, "Ctrl+End": count}).items():
-            if input.pressed(chord, repeating=True):
-                self._caret, self._follow = (min(max(line + move, 0), count - 1), 0), 1
+            editor.completion = None
+        buffer, completion = editor.buffer, editor.completion
+        shown = editor, buffer.version, buffer.anchor, buffer.caret, editor.top, editor.left, marks
+        listed = completion and (completion.typed, completion.index)
+        if self.surface.fresh(*size, shown, listed, self.typing, self.find_bar.state(editor)):
+            self.painter.paint(marks, self.typing)
+            self.find_bar.paint(editor, self.typing)
+        self.painter.blink((time.monotonic() - self._touched) % (2 * BLINK) < BLINK)
 
-    def _reveal(self, x: float, y: float, step: float, room: tuple[float, float]) -> None:
-        across, down = dpg.get_x_scroll(self.region), dpg.get_y_scroll(self.region)
-        margin = min(2 * step, room[1] / 3)
-        dpg.set_y_scroll(self.region, max(min(down, y - margin), y + step + margin - room[1], 0))
-        dpg.set_x_scroll(self.region, max(min(across, x - room[0] / 2), x + step - room[0], 0))
+    def _take(self, stroke: Keystroke) -> bool:
+        if stroke.text:
+            self.editor.type(stroke.text)
+        elif not self.editor.press(stroke.chord):
+            if stroke.chord != "Escape":
+                return False
+            self.release_keys()
+            return True
+        self._follows, self._touched = True, time.monotonic()
+        return True
+
+    def _follow_mouse(self, grid: CodeGrid) -> None:
+        input, editor, mouse = self.toolkit.input, self.editor, self.surface.mouse
+        if mouse and input.wheel:
+            sideways = "Shift" in input.modifiers
+            # A touchpad turns the wheel by fractions of a line.
+            self._wheeled -= input.wheel * (WHEEL_COLUMNS if sideways else WHEEL_LINES)
+            steps, editor.completion = int(self._wheeled), None
+            self._wheeled -= steps
+            if sideways:
+                editor.left = max(min(editor.left + steps, grid.widest - grid.columns), 0)
+            else:
+                editor.scroll(steps)
+        if mouse and input.any_clicked:
+            input.reader, self._touched = self._take, time.monotonic()
+        if mouse and input.clicked:
+            self._click(grid, mouse)
+        elif not input.down:
+            self._drag = None
+        elif self._drag:
+            self._drag(grid, self.surface.pointer)
+
+    def _click(self, grid: CodeGrid, mouse: Point) -> None:
+        editor, now = self.editor, time.monotonic()
+        is_near = (
+            max(abs(a - b) for a, b in zip(mouse, self._clicked_on, strict=True)) < grid.letter
+        )
+        again = is_near and now - self._clicked_at < DOUBLE_CLICK
+        self._clicks = self._clicks % 3 + 1 if again else 1
+        self._clicked_at, self._clicked_on, self._drag = now, mouse, None
+        for index, box in self.painter.candidates.items():
+            if editor.completion and contains(box, mouse):
+                editor.completion.index = index
+                editor.accept(editor.completion)
+                return
+        if mouse[1] < self.find_bar.height(editor.search):
+            self.find_bar.click(editor, mouse, self._clicks)
+            self._follows = True
+            return
+        for bar in grid.scrollbars():
+            if contains(bar.track, mouse):
+                grip = bar.grip(mouse)
+                self._drag = partial(self._drag_scrollbar, bar.axis, grip)
+                self._drag(grid, mouse)
+                return
+        # A click among the line numbers selects lines.
+        clicks = 3 if mouse[0] < grid.gutter - grid.letter else self._clicks
+        editor.click(grid.position(mouse), clicks, "Shift" in self.toolkit.input.modifiers)
+        self._drag = self._drag_selection
+
+    def _drag_scrollbar(self, axis: int, grip: float, grid: CodeGrid, mouse: Point) -> None:
+        for bar in grid.scrollbars():
+            if bar.axis == axis:
+                setattr(self.editor, ("left", "top")[axis], bar.first_at(mouse[axis] - grip))
+
+    def _drag_selection(self, grid: CodeGrid, mouse: Point) -> None:
+        """Past an edge it scrolls, the faster the further out the mouse is."""
+        editor, (x, y) = self.editor, mouse
+        editor.scroll(int((y - min(max(y, grid.top), grid.height)) / grid.step))
+        across = int((x - min(max(x, grid.gutter), grid.width)) / grid.letter / 2)
+        editor.left = max(min(editor.left + across, grid.widest - grid.columns), 0)
+        editor.drag(grid.position((x, min(max(y, grid.top), grid.height))))

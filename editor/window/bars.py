@@ -73,9 +73,11 @@ class TopBar:
         return any(map(dpg.is_item_focused, self.menus.values()))
 
     def pressed(self) -> Callable[[], object] | None:
-        """What the key that was just pressed asks for."""
+        """What the key that was just pressed asks for. Keys in the code pane never edit nodes."""
         input = self.context.toolkit.input
         for chord, command in self._chords:
+            if input.reader and command.menu in ("Edit", "Node"):
+                continue
             if input.pressed(chord, command.repeats) and command.enabled():
                 return command.run
         return None

@@ -102,9 +102,6 @@ class Styles:
             | {"Border": colors.ERROR},
             {"FrameBorderSize": (1,)},
         )
-        self.unseen = self._make(
-            dict.fromkeys(("Text", "FrameBg", "ChildBg"), colors.CLEAR), {"FramePadding": (0, 0)}
-        )
         self.series = [self._line(color) for color in (*colors.SERIES, colors.ACCENT)]
 
     def rescale(self) -> None:

@@ -45,7 +45,7 @@ def serve(connection, arguments):
     def answering_frame(app):
         frame(app)
         names["frames"] = names.get("frames", 0) + 1
-        names["keyless"] = 0 if app.context.toolkit.input._held else names.get("keyless", 0) + 1
+        names["keyless"] = 0 if app.context.toolkit.input.has_keys else names.get("keyless", 0) + 1
         if connection.poll():
             context = app.context
             names.update(app=app, state=context.state, live=context.live, dialogs=context.dialogs)

@@ -1,5 +1,12 @@
+import shutil
+import signal
+import subprocess
+
+import pytest
+
 from kernelwire.api.examples import examples
 from kernelwire.editor import theme
+from tests.editor.window.harness import Editor, display, write_graph
 
 KERNEL = """#version 430
 #include "gain.glsl"
@@ -103,7 +110,7 @@ def test_an_example_is_copied_and_never_written(launch, tmp_path):
     editor.key("ctrl+End")
     editor.type("// mine")
     editor.settle()
-    assert editor.ask("dpg.get_y_scroll(dock.code.view.region)") > 0
+    assert editor.ask("dock.code.view.editor.top") > 0
     assert editor.ask("state.root.nodes['k'].params['source']").endswith("// mine")
     assert editor.ask("dock.problems") == problems and shader.read_bytes() == before
 
@@ -113,3 +120,68 @@ def test_an_example_is_copied_and_never_written(launch, tmp_path):
     editor.settle()
     assert (tmp_path / "k.comp").read_text().endswith("// mine")
     assert editor.ask("dock.problems") == problems
+
+
+def test_editing_with_keys_and_mouse(launch):
+    source = "void main() {\n    float glow = 1.0;\n}\n" + "// filler\n" * 500
+    editor = launch({"k": {"type": "kernel", "params": {"source": source}}})
+    editor.select("k")
+    editor.key("ctrl+3")
+    view = "dock.code.view"
+    buffer = f"{view}.editor.buffer"
+
+    editor.click(f"{view}.where(1, 40)")
+    editor.type("\rif (glo\t > 0.) {\rglow = smoo")
+    assert editor.ask(f"{view}.editor.completion.chosen") == "smoothstep"
+    editor.click(f"within({view}.surface, {view}.painter.candidates[0])")
+    editor.type("(0., 1., glow);\r}")
+    block = ["    if (glow > 0.) {", "        glow = smoothstep(0., 1., glow);", "    }"]
+    assert editor.ask(f"{buffer}.lines[2:5]") == block
+
+    editor.drag(f"{view}.where(2, 6)", f"{view}.where(4, 5)")
+    editor.key("Tab", "ctrl+slash")
+    assert editor.ask(f"{buffer}.lines[2:5]") == [f"        // {line[4:]}" for line in block]
+    editor.key("ctrl+z", "ctrl+z")
+    editor.click(f"{view}.where(1, 12)", times=2)
+    editor.key("ctrl+c", "ctrl+h", "Tab", "ctrl+v")
+    editor.type("ing")
+    assert editor.ask(f"{view}.editor.search.summary") == "1 of 4"
+    editor.click(f"within({view}.surface, {view}.find_bar.boxes['Replace all'])")
+    editor.settle()
+    assert editor.ask("state.root.nodes['k'].params['source']").count("glowing") == 4
+
+    editor.wheel(f"{view}.where(1, 12)", -4)
+    assert editor.ask(f"{view}.editor.top") == 12
+    editor.key("Escape", "ctrl+End")
+    assert editor.ask(f"{view}.painter.grid.lines[-1]") == 506
+    # The window's own shortcuts still work, but not those that edit nodes.
+    editor.key("ctrl+g", "ctrl+1")
+    assert editor.ask("list(state.root.nodes), dock.page") == (["k"], "Profile")
+    assert not editor.ask(f"{view}.typing")
+
+
+def test_quick_chords_and_other_layouts(screen, tmp_path):
+    if not shutil.which("setxkbmap"):
+        pytest.skip("needs setxkbmap")
+    graph = write_graph(tmp_path / "g.json", {"k": {"type": "kernel", "params": {"source": ""}}})
+    with display() as name, Editor(name, tmp_path, graph) as editor:
+        editor.settle()
+        editor.move("app.canvas.where('k', 'title')")
+        # While the editor is stopped, so that it all falls within one frame.
+        editor.process.send_signal(signal.SIGSTOP)
+        editor.xdotool("key", "--delay", 0, "shift+a")
+        editor.process.send_signal(signal.SIGCONT)
+        editor.until("app.canvas.popup_field.ready")
+        assert editor.ask("state.selection, app.canvas.board.popup.text") == ((), "")
+        editor.key("Escape")
+
+        editor.select("k")
+        editor.key("ctrl+3")
+        editor.click(line_end(1))
+        for layout, text in (("de", "zä{@}"), ("ru", "шум")):
+            subprocess.run(["setxkbmap", "-display", name, layout], check=True)
+            editor.type(text)
+        assert editor.ask("dock.code.view.text") == "zä{@}шум"
+        # Control and the key that is Z on an American keyboard, by their codes.
+        editor.xdotool("keydown", 37, "key", 52, "keyup", 37)
+        editor.until("dock.code.view.text == ''")

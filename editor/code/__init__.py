@@ -1,0 +1,1 @@
+"""The code pane's model: text, caret, selection, undo, search and completion, with no window."""
