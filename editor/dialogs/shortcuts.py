@@ -28,7 +28,7 @@ ROW, COLUMN = 21, 270
 
 
 class ShortcutSheet(Dialog):
-    size = (1140, 650)
+    size = (1140, 600)
 
     def __init__(self, commands: Sequence[Command]) -> None:
         super().__init__("Shortcuts", "", {"Close": None})

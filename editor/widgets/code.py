@@ -56,6 +56,9 @@ class CodeView:
         """Whether it has the keys."""
         return self.toolkit.input.reader == self._take
 
+    def take_keys(self) -> None:
+        self.toolkit.input.reader, self._touched = self._take, time.monotonic()
+
     def release_keys(self) -> None:
         if self.typing:
             self.toolkit.input.reader = self.editor.completion = None
@@ -142,7 +145,7 @@ class CodeView:
             else:
                 editor.scroll(steps)
         if mouse and input.any_clicked:
-            input.reader, self._touched = self._take, time.monotonic()
+            self.take_keys()
         if mouse and input.clicked:
             self._click(grid, mouse)
         elif not input.down:

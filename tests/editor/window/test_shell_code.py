@@ -130,7 +130,12 @@ def test_editing_with_keys_and_mouse(launch):
     view = "dock.code.view"
     buffer = f"{view}.editor.buffer"
 
+    # One click is enough, even from a text field.
+    editor.click("tab(app.inspector, 'Parameters')")
+    editor.click("middle(app.inspector.parameters.form.widgets['entry'].entry)")
+    editor.until("app.context.toolkit.input.typing")
     editor.click(f"{view}.where(1, 40)")
+    assert editor.ask(f"{view}.typing")
     editor.type("\rif (glo\t > 0.) {\rglow = smoo")
     assert editor.ask(f"{view}.editor.completion.chosen") == "smoothstep"
     editor.click(f"within({view}.surface, {view}.painter.candidates[0])")
