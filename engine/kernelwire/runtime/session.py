@@ -125,8 +125,8 @@ class Session:
                 options,
                 download=download,
                 write=write,
-                output_dir=output_dir,
-                outputs=outputs,
+                folder=output_dir,
+                chosen=outputs,
             )
 
     def step(
@@ -155,8 +155,8 @@ class Session:
                 options,
                 download=download,
                 write=write,
-                output_dir=output_dir,
-                outputs=outputs,
+                folder=output_dir,
+                chosen=outputs,
             )
 
     def reset(self) -> None:
