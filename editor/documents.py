@@ -10,7 +10,7 @@ from kernelwire.errors import KernelwireError
 from .context import Context
 from .dialogs.dialog import Action, Dialog
 from .dialogs.files import FileDialog
-from .engine import Document, Stamp, graph, stamp
+from .engine import Document, Stamp, files, graph, stamp
 from .live.client import WorkerJob
 from .model.formatting import counted, format_date, sentence
 from .storage import recovery
@@ -156,7 +156,9 @@ class Documents:
 
     def write_outputs(self, *, choosing: bool = False) -> None:
         """Write the outputs that have a path. The folder is asked for the first time."""
-        context = self.context
+        context, root = self.context, self.context.state.root
+        paths = [Path(str(root.nodes[id].params.get("path"))) for id in root.of_type("output")]
+        films = any(map(files.is_animation, paths))
 
         def done(written: list[Path]) -> None:
             names = ", ".join(path.name for path in written[:4]) + ", …" * (len(written) > 4)
@@ -169,7 +171,9 @@ class Documents:
 
         def write(folder: Path) -> None:
             self._output_folder = folder
-            arguments = context.state.root, folder, context.live.snapshot.step + 1
+            live = context.live
+            steps = "all" if "video" in live.snapshot.reads and films else live.pass_number + 1
+            arguments = context.state.root, folder, steps
             context.live.ask(
                 "write", WorkerJob(jobs.write_outputs, arguments, done, label="Writing")
             )

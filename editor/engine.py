@@ -12,7 +12,9 @@ from kernelwire.atomic import replacing
 from kernelwire.dtypes import Array, from_json, to_json
 from kernelwire.files import pictures
 from kernelwire.files.formats import READABLE
+from kernelwire.files.take import Take
 from kernelwire.glsl.operations import OPERATIONS
+from kernelwire.glsl.preprocess import read_text as read_shader
 from kernelwire.glsl.templates import SHADERS, library
 from kernelwire.graph import (
     Document,
@@ -30,6 +32,9 @@ from kernelwire.graph import (
 from kernelwire.graph.annotations import FrameColor
 from kernelwire.graph.document import Socket, wired_from
 from kernelwire.graph.file import check_id
+from kernelwire.graph.library import PREFIX as LIBRARY
+from kernelwire.graph.library import library_graphs
+from kernelwire.graph.numbers import is_small
 from kernelwire.graph.relocate import relocated
 from kernelwire.graph.resolve import dispatch_of, wiring
 from kernelwire.ir.dispatch import Mode, ceil_div, check_local, covering, spell, trimmed, triple
@@ -38,6 +43,7 @@ from kernelwire.kernel import Form, Limits, common_shape
 from kernelwire.kernel.node import NodeType, node_type, node_types
 from kernelwire.kernel.signature import REQUIRED, Param, Port, Ports, Range
 from kernelwire.kernel.trace import Stamp, stamp
+from kernelwire.live import KEYS, Live
 from kernelwire.lru import LruCache
 from kernelwire.overwrites import Overwrites
 from kernelwire.result import LaunchReport, NodeReport, top_level
@@ -45,6 +51,8 @@ from kernelwire.trace.bodies import NESTING, body_document
 from kernelwire.user.program import SHADER_SUFFIXES
 
 __all__ = [
+    "KEYS",
+    "LIBRARY",
     "NESTING",
     "OPERATIONS",
     "READABLE",
@@ -57,6 +65,7 @@ __all__ = [
     "FrameColor",
     "LaunchReport",
     "Limits",
+    "Live",
     "LruCache",
     "Mode",
     "Node",
@@ -73,6 +82,7 @@ __all__ = [
     "Reroute",
     "Socket",
     "Stamp",
+    "Take",
     "Triple",
     "Tuning",
     "Wire",
@@ -91,11 +101,14 @@ __all__ = [
     "from_dict",
     "from_json",
     "graph",
+    "is_small",
     "library",
+    "library_graphs",
     "node_type",
     "node_types",
     "pictures",
     "ports_of",
+    "read_shader",
     "relocated",
     "replacing",
     "spell",

@@ -2,14 +2,14 @@
 
 The worker does one job at a time. Jobs wait in named slots, where a newer one takes the place of an
 older, so a drag asks for many runs and gets only the latest. A node that crashes the worker is
-suspended, with all that depends on it, until it is edited.
+suspended, with all that depends on it, until it is edited. While the graph plays, each run is a
+frame (`worker/player.py`), and the document is sent only when it has changed.
 """
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,13 +31,20 @@ from ..engine import (
 )
 from ..model.state import EditorState
 from ..worker import jobs
-from ..worker.jobs import Answer, ValueId
+from ..worker.document import Answer, RunRequest, ValueId
+from ..worker.player import FrameRequest, PlayedFrame
 from ..worker.queries import Query
-from .snapshot import Snapshot
+from .inputs import RATE, LiveInputs
+from .playback import Playback
+from .snapshot import Refresh, Snapshot
 
 # Seconds within which a job is prompt and after which it is slow, and between looks at files.
 PROMPT, SLOW = 0.1, 0.3
 WATCH_INTERVAL = 0.25
+# While the graph plays, the seconds between snapshots for each of its nodes.
+PUBLISHING = 0.001
+# Seconds for which closing waits for a film.
+SAVING = 60
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,10 @@ class _Suspended:
     error: KernelwireError
 
 
+def _has_passes(document: Document) -> bool:
+    return any(node.type == "step" or node.params.get("feeds") for node in document.nodes.values())
+
+
 class WorkerClient:
     """`runs` counts the finished runs. `failure` is an error that stops the whole graph."""
 
@@ -68,6 +79,12 @@ class WorkerClient:
         self.playing = self.fuse = self.check = False
         self.passes_a_frame = 1
         self.runs = 0
+        # The number of the last pass, and whether the canvas is there to show previews.
+        self.pass_number, self.shows_previews = 0, True
+        self.inputs = LiveInputs()
+        self.playback: Playback | None = None
+        # The film that is being recorded.
+        self.recording: Path | None = None
         self.viewed: Wire | None = None
         # The viewer's query, and the answer that came with the last run.
         self.asked: tuple[ValueId, Query] | None = None
@@ -85,11 +102,16 @@ class WorkerClient:
         self._document = Document()
         self._suspended: dict[str, _Suspended] = {}
         self._stamps: dict[Path, Stamp] = {}
-        self._was_reset = False
+        self._was_reset = self._plays_if_animated = False
+        self._is_staged, self._inputs_seen = True, 0
+        self._on_recorded: Callable[[list[Path], list[str]], None] = lambda *_: None
+        self._news: Refresh | None = None
+        self._published = 0.0
 
     @property
     def busy(self) -> bool:
         afterwards = self._wants_outlines or (self.snapshot.is_cold and not self.failure)
+        afterwards = afterwards or bool(self.playback or self.recording)
         return bool(self._job or self._waiting or self._wants_run or afterwards)
 
     @property
@@ -105,6 +127,11 @@ class WorkerClient:
         return bool(on_cpu and self._job and time.monotonic() - self._started < PROMPT)
 
     @property
+    def is_waiting(self) -> bool:
+        """Whether the worker has a job, whose end will be news."""
+        return self._job is not None
+
+    @property
     def running(self) -> str | None:
         """The node that a slow job is at."""
         return self.worker.node if self.slow_job else None
@@ -116,7 +143,33 @@ class WorkerClient:
         self.playing, self._steps = False, self._steps + self.passes_a_frame
 
     def reset(self) -> None:
-        self._steps, self._reset = 0, True
+        self._end_recording()
+        self._steps, self._reset, self.inputs.time = 0, True, None
+
+    def play_if_animated(self) -> None:
+        """Start to play once the graph has run, if one pass can differ from the next."""
+        self._plays_if_animated = True
+
+    def record(
+        self,
+        path: Path,
+        filmed: tuple[ValueId, Query],
+        done: Callable[[list[Path], list[str]], None],
+    ) -> None:
+        """Play from the first pass, and film until a pause. `done` gets the files and warnings."""
+
+        def started(_: None) -> None:
+            self.reset()
+            self.playing, self.playback, self.recording, self._on_recorded = True, None, path, done
+
+        self.playing = False
+        self.ask("record", WorkerJob(jobs.start_recording, (path, *filmed), started))
+
+    def _end_recording(self) -> None:
+        if self.recording:
+            self.recording, done = None, self._on_recorded
+            job = WorkerJob(jobs.finish_recording, (), lambda made: done(*made), label="Saving")
+            self._waiting, self._run_is_due = {"film": job} | self._waiting, False
 
     def rerun(self) -> None:
         """Run every node again, those that crashed included."""
@@ -131,6 +184,16 @@ class WorkerClient:
             self._fail(job, self.worker.stop())
 
     def close(self) -> None:
+        """End the worker, once it has saved any film."""
+        self.playing = False
+        self._end_recording()
+        while "film" in self._waiting or (
+            self._job and self._job.function is jobs.finish_recording
+        ):
+            self.send()
+            if not self.worker.ready(SAVING):
+                break
+            self.receive()
         self.worker.stop()
 
     def has_news(self) -> bool:
@@ -157,19 +220,30 @@ class WorkerClient:
                 self._fail(job, error)
             else:
                 job.done(result)
+        if self._plays_if_animated and not self._is_staged:
+            self._plays_if_animated = False
+            self.playing |= bool(self.snapshot.reads) or _has_passes(self._state.root)
         if self.snapshot.fusion and not self.fuse:
             self.snapshot = replace(self.snapshot, fused=(), fusion=None)
             self._outlined = None
 
     def send(self) -> None:
         """Start the next job if the worker is free. Runs take turns with all other jobs."""
+        if not self.playing:
+            self._end_recording()
+        if self.playback and not self.playing:
+            self.playback = self._news = None
+            self.run_again()
         if self._job or self._state.opened != self._opened or not self.busy:
             return
         if self.worker.pid is None:
             # A large document would fill the pipe, and block, until the process has started.
             job = WorkerJob(jobs.start, (), self._greeted, self._broke, "Starting the GPU")
         elif self._wants_run and (self._run_is_due or not self._waiting):
-            job, self._run_is_due = self._run(), False
+            if self.playback and not self.playback.is_due:
+                return
+            plays = self.playing and not self._is_staged
+            job, self._run_is_due = self._frame() if plays else self._run(), False
         elif self._waiting:
             job, self._run_is_due = self._waiting.pop(next(iter(self._waiting))), True
         elif not self._wants_outlines:
@@ -186,7 +260,12 @@ class WorkerClient:
 
     @property
     def _wants_run(self) -> bool:
-        return self._ran != self._wanted or self.playing or self._reset or self._steps > 0
+        goes_on = self.playing or self._reset or self._steps > 0 or self._is_touched
+        return self._ran != self._wanted or goes_on
+
+    @property
+    def _is_touched(self) -> bool:
+        return self.inputs.changes != self._inputs_seen
 
     @property
     def _wants_outlines(self) -> bool:
@@ -196,17 +275,29 @@ class WorkerClient:
         self._ran = self._outlined = None
 
     def _start_over(self) -> None:
-        if self.slow_job:
+        self._end_recording()
+        film = {slot: job for slot, job in self._waiting.items() if slot == "film"}
+        if film or (self._job and self._job.function is jobs.finish_recording):
+            self._job = self._job and replace(self._job, done=lambda _: None)
+        elif self.slow_job:
             self.worker.stop()
             self._job = None
         elif self._job:
             self._job = WorkerJob(self._job.function, (), lambda _: None, lambda _: None)
-        self._opened, self._waiting, self._suspended, self._stamps = self._state.opened, {}, {}, {}
+        self._opened, self._waiting, self._suspended, self._stamps = (
+            self._state.opened,
+            film,
+            {},
+            {},
+        )
         self.snapshot = Snapshot(limits=self.snapshot.limits)
-        self.playing, self._steps = False, 0
+        self.playing, self._steps, self.pass_number = self._state.root.view.play, 0, 0
+        self.inputs, self._inputs_seen, self._is_staged = LiveInputs(), 0, True
+        self.playback = self._news = None
         self.viewed = self.asked = self.answer = None
 
-    def _run(self, retime: bool = False) -> WorkerJob:
+    def _request(self) -> RunRequest:
+        """The document as it is now, without the nodes that are suspended."""
         root = self._state.root
         self._suspended = {
             id: h for id, h in self._suspended.items() if root.nodes.get(id) == h.node
@@ -214,25 +305,60 @@ class WorkerClient:
         left_out = affected(root, self._suspended) if self._suspended else set()
         kept = {id: node for id, node in root.nodes.items() if id not in left_out}
         self._document = replace(root, nodes=kept, layout={}, notes={})
-        steps = self.passes_a_frame if self.playing else self._steps
-        request = jobs.RunRequest(
-            self._document,
-            self._opened,
-            self._state.path,
-            self.viewed,
-            0 if self._reset else steps,
-            self._reset,
-            self.check,
-            retime,
-        )
-        self._ran, self._steps, self._reset = self._wanted, 0, False
-        skipped = {id: NodeReport(id, root.nodes[id].type, "skipped") for id in left_out}
-        return WorkerJob(
-            jobs.run_and_query, (request, self.asked), partial(self._take, skipped), self._broke
+        reset, self._ran, self._steps, self._reset = self._reset, self._wanted, 0, False
+        state = self._state
+        return RunRequest(
+            self._document, self._opened, state.path, self.viewed, reset=reset, check=self.check
         )
 
-    def _take(self, skipped: dict[str, NodeReport], ran: tuple[Snapshot, Answer | None]) -> None:
+    def _run(self, retime: bool = False) -> WorkerJob:
+        steps = 0 if self._reset or self._is_staged else self._steps
+        later, live = self._steps if self._is_staged else 0, None
+        if self._is_touched or (steps and self.snapshot.reads):
+            live, self._inputs_seen = self.inputs.take(steps / RATE or None), self.inputs.changes
+        request = replace(
+            self._request(), steps=steps, retime=retime, live=live, staged=self._is_staged
+        )
+        self._steps = later
+        return WorkerJob(jobs.run_and_query, (request, self.asked), self._take, self._broke)
+
+    def _frame(self) -> WorkerJob:
+        is_new = self._ran != self._wanted or self._reset or not self.playback
+        steps, inputs = 1 if self._reset else self.passes_a_frame, self.inputs
+        self.playback = self.playback or Playback()
+        seconds = self.playback.next_frame()
+        if self._reset or inputs.time is None:
+            inputs.time = -seconds if self._reset else self.pass_number / RATE
+        live, self._inputs_seen = inputs.take(seconds), inputs.changes
+        run = self._request() if is_new else None
+        request = FrameRequest(live, steps, run, self.asked, self.shows_previews)
+        return WorkerJob(jobs.play, (request,), self._take_frame, self._broke)
+
+    def _take_frame(self, frame: PlayedFrame) -> None:
+        if frame.trouble:
+            self.playing = False
+            self._show_error(frame.trouble)
+        if frame.step is None:
+            return
+        if frame.snapshot:
+            self._take((frame.snapshot, frame.answer))
+        self.answer, self.pass_number, self.runs = frame.answer, frame.step, self.runs + 1
+        if self.playback:
+            self.playback.video_rate = frame.rate
+            self.playback.arrived()
+        if frame.refresh:
+            self._news = self._news.then(frame.refresh) if self._news else frame.refresh
+        # The canvas goes through all its nodes for each new snapshot.
+        period = PUBLISHING * len(self.snapshot.nodes)
+        if self._news and time.perf_counter() - self._published > period:
+            self.snapshot, self._news = self.snapshot.refreshed(self._news, frame.step), None
+            self._published = time.perf_counter()
+
+    def _take(self, ran: tuple[Snapshot, Answer | None]) -> None:
         new, self.answer = ran
+        root, sent = self._state.root.nodes, self._document.nodes
+        left_out = affected(self._state.root, self._suspended.keys() & root) - sent.keys()
+        skipped = {id: NodeReport(id, root[id].type, "skipped") for id in left_out}
         errors, files = dict(new.errors), dict.fromkeys(new.files)
         for id, suspended in self._suspended.items():
             errors[id] = errors[suspended.error.node or id] = suspended.error
@@ -243,6 +369,9 @@ class WorkerClient:
         new = replace(new, nodes={**new.nodes, **skipped}, errors=errors)
         self.snapshot, self.failure = new.after(self.snapshot), None
         self.runs, self._was_reset = self.runs + 1, False
+        self.pass_number, self._is_staged, self._news = new.step, bool(new.progress), None
+        if new.progress:
+            self.run_again()
         self._stamps = {p: self._stamps[p] if p in self._stamps else stamp(p) for p in files}
 
     def _greeted(self, limits: Limits) -> None:
@@ -254,8 +383,11 @@ class WorkerClient:
     def _broke(self, error: KernelwireError) -> None:
         """Nothing could run. The next edit tries again."""
         self.failure, self.playing, self._ran = error, False, self._wanted
-        self._steps, self._reset = 0, False
-        self.snapshot = replace(self.snapshot, stale=frozenset(self.snapshot.previews))
+        self._steps, self._reset, self._inputs_seen = 0, False, self.inputs.changes
+        self.playback = None
+        self.snapshot = replace(
+            self.snapshot, progress=None, stale=frozenset(self.snapshot.previews)
+        )
 
     def _fail(self, job: WorkerJob, error: KernelwireError) -> None:
         if isinstance(error, DeviceLostError):
@@ -273,7 +405,10 @@ class WorkerClient:
         if isinstance(error, WorkerDied | DeviceLostError):
             self.playing, self._waiting = False, {}
             id = top_level(error.node or "")
-            if job.function in (jobs.run_and_query, jobs.fusion) and id in self._document.nodes:
+            if (
+                job.function in (jobs.run_and_query, jobs.play, jobs.fusion)
+                and id in self._document.nodes
+            ):
                 advice = "It will run again when it is changed, or with Run again."
                 marked = NodeError(f"{error.reason} {advice}", error.node)
                 self._suspended[id] = _Suspended(self._document.nodes[id], marked)

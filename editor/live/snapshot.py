@@ -25,6 +25,24 @@ class Preview:
 
 
 @dataclass(frozen=True, eq=False)
+class Refresh:
+    """News of a few nodes of a playing graph. `warnings` and `reads` come once for all nodes."""
+
+    nodes: Mapping[str, NodeReport] = field(default_factory=dict)
+    previews: Mapping[str, Preview] = field(default_factory=dict)
+    warnings: tuple[str, ...] | None = None
+    reads: frozenset[str] | None = None
+
+    def then(self, later: "Refresh") -> "Refresh":
+        return Refresh(
+            {**self.nodes, **later.nodes},
+            {**self.previews, **later.previews},
+            self.warnings if later.warnings is None else later.warnings,
+            self.reads if later.reads is None else later.reads,
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     """Everything is by node id, which inside a subgraph or a loop is like "outer.inner".
 
@@ -45,6 +63,10 @@ class Snapshot:
     step: int = 0
     # Whether some times include the work that a driver puts off until a program's first launch.
     is_cold: bool = False
+    # Which of "clock", "mouse", "key" and "video" the graph read.
+    reads: frozenset[str] = frozenset()
+    # In the midst of a first run, the number of nodes that have run and that of all.
+    progress: tuple[int, int] | None = None
 
     def launches(self, id: str) -> list[LaunchReport]:
         """The node's launches, the main one first, whether it ran just now or earlier."""
@@ -60,6 +82,10 @@ class Snapshot:
         """The shape and type on an output, by default the first."""
         outputs = self.nodes[id].outputs if id in self.nodes else {}
         return outputs.get(port) if port else next(iter(outputs.values()), None)
+
+    def refreshed(self, news: Refresh, step: int) -> "Snapshot":
+        whole = Refresh(self.nodes, self.previews, self.warnings, self.reads).then(news)
+        return replace(self, step=step, **vars(whole))
 
     def after(self, earlier: "Snapshot") -> "Snapshot":
         """This run, completed with the previews that it did not make again."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kernelwire.errors import FileError
 
-from ..engine import READABLE, SHADER_SUFFIXES, Document, Node, pictures
+from ..engine import READABLE, SHADER_SUFFIXES, Document, Node, files, pictures
 from ..storage.places import file_name
 from . import adding
 from .board import Board
@@ -27,11 +27,15 @@ def reader_of(path: Path, document: Document) -> Node:
         raise FileError(f"cannot add {path.name}: it is not a file.")
     if suffix in SHADER_SUFFIXES:
         return Node(type="kernel", params={"file": name})
+    if suffix in files.video.READABLE and suffix not in READABLE:
+        return Node(type="video", params={"path": name})
     if suffix in READABLE:
         return Node(type="image" if suffix in PICTURES else "input", params={"path": name})
     if is_graph(path):
         raise FileError(f"cannot open {path.name} among other files. Drop a graph by itself.")
-    raise FileError(f"cannot add {path.name}: it is no picture, table, array, sound or shader.")
+    raise FileError(
+        f"cannot add {path.name}: it is no picture, table, array, sound, video or shader."
+    )
 
 
 def add_files(board: Board, paths: Iterable[Path], pixel: Point | None) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine import Array
 from ..widgets.toolkit import Toolkit
-from ..worker.jobs import Answer
+from ..worker.document import Answer
 from ..worker.previews import format_number
 from ..worker.queries import Envelope, Histogram
 from ..worker.strided import lane_count

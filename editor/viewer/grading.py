@@ -6,10 +6,10 @@ import dearpygui.dearpygui as dpg
 
 from ..context import Context
 from ..engine import Form
-from ..worker.jobs import ValueId
+from ..worker.display import Comparison, Display
+from ..worker.document import ValueId
 from ..worker.strided import has_channels
 from .controls import Controls
-from .layers import Comparison, Display
 
 NO_COMPARISON = "compare…"
 MOST_STOPS = 20

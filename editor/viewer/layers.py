@@ -1,42 +1,31 @@
 """From the values of a tile to the pixels on show: one picture, a wipe, or a difference."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..engine import Array
-from ..worker.colouring import colored, natural_map, natural_range
-from ..worker.jobs import Answer
-from ..worker.kernels import Statistics
-
-Comparison: TypeAlias = Literal["wipe", "difference"]
-
-
-@dataclass(frozen=True)
-class Display:
-    """How values become colours. `bounds` and `color_map` are chosen to suit if they are None.
-
-    `exposure` is in stops. `linear` values are light, which is encoded as sRGB for the screen.
-    """
-
-    bounds: tuple[float, float] | None = None
-    color_map: str | None = None
-    exposure: float = 0
-    linear: bool = False
-    alpha: bool = True
-    comparison: Comparison = "wipe"
+from ..worker.colouring import colored, natural_map
+from ..worker.display import Display, settled
+from ..worker.document import Answer
 
 
 class Layer(NamedTuple):
-    """Rows × columns × lanes of values, and a display whose bounds are settled."""
+    """Rows × columns × lanes of values, and a display whose bounds are settled.
+
+    The values of a played frame are `painted`: they are RGBA bytes already.
+    """
 
     values: Array
     display: Display
+    painted: bool = False
 
     def pixels(self, rows: slice, columns: slice) -> Array:
         """A part of the layer as RGBA bytes."""
         values, display = self.values[rows, columns], self.display
+        if self.painted:
+            return values
         return colored(
             values if display.alpha else values[..., :3],
             *display.bounds or (0, 1),
@@ -49,7 +38,7 @@ class Layer(NamedTuple):
 def layers(answer: Answer, display: Display) -> list[Layer]:
     """What an answer to a tile shows: one layer, or the left and the right side of a wipe."""
     sides = [
-        Layer(one.data, _settled(display, one.data, one.stats))
+        Layer(one.data, settled(display, one.data.dtype, one.data.shape[2], one.stats))
         for one in (answer, answer.against)
         if one and one.data is not None and one.stats
     ]
@@ -63,22 +52,6 @@ def layers(answer: Answer, display: Display) -> list[Layer]:
     # Values of one kind share a scale, or the wipe would hide that one of them is brighter.
     alike = first.values.dtype.kind == second.values.dtype.kind
     return [first, second._replace(display=first.display) if alike else second]
-
-
-def _settled(display: Display, values: Array, stats: Statistics) -> Display:
-    if display.bounds:
-        return display
-    if display.linear and values.dtype.kind == "f":
-        return replace(display, bounds=(0.0, 1.0))
-    lanes = values.shape[2]
-    # Alpha has a scale of its own, so it has no say in the range of the colours.
-    kept = slice(3 if lanes == 4 else None)
-    counted = stats.count[kept] > 0
-    if not counted.any():
-        return replace(display, bounds=(0.0, 1.0))
-    low, high, mean = (each[kept][counted] for each in (stats.low, stats.high, stats.mean))
-    ends = float(low.min()), float(high.max()), float(mean.mean())
-    return replace(display, bounds=natural_range(*ends, values.dtype, lanes))
 
 
 def difference(first: Array, second: Array, alpha: bool) -> Array:

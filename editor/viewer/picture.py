@@ -2,16 +2,18 @@
 
 from math import ceil, floor, log2
 
+import dearpygui.dearpygui as dpg
 import numpy as np
 
 from .. import theme as colors
 from ..engine import Array
 from ..model.geometry import Point
+from ..widgets.stream import StreamTexture
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
-from ..worker.jobs import Answer
+from ..worker.document import Answer
 from ..worker.previews import format_number
-from ..worker.queries import Plane, Tile
+from ..worker.queries import Frame, Plane, Tile
 from ..worker.strided import has_channels
 from .layers import Layer, greatest, layers
 from .view import ViewState
@@ -27,6 +29,7 @@ class PictureView:
     """`camera` is the screen pixels to one of the picture and the place in the middle of the view,
     or None while the picture is as `fit` left it. `wipe` is the share of the view's width that
     lies left of the divider, and `remark` says how far apart two compared values are.
+    `is_touched` says that the left button is down for the graph, since a press on the picture.
     """
 
     def __init__(self, toolkit: Toolkit, parent: int) -> None:
@@ -38,7 +41,8 @@ class PictureView:
         self._fitted: tuple[float, Point] = 1.0, (0.5, 0.5)
         self._size = 1, 1
         self._layers: list[Layer] = []
-        self._is_wiping = False
+        self._is_wiping = self.is_touched = False
+        self._stream = StreamTexture(toolkit.thumbnails.textures)
 
     def fit(self, zoom: float = 1.0, center: Point = (0.5, 0.5)) -> None:
         """Show the picture at so many times its fitted size, around a place from 0 to 1."""
@@ -58,15 +62,17 @@ class PictureView:
     def _fitting(self, width: int, height: int) -> float:
         return min(width / self._size[0], height / self._size[1], MOST_ZOOM)
 
-    def update(self, state: ViewState) -> Tile:
+    def update(self, state: ViewState) -> Tile | Frame:
         (rows, columns, _), (width, height) = state.plane.shape(state.form), state.size
-        self._steer(rows, columns, width, height)
+        self._steer(rows, columns, width, height, state.reads_mouse)
         answer = state.answer
         drawn = answer, self.zoom, self.corner, state.display, self.wipe
         if self.surface.fresh(width, height, *drawn):
             self._layers, self.remark = [], ""
             if answer and isinstance(answer.query, Tile):
                 self._draw(answer, answer.query, state)
+            elif answer and isinstance(answer.query, Frame) and answer.data is not None:
+                self._draw_frame(answer.data, answer.query)
         self.readout = self._under_mouse(state)
         # A picture far larger than the view is sampled, at no less than the screen's fineness.
         step = 1 << max(floor(log2(1.4 / self.zoom)), 0)
@@ -78,21 +84,35 @@ class PictureView:
             return max(floor(first / block), 0) * block, min(ceil(last / block) * block, length)
 
         spans = span(self.corner[1], height, rows), span(self.corner[0], width, columns)
-        return Tile(state.plane, *spans, step)
+        tile = Tile(state.plane, *spans, step)
+        return Frame(tile, state.display) if state.plays else tile
 
-    def _steer(self, rows: int, columns: int, width: int, height: int) -> None:
+    @property
+    def pointer(self) -> Point | None:
+        """The mouse from 0 to 1 across the picture, while it is over that or touches it."""
+        mouse = self.surface.pointer
+        if not (self.is_touched or (self.surface.mouse and self.pixel_at(mouse))):
+            return None
+        x, y = ((mouse[axis] - self.corner[axis]) / self.zoom / self._size[axis] for axis in (0, 1))
+        return min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)
+
+    def _steer(self, rows: int, columns: int, width: int, height: int, reads_mouse: bool) -> None:
         input, mouse = self.toolkit.input, self.surface.mouse
         self._size = max(columns, 1), max(rows, 1)
         fitting = self._fitting(width, height)
-        if mouse and input.double_clicked:
+        if mouse and any(map(dpg.is_mouse_button_double_clicked, (1, 2) if reads_mouse else (0,))):
             self.fit()
         times, (across, down) = self._fitted
         fitted = min(max(fitting * times, fitting / 2), MOST_ZOOM), (columns * across, rows * down)
         zoom, (x, y) = self.camera or fitted
         moved = self.surface.dragged()
-        if self._holds_divider(width):
+        is_left = reads_mouse and dpg.is_mouse_button_down(dpg.mvMouseButton_Left)
+        presses = bool(input.clicked and mouse and self.pixel_at(mouse))
+        is_wiping = self._holds_divider(width)
+        self.is_touched = is_left and not is_wiping and (self.is_touched or presses)
+        if is_wiping:
             self.wipe = min(max(self.surface.pointer[0] / width, 0.01), 0.99)
-        elif moved and moved != (0, 0):
+        elif moved and moved != (0, 0) and not is_left:
             self.camera = zoom, (x - moved[0] / zoom, y - moved[1] / zoom)
         elif mouse and input.wheel:
             new = min(max(zoom * 1.3**input.wheel, fitting / 2), MOST_ZOOM)
@@ -127,6 +147,16 @@ class PictureView:
             part = "in view" if tile.step == 1 else f"in view, at every {tile.step} pixels"
             self.remark = f"greatest difference {most} {part}"
 
+    def _draw_frame(self, pixels: Array, frame: Frame) -> None:
+        tile, cell = frame.tile, self.zoom * frame.tile.step
+        if not (pixels.size and self._stream.show(pixels, sharp=cell >= 2)):
+            self._draw_layer(Layer(pixels, frame.display, True), tile, 0, self.surface.width)
+            return
+        left = self.corner[0] + tile.columns[0] * self.zoom
+        top = self.corner[1] + tile.rows[0] * self.zoom
+        corner = left + pixels.shape[1] * cell, top + pixels.shape[0] * cell
+        dpg.draw_image(self._stream.item, (left, top), corner, parent=self.surface.item)
+
     def _draw_layer(self, layer: Layer, tile: Tile, start: int, end: int) -> None:
         """Draw what lies between two columns of the screen."""
         cell, height = self.zoom * tile.step, self.surface.height
@@ -153,7 +183,7 @@ class PictureView:
             rows = ((ys + 0.5 - top) / cell).astype(int).clip(0, seen.shape[0] - 1)
             sharp = pixels.take(rows, 0).take(columns, 1)
             self.surface.picture(sharp, (int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
-        if self.zoom >= self.toolkit.px(LABELLED_ZOOM) and tile.step == 1:
+        if self.zoom >= self.toolkit.px(LABELLED_ZOOM) and tile.step == 1 and not layer.painted:
             # A pixel that the divider cuts has the label of the side that holds its middle.
             middles = left + (np.arange(seen.shape[1]) + 0.5) * cell
             own = np.flatnonzero((middles >= start) | (start == 0))

@@ -7,7 +7,7 @@ from ..engine import Form
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
 from ..worker.colouring import NOT_FINITE
-from ..worker.jobs import Answer
+from ..worker.document import Answer
 from ..worker.previews import format_number
 from ..worker.queries import Records, Tile
 from .view import ViewState

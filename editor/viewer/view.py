@@ -5,20 +5,26 @@ from typing import Protocol
 
 from ..engine import Form
 from ..thumbnails import Box
-from ..worker.jobs import Answer
+from ..worker.display import Display
+from ..worker.document import Answer
 from ..worker.queries import Plane, Query
-from .layers import Display
 
 
 @dataclass(frozen=True)
 class ViewState:
-    """What a view is to show, and where. `answer` is the latest for this value, to any query."""
+    """What a view is to show, and where. `answer` is the latest for this value, to any query.
+
+    While the graph `plays`, a query is answered in every frame. If it `reads_mouse`, the left
+    button is the graph's.
+    """
 
     box: Box
     form: Form
     plane: Plane
     display: Display
     answer: Answer | None
+    plays: bool = False
+    reads_mouse: bool = False
 
     @property
     def size(self) -> tuple[int, int]:

@@ -27,14 +27,15 @@ from ..widgets.tabs import HEIGHT, Tabs
 from ..widgets.toolkit import place
 from ..worker import jobs
 from ..worker.colouring import NOT_FINITE
-from ..worker.jobs import Answer, ValueId
+from ..worker.document import Answer, ValueId
 from ..worker.kernels import Statistics
 from ..worker.previews import format_number, place_field
-from ..worker.queries import Query
+from ..worker.queries import Frame, Orbit, Query, Tile
 from ..worker.strided import ViewMode, field_form, view_modes
 from .charts import HistogramView, PlotView
 from .controls import Controls
 from .grading import Grading
+from .interaction import Interaction
 from .orbit import OrbitView
 from .picture import PictureView
 from .table import TableView
@@ -71,6 +72,7 @@ class Viewer:
             Grading(context, self.controls),
             PictureView(toolkit, self.region),
         )
+        self.interaction = Interaction(context, self.picture)
         self.views: dict[ViewMode, ValueView] = {
             "picture": self.picture,
             "plot": PlotView(toolkit, self.region),
@@ -88,6 +90,9 @@ class Viewer:
         self.source: ValueId | None = None
         self.answer: Answer | None = None
         self.footer = ("", "")
+        # In Present there is nothing but the value, and the keys are always the graph's.
+        self.is_bare = self._has_keys = False
+        self._shown: ViewState | None = None
         self._chosen: dict[tuple[ViewMode, ...], ViewMode] = {}
         self._asked: object = None
         # How the graph asks to be shown, until the user turns to another node or mode.
@@ -135,10 +140,24 @@ class Viewer:
             center=center,
         )
 
+    @property
+    def filmed(self) -> tuple[ValueId, Query] | None:
+        """The query for a film's frames: the whole picture, or the points as they are seen."""
+        shown, answer = self._shown, self.answer
+        if self.source and shown and self.mode == "picture":
+            rows, columns, _ = shown.plane.shape(shown.form)
+            whole = Tile(shown.plane, (0, rows), (0, columns))
+            return replace(self.source, against=None), Frame(whole, shown.display)
+        return (answer.source, answer.query) if answer and isinstance(answer.query, Orbit) else None
+
     def update(self, box: Box | None) -> None:
         place(self.region, box)
-        if box is None:
-            return
+        if box is not None:
+            self._update(box)
+        region = self.views[self.mode].region if self.mode else self._blank
+        self.interaction.update(box and region, self.is_bare)
+
+    def _update(self, box: Box) -> None:
         context, px, controls = self.context, self.context.toolkit.px, self.controls
         width, height = box[2] - box[0], box[3] - box[1]
         wire, live = self._follow(), context.live
@@ -160,6 +179,7 @@ class Viewer:
         self.mode = mode = self._opening.look if self._opening.look in offered else mode
         title = (self.id or "Viewer", "pinned" * self.pinned)
         names = [TITLES[name] for name in offered]
+        dpg.configure_item(self.tabs.surface.item, show=not self.is_bare)
         if clicked := self.tabs.update(width, names, mode and TITLES[mode], title):
             self._chosen[tuple(offered)] = offered[names.index(clicked)]
             self._opening = OpeningView()
@@ -168,10 +188,16 @@ class Viewer:
             plane = controls.plane(seen, mode)
             color_map = controls.colors(seen, plane, mode)
             display = self.grading.display(controls.bounds(mode), color_map)
-            view_state = ViewState(box, seen, plane, display, self.answer)
+            plays = live.playing and not (self.source and self.source.against)
+            reads_mouse = "mouse" in live.snapshot.reads
+            view_state = ViewState(box, seen, plane, display, self.answer, plays, reads_mouse)
         else:
             controls.hide()
         body = 0, controls.arrange(px(HEIGHT)), width, height - px(FOOTER)
+        if self.is_bare:
+            body = 0, 0, width, height
+            controls.arrange(height)
+        self._shown = view_state
         for name, view in self.views.items():
             place(view.region, body if name == mode else None)
         place(self._blank, None if mode else body)
@@ -179,14 +205,18 @@ class Viewer:
             self._ask(self.views[mode].update(replace(view_state, box=body)))
         else:
             self._draw_plain(body)
-        self._draw_footer((0, body[3], width, height), form, seen)
+        self._draw_footer((0, body[3], width, body[3] + px(FOOTER)), form, seen)
+        if self.interaction.has_keys != self._has_keys:
+            self._has_keys = self.interaction.has_keys
+            if self._has_keys and not self.is_bare:
+                context.messages.say("The keys go to the graph, until Escape or a click elsewhere.")
 
     def _follow(self) -> Wire | None:
         """The output to show. For a node that has none, it is the one wired into it."""
         state, nodes = self.context.state, self.context.state.current.nodes
         if (state.opened, state.prefix) != self._place or self.id not in nodes:
-            self._show_first()
-        follows = state.active not in (None, self.id) and not self.pinned
+            self.show_first()
+        follows = state.active not in (None, self.id) and not (self.pinned or self.is_bare)
         # A slider is moved to see what it does elsewhere.
         if follows and not (self.id and slider_of(nodes[str(state.active)])):
             self._show(state.active)
@@ -202,7 +232,7 @@ class Viewer:
         self.context.live.viewed = wire if wire and wire.port != first else None
         return wire
 
-    def _show_first(self) -> None:
+    def show_first(self) -> None:
         """Show what the graph asks for, or else the output that is most likely a picture."""
         state, document = self.context.state, self.context.state.current
         if state.opened != self._place[0]:
@@ -263,7 +293,9 @@ class Viewer:
             self._trouble = sentence(error.reason)
 
         live.asked = (source, query) if source else None
-        if source and not live.failure and (source, query, live.runs) != self._asked:
+        # Each frame of a playing graph answers it anyway.
+        is_needed = not (live.failure or live.playback)
+        if source and is_needed and (source, query, live.runs) != self._asked:
             self._asked = source, query, live.runs
             live.ask("viewer", WorkerJob(jobs.ask, (source, query), done, failed, "Looking"))
 
@@ -294,6 +326,8 @@ class Viewer:
         marks = []
         if stats and stats.not_finite:
             marks.append((f"{stats.not_finite:,} NaN or inf", NOT_FINITE))
+        if self.interaction.has_keys:
+            marks.append(("keys", colors.ACCENT))
         if self.source and self.source.id in self.context.live.snapshot.stale:
             marks.append(("stale", colors.WARNING))
         if surface.fresh(box[2] - box[0], box[3] - box[1], self.footer, marks):

@@ -23,6 +23,7 @@ class Layout:
     )
     dock: str | None = "lists"
     viewer_fills: bool = False
+    presenting: bool = False
     dragging: str | None = None
     boxes: dict[str, Box] = field(default_factory=dict)
     splitters: dict[str, Box] = field(default_factory=dict)
@@ -39,6 +40,9 @@ class Layout:
         work = (0, top, width, bottom)
         self.boxes = {"top": (0, 0, width, top - 1), "status": (0, bottom + 1, width, height)}
         self.splitters = {}
+        if self.presenting and not at_start:
+            self.boxes = {"viewer": (0, 0, width, height)}
+            return
         if at_start or self.viewer_fills:
             self.boxes["start" if at_start else "viewer"] = work
             return

@@ -24,13 +24,16 @@ class Pacer:
 
         While `steady`, news does not bring a frame sooner than a screen could show it.
         """
-        time.sleep(max(self._frame + BRISK * steady - time.perf_counter(), 0))
+        due = self._frame + BRISK * steady
+        time.sleep(max(due - time.perf_counter(), 0))
         end = self._frame + (period if self._desktop.wakes_on_input else min(period, BUSY))
-        piece, roused = 0.1 if period > BUSY else 0.003, False
+        piece, roused = 0.1 if period > BUSY else 0.001 if steady else 0.003, False
         while not roused and (now := time.perf_counter()) < end and not has_news():
             if period == BRISK:
                 time.sleep(min(piece, end - now))
             else:
                 roused = self._desktop.wait(min(piece, end - now))
-        self._frame = time.perf_counter()
+        # A steady frame that is a little late does not delay those after it.
+        now = time.perf_counter()
+        self._frame = max(due, now - BRISK / 2) if steady else now
         return roused

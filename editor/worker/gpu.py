@@ -5,11 +5,24 @@ from kernelwire.api import tuning
 from kernelwire.api.needed import needed
 from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, DType, Shape, stored
 from kernelwire.gpu.device import device
-from kernelwire.gpu.progress import announce
+from kernelwire.gpu.progress import announce, listening
 from kernelwire.ir.buffer import promised
-from kernelwire.kernel import Buffer, Kernel, New, Shaped, Update, cover, read, strides, zeros
+from kernelwire.kernel import (
+    Buffer,
+    Kernel,
+    New,
+    Shaped,
+    Update,
+    constant,
+    cover,
+    read,
+    strides,
+    zeros,
+)
 from kernelwire.kernel.queue import fullness, is_queue
-from kernelwire.runtime.session import Session
+from kernelwire.result import Result
+from kernelwire.runtime.session import Session, play_pass
+from kernelwire.runtime.writing import path_problems
 from kernelwire.trace import tracing
 
 __all__ = [
@@ -20,17 +33,22 @@ __all__ = [
     "DType",
     "Kernel",
     "New",
+    "Result",
     "Session",
     "Shape",
     "Shaped",
     "Update",
     "announce",
+    "constant",
     "cover",
     "device",
     "files",
     "fullness",
     "is_queue",
+    "listening",
     "needed",
+    "path_problems",
+    "play_pass",
     "promised",
     "read",
     "stored",

@@ -1,20 +1,37 @@
 """The kernels that reduce a buffer to what is shown.
 
-They read any type and any strides through uniforms, so five shaders serve every value, where the
+They read any type and any strides through uniforms, so six shaders serve every value, where the
 nodes that do such work would compile one for each.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..engine import Array, Form, ceil_div
-from .gpu import FLOAT32, FLOAT64, UINT32, Kernel, New, Update, cover, read, stored, tracing, zeros
+from .colouring import NOT_FINITE, color_table
+from .gpu import (
+    FLOAT32,
+    FLOAT64,
+    UINT32,
+    Buffer,
+    Kernel,
+    New,
+    Update,
+    constant,
+    cover,
+    read,
+    stored,
+    tracing,
+    zeros,
+)
 from .strided import Strided
 
 PICK, SHRINK, MEASURE, BINS, SHAPES = (
     Kernel(f"editor/{name}.comp") for name in ("pick", "shrink", "measure", "bins", "shapes")
 )
+PAINT = Kernel("editor/paint.comp")
 # Rows that one thread takes, well within llvmpipe's budget for loops.
 LONGEST_RUN = 8192
 MOST_BINS = 128
@@ -34,6 +51,35 @@ def pick(view: Strided) -> Array:
             **view.arguments(),
         )
         return read(picked).view(layout)[..., 0].astype(view.dtype)
+
+
+def paint(
+    view: Strided, low: float, gain: float, linear: bool, opaque: float, color_map: str
+) -> Array:
+    """A view of rows × columns × lanes as RGBA bytes. With an `opaque` of 0 there is no alpha."""
+    rows, columns, lanes = view.shape
+    if not rows * columns:
+        return np.zeros((rows, columns, 4), np.uint8)
+    with tracing(), np.errstate(over="ignore"):
+        (pixels,) = PAINT(
+            cover((columns, rows), (32, 8)),
+            pixels=New(Form((rows, columns), UINT32)),
+            table=_color_table(color_map),
+            lanes=lanes,
+            low=np.float32(low),
+            exact_low=np.float64(low),
+            gain=np.float32(gain),
+            linear=int(linear),
+            opaque=float(opaque),
+            not_finite=np.array(NOT_FINITE, np.uint8).view(UINT32)[0],
+            **view.arguments(),
+        )
+        return read(pixels).view(np.uint8).reshape(rows, columns, 4)
+
+
+@cache
+def _color_table(name: str) -> Buffer:
+    return constant(color_table(name).view(UINT32).ravel())
 
 
 def shrink(view: Strided, side: int) -> Array:

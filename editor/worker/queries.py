@@ -11,7 +11,8 @@ import numpy as np
 
 from ..engine import Array, Form, ceil_div
 from . import kernels
-from .colouring import shaded
+from .colouring import natural_map, shaded
+from .display import Display, settled
 from .gpu import UINT32, Shape, promised, stored
 from .kernels import Statistics
 from .strided import MOST_LANES, Strided, has_channels
@@ -58,8 +59,29 @@ class Tile:
     step: int = 1
 
     def answer(self, view: Strided, stats: Statistics) -> Array:
-        part = self.plane.of(view).part(0, *self.rows, self.step)
-        return kernels.pick(part.part(1, *self.columns, self.step))
+        return kernels.pick(self.of(view))
+
+    def of(self, view: Strided) -> Strided:
+        return self.plane.of(view).part(0, *self.rows, self.step).part(1, *self.columns, self.step)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A tile as RGBA bytes, which a playing graph has no time to colour on the host."""
+
+    tile: Tile
+    display: Display
+
+    def answer(self, view: Strided, stats: Statistics) -> Array:
+        part = self.tile.of(view)
+        display, opaque = settled(self.display, view.dtype, part.shape[2], stats), 0
+        # A fourth channel of nothing is a shader's padding.
+        if display.alpha and part.shape[2] == 4 and (most := stats.high[-1].max()) > 0:
+            opaque = 1 if view.dtype.kind in "fb" else 255 if most <= 255 else 65535
+        low, high = display.bounds or (0, 1)
+        gain = 2.0**display.exposure / ((high - low) or 1)
+        color_map = display.color_map or natural_map(view.dtype)
+        return kernels.paint(part, low, gain, display.linear, opaque, color_map)
 
 
 @dataclass(frozen=True)

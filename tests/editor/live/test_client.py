@@ -10,7 +10,7 @@ from kernelwire.editor.model import edits
 from kernelwire.editor.model.state import EditorState
 from kernelwire.editor.worker import jobs
 from kernelwire.editor.worker.queries import Plane, Tile
-from kernelwire.graph import from_dict
+from kernelwire.graph import Wire, from_dict
 from tests import fragile
 
 CHAIN = {
@@ -90,7 +90,7 @@ def test_nodes_in_a_nested_loop_show_their_last_pass(client):
         client, {"outer": {"type": "subgraph", "params": {"graph": {"nodes": body}}}}
     )
     state.reveal("outer.loop.half")
-    live.viewed = jobs.Wire("most", "value")
+    live.viewed = Wire("most", "value")
     shown = settle(live)
     assert not shown.errors
     texts = {id: preview.text.split() for id, preview in shown.previews.items()}

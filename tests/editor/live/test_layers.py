@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
-from kernelwire.editor.viewer.layers import Display, layers
+from kernelwire.editor.viewer.layers import layers
 from kernelwire.editor.viewer.picture import labelled
 from kernelwire.editor.worker import jobs
+from kernelwire.editor.worker.display import Display
 from kernelwire.editor.worker.previews import preview
 from kernelwire.editor.worker.queries import Plane, Tile
 from kernelwire.graph import from_dict

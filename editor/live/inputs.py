@@ -1,0 +1,70 @@
+"""The clock, the mouse and the keys, gathered from the window's frames for the graph's passes."""
+
+from dataclasses import replace
+
+from ..engine import Live
+
+# The passes a second of a clock that has not been played, and of Step.
+RATE = 60
+
+
+class LiveInputs:
+    """A pass may outlast many frames, so a click or a key press is kept until one takes it.
+
+    `time` is None until the graph has been played. `changes` counts what a paused graph shows:
+    drags, and keys going down or up.
+    """
+
+    def __init__(self) -> None:
+        self.time: float | None = None
+        self.changes = 0
+        self._place = self._taken = (0.5, 0.5)
+        self._is_over = self._down = self._clicked = False
+        self._keys = self._pressed = frozenset[str]()
+
+    def point(self, place: tuple[float, float] | None, down: bool) -> None:
+        """Follow the mouse, from 0 to 1 across the picture, or None while it is elsewhere."""
+        if (down, place if down else None) != (self._down, self._place if self._down else None):
+            self.changes += 1
+        if place and not self._is_over:
+            # Coming in from elsewhere is no movement.
+            self._taken = place
+        self._clicked |= down and not self._down
+        self._place, self._is_over, self._down = place or self._place, bool(place), down
+
+    def hold(self, keys: frozenset[str]) -> None:
+        self.changes += keys != self._keys
+        self._pressed, self._keys = self._pressed | (keys - self._keys), keys
+
+    def take(self, seconds: float | None) -> Live:
+        """What has happened since the last call. A clock that has been played goes on so long."""
+        if self.time is not None:
+            self.time += seconds or 0
+        (x, y), (last_x, last_y) = self._place, self._taken
+        live = Live(
+            time=self.time,
+            dt=None if self.time is None else seconds,
+            x=x,
+            y=y,
+            dx=x - last_x,
+            dy=y - last_y,
+            down=self._down or self._clicked,
+            keys=self._keys | self._pressed,
+            pressed=self._pressed,
+        )
+        self._taken, self._clicked, self._pressed = self._place, False, frozenset()
+        return live
+
+
+def spread(live: Live, passes: int) -> list[Live]:
+    """One frame's time and movement, shared evenly between its passes."""
+    lives = []
+    for left in reversed(range(passes)):
+        back, own = left / passes, live if left == passes - 1 else live.held()
+        if live.time is not None and live.dt is not None:
+            own = replace(own, time=max(live.time - back * live.dt, 0), dt=live.dt / passes)
+        if live.dx or live.dy:
+            x, y = live.x - back * live.dx, live.y - back * live.dy
+            own = replace(own, x=x, y=y, dx=live.dx / passes, dy=live.dy / passes)
+        lives.append(own)
+    return lives
