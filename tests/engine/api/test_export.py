@@ -293,6 +293,10 @@ def test_every_example(tmp_path, exported, run, name):
     graph.set({f"{id}.count": 3 for id in graph.document.of_type("repeat")})
     graph = kw.Graph(needed(graph.document, graph.outputs))
     result = graph.run(steps=2, write=False)
+    if "video" in result.live:
+        with pytest.raises(kw.NodeError, match="an export reads no video"):
+            exported(graph, {})
+        return
     if sized := [id for id, node in result.nodes.items() if node.type in SIZED_BY_DATA]:
         with pytest.raises(kw.NodeError, match="depends on the data") as refusal:
             exported(graph, {})
