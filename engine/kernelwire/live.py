@@ -71,23 +71,25 @@ class Live:
         for name in ("keys", "pressed"):
             own[name] = frozenset(map(key_name, as_names(own[name], name)))
 
-    def with_outputs(self, kind: str, outputs: object) -> "Live":
-        """A copy in which a node of this type has these outputs, whichever key it names."""
-        known = SETTABLE[kind]
-        if not isinstance(outputs, Mapping):
-            raise wrong(f"the value of a {kind}", f"a dict with any of {', '.join(known)}", outputs)
-        for name in outputs:
-            if name not in known:
-                raise GraphError(f"a {kind} has no output {name!r}. {suggest(str(name), known)}")
-        if kind != "key":
-            return replace(self, **outputs)
-        fields = {"down": "keys", "pressed": "pressed"}
-        keys: dict[str, Any] = {fields[n]: KEYS if _flag(v, n) else () for n, v in outputs.items()}
-        return replace(self, **keys)
 
-    def held(self) -> "Live":
-        """The same a pass later, when no key has just gone down."""
-        return replace(self, pressed=()) if self.pressed else self
+def _with_outputs(live: Live, kind: str, outputs: object) -> Live:
+    """A copy in which a node of this type has these outputs, whichever key it names."""
+    known = SETTABLE[kind]
+    if not isinstance(outputs, Mapping):
+        raise wrong(f"the value of a {kind}", f"a dict with any of {', '.join(known)}", outputs)
+    for name in outputs:
+        if name not in known:
+            raise GraphError(f"a {kind} has no output {name!r}. {suggest(str(name), known)}")
+    if kind != "key":
+        return replace(live, **outputs)
+    fields = {"down": "keys", "pressed": "pressed"}
+    keys: dict[str, Any] = {fields[n]: KEYS if _flag(v, n) else () for n, v in outputs.items()}
+    return replace(live, **keys)
+
+
+def held(live: Live) -> Live:
+    """The same a pass later, when no key has just gone down."""
+    return replace(live, pressed=()) if live.pressed else live
 
 
 AT_REST = Live()
@@ -124,12 +126,12 @@ class Moment:
         own, shared = [], live
         for id, (kind, outputs) in nodes.items():
             try:
-                seen = live.with_outputs(kind, outputs)
+                seen = _with_outputs(live, kind, outputs)
             except GraphError as error:
                 error.node = id
                 raise
             own.append((id, seen if is_first else replace(seen, pressed=live.pressed)))
-            shared = shared if kind == "key" else shared.with_outputs(kind, outputs)
+            shared = shared if kind == "key" else _with_outputs(shared, kind, outputs)
         clicked, place = shared.down and not self.shared.down, (shared.x, shared.y)
         click, drag = place if clicked else self.click, place if shared.down else self.drag
         return Moment(step, live, tuple(own), shared, click, drag, clicked)

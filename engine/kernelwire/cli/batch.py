@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import GraphError
-from .console import console, errors, print_table, print_warnings
-from .options import DeviceIndex, GraphName, Settings, pairs, parsed, settings
+from .console import ONE_FRAME, console, errors, print_table, print_warnings
+from .options import DeviceIndex, GraphName, Settings, pairs, parsed, passes, settings
 
 if TYPE_CHECKING:
     from ..api.batch import JobResult
@@ -36,7 +36,10 @@ def batch(
         typer.Option("--sweep", metavar="NODE.PARAM=V1,V2", help="Run once for each value."),
     ] = None,
     values: Settings = None,
-    steps: Annotated[int, typer.Option(min=1, help="Passes of the graph in each run.")] = 1,
+    steps: Annotated[
+        str,
+        typer.Option(metavar="N|all", help="Passes of the graph in each run, or all of its video."),
+    ] = "1",
     force: Annotated[bool, typer.Option("--force", help="Run what is done already too.")] = False,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -53,8 +56,10 @@ def batch(
     loaded.set(settings(values))
     swept = {key: _swept(key, text) for key, text in _once(sweeps, "--sweep").items()}
     work = Batch(
-        loaded.document, _once(inputs, "--input"), _once(outputs, "--output"), swept, steps
+        loaded.document, _once(inputs, "--input"), _once(outputs, "--output"), swept, passes(steps)
     )
+    if steps == "1" and loaded.document.of_type("video"):
+        console.print(ONE_FRAME)
     if count := work.left_out:
         files = "1 file" if count == 1 else f"{count:,} files"
         console.print(f"Left out of the inputs: {files} that this batch wrote earlier.")

@@ -12,6 +12,8 @@ from rich.table import Table
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
+ONE_FRAME = "One pass reads one frame. --steps all plays the whole video."
+
 
 def print_any_text() -> None:
     """Windows gives a pipe or a file its old code page, which lacks most letters, so ask for UTF-8.

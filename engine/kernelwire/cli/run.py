@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..api.worker import Worker
-from .console import console, print_table, print_warnings
+from .console import ONE_FRAME, console, print_table, print_warnings
 from .options import (
     DeviceIndex,
     GraphName,
@@ -77,3 +77,5 @@ def run(
     print_warnings(summary["warnings"])
     for line in summary["outputs"]:
         console.print(line)
+    if summary["is_one_frame"] and steps is None:
+        console.print(ONE_FRAME)

@@ -47,6 +47,7 @@ def run(name: str, report: Path | None, options: dict[str, Any]) -> dict[str, An
         "launches": [_row(launch) for launch in result.launches],
         "warnings": result.warnings,
         "outputs": lines,
+        "is_one_frame": "video" in result.live and not result.step,
     }
 
 

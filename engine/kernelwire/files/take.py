@@ -43,13 +43,13 @@ class Take:
         self._passes: list[Live] = []
         self._changes: dict[int, dict[str, Any]] = {}
 
-    def append(self, live: Live = AT_REST, params: Mapping[str, Any] | None = None) -> None:
+    def append(self, live: Live | None = None, params: Mapping[str, Any] | None = None) -> None:
         """Add a pass. `params` are named as `run` names them, and hold from this pass on."""
-        if not isinstance(live, Live):
+        if not isinstance(live, Live | None):
             raise wrong("a pass", "a Live", live)
         if changes := by_name(params, "params"):
             self._changes[len(self)] = deepcopy(dict(changes))
-        self._passes.append(live)
+        self._passes.append(live or AT_REST)
 
     def __len__(self) -> int:
         return len(self._passes)

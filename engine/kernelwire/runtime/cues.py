@@ -10,7 +10,7 @@ from ..arguments import as_count, as_path, wrong
 from ..errors import GraphError, naming
 from ..files.take import Take, changes_in, live_at
 from ..graph import Document, overridden
-from ..live import AT_REST, FIRST, Live, Moment
+from ..live import AT_REST, FIRST, Live, Moment, held
 from ..trace import Sources
 from ..trace.bodies import Checked
 
@@ -50,7 +50,7 @@ class Cues:
         if before is FIRST and not (step or self.live or self.nodes):
             return FIRST
         live = self.live or AT_REST
-        return before.then(step, live if is_first else live.held(), self.nodes, is_first)
+        return before.then(step, live if is_first else held(live), self.nodes, is_first)
 
     def count(self, steps: object, first: int, checked: Checked, sources: Sources) -> int:
         """How many passes `steps` stands for, from pass `first` on."""

@@ -14,6 +14,7 @@ from ...digest import digest
 from ...errors import FileError, GraphError
 from ...graph import Document, overridden, to_dict
 from ...overwrites import identity
+from ...runtime.cues import Steps
 from ...runtime.writing import files_read
 from ...trace.bodies import resolve_deeply
 from ...trace.sources import request_of
@@ -40,7 +41,7 @@ class Batch:
         inputs: Mapping[str, str],
         outputs: Mapping[str, str],
         sweeps: Mapping[str, Sequence[Any]],
-        steps: int = 1,
+        steps: Steps = 1,
     ) -> None:
         check_names(document, inputs, outputs)
         written = document.of_type("output")
@@ -65,8 +66,10 @@ class Batch:
             resolved = checked.resolved
             read += files_read(checked, job.inputs)
             resolved.check()
+            if steps == "all" and not checked.of_type("video"):
+                raise GraphError("--steps all plays to the end of a video, and the graph has none.")
             requests[repr(job.params)] = {n: request_of(resolved.nodes[n]) for n in inputs}
-            for name in set(document.of_type("input", "image")) - inputs.keys():
+            for name in set(document.of_type("input", "image", "video")) - inputs.keys():
                 node = resolved.nodes[name]
                 if not (node.params["path"] or node.literals or node.wires):
                     raise GraphError(f"it has no value. Pass files with --input {name}=GLOB.", name)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from ...atomic import check_name
 from ...errors import FileError, GraphError, suggest
 from ...kernel.trace import Stamp
 from ...overwrites import Overwrites
+from ...runtime.cues import Steps
 from ...runtime.writing import STEP
 
 _WILDCARDS = re.compile(r"[*?\[].*[*?\]]|[*?]")
@@ -28,11 +29,18 @@ class Job:
     params: dict[str, Any]
     outputs: dict[str, Path]
 
-    def files(self, steps: int) -> Iterator[tuple[str, Path]]:
-        """Each file that it writes in so many passes, with the name of its output."""
+    def files(self, steps: Steps) -> Iterator[tuple[str, Path]]:
+        """Each file that it writes in so many passes, with the name of its output.
+
+        How many "all" are is known only to the run, so after the first they are those that exist.
+        """
         for name, path in self.outputs.items():
-            for step in range(steps if STEP in str(path) else 1):
-                yield name, Path(str(path).replace(STEP, str(step)))
+            passes = count() if steps == "all" else range(steps)
+            for step in passes if STEP in str(path) else [0]:
+                file = Path(str(path).replace(STEP, str(step)))
+                if step and steps == "all" and not file.exists():
+                    break
+                yield name, file
 
 
 @dataclass(frozen=True)
@@ -138,7 +146,7 @@ def _filled(pattern: str, source: Path, params: Mapping[str, Any]) -> Path:
     return absolute(path.parent / f"{path.stem}{ending}{path.suffix}")
 
 
-def check_clashes(jobs: Sequence[Job], steps: int, read: Iterable[Path]) -> None:
+def check_clashes(jobs: Sequence[Job], steps: Steps, read: Iterable[Path]) -> None:
     """Refuses to write one file twice, or over a graph, a job's input or one that is `read`."""
     overwrites = Overwrites({*read, *(path for job in jobs for path in job.inputs.values())})
     advice = "Move it away, or choose another pattern for --output."

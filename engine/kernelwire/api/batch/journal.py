@@ -17,6 +17,7 @@ from ...atomic import replacing
 from ...errors import FileError
 from ...kernel.trace import Stamp, stamp
 from ...overwrites import identity
+from ...runtime.cues import Steps
 from .jobs import Job, JobResult, absolute
 
 NAME = ".kernelwire-batch.jsonl"
@@ -49,7 +50,7 @@ class JournalEntry(BaseModel):
 
 
 class Journal:
-    def __init__(self, patterns: Iterable[str], call: str, steps: int) -> None:
+    def __init__(self, patterns: Iterable[str], call: str, steps: Steps) -> None:
         # The deepest folder that all files of the first output lie in.
         fixed = min(patterns).partition("{")[0]
         self._path = absolute(Path(fixed + "_").parent / NAME)

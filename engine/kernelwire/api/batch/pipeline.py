@@ -15,6 +15,7 @@ from ...intake import Request, load
 from ...kernel.trace import Stamp, stamp
 from ...overwrites import Overwrites
 from ...result import Result
+from ...runtime.cues import Steps
 from ...runtime.session import Session
 from ...runtime.writing import STEP
 from ..sessions import session_for
@@ -34,7 +35,7 @@ class Work:
     key: str
     document: Document
     shared: frozenset[str]
-    steps: int
+    steps: Steps
     requests: dict[str, dict[str, Request]]
 
 
@@ -76,9 +77,10 @@ def _read(work: Work, job: Job) -> _Read:
     start, requests = time.perf_counter(), work.requests[repr(job.params)]
     # Before reading, so that a file which changes meanwhile counts as changed.
     stamps = {str(path): stamp(path) for path in job.inputs.values()}
+    videos = work.document.of_type("video")
     inputs: dict[str, files.Loaded | Path] = {
-        # Given its name, the session keeps a file on the GPU from one job to the next.
-        name: path if name in work.shared else load(path, requests[name])
+        # Given its name, the session keeps a file on the GPU for the next job, or streams a video.
+        name: path if name in work.shared or name in videos else load(path, requests[name])
         for name, path in job.inputs.items()
     }
     return _Read(inputs, stamps, time.perf_counter() - start)
