@@ -15,7 +15,15 @@ import kernelwire as kw
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The other pages have tests of their own, beside the files that their samples need.
-SELF_CONTAINED = ["README", "getting-started", "dispatch", "python", "loops", "architecture"]
+SELF_CONTAINED = [
+    "README",
+    "getting-started",
+    "dispatch",
+    "python",
+    "loops",
+    "live",
+    "architecture",
+]
 
 
 def blocks(page, language):
