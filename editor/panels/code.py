@@ -62,8 +62,10 @@ class CodePage:
         self.region = toolkit.region(parent)
         self._bar = dpg.add_group(horizontal=True, parent=self.region)
         self.choice = dpg.add_combo(parent=self._bar)
+        # Hidden by itself, a button would leave its tooltip to the item before it.
+        self._saving = dpg.add_group(parent=self._bar)
         self.save = toolkit.button(
-            self._bar, "Save", self._save, "Write the file and run it.  (Ctrl+S)"
+            self._saving, "Save", self._save, "Write the file and run it.  (Ctrl+S)"
         )
         help = "Open it with $VISUAL, or your system's program. It runs again when you save."
         self.outside = toolkit.button(self._bar, "Open in your editor", self._open_outside, help)
@@ -141,7 +143,8 @@ class CodePage:
         if line:
             self.view.go_to(line)
         dpg.configure_item(self.choice, items=list(texts), default_value=name, width=px(200))
-        dpg.configure_item(self.save, show=bool(shown.file), enabled=bool(context.drafts.unsaved))
+        dpg.configure_item(self._saving, show=bool(shown.file))
+        dpg.configure_item(self.save, enabled=bool(context.drafts.unsaved))
         dpg.configure_item(self.outside, show=kind == "kernel", enabled=not shown.locked)
         own = [one for one in problems if one.node == context.active]
         color = own[0].color if own and not locked else colors.FAINT
