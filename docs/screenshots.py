@@ -8,45 +8,56 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from kernelwire import Session, graph, upload
-from kernelwire.api.examples import examples
 from kernelwire.editor import theme
+from kernelwire.editor.panels.gallery import gallery
 from kernelwire.editor.panels.start import PICTURE_SIZE, PICTURES
 from kernelwire.editor.worker.previews import preview
 from tests.editor.window.harness import Editor, display
 
 IMAGES = Path(__file__).parent / "images"
-# How far each simulation is played for its picture.
-STEPS = {"cavity": 12, "gray_scott": 100, "life": 20, "n_bodies": 20, "path_tracer": 12}
-# The share to cut from each side of a picture that is mostly empty.
-CROPPED = {"life": 0.4}
+# For an example that plays as it opens, the pass of which its picture is taken.
+PASSES = {"cavity_flow": 6}
+USUAL_PASSES = 60
 
 
 def example_picture(name, path):
-    """The example's first picture file, or else a plot of its first table's second column."""
+    """What the viewer shows when the example opens, at twice the size of its tile."""
     document = graph.load(path)
-    result = Session(document).inspect(steps=STEPS.get(name, 0), fuse=True, previews=False)
-    files = {id: str(document.nodes[id].params.get("path", "")) for id in result}
-    id = min(files, key=lambda id: (not files[id].endswith(".png"), not files[id]))
-    width, height = PICTURE_SIZE
-    value = result[id]
-    if value.dtype.names:
-        value = upload(value.numpy()[value.dtype.names[1]])
-    shown = preview(value, side=2 * width * (3 if name in CROPPED else 1))
-    picture = Image.new("RGB", (2 * width, 2 * height), theme.CANVAS[:3])
+    view, size = document.view, tuple(2 * side for side in PICTURE_SIZE)
+    steps = PASSES.get(name, USUAL_PASSES) if view.play else 0
+    value = Session(document).inspect(steps=steps, fuse=True, previews=False)[view.node]
+    picture = Image.new("RGB", size, theme.CANVAS[:3])
+    if view.look == "table":
+        return with_rows(picture, value.numpy())
+    if view.field:
+        value = upload(value.numpy()[view.field])
+    shown = preview(value, side=round(size[0] * view.zoom))
     pixels = Image.fromarray(shown.data)
     if shown.kind == "picture":
-        pixels = ImageOps.fit(pixels, picture.size, bleed=CROPPED.get(name, 0))
+        bleed = (1 - 1 / view.zoom) / 2
+        pixels = ImageOps.fit(pixels, size, bleed=bleed, centering=view.center)
     else:
-        pixels = ImageOps.pad(ImageOps.expand(pixels, 30), picture.size)
+        pixels = ImageOps.pad(ImageOps.expand(pixels, 30), size)
     picture.paste(pixels, mask=pixels)
-    return picture.reduce(2)
+    return picture
+
+
+def with_rows(picture, table):
+    """The picture with the names and the first rows of a table written on it."""
+    font, draw = ImageFont.truetype(theme.ASSETS / "Inter-Regular.otf", 30), ImageDraw.Draw(picture)
+    names = table.dtype.names
+    for row, cells in enumerate([names, *([f"{n:g}" for n in record] for record in table[:6])]):
+        for column, cell in enumerate(cells):
+            at = (column + 1) * (picture.width - 30) / len(names), 24 + 46 * row
+            draw.text(at, cell, theme.TEXT if row else theme.ACCENT, font, anchor="ra")
+    return picture
 
 
 def retake_example(name):
-    picture = example_picture(name, examples()[name])
+    picture = example_picture(name, gallery()[name]).reduce(2)
     picture.save(PICTURES / f"{name}.jpg", quality=82, optimize=True)
 
 
@@ -108,5 +119,5 @@ def retake_guide():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["guide", *examples()]:
+    for name in sys.argv[1:] or ["guide", *gallery()]:
         retake_guide() if name == "guide" else retake_example(name)

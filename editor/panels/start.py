@@ -12,10 +12,11 @@ from kernelwire.errors import KernelwireError
 from .. import theme as colors
 from ..dialogs.dialog import Action
 from ..documents import Documents
-from ..engine import Array, ceil_div, examples, graph
+from ..engine import Array, ceil_div, graph
 from ..thumbnails import Box
 from ..widgets.surface import Surface, contains
 from ..widgets.toolkit import Toolkit, place
+from .gallery import gallery
 
 BACK = "Back to the graph"
 PICTURES = colors.ASSETS / "examples"
@@ -34,7 +35,7 @@ class Example:
 
 def _examples() -> list[Example]:
     found = []
-    for name, path in examples().items():
+    for name, path in gallery().items():
         with suppress(KernelwireError):
             document, picture = graph.load(path), None
             if loaded := dpg.load_image(str(PICTURES / f"{name}.jpg")):

@@ -26,6 +26,13 @@ def test_the_r_pentomino_settles_at_generation_1103():
     )
 
 
+def test_the_simpler_cavity_takes_the_same_steps():
+    simple = play("cavity_flow").run(steps=2, write=False)
+    checked = play("cavity").run({"head_start": 80}, write=False)
+    for name in ("next_u", "next_v", "next_p"):
+        np.testing.assert_allclose(simple[name], checked[name], atol=1e-6)
+
+
 def test_gray_scott_reaches_the_known_means_and_plays_on_with_new_rates():
     session = play("gray_scott")
     first = session.run(write=False)

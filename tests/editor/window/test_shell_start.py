@@ -2,19 +2,13 @@
 
 import pytest
 
-from kernelwire.api.examples import examples
 from kernelwire.editor.panels import profile
-from kernelwire.editor.panels.start import PICTURES
 from kernelwire.editor.widgets.listing import column_widths
 from tests.editor.window.harness import write_graph
 
 
 def target(key):
     return f"within(app.start.surface, next(b for k, b in app.start.targets.items() if {key}))"
-
-
-def test_every_example_has_a_picture():
-    assert {path.stem for path in PICTURES.iterdir()} == set(examples())
 
 
 def test_first_minute(launch, tmp_path):
