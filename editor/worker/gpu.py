@@ -2,7 +2,7 @@
 
 from kernelwire import files
 from kernelwire.api import tuning
-from kernelwire.api.needed import needed
+from kernelwire.api.upstream import upstream_of
 from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, DType, Shape, stored
 from kernelwire.gpu.device import device
 from kernelwire.gpu.progress import announce, listening
@@ -46,7 +46,6 @@ __all__ = [
     "fullness",
     "is_queue",
     "listening",
-    "needed",
     "path_problems",
     "play_pass",
     "promised",
@@ -55,5 +54,6 @@ __all__ = [
     "strides",
     "tracing",
     "tuning",
+    "upstream_of",
     "zeros",
 ]

@@ -13,7 +13,7 @@ from ..engine import Document, Limits, Overwrites, top_level
 from ..live.inputs import spread
 from ..live.snapshot import Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
-from .gpu import Session, device, files, needed, play_pass, tuning
+from .gpu import Session, device, files, play_pass, tuning, upstream_of
 from .player import FrameRequest, PlayedFrame, Player
 from .queries import Query
 from .recorder import Recorder
@@ -122,7 +122,7 @@ def fusion(document: Document) -> tuple[tuple[frozenset[str], ...], int, float]:
 
 def tune(document: Document, id: str) -> list[tuning.Tuning]:
     # Only what the node reads has to work.
-    found = tuning.tune(needed(document, [top_level(id)]), node=id)
+    found = tuning.tune(upstream_of(document, [top_level(id)]), node=id)
     # Results are cached by the setting as it is written, and `auto` now means another.
     _open.session.forget({top_level(id)})
     return found

@@ -15,7 +15,7 @@ import numpy as np
 
 from .api import tiling
 from .api.graph import Graph, load
-from .api.needed import check_names, needed
+from .api.upstream import check_names, upstream_of
 from .api.worker import call_shared
 from .arguments import as_names, by_name
 from .dtypes import Array, Warn, describe, has_mask, report_gaps, unmasked
@@ -54,7 +54,7 @@ def map_graph(
     graph = graph if isinstance(graph, Graph) else load(graph)
     whole = overridden(graph.document, by_name(params, "params"))
     check_names(whole, inputs, outputs)
-    document = needed(whole, [*(outputs or whole.of_type("output")), *inputs])
+    document = upstream_of(whole, [*(outputs or whole.of_type("output")), *inputs])
     arrays, marks = {}, {}
     for name, value in inputs.items():
         arrays[name], marks[name] = _tiled(name, document.nodes[name], value)

@@ -9,7 +9,7 @@ import kernelwire as kw
 from kernelwire import files
 from kernelwire.api.examples import examples
 from kernelwire.api.export import export
-from kernelwire.api.needed import needed
+from kernelwire.api.upstream import upstream_of
 from kernelwire.commands import textures
 from kernelwire.glsl import spirv
 
@@ -291,7 +291,7 @@ def test_every_example(tmp_path, exported, run, name):
     graph = kw.load(name)
     # A few passes show as much as the thousands that a simulation's own check needs.
     graph.set({f"{id}.count": 3 for id in graph.document.of_type("repeat")})
-    graph = kw.Graph(needed(graph.document, graph.outputs))
+    graph = kw.Graph(upstream_of(graph.document, graph.outputs))
     result = graph.run(steps=2, write=False)
     if "video" in result.live:
         with pytest.raises(kw.NodeError, match="an export reads no video"):

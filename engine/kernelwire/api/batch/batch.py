@@ -18,7 +18,7 @@ from ...runtime.cues import Steps
 from ...runtime.writing import files_read
 from ...trace.bodies import resolve_deeply
 from ...trace.sources import request_of
-from ..needed import check_names
+from ..upstream import check_names
 from ..worker import Worker
 from . import cluster, local
 from .jobs import Job, JobResult, check_clashes, jobs_of, matches, paired

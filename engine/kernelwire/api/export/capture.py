@@ -22,7 +22,7 @@ from ...trace import Given, Options, Readback, Recording, Segment, Sources, Vary
 from ...trace.bodies import resolve_deeply
 from ...trace.control.repeat import SETTLING
 from ...trace.sources import uploaded
-from ..needed import check_names, needed
+from ..upstream import check_names, upstream_of
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def capture(document: Document, values: Mapping[str, Any]) -> Captured:
     check_names(document, values)
     if not document.of_type("output"):
         raise GraphError("the graph has no output node, so an export would give nothing.")
-    graph = resolve_deeply(needed(document, document.of_type("output"))).resolved
+    graph = resolve_deeply(upstream_of(document, document.of_type("output"))).resolved
     sources, inputs, given = Sources(device()), {}, {}
     for name in graph.document.of_type("input", "image"):
         if found := _input(graph.nodes[name], document, values.get(name), sources):

@@ -19,7 +19,7 @@ def check_names(document: Document, inputs: Iterable[str], outputs: Iterable[str
                 raise GraphError(f"there is no {types[0]} {name!r}. {suggest(name, known)}")
 
 
-def needed(document: Document, ends: Iterable[str]) -> Document:
+def upstream_of(document: Document, ends: Iterable[str]) -> Document:
     """The document with only these nodes, those that they read, and the inputs that they feed."""
     ends = list(ends)
     fed = [document.nodes[id].params.get("feeds") for id in ends]
