@@ -7,9 +7,9 @@ from contextlib import nullcontext
 
 import numpy as np
 import pytest
-from tests.editor.model.context import chain, node
 
 from kernelwire.editor import theme
+from tests.editor.model.headless import chain, node
 
 LAYOUT = {"ramp": [0, 0], "twice": [290, 0], "less": [580, 0], "result": [870, 0]}
 # Below the graph once it is framed, and clear of the minimap.
