@@ -7,6 +7,7 @@ from typing import Any
 from .dialogs.shortcuts import ShortcutSheet
 from .engine import spell
 from .model.formatting import format_bytes
+from .model.libraries import save_as_node
 from .model.tidying import Tidying
 from .panels import templates
 from .panels.dock import PAGES
@@ -101,6 +102,7 @@ def _node(window: Workbench) -> list[Command]:
         chosen("Group", actions.group, "Ctrl+G", separator=True),
         chosen("Group into a loop", actions.loop, "Ctrl+Shift+G"),
         chosen("Ungroup", actions.ungroup, "Ctrl+Alt+G"),
+        chosen("Save as node", partial(save_as_node, window.canvas.board)),
         chosen("Enter", actions.enter, "Enter"),
         command(
             "Leave",
@@ -198,6 +200,5 @@ def _device(window: Workbench) -> str:
         f"Local size: at most {spell(limits.local)}, and {limits.threads:,} threads in all\n"
         f"Groups in one dispatch: {spell(limits.groups)}\n"
         f"Shared memory: {format_bytes(limits.shared_bytes)}\n"
-        f"Largest buffer: {format_bytes(limits.buffer_bytes)}\n\n"
-        "kernelwire devices lists the others, and --device N chooses one."
+        f"Largest buffer: {format_bytes(limits.buffer_bytes)}"
     )

@@ -57,7 +57,7 @@ class Workbench:
         self.canvas_region = toolkit.region(self.root)
         dpg.bind_item_theme(self.canvas_region, toolkit.styles.canvas)
         self.canvas.build(self.canvas_region)
-        self.inspector = Inspector(context, self.root, self.open_param)
+        self.inspector = Inspector(context, self.root, self.canvas)
         self.viewer = Viewer(context, self.root)
         self.dock = Dock(context, self.root, self.canvas.actions.reveal, self.new_kernel)
         self.start = StartPage(toolkit, self.root, self.documents, self.toggle_start)

@@ -55,8 +55,8 @@ class Canvas:
         self.board = Board(state, host, more_offers=list(offers))
         self.actions = Actions(self.board)
         self._live, self._theme, self._thumbnails = live, theme, thumbnails
-        self._metrics = TextMetrics(theme)
-        self.mouse = Mouse(self.board, self._metrics.crumb)
+        self.metrics = TextMetrics(theme)
+        self.mouse = Mouse(self.board, self.metrics.crumb)
         self.tip: tips.Tip | None = None
         self.corner: Point = (0, 0)
         # Dear PyGui may call back on a thread of its own.
@@ -67,9 +67,9 @@ class Canvas:
 
     def build(self, parent: int | str) -> None:
         self._drawlist: int = dpg.add_drawlist(1, 1, parent=parent)
-        self._graph = GraphPainter(self._drawlist, self.board, self._metrics, self._thumbnails)
+        self._graph = GraphPainter(self._drawlist, self.board, self.metrics, self._thumbnails)
         self._overlay = OverlayPainter(
-            self._drawlist, self.board, self._metrics, self._thumbnails.textures
+            self._drawlist, self.board, self.metrics, self._thumbnails.textures
         )
         self.popup_field = PopupField(self.board, self._theme)
         with dpg.handler_registry():
@@ -112,7 +112,7 @@ class Canvas:
             self.mouse.feed(pointer)
         board.follow()
         self.popup_field.show(self.corner)
-        if self._metrics.is_ready:
+        if self.metrics.is_ready:
             self._paint(pointer.time)
 
     def read_pointer(self) -> Pointer:

@@ -9,6 +9,7 @@ from ..model.geometry import Box
 from ..theme import Color, faded
 from ..thumbnails import Thumbnails
 from . import colors
+from .controls import paint_control
 from .launch import paint_launch
 from .pen import LARGE, NORMAL, SMALL, TINY, Pen
 
@@ -139,6 +140,8 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
             pen.text(part.value, box, ink, right=True)
         case "field" | "ghost" | "choice":
             _field(pen, part, hovered)
+        case "color" | "component" | "curve" | "gradient":
+            paint_control(pen, part, hovered)
         case "code":
             pen.box(box, theme.FIELD_HOVER if hovered else theme.FIELD, 4)
             inner = Box(box.left + 6, box.top + 2, box.right, box.bottom)

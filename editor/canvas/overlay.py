@@ -10,11 +10,13 @@ from ..model.formatting import plain
 from ..model.geometry import Box, Point
 from ..model.gestures import BoxSelect
 from ..model.mouse import Mouse
+from ..model.picker import ColorPicker
 from ..model.popups import Chooser, TextEntry
 from ..model.tips import Tip
 from ..theme import faded
 from ..thumbnails import TextureRegistry
 from . import colors, popup
+from .controls import paint_picker
 from .minimap import MinimapPainter
 from .pen import NORMAL, SMALL, Pen, TextMetrics
 
@@ -46,6 +48,8 @@ class OverlayPainter:
             self._invite(over)
         if isinstance(board.popup, Chooser):
             popup.paint_chooser(over, board.popup)
+        elif isinstance(board.popup, ColorPicker):
+            paint_picker(over, board.popup)
         elif isinstance(board.popup, TextEntry):
             box = over.unscaled(board.popup.box)
             over.box(

@@ -6,6 +6,7 @@ from .. import theme
 from ..model.board import Board
 from ..model.formatting import showable
 from ..model.geometry import Box
+from ..model.picker import ColorPicker
 from ..model.popups import FOOT, MARGIN, Chooser, TextEntry
 from ..theme import Theme, faded
 from . import colors
@@ -52,7 +53,7 @@ class PopupField:
 
     def __init__(self, board: Board, fonts: Theme) -> None:
         self._board, self._fonts = board, fonts
-        self._serving: Chooser | TextEntry | None = None
+        self._serving: Chooser | TextEntry | ColorPicker | None = None
         self._field: int | None = None
         self._window: int = dpg.add_window(
             show=False,
@@ -86,12 +87,14 @@ class PopupField:
             # Escape ends a note and keeps it, since Enter is a new line there.
             if multiline:
                 board.accept()
+            elif isinstance(popup, ColorPicker):
+                board.state.cancel_gesture(popup)
             board.popup = None
             return
         if self._field is not None and (text := dpg.get_value(self._field)) != popup.text:
             if isinstance(popup, Chooser):
                 popup.search(text)
-            else:
+            elif isinstance(popup, TextEntry):
                 popup.text, popup.problem = text, ""
         entered = dpg.is_key_pressed(dpg.mvKey_Return) or dpg.is_key_pressed(dpg.mvKey_NumPadEnter)
         if entered and (not multiline or dpg.is_key_down(dpg.mvKey_ModCtrl)):
@@ -110,7 +113,7 @@ class PopupField:
             dpg.delete_item(self._window, children_only=True)
             wanted = popup is not None and popup.is_typed
             dpg.configure_item(self._window, show=wanted)
-            if popup and wanted:
+            if isinstance(popup, Chooser | TextEntry) and wanted:
                 self._open(popup, corner)
         if self._field is not None and not self.ready:
             dpg.focus_item(self._field)

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
-from math import dist
 
 from ..engine import Node, Socket, Wire
-from . import edits, wiring
+from . import edits, exposing, libraries, wiring
 from .board import Board
 from .cards import HEADER, WIDTH
 from .formatting import plain
 from .geometry import Box, Point, whole
 from .palette import PaletteItem, offers, search
 from .paths import WirePath
+from .placing import free_place as free_place
 from .popups import Chooser, Item
 from .summary import color_key_of, describe
 
@@ -27,28 +27,13 @@ def add(board: Board, name: str, node: Node, place: Point, gesture: object = Non
     return id
 
 
-def free_place(board: Board, wanted: Point, size: Point = (WIDTH, 270)) -> Point:
-    """The nearest place to `wanted` where a new node covers no other, even once those have run."""
-    near = Box.at(wanted, *size).grown(800)
-    scene = board.scene
-    others = [
-        Box.at(box.corner, box.width, scene.room_for(id)).grown(12)
-        for id, box in scene.boxes.items()
-        if box.meets(near)
-    ]
-    steps = range(-12, 13)
-    boxes = [Box.at((wanted[0] + 60 * x, wanted[1] + 60 * y), *size) for x in steps for y in steps]
-    boxes.sort(key=lambda box: dist(box.corner, wanted))
-    return next((box.corner for box in boxes if not any(map(box.meets, others))), wanted)
-
-
 def _open(
     board: Board,
     prompt: str,
     fits: Callable[[PaletteItem], bool],
     take: Callable[[PaletteItem], object],
 ) -> None:
-    every = [*offers(), *board.more_offers]
+    every = [*offers(), *libraries.shipped(), *libraries.users(board), *board.more_offers]
 
     def find(text: str) -> list[Item]:
         items = []
@@ -104,6 +89,9 @@ def palette_before(board: Board, id: str, socket: Socket) -> None:
 
     def take(offer: PaletteItem) -> None:
         place = free_place(board, (x - WIDTH, y - HEADER - 14))
+        if offer.name in ("slider", "color picker") and row and exposing.can_be_input(row):
+            exposing.make_input(board, id, row, place)
+            return
         new = add(board, offer.name, offer.node, place, take)
         source = wiring.spelled(board.scene.cards[new], outputs(offer)[0])
         board.apply(edits.wire(board.document, source, id, socket), "", take)

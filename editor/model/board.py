@@ -13,6 +13,7 @@ from .detail import Detail, detail_at
 from .formatting import sentence
 from .geometry import MARGIN, Box, Point, View
 from .palette import PaletteItem
+from .picker import ColorPicker
 from .popups import Chooser, TextEntry
 from .scene import Scene
 from .state import EditorState, same
@@ -39,7 +40,7 @@ class Board:
     host: Host
     view: View = field(default_factory=View)
     pointer: Point | None = None
-    popup: Chooser | TextEntry | None = None
+    popup: Chooser | TextEntry | ColorPicker | None = None
     minimap: bool = True
     refused: str = ""
     # What the window adds to the palette, such as its kernel templates.
@@ -111,6 +112,10 @@ class Board:
         view.frame(box or self.scene.bounds or Box(0, 0, 600, 400), top)
         self._framed = view.offset, view.zoom, self.state.revision
 
+    def keep_popup(self) -> None:
+        """The popup itself has changed the document, so it stays open."""
+        self._popped = self.popup, self.state.revision
+
     def settle(self) -> None:
         """Stop reframing the view automatically, since the user has begun to work."""
         self._framed = None
@@ -176,7 +181,7 @@ class Board:
             with self.refusing():
                 if popup.current and popup.current.run:
                     popup.current.run()
-        elif popup and popup.text != popup.start:
+        elif isinstance(popup, TextEntry) and popup.text != popup.start:
             try:
                 popup.commit(popup.text)
             except KernelwireError as error:

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ..engine import NESTING, Node, Port, Socket, spell
 from . import dispatch
@@ -15,39 +15,20 @@ from .annotations import fed_input
 from .edits import DISPATCH, FED
 from .formatting import counted, format_percent, plain, sentence
 from .geometry import Box, Point
+from .hints import interpolation_of
+from .parts import ROW as ROW
+from .parts import Part as Part
+from .parts import Style, row_parts
 from .ports import NodeInfo
 from .rows import Row, folded, in_use, outputs_of, rows_of
 from .summary import ColorKey, RunSummary, color_key_of
-from .values import brief, is_number
 
-WIDTH, HEADER, ROW, LINE, PAD = 220, 26, 21, 15, 10
+WIDTH, HEADER, LINE, PAD = 220, 26, 15, 10
 PREVIEWS = {"picture": 88, "points": 88, "plot": 60, "queue": 48, "text": 48, "number": 30}
 # The letters on a line of a message, and its most lines. The whole of it shows on hover.
 LETTERS, MOST_LINES = 35, 5
 CODE_LETTERS, CODE_LINES = 29, 3
 DISPATCH_PARTS = ("mode", "local", "groups", "figures")
-
-Style: TypeAlias = Literal[
-    "title", "fold", "label", "output", "field", "ghost", "choice", "check", "preview", "caption",
-    "code", "footer", "figure", "error", "warning",
-]  # fmt: skip
-_STYLES: dict[str, Style] = {"none": "label", "bool": "check", "choice": "choice"}
-
-
-class Part(NamedTuple):
-    """`text` is on its left and `value` on its right. A slider is filled to `share`."""
-
-    name: str
-    style: Style
-    box: Box
-    text: str = ""
-    value: str = ""
-    hint: str = ""
-    bad: bool = False
-    # Whether it shows a default, or what the engine chose.
-    unset: bool = False
-    share: float | None = None
-    row: Row | None = None
 
 
 class Pin(NamedTuple):
@@ -114,23 +95,13 @@ class _Builder:
             Pin(f"in:{name}", at, color_key, wired, socket, diamond=not port, hint=hint)
         )
 
-    def row(self, row: Row, right: float) -> None:
-        value, share = row.value, None
-        style = _STYLES.get(row.widget, "ghost" if row.port and value is None else "field")
-        if row.ends and is_number(value) and row.ends.high > row.ends.low:
-            share = min(max((value - row.ends.low) / (row.ends.high - row.ends.low), 0), 1)
-        text, shown = row.label, brief(value)
-        if row.widget == "elsewhere":
-            shown = _elsewhere(row)
-        elif row.widget == "choice" and value is None:
-            shown = "auto"
-        box, unset = self.line(right=right), row.written is None
-        name = f"field:{row.name}"
-        self.parts.append(
-            Part(name, style, box, text, shown, row.help, row.stray, unset, share, row)
-        )
+    def row(self, row: Row, right: float, interpolation: str = "") -> None:
+        """It leaves `y` at the row's last line."""
+        parts = row_parts(row, self.line(right=right), interpolation)
+        self.parts += parts
         if row.has_pin:
             self.input_pin(row.name, row.socket, row, row.help)
+        self.y = max(part.box.bottom for part in parts) + 1 - ROW
 
     def formula(self, row: Row) -> None:
         lines = _wrapped(str(row.value or ""), CODE_LETTERS, CODE_LINES) or [""]
@@ -224,14 +195,8 @@ def _sizes(sizes: object) -> str:
     return ", ".join(map(str, listed)) or "–"
 
 
-def _elsewhere(row: Row) -> str:
-    """The words on a field that opens the code editor or the file dialog."""
-    if isinstance(row.value, dict):
-        return "in place"
-    if row.param and row.param.widget == "code":
-        lines = len(str(row.value or "").splitlines())
-        return counted(lines, "line") if lines else "write…"
-    return str(row.value or "choose…").replace("\\", "/").rpartition("/")[2]
+def _is_wide(row: Row) -> bool:
+    return bool(row.is_drawn or row.hints.ends or row.hints.options)
 
 
 def _feedback_pins(node: Node, is_fed: bool) -> list[Pin]:
@@ -269,8 +234,8 @@ def card_of(
         box = Box(title.right, 0, WIDTH, HEADER)
         build.parts.append(Part("fold", "fold", box, hint=hint, unset=not unfolded))
     build.pins += _feedback_pins(node, FED in incoming)
-    # Inputs share lines with the outputs, but a slider needs all of its own.
-    beside = [row for row in shown if row.port and not row.ends]
+    # Inputs share lines with the outputs, but a slider or a drawn control needs all of its own.
+    beside = [row for row in shown if row.port and not _is_wide(row)]
     for row, port in zip_longest(beside, outputs):
         split = WIDTH - PAD - (min(7 * len(port.name) + 14, 110) if port else 0)
         if row:
@@ -283,7 +248,10 @@ def card_of(
         build.y += ROW
     for row in shown:
         if row not in beside:
-            build.formula(row) if row.is_formula else build.row(row, WIDTH - PAD)
+            if row.is_formula:
+                build.formula(row)
+            else:
+                build.row(row, WIDTH - PAD, interpolation_of(node))
             build.y += ROW
     build.preview()
     family = kind.family if kind else "graph"

@@ -1,25 +1,24 @@
 """Editing in place: what a click on a part of a card opens, and what a drag across it does."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
-from typing import Any
 
 from kernelwire.errors import GraphError
 
 from ..engine import trimmed, triple
-from . import dispatch, edits
+from . import controls, dispatch, edits, libraries
 from .board import Board
-from .cards import Part
-from .geometry import Box
+from .controls import Scrub, set_row
+from .geometry import Box, Point, minus
+from .parts import ROW, Part
 from .popups import Chooser, Item, TextEntry
-from .rows import Row, is_whole
-from .values import format_value, parsed, scrubbed
+from .rows import Row
+from .shader_settings import parsed_define
+from .values import format_value
 
 # A list with more choices than this has a search field.
 FEW_CHOICES = 12
 PIXELS_A_DOUBLING = 28
-
-Scrub = Callable[[float, Hashable], None]
 
 
 def entry_box(board: Board, id: str, box: Box) -> Box:
@@ -31,17 +30,13 @@ def entry_box(board: Board, id: str, box: Box) -> Box:
     return Box.at((on_screen.left, top), width, height).within(view.screen)
 
 
-def set_row(board: Board, id: str, row: Row, value: Any, gesture: Hashable | None = None) -> None:
-    board.apply(edits.set_value(board.document, id, row.socket, value), f"Set {row.label}", gesture)
-
-
 def set_dispatch(
     board: Board, id: str, setting: dispatch.Setting, gesture: Hashable | None = None
 ) -> None:
     board.apply(edits.set_dispatch(board.document, id, setting), "Set dispatch", gesture)
 
 
-def click(board: Board, id: str, part: Part) -> None:
+def click(board: Board, id: str, part: Part, pixel: Point) -> None:
     row, box = part.row, entry_box(board, id, part.box)
     if part.name == "fold":
         board.scene.toggle_fold(id)
@@ -49,21 +44,55 @@ def click(board: Board, id: str, part: Part) -> None:
         _choose_mode(board, id, box)
     elif part.name in ("local", "groups"):
         _type_sizes(board, id, part.name, box)
-    elif row is None or row.widget == "none":
-        return
-    elif row.widget == "bool":
-        set_row(board, id, row, not row.value)
+    elif row and row.is_drawn:
+        controls.click(board, id, part, on_card(board, id, pixel), last_line(board, id, part))
+    elif row:
+        activate(board, id, row, box)
+
+
+def on_card(board: Board, id: str, pixel: Point) -> Point:
+    return minus(board.view.to_graph(pixel), board.scene.boxes[id].corner)
+
+
+def last_line(board: Board, id: str, part: Part) -> Box:
+    """A popup below this leaves the whole of a tall part in view."""
+    return entry_box(board, id, part.box._replace(top=part.box.bottom - ROW + 2))
+
+
+def activate(board: Board, id: str, row: Row, box: Box) -> None:
+    """Do what a click on a row's one field does."""
+    if row.widget == "bool":
+        set_row(board, id, row, toggled(row))
     elif row.widget == "choice":
         _choose(board, id, row, box)
+    elif row.widget == "define":
+        board.popup = TextEntry(box, "NAME = 1", partial(add_define, board, id))
+    elif row.widget == "elsewhere" and row.inner:
+        board.state.enter(id)
+        board.follow()
+        activate(board, *row.inner, box)
+    elif row.widget == "elsewhere" and row.name == "graph":
+        libraries.choose_body(board, id, row, box)
     elif row.widget == "elsewhere":
         board.host.open(id, row.name)
-    else:
+    elif row.widget != "none":
         type_value(board, id, row, box)
+
+
+def toggled(row: Row) -> bool | None:
+    """A macro that is defined as false would still be defined."""
+    return None if row.value and row.hints.control == "flag" else not row.value
+
+
+def add_define(board: Board, id: str, text: str) -> None:
+    name, value = parsed_define(text)
+    socket = ("params", "defines", name)
+    board.apply(edits.set_value(board.document, id, socket, value), f"Define {name}")
 
 
 def type_value(board: Board, id: str, row: Row, box: Box) -> None:
     def commit(text: str) -> None:
-        set_row(board, id, row, parsed(text, row.param))
+        set_row(board, id, row, controls.typed(row, text))
 
     text = format_value(row.value)
     wide = min(max(box.width, (len(text) * 8 + 40) * board.view.ui), 520 * board.view.ui)
@@ -73,16 +102,9 @@ def type_value(board: Board, id: str, row: Row, box: Box) -> None:
 
 
 def _choose(board: Board, id: str, row: Row, box: Box) -> None:
-    assert row.param
-    choices = [None] * row.param.nullable + list(row.param.choices)
     every = [
-        Item(
-            format_value(choice) or "auto",
-            partial(set_row, board, id, row, choice),
-            "",
-            choice == row.value,
-        )
-        for choice in choices
+        Item(label, partial(set_row, board, id, row, value), "", value == row.value)
+        for label, value in row.hints.options
     ]
 
     def find(text: str) -> list[Item]:
@@ -90,7 +112,7 @@ def _choose(board: Board, id: str, row: Row, box: Box) -> None:
         found = [item for item in every if word in item.label.lower()]
         return sorted(found, key=lambda i: (i.label.lower().find(word), len(i.label) * bool(word)))
 
-    prompt = f"Search {row.label}" * (len(choices) > FEW_CHOICES)
+    prompt = f"Search {row.label}" * (len(every) > FEW_CHOICES)
     board.popup = Chooser(board.view, (box.left, box.bottom), find, prompt, 200)
 
 
@@ -146,18 +168,5 @@ def scrubber(board: Board, id: str, part: Part) -> Scrub | None:
             set_dispatch(board, id, dispatch.with_local(setting, sizes), gesture)
 
         return double
-    if row is None or row.widget != "number" or not abs(row.value) < float("inf"):
-        return None
-    whole = is_whole(row, card.info.node)
-
-    def slide(pixels: float, gesture: Hashable) -> None:
-        value = scrubbed(row.value, pixels, whole, row.ends)
-        try:
-            if row.param:
-                row.param.validate(value)
-        except GraphError:
-            # The number waits at the last value that the parameter allowed.
-            return
-        set_row(board, id, row, value, gesture)
-
-    return slide
+    is_label = part.style == "label"
+    return controls.scrubber(board, id, row, part.component) if row and not is_label else None

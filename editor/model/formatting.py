@@ -3,6 +3,8 @@
 import re
 import time
 
+from .advice import for_editor
+
 # The first input of `math` is named a.
 _OPENING = re.compile(
     r"(a(?! (is|has|takes|must|needs|cannot) )|an|the|there|this|its?|no|cannot|give|each|select"
@@ -11,7 +13,8 @@ _OPENING = re.compile(
 
 
 def sentence(reason: str) -> str:
-    """An error's reason with a capital letter, unless it starts with a name."""
+    """An error's reason in the editor's terms, with a capital unless it starts with a name."""
+    reason = for_editor(reason)
     return reason[0].upper() + reason[1:] if _OPENING.match(reason) else reason
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from . import annotations, edits, wiring
 from .board import Board
 from .chrome import Minimap
-from .fields import Scrub
+from .controls import Scrub, knot_mover
 from .geometry import Box, Point, distance, minus, plus, whole
+from .parts import Part
 from .paths import WirePath
 
 REACH = 11
@@ -172,3 +173,15 @@ class Slide(Gesture):
         if step := (pointer.at[0] - self._last) / self.board.view.ui:
             self._last, self._pixels = pointer.at[0], self._pixels + step / (1 + 9 * pointer.shift)
             self._scrub(self._pixels, self)
+
+
+class KnotDrag(Gesture):
+    """Moves a point of a curve or a stop of a gradient."""
+
+    def __init__(self, board: Board, start: Point, id: str, part: Part) -> None:
+        super().__init__(board, start)
+        self._start = minus(self.origin, board.scene.boxes[id].corner)
+        self._move = knot_mover(board, id, part, self._start)
+
+    def move(self, pointer: Pointer) -> None:
+        self._move(plus(self._start, self.travel(pointer)), self)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import networkx as nx
 
@@ -12,11 +13,13 @@ from . import clipboard, edits
 from .arrange import COLUMN
 from .bodies import body_of, embedded
 from .geometry import Box, whole
+from .hints import input_hints
 from .scene import Scene
 
 # These name the inputs and outputs of the graph that holds them, so they stay where they are.
 PORT_TYPES = ("input", "image", "output")
 PORT_STEP = 200
+CONTROL_PARAMS = ("range", "control", "choices")
 
 
 def grouped(scene: Scene, selection: Collection[str], loop: bool) -> tuple[Document, str]:
@@ -55,7 +58,7 @@ def grouped(scene: Scene, selection: Collection[str], loop: bool) -> tuple[Docum
     bounds = Box.union(scene.boxes[id] for id in ids)
     for row, wire in enumerate(entering):
         place = bounds.left - COLUMN, bounds.top + row * PORT_STEP
-        body = edits.add(body, names[wire], Node(type="input"), place)
+        body = edits.add(body, names[wire], _input_like(document.nodes.get(wire.node)), place)
     unfed = list(entering) if loop else []
     for row, (wire, written) in enumerate(leaving.items()):
         fed = next((one for one in unfed if _alike(scene, one, wire)), None)
@@ -80,6 +83,20 @@ def grouped(scene: Scene, selection: Collection[str], loop: bool) -> tuple[Docum
     )
     place = whole((bounds.middle[0] - 110, bounds.top))
     return edits.add(edits.delete(replace(document, nodes=nodes), ids), new, node, place), new
+
+
+def _input_like(source: Node | None) -> Node:
+    """A port that a slider feeds is such a slider too, for when the group is used elsewhere."""
+    default = input_hints(source).default if source else None
+    if source is None or default is None or source.params.keys().isdisjoint(CONTROL_PARAMS):
+        return Node(type="input")
+    return Node(type="input", inputs={"default": default}, params=_without_file(source))
+
+
+def _without_file(node: Node) -> dict[str, Any]:
+    """The parameters that an input keeps when its value is written in place."""
+    kept = (*CONTROL_PARAMS, "dtype", "channels") if node.type == "input" else ()
+    return {name: value for name, value in node.params.items() if name in kept}
 
 
 def _alike(scene: Scene, one: Wire, other: Wire) -> bool:
@@ -117,9 +134,7 @@ def ungrouped(document: Document, id: str) -> tuple[Document, list[str]]:
         if wire and not converts:
             given[names[port]] = wire
         elif value is not None:
-            kept = {
-                k: v for k, v in inner.params.items() if converts and k in ("dtype", "channels")
-            }
+            kept = _without_file(inner)
             default = {"default": str(wire) if wire else value}
             opened = edits.put(opened, names[port], Node(type="input", inputs=default, params=kept))
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import adding, annotations, edits, fields
+from . import adding, annotations, controls, edits, exposing, fields, libraries
 from .actions import Actions
 from .board import Board
 from .bodies import has_body
@@ -82,7 +82,7 @@ def _tidying_items(board: Board, id: str) -> list[Item]:
 
 
 def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
-    info, row, items = board.scene.cards[id].info, part and part.row, []
+    info, row, items = board.scene.cards[id].info, part and part.row, list[Item]()
     if part and part.name in ("mode", "local", "groups") and info.node.dispatch:
         items.append(Item("Reset the dispatch", partial(fields.set_dispatch, board, id, None)))
     if part and row:
@@ -92,11 +92,18 @@ def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
             renamed = edits.rename_input(board.document, id, row.name, text.strip())
             board.apply(renamed, "Rename an input")
 
+        point, anchor = fields.on_card(board, id, board.here), fields.last_line(board, id, part)
+        items += controls.knot_items(board, id, part, point, anchor)
+        items += exposing.menu_items(board, id, row)
+        if controls.could_be_color(row):
+            items.append(Item("Pick a colour…", partial(controls.pick_color, board, id, row, box)))
+        if row.is_drawn:
+            items.append(Item("Type the numbers", partial(fields.type_value, board, id, row, box)))
         if row.param and row.param.widget == "file":
             items.append(Item("Type a path", partial(fields.type_value, board, id, row, box)))
         if row.wire or row.written is not None:
             label = f"{'Unwire' if row.wire else 'Reset'} {row.label}"
-            items.append(Item(label, partial(fields.set_row, board, id, row, None)))
+            items.append(Item(label, partial(controls.set_row, board, id, row, None)))
             if row.port and info.ports.open:
                 entry = TextEntry(box, row.name, rename)
                 items.append(Item(f"Rename {row.label}", partial(setattr, board, "popup", entry)))
@@ -109,6 +116,8 @@ def _node_items(board: Board, id: str) -> list[Item]:
     nesting = [Item("Enter", actions.enter), Item("Ungroup", actions.ungroup)]
     return [
         *nesting * has_body(node),
+        *[Item("Save as node", partial(libraries.save_as_node, board))]
+        * libraries.can_be_saved(node),
         Item("Rename", actions.rename),
         Item("Duplicate", actions.duplicate),
         Item("Copy", actions.copy),

@@ -21,6 +21,7 @@ from .gestures import (
     REACH,
     BoxSelect,
     Gesture,
+    KnotDrag,
     MinimapDrag,
     MoveSelection,
     Pan,
@@ -29,13 +30,15 @@ from .gestures import (
     Slide,
 )
 from .menus import open_menu
+from .parts import PLOTS
 from .paths import title_box
+from .picker import ColorPicker
 from .popups import Chooser, TextEntry
 from .scene import HitTarget
 from .tidying import Tidying
 
 BUTTONS = ("left", "middle", "right")
-CLICKABLE = ("field", "ghost", "code", "choice", "check", "fold")
+CLICKABLE = ("field", "ghost", "code", "choice", "check", "fold", "color", "component", *PLOTS)
 DRAG_PIXELS, DOUBLE_SECONDS = 4, 0.4
 # A refusal stays until the pointer has gone this far.
 MOVED_ON = 40
@@ -106,7 +109,7 @@ class Mouse:
 
     def cancel(self) -> None:
         """Give up the drag, and take back what it did."""
-        if isinstance(self.gesture, MoveSelection | Slide | Resize):
+        if isinstance(self.gesture, MoveSelection | Slide | KnotDrag | Resize):
             self._board.state.cancel_gesture(self.gesture)
         self.gesture = self._press = None
 
@@ -133,7 +136,7 @@ class Mouse:
 
     def _in_popup(
         self,
-        popup: Chooser | TextEntry,
+        popup: Chooser | TextEntry | ColorPicker,
         pointer: Pointer,
         last: Pointer,
         pressed: str | None,
@@ -146,6 +149,8 @@ class Mouse:
             if inside and stirred and popup.point(pointer.at) and pressed:
                 board.accept()
                 return
+        elif isinstance(popup, ColorPicker):
+            popup.point(pointer.at, pressed == "left", pointer.left)
         if pressed and not popup.box.holds(pointer.at):
             board.dismiss()
 
@@ -230,6 +235,8 @@ class Mouse:
             source = Wire.parse(board.document.reroutes[hit.reroute].source)
             if pin := board.scene.output_pin(source):
                 return Connect(board, start, source.node, pin, via=hit.reroute)
+        if hit.node and hit.part and hit.part.style in PLOTS:
+            return KnotDrag(board, start, hit.node, hit.part)
         if hit.node and hit.part and (scrub := fields.scrubber(board, hit.node, hit.part)):
             return Slide(board, start, scrub)
         if hit.note and hit.grip:
@@ -245,7 +252,7 @@ class Mouse:
         if hit.pin or pointer.alt:
             return
         if hit.node and hit.part and _is_value(hit):
-            fields.click(board, hit.node, hit.part)
+            fields.click(board, hit.node, hit.part, pointer.at)
             return
         if hit.frame:
             if before and self._is_double(*before, pointer):
@@ -262,7 +269,7 @@ class Mouse:
             return
         state.select(*(filter(None, [id]) for id in (hit.node, hit.note, hit.reroute)))
         if hit.node and hit.part and hit.part.style in CLICKABLE:
-            fields.click(board, hit.node, hit.part)
+            fields.click(board, hit.node, hit.part, pointer.at)
         elif before and self._is_double(*before, pointer):
             self._clicked = None
             self._double_click(hit)

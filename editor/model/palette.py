@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..engine import NESTING, Document, Node, NodeType, node_types
+from ..engine import LIBRARY, NESTING, Document, Node, NodeType, node_types
 from .ports import NodeInfo, PortCache
 from .rows import Row, in_use, rows_of
+from .synonyms import meant_by
 
-GROUPS = ("Buffers", "Kernels", "Structure")
+GROUPS = ("Your library", "Buffers", "Pictures", "Library", "Kernels", "Structure")
 # Choices that say what a node does, rather than how.
 OPERATION_PARAMS = ("op", "to", "distribution")
 
@@ -42,6 +43,8 @@ class PaletteItem:
 def group_of(kind: NodeType) -> str:
     if kind.family == "buffer" or kind.name in ("input", "image", "output", "queue"):
         return "Buffers"
+    if kind.family == "picture":
+        return "Pictures"
     return "Structure" if kind.family == "graph" else "Kernels"
 
 
@@ -65,16 +68,22 @@ def offers() -> Iterator[PaletteItem]:
                 yield PaletteItem(str(choice), group, summary, node, is_operation=True)
     slider = Node(type="input", inputs={"default": 0.5}, params={"range": [0, 1]})
     yield PaletteItem("slider", "Buffers", "An input that is one number, to drag.", slider)
+    color = Node(type="input", inputs={"default": [1.0, 0.5, 0.0]}, params={"control": "color"})
+    yield PaletteItem("color picker", "Buffers", "An input that is one colour.", color)
 
 
-def _rank(offer: PaletteItem, word: str) -> int | None:
-    """Lower is better: the name, its start, a part of it, the type, and then the prose."""
-    name = offer.name.lower()
+def _rank(offer: PaletteItem, word: str) -> float | None:
+    """Lower is better: the name, its start, a synonym, a part of it, the type, then the prose."""
+    name, meant = offer.name.lower().removeprefix(LIBRARY), meant_by(word)
+    # The operation `step` is not the node of that name.
+    is_namesake = offer.is_operation and name == "step"
+    if name in meant and not (is_namesake or name.startswith(word)):
+        return 1.5 + meant.index(name) / 100
     prose = "" if offer.is_operation else f" {offer.summary} {offer.description}".lower()
     tests = (
         name == word,
         name.startswith(word),
-        word in name,
+        word in offer.name.lower(),
         offer.node.type.lower() == word,
         f" {word}" in prose.replace("`", " "),
     )

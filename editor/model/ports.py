@@ -1,10 +1,20 @@
 """The ports to show for each node, also when they cannot be worked out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kernelwire.errors import KernelwireError
 
-from ..engine import Document, Node, NodeType, Ports, node_type, ports_of, stamp
+from ..engine import (
+    NESTING,
+    Document,
+    Node,
+    NodeType,
+    Ports,
+    body_document,
+    node_type,
+    ports_of,
+    stamp,
+)
 
 NO_PORTS = Ports((), ())
 
@@ -14,6 +24,7 @@ class NodeInfo:
     """A node's type, None for a placeholder, and its ports.
 
     With a `problem`, such as a shader that does not parse, they are the last that it had.
+    `undefined` are the macros that its shader lacks, and `body` is the graph that it holds.
     """
 
     node: Node
@@ -21,6 +32,8 @@ class NodeInfo:
     ports: Ports
     problem: str = ""
     stamps: tuple[object, ...] = ()
+    undefined: tuple[str, ...] = ()
+    body: Document | None = field(default=None, compare=False)
 
 
 class PortCache:
@@ -36,14 +49,16 @@ class PortCache:
         if last and last.node is node and key not in self._doubted:
             return last
         self._doubted.discard(key)
-        kind = None
+        kind, undefined, body = None, (), None
         try:
             kind = node_type(node.type)
             ports, problem = ports_of(node, document.folder), ""
+            if node.type in NESTING:
+                body = body_document(node.params.get("graph"), document.folder)
         except KernelwireError as error:
             ports = last.ports if last and last.node.type == node.type else NO_PORTS
-            problem = error.reason
-        info = NodeInfo(node, kind, ports, problem, tuple(map(stamp, ports.files)))
+            problem, undefined = error.reason, getattr(error, "undefined", ())
+        info = NodeInfo(node, kind, ports, problem, tuple(map(stamp, ports.files)), undefined, body)
         self._known[key] = info
         return info
 

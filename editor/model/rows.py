@@ -2,19 +2,29 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from string import ascii_lowercase
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
-from ..engine import OPERATIONS, REQUIRED, Node, Param, Port, Range, Socket, Wire
+from ..engine import OPERATIONS, Document, Node, Param, Port, Socket, Wire
 from . import edits
-from .ports import NodeInfo
-from .values import is_number
+from .hints import Hints, input_hints, is_vector, param_hints, suits
+from .hints import slider_of as slider_of
+from .ports import NodeInfo, PortCache
+from .shader_settings import setting_label, settings_of, size_options
+from .values import brief, is_number
 
-Widget: TypeAlias = Literal["none", "number", "bool", "choice", "text", "elsewhere"]
+Widget: TypeAlias = Literal[
+    "none", "number", "bool", "choice", "text", "elsewhere", "vector", "color", "curve", "gradient",
+    "define",
+]  # fmt: skip
 
 # Until a node is unfolded it shows what is written or wired, and fills up to so many rows.
 FOLDED_PARAMS, FOLDED_FIELDS = 3, 6
+# How many groups within each other pass on an exposed row.
+MOST_DEPTH = 4
+NO_HINTS = Hints()
 # The only unwritten parameters worth a row on these, whose others are seldom used.
 ESSENTIAL = {
     "input": ("path",),
@@ -23,13 +33,18 @@ ESSENTIAL = {
     "kernel": ("file", "source"),
     "repeat": ("count", "until"),
     "subgraph": (),
+    "resize": ("shape", "filter", "scale"),
 }
-SELDOM = ("antialias", "cval", "keepdims", "skip_nan", "stream", "truncate")
+SELDOM = ("antialias", "channels_last", "cval", "keepdims", "skip_nan", "stream", "truncate")
 
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """An input, which has a `port`, or a parameter. A stray one is in the file but unknown."""
+    """An input, which has a `port`, or a parameter. A stray one is in the file but unknown.
+
+    A group's row that stands for one of a node inside it has that node's id and row as `inner`.
+    A `setting` is an entry of a kernel's `outputs`, `samplers` or `defines`.
+    """
 
     socket: Socket
     name: str
@@ -37,18 +52,21 @@ class Row:
     param: Param | None = None
     written: Any = None
     wire: Wire | None = None
-    ends: Range | None = None
+    hints: Hints = NO_HINTS
     stray: bool = False
+    setting: bool = False
+    inner: "tuple[str, Row] | None" = None
 
     @property
     def label(self) -> str:
-        return self.name.removeprefix("uniforms.")
+        if self.inner:
+            return f"{self.inner[0]} {self.inner[1].label}"
+        return setting_label(self.name) if self.setting else self.name.removeprefix("uniforms.")
 
     @property
     def value(self) -> Any:
         """What is written, else the default."""
-        has_default = self.written is None and self.param and self.param.default is not REQUIRED
-        return self.param.default if self.param and has_default else self.written
+        return self.hints.default if self.written is None else self.written
 
     @property
     def help(self) -> str:
@@ -57,27 +75,54 @@ class Row:
 
     @property
     def has_pin(self) -> bool:
-        return bool(self.wire or self.port or (self.param and self.param.wirable))
+        # A macro is needed to compile, before any wire has a value.
+        is_fixed = self.name.startswith("defines") or self.hints.control == "size" or self.inner
+        return bool(self.wire or self.port or (self.param and self.param.wirable and not is_fixed))
 
     @property
     def is_formula(self) -> bool:
         return bool(self.param and self.param.widget == "code" and self.widget == "text")
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether its control is more than one field."""
+        return self.widget in ("color", "vector", "curve", "gradient")
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether a drag keeps to whole numbers. Where 2 and 2.0 differ in type, it keeps that."""
+        if self.hints.whole is not None:
+            return self.hints.whole
+        numbers = self.value if isinstance(self.value, list | tuple) else [self.value]
+        return all(isinstance(number, int) for number in numbers)
+
+    @property
+    def chosen(self) -> str:
+        """The label of the option in use."""
+        labels = (label for label, value in self.hints.options if value == self.value)
+        return next(labels, None) or brief(self.value) or "auto"
+
+    @cached_property
     def widget(self) -> Widget:
         if self.wire or (self.port and self.port.kind in ("queue", "table")):
             return "none"
-        kind = self.param.widget if self.param else "json"
-        if kind == "choice" or kind == "bool":
-            return kind
-        if kind == "file" or (
-            kind == "code" and (self.name == "source" or "\n" in str(self.value))
-        ):
+        kind, value = self.param.widget if self.param else "json", self.value
+        if self.hints.options:
+            return "choice"
+        if kind == "bool" or isinstance(value, bool):
+            return "bool"
+        if kind == "file" or (kind == "code" and (self.name == "source" or "\n" in str(value))):
             return "elsewhere"
-        return "number" if is_number(self.value) and kind != "code" else "text"
+        if suits(self.hints.control, value):
+            return cast(Widget, self.hints.control)
+        if self.socket == ("params", "defines"):
+            return "define"
+        if is_vector(value):
+            return "vector"
+        return "number" if is_number(value) and kind != "code" else "text"
 
 
-def rows_of(info: NodeInfo) -> list[Row]:
+def rows_of(info: NodeInfo, depth: int = 0) -> list[Row]:
     """Every input and then every parameter, with whatever else is written or wired."""
     node, ports = info.node, info.ports
     wires = dict(node.wires())
@@ -93,37 +138,53 @@ def rows_of(info: NodeInfo) -> list[Row]:
         names = (letter * length for length in count(1) for letter in ascii_lowercase)
         others.append(next(name for name in names if name not in node.inputs))
     # While the ports cannot be worked out, nothing that is written can be called wrong.
-    sure, ends = not (info.problem or ports.open), slider_of(node)
-    rows = [row(edits.input_socket(node, p.name), p.name, port=p, ends=ends) for p in inputs]
+    sure = not (info.problem or ports.open)
+    rows = [
+        row(edits.input_socket(node, port.name), port.name, port=port, hints=_hints(info, port))
+        for port in inputs
+    ]
     for name in others:
         port = Port(name, optional=True, bare=True)
         rows.append(row(("inputs", name), name, port=port, stray=sure))
     params = info.type.params.values() if info.type else ()
     for param in (*params, *ports.fields):
         socket = ("params", *param.name.split(".", 1))
-        rows.append(row(socket, param.name, param=param, ends=param.range))
+        rows.append(row(socket, param.name, param=param, hints=param_hints(param)))
+    for param in settings_of(info):
+        socket, hints = ("params", *param.name.split(".")), param_hints(param)
+        if hints.control == "size":
+            hints = replace(hints, options=size_options(info, socket[-1]))
+        rows.append(row(socket, param.name, param=param, hints=hints, setting=True))
     taken = {one.socket for one in rows} | {edits.DISPATCH}
     for socket in dict.fromkeys([*(("params", name) for name in node.params), *wires]):
         if socket not in taken:
             name = ".".join(map(str, socket[1:]))
             rows.append(row(socket, name, param=Param(name), stray=sure and len(socket) == 2))
-    return rows
+    return [*rows, *(_exposed(info.body, depth) if info.body and depth < MOST_DEPTH else ())]
 
 
-def slider_of(node: Node) -> Range | None:
-    """The ends of the slider of an `input`."""
-    ends = node.params.get("range") if node.type == "input" else None
-    if isinstance(ends, list | tuple) and len(ends) == 2 and all(map(is_number, ends)):
-        return Range(*ends) if abs(ends[1] - ends[0]) < float("inf") else None
-    return None
+def _hints(info: NodeInfo, port: Port) -> Hints:
+    if info.body and port.name in info.body.nodes:
+        return input_hints(info.body.nodes[port.name])
+    if info.type and info.type.family == "picture":
+        # To these, three or four numbers are a colour.
+        return Hints(control="color")
+    return replace(input_hints(info.node), default=None)
 
 
-def is_whole(row: Row, node: Node) -> bool:
-    """Whether a drag keeps to whole numbers. Where 2 and 2.0 differ in type, it keeps the type."""
-    if row.param and row.param.widget in ("int", "float"):
-        takes_both = row.param.widget == "float" and int in row.param.parts
-        return row.param.widget == "int" or (takes_both and isinstance(row.value, int))
-    return "int" in str(node.params.get("dtype")) if row.ends else isinstance(row.value, int)
+def _exposed(body: Document, depth: int) -> Iterator[Row]:
+    for id in sorted(id for id, node in body.nodes.items() if node.exposed):
+        for own in rows_of(PortCache().get(body, id), depth + 1):
+            if own.name in body.nodes[id].exposed and not own.wire:
+                name, param = f"{id}.{own.name}", own.param or Param(own.name, help=own.help)
+                yield replace(
+                    own,
+                    socket=("exposed", name),
+                    name=name,
+                    port=None,
+                    param=param,
+                    inner=(id, own),
+                )
 
 
 def in_use(info: NodeInfo, rows: list[Row]) -> list[Row]:
@@ -131,8 +192,9 @@ def in_use(info: NodeInfo, rows: list[Row]) -> list[Row]:
     node, idle = info.node, set()
     if node.type == "math" and (op := OPERATIONS.get(str(node.params.get("op", "add")))):
         idle = {("inputs", name) for name in "abc"[op.arity :] if name not in node.inputs}
-    if info.type:
-        idle |= {("params", "uniforms")} if node.type == "kernel" else set()
+    if info.type and node.type == "kernel":
+        mappings = ("uniforms", "outputs", "samplers")
+        idle = {("params", n) for n in mappings if isinstance(node.params.get(n), dict | None)}
     return [row for row in rows if row.wire or row.socket not in idle]
 
 
@@ -141,13 +203,17 @@ def folded(info: NodeInfo, rows: list[Row], in_body: bool) -> list[Row]:
     node = info.node
     fields = [row for row in rows if row.param in info.ports.fields]
     shown = {row for row in rows if row.port or row.wire or row.stray} | {*fields[:FOLDED_FIELDS]}
-    params = [row for row in rows if row.param and row not in fields]
+    shown |= {row for row in rows if row.inner or (row.setting and row.label in info.undefined)}
+    params = [row for row in rows if row.param and not (row in fields or row.setting or row.inner)]
     shown |= {row for row in params if not isinstance(row.written, dict | None)}
     if node.type == "input" and not node.params.get("path"):
-        # The slider shows its range.
+        # The default's control shows these.
+        shown -= {r for r in params if r.name in ("control", "choices")}
         shown -= {r for r in params if r.name == "range" and slider_of(node) and not r.wire}
     elif node.type == "input":
         shown -= {row for row in rows if row.port and row.written is None and not row.wire}
+    elif node.type == "resize" and "scale" in node.params:
+        params = [row for row in params if row.name != "shape"]
     for row in _worth_showing(node, params):
         useless = in_body and row.name == "path" and node.type in ("input", "output")
         if len(shown.intersection(params)) < FOLDED_PARAMS and not useless:

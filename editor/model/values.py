@@ -6,6 +6,8 @@ import math
 import re
 from typing import Any, get_origin
 
+import numpy as np
+
 from kernelwire.errors import GraphError
 
 from ..engine import Param, Range, from_json, to_json
@@ -16,14 +18,29 @@ PIXELS_A_UNIT = 6
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
+def shortest(value: Any) -> Any:
+    """The value with each fraction that came from a float32 in its fewest digits, such as 0.7."""
+    if isinstance(value, list):
+        return list(map(shortest, value))
+    if isinstance(value, float) and 0 < abs(value) < 2**23 and float(np.float32(value)) == value:
+        return float(str(np.float32(value)))
+    return value
+
+
 def format_value(value: Any) -> str:
-    """The text that `parsed` turns back into this value."""
-    value = to_json(value)
+    """The text that `parsed` turns back into this value, or into the same float32."""
+    value = shortest(to_json(value))
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, list) and len(value) > 1 and all(map(is_number, value)):
         return ", ".join(map(repr, value))
+    if isinstance(value, list) and len(value) > 1 and all(map(_is_name, value)):
+        return ", ".join(value)
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and value.isidentifier() and _literal(value) == value
 
 
 def brief(value: Any) -> str:

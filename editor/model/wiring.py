@@ -97,7 +97,7 @@ def value_refusal(scene: Scene, source: Wire, id: str, socket: Socket) -> str | 
 def free_input(scene: Scene, source: Wire, id: str) -> Socket | None:
     """The first unwired input that can take the value, an empty one before one with a number."""
     rows = [row for row in scene.cards[id].rows if row.port and not row.wire]
-    rows.sort(key=lambda row: row.written is not None)
+    rows.sort(key=lambda row: row.value is not None)
     return next((r.socket for r in rows if not value_refusal(scene, source, id, r.socket)), None)
 
 

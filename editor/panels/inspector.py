@@ -1,7 +1,6 @@
 """The inspector: the active node's dispatch, parameters and tuning."""
 
-from collections.abc import Callable
-
+from ..canvas import Canvas
 from ..context import Context
 from ..thumbnails import Box
 from ..widgets.tabs import HEIGHT, Tabs
@@ -16,13 +15,11 @@ PAGES = ("Dispatch", "Parameters", "Tune")
 class Inspector:
     """`page` is the one that the user chose. A node that launches nothing has only Parameters."""
 
-    def __init__(
-        self, context: Context, parent: int, open_param: Callable[[str, str], None]
-    ) -> None:
+    def __init__(self, context: Context, parent: int, canvas: Canvas) -> None:
         self.context, self.region = context, context.toolkit.region(parent)
         self.tabs = Tabs(context.toolkit, self.region)
         self.dispatch = DispatchPage(context, self.region)
-        self.parameters = ParametersPage(context, self.region, open_param)
+        self.parameters = ParametersPage(context, self.region, canvas)
         self.tuning = TunePage(context, self.region)
         self.page = "Dispatch"
 

@@ -1,6 +1,6 @@
 """The inspector's Parameters page: a node's values with their help, or the graph's sliders."""
 
-from collections.abc import Callable
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,20 +9,23 @@ from typing import Any
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
+from ..canvas import Canvas
 from ..context import Context
 from ..dialogs.files import FileDialog
-from ..engine import REQUIRED, Param, Port, Socket
-from ..model import edits, values
+from ..engine import Param, Port
+from ..model import controls, edits, values
+from ..model.fields import activate, add_define, toggled
 from ..model.formatting import plain, sentence, showable
+from ..model.geometry import Box
+from ..model.hints import input_hints, interpolation_of
 from ..model.ports import NodeInfo
-from ..model.rows import Row, is_whole, slider_of
+from ..model.rows import Row, in_use, rows_of
 from ..storage.places import file_name
-from ..thumbnails import Box
 from ..widgets.form import Field, FieldForm
 from ..widgets.toolkit import place
 from ..window.style import MARGIN
+from .control import ControlView
 
-UNSET = "default"
 # A longer text is edited as code, or in the file.
 LONGEST_TEXT = 2000
 
@@ -39,10 +42,10 @@ def choose_file(context: Context, id: str, name: str) -> None:
 
 
 class ParametersPage:
-    def __init__(
-        self, context: Context, parent: int, open_param: Callable[[str, str], None]
-    ) -> None:
-        self.context, self._open_param, toolkit = context, open_param, context.toolkit
+    def __init__(self, context: Context, parent: int, canvas: Canvas) -> None:
+        self.context, self._canvas, toolkit = context, canvas, context.toolkit
+        self.controls: dict[str, ControlView] = {}
+        self._drawn: dict[str, tuple[str, Row]] = {}
         self.region = toolkit.region(parent, padded=True, scrolls=True)
         self.error = dpg.add_text(color=colors.ERROR, parent=self.region)
         self.form = FieldForm(toolkit, self.region, on_release=context.state.end_gesture)
@@ -50,10 +53,14 @@ class ParametersPage:
         self.help = dpg.add_text(color=colors.MUTED, parent=self.region)
         dpg.bind_item_font(self.help, toolkit.theme.small)
         self._shown: object = None
+        self._subject: object = None
 
-    def update(self, box: Box, id: str | None) -> None:
+    def update(self, box: tuple[float, float, float, float], id: str | None) -> None:
         context, state = self.context, self.context.state
         place(self.region, box)
+        if self._subject == (subject := (state.opened, state.prefix, id)):
+            for control in self.controls.values():
+                control.follow_mouse()
         width = int(box[2] - box[0] - context.toolkit.px(2 * MARGIN + 8))
         info = state.info(id) if id else None
         report, reason = (
@@ -65,9 +72,13 @@ class ParametersPage:
         reason = sentence(reason)
         if (shown := (context.active, state.revision, info, reason, width)) == self._shown:
             return
-        self._shown = shown
+        self._shown, self._drawn = shown, {}
         fields = self._node_fields(id, info) if id and info else self._graph_fields()
-        self.form.show((state.opened, state.prefix, id), fields, width)
+        self._subject = subject
+        self.form.show(subject, fields, width)
+        self.controls = {label: self.controls[label] for label in self._drawn}
+        for label, (own, row) in self._drawn.items():
+            self.controls[label].show(own, row, interpolation_of(state.current.nodes[own]))
         help = node_help(info) if info else plain(state.current.description)
         for item, text in ((self.error, reason), (self.help, help)):
             dpg.configure_item(item, default_value=showable(text), show=bool(text), wrap=width)
@@ -81,77 +92,70 @@ class ParametersPage:
         names = ("title", "description")
         fields = [Field(n, getattr(state.current, n), partial(commit, n)) for n in names]
         for id, node in sorted(state.current.nodes.items()):
-            if slider_of(node) and id not in names and not state.path:
-                info = state.info(id)
-                fields += [replace(self._input(id, info, p), label=id) for p in info.ports.inputs]
+            hints = input_hints(node)
+            has_control = hints.ends or hints.options or hints.control
+            if has_control and id not in names and not state.path:
+                fields.append(self._field(id, rows_of(state.info(id))[0], id))
         return fields
 
     def _node_fields(self, id: str, info: NodeInfo) -> list[Field]:
         if info.type is None:
             return [Field(name, values.brief(value)) for name, value in info.node.params.items()]
-        entries = {param.name.partition(".")[0] for param in info.ports.fields}
-        params = [param for param in info.type.params.values() if param.name not in entries]
-        taken = {param.name for param in params}
-        return [
-            *(self._input(id, info, p) for p in info.ports.inputs if p.name not in taken),
-            *(self._param(id, info, param) for param in [*info.ports.fields, *params]),
-        ]
+        rows, common = in_use(info, rows_of(info)), info.type.params
+        # What is particular to this node comes before the parameters that all of its type have.
+        rows.sort(key=lambda row: row.name in common and not row.port)
+        fields: dict[str, Field] = {}
+        for row in rows:
+            label = edits.fresh_id(row.label, fields)
+            fields[label] = self._field(id, row, label)
+        return list(fields.values())
 
-    def _set(self, id: str, socket: Socket, value: object, sliding: bool = False) -> None:
-        state = self.context.state
-        if id in state.current.nodes:
-            edited = edits.set_value(state.current, id, socket, value)
-            state.apply(edited, f"Set {socket[-1]}", ("slider", id, socket) if sliding else None)
+    def _field(self, id: str, row: Row, label: str) -> Field:
+        board, text = self._canvas.board, values.format_value(row.value)
 
-    def _input(self, id: str, info: NodeInfo, port: Port) -> Field:
-        socket = edits.input_socket(info.node, port.name)
-        if wire := dict(info.node.wires()).get(socket):
-            return Field(port.name, f"← {wire}", help=port.help)
-        value = edits.value_at(info.node, socket)
-        row = Row(socket, port.name, port, written=value, ends=slider_of(info.node))
-        field = Field(
-            port.name,
-            values.format_value(value),
-            lambda text: self._set(id, socket, values.parsed(text)),
-            port.help,
-            hint="a wire, a number or a list",
-        )
-        return self._sliding(field, id, row)
+        def write(value: object, gesture: Hashable | None = None) -> None:
+            if id in board.document.nodes:
+                controls.set_row(board, id, row, value, gesture)
 
-    def _param(self, id: str, info: NodeInfo, param: Param) -> Field:
-        socket: Socket = ("params", *param.name.split(".", 1))
-        label = str(socket[-1]) if socket[-1] not in {p.name for p in info.ports.inputs} else ""
-        own = info.type.params if info.type else {}
-        label = param.name if not label or (len(socket) > 2 and label in own) else label
-        if wire := dict(info.node.wires()).get(socket):
-            return Field(label, f"← {wire}", help=param.help)
-        value = edits.value_at(info.node, socket)
-        default = None if param.default is REQUIRED else param.default
-        text = values.format_value(default if value is None else value)
-
-        def commit(typed: str) -> None:
-            unset = bool(field.choices) and typed == UNSET
-            self._set(id, socket, None if unset else values.parsed(typed, param))
-
-        field = Field(label, "" if default == () and value is None else text, commit, param.help)
-        if param.widget in ("code", "file") and not isinstance(value, dict):
-            field = replace(field, more=partial(self._open_param, id, param.name))
-        if "\n" in text or len(text) > LONGEST_TEXT or (param.names_files and text[:1] == "{"):
+        field = Field(label, text, lambda typed: write(controls.typed(row, typed)), row.help)
+        if row.wire:
+            return replace(field, text=f"← {row.wire}", commit=None)
+        if row.is_drawn:
+            self._drawn[label] = id, row
+            return replace(field, custom=partial(self._add_control, label), kind=row.widget)
+        if row.widget == "bool":
+            return replace(field, checked=bool(row.value), commit=lambda _: write(toggled(row)))
+        if row.widget == "choice":
+            options = {showable(label): value for label, value in row.hints.options}
+            return replace(
+                field, text=row.chosen, choices=tuple(options), commit=lambda it: write(options[it])
+            )
+        if row.widget == "define":
+            return replace(field, text="", hint="NAME = 1", commit=partial(add_define, board, id))
+        if row.widget == "elsewhere" or (row.is_formula and not row.inner):
+            field = replace(field, more=partial(self._open, id, row))
+        if row.widget == "elsewhere" and isinstance(row.value, dict):
+            return replace(field, text="in place", commit=None)
+        if "\n" in text or len(text) > LONGEST_TEXT:
             return replace(field, text=values.brief(text), commit=None)
-        if param.widget in ("choice", "bool"):
-            choices = tuple(map(values.format_value, param.choices or (True, False)))
-            field = replace(field, text=text or UNSET, choices=(UNSET,) * param.nullable + choices)
-        return self._sliding(field, id, Row(socket, label, None, param, value, ends=param.range))
+        if (ends := row.hints.ends) and values.is_number(row.value):
 
-    def _sliding(self, field: Field, id: str, row: Row) -> Field:
-        if (ends := row.ends) is None or not values.is_number(row.value):
-            return field
-        whole = is_whole(row, self.context.state.current.nodes[id])
+            def slide(number: float) -> None:
+                write(values.scrubbed(number, 0, row.is_whole, ends), ("slider", id, row.socket))
 
-        def slide(number: float) -> None:
-            self._set(id, row.socket, values.scrubbed(number, 0, whole, ends), True)
+            return replace(field, range=ends, number=row.value, slide=slide)
+        hint = "a wire, a number or a list" if row.port else ""
+        return replace(field, text="" if row.value == [] else text, hint=hint)
 
-        return replace(field, range=ends, number=row.value, slide=slide)
+    def _add_control(self, label: str, parent: int, width: int) -> None:
+        self.controls[label] = ControlView(self.context.toolkit, self._canvas, parent, width)
+
+    def _open(self, id: str, row: Row) -> None:
+        board = self._canvas.board
+        if row.is_formula:
+            board.host.open(id, row.name)
+        else:
+            activate(board, id, row, Box.at((board.view.size[0], board.view.size[1] / 2), 0, 0))
 
 
 def node_help(info: NodeInfo) -> str:

@@ -7,6 +7,7 @@ from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
 from ..live.snapshot import Snapshot
+from ..model.advice import for_editor
 from ..model.formatting import sentence
 from ..theme import Color
 from ..widgets.listing import Cell, Column, ListRow
@@ -32,7 +33,7 @@ class Problem:
     @property
     def located(self) -> str:
         place = f"{self.file}:{self.line}: " if self.file else f"Line {self.line}: "
-        return place + self.text if self.line else sentence(self.text)
+        return place + for_editor(self.text) if self.line else sentence(self.text)
 
     @property
     def row(self) -> ListRow:

@@ -19,7 +19,8 @@ class Field:
     """A value as text. `commit` takes what was typed or chosen, and raises to refuse it.
 
     With `slide` there is a slider over `range` too, and with `more` a button. A field with no
-    `commit` only shows its text.
+    `commit` only shows its text. One that is `checked` or not is a checkbox, and one with `custom`
+    has whatever that builds, given the parent and the width, for as long as its `kind` lasts.
     """
 
     label: str
@@ -33,11 +34,19 @@ class Field:
     number: float = 0
     slide: Callable[[float], None] | None = None
     more: Callable[[], None] | None = None
+    checked: bool | None = None
+    custom: Callable[[int, int], None] | None = None
+    kind: str = ""
 
     @property
     def build(self) -> object:
         """What cannot change without new widgets."""
-        return self.label, self.help, self.choices, self.range, not self.commit, not self.more
+        lacks = not self.commit, not self.more, self.checked is None
+        return self.label, self.help, self.choices, self.range, self.kind, lacks
+
+    @property
+    def is_typed(self) -> bool:
+        return not (self.choices or self.custom) and self.checked is None
 
 
 @dataclass
@@ -66,7 +75,7 @@ class FieldForm:
     def collect(self) -> None:
         """Commit what was typed into a field that has just been left, and follow the sliders."""
         for widgets in self.widgets.values():
-            typed = widgets.field.commit and not widgets.field.choices
+            typed = widgets.field.commit and widgets.field.is_typed
             if typed and dpg.is_item_deactivated_after_edit(widgets.entry):
                 self._commit(widgets, dpg.get_value(widgets.entry))
             if widgets.slider and widgets.field.slide and dpg.is_item_edited(widgets.slider):
@@ -88,9 +97,13 @@ class FieldForm:
 
     def _refresh(self, widgets: Widgets) -> None:
         one, red = widgets.field, widgets.field.invalid or widgets.refused
-        if not widgets.refused:
+        if one.custom:
+            return
+        if one.checked is not None:
+            dpg.set_value(widgets.entry, one.checked)
+        elif not widgets.refused:
             set_text(widgets.entry, one.text)
-        if not one.choices:
+        if one.is_typed:
             dpg.configure_item(widgets.entry, hint=showable(one.hint))
         if widgets.slider and not dpg.is_item_active(widgets.slider):
             dpg.set_value(widgets.slider, one.number)
@@ -131,9 +144,12 @@ class FieldForm:
     def _controls(self, one: Field, row: int, width: int) -> Widgets:
         toolkit, widgets = self.toolkit, Widgets(one)
 
-        def chosen(_: int, text: str) -> None:
-            self._commit(widgets, text)
+        def chosen(_: int, choice: str | bool) -> None:
+            self._commit(widgets, str(choice))
 
+        if one.custom:
+            one.custom(row, width)
+            return widgets
         width -= toolkit.px(FIELD + GAP + 4) * bool(one.more)
         if one.range:
             widgets.slider = dpg.add_slider_double(
@@ -145,7 +161,9 @@ class FieldForm:
                 parent=row,
             )
             width = toolkit.px(76)
-        if one.choices:
+        if one.checked is not None:
+            widgets.entry = dpg.add_checkbox(callback=chosen, parent=row)
+        elif one.choices:
             widgets.entry = dpg.add_combo(one.choices, width=width, callback=chosen, parent=row)
         else:
             widgets.entry = dpg.add_input_text(

@@ -154,7 +154,7 @@ def test_a_wire_dropped_from_an_input_offers_sources(editor):
     editor.drag(editor.at("twice", "in:b"), EMPTY)
     assert "output" not in editor.listed()
     editor.type("slider")
-    assert editor.results()["result"][4] == 1.0
+    assert editor.results()["result"][4] == 7.0
 
 
 def test_a_node_dropped_on_a_wire_is_inserted_with_room_made():

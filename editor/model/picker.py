@@ -1,0 +1,112 @@
+"""The colour picker: a square of saturation and value, with bars for hue and alpha.
+
+Places are pixels. It keeps its own hue, which a gray does not have.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from colorsys import hsv_to_rgb, rgb_to_hsv
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from kernelwire.errors import GraphError
+
+from .geometry import Box, Point, View
+from .hints import is_vector
+from .values import parsed
+
+Area: TypeAlias = Literal["square", "hue", "alpha", "text"]
+
+WIDTH, MARGIN, GAP = 200, 8, 6
+HEIGHTS: dict[Area, float] = {"square": 130, "hue": 16, "alpha": 16, "text": 22}
+
+
+@dataclass(eq=False)
+class ColorPicker:
+    """`change` gets each new colour, and `type` the box of the text when that is clicked.
+
+    A colour brighter than white keeps its `gain`. One `with_alpha` gains it only when it is set.
+    """
+
+    view: View
+    corner: Point
+    color: list[float]
+    change: Callable[[list[float], "ColorPicker"], None]
+    type: Callable[[Box, list[float]], None]
+    with_alpha: bool = False
+    is_typed = False
+    text = ""
+
+    def __post_init__(self) -> None:
+        self.gain = max(*self.color[:3], 1.0)
+        self.hsv = rgb_to_hsv(*(max(number, 0) / self.gain for number in self.color[:3]))
+        self.with_alpha |= len(self.color) == 4
+        self._held: Area | None = None
+        self.corner = self.box.within(self.view.screen.grown(-6 * self.view.ui)).corner
+
+    @property
+    def areas(self) -> dict[Area, Box]:
+        ui, top, areas = self.view.ui, float(MARGIN), {}
+        for name, height in HEIGHTS.items():
+            if name != "alpha" or self.with_alpha:
+                box = Box.at((MARGIN * ui, top * ui), WIDTH * ui, height * ui)
+                areas[name], top = box.moved(self.corner), top + height + GAP
+        return areas
+
+    @property
+    def box(self) -> Box:
+        return Box.union(self.areas.values()).grown(MARGIN * self.view.ui)
+
+    @property
+    def alpha(self) -> float:
+        return self.color[3] if self.color[3:] else 1.0
+
+    def point(self, pixel: Point, pressed: bool, down: bool) -> None:
+        """Follow the left button. A drag stays with the area in which it began."""
+        if pressed:
+            self._held = next((name for name, box in self.areas.items() if box.holds(pixel)), None)
+        if self._held == "text":
+            if not down:
+                self.type(self.areas["text"], self.color)
+        elif self._held:
+            self._drag(self._held, pixel)
+        self._held = self._held if down else None
+
+    def _drag(self, area: Area, pixel: Point) -> None:
+        box, (hue, saturation, value) = self.areas[area], self.hsv
+        across = min(max((pixel[0] - box.left) / box.width, 0), 1)
+        up = min(max((box.bottom - pixel[1]) / box.height, 0), 1)
+        if area == "alpha":
+            self.color = [*self.color[:3], round(float(across), 3)]
+        else:
+            self.hsv = (hue, across, up) if area == "square" else (across, saturation, value)
+            rgb = [round(number * self.gain, 3) for number in hsv_to_rgb(*self.hsv)]
+            self.color = [*rgb, *self.color[3:]]
+        self.change(self.color, self)
+
+
+def to_bytes(color: Sequence[float]) -> tuple[int, int, int, int]:
+    red, green, blue, alpha = (round(255 * min(max(n, 0), 1)) for n in (*color, 1)[:4])
+    return red, green, blue, alpha
+
+
+def to_hex(color: Sequence[float]) -> str:
+    return "#" + bytes(to_bytes(color)[: len(color)]).hex().upper()
+
+
+def parsed_color(text: str, old: Sequence[float], with_alpha: bool = False) -> list[float]:
+    """#RGB, #RRGGBB or #RRGGBBAA, or numbers of which 1 is full. With no alpha, the old stays."""
+    text = text.strip()
+    if re.fullmatch(r"#[\da-f]{3}|#?([\da-f]{6}|[\da-f]{8})", text, re.I | re.A):
+        digits = text.removeprefix("#")
+        digits = "".join(digit * 2 for digit in digits) if len(digits) == 3 else digits
+        numbers = [round(byte / 255, 4) for byte in bytes.fromhex(digits)]
+    else:
+        try:
+            numbers = parsed(text)
+        except GraphError:
+            numbers = []
+        numbers = [numbers] * 3 if is_vector([numbers], (1,)) else numbers
+    if not is_vector(numbers, (3, 4) if with_alpha or len(old) == 4 else (3,)):
+        raise GraphError("give red, green and blue, such as 1, 0.5, 0 or #FF8000.")
+    return [float(number) for number in (*numbers, *old[len(numbers) :])]
