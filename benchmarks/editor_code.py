@@ -10,10 +10,10 @@ import time
 
 import dearpygui.dearpygui as dpg
 
-from kernelwire.editor.desktop import desktop
-from kernelwire.editor.desktop.keyboard import Keystroke
-from kernelwire.editor.widgets.code import CodeView
-from kernelwire.editor.widgets.toolkit import Toolkit
+from editor.desktop import desktop
+from editor.desktop.keyboard import Keystroke
+from editor.widgets.code import CodeView
+from editor.widgets.toolkit import Toolkit
 
 LINE = "    vec3 value{0} = mix(a, b, 0.5) * sin(float({0})); // A remark.\n"
 JOBS = {
