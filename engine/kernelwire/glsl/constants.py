@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -92,6 +93,8 @@ class ConstantScope:
         found = builtin(name) or self.structs.get(name)
         if found is None:
             raise Unknown(f"the type {name} is not supported here")
+        if len(found.cell) == 2:
+            found = replace(found, transposed=self.syntax.source.transposed)
         return found.array(self.dims(specifier))
 
     def _as(self, declared: Type, node: Node) -> Array:

@@ -71,7 +71,7 @@ class Preprocessor:
         self._note = note
         self._folders = [*include_dirs, SHADERS]
         self._macros = Macros()
-        self._given = {name.strip("${} "): _spelled(v) for name, v in (defines or {}).items()}
+        self._given = {name.strip("${} "): spelled(v) for name, v in (defines or {}).items()}
         self._fixed: set[str] = set()
         self._once: set[Path] = set()
         self._lines: list[str] = []
@@ -295,7 +295,8 @@ def _beside(file: Path | None, name: str) -> Path:
     return file.parent / path if file else path
 
 
-def _spelled(value: object) -> str:
+def spelled(value: object) -> str:
+    """A value of `defines` as the text of its macro."""
     text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
     return " ".join(text.split())
 

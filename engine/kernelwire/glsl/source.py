@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import NodeError
+from .names import shown
 from .templates import SHADERS
 
 # "0:12(5): error: …" is Mesa's, "0(12) : error C1008: …" NVIDIA's, "ERROR: 0:12: …" the others'.
@@ -42,6 +43,7 @@ class ShaderError(NodeError):
 
 
 def fault(place: Place | None, reason: str) -> ShaderError:
+    reason = shown(reason)
     if place is None:
         return ShaderError(reason)
     error = ShaderError(f"{place}: {reason}")
@@ -66,6 +68,7 @@ class Source:
 
     `comments` has the text of the last comment on each line. `macros` are those that a user might
     set: each number's value in the file, and None for one that is only tested for being defined.
+    Code that comes from HLSL is `transposed`: it keeps the user's rows in GLSL's columns.
     """
 
     text: str
@@ -74,6 +77,7 @@ class Source:
     extensions: tuple[str, ...]
     comments: Mapping[Place, str] = field(default_factory=dict)
     macros: Mapping[str, int | float | None] = field(default_factory=dict)
+    transposed: bool = False
 
     def place(self, row: int) -> Place:
         return self.places[min(row, len(self.places) - 1)]

@@ -39,7 +39,8 @@ class Member:
 class Type:
     """A number, vector, matrix or struct, or an array of those with the sizes `dims`.
 
-    `cell` is () for a number, (n,) for a vector and (rows, columns) for a matrix.
+    `cell` is () for a number, (n,) for a vector and (rows, columns) for a matrix. On a
+    wire, a `transposed` matrix has GLSL's columns as its rows.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Type:
     cell: Shape = ()
     members: tuple[Member, ...] = ()
     dims: Shape = ()
+    transposed: bool = False
 
     def array(self, dims: Shape) -> "Type":
         return replace(self, dims=(*dims, *self.dims))
@@ -78,7 +80,7 @@ class Type:
 
     @property
     def shape(self) -> Shape:
-        return (*self.dims, *self.cell)
+        return (*self.dims, *(self.cell[::-1] if self.transposed else self.cell))
 
     @cached_property
     def dtype(self) -> DType:
@@ -114,7 +116,7 @@ class Type:
         return "".join(f"[{size or ''}]" for size in self.dims)
 
     def __str__(self) -> str:
-        return self.name + self.brackets
+        return shown(self.name) + self.brackets
 
 
 def builtin(name: str) -> Type | None:

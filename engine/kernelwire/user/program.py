@@ -14,7 +14,7 @@ from ..glsl.source import ShaderError, fault
 from ..ir.limits import Triple
 from ..kernel.trace import Stamp, current, stamp
 from ..lru import LruCache
-from .languages import shadertoy
+from .languages import shadertoy, slang
 from .languages.detection import SUFFIXES, Language, language_of
 from .languages.given import ShaderText
 from .text.interface import Interface, Resource
@@ -156,7 +156,7 @@ def _parsed(given: ShaderText, recipe: Recipe) -> tuple[ParsedShader, Language]:
         return ParsedShader(source or given.expanded(recipe.extensions), recipe.entry), language
     if language == "shadertoy":
         return ParsedShader(shadertoy.translate(given)), language
-    raise fault(None, "HLSL and Slang are not supported.")
+    return ParsedShader(slang.translate(given, recipe.entry, language == "hlsl")), language
 
 
 def _listed(names: Any) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ def _zero(kind: Type) -> str:
     if kind.has_unsized or kind.nbytes > 4 * MAX_ZEROS or kind.leaf_count > MAX_ZEROS:
         raise Unknown("it is too large to spell out")
     if kind.dims:
-        return f"{kind}({', '.join([_zero(kind.element)] * kind.dims[0])})"
+        return f"{kind.name}{kind.brackets}({', '.join([_zero(kind.element)] * kind.dims[0])})"
     return f"{kind.name}({', '.join(_zero(member.type) for member in kind.members) or 0})"
 
 

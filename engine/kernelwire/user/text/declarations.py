@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from ...dtypes import UINT32, Array, Shape
 from ...glsl.constants import Unknown
+from ...glsl.names import shown
 from ...glsl.source import ShaderError, ask_for
 from ...glsl.syntax import Syntax, child, children, walk
 from ...glsl.types import Type
@@ -152,7 +153,7 @@ class Declarations(Reader):
     def _shared(self, name: str, kind: Type, node: Node, follows_local: bool) -> None:
         self.variables[name] = GlobalVariable(kind)
         self.interface.shared_bytes += kind.nbytes
-        place = self.syntax.place(node)
+        name, place = shown(name), self.syntax.place(node)
         if kind.dims and not (follows_local or place.in_library or self.interface.fixed_by):
             self.interface.fixed_by = (
                 f"the shared array {name} ({place}) has a fixed size. Size it by gl_WorkGroupSize"

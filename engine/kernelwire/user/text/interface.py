@@ -190,7 +190,7 @@ class Interface:
     def add_block_uniforms(self, block: Resource, comments: Mapping[str, str] = {}) -> None:
         """`comments` has what is written beside each member."""
         for member in block.type.members:
-            taken = any(uniform.member == member.name for uniform in self.uniforms)
+            taken = any(uniform.name == shown(member.name) for uniform in self.uniforms)
             name = shown(f"{block.type.name}_{member.name}" if taken else member.name)
             control = control_of(comments.get(member.name, ""), member.type)
             self.uniforms.append(Uniform(name, member.type, member.name, block, control=control))

@@ -163,8 +163,11 @@ def slots(block: Resource, reported: Mapping[str, Placed]) -> list[Slot]:
             else:
                 strides.append(reported[name].offset - placed.offset if name else 0)
         cell = [stored(leaf.dtype).itemsize, placed.matrix_stride][: len(leaf.cell)]
-        strides += cell[::-1] if placed.row_major else cell
-        shape = (*(size for member in way for size in member.type.dims), *leaf.cell)
+        strides += cell[::-1] if placed.row_major != leaf.transposed else cell
+        shape = (
+            *(size for member in way for size in member.type.dims),
+            *leaf.shape[len(leaf.dims) :],
+        )
         path = (way[0].name, *(shown(member.name) for member in way[1:]))
         found.append(Slot(path, leaf.dtype, shape, placed.offset, tuple(strides)))
     return found

@@ -11,7 +11,6 @@ from tree_sitter import Node
 
 from ...dtypes import Shape
 from ...errors import suggest
-from ...glsl.names import shown
 from ...glsl.source import ShaderError, Source, ask_for, fault
 from ...glsl.syntax import Syntax, child, walk
 from ...glsl.templates import render
@@ -21,6 +20,7 @@ from .declarations import Declarations
 from .interface import FORMATS, Interface, ShaderPort
 from .uniforms import NARROW
 from .uses import Functions
+from .vulkan import for_opengl
 
 # These mean nothing once includes are expanded and small integers are widened, or on a desktop.
 _SETTLED = re.compile(
@@ -59,7 +59,7 @@ class Rewritten:
         return np.array(rows, np.uint32).tobytes()
 
     def explain(self, log: str) -> ShaderError:
-        return self.source.explain(shown(log.replace("kw_main", "main")), self.lines_before)
+        return self.source.explain(log.replace("kw_main", "main"), self.lines_before)
 
 
 class ParsedShader:
@@ -68,6 +68,7 @@ class ParsedShader:
     def __init__(
         self, source: Source, entry: str = "main", local: tuple[int, int, int] | None = None
     ) -> None:
+        source = for_opengl(source)
         self.source, self.entry, self.local = source, entry, local
         self._syntax = Syntax(source)
         _ask_for_host_macros(self._syntax)

@@ -1,0 +1,98 @@
+"""Runs Slang's compiler, in a process of its own.
+
+Some shaders crash it or keep it busy for ever, and the editor's window reads ports from them too.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ....errors import suggest
+from ....glsl.source import Place, ShaderError, fault
+
+MAX_SECONDS = 60
+
+_FLAGS = ("-target", "glsl", "-matrix-layout-row-major", "-line-directive-mode", "standard")
+_MOST_MESSAGES = 5
+# A title, perhaps a place, and perhaps the line itself with more words beside the marks under it.
+_ERROR = re.compile(
+    r"^(?:fatal |internal )?error\[?\w*\]?: (?P<title>.*)"
+    r"(?:\n *--> (?P<file>.*):(?P<line>\d+):\d+(?:\n.*\|.*\n.*\n *\| *\^+ (?P<detail>.*))?)?",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    """`text` is compiled as if it were the file `path`. The entry `main` stands for the first."""
+
+    text: str
+    path: str
+    entry: str
+    folders: tuple[str, ...]
+    # Not for the compiler, which reads them itself: a change in one makes another job.
+    includes: tuple[str, ...]
+
+
+def library() -> Path:
+    """The compiler inside slangpy, which is slow to import and is not needed itself."""
+    spec = find_spec("slangpy")
+    found = [*Path(spec.origin).parent.glob("*slang-compiler*")] if spec and spec.origin else []
+    if not found:
+        raise fault(None, "HLSL and Slang need an extra: pip install 'kernelwire[slang]'.")
+    return max(found, key=lambda path: path.stat().st_size)
+
+
+def compile_to_glsl(job: Job, place: Callable[[str, int], Place]) -> tuple[str, list[Path]]:
+    """Vulkan's GLSL, and the files that were read. `place` reads the compiler's places."""
+    answer = _ask(job, library())
+    if "log" in answer:
+        raise _explained(answer["log"], place)
+    if "glsl" in answer:
+        return answer["glsl"], [Path(name) for name in answer["files"] if name != job.path]
+    if not answer["entries"]:
+        raise fault(None, "the shader has no entry point: put [numthreads(x, y, z)] before one.")
+    advice = suggest(job.entry, answer["entries"])
+    raise fault(None, f"the shader has no function {job.entry} with [numthreads]. {advice}")
+
+
+@lru_cache(maxsize=64)
+def _ask(job: Job, compiler: Path) -> dict[str, Any]:
+    request = asdict(job) | {"library": str(compiler), "flags": _FLAGS, "includes": ()}
+    try:
+        done = subprocess.run(
+            [sys.executable, "-I", "-S", str(Path(__file__).with_name("child.py"))],
+            input=json.dumps(request).encode(),
+            capture_output=True,
+            timeout=MAX_SECONDS,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except subprocess.TimeoutExpired:
+        raise fault(None, f"Slang's compiler was stopped after {MAX_SECONDS} s.") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise fault(None, f"Slang's compiler crashed on this shader. {said}".strip())
+    answer: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
+    return answer
+
+
+def _explained(log: str, place: Callable[[str, int], Place]) -> ShaderError:
+    found = [
+        (
+            error["file"] and place(error["file"], int(error["line"])),
+            error["detail"] or error["title"],
+        )
+        for error in _ERROR.finditer(log)
+    ]
+    placed = list(dict.fromkeys(one for one in found if one[0] and not one[0].in_library))
+    if not placed:
+        return fault(None, f"the shader does not compile: {found[0][1] if found else log.strip()}")
+    (first, message), *others = placed[:_MOST_MESSAGES]
+    return fault(first, "\n".join([message, *(f"{at}: {said}" for at, said in others)]))
