@@ -1,8 +1,10 @@
 """The code pane's share of a frame, by the length of its text.
 
+    xvfb-run python -m benchmarks.editor_code
+
 A pane of 1280×700 gets one keystroke a frame. Each figure is the main thread's processor time for
 the key and for the pane's update, without Dear PyGui's rendering: the median, and the worst. The
-search is for a name that is on every line. It needs a display.
+search is for a name that is on every line.
 """
 
 import statistics
