@@ -114,6 +114,8 @@ def _parsed(path: Path) -> dict[str, Any]:
         raise FileError("it is not a take, which is JSON text in UTF-8.") from None
     if not isinstance(data, dict) or "take" not in data:
         raise FileError('it is not a take, which begins with "take": 1.')
+    if not isinstance(data["take"], Real):
+        raise wrong("take", "the number of its format", data["take"])
     if data["take"] != VERSION:
         raise FileError(f"it is a take of format {data['take']!r}, and this version reads 1.")
     _check_names(data, ["take", "rate", "passes"])

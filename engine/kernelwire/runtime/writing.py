@@ -133,6 +133,8 @@ class Writer:
 
         array, channels = outputs[id].numpy(), outputs[id].channels
         given, dtype = outputs.get(RATE.format(id)), self._params[id]["dtype"]
+        # So that an encoder's thread need not copy it.
+        array.flags.writeable = not files.is_animation(path)
         if id in self._animations:
             self._animations[id].add(array)
             return

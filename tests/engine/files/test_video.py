@@ -57,6 +57,32 @@ def test_frames_come_in_order_and_by_seeking(tmp_path, name, codec):
     assert video.frame(29).warnings == ()
     jumps = [17, 3, 3, 29, 0, 8, 7, 9, 10]
     assert numbers(video, jumps) == jumps
+    assert not any(video.frame(number).warnings for number in jumps)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "voice"),
+    [("a.mp4", "libx264", "aac"), ("a.mkv", "libx264", "aac"), ("a.webm", "libvpx-vp9", "libopus")],
+)
+@pytest.mark.parametrize(("start", "seconds"), [(0, 0.3), (0, 2), (50, 1), (-3, 1)])
+def test_sound_and_a_late_or_trimmed_start_are_no_damage(
+    tmp_path, name, codec, voice, start, seconds
+):
+    with av.open(str(tmp_path / name), "w") as container:
+        picture = container.add_stream(codec, 25, {"crf": "8"}, width=48, height=32)
+        sound = container.add_stream(voice, 48000, layout="mono")
+        for number, pixels in enumerate(counting(20)):
+            frame = av.VideoFrame.from_ndarray(pixels)
+            frame.pts = start + number
+            container.mux(picture.encode(frame))
+        hum = np.sin(np.arange(48000 * seconds, dtype=np.float32) / 9)[None]
+        samples = av.AudioFrame.from_ndarray(hum, "fltp", "mono")
+        samples.rate, samples.pts = 48000, 0
+        container.mux([*picture.encode(), *sound.encode(samples), *sound.encode()])
+    video = Video(tmp_path / name)
+    # An MP4's edit list hides the frames before 0.
+    assert numbers(video) == list(range(3 if (start, name) == (-3, "a.mp4") else 0, 20))
+    assert (video.rate, video.frame(video.frames - 1).warnings) == (25, ())
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])

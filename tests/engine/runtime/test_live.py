@@ -1,6 +1,7 @@
 """The clock, the mouse, the keys, takes and videos, as a session plays them."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -281,3 +282,26 @@ def test_a_path_is_only_ever_a_local_file(clip):
 def test_an_array_is_taken_as_the_frame():
     result = graph(clip=node("video"), out=output("clip")).run({"clip": FRAMES[2]})
     np.testing.assert_allclose(result["out"], FRAMES[2] / 255, atol=1e-7)
+
+
+def test_without_pyav_the_error_says_what_to_install(clip, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(kw.FileError, match=r"clip: .*kernelwire\[video\]"):
+        playing(path=str(clip)).run()
+    (problem,) = graph(flat=node("fill"), out=output("flat", path="a.mp4")).problems()
+    assert "kernelwire[video]" in str(problem)
+
+
+@pytest.mark.parametrize("options", [{"check": True}, {"fuse": False}, {"profile": True}])
+def test_every_mode_plays_the_same(clip, options):
+    result = playing().run({"clip": clip}, steps=5, **options)
+    np.testing.assert_allclose(result["out"], FRAMES[4] / 255, atol=1e-7)
+    assert adding("repeat").run(steps=5, **options)["next"][0] == pytest.approx(8)
+
+
+def test_damage_that_a_replay_meets_is_told(clip):
+    content = bytearray(clip.read_bytes())
+    content[len(content) * 9 // 10] ^= 1
+    clip.write_bytes(content)
+    (warning,) = playing().run({"clip": clip}, steps="all").warnings
+    assert warning.startswith("clip: clip.mkv: it is damaged")

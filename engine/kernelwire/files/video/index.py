@@ -43,7 +43,9 @@ def opened(path: Path) -> InputContainer:
         return av.open(
             address(path), options=DECODER_OPTIONS, container_options=only, metadata_errors="ignore"
         )
-    except (av.InvalidDataError, av.ArgumentError, av.EOFError):
+    except (FileNotFoundError, PermissionError):
+        raise
+    except av.FFmpegError:
         raise FileError("it is cut short or damaged, or not a video.") from None
 
 
@@ -60,7 +62,7 @@ def picture_stream(container: InputContainer) -> VideoStream:
                 )
             check_frame_size(stream.height, stream.width)
             return stream
-    raise FileError("it has no picture.")
+    raise FileError("it has no picture: it is only sound, or is cut short.")
 
 
 def index_of(path: Path) -> FrameIndex:
@@ -118,7 +120,7 @@ def _scan(container: InputContainer, stream: VideoStream) -> tuple[Array, Array,
                 skips.append(skipped)
                 skipped = False
                 _check_count(len(stamps))
-    except (av.InvalidDataError, av.EOFError):
+    except av.FFmpegError:
         is_cut = True
     return np.array(stamps), np.array(skips, bool), end, is_cut
 

@@ -107,7 +107,8 @@ def _decoded(path: Path, index: FrameIndex, start: int) -> Iterator[tuple[int, V
             try:
                 frames = stream.decode(packet)
             except av.FFmpegError:
-                frames, is_damaged = [], True
+                # A seek may land before the first frame that can stand alone.
+                frames, is_damaged = [], is_damaged or count > 0 or not seeks
             for frame in frames:
                 is_timed = stamps is not None and frame.pts is not None
                 found = int(np.searchsorted(stamps, frame.pts)) if is_timed else count  # type: ignore[arg-type]
@@ -126,7 +127,7 @@ def _packets(demuxed: Iterator[av.Packet]) -> Iterator[av.Packet | None]:
     """Those that can be read. An empty one, or None, has the decoder give up its last frames."""
     try:
         yield from (packet for packet in demuxed if not packet.is_corrupt)
-    except (av.InvalidDataError, av.EOFError):
+    except av.FFmpegError:
         yield None
 
 

@@ -74,7 +74,9 @@ class VideoFilm(Film):
 
     def _add(self, pixels: Array, time: float | None) -> None:
         check_frame_size(*pixels.shape[:2])
-        self._waiting.append(self._thread.submit(self._encode, pixels.copy(), time))
+        # The caller may use its array again before the encoder comes to it.
+        own = pixels.copy() if pixels.flags.writeable or not pixels.flags.owndata else pixels
+        self._waiting.append(self._thread.submit(self._encode, own, time))
         while self._waiting and (len(self._waiting) > AHEAD or self._waiting[0].done()):
             self._waiting.popleft().result()
 
