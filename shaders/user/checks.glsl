@@ -79,7 +79,7 @@ int kw_index(uint site, {{ index }} index, int size, uint bits) {
 }
 
 {% endfor %}
-{% if checks.has("texel") %}
+{% if checks.has("texel", "load", "fetch") %}
 bool kw_inside(ivec3 at, ivec3 size) {
     return all(lessThan(uvec3(at), uvec3(size)));
 }

@@ -57,6 +57,8 @@ class ConstantScope:
 
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
+        # The types of buffers, uniforms and shared memory, whose lengths are constants too.
+        self.variables: dict[str, Type] = {}
         self.values: dict[str, Array] = {}
         self.structs: dict[str, Type] = {}
 
@@ -137,11 +139,29 @@ class ConstantScope:
                 listed = node.child_by_field_name("arguments")
                 arguments = listed.named_children if listed else []
                 if self.syntax.field(parts[0], "field") == "length":
-                    return np.array(len(self._value(parts[0].named_children[0])), np.int32)
+                    return np.array(self._length(parts[0].named_children[0]), np.int32)
                 if function := _FUNCTIONS.get(text(parts[0])):
                     return np.asarray(function(*_alike([*map(self._value, arguments)])))
                 return self._construct(self.named(parts[0]), arguments)
         raise ValueError
+
+    def _length(self, node: Node) -> int:
+        try:
+            kind = self._declared(node)
+        except KeyError:
+            return len(self._value(node))
+        if kind.is_unsized:
+            raise ValueError
+        return kind.dims[0] if kind.dims else kind.cell[-1]
+
+    def _declared(self, node: Node) -> Type:
+        """The type of a path such as `block.rows[0]`."""
+        if node.type == "subscript_expression":
+            return self._declared(node.named_children[0]).element
+        if node.type == "field_expression":
+            members = self._declared(node.named_children[0]).members
+            return {own.name: own.type for own in members}[self.syntax.field(node, "field")]
+        return self.variables[self.syntax.text(node)]
 
     def _binary(self, operator: str, left: Node, right: Node) -> Array:
         a = self._value(left)

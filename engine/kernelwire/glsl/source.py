@@ -82,12 +82,16 @@ class Source:
     def place(self, row: int) -> Place:
         return self.places[min(row, len(self.places) - 1)]
 
-    def explain(self, log: str, lines_before: int) -> ShaderError:
-        """A driver's log as an error, for a text with `lines_before` lines ahead of this one."""
-        found = [
+    def messages(self, log: str, lines_before: int) -> list[tuple[Place, str]]:
+        """The errors in a driver's log, for a text with `lines_before` lines ahead of this one."""
+        return [
             (self.place(max(int(line) - 1 - lines_before, 0)), message.strip())
             for line, message in _MESSAGE.findall(log)
         ]
+
+    def explain(self, log: str, lines_before: int) -> ShaderError:
+        """A driver's log as an error."""
+        found = self.messages(log, lines_before)
         if not found:
             return fault(None, f"the shader does not compile: {log.strip()}")
         # Mesa puts faults of the whole program on line 0, and they have no better place.

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 
@@ -41,6 +42,10 @@ class Syntax:
 
     def text(self, node: Node | None) -> str:
         return self.source.text[node.start_byte : node.end_byte] if node else ""
+
+    def line(self, node: Node | None) -> str:
+        """Its text on one line."""
+        return " ".join(self.text(node).split())
 
     def field(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
@@ -114,11 +119,11 @@ class Edits:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._edits: list[tuple[int, int, int, int, str]] = []
+        self._edits: deque[tuple[int, int, int, int, str]] = deque()
 
     def copy(self) -> "Edits":
         edits = Edits(self._text)
-        edits._edits = list(self._edits)
+        edits._edits = self._edits.copy()
         return edits
 
     def replace(self, node: Node, text: str) -> None:
@@ -129,8 +134,9 @@ class Edits:
 
     def wrap(self, node: Node, before: str, after: str = "") -> None:
         # Where wrappers meet, the one around the longer text opens first and closes last.
+        # Around the same text, the one that was added first is the outer one.
         self._edits.append((node.start_byte, 1, -node.end_byte, node.start_byte, before))
-        self._edits.append((node.end_byte, 0, -node.start_byte, node.end_byte, after))
+        self._edits.appendleft((node.end_byte, 0, -node.start_byte, node.end_byte, after))
 
     def apply(self) -> str:
         parts, done = [], 0

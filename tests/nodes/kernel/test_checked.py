@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
+from kernelwire.gpu.device import device
 
 XY = "readonly buffer X { float x[]; }; writeonly buffer Y { float y[]; };"
 GUARD = "if (i >= y.length()) return;"
@@ -125,3 +126,59 @@ def test_what_cannot_be_instrumented_is_reported(run):
     assert result["y"].all()
     assert all("line 5: unchecked" in text for text in result.warnings)
     assert result.warnings
+
+
+@pytest.mark.parametrize(
+    ("declared", "read"),
+    [
+        ("layout(r32f) readonly uniform image2D x;", "imageLoad(x, ivec2(i + 1u, 0))"),
+        ("uniform sampler2D x;", "texelFetch(x, ivec2(i + 1u, 0), 0)"),
+    ],
+)
+def test_a_read_past_the_edge_says_how_to_ignore_it(run, declared, read):
+    shader = declared + "buffer Y { float y[]; };", f"{GUARD} y[i] = {read}.x;"
+    with pytest.raises(kw.KernelwireError, match=r'set `ignore` to \["edge_reads"\]'):
+        run(*shader, ROW, check=True)
+    result = run(*shader, ROW, check=True, ignore=["edge_reads", "races"])
+    assert result["y"].ravel()[:6].all()
+    assert not result.warnings
+
+
+def test_ignoring_one_finding_keeps_the_others(run):
+    assert not run(XY, "if (i < 5u) y[i] = 0.0;", X, check=True, ignore="unwritten").warnings
+    with pytest.raises(kw.KernelwireError, match=r"texel \(7, 0\) of y, of size \(7, 1\)\.$"):
+        run(IMAGES, "imageStore(y, ivec2(i, 0), vec4(1));", ROW, check=True, ignore="edge_reads")
+    with pytest.raises(kw.KernelwireError, match="edge_reads"):
+        run(XY, "", X, ignore="edges")
+
+
+@pytest.mark.parametrize(
+    ("declared", "body"),
+    [
+        ("uniform ivec2 imageSize = ivec2(3);", "value = float(imageSize.x);"),
+        ("", "float imageSize = 3.0; value = imageSize;"),
+        ("shared float s[2][3];", "float own[s[0].length()]; value = float(own.length());"),
+        ("buffer W { vec3 w[2]; } b; shared int s[b.w[0].length()];", "s[2] = 3; value = s[2];"),
+        ("", "KW_ASSERT(true, 0.5lf); value = 3.0;"),
+    ],
+)
+def test_guards_fit_around_any_names_and_constants(run, declared, body):
+    body = f"float value; {body} if (i < 7u) imageStore(y, ivec2(i, 0), vec4(value));"
+    result = run(IMAGES + declared, body, ROW, check=True, ignore="races")
+    assert (result["y"] == 3).all()
+    assert not result.warnings
+
+
+def test_a_line_whose_guards_do_not_compile_is_left_unchecked_alone(run):
+    with pytest.raises(kw.KernelwireError, match=r"line 6: .* uses y\[7\]"):
+        run(XY, "KW_PRINT(mat2(1));\ny[i] = 1.0;", X, check=True)
+    (warning,) = run(XY, f"KW_PRINT(mat2(1));\n{GUARD} y[i] = 1.0;", X, check=True).warnings
+    assert "line 5: unchecked" in warning
+
+
+def test_a_shader_that_leaves_no_binding_for_the_report_runs_unchecked(run):
+    most = device().limits.storage_blocks
+    blocks = "".join(f"buffer B{n} {{ float y{n}[8]; }};" for n in range(most))
+    result = run(blocks, "".join(f"y{n}[i] = 1.0;" for n in range(most)), check=True)
+    assert result[f"y{most - 1}"].all()
+    assert "unchecked" in result.warnings[0]

@@ -17,6 +17,7 @@ from ..languages.detection import Language
 from ..languages.shadertoy import CHANNELS
 from ..program import Program, Recipe, load
 from ..text import interface
+from ..text.checks import Ignored
 from .fields import settings_of, uniform_fields
 from .launch import launch
 from .options import Output, Sampler
@@ -93,6 +94,7 @@ def kernel(
     print_thread: Thread = (0, 0, 0),
     reach: NonNegativeInt | list[NonNegativeInt] | None = None,
     language: Language = "auto",
+    ignore: Annotated[tuple[Ignored, ...], BeforeValidator(listed)] = (),
 ) -> dict[str, Buffer]:
     """Run your own compute shader, in GLSL, HLSL, Slang or SPIR-V, or one from Shadertoy.
 
@@ -114,6 +116,7 @@ def kernel(
         reach: How many elements away from its own a thread reads: one number, or one for each
             axis. It lets Dask run the kernel on tiles, so the result must not depend on position.
         language: What the shader is written in. Auto goes by the file's suffix and by the text.
+        ignore: Findings of checked mode to leave out: races, edge_reads, unwritten.
     """
     if isinstance(uniforms, Buffer):
         raise GraphError("wire each entry of `uniforms` by itself.")
@@ -130,4 +133,4 @@ def kernel(
     uniforms, outputs = uniforms or {}, outputs or {}
     if program.language == "shadertoy":
         inputs, uniforms, outputs = site_arguments(program.interface, inputs, uniforms, outputs)
-    return launch(name, program, inputs, uniforms, outputs, samplers or {}, print_thread)
+    return launch(name, program, inputs, uniforms, outputs, samplers or {}, print_thread, ignore)

@@ -7,6 +7,7 @@ from typing import Any
 from ...dtypes import COMPLEX64, FLOAT32, Shape
 from ...errors import DispatchError, NodeError, suggest
 from ...glsl import extensions
+from ...glsl.source import Place
 from ...glsl.spirv import uses_subgroups
 from ...glsl.types import numeric
 from ...ir.ops import Launch
@@ -17,10 +18,10 @@ from ...kernel.kernel import record
 from ...kernel.trace import current
 from ..program import Program
 from ..text.budget import watching_loops
-from ..text.checks import Checks
+from ..text.checks import Checks, Ignored
 from ..text.interface import Interface, Kind, Resource, ShaderPort
 from ..text.module import Module
-from ..text.shader import Rewritten
+from ..text.shader import ParsedShader, Rewritten
 from ..text.values import converted
 from .elements import Elements, elements_of
 from .geometry import geometry_of
@@ -28,6 +29,9 @@ from .memory import Block, ImageMemory, Queue
 from .options import Output, Sampler
 from .uniforms import Value, by_location, packed, values_of
 from .verdict import report
+
+# A driver may name only its first error, and each try is a compilation.
+_MOST_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ def launch(
     outputs: Mapping[str, Output],
     samplers: Mapping[str, Sampler],
     print_thread: Shape,
+    ignore: tuple[Ignored, ...] = (),
 ) -> dict[str, Buffer]:
     """The values of the shader's outputs."""
     ports = [port for port in program.interface.inputs if port.name in inputs]
@@ -68,7 +73,7 @@ def launch(
     values = values_of(program.interface, uniforms)
     geometry = geometry_of(program.interface, elements, list(wired), _numbers(values))
     program = program.at(geometry.local)
-    shader, rewritten, checks = _compiled(program, wired, geometry.indirect is not None)
+    shader, rewritten, checks = _compiled(program, wired, geometry.indirect is not None, ignore)
     _check_ports(program.interface, wired, samplers)
     bound = _Bound(program, elements)
     for resource in program.interface.resources:
@@ -106,7 +111,7 @@ def _numbers(values: Mapping[str, Value]) -> dict[str, float]:
 
 
 def _compiled(
-    program: Program, wired: Collection[str], indirect: bool
+    program: Program, wired: Collection[str], indirect: bool, ignore: tuple[Ignored, ...]
 ) -> tuple[Shader, Rewritten | None, Checks | None]:
     trace, code, shared = current(), program.code, program.interface.shared_bytes
     if shared > trace.limits.shared_bytes:
@@ -129,16 +134,37 @@ def _compiled(
         trace.compiled(binary)
         return Shader("", binary=binary, shared_bytes=shared, trusted=False), None, checks
     fresh = tuple(port.name for port in code.interface.outputs if port.name not in wired)
-    rewritten = code.rewrite(trace.checked, has_budget, fresh * trace.checked, indirect)
-    try:
-        _compile(rewritten)
-    except NodeError:
+    rewritten = _guarded(code, fresh, indirect, ignore) if trace.checked else None
+    if rewritten is None:
         # The driver's words about the user's own text are plainer than those about our guards.
-        _compile(code.rewrite(False, has_budget, (), indirect))
-        raise
+        _compile(rewritten := code.rewrite(False, has_budget, (), indirect))
+        if trace.checked:
+            warn("unchecked: the driver does not take this shader with guards.")
     block = rewritten.launch_block
     shader = Shader(rewritten.text, split_block=block, shared_bytes=shared, trusted=False)
     return shader, rewritten, rewritten.checks
+
+
+def _guarded(
+    code: ParsedShader, fresh: tuple[str, ...], indirect: bool, ignore: tuple[Ignored, ...]
+) -> Rewritten | None:
+    """The shader with guards on every line where the driver takes them, if it takes it at all."""
+    trace, refused = current(), frozenset[Place]()
+    has_budget = trace.limits.loop_budget is not None
+    for _ in range(_MOST_TRIES):
+        rewritten = code.rewrite(True, has_budget, fresh, indirect, ignore, refused)
+        if rewritten.checks and rewritten.checks.binding >= trace.limits.storage_blocks:
+            break
+        try:
+            trace.compiled(rewritten.text)
+        except NodeError as error:
+            blamed = rewritten.blamed(getattr(error, "log", ""))
+            if blamed <= refused:
+                break
+            refused |= blamed
+        else:
+            return rewritten
+    return None
 
 
 def _compile(rewritten: Rewritten) -> None:

@@ -18,7 +18,10 @@ from .declarations import Declarations
 from .interface import ShaderPort
 from .uses import Functions, Use, arguments
 
-SiteKind = Literal["index", "texel", "finite", "assert", "print"]
+# A "texel" is stored, a "load" is imageLoad and a "fetch" is texelFetch.
+SiteKind = Literal["index", "texel", "load", "fetch", "finite", "assert", "print"]
+# The findings that a user can leave out.
+Ignored = Literal["races", "edge_reads", "unwritten"]
 
 
 @dataclass(frozen=True)
@@ -65,17 +68,24 @@ class Checks:
 
 
 class Instrumenter:
-    """Adds guards to `edits`. Outside checked mode it only removes KW_ASSERT and KW_PRINT."""
+    """Adds guards to `edits`. Outside checked mode it only removes KW_ASSERT and KW_PRINT.
+
+    It adds none for the findings in `ignore`, and none on the lines whose guards the driver has
+    `refused`.
+    """
 
     def __init__(
         self,
         declared: Declarations,
         functions: Functions,
         edits: Edits,
-        length: Callable[[ShaderPort], str],
+        length: Callable[[Use], str],
+        ignore: Collection[Ignored] = (),
+        refused: Collection[Place] = (),
     ) -> None:
         self._declared, self._functions, self._syntax = declared, functions, functions.syntax
         self._edits, self._length = edits, length
+        self._ignore, self._refused = ignore, refused
         self._sites: list[Site] = []
         self._covered: list[ShaderPort] = []
         self._unchecked: list[str] = []
@@ -91,9 +101,12 @@ class Instrumenter:
             self._skip(node, "this code, which could not be parsed")
         for node in self._declared.unsized_shared:
             self._skip(node, "this shared memory, whose size could not be worked out")
-        outputs = self._declared.interface.outputs
+        outputs = [] if "unwritten" in self._ignore else self._declared.interface.outputs
         self._covered = [port for port in outputs if port.name in fresh and self._must_fill(port)]
         for use in self._functions.uses:
+            # What stands before `.length()` is not evaluated, and may have to stay a constant.
+            if use.mode == "length" or self._is_refused(use.context):
+                continue
             self._subscripts(use)
             if use.port and use.port.resource.texels:
                 self._texel(use, use.port)
@@ -112,6 +125,12 @@ class Instrumenter:
     def _skip(self, node: Node, what: str) -> None:
         self._unchecked.append(f"{self._syntax.place(node)}: unchecked: {what}.")
 
+    def _is_refused(self, node: Node) -> bool:
+        rows = range(node.start_point[0], node.end_point[0] + 1)
+        if refused := any(self._syntax.source.place(row) in self._refused for row in rows):
+            self._skip(node, "this line, which the driver does not take with guards")
+        return refused
+
     def _site(self, kind: SiteKind, node: Node, subject: str, *labels: str) -> str:
         place = self._syntax.place(node)
         self._sites.append(Site(kind, place, shown(subject), tuple(map(shown, labels))))
@@ -119,10 +138,12 @@ class Instrumenter:
 
     def _must_fill(self, port: ShaderPort) -> bool:
         """Whether an element that is left at zero is a likely fault, and can be seen."""
-        uses = [use for use in self._functions.uses if use.port is port]
+        uses = [use for use in self._functions.uses if port in use.ports]
         modes = {use.mode for use in uses}
         # An accumulator, such as a histogram, may well leave some elements alone.
         if "atomic" in modes or port.is_queue or (port.is_input and "write" not in modes):
+            return False
+        if any(len(use.ports) > 1 or self._is_refused(use.context) for use in uses):
             return False
         if not (port.resource.texels or port.type.dims) or self._functions.unreadable:
             return False
@@ -141,9 +162,11 @@ class Instrumenter:
 
     def _subscripts(self, use: Use) -> None:
         for number, subscript in enumerate(use.subscripts):
-            size = subscript.size or (self._length(use.port) if use.port else 0)
+            if not subscript.size and len(use.ports) > 1 and not self._repeats(use.element):
+                continue
+            size = subscript.size or (self._length(use) if use.port else 0)
             site = self._site("index", subscript.index, subscript.array)
-            marks = "" if number else self._marks(use)
+            marks = self._marks(use) if number == bool(use.element) else ""
             self._edits.wrap(subscript.index, f"kw_index({site}, (", f"), {size}{marks})")
 
     def _texel(self, use: Use, port: ShaderPort) -> None:
@@ -151,17 +174,27 @@ class Instrumenter:
             self._skip(use.node, f"{port.name}, inside the function that it is passed to")
         if use.context.type != "function_call" or len(given := arguments(use.context)) < 2:
             return
-        function, name = self._syntax.field(use.context, "function"), self._syntax.text(use.node)
+        function, name = self._syntax.field(use.context, "function"), self._syntax.line(use.node)
+        kind: SiteKind
         if function in ("imageLoad", "imageStore") or function.startswith("imageAtomic"):
-            size = f"imageSize({name})"
-        elif function == "texelFetch":
-            size = f"textureSize({name}, 0)"
+            kind, size = "load" if function == "imageLoad" else "texel", f"imageSize({name})"
+        elif function == "texelFetch" and self._repeats(level := (*given, None)[2]):
+            kind, size = "fetch", f"textureSize({name}, {self._syntax.line(level)})"
         else:
             return
-        site = self._site("texel", given[1], port.name)
+        if (kind != "texel" and "edge_reads" in self._ignore) or not self._repeats(use.element):
+            return
+        site = self._site(kind, given[1], name if use.element else port.name)
         self._edits.wrap(given[1], f"kw_texel({site}, ", f", {size}{self._marks(use)})")
         if function == "imageStore" and port.type.dtype.kind == "f" and len(given) == 3:
             self._finite(given[2], port)
+
+    def _repeats(self, node: Node | None) -> bool:
+        """Whether a guard may evaluate an expression a second time."""
+        if node and self._functions.has_effects(node):
+            self._skip(node, f"an access that depends on {self._syntax.line(node)}")
+            return False
+        return True
 
     def _finite(self, value: Node, port: ShaderPort) -> None:
         self._edits.wrap(value, f"kw_finite({self._site('finite', value, port.name)}, ", ")")
@@ -170,10 +203,10 @@ class Instrumenter:
         name, given = self._syntax.field(call, "function"), arguments(call)
         if name not in ("KW_ASSERT", "KW_PRINT") or name in self._functions.defined:
             return
-        if not check:
+        if not check or self._is_refused(statement):
             self._edits.replace(statement, "{}")
             return
-        labels = [" ".join(self._syntax.text(argument).split()) for argument in given]
+        labels = [self._syntax.line(argument) for argument in given]
         if name == "KW_PRINT":
             glue = [f"{{ if (kw_print({self._site('print', call, '', *labels)})) {{"]
         elif given:

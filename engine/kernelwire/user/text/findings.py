@@ -13,6 +13,12 @@ from .checks import Checks, Site, SiteKind
 # The kinds of value in a record, as shaders/user/checks.glsl numbers them.
 _KINDS = ("<f4", "<i4", "<u4", "?", "<f8", "<i8", "<u8")
 _STARTS_VALUE = 8
+_OUT_OF_RANGE = ("index", "texel", "load", "fetch")
+_IGNORING = 'If that is meant, set `ignore` to ["edge_reads"].'
+_ADVICE = {
+    "load": f" A load past an image's edge gives zeros. {_IGNORING}",
+    "fetch": f" A fetch past the edge gives zeros on most drivers. {_IGNORING}",
+}
 
 CUT_SHORT = (
     "the software driver cut this kernel's loops short, so it has no result. llvmpipe allows "
@@ -29,7 +35,7 @@ class Finding:
 
     @property
     def is_error(self) -> bool:
-        return self.kind in ("cut", "index", "texel", "assert")
+        return self.kind in ("cut", "assert", *_OUT_OF_RANGE)
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}" if self.place else self.reason
@@ -69,7 +75,7 @@ def _finding(site: Site, record: Array, count: int) -> Finding:
     match site.kind:
         case "index":
             reason = f"{thread} uses {site.subject}[{values[0]}], and its length is {values[1]}"
-        case "texel":
+        case "texel" | "load" | "fetch":
             reason = f"{thread} uses texel {values[0]} of {site.subject}, of size {values[1]}"
         case "finite":
             reason = f"{thread} writes {values[0]} to {site.subject}"
@@ -77,11 +83,10 @@ def _finding(site: Site, record: Array, count: int) -> Finding:
             reason = f"KW_ASSERT({site.subject}) failed in {thread}{named and f', with {named}'}"
         case "print":
             return Finding("print", site.place, f"{thread}: {named or 'got here'}")
-    if site.kind in ("index", "texel"):
+    if site.kind in _OUT_OF_RANGE:
         reason = f"index out of range: {reason}"
-    return Finding(
-        site.kind, site.place, reason + (f" ({count:,} times in all)." if count > 1 else ".")
-    )
+    times = f" ({count:,} times in all)" if count > 1 else ""
+    return Finding(site.kind, site.place, f"{reason}{times}.{_ADVICE.get(site.kind, '')}")
 
 
 def _values(record: Array) -> list[str]:

@@ -18,10 +18,14 @@ PLACEMENT = ("row_major", "column_major", "offset", "align")
 
 @dataclass(frozen=True)
 class GlobalVariable:
-    """A global name behind which lies memory. A block's instance has all of the block's ports."""
+    """A global name behind which lies memory. A block's instance has all of the block's ports.
+
+    An array of blocks, images or samplers has those of all its `elements`.
+    """
 
     type: Type
     ports: tuple[ShaderPort, ...] = ()
+    elements: tuple[tuple[ShaderPort, ...], ...] = ()
 
 
 @dataclass
@@ -34,10 +38,13 @@ class Qualifiers:
 class Reader:
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
+        self.variables: dict[str, GlobalVariable] = {}
         self.scope = ConstantScope(syntax)
         self.interface = Interface()
         self.edits = Edits(syntax.source.text)
-        self.variables: dict[str, GlobalVariable] = {}
+
+    def declare(self, name: str, variable: GlobalVariable) -> None:
+        self.variables[name], self.scope.variables[name] = variable, variable.type
 
     def qualifiers(self, holder: Node | None) -> Qualifiers:
         node, text = child(holder, "type_qualifier"), self.syntax.text

@@ -26,10 +26,10 @@ def storage_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     own = [qualifiers.words | reader.qualifiers(part).words for part, _ in fields(node)]
     ports = reader.interface.add_block_ports(block, instance, own)
     if instance:
-        reader.variables[instance] = GlobalVariable(block.type, tuple(ports))
+        reader.declare(instance, GlobalVariable(block.type, tuple(ports)))
     for member in () if instance else block.type.members:
         behind = tuple(port for port in ports if port.member in (None, member.name))
-        reader.variables[member.name] = GlobalVariable(member.type, behind)
+        reader.declare(member.name, GlobalVariable(member.type, behind))
     # People use atomics on a writeonly block, which some drivers refuse.
     kept = [word for word in _MEMORY if word in qualifiers.words - {"writeonly"}]
     for part in walk(child(node, "field_declaration_list") or node):
@@ -81,7 +81,7 @@ def opaque(reader: Reader, declarator: Node, type_name: str, qualifiers: Qualifi
     else:
         raise Unknown(f"a port is one image or sampler of 1 to 3 axes, and {name} is not")
     reader.interface.add_port(name, resource, words)
-    reader.variables[name] = GlobalVariable(resource.type, (reader.interface.ports[-1],))
+    reader.declare(name, GlobalVariable(resource.type, (reader.interface.ports[-1],)))
     memory = "".join(f"{word} " for word in _MEMORY if word in qualifiers.words)
     declared = f"{type_name} {name}{resource.type.brackets}"
     return f"layout({layout}binding = {resource.binding}) {memory}uniform {declared};"

@@ -11,15 +11,16 @@ from tree_sitter import Node
 
 from ...dtypes import Shape
 from ...errors import suggest
-from ...glsl.source import ShaderError, Source, ask_for, fault
+from ...glsl.names import escaped
+from ...glsl.source import Place, ShaderError, Source, ask_for, fault
 from ...glsl.syntax import Syntax, child, walk
 from ...glsl.templates import render
 from ...glsl.types import core_name
-from .checks import Checks, Instrumenter
+from .checks import Checks, Ignored, Instrumenter
 from .declarations import Declarations
 from .interface import FORMATS, Interface, ShaderPort
 from .uniforms import NARROW
-from .uses import Functions
+from .uses import Functions, Use
 from .vulkan import for_opengl
 
 # These mean nothing once includes are expanded and small integers are widened, or on a desktop.
@@ -37,6 +38,8 @@ _EXPLICIT = re.compile(r"\b((u?int32|float32|float64)_t|([iuf]32|f64)(vec|mat)[2
 _WIDE_INTEGER = re.compile(r"\b(u?int64_t|[iu]64vec[234])\b")
 # A launch past the device's limit is split, and each part must see the ids of the whole.
 _IDS = re.compile(r"\bgl_(WorkGroupID|GlobalInvocationID|NumWorkGroups)\b")
+# Guards call these functions, so a variable must not hide them.
+_HIDING = re.compile(r"\b(imageSize|textureSize)\b(?!\s*\()")
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ class Rewritten:
         """
         rows = [(*print_thread, 2), *((value, 0, 0, 0) for value in lengths + bits)]
         return np.array(rows, np.uint32).tobytes()
+
+    def blamed(self, log: str) -> frozenset[Place]:
+        """The lines that a driver's log finds fault with."""
+        return frozenset(place for place, _ in self.source.messages(log, self.lines_before))
 
     def explain(self, log: str) -> ShaderError:
         return self.source.explain(log.replace("kw_main", "main"), self.lines_before)
@@ -79,8 +86,8 @@ class ParsedShader:
         code = self._functions.words(self._functions.reached + self._functions.unreadable)
         self.interface.has_loops = bool(code & {"for", "while"})
         self.interface.written = self._written()
-        plain = {use.port for use in self._functions.uses if use.mode in ("write", "update")}
-        self.interface.accumulated = self.interface.written - plain
+        plain = (use.ports for use in self._functions.uses if use.mode in ("write", "update"))
+        self.interface.accumulated = self.interface.written.difference(*plain)
         self.interface.ids = _ids(source)
 
     def _check_entry(self) -> None:
@@ -98,8 +105,8 @@ class ParsedShader:
         return bool(re.fullmatch(r"void\s+\w+\s*\(\s*(void)?\s*\)", head))
 
     def _written(self) -> set[ShaderPort]:
-        uses = self._functions.uses
-        written = {use.port for use in uses if use.mode not in ("read", "length") and use.port}
+        uses = (use for use in self._functions.uses if use.mode not in ("read", "length"))
+        written = {port for use in uses for port in use.ports}
         for word in self._functions.words(self._functions.unreadable):
             if word in self._declared.variables:
                 written.update(self._declared.variables[word].ports)
@@ -112,18 +119,22 @@ class ParsedShader:
         loop_budget: bool = False,
         fresh: Collection[str] = (),
         indirect: bool = False,
+        ignore: Collection[Ignored] = (),
+        refused: Collection[Place] = (),
     ) -> Rewritten:
         """The finished text.
 
         `fresh` names the outputs that start as zeros. `loop_budget` is for a driver that may cut
-        loops short.
+        loops short. `ignore` and `refused` are the `Instrumenter`'s.
         """
         edits = self._declared.edits.copy()
         for use in self._functions.uses:
             # A bound range is padded and never empty, so the driver's answer could be too large.
             if use.mode == "length" and use.port and use.type and use.type.is_unsized:
-                edits.replace(use.context, length_uniform(use.port))
-        instrumenter = Instrumenter(self._declared, self._functions, edits, length_uniform)
+                edits.replace(use.context, self._length(use))
+        instrumenter = Instrumenter(
+            self._declared, self._functions, edits, self._length, ignore, refused
+        )
         instrumenter.run(check, fresh)
         watch_loops = loop_budget and self.interface.has_loops
         checks = instrumenter.finish(watch_loops)
@@ -152,18 +163,21 @@ class ParsedShader:
             loose_block=self._declared.loose_block,
             checks=checks,
             wide=wide,
-            doubles=bool(re.search(r"\b(double|d(vec|mat)[234])", self.source.text)),
+            doubles=bool(
+                re.search(r"\b(double|f(loat)?64|d(vec|mat)[234])|[\d.](lf|LF)\b", self.source.text)
+            ),
             entry="kw_main" if self.entry == "main" else self.entry,
             body="\0",
         ).split("\0")
-        return Rewritten(
-            before + body + after, self.source, before.count("\n"), checks, launch_block
-        )
+        text = _HIDING.sub(lambda name: escaped(name[0]), before + body + after)
+        return Rewritten(text, self.source, before.count("\n"), checks, launch_block)
 
-
-def length_uniform(port: ShaderPort) -> str:
-    """The uniform that holds the length of a port's unsized array."""
-    return f"kw_length{port.resource.binding}.x"
+    def _length(self, use: Use) -> str:
+        """The length of the unsized array that a use leads to, from the launch's uniforms."""
+        lengths = [f"kw_length{port.resource.binding}.x" for port in use.ports]
+        if use.element and len(lengths) > 1:
+            return f"int[]({', '.join(lengths)})[{self._syntax.line(use.element)}]"
+        return lengths[0]
 
 
 def _ids(source: Source) -> Literal["x", "xy", "any"]:

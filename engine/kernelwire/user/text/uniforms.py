@@ -34,8 +34,8 @@ def uniform_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     reader.interface.add_block_uniforms(block, comments)
     instance = reader.syntax.field(node, "instance_name")
     reader.edits.replace(node, declaration(block, instance))
-    members = [Member(instance, made)] if instance else made.members
-    reader.variables |= {member.name: GlobalVariable(member.type) for member in members}
+    for member in [Member(instance, made)] if instance else made.members:
+        reader.declare(member.name, GlobalVariable(member.type))
 
 
 def _comment(reader: Reader, declarator: Node) -> str:
@@ -75,7 +75,7 @@ class Loose:
         reader, uniforms = self._reader, self._reader.interface.uniforms
         name = reader.syntax.field(declarator, "name")
         initializer = " ".join(reader.syntax.field(declarator, "value").split())
-        reader.variables[name] = GlobalVariable(_fixed(kind))
+        reader.declare(name, GlobalVariable(_fixed(kind)))
         control = control_of(_comment(reader, declarator), kind)
         uniform = Uniform(shown(name), kind, name, None, default, control=control)
         members, text = [Member(name, kind)], ""

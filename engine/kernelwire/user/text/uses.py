@@ -16,6 +16,7 @@ _SCOPES = (
     "compound_statement", "for_statement", "while_statement", "switch_statement",
     "function_definition",
 )  # fmt: skip
+_CHANGING = ("assignment_expression", "update_expression")
 # Built-in functions with `out` parameters, and where those start.
 _OUT_FROM = {
     "modf": 1, "frexp": 1, "uaddCarry": 2, "usubBorrow": 2, "umulExtended": 2, "imulExtended": 2,
@@ -38,15 +39,21 @@ class Use:
     """A path such as `particles.all[i].position`, and what `context` does with it.
 
     The mode is "passed" for an image that is handed to another function, and "length" for a call
-    of `.length()`. `type` is None where the path could not be followed.
+    of `.length()`. `type` is None where the path could not be followed. In an array of blocks,
+    images or samplers, `element` is the index, and `ports` has each port that it may pick.
     """
 
     node: Node
     context: Node
-    port: ShaderPort | None
+    ports: tuple[ShaderPort, ...]
     type: Type | None
     subscripts: tuple[Subscript, ...]
     mode: Mode
+    element: Node | None = None
+
+    @property
+    def port(self) -> ShaderPort | None:
+        return self.ports[0] if self.ports else None
 
 
 class Functions:
@@ -66,6 +73,12 @@ class Functions:
 
     def words(self, nodes: list[Node]) -> set[str]:
         return {word for node in nodes for word in re.findall(r"\w+", self.syntax.text(node))}
+
+    def has_effects(self, expression: Node) -> bool:
+        """Whether evaluating it may change anything."""
+        changes = any(part.type in _CHANGING for part in walk(expression))
+        words = self.words([expression])
+        return changes or any(word in self.defined or "tomic" in word for word in words)
 
     def _reach(self, entry: str) -> list[Node]:
         others = [node for node in self.syntax.root.children if node.type != "function_definition"]
@@ -104,6 +117,7 @@ class Functions:
     def _follow(self, node: Node, variable: GlobalVariable) -> Use:
         kind: Type | None = variable.type
         ports, subscripts, name = variable.ports, [], self.syntax.text(node)
+        element, in_block = None, True
         while True:
             parent = self._parents[node]
             leads = parent.child_by_field_name("argument") == node
@@ -112,21 +126,26 @@ class Functions:
                 if kind and kind.shape:
                     size = kind.dims[0] if kind.dims else kind.cell[-1]
                     subscripts.append(Subscript(index, size, name))
+                if variable.elements and not element:
+                    element, number = index, self.syntax.text(index).rstrip("uU")
+                    if number.isdigit() and int(number) < len(variable.elements):
+                        ports = variable.elements[int(number)]
                 kind = kind.element if kind and kind.shape else None
             elif parent.type == "field_expression" and leads:
                 field, call = self.syntax.field(parent, "field"), self._parents[parent]
                 if call.type == "function_call" and field == "length":
-                    return Use(node, call, _first(ports), kind, tuple(subscripts), "length")
-                if len(ports) > 1:
-                    ports = tuple(port for port in ports if port.member == field)
+                    return Use(node, call, ports, kind, tuple(subscripts), "length", element)
+                if in_block and len(ports) > 1:
+                    ports = tuple(port for port in ports if port.member in (None, field))
+                in_block = False
                 name = field if kind and kind.members else name
                 kind = _member(kind, field)
             elif parent.type != "parenthesized_expression":
                 break
             node = parent
         context = self._parents[parent] if parent.type == "argument_list" else parent
-        port = _first(ports)
-        return Use(node, context, port, kind, tuple(subscripts), self._mode(node, context, port))
+        mode = self._mode(node, context, ports[0] if ports else None)
+        return Use(node, context, ports, kind, tuple(subscripts), mode, element)
 
     def _mode(self, node: Node, context: Node, port: ShaderPort | None) -> Mode:
         if context.type == "assignment_expression" and context.child_by_field_name("left") == node:
@@ -156,10 +175,6 @@ class Functions:
 def arguments(call: Node) -> list[Node]:
     listed = call.child_by_field_name("arguments")
     return listed.named_children if listed else []
-
-
-def _first(ports: tuple[ShaderPort, ...]) -> ShaderPort | None:
-    return ports[0] if ports else None
 
 
 def _member(kind: Type | None, name: str) -> Type | None:
