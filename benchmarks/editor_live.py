@@ -1,18 +1,21 @@
-"""How the live editor keeps up: python -m benchmarks.editor_live [slider] [kernel] [memory]
+"""How the live editor keeps up: python -m benchmarks.editor_live [PART ...]
+
+The parts are slider, kernel and memory, and gray_scott, n_bodies, present and overhead, which
+`playing` stands for.
 
 It opens the real window, so with no display put `xvfb-run -a -s "-screen 0 1280x720x24"` first.
-A script takes a step before each frame of the editor's own loop, and keeps the window as awake
-as a moving mouse does. Memory and CPU time are read from /proc.
+A script takes a step before each frame of the editor's own loop.
+Memory and CPU time are read from /proc.
 """
 
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,34 +23,11 @@ from editor.app import App
 from editor.model import edits
 from kernelwire import graph
 
-T = TypeVar("T")
-Steps = Generator[None, None, T]
+from .editor_playing import PARTS
+from .editor_script import Scripted, Steps, opened, settled
 
 EDITS = 5000
 SLOW_KERNEL = Path(__file__).with_name("editor_slow.comp")
-
-
-class Scripted(App):
-    def __init__(self, script: Callable[[App], Iterator[None]]) -> None:
-        super().__init__(None, None)
-        self._steps = script(self)
-
-    def frame(self) -> None:
-        self.is_open = next(self._steps, False) is None
-        self.context.toolkit.input.last = time.monotonic()
-        super().frame()
-
-
-def opened(app: App, nodes: dict[str, Any]) -> Steps[None]:
-    app.documents.adopt(graph.from_dict({"kernelwire": 1, "nodes": nodes}))
-    yield from settled(app)
-
-
-def settled(app: App) -> Steps[None]:
-    yield
-    while app.context.live.busy:
-        yield
-    assert not app.context.live.snapshot.errors, app.context.live.snapshot.errors
 
 
 def five_nodes(side: int) -> dict[str, Any]:
@@ -156,10 +136,11 @@ def memory(app: App) -> Steps[None]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (slider, kernel, memory)}
+    parts = {part.__name__: part for part in (slider, kernel, memory, *PARTS)}
+    names = [part.__name__ for part in PARTS] if sys.argv[1:] == ["playing"] else sys.argv[1:]
 
-    def script(app: App) -> Steps[None]:
-        for name in sys.argv[1:] or parts:
+    def script(app: Scripted) -> Steps[None]:
+        for name in names or parts:
             yield from parts[name](app)
         limits = app.context.live.snapshot.limits
         print(f"on {limits and limits.name}, with {os.cpu_count()} cores")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 
-def main(path: Path | None = None, device: int | None = None) -> None:
+def main(path: Path | None = None, device: int | None = None, presenting: bool = False) -> None:
     """Open the window on a graph file, or on the start page, and return when it is closed."""
     from .desktop import desktop
 
     desktop()
     from .app import App
 
-    App(path, device).run()
+    App(path, device, presenting).run()

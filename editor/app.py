@@ -24,17 +24,22 @@ from .engine import graph
 from .model.formatting import sentence, showable
 from .widgets.toolkit import place
 from .window import pacing
-from .window.bars import StatusBar, TopBar
+from .window.bars import TopBar
+from .window.layout import STATUS_BAR
+from .window.status import StatusBar
 from .workbench import Workbench, window_size
+
+PRESENT_HINT = "F10 hides the sliders and shows them again. Escape goes to the editor."
 
 
 class App(Workbench):
-    def __init__(self, path: Path | None, device: int | None) -> None:
+    def __init__(self, path: Path | None, device: int | None, presenting: bool = False) -> None:
         # A bad file is the command's error, before any window.
         document = graph.load(path) if path else None
         super().__init__(device)
         self.top = TopBar(self.context, self.root, commands(self))
         self.status = StatusBar(self.context, self.root)
+        self.presenter.add_buttons(self.top.commands)
         self._grip = dpg.draw_rectangle(
             (0, 0),
             (0, 0),
@@ -47,7 +52,10 @@ class App(Workbench):
         self._show_window()
         if document:
             self.documents.adopt(document)
-        self.documents.offer_recovery()
+        if presenting:
+            self.presenter.toggle()
+        else:
+            self.documents.offer_recovery()
 
     def _show_window(self) -> None:
         left, top, width, height = self.desktop.screen.window
@@ -89,6 +97,8 @@ class App(Workbench):
                 active = self.canvas.animating or self.dock.code.pending or self.desktop.drops
                 if active or now - context.toolkit.input.last < pacing.ATTENTION:
                     period = pacing.BUSY if context.live.is_about_to_answer else pacing.BRISK
+                if context.live.playing and not context.live.is_waiting:
+                    period = pacing.BRISK
                 if pacer.rest(period, context.live.has_news, steady=context.live.playing):
                     context.toolkit.input.last = time.monotonic()
         finally:
@@ -100,13 +110,16 @@ class App(Workbench):
             dpg.destroy_context()
 
     def frame(self) -> None:
+        self.update()
+        dpg.render_dearpygui_frame()
+
+    def update(self) -> None:
         live = self.context.live
         # An edit starts to run before anything is drawn, and the panels then ask for more.
         parts = self._take_input, live.send, live.receive, self._draw, live.send
         for part in (*parts, self.documents.autosave):
             with self._guarded():
                 part()
-        dpg.render_dearpygui_frame()
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -126,12 +139,14 @@ class App(Workbench):
     def _take_input(self) -> None:
         context, input = self.context, self.context.toolkit.input
         self.inspector.collect()
+        self.presenter.sliders.form.collect()
         dpg.run_callbacks(dpg.get_callback_queue())
         if context.dialogs.current:
             input.reader = None
         input.read()
         self.dock.code.collect()
         taken = context.dialogs.current or input.typing or self.canvas.typing or input.down
+        taken = taken or self.viewer.interaction.takes_key
         if input.pressed("Escape") and self.top.has_open_menu:
             dpg.focus_item(self.root)
         elif self.dock.code.view.typing and context.drafts.unsaved and input.pressed("Ctrl+S"):
@@ -157,6 +172,9 @@ class App(Workbench):
         layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
         layout.arrange(width, height, toolkit.theme.scale, self.at_start)
         boxes = layout.boxes
+        boxes.setdefault("status", (0, height - toolkit.px(STATUS_BAR), width, height))
+        self.viewer.is_bare = presents = "top" not in boxes
+        context.live.shows_previews = "canvas" in boxes
         place(self.canvas_region, boxes.get("canvas"))
         if "canvas" in boxes:
             with self._guarded():
@@ -167,8 +185,11 @@ class App(Workbench):
             with self._guarded():
                 getattr(self, name).update(boxes.get(name))
         example = self.start.update(boxes.get("start"))
-        self.top.update(boxes["top"])
-        self.status.update(boxes["status"], example.description if example else "")
+        self.top.update(boxes.get("top"))
+        self.presenter.update(boxes["viewer"] if presents else None)
+        is_quiet = presents and not self.presenter.shows_sliders
+        hint = example.description if example else PRESENT_HINT * presents
+        self.status.update(boxes["status"], hint, only_news=is_quiet)
         context.dialogs.update(width, height)
         toolkit.thumbnails.keep(context.live.snapshot)
         name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)

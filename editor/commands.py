@@ -11,6 +11,7 @@ from .model.libraries import save_as_node
 from .model.tidying import Tidying
 from .panels import templates
 from .panels.dock import PAGES
+from .recording import toggle_recording
 from .window.command import Command
 from .workbench import Workbench
 
@@ -108,7 +109,7 @@ def _node(window: Workbench) -> list[Command]:
             "Leave",
             window.leave,
             "Escape",
-            enabled=lambda: state.path or window.layout.viewer_fills,
+            enabled=lambda: state.path or not window.shows_canvas,
         ),
     ]
 
@@ -161,6 +162,9 @@ def _view(window: Workbench) -> list[Command]:
 def _run(window: Workbench) -> list[Command]:
     live, command = window.context.live, _menu("Run", lambda: not window.at_start)
 
+    def record() -> None:
+        toggle_recording(window.context, window.viewer, window.documents.name)
+
     def switch(label: str, name: str, key: str, help: str, separator: bool = False) -> Command:
         own = _switch(live, name)
         return command(label, own.pop("run"), key, help=help, separator=separator, **own)
@@ -169,6 +173,17 @@ def _run(window: Workbench) -> list[Command]:
         switch("Play", "playing", "Space", "Run pass after pass, each fed by the one before."),
         command("Step", live.step, "Period", help="Go on by one step.", repeats=True),
         command("Reset", live.reset, "Shift+Space", help="Go back to the first pass."),
+        command(
+            "Record…", record, "F9", is_on=lambda: bool(live.recording), separator=True,
+            help="Film the viewer from the first pass, and save the take that repeats it.",
+        ),
+        command(
+            "Present", window.presenter.toggle, "F11", is_on=lambda: window.layout.presenting,
+            help="Fill the window with the output and the graph's sliders.",
+        ),
+        Command("Run", "Sliders in Present", keys=("F10",),
+                enabled=lambda: window.layout.presenting,
+                **_switch(window.presenter, "shows_sliders")),
         switch("Fuse", "fuse", "Shift+F", "Outline the nodes that would run as one launch.", True),
         switch("Check", "check", "Shift+C", "Catch bad indices, NaN and failed assertions."),
         command("Run again", live.rerun, "F5", "Ctrl+R", separator=True),

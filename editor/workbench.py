@@ -20,6 +20,7 @@ from .panels.dock import Dock
 from .panels.inspector import Inspector
 from .panels.parameters import choose_file, node_help
 from .panels.start import StartPage
+from .present import Presenter
 from .storage.settings import SCALES, Settings
 from .viewer.viewer import Viewer
 from .widgets.toolkit import Toolkit
@@ -61,14 +62,15 @@ class Workbench:
         self.viewer = Viewer(context, self.root)
         self.dock = Dock(context, self.root, self.canvas.actions.reveal, self.new_kernel)
         self.start = StartPage(toolkit, self.root, self.documents, self.toggle_start)
+        self.presenter = Presenter(context, self.root, self.layout, self.viewer, self.canvas)
         self.at_start, self.is_open = True, True
 
     @property
     def shows_canvas(self) -> bool:
-        return not (self.at_start or self.layout.viewer_fills)
+        return not (self.at_start or self.layout.viewer_fills or self.layout.presenting)
 
     def show_canvas(self) -> None:
-        self.at_start = self.layout.viewer_fills = False
+        self.at_start = self.layout.viewer_fills = self.layout.presenting = False
 
     def keep_view(self) -> None:
         """Have the graph open as the canvas and the viewer now show it."""
@@ -88,8 +90,10 @@ class Workbench:
         self.documents.leave(close)
 
     def leave(self) -> None:
-        """Go out of the large viewer, or else of the entered body."""
-        if self.layout.viewer_fills:
+        """Go out of Present or the large viewer, or else of the entered body."""
+        if self.layout.presenting:
+            self.presenter.toggle()
+        elif self.layout.viewer_fills:
             self.layout.viewer_fills = False
         else:
             self.canvas.actions.leave()

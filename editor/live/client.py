@@ -42,7 +42,7 @@ from .snapshot import Refresh, Snapshot
 PROMPT, SLOW = 0.1, 0.3
 WATCH_INTERVAL = 0.25
 # While the graph plays, the seconds between snapshots for each of its nodes.
-PUBLISHING = 0.001
+PUBLISHING = 0.002
 # Seconds for which closing waits for a film.
 SAVING = 60
 

@@ -5,8 +5,9 @@ painters find what to redraw by comparing them.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import dist
+from operator import is_
 
 from ..engine import Document, Form, Socket, Wire, top_level
 from ..live.snapshot import Snapshot
@@ -15,6 +16,7 @@ from .arrange import arranged
 from .cards import LINE, PREVIEWS, ROW, WIDTH, Card, Part, Pin, card_of, output_color_key
 from .geometry import Box, Point, distance, minus, plus
 from .paths import WirePath
+from .ports import NodeInfo
 from .state import EditorState
 from .summary import ColorKey, RunSummary, summary_of
 
@@ -35,6 +37,11 @@ class HitTarget:
     grip: bool = False
     reroute: str | None = None
     frame: str | None = None
+
+
+def _outline(card: Card) -> object:
+    """What the places of cards and wires depend on."""
+    return card.height, [(pin.name, pin.at, pin.color_key) for pin in card.pins]
 
 
 class Scene:
@@ -58,6 +65,8 @@ class Scene:
         self._wires: dict[str, list[tuple[Socket, Wire]]] = {}
         # For each input that is fed, the output that feeds it.
         self._feeders: dict[str, str] = {}
+        self._summarised: dict[str, tuple[object, ...]] = {}
+        self._arranged: Document | None = None
         self._place: object = None
         self._shown: Document | None = None
         self._selection: tuple[str, ...] = ()
@@ -74,18 +83,22 @@ class Scene:
         state, shown, current = self.state, self._shown, self.state.current
         if self._place != (place := (state.opened, state.path)):
             self._place, self._found_places, self.boxes, shown = place, {}, {}, None
-        if snapshot and snapshot is not self.snapshot:
-            self.snapshot, shown = snapshot, None
+        has_run = snapshot is not None and snapshot is not self.snapshot
+        if snapshot and has_run:
+            self.snapshot = snapshot
             state.ports.recheck_files()
             if self._guessed_at == state.revision and self._has_results:
                 # Nothing has been edited, and the cards' real heights are now known.
-                self._found_places, self._guessed_at = {}, None
-        if shown is None or shown.nodes is not current.nodes:
-            self._make_cards()
-        if shown is not current:
-            self._place_cards(shown is None or shown.nodes is not current.nodes)
-        elif state.selection == self._selection:
+                self._found_places, self._guessed_at, shown = {}, None, None
+        is_reshaped = shown is None
+        if shown is None or has_run or shown.nodes is not current.nodes:
+            is_reshaped |= self._make_cards()
+        elif shown is current and state.selection == self._selection:
             return
+        # A new value or preview, as in each frame of a playing graph, mostly moves nothing.
+        if is_reshaped or replace(current, nodes={}) != self._arranged:
+            self._place_cards(is_reshaped)
+            self._arranged = replace(current, nodes={})
         for id in state.selection:
             self.boxes[id] = self.boxes.pop(id)
         self._shown, self._selection = current, state.selection
@@ -95,10 +108,22 @@ class Scene:
         self._unfolded ^= {self.state.prefix + id}
         self._shown = None
 
-    def _make_cards(self) -> None:
+    def _summary(self, id: str, info: NodeInfo) -> RunSummary:
+        """The card's own, unless there is news of its node."""
+        snapshot, full = self.snapshot, self.state.prefix + id
+        parts = snapshot.nodes, snapshot.previews, snapshot.errors
+        sources = info, snapshot.limits, full in snapshot.stale, *(part.get(full) for part in parts)
+        last, self._summarised[id] = self._summarised.get(id), sources
+        if id in self.cards and last and all(map(is_, sources, last)) and full in snapshot.previews:
+            return self.cards[id].summary
+        return summary_of(snapshot, self.state.prefix, id, info)
+
+    def _make_cards(self) -> bool:
+        """Whether any wire or pin has changed, or the size of a card."""
         state, prefix, nodes = self.state, self.state.prefix, self.state.current.nodes
+        old, wiring = self.cards, (self._wires, self._feeders)
         info = {id: state.info(id) for id in nodes}
-        readings = {id: summary_of(self.snapshot, prefix, id, info[id]) for id in nodes}
+        readings = {id: self._summary(id, info[id]) for id in nodes}
         self._wires = {id: list(node.wires()) for id, node in nodes.items()}
         self._feeders = {
             fed: id
@@ -134,6 +159,11 @@ class Scene:
             same = self._made_from.get(id) == parts and self.cards[id].info.node is nodes[id]
             cards[id], made_from[id] = self.cards[id] if same else card_of(id, *parts), parts
         self.cards, self._made_from = cards, dict(made_from)
+        self._summarised = {id: self._summarised[id] for id in cards}
+        return wiring != (self._wires, self._feeders) or any(
+            card is not old[id] and _outline(card) != _outline(old[id])
+            for id, card in cards.items()
+        )
 
     def _place_cards(self, new_cards: bool) -> None:
         document, old = self.document, self.boxes
@@ -192,7 +222,7 @@ class Scene:
 
     @property
     def _has_results(self) -> bool:
-        return any(
+        return not self.snapshot.progress and any(
             self.state.prefix + id in self.snapshot.previews for id in self.state.current.nodes
         )
 

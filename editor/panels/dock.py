@@ -1,5 +1,6 @@
 """The dock below the canvas: problems, the profile, and code."""
 
+import time
 from collections.abc import Callable
 
 from .. import theme as colors
@@ -13,6 +14,8 @@ from .code import CodePage
 from .generated import GeneratedPage
 from .problems import Problem
 
+# Seconds between updates of the lists while the graph plays.
+REFRESH = 0.5
 PAGES = ("Profile", "Problems", "Code", "GLSL", "SPIR-V")
 
 
@@ -57,7 +60,9 @@ class Dock:
         if box is None:
             return
         context, live, page, width = self.context, self.context.live, self.page, box[2] - box[0]
-        if (shown := (live.snapshot, live.failure, context.state.prefix, page)) != self._shown:
+        # A playing graph's snapshots come in most frames, each with news of a few nodes.
+        run = int(time.monotonic() / REFRESH) if live.playback else live.snapshot
+        if (shown := (run, live.failure, context.state.prefix, page)) != self._shown:
             self._shown, self.problems = shown, problems.problems(live.snapshot, live.failure)
             self._rows, self.total = profile.profile(live.snapshot, context.state.prefix)
             if page == "Problems":

@@ -53,7 +53,9 @@ class Grading:
     def compared(self, shown: ValueId, form: Form) -> ValueId | None:
         """Offer the nodes that the shown value can be compared with, and give the chosen one."""
         state, snapshot = self._context.state, self._context.live.snapshot
-        if self._candidates[0] != (key := (snapshot, state.meaning, state.prefix, shown, form)):
+        # Shapes seldom change while the graph plays, and snapshots come all the time.
+        run = self._context.live.playback or (snapshot, state.meaning)
+        if self._candidates[0] != (key := (run, state.prefix, shown, form)):
             found = {}
             for id in sorted(state.current.nodes):
                 report = snapshot.nodes.get(state.prefix + id)

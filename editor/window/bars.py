@@ -1,13 +1,11 @@
-"""The menus and buttons along the top, the keys that go with them, and the status bar."""
+"""The menus and buttons along the top, and the keys that go with them."""
 
 from collections.abc import Callable, Sequence
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
 from ..context import Context
 from ..thumbnails import Box
-from ..widgets.surface import Surface
 from ..widgets.toolkit import place
 from .command import Command
 from .input import Chord
@@ -16,7 +14,16 @@ from .style import GAP
 MENUS_WIDTH = 340
 PASSES_A_FRAME = ("1", "10", "100", "1000")
 # The commands that have a button, with its width.
-BUTTONS = {"Play": 72, "Step": 52, "Reset": 56, "Fuse": 52, "Check": 60, "Stop": 68}
+BUTTONS = {
+    "Play": 72,
+    "Step": 52,
+    "Reset": 56,
+    "Record…": 76,
+    "Present": 68,
+    "Fuse": 52,
+    "Check": 60,
+    "Stop": 68,
+}
 
 
 class TopBar:
@@ -82,7 +89,12 @@ class TopBar:
                 return command.run
         return None
 
-    def update(self, box: Box) -> None:
+    def update(self, box: Box | None) -> None:
+        if box is None:
+            self._shown = None
+            place(self._menus, None)
+            place(self._tools, None)
+            return
         toolkit, live, (left, top, right, bottom) = self.context.toolkit, self.context.live, box
         states = [(bool(one.enabled()), bool(one.is_on and one.is_on())) for one in self.commands]
         shown = box, states, bool(live.slow_job), toolkit.theme.scale
@@ -105,39 +117,7 @@ class TopBar:
                 )
                 dpg.bind_item_theme(button, toolkit.styles.lit if is_on else 0)
         dpg.configure_item(self.buttons["Play"], label="Pause" if live.playing else "▶  Play")
+        dpg.configure_item(self.buttons["Record…"], label="●  Record")
+        dpg.bind_item_theme(self.buttons["Record…"], toolkit.styles.alarm if live.recording else 0)
         dpg.configure_item(self.buttons["Stop"], label="■  Stop")
         dpg.bind_item_theme(self.buttons["Stop"], toolkit.styles.alarm if live.slow_job else 0)
-
-
-class StatusBar:
-    def __init__(self, context: Context, parent: int) -> None:
-        self.context, self._region = context, context.toolkit.region(parent)
-        self._surface = Surface(context.toolkit, self._region)
-        self.text = ""
-
-    def update(self, box: Box, hint: str) -> None:
-        context, surface, toolkit = self.context, self._surface, self.context.toolkit
-        live, limits = context.live, context.live.snapshot.limits
-        self.text = context.messages.text
-        color = colors.ERROR if context.messages.is_error else colors.TEXT
-        if live.slow_job and not (live.playing and live.slow_job[1] < 2):
-            label, seconds = live.slow_job
-            self.text, color = f"{label} {live.running or ''}".strip(), colors.WARNING
-            self.text += f"… {seconds:.0f} s" if seconds > 1 else "…"
-        elif live.failure and not self.text:
-            self.text, color = str(live.failure), colors.ERROR
-        elif hint:
-            self.text, color = hint, colors.MUTED
-        elif not self.text:
-            self.text, color = "Shift+A adds a node. F1 shows every shortcut.", colors.FAINT
-        facts = [f"pass {live.snapshot.step:,}"] * bool(live.snapshot.step)
-        if limits:
-            facts.append(limits.name + ", on the CPU" * limits.software)
-        if surface.fresh(box[2] - box[0], box[3] - box[1], box, self.text, color, facts):
-            place(self._region, box)
-            y, font, pad = surface.height / 2, toolkit.theme.small, toolkit.px(10)
-            at, most = (surface.width - pad, y), surface.width / 2
-            used = surface.text(
-                at, "  ·  ".join(facts), colors.FAINT, font, width=most, align="right"
-            )
-            surface.text((pad, y), self.text, color, font, width=surface.width - used - 4 * pad)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Each command's module and function.
 COMMANDS = {
     "edit": "edit",
+    "present": "edit",
     "run": "run",
     "test": "test",
     "batch": "batch",

@@ -27,5 +27,17 @@ def edit(
         except FileError:
             advice = suggest(graph, [*COMMANDS, *examples()])
             raise FileError(f"there is no command, file or example {graph!r}. {advice}") from None
+    _open(path, device)
+
+
+def present(
+    graph: Annotated[str, typer.Argument(help="A graph file, or an example's name.")],
+    device: DeviceIndex = None,
+) -> None:
+    """Play a graph with its output filling the window, and its sliders."""
+    _open(graph_path(graph), device, presenting=True)
+
+
+def _open(path: Path | None, device: int | None, **options: bool) -> None:
     (editor,) = {point.value: point for point in entry_points(group="kernelwire.editor")}.values()
-    editor.load()(path, device)
+    editor.load()(path, device, **options)

@@ -1,0 +1,39 @@
+"""Record: asking where the film goes, and saying what was written."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from kernelwire.errors import FileError
+
+from .context import Context
+from .dialogs.files import FileDialog
+from .engine import files
+from .model.formatting import sentence
+from .viewer.viewer import Viewer
+
+
+def toggle_recording(context: Context, viewer: Viewer, graph_name: str) -> None:
+    live, messages, filmed = context.live, context.messages, viewer.filmed
+    if live.recording:
+        live.playing = False
+        return
+    if filmed is None:
+        raise FileError("there is nothing to film. Show a picture or points in the viewer.")
+    suffixes = (*files.video.WRITABLE, ".gif") if find_spec("av") else (".gif",)
+
+    def done(written: list[Path], warnings: list[str]) -> None:
+        film, take = written
+        notes = [f"Wrote {film} and {take.name}.", *map(sentence, warnings)]
+        if context.state.dirty:
+            notes.append("Save the graph too, if more than its sliders has changed.")
+        messages.say(" ".join(notes))
+
+    def accept(path: Path) -> None:
+        if not files.is_animation(path):
+            raise FileError("a film's name ends in .mp4, .webm, .mkv or .gif.")
+        files.check_writable(path)
+        live.record(path, filmed, done)
+
+    name = Path(graph_name).stem + suffixes[0]
+    title = "Record from the first pass"
+    context.dialogs.show(FileDialog(title, "Save", context.folder, accept, suffixes, name))
