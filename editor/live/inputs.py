@@ -60,7 +60,7 @@ def spread(live: Live, passes: int) -> list[Live]:
     """One frame's time and movement, shared evenly between its passes."""
     lives = []
     for left in reversed(range(passes)):
-        back, own = left / passes, live if left == passes - 1 else live.held()
+        back, own = left / passes, live if left == passes - 1 else replace(live, pressed=())
         if live.time is not None and live.dt is not None:
             own = replace(own, time=max(live.time - back * live.dt, 0), dt=live.dt / passes)
         if live.dx or live.dy:

@@ -32,7 +32,8 @@ def key_name(name: str) -> str:
 
 
 def _number(value: Any, name: str) -> float:
-    if not isinstance(value, Real) or not abs(value) <= _LARGEST:
+    is_number = isinstance(value, int | float | np.integer | np.floating)
+    if not is_number or not abs(value) <= _LARGEST:
         raise wrong(name, "a finite number", value)
     return float(value)
 

@@ -19,6 +19,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from ..arguments import as_path, by_name, wrong
 from ..atomic import replacing
 from ..errors import FileError, GraphError, suggest
@@ -37,9 +39,13 @@ class Take:
     """
 
     def __init__(self, rate: float = 60) -> None:
-        if isinstance(rate, bool) or not isinstance(rate, Real) or not 0 < float(rate) < 1e9:
+        if (
+            isinstance(rate, bool)
+            or not isinstance(rate, int | float | np.number)
+            or not 0 < float(rate) < 1e9
+        ):
             raise wrong("rate", "a number of passes a second", rate)
-        self.rate = float(rate)
+        self.rate: float = float(rate)
         self._passes: list[Live] = []
         self._changes: dict[int, dict[str, Any]] = {}
 

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -123,7 +124,7 @@ def _decoded(path: Path, index: FrameIndex, start: int) -> Iterator[tuple[int, V
         yield from _decoded(path, index, 0)
 
 
-def _packets(demuxed: Iterator[av.Packet]) -> Iterator[av.Packet | None]:
+def _packets(demuxed: "Iterator[av.Packet[Any]]") -> "Iterator[av.Packet[Any] | None]":
     """Those that can be read. An empty one, or None, has the decoder give up its last frames."""
     try:
         yield from (packet for packet in demuxed if not packet.is_corrupt)
@@ -131,6 +132,6 @@ def _packets(demuxed: Iterator[av.Packet]) -> Iterator[av.Packet | None]:
         yield None
 
 
-def _crc_holds(packet: av.Packet) -> bool:
+def _crc_holds(packet: "av.Packet[Any]") -> bool:
     """Each slice of FFV1 may end in a CRC that brings the sum to 0. zlib's is its mirror image."""
     return zlib.crc32(bytes(packet).translate(MIRRORED), 2**32 - 1) == 2**32 - 1
