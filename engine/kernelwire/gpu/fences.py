@@ -48,6 +48,8 @@ class Fences:
         self._software = limits.software
         self._maps = not limits.software and "GL_ARB_buffer_storage" in limits.extensions
         self._reports_resets = "GL_ARB_robustness" in limits.extensions
+        # After many flushes, zink in Mesa 26 reports a fence as passed while the work is running.
+        self._passes_early = "zink" in context.info["GL_RENDERER"]
         self._issued, self._proven = 0, False
         self._timeout = _timeout()
 
@@ -106,6 +108,8 @@ class Fences:
                     f"the GPU gave no answer for {self._timeout:g} s (KERNELWIRE_GPU_TIMEOUT)"
                 )
         self._gl.DeleteSync(fence.handle)
+        if self._passes_early:
+            self._gl.Finish()
         if state == raw.WAIT_FAILED or not (fence.receipt is None or self._has(fence.receipt)):
             raise self.lose("the GPU did not run its work: it was reset, or its driver is broken")
         return True
