@@ -18,16 +18,17 @@ from kernelwire.editor.worker.previews import preview
 from tests.editor.window.harness import Editor, display
 
 IMAGES = Path(__file__).parent / "images"
-# For an example that plays as it opens, the pass of which its picture is taken.
+# A tile is of the first pass, but for a picture that takes a few more to form.
 PASSES = {"cavity_flow": 6}
-USUAL_PASSES = 60
+# Where a tile is cut from a picture that is taller, from 0 at the top to 1, if not from its middle.
+HEIGHTS = {"cavity_flow": 0.0, "edges": 0.25, "canny": 0.25, "corners": 0.25}
 
 
 def example_picture(name, path):
     """What the viewer shows when the example opens, at twice the size of its tile."""
     document = graph.load(path)
     view, size = document.view, tuple(2 * side for side in PICTURE_SIZE)
-    steps = PASSES.get(name, USUAL_PASSES) if view.play else 0
+    steps = PASSES.get(name, 0)
     value = Session(document).inspect(steps=steps, fuse=True, previews=False)[view.node]
     picture = Image.new("RGB", size, theme.CANVAS[:3])
     if view.look == "table":
@@ -38,7 +39,7 @@ def example_picture(name, path):
     pixels = Image.fromarray(shown.data)
     if shown.kind == "picture":
         bleed = (1 - 1 / view.zoom) / 2
-        pixels = ImageOps.fit(pixels, size, bleed=bleed, centering=view.center)
+        pixels = ImageOps.fit(pixels, size, bleed=bleed, centering=(0.5, HEIGHTS.get(name, 0.5)))
     else:
         pixels = ImageOps.pad(ImageOps.expand(pixels, 30), size)
     picture.paste(pixels, mask=pixels)

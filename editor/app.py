@@ -170,6 +170,7 @@ class App(Workbench):
             toolkit.rescale(scale)
             return
         layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
+        layout.viewer_leads &= self.context.state.active is None
         layout.arrange(width, height, toolkit.theme.scale, self.at_start)
         boxes = layout.boxes
         boxes.setdefault("status", (0, height - toolkit.px(STATUS_BAR), width, height))

@@ -71,6 +71,7 @@ class Workbench:
 
     def show_canvas(self) -> None:
         self.at_start = self.layout.viewer_fills = self.layout.presenting = False
+        self.layout.viewer_leads = self.context.state.root.view.node is not None
 
     def keep_view(self) -> None:
         """Have the graph open as the canvas and the viewer now show it."""

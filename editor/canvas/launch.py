@@ -25,6 +25,7 @@ def paint_launch(pen: Pen, card: Card, box: Box) -> None:
     green = theme.FAINT if summary.stale else theme.GOOD
     room = box._replace(left=INSET / pen.zoom, right=WIDTH - INSET / pen.zoom)
     sizes = [size / pen.zoom for size in SIZES]
+    sizes = [size for size in sizes if size <= box.height] or sizes[-1:]
 
     def largest(line: str) -> float | None:
         return next((size for size in sizes if width(line, size) <= room.width), None)

@@ -79,7 +79,7 @@ def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnai
             _far_body(pen, card, body._replace(top=header), thumbnails)
     if card.info.node.bypass:
         _bypassed(pen, card)
-    if edge or fine:
+    if edge or fine or detailed:
         pen.box(body, rounding=ROUNDING, edge=edge or colors.EDGE, thick=2 if edge else 1)
     for pin in card.pins if detail >= Detail.PREVIEWS else ():
         if not (detailed or pin.wired or pin.port):

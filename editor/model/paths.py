@@ -10,7 +10,7 @@ from .geometry import Box, Curve, Point, along, curve
 from .summary import ColorKey
 
 # A feedback wire turns this far from its pins, and keeps this far from cards and from its like.
-TURN, CLEARANCE, LANE_GAP = 22, 26, 12
+TURN, CLEARANCE, LANE_GAP = 22, 30, 12
 # The room around a frame's members, and the height of its title.
 FRAME_PAD, FRAME_TITLE = 18, 34
 # However far out the view is, a frame's title is this many pixels high.
@@ -57,7 +57,7 @@ def running_back(start: Point, end: Point, lane: float) -> tuple[Curve, ...]:
 
 
 def free_lane(start: Point, end: Point, boxes: Iterable[Box], taken: Collection[float]) -> float:
-    """The height nearest to both ends at which a wire runs between them clear of every card."""
+    """The height nearest to both ends at which a wire runs between them clear of every box."""
     left, right = sorted((start[0], end[0]))
     between = [box.grown(CLEARANCE) for box in boxes if box.left < right and box.right > left]
     edges = [(box.top, -1) for box in between] + [(box.bottom, 1) for box in between]

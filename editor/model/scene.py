@@ -177,7 +177,6 @@ class Scene:
         order = [id for id in {**old, **self.cards} if id in self.cards]
         self.boxes = {id: self._box(document, id) for id in order}
         moved = {id for id, box in self.boxes.items() if new_cards or box != old.get(id)}
-        self._place_wires(document, moved)
         self.notes = {
             id: Box.at(note.position, *(max(side, 40) for side in note.size))
             for id, note in document.notes.items()
@@ -187,6 +186,7 @@ class Scene:
             members = [*map(self.boxes.get, frame.nodes), *map(self.notes.get, frame.notes)]
             if boxes := [box for box in members if box]:
                 self.frames[id] = paths.frame_around(boxes)
+        self._place_wires(document, moved)
         detours = [link.box for link in self.links.values() if len(link.curves) > 1]
         everything = [*self.boxes.values(), *self.notes.values(), *self.frames.values(), *detours]
         self.bounds = Box.union(everything) if everything else None
@@ -207,9 +207,11 @@ class Scene:
                 if link:
                     links[id, socket] = link
         lanes: list[float] = []
+        titles = [paths.title_box(box, 1) for box in self.frames.values()]
+        obstacles = [*self.boxes.values(), *self.notes.values(), *titles]
         for input, output in sorted(self._feeders.items()):
             start, end = self.place_of(output, "feeds"), self.place_of(input, "fed")
-            lanes.append(paths.free_lane(start, end, self.boxes.values(), lanes))
+            lanes.append(paths.free_lane(start, end, obstacles, lanes))
             curves = paths.running_back(start, end, lanes[-1])
             box = Box.around(point for curve in curves for point in curve)
             links[input, edits.FED] = WirePath(

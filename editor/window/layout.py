@@ -10,12 +10,15 @@ from .style import TOP_BAR
 
 STATUS_BAR, SPLITTER = 24, 4
 LEAST_SIDE, LEAST_PANEL = 340, 90
+# The inspector's share of the side column while the viewer leads.
+SMALL_INSPECTOR = 0.3
 
 
 @dataclass
 class Layout:
     """`shares` are those of the side column, of the inspector in it, and of the dock, which is
-    taller for code. `boxes` has each panel that is shown, and `splitters` the gaps.
+    taller for code. `boxes` has each panel that is shown, and `splitters` the gaps. While
+    `viewer_leads`, the inspector has no node to show yet and gives the viewer most of its room.
     """
 
     shares: dict[str, float] = field(
@@ -23,6 +26,7 @@ class Layout:
     )
     dock: str | None = "lists"
     viewer_fills: bool = False
+    viewer_leads: bool = False
     presenting: bool = False
     dragging: str | None = None
     boxes: dict[str, Box] = field(default_factory=dict)
@@ -48,7 +52,8 @@ class Layout:
             return
         room = bottom - top
         side = width - within(self.shares["side"], width, px(LEAST_SIDE))
-        split = top + within(self.shares["inspector"], room, px(LEAST_PANEL))
+        share = min(self.shares["inspector"], SMALL_INSPECTOR if self.viewer_leads else 1)
+        split = top + within(share, room, px(LEAST_PANEL))
         dock = bottom - px(TABS)
         if self.dock:
             dock = bottom - within(self.shares[self.dock], room, px(LEAST_PANEL))
@@ -69,6 +74,7 @@ class Layout:
         if input.clicked or not input.down:
             self.dragging = over if input.clicked else None
         if self.dragging:
+            self.viewer_leads &= self.dragging != "inspector"
             top, (_, bottom, width, _) = self.boxes["top"][3], self.boxes["status"]
             down = (y - top) / (bottom - top)
             shares = {"side": 1 - x / width, "inspector": down}

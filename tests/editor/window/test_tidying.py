@@ -17,7 +17,7 @@ def choose(editor, label):
 
 
 def enter(editor, text):
-    editor.until("app.canvas.typist.ready")
+    editor.until("app.canvas.popup_field.ready")
     editor.type(text)
     editor.key("Return")
 
@@ -44,7 +44,6 @@ def test_a_loop_and_its_frame(launch, tmp_path):
     left, top, *_ = editor.ask(f"tuple({BOARD}.scene.frames['frame'])")
     x, y = editor.ask(f"app.canvas.to_window(({left + 60}, {top + 15}))")
     editor.drag((x, y), (x, y - 60))
-    editor.screenshot().save("/tmp/canvas_tidy_1.png")
     editor.ask("app.keep_view()")
     editor.key("ctrl+s")
     editor.until("not state.dirty")
