@@ -29,6 +29,8 @@ class Coverage:
     # Each pixel column's and row's place in the data, from 0 to 1 within it.
     across: Array
     down: Array
+    # The element at each pixel, as x and y. A flat launch has them all in one row.
+    elements: tuple[Array, Array]
 
 
 def coverage(launch: LaunchReport, room: tuple[int, int], grid: Triple | None = None) -> Coverage:
@@ -47,7 +49,7 @@ def coverage(launch: LaunchReport, room: tuple[int, int], grid: Triple | None = 
     merged = [_doubled(LEAST_CELL * whole[i] / size[i] / group[i]) for i in (0, 1)]
     cells = y // (group[1] * merged[1]) * (2**31) + x // (group[0] * merged[0])
     places = (x[0] + 0.5) / max(data[0], 1), (y[:, 0] + 0.5) / max(data[1], 1)
-    return Coverage(kinds, x // group[0], y // group[1], cells, prod(merged), *places)
+    return Coverage(kinds, x // group[0], y // group[1], cells, prod(merged), *places, (x, y))
 
 
 def _flat(launch: LaunchReport, room: tuple[int, int], grid: Triple | None) -> Coverage:
@@ -76,8 +78,8 @@ def _flat(launch: LaunchReport, room: tuple[int, int], grid: Triple | None) -> C
         index[-LEAST_SLIVER:, max(column - LEAST_SLIVER, 0) : column] = whole - 1
     kinds = _kinds(index < count, index < reach)
     places = (x + 0.5) / width, (y + 0.5) / (grid[1] if grid else lines)
-    groups = index // group
-    return Coverage(kinds, groups, np.zeros_like(groups), groups // merged, merged, *places)
+    groups, zeros = index // group, np.zeros_like(index)
+    return Coverage(kinds, groups, zeros, groups // merged, merged, *places, (index, zeros))
 
 
 def _fit(width: float, height: float, room: tuple[int, int]) -> tuple[int, int]:
@@ -135,6 +137,29 @@ def last_group(launch: LaunchReport) -> Triple:
         for extent, size, count in zip(launch.extent, sizes, launch.groups, strict=True)
     )
     return x, y, z
+
+
+def thread_of(launch: LaunchReport, group: Triple, number: int) -> Triple:
+    """A thread's id, from its number in its group. A flat launch's groups are numbered in a row."""
+    if launch.flat:
+        group = _unravelled(group[0], launch.groups)
+    x, y, z = np.multiply(group, launch.local) + _unravelled(number, launch.local)
+    return int(x), int(y), int(z)
+
+
+def thread_at(launch: LaunchReport, laid: Coverage, row: int, column: int) -> Triple | None:
+    """The thread at a pixel, if there is one."""
+    if laid.kinds[row, column] not in (WORKING, IDLE):
+        return None
+    x, y = (int(along[row, column]) for along in laid.elements)
+    if not launch.flat:
+        return x // launch.per_thread, y, 0
+    group, number = divmod(x // launch.per_thread, prod(launch.local))
+    return thread_of(launch, (group, 0, 0), number)
+
+
+def _unravelled(number: int, sizes: Triple) -> Triple:
+    return number % sizes[0], number // sizes[0] % sizes[1], number // (sizes[0] * sizes[1])
 
 
 def working_threads(launch: LaunchReport, group: Triple) -> Array:

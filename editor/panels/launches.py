@@ -58,7 +58,10 @@ def launch_row(index: int, launch: LaunchReport, owner: str) -> ListRow:
 
 
 class CoverageView:
-    """The groups over the data, and beside them the threads of the group under the mouse."""
+    """The groups over the data, and beside them the threads of the group under the mouse.
+
+    A click keeps a group there. `pointed` is the launch and its thread under the mouse.
+    """
 
     def __init__(self, context: Context, parent: int) -> None:
         self.context, self.region = context, context.toolkit.region(parent)
@@ -68,6 +71,10 @@ class CoverageView:
         self._laid_for: object = None
         self._pixels = np.zeros((1, 1, 4), np.uint8)
         self._box: Box = 0, 0, 0, 0
+        self.pointed: tuple[LaunchReport, Triple] | None = None
+        self._kept: Triple | None = None
+        # The group's picture: its box, and the number of the thread at each pixel.
+        self._group_box, self._numbers = self._box, np.zeros((0, 0), int)
 
     def update(self, width: float, height: float, launch: LaunchReport) -> None:
         toolkit, surface = self.context.toolkit, self.surface
@@ -79,17 +86,23 @@ class CoverageView:
         shape = launch.local, launch.groups, launch.extent, launch.per_thread, launch.flat
         picture = self._picture(launch)
         if self.laid is None or (shape, room, picture) != self._laid_for:
-            self._laid_for = shape, room, picture
+            self._laid_for, self._kept = (shape, room, picture), None
             self.laid = coverage.coverage(launch, room, picture.form.grid if picture else None)
             self._pixels = coverage.painted(self.laid, picture.data if picture else None)
             rows, columns = self.laid.kinds.shape
             left, top = pad + (room[0] - columns) // 2, pad // 2 + (room[1] - rows) // 2
             self._box = left, top, left + columns, top + rows
-        group, mouse = coverage.last_group(launch), surface.mouse
+        group, mouse, thread = self._kept or coverage.last_group(launch), surface.mouse, None
         if mouse and contains(self._box, mouse):
             at = int(mouse[1] - self._box[1]), int(mouse[0] - self._box[0])
-            if self.laid.kinds[at] in (coverage.WORKING, coverage.IDLE):
+            if thread := coverage.thread_at(launch, self.laid, *at):
                 group = int(self.laid.group_x[at]), int(self.laid.group_y[at]), 0
+                self._kept = group if toolkit.input.clicked else self._kept
+        elif mouse and contains(self._group_box, mouse):
+            at = int(mouse[1] - self._group_box[1]), int(mouse[0] - self._group_box[0])
+            if (number := int(self._numbers[at])) >= 0:
+                thread = coverage.thread_of(launch, group, number)
+        self.pointed = (launch, thread) if thread else None
         if surface.fresh(width, height, self._laid_for, group):
             surface.picture(self._pixels, self._box)
             self._draw_group(launch, group, (room[0] + 2 * pad, pad // 2, width - pad, room[1]))
@@ -119,10 +132,12 @@ class CoverageView:
             f"group {', '.join(f'{number:,}' for number in shown)}",
             f"{working.sum():,} of {working.size:,} work",
         ]
-        pixels = _thread_pixels(working, int(right - left), int(bottom - top - 2 * line))
+        room = int(right - left), int(bottom - top - 2 * line)
+        pixels, self._numbers = _thread_pixels(working, *room)
         middle, (rows, columns, _) = (left + right) / 2, pixels.shape
         x, y = round(middle - columns / 2), round((top + bottom - rows) / 2 - line / 1.5)
-        surface.picture(pixels, (x, y, x + columns, y + rows))
+        self._group_box = x, y, x + columns, y + rows
+        surface.picture(pixels, self._group_box)
         for index, text in enumerate(self.texts):
             at, color = (
                 (middle, y + rows + (index + 0.7) * line),
@@ -152,20 +167,25 @@ class CoverageView:
             self.texts.append(text)
 
 
-def _thread_pixels(working: Array, width: int, height: int) -> Array:
-    """A square for each thread. Layers lie side by side, and a long row is wrapped."""
-    kinds = working + 1
-    if kinds.shape[:2] == (1, 1) and kinds.size > 16:
-        columns = 1 << (isqrt(kinds.size) - 1).bit_length()
-        kinds = np.pad(kinds[0, 0], (0, -kinds.size % columns)).reshape(1, -1, columns)
-    across = isqrt(len(kinds) - 1) + 1
-    layers = np.pad(kinds, ((0, -len(kinds) % across), (0, 1), (0, 1)))
-    kinds = np.block([list(row) for row in layers.reshape(-1, across, *layers.shape[1:])])[:-1, :-1]
+def _thread_pixels(working: Array, width: int, height: int) -> tuple[Array, Array]:
+    """A square for each thread. Layers lie side by side, and a long row is wrapped.
+
+    With the pixels comes the number of the thread at each, or -1.
+    """
+    cells = np.arange(1, working.size + 1).reshape(working.shape)
+    if cells.shape[:2] == (1, 1) and cells.size > 16:
+        columns = 1 << (isqrt(cells.size) - 1).bit_length()
+        cells = np.pad(cells[0, 0], (0, -cells.size % columns)).reshape(1, -1, columns)
+    across = isqrt(len(cells) - 1) + 1
+    layers = np.pad(cells, ((0, -len(cells) % across), (0, 1), (0, 1)))
+    cells = np.block([list(row) for row in layers.reshape(-1, across, *layers.shape[1:])])[:-1, :-1]
     # Fewer pixels than threads along an axis shows some of them.
-    kinds = kinds[:: ceil_div(kinds.shape[0], max(height, 1))]
-    kinds = kinds[:, :: ceil_div(kinds.shape[1], max(width, 1))]
-    side = max(min(width // kinds.shape[1], height // kinds.shape[0], 14), 1)
+    cells = cells[:: ceil_div(cells.shape[0], max(height, 1))]
+    cells = cells[:, :: ceil_div(cells.shape[1], max(width, 1))]
+    side = max(min(width // cells.shape[1], height // cells.shape[0], 14), 1)
     square = np.ones((side, side), int)
     if side > 2:
         square[-1] = square[:, -1] = 0
-    return np.array([colors.CLEAR, colors.WARNING, colors.ACCENT], np.uint8)[np.kron(kinds, square)]
+    kinds = np.append(0, working + 1)[np.kron(cells, square)]
+    tints = np.array([colors.CLEAR, colors.WARNING, colors.ACCENT], np.uint8)
+    return tints[kinds], np.kron(cells, np.ones_like(square)) - 1

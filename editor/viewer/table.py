@@ -27,13 +27,17 @@ def _headings(form: Form) -> list[tuple[str, str, tuple[int, ...]]]:
 
 
 class TableView:
-    """`row` and `column` are the first in view, and `cells` the texts that are shown."""
+    """`row` and `column` are the first in view, and `cells` the texts that are shown.
+
+    `pointed` is the row and the column of elements under the mouse.
+    """
 
     def __init__(self, toolkit: Toolkit, parent: int) -> None:
         self.toolkit, self.region, self.readout = toolkit, toolkit.region(parent), ""
         self.surface = Surface(toolkit, self.region)
         self.row = self.column = 0.0
         self.cells: dict[tuple[int, int], str] = {}
+        self.pointed: tuple[int, int] | None = None
         self._on_bar = False
 
     def fit(self) -> None:
@@ -65,10 +69,14 @@ class TableView:
                 self.surface.box(
                     (width - px(9), top, width - px(2), top + thumb), colors.FIELD, round=3
                 )
-        mouse, self.readout = self.surface.mouse, ""
-        if mouse and mouse[1] > px(ROW) and mouse[0] > left:
-            at = first[0] + int(mouse[1] // px(ROW)) - 1, first[1] + int((mouse[0] - left) // step)
-            self.readout = f"row {at[0]:,}:  {self.cells[at]}" if at in self.cells else ""
+        mouse, self.readout, self.pointed = self.surface.mouse, "", None
+        if mouse and mouse[1] > px(ROW):
+            row = first[0] + int(mouse[1] // px(ROW)) - 1
+            column = first[1] + int((mouse[0] - left) // step)
+            if (row, column) in self.cells:
+                self.readout = f"row {row:,}:  {self.cells[row, column]}"
+            if row < rows:
+                self.pointed = row, min(max(column, first[1]), columns - 1) // lanes
         if is_table:
             return Records(_blocks(seen.start, seen.stop))
         return Tile(

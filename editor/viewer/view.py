@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from ..engine import Form
 from ..thumbnails import Box
 from ..worker.display import Display
 from ..worker.document import Answer
 from ..worker.queries import Plane, Query
+from ..worker.strided import has_channels
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,17 @@ class ViewState:
     @property
     def size(self) -> tuple[int, int]:
         return max(int(self.box[2] - self.box[0]), 1), max(int(self.box[3] - self.box[1]), 1)
+
+    def element(self, row: int, column: int) -> tuple[int, ...]:
+        """The index in the value of a place in the plane or the table, without any channel."""
+        form, place = self.form, [row, column]
+        space = form.shape[:-1] if has_channels(form) else form.shape
+        if form.dtype.names:
+            return tuple(map(int, np.unravel_index(row, form.shape)))
+        if len(space) <= 2:
+            return tuple(place[: len(space)])
+        place.insert(self.plane.axis, self.plane.index)
+        return (*map(int, np.unravel_index(place[0], space[:-2])), *place[1:])
 
 
 class ValueView(Protocol):

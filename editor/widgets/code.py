@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from functools import partial
+from typing import Literal, TypeAlias
 
 import dearpygui.dearpygui as dpg
 
@@ -16,10 +17,14 @@ from ..model.formatting import showable
 from ..model.geometry import Point
 from ..thumbnails import Box
 from .code_grid import CodeGrid
+from .code_overlay import COUNT_COLUMNS, Overlay
 from .code_painter import CodePainter, Marks
 from .find_bar import FindBar
 from .surface import Surface, contains
 from .toolkit import Toolkit, place
+
+# The parts of a line, from left to right.
+Part: TypeAlias = Literal["count", "number", "text", "end"]
 
 # Seconds: between the clicks of a double click, and for which the caret shows and then hides.
 DOUBLE_CLICK, BLINK = 0.4, 0.6
@@ -100,11 +105,29 @@ class CodeView:
         x, y = grid.corner(Position(line, column))
         return left + x, top + y + grid.step / 2
 
-    def update(self, box: Box, marks: Marks) -> None:
-        """Draw it, with a remark at the end of each marked line."""
+    @property
+    def pointed(self) -> tuple[Part, Position] | None:
+        """What the mouse is over, if that is a line."""
+        mouse = self.surface.mouse
+        if mouse is None:
+            return None
+        grid, (x, y) = self.painter.grid, mouse
+        if not grid.top <= y < grid.y(grid.lines.stop) or x > grid.width - grid.bar_width:
+            return None
+        at = grid.position(mouse)
+        if x < grid.gutter:
+            return "count" if x < grid.margin * grid.letter else "number", at
+        return "text" if x < grid.corner(self.editor.buffer.line_end(at.line))[0] else "end", at
+
+    def update(self, box: Box, marks: Marks, overlay: Overlay | None = None) -> None:
+        """Draw it, with a remark at the end of each marked line.
+
+        With an `overlay`, clicks in the gutter are left to the debugger.
+        """
         place(self.region, box)
         editor, size = self.editor, (box[2] - box[0], box[3] - box[1])
-        grid = self.painter.lay_out(editor, size, self.find_bar.height(editor.search))
+        margin = COUNT_COLUMNS if overlay else 0
+        grid = self.painter.lay_out(editor, size, self.find_bar.height(editor.search), margin)
         editor.page = grid.rows
         self._follow_mouse(grid)
         if self._follows:
@@ -116,8 +139,9 @@ class CodeView:
         buffer, completion = editor.buffer, editor.completion
         shown = editor, buffer.version, buffer.anchor, buffer.caret, editor.top, editor.left, marks
         listed = completion and (completion.typed, completion.index)
-        if self.surface.fresh(*size, shown, listed, self.typing, self.find_bar.state(editor)):
-            self.painter.paint(marks, self.typing)
+        searched = self.find_bar.state(editor)
+        if self.surface.fresh(*size, shown, overlay, listed, self.typing, searched):
+            self.painter.paint(marks, overlay, self.typing)
             self.find_bar.paint(editor, self.typing)
         self.painter.blink((time.monotonic() - self._touched) % (2 * BLINK) < BLINK)
 
@@ -176,6 +200,8 @@ class CodeView:
                 self._drag = partial(self._drag_scrollbar, bar.axis, grip)
                 self._drag(grid, mouse)
                 return
+        if grid.margin and mouse[0] < grid.gutter:
+            return
         # A click among the line numbers selects lines.
         clicks = 3 if mouse[0] < grid.gutter - grid.letter else self._clicks
         editor.click(grid.position(mouse), clicks, "Shift" in self.toolkit.input.modifiers)

@@ -46,7 +46,10 @@ class Scrollbar:
 
 @dataclass(frozen=True)
 class CodeGrid:
-    """The text starts at (`gutter`, `top`), in cells of `letter` by `step`."""
+    """The text starts at (`gutter`, `top`), in cells of `letter` by `step`.
+
+    The gutter has a `margin` of so many letters before the line numbers.
+    """
 
     editor: CodeEditor
     width: float
@@ -55,10 +58,12 @@ class CodeGrid:
     letter: float
     step: float
     bar_width: float
+    margin: int = 0
 
     @property
     def gutter(self) -> int:
-        return round(self.letter * (max(len(str(len(self.editor.buffer.lines))), 2) + 3.5))
+        digits = max(len(str(len(self.editor.buffer.lines))), 2)
+        return round(self.letter * (self.margin + digits + 3.5))
 
     @property
     def rows(self) -> int:

@@ -23,6 +23,7 @@ from ..model.geometry import Point
 from ..theme import Color, faded
 from ..thumbnails import Box
 from .code_grid import CodeGrid
+from .code_overlay import Overlay, paint_overlay
 from .surface import Surface
 
 # A remark and its colour, by line counted from 1.
@@ -78,20 +79,23 @@ class CodePainter:
         self.candidates: dict[int, Box] = {}
         self._caret: int | None = None
 
-    def lay_out(self, editor: CodeEditor, size: Point, above: float) -> CodeGrid:
+    def lay_out(self, editor: CodeEditor, size: Point, above: float, margin: int) -> CodeGrid:
         """`above` is the height that is kept free at the top."""
         letter, step = cell_size(self.surface)
+        top, bar_width = above + self._px(6), self._px(11)
         self.grid = CodeGrid(
-            editor, *size, top=above + self._px(6), letter=letter, step=step, bar_width=self._px(11)
+            editor, *size, top=top, letter=letter, step=step, bar_width=bar_width, margin=margin
         )
         return self.grid
 
-    def paint(self, marks: Marks, has_keys: bool) -> None:
+    def paint(self, marks: Marks, overlay: Overlay | None, has_keys: bool) -> None:
         grid, editor, buffer = self.grid, self.grid.editor, self.grid.editor.buffer
         has_caret = has_keys and not editor.search.field
         if has_caret and buffer.anchor == buffer.caret:
             self._tint_line(buffer.caret.line, faded(colors.TEXT, 0.05))
         self._paint_marks(marks)
+        if overlay:
+            paint_overlay(self.surface, grid, overlay)
         self._paint_matches()
         self._paint_range(*buffer.selection, SELECTION if has_keys else faded(SELECTION, 0.6))
         if has_caret and (pair := motion.brackets_at(buffer, buffer.caret)):

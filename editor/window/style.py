@@ -95,6 +95,9 @@ class Styles:
         self.card = self._make(
             {"ChildBg": colors.PANEL}, {"ChildRounding": (10,), "WindowPadding": (20, 16)}
         )
+        self.popup = self._make(
+            {"WindowBg": colors.NODE}, {"WindowRounding": (6,), "WindowBorderSize": (1,)}
+        )
         self.lit = self._button(colors.ACCENT_FILL, faded(colors.ACCENT, 0.7))
         self.alarm = self._button(colors.ERROR_FILL, faded(colors.ERROR, 0.6))
         self.invalid = self._make(
