@@ -315,7 +315,7 @@ class WorkerClient:
         steps = 0 if self._reset or self._is_staged else self._steps
         later, live = self._steps if self._is_staged else 0, None
         if self._is_touched or (steps and self.snapshot.reads):
-            live, self._inputs_seen = self.inputs.take(steps / RATE or None), self.inputs.changes
+            self._inputs_seen, live = self.inputs.changes, self.inputs.take(steps / RATE or None)
         request = replace(
             self._request(), steps=steps, retime=retime, live=live, staged=self._is_staged
         )
@@ -329,7 +329,7 @@ class WorkerClient:
         seconds = self.playback.next_frame()
         if self._reset or inputs.time is None:
             inputs.time = -seconds if self._reset else self.pass_number / RATE
-        live, self._inputs_seen = inputs.take(seconds), inputs.changes
+        self._inputs_seen, live = inputs.changes, inputs.take(seconds)
         run = self._request() if is_new else None
         request = FrameRequest(live, steps, run, self.asked, self.shows_previews)
         return WorkerJob(jobs.play, (request,), self._take_frame, self._broke)

@@ -187,12 +187,12 @@ def test_a_played_frame_has_the_colours_of_a_paused_one(dtype, lanes, display):
     np.testing.assert_allclose(painted.astype(int), expected, atol=3 if lanes == 1 else 1)
 
 
-def test_a_quick_click_or_key_press_reaches_one_frame():
+def test_a_quick_drag_or_key_press_reaches_one_frame():
     inputs = LiveInputs()
-    for down in (True, False):
-        inputs.point((0.1 + 0.2 * (not down), 0.5), down)
+    for x, down in ((0.0, False), (0.25, True), (0.75, True), (1.0, False)):
+        inputs.point((x, 0.5), down)
         inputs.hold(frozenset("a" * down))
     first, second = spread(inputs.take(0.1), 2)
     assert first.down and first.pressed == {"a"} and not second.pressed
-    assert (first.x, first.dx, second.x) == pytest.approx((0.2, 0.1, 0.3))
-    assert inputs.take(0.1) == Live(x=0.1 + 0.2)
+    assert (first.x, first.dx, second.x) == (0.5, 0.25, 0.75)
+    assert inputs.take(0.1) == Live(x=1.0, dx=0.25)

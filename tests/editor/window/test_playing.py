@@ -42,7 +42,8 @@ def test_the_stirred_fluid_is_repeated_from_its_take(screen, tmp_path):
 
     take = Take.load(tmp_path / "stirred.take.json")
     touches = [live for step in range(len(take)) if (live := live_at(take, step)).down]
-    ends = touches[0].x, touches[0].y, touches[-1].x, touches[-1].y
+    first, last = touches[0], touches[-1]
+    ends = first.x - first.dx, first.y - first.dy, last.x, last.y
     assert ends == pytest.approx((0.3, 0.4, 0.7, 0.6), abs=0.01)
     assert len(take) == passes and swirl["default"] != 0.15
 
