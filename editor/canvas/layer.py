@@ -13,7 +13,7 @@ import numpy as np
 from ..model.geometry import Box, Point, whole
 
 K = TypeVar("K", bound=Hashable)
-Appearance = TypeVar("Look")
+Appearance = TypeVar("Appearance")
 
 # Dear PyGui keeps an item's drawings in this slot of its children.
 DRAWINGS = 2

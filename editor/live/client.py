@@ -106,6 +106,7 @@ class WorkerClient:
         self._is_staged, self._inputs_seen = True, 0
         self._on_recorded: Callable[[list[Path], list[str]], None] = lambda *_: None
         self._news: Refresh | None = None
+        self._sent: RunRequest | None = None
         self._published = 0.0
 
     @property
@@ -324,6 +325,7 @@ class WorkerClient:
 
     def _frame(self) -> WorkerJob:
         is_new = self._ran != self._wanted or self._reset or not self.playback
+        sent = self._sent if self.playback else None
         steps, inputs = 1 if self._reset else self.passes_a_frame, self.inputs
         self.playback = self.playback or Playback()
         seconds = self.playback.next_frame()
@@ -331,7 +333,11 @@ class WorkerClient:
             inputs.time = -seconds if self._reset else self.pass_number / RATE
         self._inputs_seen, live = inputs.changes, inputs.take(seconds)
         run = self._request() if is_new else None
-        request = FrameRequest(live, steps, run, self.asked, self.shows_previews)
+        edited = run.edits_since(sent) if run and sent else {}
+        self._sent = run or sent
+        request = FrameRequest(
+            live, steps, None if edited else run, self.asked, self.shows_previews, edited
+        )
         return WorkerJob(jobs.play, (request,), self._take_frame, self._broke)
 
     def _take_frame(self, frame: PlayedFrame) -> None:

@@ -26,9 +26,11 @@ class Layer(NamedTuple):
         values, display = self.values[rows, columns], self.display
         if self.painted:
             return values
+        low, high = display.bounds or (0, 1)
         return colored(
             values if display.alpha else values[..., :3],
-            *display.bounds or (0, 1),
+            low,
+            high,
             display.color_map or natural_map(values.dtype),
             exposure=display.exposure,
             linear=display.linear,

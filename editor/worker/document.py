@@ -14,6 +14,7 @@ from ..engine import (
     Form,
     Live,
     LruCache,
+    Node,
     NodeReport,
     Wire,
     ceil_div,
@@ -52,6 +53,14 @@ class RunRequest:
     retime: bool = False
     live: Live | None = None
     staged: bool = False
+
+    def edits_since(self, last: "RunRequest") -> dict[str, Node]:
+        """The nodes that differ, or none if anything else does."""
+        old, new = last.document.nodes, self.document.nodes
+        rest = [replace(one, document=replace(one.document, nodes={})) for one in (self, last)]
+        if old.keys() != new.keys() or rest[0] != replace(rest[1], reset=False):
+            return {}
+        return {id: node for id, node in new.items() if node is not old[id]}
 
 
 @dataclass(frozen=True)

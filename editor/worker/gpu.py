@@ -23,7 +23,7 @@ from kernelwire.kernel.queue import fullness, is_queue
 from kernelwire.result import Result
 from kernelwire.runtime.session import Session, play_pass
 from kernelwire.runtime.writing import path_problems
-from kernelwire.trace import tracing
+from kernelwire.trace import replayable, tracing
 
 __all__ = [
     "FLOAT32",
@@ -50,6 +50,7 @@ __all__ = [
     "play_pass",
     "promised",
     "read",
+    "replayable",
     "stored",
     "strides",
     "tracing",

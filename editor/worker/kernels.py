@@ -1,15 +1,18 @@
 """The kernels that reduce a buffer to what is shown.
 
 They read any type and any strides through uniforms, so six shaders serve every value, where the
-nodes that do such work would compile one for each.
+nodes that do such work would compile one for each. Those that a playing graph needs again and again
+are replayed.
 """
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from ..engine import Array, Form, ceil_div
+from ..engine import Array, Form, LruCache, ceil_div
 from .colouring import NOT_FINITE, color_table
 from .gpu import (
     FLOAT32,
@@ -22,6 +25,7 @@ from .gpu import (
     constant,
     cover,
     read,
+    replayable,
     stored,
     tracing,
     zeros,
@@ -35,6 +39,28 @@ PAINT = Kernel("editor/paint.comp")
 # Rows that one thread takes, well within llvmpipe's budget for loops.
 LONGEST_RUN = 8192
 MOST_BINS = 128
+
+
+_replays = LruCache[Hashable, Callable[[Buffer], Array]](64)
+
+
+def _replayed(
+    kernel: Kernel,
+    view: Strided,
+    threads: tuple[int, ...],
+    local: tuple[int, ...],
+    **arguments: Any,
+) -> Array:
+    """Launch a kernel on a view, and download its output, whose argument is a `Form`."""
+    arguments |= view.arguments()
+    words = arguments.pop("words")
+
+    def launch(words: Buffer) -> Buffer:
+        own = {name: New(it) if isinstance(it, Form) else it for name, it in arguments.items()}
+        return kernel(cover(threads, local), words=words, **own)[0]
+
+    key = kernel, threads, words.size, *arguments.values()
+    return (_replays.get(key) or _replays.put(key, replayable(launch, words)))(words)
 
 
 def pick(view: Strided) -> Array:
@@ -60,10 +86,13 @@ def paint(
     rows, columns, lanes = view.shape
     if not rows * columns:
         return np.zeros((rows, columns, 4), np.uint8)
-    with tracing(), np.errstate(over="ignore"):
-        (pixels,) = PAINT(
-            cover((columns, rows), (32, 8)),
-            pixels=New(Form((rows, columns), UINT32)),
+    with np.errstate(over="ignore"):
+        pixels = _replayed(
+            PAINT,
+            view,
+            (columns, rows),
+            (32, 8),
+            pixels=Form((rows, columns), UINT32),
             table=_color_table(color_map),
             lanes=lanes,
             low=np.float32(low),
@@ -72,9 +101,8 @@ def paint(
             linear=int(linear),
             opaque=float(opaque),
             not_finite=np.array(NOT_FINITE, np.uint8).view(UINT32)[0],
-            **view.arguments(),
         )
-        return read(pixels).view(np.uint8).reshape(rows, columns, 4)
+    return pixels.view(np.uint8).reshape(rows, columns, 4)
 
 
 @cache
@@ -87,15 +115,15 @@ def shrink(view: Strided, side: int) -> Array:
     rows, columns, lanes = view.shape
     stretch = max(rows / side, columns / side, 1)
     height, width = (max(round(length / stretch), 1) for length in (rows, columns))
-    with tracing():
-        (small,) = SHRINK(
-            cover((width, height, lanes), (16, 16)),
-            small=New(Form((height, width, lanes), FLOAT32)),
-            size=(columns, rows),
-            taps=1 if stretch == 1 else 2,
-            **view.arguments(),
-        )
-        return read(small)
+    return _replayed(
+        SHRINK,
+        view,
+        (width, height, lanes),
+        (16, 16),
+        small=Form((height, width, lanes), FLOAT32),
+        size=(columns, rows),
+        taps=1 if stretch == 1 else 2,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,15 +157,10 @@ def measure(view: Strided, buckets: int = 1) -> Statistics:
     # Enough runs to keep a GPU busy, unless that would make them very short.
     runs = max(ceil_div(bucket, LONGEST_RUN), min(ceil_div(512, buckets), ceil_div(bucket, 64)))
     run = ceil_div(bucket, runs)
-    with tracing():
-        (found,) = MEASURE(
-            cover((ceil_div(rows, run), lanes), 64),
-            found=New(Form((lanes, ceil_div(rows, run), 5), FLOAT64)),
-            rows=rows,
-            run=run,
-            **view.arguments(),
-        )
-        count, low, high, mean, squares = np.moveaxis(read(found), 2, 0)
+    threads = ceil_div(rows, run), lanes
+    form = Form((*threads[::-1], 5), FLOAT64)
+    found = _replayed(MEASURE, view, threads, (64,), found=form, rows=rows, run=run)
+    count, low, high, mean, squares = np.moveaxis(found, 2, 0)
     starts = np.arange(0, count.shape[1], runs)
     counts = np.add.reduceat(count, starts, 1)
     with np.errstate(all="ignore"):

@@ -12,13 +12,13 @@ repeats the pass without feeding the next.
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from kernelwire.errors import DeviceLostError, KernelwireError
 
-from ..engine import Live, top_level
+from ..engine import Live, Node, top_level
 from ..live.inputs import spread
 from ..live.snapshot import Refresh, Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
@@ -34,7 +34,8 @@ REFRESH_TIME, REFRESH_SHARE = 0.001, 0.15
 
 @dataclass(frozen=True)
 class FrameRequest:
-    """`steps` passes, which share `live`. There is a `run` only if that has changed.
+    """`steps` passes, which share `live`. There is a `run` only if that has changed, and if just
+    some of its nodes have, those are `edited` instead.
 
     `asked` is the viewer's query, and `has_previews` says whether the canvas is in view.
     """
@@ -44,6 +45,7 @@ class FrameRequest:
     run: RunRequest | None
     asked: tuple[ValueId, Query] | None
     has_previews: bool
+    edited: Mapping[str, Node] = field(default_factory=dict)
 
 
 @dataclass
@@ -79,7 +81,13 @@ class Player:
 
     def frame(self, request: FrameRequest) -> PlayedFrame:
         start, recorder, opened = time.perf_counter(), self.recorder, self._open
-        needs_all = self._prepare(request.run) if request.run else False
+        run, last_run = request.run, opened.request
+        if request.edited:
+            document = replace(
+                last_run.document, nodes={**last_run.document.nodes, **request.edited}
+            )
+            run = replace(last_run, document=document, reset=False)
+        needs_all = self._prepare(run) if run else False
         if recorder and (trouble := recorder.follow(opened.request.document)):
             return PlayedFrame(None, trouble=trouble)
         is_due = not self._refresh and start - self._refreshed > REFRESH_PERIOD

@@ -36,6 +36,8 @@ class Structure:
         self._params = {name: spelling(value) for name, value in params.items()}
         self._numbers: dict[str, tuple[Any, Param | None] | None] = {}
         self._edited: tuple[Document, dict[str, Any] | None] = document, {}
+        # Each node as it was last compared, and its edits.
+        self._compared: dict[str, tuple[Node, dict[str, Any]]] = {}
 
     @cached_property
     def number_names(self) -> set[str]:
@@ -90,8 +92,13 @@ class Structure:
         if own.nodes.keys() != document.nodes.keys():
             return None
         for id, node in document.nodes.items():
-            if node is not own.nodes[id] and not self._compare(id, own.nodes[id], node, edits):
-                return None
+            compared, found = self._compared.get(id, (own.nodes[id], {}))
+            if node is not compared:
+                found = {}
+                if not self._compare(id, own.nodes[id], node, found):
+                    return None
+                self._compared[id] = node, found
+            edits |= found
         return edits
 
     def _compare(self, id: str, old: Node, new: Node, edits: dict[str, Any]) -> bool:

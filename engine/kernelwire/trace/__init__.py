@@ -1,6 +1,6 @@
 """Tracing: calling each node's function once, to get a recording that can be run many times."""
 
-from .record import Hit, ResultCache, launches_of, record, tracing
+from .record import Hit, ResultCache, launches_of, record, replayable, tracing
 from .recording import Options, Readback, Recording, RunState, Segment, Varying
 from .sources import Given, Sources
 
@@ -17,5 +17,6 @@ __all__ = [
     "Varying",
     "launches_of",
     "record",
+    "replayable",
     "tracing",
 ]

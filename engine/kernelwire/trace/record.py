@@ -5,12 +5,13 @@ that fails on the GPU holds the work of many nodes, so then the whole trace star
 node that is to blame. With a cache, each node is looked up before its function is called.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ..dtypes import Array
 from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import device
 from ..gpu.executor import resident
@@ -22,7 +23,7 @@ from ..kernel.trace import Frame, Stamp
 from ..live import FIRST, Moment
 from ..result import NodeReport, top_level
 from .collector import uncollected
-from .recording import Options, Recording, RunState, Varying
+from .recording import Options, Recording, RunState, Segment, Varying
 from .scope import Scope
 from .segments import SegmentFailed
 from .sources import Given, Sources
@@ -175,6 +176,27 @@ def tracing() -> Iterator[None]:
     """Meanwhile, launch kernels and `read` their results as a node would, outside any graph."""
     with _tracer() as tracer, tracer.trace.entered(Frame("")):
         yield
+
+
+def replayable(work: Callable[[Buffer], Buffer], first: Buffer) -> Callable[[Buffer], Array]:
+    """Trace launches outside any graph once. The function that this gives runs them on a buffer of
+    the same form, and downloads the result. `work` must read nothing back.
+    """
+    with _tracer() as tracer, tracer.trace.entered(Frame("")):
+        source = _stand_in(tracer, Given(first))
+        result = work(source)
+        with tracer.holding([result]):
+            tracer.flush()
+    stages, gpu = tracer.segments.stages([]) or (), tracer.device
+    (segment,) = (stage for stage in stages if isinstance(stage, Segment))
+
+    def replay(buffer: Buffer) -> Array:
+        with gpu:
+            state = RunState({source.storage: resident(buffer.storage, gpu)})
+            state.run(segment.executable)
+            return state.settled(result).numpy()
+
+    return replay
 
 
 @contextmanager
