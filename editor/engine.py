@@ -48,6 +48,8 @@ from kernelwire.lru import LruCache
 from kernelwire.overwrites import Overwrites
 from kernelwire.result import LaunchReport, NodeReport, top_level
 from kernelwire.trace.bodies import NESTING, body_document
+from kernelwire.user.languages.detection import is_hlsl, is_shader
+from kernelwire.user.languages.shadertoy import UNIFORMS as SHADERTOY_UNIFORMS
 from kernelwire.user.program import SHADER_SUFFIXES
 
 __all__ = [
@@ -58,6 +60,7 @@ __all__ = [
     "READABLE",
     "REQUIRED",
     "SHADERS",
+    "SHADERTOY_UNIFORMS",
     "SHADER_SUFFIXES",
     "Array",
     "Document",
@@ -101,6 +104,8 @@ __all__ = [
     "from_dict",
     "from_json",
     "graph",
+    "is_hlsl",
+    "is_shader",
     "is_small",
     "library",
     "library_graphs",

@@ -6,12 +6,13 @@ the lines in view, however long the file is. Another language is another `Langua
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, cast
 
-from ..engine import OPERATIONS
-from . import glsl_words
+from ..engine import OPERATIONS, SHADERTOY_UNIFORMS, is_hlsl
+from . import glsl_words, hlsl_words
 
 Kind: TypeAlias = Literal[
     "comment", "directive", "string", "number", "keyword", "type", "builtin", "name", "operator"
@@ -65,12 +66,36 @@ GLSL = Language(
     builtins=glsl_words.BUILTINS,
     reserved=("gl_", "kw_", "KW_"),
 )
+SHADERTOY = replace(
+    GLSL,
+    builtins={
+        **GLSL.builtins,
+        **SHADERTOY_UNIFORMS,
+        **{f"iChannel{number}": "sampler2D" for number in range(4)},
+        **dict.fromkeys(("dFdx", "dFdy", "fwidth"), "(x)"),
+    },
+)
+HLSL = Language(
+    "//",
+    c_like=True,
+    keywords=hlsl_words.KEYWORDS,
+    types=hlsl_words.TYPES,
+    builtins=hlsl_words.BUILTINS,
+    reserved=("KW_",),
+)
 EXPRESSION = Language(
     "#",
     keywords=frozenset({"and", "or", "not", "if", "else", "True", "False"}),
     builtins={name: f"({', '.join('abcdef'[: one.arity])})" for name, one in OPERATIONS.items()},
 )
 SPIRV = Language(";", reserved=("Op",))
+
+
+def shader_language(text: str, file: Path | None) -> Language:
+    """The words to colour and complete in a shader, or in a file that it includes."""
+    if (file and file.suffix.lower() in (".hlsl", ".hlsli", ".cginc", ".slang")) or is_hlsl(text):
+        return HLSL
+    return SHADERTOY if "mainImage" in text else GLSL
 
 
 @lru_cache(maxsize=8192)

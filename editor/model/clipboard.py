@@ -1,14 +1,13 @@
 """Pieces of graphs: cutting one out, carrying it as text, and merging it into another graph."""
 
 import json
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from kernelwire.errors import GraphError
 
-from ..engine import Document, Node, from_dict, relocated, to_dict
+from ..engine import Document, Node, from_dict, is_shader, relocated, to_dict
 from . import annotations, edits
 from .geometry import Box, Point, minus, plus, whole
 
@@ -40,7 +39,7 @@ def from_text(text: str, folder: Path) -> Document:
     try:
         data = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
-        if re.search(r"\bvoid\s+main\s*\(", text):
+        if is_shader(text):
             return Document({"kernel": Node(type="kernel", params={"source": text})})
         raise GraphError("the clipboard holds neither nodes nor a compute shader.") from None
     origin = data.pop("folder", None) if isinstance(data, dict) else None

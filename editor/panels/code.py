@@ -17,7 +17,7 @@ import dearpygui.dearpygui as dpg
 from kernelwire.errors import FileError, KernelwireError
 
 from .. import theme as colors
-from ..code.languages import EXPRESSION, GLSL
+from ..code.languages import EXPRESSION, shader_language
 from ..context import Context
 from ..desktop import desktop
 from ..dialogs.files import FileDialog
@@ -137,7 +137,7 @@ class CodePage:
             )
         kind = context.state.current.nodes[shown.id].type
         if not self.pending:
-            language = GLSL if kind == "kernel" else EXPRESSION
+            language = shader_language(text, shown.file) if kind == "kernel" else EXPRESSION
             self.view.show(self._key(shown), text, language, readonly=locked)
         self.view.editor.related = partial(self._others, shown, texts.values())
         if line:

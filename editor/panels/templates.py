@@ -9,6 +9,7 @@ from ..model.palette import PaletteItem
 _TEMPLATES: dict[str, tuple[str, dict[str, Any]]] = {
     "Pattern": ("pattern", {"outputs": {"picture": {"shape": [256, 384]}}}),
     "Picture filter": ("picture", {}),
+    "Shadertoy": ("shadertoy", {}),
     "Array": ("array", {}),
     "Workgroup sum": ("sum", {"outputs": {"total": {"shape": [1]}}}),
 }

@@ -17,7 +17,18 @@ _HLSL = re.compile(
     re.IGNORECASE,
 )
 _WGSL = re.compile(r"@(compute|workgroup_size|fragment|group)\b")
+_ENTRY = re.compile(r"\b(void\s+main|mainImage|(?i:numthreads))\s*\(")
 _ONLY_GLSL = re.compile(r"#\s*version\b|\blocal_size_x\b")
+
+
+def is_shader(text: str) -> bool:
+    """Whether a text, such as the clipboard's, has an entry point in any language."""
+    return bool(_ENTRY.search(text) or _WGSL.search(text))
+
+
+def is_hlsl(code: str) -> bool:
+    """Whether it has words that only HLSL and Slang have."""
+    return bool(_HLSL.search(code)) and not _ONLY_GLSL.search(code)
 
 
 def language_of(code: str, file: Path | None, entry: str) -> Language:
@@ -27,13 +38,12 @@ def language_of(code: str, file: Path | None, entry: str) -> Language:
     """
     suffix = file.suffix.lower() if file else ""
     has_entry = re.search(rf"\bvoid\s+{re.escape(entry)}\s*\(\s*(void\s*)?\)", code)
-    is_hlsl = _HLSL.search(code) and not _ONLY_GLSL.search(code)
-    if has_entry and not is_hlsl:
+    if has_entry and not is_hlsl(code):
         return "glsl"
     if suffix == ".wgsl" or _WGSL.search(code):
         raise fault(None, "this is WGSL, and a kernel takes GLSL, Shadertoy, HLSL or Slang.")
     if suffix in SUFFIXES:
         return SUFFIXES[suffix]
-    if is_hlsl:
+    if is_hlsl(code):
         return "hlsl"
     return "shadertoy" if re.search(r"\bmainImage\b", code) else "glsl"
