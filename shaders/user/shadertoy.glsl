@@ -65,7 +65,6 @@ void main() {
     ivec2 kw_pixel = ivec2(gl_GlobalInvocationID.xy);
     if (kw_pixel.x >= kw_size.x || kw_pixel.y >= kw_size.y) return;
     ivec2 kw_at = ivec2(kw_pixel.x, kw_size.y - 1 - kw_pixel.y);
-    vec4 kw_color;
 {% if derivatives.sites %}
     // The other pixel of the quad, or at an odd edge the one before.
     ivec2 kw_other = kw_at ^ 1;
@@ -74,12 +73,15 @@ void main() {
 {% for site in range(derivatives.sites) %}
     kw_calls[{{ site }}] = ivec3(0);
 {% endfor %}
-    for (kw_run = 0; kw_run < 3; kw_run++) {
-        kw_beside = kw_run < 2;
-        kw_color = kw_shade(kw_at + (kw_other - kw_at) * ivec2(kw_run == 0, kw_run == 1));
-    }
-{% else %}
-    kw_color = kw_shade(kw_at);
+    // Written out, so that the compiler can drop from the first two all that no derivative needs.
+    kw_beside = true;
+    kw_run = 0;
+    kw_shade(ivec2(kw_other.x, kw_at.y));
+    kw_run = 1;
+    kw_shade(ivec2(kw_at.x, kw_other.y));
+    kw_beside = false;
+    kw_run = 2;
 {% endif %}
+    vec4 kw_color = kw_shade(kw_at);
     imageStore({{ output }}, kw_pixel, kw_color);
 }

@@ -6,6 +6,8 @@ from kernelwire.api.examples import examples
 
 @pytest.mark.parametrize("name", examples())
 def test_each_example_meets_its_expectations(name, tmp_path):
+    if name == "curve_fit":
+        pytest.importorskip("slangpy")
     example = kw.load(name)
     document = example.document
     assert document.title and document.description

@@ -42,7 +42,7 @@ def test_a_pasted_shader_of_each_language_shows_its_picture(launch):
         editor.move((300, 300))
         editor.key("ctrl+v")
         editor.until("'kernel' in snapshot.previews")
-        editor.until("app.viewer.has_picture") if 0 else editor.frames(10)
+        editor.frames(10)
         left, top, right, bottom = editor.ask("app.layout.boxes['viewer']")
         middle = (top + bottom) / 2
         assert editor.count(TOPS[language], (left, top, right, middle)) > 5000, language

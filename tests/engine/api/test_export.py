@@ -288,6 +288,8 @@ SIZED_BY_DATA = {"compact", "contour", "emit", "isosurface", "measure"}
 
 @pytest.mark.parametrize("name", examples())
 def test_every_example(tmp_path, exported, run, name):
+    if name == "curve_fit":
+        pytest.importorskip("slangpy")
     graph = kw.load(name)
     # A few passes show as much as the thousands that a simulation's own check needs.
     graph.set({f"{id}.count": 3 for id in graph.document.of_type("repeat")})
