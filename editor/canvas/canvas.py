@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Protocol
 
 import dearpygui.dearpygui as dpg
@@ -30,6 +31,8 @@ REST = 0.55
 
 
 class RunStatus(Protocol):
+    playing: bool
+
     @property
     def snapshot(self) -> Snapshot: ...
 
@@ -51,7 +54,13 @@ class Canvas:
         on_open: Callable[[str, str | None], None],
         offers: Iterable[PaletteItem] = (),
     ) -> None:
-        host = Host(say, on_open, clipboard.read, clipboard.write)
+        host = Host(
+            say,
+            on_open,
+            clipboard.read,
+            clipboard.write,
+            play=partial(setattr, live, "playing", True),
+        )
         self.board = Board(state, host, more_offers=list(offers))
         self.actions = Actions(self.board)
         self._live, self._theme, self._thumbnails = live, theme, thumbnails

@@ -16,6 +16,7 @@ from .palette import PaletteItem
 from .picker import ColorPicker
 from .popups import Chooser, TextEntry
 from .scene import Scene
+from .shaders import is_animated
 from .state import EditorState, same
 
 # How far down the canvas the breadcrumb and the line under it reach.
@@ -30,6 +31,7 @@ class Host:
     open: Callable[[str, str | None], None]
     read_clipboard: Callable[[], str]
     write_clipboard: Callable[[str], None]
+    play: Callable[[], None] = lambda: None
 
 
 @dataclass
@@ -137,8 +139,11 @@ class Board:
     def apply(self, edited: Document, label: str, gesture: Hashable | None = None) -> None:
         # Places that were only worked out for show are no edit by themselves.
         if not same(edited, self.scene.document):
+            added = edited.nodes.keys() - self.scene.document.nodes.keys()
             self.state.apply(self._with_new_members(edited), label, gesture)
             self.refused = ""
+            if any(is_animated(edited.nodes[id], edited.folder) for id in added):
+                self.host.play()
         self.scene.sync()
 
     def _with_new_members(self, edited: Document) -> Document:

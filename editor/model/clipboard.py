@@ -4,13 +4,13 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from kernelwire.errors import GraphError, KernelwireError
+from kernelwire.errors import GraphError
 
-from ..engine import Document, Node, from_dict, is_shader, ports_of, relocated, to_dict
+from ..engine import Document, Node, from_dict, is_shader, relocated, to_dict
 from . import annotations, edits
 from .geometry import Box, Point, minus, plus, whole
+from .shaders import kernel_of
 
 
 def piece(document: Document, ids: Collection[str], notes: Collection[str] = ()) -> Document:
@@ -47,20 +47,6 @@ def from_text(text: str, folder: Path) -> Document:
     copied = from_dict(data, Path(origin) if isinstance(origin, str) else folder)
     alone = {id: _within(node, copied) for id, node in copied.nodes.items()}
     return relocated(replace(copied, nodes=alone), folder / "pasted.json")
-
-
-def kernel_of(params: dict[str, Any], folder: Path) -> Node:
-    """A `kernel` node. One that paints a picture from nothing is given a size, so that it runs."""
-    node = Node(type="kernel", params=params)
-    try:
-        ports = ports_of(node, folder)
-    except KernelwireError:
-        return node
-    # Shadertoy's one output, whose name no GLSL image can have, has a size of its own.
-    paints = [port.name for port in ports.outputs if port.kind == "image" and port.name != "out"]
-    if not paints or any(not port.optional or port.kind != "image" for port in ports.inputs):
-        return node
-    return Node(type="kernel", params={**params, "outputs": {paints[0]: {"shape": [360, 640]}}})
 
 
 def _within(node: Node, document: Document) -> Node:

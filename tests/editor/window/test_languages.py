@@ -31,7 +31,12 @@ SHADERS = {
             picture[id] = float4(2 * id.y < height ? one : 0, 0, 1, 1);
         }""",
 }
-TOPS = {"GLSL": (255, 0, 0), "Shadertoy": (0, 255, 0), "HLSL": (255, 255, 0), "Slang": (255, 0, 255)}
+TOPS = {
+    "GLSL": (255, 0, 0),
+    "Shadertoy": (0, 255, 0),
+    "HLSL": (255, 255, 0),
+    "Slang": (255, 0, 255),
+}
 
 
 def test_a_pasted_shader_of_each_language_shows_its_picture(launch):
@@ -42,12 +47,14 @@ def test_a_pasted_shader_of_each_language_shows_its_picture(launch):
         editor.move((300, 300))
         editor.key("ctrl+v")
         editor.until("'kernel' in snapshot.previews")
-        editor.frames(10)
         left, top, right, bottom = editor.ask("app.layout.boxes['viewer']")
-        middle = (top + bottom) / 2
-        assert editor.count(TOPS[language], (left, top, right, middle)) > 5000, language
-        assert editor.count((0, 0, 255), (left, middle, right, bottom)) > 5000, language
-        editor.screenshot().save(f"/tmp/lang/{language}.png")
+        upper, lower = (
+            (left, top, right, (top + bottom) / 2),
+            (left, (top + bottom) / 2, right, bottom),
+        )
+        # The viewer's picture comes some frames after the card's.
+        assert any(editor.count(TOPS[language], upper) > 5000 for _ in range(100)), language
+        assert editor.count((0, 0, 255), lower) > editor.count((0, 0, 255), upper) + 5000, language
         if language == "Shadertoy":
             editor.until("live.playing and live.pass_number > 2")
         editor.key("Delete")

@@ -146,6 +146,14 @@ def test_textures_and_samplers(slang):
     assert_allclose(result["Result"], (photo + right) / 2 * mask[..., None], atol=5e-3)
 
 
+def test_a_samplers_name_says_how_it_samples(slang):
+    source = f"""Texture2D<float> t; SamplerState my_Point_Repeat; RWStructuredBuffer<float> y;
+    {MAIN} {{ y[id.x] = t.SampleLevel(my_Point_Repeat, float2(0.4 * id.x + 0.05, 0.5), 0); }}"""
+    inputs = {"t": np.float32([[1, 2]]), "y": np.zeros(4)}
+    assert run(source, inputs)["y"].tolist() == [1, 1, 2, 1]
+    assert run(source, inputs, samplers={"t": {"wrap": "clamp"}})["y"].tolist() == [1, 1, 2, 2]
+
+
 def test_unitys_kernels(slang, tmp_path):
     (tmp_path / "two.compute").write_text(
         """#pragma kernel Second AMOUNT=5

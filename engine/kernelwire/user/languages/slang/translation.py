@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ....glsl.names import escaped
+from ....glsl.names import escaped, shown
 from ....glsl.preprocess import Preprocessor, spelled
 from ....glsl.source import Place, ShaderError, Source
 from ....glsl.syntax import Syntax
@@ -24,6 +24,12 @@ _KERNEL = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+kernel[ \t]+(\w+)(.*)", re.MULT
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+).*", re.MULTILINE)
 # The compiler numbers every name, and calls its own temporaries _S1, _S2 and so on.
 _NUMBERED = re.compile(r"\b(?:(?!gl_)(\w+)_(\d+)|_(S\d+))\b")
+_SAMPLED = re.compile(r"\b[iu]?sampler(?:[123]D|Cube)\w*\((\w+), *(\w+)\)")
+_SAMPLING = {
+    "point": ("filter", "nearest"),
+    "repeat": ("wrap", "repeat"),
+    "mirror": ("wrap", "mirror"),
+}
 
 
 def translate(given: ShaderText, entry: str, is_hlsl: bool) -> Source:
@@ -43,13 +49,15 @@ def translate(given: ShaderText, entry: str, is_hlsl: bool) -> Source:
     files.follow([path.resolve() for path in read if path.is_file()])
     declared, source = files.declarations(), Preprocessor().run(glsl)
     places = {own: place(str(own.file or _PRELUDE), own.line) for own in set(source.places)}
+    text = _renamed(source.text, declared)
     source = replace(
         source,
-        text=_renamed(source.text, declared),
+        text=text,
         places=tuple(places[own] for own in source.places),
         comments=files.comments,
         macros=_settings(files.code[given.file]),
         transposed=True,
+        sampling=_sampling(shown(text)),
     )
     return redeclared(Syntax(without_attributes(source)), declared.values())
 
@@ -84,6 +92,14 @@ def _renamed(text: str, declared: Mapping[str, Declared]) -> str:
         return escaped(declared[name].name if name in declared else name, int(number))
 
     return _NUMBERED.sub(rename, text)
+
+
+def _sampling(text: str) -> dict[str, dict[str, str]]:
+    """A sampler's name says how it samples, as in Unity: `sampler_point_repeat`."""
+    return {
+        texture: dict(_SAMPLING[word] for word in _SAMPLING if word in sampler.lower())
+        for texture, sampler in _SAMPLED.findall(text)
+    }
 
 
 def _settings(code: str) -> Mapping[str, int | float | None]:
