@@ -2,6 +2,7 @@
 
 from colorsys import hsv_to_rgb
 from itertools import pairwise, product
+from math import log2
 
 import dearpygui.dearpygui as dpg
 import numpy as np
@@ -10,7 +11,7 @@ from .. import theme
 from ..model.geometry import Box, Point
 from ..model.knots import HANDLE, Knots
 from ..model.parts import Part
-from ..model.picker import ColorPicker, to_bytes, to_hex
+from ..model.picker import GAIN_STOPS, ColorPicker, to_bytes, to_hex
 from ..theme import Color, faded
 from . import colors
 from .pen import NORMAL, SMALL, TINY, Pen
@@ -76,12 +77,12 @@ def _curve(pen: Pen, knots: Knots) -> None:
 def _gradient(pen: Pen, knots: Knots) -> None:
     plot, parts = knots.plot, np.linspace(0, 1, GRADIENT_STRIPS + 1)
     low, high = knots.span(0)
-    shades = knots.at(low + (high - low) * (parts[1:] + parts[:-1]) / 2)
+    shades = knots.at(low + (high - low) * parts)
     if shades.shape[1] == 4:
         _checks(pen, plot)
     edges = pairwise((plot.left + plot.width * parts).tolist())
-    for (left, right), shade in zip(edges, shades.tolist(), strict=True):
-        _shade(pen, plot._replace(left=left, right=right), [to_bytes(shade)] * 4)
+    for (left, right), ends in zip(edges, pairwise(map(to_bytes, shades.tolist())), strict=True):
+        _across(pen, plot._replace(left=left, right=right), *ends)
     pen.box(plot, edge=colors.EDGE)
     for row in knots.rows:
         x, y = knots.place(row)
@@ -129,5 +130,14 @@ def paint_picker(pen: Pen, picker: ColorPicker) -> None:
         _checks(pen, alphas)
         _across(pen, alphas, (*color[:3], 0), (*color[:3], 255))
         _ring(pen, (alphas.left + color[3] / 255 * alphas.width, alphas.middle[1]))
-    gain = f"  × {picker.gain:.3g}" * (picker.gain > 1)
-    _swatch(pen, areas["text"], color, to_hex(picker.color) + gain, False)
+    _gain(pen, areas["gain"], picker.gain)
+    _swatch(pen, areas["text"], color, to_hex(picker.color), False)
+
+
+def _gain(pen: Pen, box: Box, gain: float) -> None:
+    pen.box(box, theme.FIELD, 4)
+    if share := min(log2(gain) / GAIN_STOPS, 1):
+        pen.box(box._replace(right=box.left + share * box.width), theme.ACCENT_FILL, 4)
+    room = Box(box.left + 6, box.top, box.right - 6, box.bottom)
+    pen.text("brightness", room, theme.TEXT, SMALL)
+    pen.text(f"× {gain:.3g}", room, theme.TEXT, SMALL, right=True)

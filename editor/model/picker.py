@@ -1,4 +1,4 @@
-"""The colour picker: a square of saturation and value, with bars for hue and alpha.
+"""The colour picker: a square of saturation and value, with bars for hue, alpha and gain.
 
 Places are pixels. It keeps its own hue, which a gray does not have.
 """
@@ -15,17 +15,19 @@ from .geometry import Box, Point, View
 from .hints import is_vector
 from .values import parsed
 
-Area: TypeAlias = Literal["square", "hue", "alpha", "text"]
+Area: TypeAlias = Literal["square", "hue", "alpha", "gain", "text"]
 
 WIDTH, MARGIN, GAP = 200, 8, 6
-HEIGHTS: dict[Area, float] = {"square": 130, "hue": 16, "alpha": 16, "text": 22}
+HEIGHTS: dict[Area, float] = {"square": 130, "hue": 16, "alpha": 16, "gain": 19, "text": 22}
+# The gain's bar runs from 1 to so many doublings.
+GAIN_STOPS = 5
 
 
 @dataclass(eq=False)
 class ColorPicker:
     """`change` gets each new colour, and `type` the box of the text when that is clicked.
 
-    A colour brighter than white keeps its `gain`. One `with_alpha` gains it only when it is set.
+    `gain` makes light brighter than white. A colour `with_alpha` gets one only when that is set.
     """
 
     view: View
@@ -57,10 +59,6 @@ class ColorPicker:
     def box(self) -> Box:
         return Box.union(self.areas.values()).grown(MARGIN * self.view.ui)
 
-    @property
-    def alpha(self) -> float:
-        return self.color[3] if self.color[3:] else 1.0
-
     def point(self, pixel: Point, pressed: bool, down: bool) -> None:
         """Follow the left button. A drag stays with the area in which it began."""
         if pressed:
@@ -79,7 +77,10 @@ class ColorPicker:
         if area == "alpha":
             self.color = [*self.color[:3], round(float(across), 3)]
         else:
-            self.hsv = (hue, across, up) if area == "square" else (across, saturation, value)
+            if area == "gain":
+                self.gain = round(2 ** (GAIN_STOPS * across), 1)
+            else:
+                self.hsv = (hue, across, up) if area == "square" else (across, saturation, value)
             rgb = [round(number * self.gain, 3) for number in hsv_to_rgb(*self.hsv)]
             self.color = [*rgb, *self.color[3:]]
         self.change(self.color, self)
@@ -91,7 +92,10 @@ def to_bytes(color: Sequence[float]) -> tuple[int, int, int, int]:
 
 
 def to_hex(color: Sequence[float]) -> str:
-    return "#" + bytes(to_bytes(color)[: len(color)]).hex().upper()
+    """With the gain of a colour that is brighter than white."""
+    gain = max(*color[:3], 1)
+    digits = bytes(to_bytes([*(n / gain for n in color[:3]), *color[3:]])[: len(color)]).hex()
+    return f"#{digits.upper()}" + f" × {gain:.3g}" * (gain > 1)
 
 
 def parsed_color(text: str, old: Sequence[float], with_alpha: bool = False) -> list[float]:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from kernelwire.errors import GraphError
+from kernelwire.errors import GraphError, KernelwireError
 
-from ..engine import LIBRARY, Document, Node, files, graph, read_shader, relocated, to_dict
+from ..engine import LIBRARY, Document, Node, files, graph, ports_of, read_shader, relocated, to_dict
 from ..model import edits
 from ..model.bodies import body_of, embedded, has_body
 
@@ -87,7 +87,13 @@ def _self_contained(document: Document, id: str, outer: tuple[Path, ...] = ()) -
     text = read_shader(path) if path else str(source)
     text = _expanded(text, path.parent if path else document.folder, folders, [], (path,))
     kept = {key: value for key, value in node.params.items() if key not in ("file", "include_dirs")}
-    return node.model_copy(update={"params": {**kept, "source": text}})
+    alone = node.model_copy(update={"params": {**kept, "source": text}})
+    try:
+        ports_of(alone, folder())
+    except KernelwireError:
+        # It finds a file in some other way, such as through a macro.
+        raise GraphError(f"{id} has an error, or needs a file that cannot be copied in.") from None
+    return alone
 
 
 def _expanded(

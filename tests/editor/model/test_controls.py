@@ -55,6 +55,8 @@ def test_a_colour_is_picked_in_one_step_of_undo(kernel):
     kernel.click(areas["hue"].middle)
     kernel.drag(areas["square"].middle, by=(900, -900))
     assert params(kernel)["uniforms"] == {"tint": [0, 1, 1]}
+    kernel.drag(areas["gain"].middle, by=(900, 0))
+    assert "#00FFFF × 32" in kernel.texts("n")
     kernel.state.undo()
     assert "uniforms" not in params(kernel)
 

@@ -5,6 +5,8 @@ import shutil
 import numpy as np
 import pytest
 
+from kernelwire.editor.model import exposing
+from kernelwire.editor.model.controls import set_row
 from kernelwire.editor.model.ports import PortCache
 from kernelwire.editor.model.rows import rows_of
 from kernelwire.editor.storage import library
@@ -64,6 +66,42 @@ def test_every_parameter_can_be_exposed_with_its_control_and_changes_nothing(gro
         assert (own.widget, own.value) == (row.widget, row.value), row.name
         assert row.hints.ends in (None, own.hints.ends)
     np.testing.assert_allclose(grouped.results()["result"], before, 1e-6)
+
+
+def test_all_of_a_kernel_can_be_exposed_through_two_groups():
+    source = """#define RADIUS 2
+        uniform sampler2D x;
+        layout(rgba32f) writeonly uniform image2D y;
+        uniform vec3 tint = vec3(1, 0.5, 0);  // color
+        uniform int mode = 1;  // choices add, screen
+        uniform bool flip = true;
+        uniform uvec2 shift = uvec2(1, 2);
+        void main() {
+            float sum = texture(x, vec2(0.3)).r + RADIUS + mode + float(flip) + shift.y;
+            imageStore(y, ivec2(gl_GlobalInvocationID.xy), vec4(tint, sum));
+        }"""
+    params = {"source": source, "outputs": {"y": {"like": "x", "scale": 0.5}}}
+    noise = node("noise", {"shape": [4, 6]})
+    editor = HeadlessEditor({"n": noise, "k": node("kernel", params, x="n"), "o": node("output", x="k")})
+    before = editor.results()
+    editor.board.select("k")
+    for _ in range(2):
+        editor.actions.group()
+        editor.actions.enter()
+        editor.board.select("k")
+    for id in ("k", "group"):
+        for row in [row for row in editor.scene.cards[id].rows if not row.wire]:
+            for item in exposing.menu_items(editor.board, id, row):
+                item.run()
+        editor.actions.leave()
+    assert editor.results() == before
+    rows = {row.label.removeprefix("group k "): row for row in editor.scene.cards["group"].rows}
+    widgets = [rows[name].widget for name in ("tint", "mode", "flip", "shift", "y_scale", "x wrap")]
+    assert widgets == ["color", "choice", "bool", "vector", "number", "choice"]
+    set_row(editor.board, "group", rows["RADIUS"], 12)
+    set_row(editor.board, "group", rows["y_scale"], 1.0)
+    after = np.array(editor.results()["o"])
+    np.testing.assert_allclose(after[..., 3], np.full((4, 6), before["o"][0][0][3] + 10), 1e-6)
 
 
 def test_a_groups_controls_reach_the_nodes_inside(grouped):

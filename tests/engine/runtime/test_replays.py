@@ -93,6 +93,11 @@ NUMBERS = {
         "work.stops",
         [[[0, 0, 0, 0], [v, 1, v, 0]] for v in FLOATS],
     ),
+    "a group's slider": (
+        node("subgraph", {"x": "x", "strength": 1.0}, graph="library:bloom"),
+        "work.strength",
+        FLOATS,
+    ),
     "a splat": (
         node("splat", {"points": [[0.2, 0.25]]}, shape=[4, 4], range=[0.0, 1.0]),
         "work.range",
