@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any, get_args
 
-from ..engine import REQUIRED, Node, Param, Range, to_json, wired_from
+from ..engine import REQUIRED, LruCache, Node, Param, Range, to_json, wired_from
 from .values import format_value, is_number, shortest
 
 # The lengths of a list that is dragged by component.
@@ -24,7 +24,15 @@ class Hints:
     whole: bool | None = None
 
 
+# By identity, since a default may be a list. Keeping the parameter keeps its id its own.
+_known: LruCache[int, tuple[Param, Hints]] = LruCache(1024)
+
+
 def param_hints(param: Param) -> Hints:
+    return (_known.get(id(param)) or _known.put(id(param), (param, _read(param))))[1]
+
+
+def _read(param: Param) -> Hints:
     default = None if param.default is REQUIRED else shortest(to_json(param.default))
     choices = [None] * (param.nullable and bool(param.choices)) + list(param.choices)
     options = _by_index(param.labels) or tuple((format_value(c) or "auto", c) for c in choices)
