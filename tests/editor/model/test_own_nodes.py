@@ -82,7 +82,9 @@ def test_all_of_a_kernel_can_be_exposed_through_two_groups():
         }"""
     params = {"source": source, "outputs": {"y": {"like": "x", "scale": 0.5}}}
     noise = node("noise", {"shape": [4, 6]})
-    editor = HeadlessEditor({"n": noise, "k": node("kernel", params, x="n"), "o": node("output", x="k")})
+    editor = HeadlessEditor(
+        {"n": noise, "k": node("kernel", params, x="n"), "o": node("output", x="k")}
+    )
     before = editor.results()
     editor.board.select("k")
     for _ in range(2):
