@@ -27,6 +27,8 @@ BUTTONS = {
 
 
 class _Sliders(ParametersPage):
+    beside_canvas = False
+
     def _graph_fields(self) -> list[Field]:
         return [one for one in super()._graph_fields() if one.label not in ("title", "description")]
 

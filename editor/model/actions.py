@@ -15,6 +15,7 @@ from .detail import Detail
 from .fields import entry_box
 from .formatting import counted
 from .geometry import Box, plus, whole
+from .placing import free_place
 from .popups import TextEntry
 
 ZOOM_STEP = 1.2
@@ -34,7 +35,7 @@ class Actions:
         """Add a node at a free place in view, select it, and give its id."""
         board = self._board
         board.scene.sync()
-        place = adding.free_place(board, board.view.to_graph(board.here))
+        place = free_place(board, board.view.to_graph(board.here))
         return adding.add(board, type, Node(type=type, params=dict(params or {})), place)
 
     def delete(self) -> None:
@@ -64,7 +65,7 @@ class Actions:
         board = self._board
         with board.refusing():
             part = clipboard.from_text(board.host.read_clipboard(), board.document.folder)
-            place = adding.free_place(board, board.view.to_graph(board.here))
+            place = free_place(board, board.view.to_graph(board.here))
             document, names, notes = clipboard.merged(board.document, part, place)
             board.apply(document, "Paste")
             self._state.select(names.values(), notes)
@@ -103,7 +104,7 @@ class Actions:
     def add_note(self) -> None:
         board = self._board
         id = edits.fresh_id("note", board.document.notes)
-        place = adding.free_place(board, board.view.to_graph(board.here), NOTE_SIZE)
+        place = free_place(board, board.view.to_graph(board.here), NOTE_SIZE)
         note = Note(text="", position=whole(place), size=NOTE_SIZE)
         board.apply(edits.set_note(board.document, id, note), "Add note", ("note", id))
         self._state.select(notes=[id])

@@ -13,7 +13,7 @@ from .formatting import plain
 from .geometry import Box, Point, whole
 from .palette import PaletteItem, offers, search
 from .paths import WirePath
-from .placing import free_place as free_place
+from .placing import free_place
 from .popups import Chooser, Item
 from .summary import color_key_of, describe
 

@@ -12,6 +12,7 @@ from . import adding
 from .board import Board
 from .formatting import sentence
 from .geometry import Point
+from .placing import free_place
 
 PICTURES = (*pictures.READABLE, ".tif", ".tiff")
 
@@ -49,6 +50,6 @@ def add_files(board: Board, paths: Iterable[Path], pixel: Point | None) -> None:
             board.host.say(sentence(str(error)))
             continue
         name = re.sub(r"\W+", "_", path.stem).strip("_") or node.type
-        added.append(adding.add(board, name, node, adding.free_place(board, place), gesture))
+        added.append(adding.add(board, name, node, free_place(board, place), gesture))
     if added:
         board.select(*added)

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from ..engine import Document, Form, Node, Socket, Wire, affected
-from . import adding, annotations, edits, wiring
+from . import annotations, edits, wiring
 from .arrange import COLUMN
 from .board import Board
 from .geometry import Point, whole
+from .placing import free_place
 from .popups import Chooser, Item
 from .values import is_number
 
@@ -91,7 +92,7 @@ class LoopOffer:
         board.apply(self._document, "Make a feedback loop", self)
         x, y = board.document.layout[beside]
         id = edits.fresh_id(name, board.document.nodes)
-        place = whole(adding.free_place(board, (x + shift[0], y + shift[1])))
+        place = whole(free_place(board, (x + shift[0], y + shift[1])))
         added = edits.add(board.document, id, node, place)
         self._document = annotations.into_frame(added, annotations.frame_of(added, beside), [id])
         return id

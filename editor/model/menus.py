@@ -6,8 +6,8 @@ from . import adding, annotations, controls, edits, exposing, fields, libraries
 from .actions import Actions
 from .board import Board
 from .bodies import has_body
-from .cards import Part
 from .connecting import add_reroutes
+from .parts import Part
 from .popups import Chooser, Item, TextEntry
 from .scene import HitTarget
 from .tidying import COLORS, Tidying

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from colorsys import hsv_to_rgb, rgb_to_hsv
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from kernelwire.errors import GraphError
 
@@ -17,7 +17,7 @@ from .values import parsed
 
 Area: TypeAlias = Literal["square", "hue", "alpha", "gain", "text"]
 
-WIDTH, MARGIN, GAP = 200, 8, 6
+MARGIN, GAP = 8, 6
 HEIGHTS: dict[Area, float] = {"square": 130, "hue": 16, "alpha": 16, "gain": 19, "text": 22}
 # The gain's bar runs from 1 to so many doublings.
 GAIN_STOPS = 5
@@ -36,6 +36,7 @@ class ColorPicker:
     change: Callable[[list[float], "ColorPicker"], None]
     type: Callable[[Box, list[float]], None]
     with_alpha: bool = False
+    width: float = 200
     is_typed = False
     text = ""
 
@@ -51,7 +52,7 @@ class ColorPicker:
         ui, top, areas = self.view.ui, float(MARGIN), {}
         for name, height in HEIGHTS.items():
             if name != "alpha" or self.with_alpha:
-                box = Box.at((MARGIN * ui, top * ui), WIDTH * ui, height * ui)
+                box = Box.at((MARGIN * ui, top * ui), self.width * ui, height * ui)
                 areas[name], top = box.moved(self.corner), top + height + GAP
         return areas
 
@@ -101,6 +102,7 @@ def to_hex(color: Sequence[float]) -> str:
 def parsed_color(text: str, old: Sequence[float], with_alpha: bool = False) -> list[float]:
     """#RGB, #RRGGBB or #RRGGBBAA, or numbers of which 1 is full. With no alpha, the old stays."""
     text = text.strip()
+    numbers: Any
     if re.fullmatch(r"#[\da-f]{3}|#?([\da-f]{6}|[\da-f]{8})", text, re.I | re.A):
         digits = text.removeprefix("#")
         digits = "".join(digit * 2 for digit in digits) if len(digits) == 3 else digits

@@ -9,8 +9,7 @@ from typing import Any, Literal, TypeAlias, cast
 
 from ..engine import OPERATIONS, Document, Node, Param, Port, Socket, Wire
 from . import edits
-from .hints import Hints, input_hints, is_vector, param_hints, suits
-from .hints import slider_of as slider_of
+from .hints import Hints, input_hints, is_vector, param_hints, slider_of, suits
 from .ports import NodeInfo, PortCache
 from .shader_settings import setting_label, settings_of, size_options
 from .values import brief, is_number

@@ -42,6 +42,8 @@ def choose_file(context: Context, id: str, name: str) -> None:
 
 
 class ParametersPage:
+    beside_canvas = True
+
     def __init__(self, context: Context, parent: int, canvas: Canvas) -> None:
         self.context, self._canvas, toolkit = context, canvas, context.toolkit
         self.controls: dict[str, ControlView] = {}
@@ -148,7 +150,8 @@ class ParametersPage:
         return replace(field, text="" if row.value == [] else text, hint=hint)
 
     def _add_control(self, label: str, parent: int, width: int) -> None:
-        self.controls[label] = ControlView(self.context.toolkit, self._canvas, parent, width)
+        toolkit, canvas = self.context.toolkit, self._canvas
+        self.controls[label] = ControlView(toolkit, canvas, parent, width, self.beside_canvas)
 
     def _open(self, id: str, row: Row) -> None:
         board = self._canvas.board

@@ -20,7 +20,7 @@ from ..dialogs.files import FileDialog
 from ..engine import Form, OpeningView, Wire
 from ..live.client import WorkerJob
 from ..model.formatting import sentence
-from ..model.rows import slider_of
+from ..model.hints import slider_of
 from ..thumbnails import Box
 from ..widgets.surface import Surface
 from ..widgets.tabs import HEIGHT, Tabs

@@ -89,6 +89,7 @@ def test_a_bloom_chain_becomes_a_node_of_another_graph(launch):
     editor.close()
 
     other = launch({"sky": {"type": "fill", "params": {"shape": [8, 8], "value": 0.25}}})
+    other.answer("Discard")
     other.wheel((40, 120), -3)
     follow_with(other, "sky", "group")
     follow_with(other, "group", "output")
@@ -117,3 +118,15 @@ def test_the_inspector_has_the_same_controls(launch):
     assert param(editor, "k", "uniforms") == {"flip": True, "shift": [0, -0.5], "tint": [1, 1, 1]}
     editor.key("Escape")
     assert "tint" not in param(editor, "k", "uniforms")
+
+
+def test_a_colour_is_picked_while_presenting(launch):
+    tint = {"type": "input", "inputs": {"default": [0, 0, 0]}, "params": {"control": "color"}}
+    editor = launch({"tint": tint, "shown": {"type": "output", "inputs": {"x": "tint"}}})
+    editor.key("F11")
+    control = "app.presenter.sliders.controls['tint']"
+    editor.click(f"middle({control}.surface.item)")
+    editor.until(f"{control}.picker is not None")
+    drag_by(editor, f"within({control}.surface, {control}.picker.areas['square'])", 200, -70)
+    assert editor.ask("state.root.nodes['tint'].inputs['default']") == [1, 0, 0]
+    assert editor.count((255, 0, 0)) > 3000
