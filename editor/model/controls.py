@@ -143,7 +143,11 @@ def _open_picker(
         board.popup = TextEntry(box, format_value(old), commit)
 
     corner = anchor.left, anchor.bottom + 2 * board.view.ui
-    board.popup = ColorPicker(board.view, corner, color, change, type, with_alpha)
+    board.popup = picker = ColorPicker(board.view, corner, color, change, type, with_alpha)
+    beside = picker.box.moved((anchor.right + 16 * board.view.ui - picker.box.left, 0))
+    if picker.box.meets(anchor) and beside.right <= board.view.size[0]:
+        # There is no room below, and it would hide what it changes.
+        picker.corner = beside.corner
 
 
 def _type_component(board: Board, id: str, row: Row, component: int, box: Box) -> None:

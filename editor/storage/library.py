@@ -14,7 +14,17 @@ from platformdirs import user_config_path
 
 from kernelwire.errors import GraphError, KernelwireError
 
-from ..engine import LIBRARY, Document, Node, files, graph, ports_of, read_shader, relocated, to_dict
+from ..engine import (
+    LIBRARY,
+    Document,
+    Node,
+    files,
+    graph,
+    ports_of,
+    read_shader,
+    relocated,
+    to_dict,
+)
 from ..model import edits
 from ..model.bodies import body_of, embedded, has_body
 
