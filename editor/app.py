@@ -25,7 +25,6 @@ from .model.formatting import sentence, showable
 from .widgets.toolkit import place
 from .window import pacing
 from .window.bars import TopBar
-from .window.layout import STATUS_BAR
 from .window.status import StatusBar
 from .workbench import Workbench, window_size
 
@@ -173,7 +172,6 @@ class App(Workbench):
         layout.viewer_leads &= self.context.state.active is None
         layout.arrange(width, height, toolkit.theme.scale, self.at_start)
         boxes = layout.boxes
-        boxes.setdefault("status", (0, height - toolkit.px(STATUS_BAR), width, height))
         self.viewer.is_bare = presents = "top" not in boxes
         context.live.shows_previews = "canvas" in boxes
         place(self.canvas_region, boxes.get("canvas"))

@@ -11,7 +11,7 @@ from .context import Context
 from .dialogs.dialog import Action, Dialog
 from .dialogs.files import FileDialog
 from .engine import Document, Stamp, files, graph, stamp
-from .live.client import WorkerJob
+from .live.queue import WorkerJob
 from .model.formatting import counted, format_date, sentence
 from .storage import recovery
 from .storage.places import is_bundled

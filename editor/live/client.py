@@ -1,9 +1,8 @@
 """`WorkerClient`: keeps the worker running the open document, without blocking the window.
 
-The worker does one job at a time. Jobs wait in named slots, where a newer one takes the place of an
-older, so a drag asks for many runs and gets only the latest. A node that crashes the worker is
-suspended, with all that depends on it, until it is edited. While the graph plays, each run is a
-frame (`worker/player.py`), and the document is sent only when it has changed.
+A run is made up only when the worker is free, so a drag of many edits runs only the latest. A node
+that crashes the worker is suspended, with all that depends on it, until it is edited. While the
+graph plays, each run is a frame (`playback.py`, and `worker/player.py`).
 """
 
 import time
@@ -11,7 +10,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from kernelwire.errors import DeviceLostError, KernelwireError, NodeError
 
@@ -20,41 +18,27 @@ from ..engine import (
     Limits,
     Node,
     NodeReport,
-    Stamp,
     Wire,
-    Worker,
     WorkerDied,
     affected,
     ports_of,
-    stamp,
     top_level,
 )
 from ..model.state import EditorState
 from ..worker import jobs
 from ..worker.document import Answer, RunRequest, ValueId
-from ..worker.player import FrameRequest, PlayedFrame
+from ..worker.player import PlayedFrame
 from ..worker.queries import Query
 from .inputs import RATE, LiveInputs
 from .playback import Playback
-from .snapshot import Refresh, Snapshot
+from .queue import SLOW, JobQueue, WorkerJob
+from .snapshot import Snapshot
+from .watcher import FileWatcher
 
-# Seconds within which a job is prompt and after which it is slow, and between looks at files.
-PROMPT, SLOW = 0.1, 0.3
-WATCH_INTERVAL = 0.25
-# While the graph plays, the seconds between snapshots for each of its nodes.
-PUBLISHING = 0.002
+# Seconds within which a job is prompt.
+PROMPT = 0.1
 # Seconds for which closing waits for a film.
 SAVING = 60
-
-
-@dataclass(frozen=True)
-class WorkerJob:
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-    done: Callable[[Any], None]
-    failed: Callable[[KernelwireError], None] | None = None
-    # What the status bar calls it when it is slow.
-    label: str = "Running"
 
 
 @dataclass(frozen=True)
@@ -69,12 +53,13 @@ def _has_passes(document: Document) -> bool:
     return any(node.type == "step" or node.params.get("feeds") for node in document.nodes.values())
 
 
-class WorkerClient:
+class WorkerClient(JobQueue):
     """`runs` counts the finished runs. `failure` is an error that stops the whole graph."""
 
     def __init__(
         self, state: EditorState, device: int | None, show_error: Callable[[str], None]
     ) -> None:
+        super().__init__(device)
         self.snapshot = Snapshot()
         self.playing = self.fuse = self.check = False
         self.passes_a_frame = 1
@@ -90,24 +75,17 @@ class WorkerClient:
         self.asked: tuple[ValueId, Query] | None = None
         self.answer: Answer | None = None
         self.failure: KernelwireError | None = None
-        self.worker = Worker(device)
         self._state, self._show_error = state, show_error
-        self._waiting: dict[str, WorkerJob] = {}
-        self._job: WorkerJob | None = None
-        self._started = self._watched = 0.0
         self._opened = state.opened
         self._ran: object = None
         self._outlined: object = None
         self._steps, self._reset, self._run_is_due = 0, False, True
         self._document = Document()
         self._suspended: dict[str, _Suspended] = {}
-        self._stamps: dict[Path, Stamp] = {}
+        self._files = FileWatcher()
         self._was_reset = self._plays_if_animated = False
         self._is_staged, self._inputs_seen = True, 0
         self._on_recorded: Callable[[list[Path], list[str]], None] = lambda *_: None
-        self._news: Refresh | None = None
-        self._sent: RunRequest | None = None
-        self._published = 0.0
 
     @property
     def busy(self) -> bool:
@@ -116,29 +94,10 @@ class WorkerClient:
         return bool(self._job or self._waiting or self._wants_run or afterwards)
 
     @property
-    def slow_job(self) -> tuple[str, float] | None:
-        """What has been running for a while, and for how many seconds."""
-        seconds = time.monotonic() - self._started
-        return (self._job.label, seconds) if self._job and seconds > SLOW else None
-
-    @property
     def is_about_to_answer(self) -> bool:
         """Whether a job has just started on a software device, whose cores drawing would take."""
         on_cpu = self.snapshot.limits and self.snapshot.limits.software
         return bool(on_cpu and self._job and time.monotonic() - self._started < PROMPT)
-
-    @property
-    def is_waiting(self) -> bool:
-        """Whether the worker has a job, whose end will be news."""
-        return self._job is not None
-
-    @property
-    def running(self) -> str | None:
-        """The node that a slow job is at."""
-        return self.worker.node if self.slow_job else None
-
-    def ask(self, slot: str, job: WorkerJob) -> None:
-        self._waiting[slot] = job
 
     def step(self) -> None:
         self.playing, self._steps = False, self._steps + self.passes_a_frame
@@ -178,9 +137,9 @@ class WorkerClient:
         self.ask("forget", WorkerJob(jobs.forget_results, (), lambda _: self.run_again()))
 
     def stop(self) -> None:
-        """Pause, and end a job that is taking long."""
+        """Pause, and end a job that is taking long. At first a film is given time to be saved."""
         self.playing = False
-        if self._job and self.slow_job:
+        if self._job and self.slow_job and not self.recording:
             job, self._job = self._job, None
             self._fail(job, self.worker.stop())
 
@@ -188,9 +147,7 @@ class WorkerClient:
         """End the worker, once it has saved any film."""
         self.playing = False
         self._end_recording()
-        while "film" in self._waiting or (
-            self._job and self._job.function is jobs.finish_recording
-        ):
+        while self._is_saving_film:
             self.send()
             if not self.worker.ready(SAVING):
                 break
@@ -199,14 +156,10 @@ class WorkerClient:
 
     def has_news(self) -> bool:
         """Whether `receive` has something to do."""
-        if time.monotonic() - self._watched > WATCH_INTERVAL:
-            self._watched = time.monotonic()
-            stamps = {path: stamp(path) for path in self._stamps}
-            if stamps != self._stamps:
-                self._stamps = stamps
-                self._suspended.clear()
-                self.run_again()
-                return True
+        if self._files.has_changed():
+            self._suspended.clear()
+            self.run_again()
+            return True
         return self.worker.ready()
 
     def receive(self) -> None:
@@ -232,8 +185,8 @@ class WorkerClient:
         """Start the next job if the worker is free. Runs take turns with all other jobs."""
         if not self.playing:
             self._end_recording()
-        if self.playback and not self.playing:
-            self.playback = self._news = None
+        if self.playback and not (self.playing or self._job):
+            self.snapshot, self.playback = self.playback.published(self.snapshot, now=True), None
             self.run_again()
         if self._job or self._state.opened != self._opened or not self.busy:
             return
@@ -252,8 +205,7 @@ class WorkerClient:
         else:
             self._outlined = self._ran
             job = WorkerJob(jobs.fusion, (self._document,), self._outline, lambda _: None, "Fusing")
-        self._job, self._started = job, time.monotonic()
-        self.worker.submit(job.function, *job.arguments)
+        self._start(job)
 
     @property
     def _wanted(self) -> object:
@@ -263,6 +215,10 @@ class WorkerClient:
     def _wants_run(self) -> bool:
         goes_on = self.playing or self._reset or self._steps > 0 or self._is_touched
         return self._ran != self._wanted or goes_on
+
+    @property
+    def _is_saving_film(self) -> bool:
+        return "film" in self._waiting or bool(self._job and self._job.label == "Saving")
 
     @property
     def _is_touched(self) -> bool:
@@ -278,24 +234,19 @@ class WorkerClient:
     def _start_over(self) -> None:
         self._end_recording()
         film = {slot: job for slot, job in self._waiting.items() if slot == "film"}
-        if film or (self._job and self._job.function is jobs.finish_recording):
+        if self._is_saving_film:
             self._job = self._job and replace(self._job, done=lambda _: None)
         elif self.slow_job:
             self.worker.stop()
             self._job = None
         elif self._job:
             self._job = WorkerJob(self._job.function, (), lambda _: None, lambda _: None)
-        self._opened, self._waiting, self._suspended, self._stamps = (
-            self._state.opened,
-            film,
-            {},
-            {},
-        )
+        self._opened, self._waiting, self._suspended = self._state.opened, film, {}
+        self._files = FileWatcher()
         self.snapshot = Snapshot(limits=self.snapshot.limits)
         self.playing, self._steps, self.pass_number = self._state.root.view.play, 0, 0
         self.inputs, self._inputs_seen, self._is_staged = LiveInputs(), 0, True
-        self.playback = self._news = None
-        self.viewed = self.asked = self.answer = None
+        self.playback = self.viewed = self.asked = self.answer = None
 
     def _request(self) -> RunRequest:
         """The document as it is now, without the nodes that are suspended."""
@@ -315,7 +266,7 @@ class WorkerClient:
     def _run(self, retime: bool = False) -> WorkerJob:
         steps = 0 if self._reset or self._is_staged else self._steps
         later, live = self._steps if self._is_staged else 0, None
-        if self._is_touched or (steps and self.snapshot.reads):
+        if self._is_touched or (steps and (self.snapshot.reads or self.inputs.time is not None)):
             self._inputs_seen, live = self.inputs.changes, self.inputs.take(steps / RATE or None)
         request = replace(
             self._request(), steps=steps, retime=retime, live=live, staged=self._is_staged
@@ -325,7 +276,6 @@ class WorkerClient:
 
     def _frame(self) -> WorkerJob:
         is_new = self._ran != self._wanted or self._reset or not self.playback
-        sent = self._sent if self.playback else None
         steps, inputs = 1 if self._reset else self.passes_a_frame, self.inputs
         self.playback = self.playback or Playback()
         seconds = self.playback.next_frame()
@@ -333,11 +283,7 @@ class WorkerClient:
             inputs.time = -seconds if self._reset else self.pass_number / RATE
         self._inputs_seen, live = inputs.changes, inputs.take(seconds)
         run = self._request() if is_new else None
-        edited = run.edits_since(sent) if run and sent else {}
-        self._sent = run or sent
-        request = FrameRequest(
-            live, steps, None if edited else run, self.asked, self.shows_previews, edited
-        )
+        request = self.playback.request(live, steps, run, self.asked, self.shows_previews)
         return WorkerJob(jobs.play, (request,), self._take_frame, self._broke)
 
     def _take_frame(self, frame: PlayedFrame) -> None:
@@ -346,19 +292,12 @@ class WorkerClient:
             self._show_error(frame.trouble)
         if frame.step is None:
             return
+        if self.playback:
+            self.playback.arrived(frame)
+            self.snapshot = self.playback.published(self.snapshot, now=bool(frame.snapshot))
         if frame.snapshot:
             self._take((frame.snapshot, frame.answer))
         self.answer, self.pass_number, self.runs = frame.answer, frame.step, self.runs + 1
-        if self.playback:
-            self.playback.video_rate = frame.rate
-            self.playback.arrived()
-        if frame.refresh:
-            self._news = self._news.then(frame.refresh) if self._news else frame.refresh
-        # The canvas goes through all its nodes for each new snapshot.
-        period = PUBLISHING * len(self.snapshot.nodes)
-        if self._news and time.perf_counter() - self._published > period:
-            self.snapshot, self._news = self.snapshot.refreshed(self._news, frame.step), None
-            self._published = time.perf_counter()
 
     def _take(self, ran: tuple[Snapshot, Answer | None]) -> None:
         new, self.answer = ran
@@ -369,16 +308,16 @@ class WorkerClient:
         for id, suspended in self._suspended.items():
             errors[id] = errors[suspended.error.node or id] = suspended.error
             skipped[id] = NodeReport(id, suspended.node.type, "failed", error=suspended.error)
-            files |= dict.fromkeys(self._stamps)
+            files |= dict.fromkeys(self._files.stamps)
             with suppress(KernelwireError):
                 files |= dict.fromkeys(ports_of(suspended.node, self._document.folder).files)
         new = replace(new, nodes={**new.nodes, **skipped}, errors=errors)
         self.snapshot, self.failure = new.after(self.snapshot), None
         self.runs, self._was_reset = self.runs + 1, False
-        self.pass_number, self._is_staged, self._news = new.step, bool(new.progress), None
+        self.pass_number, self._is_staged = new.step, bool(new.progress)
         if new.progress:
             self.run_again()
-        self._stamps = {p: self._stamps[p] if p in self._stamps else stamp(p) for p in files}
+        self._files.watch(files)
 
     def _greeted(self, limits: Limits) -> None:
         self.snapshot = replace(self.snapshot, limits=limits)

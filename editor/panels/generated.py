@@ -7,7 +7,7 @@ from kernelwire.errors import KernelwireError
 from ..code.languages import GLSL, SPIRV
 from ..context import Context
 from ..engine import LaunchReport
-from ..live.client import WorkerJob
+from ..live.queue import WorkerJob
 from ..model.formatting import sentence
 from ..thumbnails import Box
 from ..widgets.code import CodeView

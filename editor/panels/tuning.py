@@ -9,7 +9,7 @@ from kernelwire.errors import KernelwireError
 from .. import theme as colors
 from ..context import Context
 from ..engine import Tuning, ceil_div, spell
-from ..live.client import WorkerJob
+from ..live.queue import WorkerJob
 from ..model.formatting import counted, format_time, sentence, showable
 from ..thumbnails import Box
 from ..widgets.toolkit import place

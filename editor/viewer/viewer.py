@@ -18,7 +18,7 @@ from .. import theme as colors
 from ..context import Context
 from ..dialogs.files import FileDialog
 from ..engine import Form, OpeningView, Wire
-from ..live.client import WorkerJob
+from ..live.queue import WorkerJob
 from ..model.formatting import sentence
 from ..model.hints import slider_of
 from ..thumbnails import Box

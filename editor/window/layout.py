@@ -45,7 +45,7 @@ class Layout:
         self.boxes = {"top": (0, 0, width, top - 1), "status": (0, bottom + 1, width, height)}
         self.splitters = {}
         if self.presenting and not at_start:
-            self.boxes = {"viewer": (0, 0, width, height)}
+            self.boxes = {"viewer": (0, 0, width, height), "status": self.boxes["status"]}
             return
         if at_start or self.viewer_fills:
             self.boxes["start" if at_start else "viewer"] = work

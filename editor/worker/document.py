@@ -195,10 +195,13 @@ class OpenDocument:
         }
         self._shown = {id: identity for id, identity in self._shown.items() if id in values}
         errors = {error.node or "": error for error in result.errors}
+        for id, problem in path_problems(document).items():
+            if id in nodes and id not in errors:
+                errors[id], nodes[id] = problem, replace(nodes[id], error=problem)
         return Snapshot(
             nodes,
             dict(self.new_previews(values.items())),
-            path_problems(document) | errors,
+            errors,
             limits=device().limits,
             warnings=tuple(result.warnings),
             files=tuple(result.files),

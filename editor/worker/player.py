@@ -4,7 +4,7 @@ A frame is a fused replay that keeps only what the viewer shows, and its one rea
 value as pixels. A few times a second a pass runs unfused instead, for every node's output and time.
 Making previews of all those would hold that frame up, so the work is a generator, the *refresh*,
 of which each later frame does a little. Only a change that the window cannot wait for, such as a
-new node or a failure, gets a whole snapshot at once.
+failure or an edit of more than numbers, gets a whole snapshot at once.
 
 While a film is recorded every pass is fused, as it will be when the take is played, and a refresh
 repeats the pass without feeding the next.
@@ -18,7 +18,7 @@ from dataclasses import dataclass, field, replace
 
 from kernelwire.errors import DeviceLostError, KernelwireError
 
-from ..engine import Live, Node, top_level
+from ..engine import Live, Node, is_small, top_level
 from ..live.inputs import spread
 from ..live.snapshot import Refresh, Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
@@ -71,23 +71,16 @@ class Player:
         self._refreshed = self._measured = 0.0
         self._answer: Answer | None = None
         self._video: str | None = None
-        # What the last whole snapshot was of, and the nodes that had failed.
-        self._outline: object = None
+        # The nodes that had failed in the last whole snapshot.
         self._failed: set[str | None] = set()
 
     def pause(self) -> None:
         """Drop what is left of a refresh, since another run overtakes it."""
-        self._refresh = self._answer = self._outline = None
+        self._refresh = self._answer = None
 
     def frame(self, request: FrameRequest) -> PlayedFrame:
         start, recorder, opened = time.perf_counter(), self.recorder, self._open
-        run, last_run = request.run, opened.request
-        if request.edited:
-            document = replace(
-                last_run.document, nodes={**last_run.document.nodes, **request.edited}
-            )
-            run = replace(last_run, document=document, reset=False)
-        needs_all = self._prepare(run) if run else False
+        needs_all = self._prepare(request)
         if recorder and (trouble := recorder.follow(opened.request.document)):
             return PlayedFrame(None, trouble=trouble)
         is_due = not self._refresh and start - self._refreshed > REFRESH_PERIOD
@@ -120,18 +113,22 @@ class Player:
             played.refresh = self._refreshed_a_little(time.perf_counter() - start)
         return played
 
-    def _prepare(self, run: RunRequest) -> bool:
-        """Take a new request, and tell whether the window needs a whole snapshot of it."""
-        self._open.prepare(run)
-        if run.reset:
-            self._open.session.reset()
-        nodes, before = run.document.nodes, self._outline
-        self._video = next(iter(run.document.of_type("video")), None)
-        kinds = {
-            id: (node.type, node.bypass, node.params.get("path")) for id, node in nodes.items()
-        }
-        self._outline = kinds, run.path, run.viewed, run.check
-        return self._outline != before
+    def _prepare(self, request: FrameRequest) -> bool:
+        """Follow the window's edits, and tell whether it needs a whole snapshot after them."""
+        opened, last = self._open, self._open.request.document
+        if request.run:
+            opened.prepare(request.run)
+            self._video = next(iter(request.run.document.of_type("video")), None)
+            if request.run.reset:
+                opened.session.reset()
+        elif request.edited:
+            document = replace(last, nodes={**last.nodes, **request.edited})
+            opened.prepare(replace(opened.request, document=document))
+            return bool(self._failed) or any(
+                _without_numbers(dict(node)) != _without_numbers(dict(last.nodes[id]))
+                for id, node in request.edited.items()
+            )
+        return bool(request.run)
 
     def _look(self, request: FrameRequest) -> frozenset[str]:
         """The wires to keep."""
@@ -190,6 +187,11 @@ class Player:
                 return done
         self._refresh = None
         return done
+
+
+def _without_numbers(values: Mapping[str, object]) -> dict[str, object]:
+    rest = {k: _without_numbers(v) if isinstance(v, dict) else v for k, v in values.items()}
+    return {name: value for name, value in rest.items() if not is_small(value) and value != {}}
 
 
 def _resized(last: Answer | None, new: Answer | None) -> bool:

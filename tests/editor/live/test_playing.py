@@ -161,8 +161,9 @@ def test_a_slider_that_moves_while_it_plays_traces_nothing(monkeypatch):
     document = from_dict({"kernelwire": 1, "nodes": PAINTING})
     monkeypatch.setattr("kernelwire.editor.worker.player.REFRESH_PERIOD", 0)
 
-    def frame(run=None):
-        return jobs.play(FrameRequest(Live(), 1, run, (SOURCE, Frame(WHOLE, Display())), True))
+    def frame(run=None, **edited):
+        asked = SOURCE, Frame(WHOLE, Display())
+        return jobs.play(FrameRequest(Live(), 1, run, asked, True, edited))
 
     jobs.run(RunRequest(document, 7))
     frame(RunRequest(document, 7))
@@ -171,7 +172,7 @@ def test_a_slider_that_moves_while_it_plays_traces_nothing(monkeypatch):
     for number in np.linspace(0.2, 0.9, 20).tolist():
         document = edits.set_value(document, "keep", ("inputs", "default"), number)
         document = edits.set_value(document, "dim", ("inputs", "b"), number)
-        assert frame(RunRequest(document, 7)).snapshot is None
+        assert frame(keep=document.nodes["keep"], dim=document.nodes["dim"]).snapshot is None
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int32", "float64", "bool"])
