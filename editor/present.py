@@ -74,6 +74,7 @@ class Presenter:
         place(self.region, (box[2] - margin - width, margin, box[2] - margin, margin + height))
         self.sliders.update((0, top, width, height), None)
         dpg.hide_item(self.sliders.help)
+        dpg.configure_item(self.sliders.region, show=bool(form.widgets))
         dpg.configure_item(self._row, pos=(margin, margin))
         share = (width - 2 * margin + toolkit.px(GAP)) // len(BUTTONS) - toolkit.px(GAP)
         for button in self.buttons.values():

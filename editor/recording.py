@@ -34,6 +34,6 @@ def toggle_recording(context: Context, viewer: Viewer, graph_name: str) -> None:
         files.check_writable(path)
         live.record(path, filmed, done)
 
-    name = Path(graph_name).stem + suffixes[0]
+    name = Path(graph_name).stem.replace(" ", "_").lower() + suffixes[0]
     title = "Record from the first pass"
     context.dialogs.show(FileDialog(title, "Save", context.folder, accept, suffixes, name))

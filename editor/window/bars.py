@@ -24,6 +24,8 @@ BUTTONS = {
     "Check": 60,
     "Stop": 68,
 }
+# Those that a narrow window has only in its menu.
+SPARE_BUTTONS = ("Record…", "Present")
 
 
 class TopBar:
@@ -105,6 +107,10 @@ class TopBar:
         place(self._menus, (left, top, middle, bottom))
         place(self._tools, (middle, top, right, bottom))
         span = sum(toolkit.px(width + GAP) for width in [*BUTTONS.values(), 54, 14])
+        has_room = span <= right - middle
+        for label in SPARE_BUTTONS:
+            dpg.configure_item(self.buttons[label], show=has_room)
+            span -= 0 if has_room else toolkit.px(BUTTONS[label] + GAP)
         x = max((left + right - span) / 2 - middle, 0)
         dpg.configure_item(self._row, pos=(int(x), toolkit.px(6)))
         dpg.configure_item(self.passes, width=toolkit.px(54))

@@ -67,6 +67,8 @@ class StatusBar:
         done, total = live.snapshot.progress or (0, 1)
         if surface.fresh(box[2] - box[0], box[3] - box[1], self.text, color, self.facts, done):
             y, font, pad = surface.height / 2, toolkit.theme.small, toolkit.px(10)
+            # In Present the bar lies over the picture.
+            surface.box((0, 0, surface.width, surface.height), colors.PANEL)
             if done:
                 surface.box((0, 0, surface.width * done / total, toolkit.px(2)), colors.ACCENT)
             at, facts = (surface.width - pad, y), "  ·  ".join(self.facts)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
+from kernelwire import files
 from kernelwire.editor.live.client import WorkerClient
 from kernelwire.editor.live.inputs import LiveInputs, spread
 from kernelwire.editor.model import edits
@@ -197,3 +198,27 @@ def test_a_quick_drag_or_key_press_reaches_one_frame():
     assert first.down and first.pressed == {"a"} and not second.pressed
     assert (first.x, first.dx, second.x) == (0.5, 0.25, 0.75)
     assert inputs.take(0.1) == Live(x=1.0, dx=0.25)
+
+
+def test_a_shadertoy_shader_follows_the_clock_and_the_mouse_while_it_plays(client):
+    source = "void mainImage(out vec4 c, in vec2 at) { c = vec4(iTime, iMouse.xy, 1); }"
+    params = {"source": source, "outputs": {"out": {"shape": [6, 8]}}}
+    _, live = opened(client, {"new": {"type": "kernel", "params": params}})
+    assert live.snapshot.reads == {"clock", "mouse"}
+    live.asked, live.playing = (SOURCE, WHOLE), True
+    live.inputs.point((0.25, 0.5), True)
+    play(live, 5)
+    assert live.answer.data[0, 0].tolist() == pytest.approx([live.inputs.time, 2, 3, 1])
+    assert live.inputs.time > 0
+
+
+def test_a_video_plays_no_faster_than_its_rate(client, tmp_path):
+    pytest.importorskip("av")
+    with files.film(tmp_path / "clip.mkv", 5, print) as film:
+        for level in range(8):
+            film.add(np.full((6, 8, 3), level, np.uint8))
+    _, live = opened(client, {"new": {"type": "video", "params": {"path": str(film.path)}}})
+    live.asked, live.playing, start = (SOURCE, WHOLE), True, time.monotonic()
+    play(live, 6)
+    assert time.monotonic() - start > 3 / 5
+    assert round(live.answer.data.max() * 255) == 6
