@@ -22,6 +22,10 @@ layout(std140, binding = {{ launch_block }}) uniform KwLaunch {
 #define kw_WorkGroupID (gl_WorkGroupID + kw_first_group.xyz)
 #define kw_GlobalInvocationID (gl_GlobalInvocationID + kw_first_group.xyz * gl_WorkGroupSize)
 #define kw_NumWorkGroups {{ "gl_NumWorkGroups" if indirect else "kw_launch_groups.xyz" }}
+{% if narrow %}
+
+{% include "user/narrow.glsl" %}
+{% endif %}
 {% if checks %}
 
 {% include "user/checks.glsl" %}

@@ -20,6 +20,10 @@
 } %}
 {% set ends = {"int": 2.0 ** 31, "int64_t": 2.0 ** 63, "uint64_t": 2.0 ** 64} %}
 
+{% if "half" in conversions | map(attribute=1) %}
+{% include "user/half.glsl" %}
+
+{% endif %}
 void put(uint to, uint word) { target[to] = word; }
 
 void put(uint to, uvec2 words) {
@@ -35,13 +39,16 @@ void main() {
     switch (table[row + 2u]) {
 {% for before, after, low, high in conversions %}
 {% set given = "uint" if before in ("bool", "zero", "one") else before %}
-{% set made = "uint" if after == "bool" else after %}
+{% set made = {"bool": "uint", "half": "float"}.get(after, after) %}
     case {{ loop.index0 }}u: {
         {{ given }} value = {{ load[before] }};
         {{ made }} result = {{ "kw_widen" if (given, made) == ("int", "int64_t") else made }}(value);
 {% if made in ("float", "double") %}
-{% if given == "double" and made == "float" %}
-        if (isinf(result) && !isinf(value)) atomicAdd(faults[0], 1u);
+{% if after == "half" %}
+        result = kw_half(result);
+{% endif %}
+{% if after == "half" or (given == "double" and made == "float") %}
+        if (isinf(result){{ " && !isinf(value)" if given in ("float", "double") else "" }}) atomicAdd(faults[0], 1u);
 {% endif %}
 {% elif given != made and before not in ("zero", "one") %}
         bool kept = {{ given }}(result) == value && (result < {{ made }}(0)) == (value < {{ given }}(0));

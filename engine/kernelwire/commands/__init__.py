@@ -1,8 +1,10 @@
 """Plans as commands: plain data that `gpu` runs and that an export writes out."""
 
 from .data import (
+    AttachBuffer,
     Barrier,
     BindBuffer,
+    BindLevel,
     BindTexelBuffer,
     BindTexture,
     BindUniforms,
@@ -21,8 +23,10 @@ from .data import (
 from .lower import lower
 
 __all__ = [
+    "AttachBuffer",
     "Barrier",
     "BindBuffer",
+    "BindLevel",
     "BindTexelBuffer",
     "BindTexture",
     "BindUniforms",

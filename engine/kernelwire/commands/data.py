@@ -61,17 +61,19 @@ class TextureObject:
     """A texture, in OpenGL's numbers. Launches run one after another, so equal ones are shared.
 
     With a `sampler` it is bound to that texture unit. `pixels` and `numbers` are the format and
-    the type of its texels in a buffer, and `settings` are its filter and wrap parameters.
+    the type of its texels in a buffer, and `settings` are its filter and wrap parameters. One
+    without an `image_unit` holds depths, and one with no `levels` has no memory of its own.
     """
 
     sampler: int | None
-    image_unit: int
+    image_unit: int | None
     size: tuple[int, ...]
     target: int
     internal: int
     pixels: int
     numbers: int
     settings: tuple[tuple[int, int], ...]
+    levels: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +82,35 @@ class BindTexture:
 
 
 @dataclass(frozen=True, slots=True)
+class BindLevel:
+    """Make one mip level the image of a unit."""
+
+    texture: TextureObject
+    level: int
+    unit: int
+
+
+@dataclass(frozen=True, slots=True)
+class AttachBuffer:
+    """Have a buffer texture show the first `nbytes` of a slot, or nothing."""
+
+    texture: TextureObject
+    slot: int | None
+    nbytes: int
+
+
+@dataclass(frozen=True, slots=True)
 class MoveTexels:
-    """Have the driver fill a texture from a slot, or read it into one."""
+    """Have the driver fill a texture from a slot, or read it into one.
+
+    `target` is the texture's own or a face of a cube, whose texels start `offset` bytes in.
+    """
 
     texture: TextureObject
     slot: int
     fills: bool
+    target: int
+    offset: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +174,8 @@ Command: TypeAlias = (
     | BindUniforms
     | BindTexelBuffer
     | BindTexture
+    | BindLevel
+    | AttachBuffer
     | MoveTexels
     | SetUniform
     | RunShader

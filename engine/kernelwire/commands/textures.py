@@ -10,11 +10,21 @@ from functools import cache
 
 from ..dtypes import GLSL_TYPES
 from ..glsl.templates import render
-from ..ir.dispatch import covering
-from ..ir.limits import Limits
+from ..ir.dispatch import covering, triple
+from ..ir.limits import Limits, Triple
 from ..ir.shader import BindPoint, Texture
 from ..user.text.interface import Texels
-from .data import Barrier, BindBuffer, BindTexture, Command, MoveTexels, RunShader, TextureObject
+from .data import (
+    AttachBuffer,
+    Barrier,
+    BindBuffer,
+    BindLevel,
+    BindTexture,
+    Command,
+    MoveTexels,
+    RunShader,
+    TextureObject,
+)
 
 _INTERNAL = {
     "rgba32f": 0x8814, "rgba16f": 0x881A, "rg32f": 0x8230, "rg16f": 0x822F, "r32f": 0x822E,
@@ -31,13 +41,22 @@ _INTERNAL = {
 _FLOAT_PIXELS = (0x1903, 0x8227, 0x1907, 0x1908)
 _INTEGER_PIXELS = (0x8D94, 0x8228, 0x8D98, 0x8D99)
 _NUMBERS = {"f": 0x1406, "i": 0x1404, "u": 0x1405}
-# By the number of axes, and whether the last one counts layers.
 _TARGETS = {
-    (1, False): 0x0DE0, (2, False): 0x0DE1, (3, False): 0x806F, (2, True): 0x8C18, (3, True): 0x8C1A
+    "1D": 0x0DE0, "2D": 0x0DE1, "3D": 0x806F, "1DArray": 0x8C18, "2DArray": 0x8C1A, "Cube": 0x8513,
+    "CubeArray": 0x9009, "2DRect": 0x84F5, "Buffer": 0x8C2A,
 }  # fmt: skip
+_FIRST_FACE, _DEPTH32F, _DEPTH_PIXELS = 0x8515, 0x8CAC, 0x1902
 _FILTERS = {"nearest": 0x2600, "linear": 0x2601}
 _WRAPS = {"clamp": 0x812F, "repeat": 0x2901, "mirror": 0x8370}
-_FILTER_SETTINGS, _WRAP_SETTINGS = (0x2800, 0x2801), (0x2802, 0x2803, 0x8072)
+_MIPMAP_FILTERS = {"nearest": 0x2700, "linear": 0x2703}
+_COMPARISONS = {
+    "less": 0x0201, "equal": 0x0202, "less_equal": 0x0203, "greater": 0x0204, "not_equal": 0x0205,
+    "greater_equal": 0x0206,
+}  # fmt: skip
+_MAG_FILTER, _MIN_FILTER, _WRAP_SETTINGS = 0x2800, 0x2801, (0x2802, 0x2803, 0x8072)
+_COMPARE_MODE, _COMPARE_FUNCTION, _COMPARE_TO_TEXTURE = 0x884C, 0x884D, 0x884E
+# Of the kernels that fill textures.
+_LOCAL = (32, 8, 1)
 
 
 def copies_by_kernel(limits: Limits) -> bool:
@@ -53,50 +72,104 @@ def texture_commands(
     binding: BindPoint, slot: int, limits: Limits
 ) -> tuple[list[Command], list[Command]]:
     """The commands before and after a launch, for one image or sampler."""
-    texture = _texture_object(binding)
-    before: list[Command] = [BindTexture(texture)]
+    assert binding.texture
+    texture, made = binding.texture, _texture_object(binding, binding.texture)
+    before: list[Command] = [BindTexture(made)]
     # A texture cannot be empty. One that stands for an empty buffer is never filled or read.
     if not all(texture.size):
         return before, []
+    written: list[Command] = [Barrier(everything=True)] if binding.writes else []
+    if texture.form == "Buffer":
+        attach = AttachBuffer(made, slot, binding.nbytes)
+        return [attach, *before], [*written, AttachBuffer(made, None, 0)]
 
     def move(fills: bool) -> list[Command]:
-        if not copies_by_kernel(limits):
-            return [MoveTexels(texture, slot, fills)]
-        assert binding.texture
-        source = _moving_kernel(replace(binding.texture, size=(0, 0, 0)), texture.image_unit, fills)
-        return [
-            BindBuffer("storage", 0, slot, binding.storage.padded),
-            RunShader(source, covering(binding.texture.size, (32, 8, 1))),
+        if copies_by_kernel(limits) and made.image_unit is not None:
+            source = _kernel("texels", _any_size(texture), unit=made.image_unit, fills=fills)
+            return [
+                BindBuffer("storage", 0, slot, binding.storage.padded),
+                RunShader(source, covering(texture.size, _LOCAL)),
+                Barrier(everything=True),
+            ]
+        if texture.suffix != "Cube":
+            return [MoveTexels(made, slot, fills, made.target)]
+        face_bytes = binding.nbytes // 6
+        return [MoveTexels(made, slot, fills, _FIRST_FACE + n, n * face_bytes) for n in range(6)]
+
+    before += move(fills=True) + _mipmaps(texture, made)
+    return before, written + move(fills=False) if written else []
+
+
+def _level_sizes(texture: Texture) -> list[Triple]:
+    """Each level has half the sides of the one before, and as many layers and faces."""
+    sides = texture.dimensions - (texture.layered or texture.form == "Cube")
+    count = max(texture.size[:sides]).bit_length() if texture.mipmaps and all(texture.size) else 1
+    return [
+        triple([*(max(size >> level, 1) for size in texture.size[:sides]), *texture.size[sides:]])
+        for level in range(count)
+    ]
+
+
+def _mipmaps(texture: Texture, made: TextureObject) -> list[Command]:
+    commands: list[Command] = []
+    for finer, size in enumerate(_level_sizes(texture)[1:]):
+        commands += [
+            BindLevel(made, finer, unit=0),
+            BindLevel(made, finer + 1, unit=1),
+            RunShader(_kernel("mipmap", _any_size(texture)), covering(size, _LOCAL)),
             Barrier(everything=True),
         ]
+    return commands
 
-    after = [Barrier(everything=True), *move(fills=False)] if binding.writes else []
-    return before + move(fills=True), after
+
+def _any_size(texture: Texture) -> Texture:
+    return replace(texture, size=(0, 0, 0))
 
 
 @cache
-def _moving_kernel(texture: Texture, unit: int, fills: bool) -> str:
+def _kernel(name: str, texture: Texture, **variables: int) -> str:
     texels = Texels(texture.format, texture.dimensions)
     kinds = {"prefix": texels.dtype.kind.strip("f"), "number": GLSL_TYPES[texels.dtype]}
-    places = {"unit": unit, "channels": texels.channels}
-    return render("user/texels.comp", texture=texture, fills=fills, **kinds, **places)
+    return render(
+        f"user/{name}.comp", texture=texture, channels=texels.channels, **kinds, **variables
+    )
 
 
-def _texture_object(binding: BindPoint) -> TextureObject:
-    texture = binding.texture
-    assert texture
+def _texture_object(binding: BindPoint, texture: Texture) -> TextureObject:
     texels = Texels(texture.format, texture.dimensions)
     is_float, is_sampler = texels.dtype.kind == "f", binding.kind == "sampler"
-    # An integer texture with a linear filter is incomplete, and reads as zeros.
-    filters = dict.fromkeys(_FILTER_SETTINGS, _FILTERS[texture.filter if is_float else "nearest"])
-    return TextureObject(
+    size = texture.size[: texture.dimensions]
+    if texture.form == "Cube":
+        # Only an array of cubes is told how many faces it has, and an empty one needs six.
+        size = (*size[:2], size[2] or 6) if texture.layered else size[:2]
+    made = TextureObject(
         sampler=binding.index if is_sampler else None,
-        # Samplers are filled before any image is bound, so they may borrow the first one's unit.
+        # Samplers are filled before any image is bound, so they may borrow the images' units.
         image_unit=0 if is_sampler else binding.index,
-        size=texture.size[: texture.dimensions],
-        target=_TARGETS[texture.dimensions, texture.layered],
+        size=size,
+        target=_TARGETS[texture.suffix],
         internal=_INTERNAL[texture.format],
         pixels=(_FLOAT_PIXELS if is_float else _INTEGER_PIXELS)[texels.channels - 1],
         numbers=_NUMBERS[texels.dtype.kind],
-        settings=tuple((filters | dict.fromkeys(_WRAP_SETTINGS, _WRAPS[texture.wrap])).items()),
+        settings=tuple(_settings(texture, is_float).items()),
+        levels=len(_level_sizes(texture)),
     )
+    if texture.form == "Buffer":
+        return replace(made, settings=(), levels=0)
+    if texture.compare:
+        return replace(made, image_unit=None, internal=_DEPTH32F, pixels=_DEPTH_PIXELS)
+    return made
+
+
+def _settings(texture: Texture, is_float: bool) -> dict[int, int]:
+    # An integer texture with a linear filter is incomplete, and reads as zeros.
+    filter = texture.filter if is_float else "nearest"
+    shrinking = _MIPMAP_FILTERS if texture.mipmaps else _FILTERS
+    settings = {_MAG_FILTER: _FILTERS[filter], _MIN_FILTER: shrinking[filter]}
+    # A rectangle cannot repeat.
+    wrap = "clamp" if texture.form == "2DRect" else texture.wrap
+    settings |= dict.fromkeys(_WRAP_SETTINGS, _WRAPS[wrap])
+    if texture.compare:
+        settings[_COMPARE_MODE] = _COMPARE_TO_TEXTURE
+        settings[_COMPARE_FUNCTION] = _COMPARISONS[texture.compare]
+    return settings

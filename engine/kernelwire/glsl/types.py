@@ -15,7 +15,7 @@ from .names import shown
 UNSIZED = 0
 
 _PREFIXES = {"": "float32", "d": "float64", "i": "int32", "u": "uint32", "b": "bool"}
-_PREFIXES |= {"f32": "float32", "f64": "float64"}
+_PREFIXES |= {"f16": "float16", "f32": "float32", "f64": "float64"}
 _PREFIXES |= {f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)}
 _PREFIXES |= {f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)}
 _SCALARS = {"float": "", "double": "d", "int": "i", "uint": "u", "bool": "b"}
@@ -84,7 +84,7 @@ class Type:
 
     @cached_property
     def dtype(self) -> DType:
-        """The type of a buffer's values: small integers are widened, and a struct is a table."""
+        """The type of a buffer's values: small numbers are widened, and a struct is a table."""
         if self.scalar is not None:
             return admitted(self.scalar, narrow=False)
         return np.dtype([(shown(own.name), own.type.dtype, own.type.shape) for own in self.members])

@@ -15,8 +15,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..commands import (
+    AttachBuffer,
     Barrier,
     BindBuffer,
+    BindLevel,
     BindTexelBuffer,
     BindTexture,
     BindUniforms,
@@ -205,8 +207,13 @@ class Executable:
                 return device.textures.show_buffer, (unit, words, *where)
             case BindTexture(texture):
                 return device.textures.get(texture).bind, ()
-            case MoveTexels(texture, slot, fills):
-                return device.textures.get(texture).move, (table[slot], fills)
+            case BindLevel(texture, level, unit):
+                return device.textures.get(texture).bind_level, (level, unit)
+            case AttachBuffer(texture, shown, nbytes):
+                attach = device.textures.get(texture).attach
+                return attach, (None if shown is None else table[shown], nbytes)
+            case MoveTexels(texture, slot, fills, target, offset):
+                return device.textures.get(texture).move, (table[slot], fills, target, offset)
             case SetUniform():
                 return self._set_uniform, (command,)
             case ClearSlot(slot, nbytes):

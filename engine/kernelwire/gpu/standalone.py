@@ -216,10 +216,15 @@ class Graph:
             case {"do": "BindUniforms", "index": index, "offset": offset, "nbytes": nbytes}:
                 uniforms.bind_to_uniform_block(index, offset=offset, size=nbytes)
             case {"do": "BindTexture", "texture": texture}:
-                whole = 0, 1, 0, READ_WRITE, texture["internal"]
-                self._gl("BindImageTexture", texture["image_unit"], self._select(texture), *whole)
-            case {"do": "MoveTexels", "texture": texture, "slot": slot, "fills": fills}:
-                self._move_texels(texture, slots[slot], fills)
+                self._bind_texture(texture, 0, texture["image_unit"])
+            case {"do": "BindLevel", "texture": texture, "level": level, "unit": unit}:
+                self._bind_texture(texture, level, unit)
+            case {"do": "AttachBuffer", "texture": texture, "slot": slot, "nbytes": nbytes}:
+                self._select(texture)
+                where = 0 if slot is None else slots[slot].glo, c_ssize_t(0), c_ssize_t(nbytes)
+                self._gl("TexBufferRange", texture["target"], texture["internal"], *where)
+            case {"do": "MoveTexels", "slot": slot}:
+                self._move_texels(command, slots[slot])
             case {"do": "SetUniform", "source": source, "location": location, "data": data}:
                 values = location, *command["arguments"], bytes.fromhex(data)
                 self._gl(command["function"], self.programs[source].glo, *values)
@@ -270,23 +275,31 @@ class Graph:
             self._textures[key] = ctypes.c_uint()
             self._gl("GenTextures", 1, ctypes.byref(self._textures[key]))
         self._gl("BindTexture", texture["target"], self._textures[key])
-        if is_new:
+        if is_new and texture["levels"]:
             size = [max(side, 1) for side in texture["size"]]
-            self._gl(f"TexStorage{len(size)}D", texture["target"], 1, texture["internal"], *size)
+            form = texture["target"], texture["levels"], texture["internal"]
+            self._gl(f"TexStorage{len(size)}D", *form, *size)
             for setting, value in texture["settings"]:
                 self._gl("TexParameteri", texture["target"], setting, value)
         return self._textures[key]
 
-    def _move_texels(self, texture: Json, buffer: Any, fills: bool) -> None:
+    def _bind_texture(self, texture: Json, level: int, image_unit: int | None) -> None:
+        name, all_layers = self._select(texture), (1, 0, READ_WRITE, texture["internal"])
+        if image_unit is not None:
+            self._gl("BindImageTexture", image_unit, name, level, *all_layers)
+
+    def _move_texels(self, move: Json, buffer: Any) -> None:
+        texture, target, fills = move["texture"], move["target"], move["fills"]
         self._select(texture)
-        size, layout = texture["size"], (texture["pixels"], texture["numbers"], None)
+        size = texture["size"]
+        layout = texture["pixels"], texture["numbers"], c_ssize_t(move["offset"])
         point = UNPACK_BUFFER if fills else PACK_BUFFER
         self._gl("BindBuffer", point, buffer.glo)
         if fills:
             region = *[0] * len(size), *size
-            self._gl(f"TexSubImage{len(size)}D", texture["target"], 0, *region, *layout)
+            self._gl(f"TexSubImage{len(size)}D", target, 0, *region, *layout)
         else:
-            self._gl("GetTexImage", texture["target"], 0, *layout)
+            self._gl("GetTexImage", target, 0, *layout)
         self._gl("BindBuffer", point, 0)
 
     def _gl(self, name: str, *arguments: Any) -> None:

@@ -11,8 +11,13 @@ from ..ir.dispatch import spell
 from . import raw
 from .memory import MemoryRange
 
-_TEXTURE_3D, _LAYERED, _TEXTURE_BUFFER = 0x806F, (0x8C18, 0x8C1A), 0x8C2A
-_MAX_SIZE, _MAX_3D_SIZE, _MAX_LAYERS = 0x0D33, 0x8073, 0x88FF
+_LAYERED, _TEXTURE_BUFFER = (0x8C18, 0x8C1A, 0x9009), 0x8C2A
+_MAX_SIZE, _MAX_LAYERS = 0x0D33, 0x88FF
+# The limits of the targets that have their own: volumes, cubes, rectangles and buffers.
+_MAX_SIDES = {
+    0x806F: 0x8073, 0x8513: 0x851C, 0x9009: 0x851C, 0x84F5: 0x84F8,
+    _TEXTURE_BUFFER: raw.MAX_TEXTURE_BUFFER_SIZE,
+}  # fmt: skip
 _PACK_BUFFER, _UNPACK_BUFFER, _READ_WRITE = 0x88EB, 0x88EC, 0x88BA
 # By the words in a texel.
 _BUFFER_FORMATS = {1: raw.R32UI, 4: raw.RGBA32UI}
@@ -53,14 +58,16 @@ class DeviceTexture:
         self._check_size()
         gl.GenTextures(1, byref(self._name))
         self._select()
-        allocate = getattr(gl, f"TexStorage{len(texture.size)}D")
-        allocate(texture.target, 1, texture.internal, *(max(size, 1) for size in texture.size))
+        if texture.levels:
+            allocate = getattr(gl, f"TexStorage{len(texture.size)}D")
+            sizes = (max(size, 1) for size in texture.size)
+            allocate(texture.target, texture.levels, texture.internal, *sizes)
         for setting, value in texture.settings:
             gl.TexParameteri(texture.target, setting, value)
 
     def _check_size(self) -> None:
         target, sizes, integer = self._texture.target, self._texture.size, self._gl.integer
-        side = integer(_MAX_3D_SIZE if target == _TEXTURE_3D else _MAX_SIZE)
+        side = integer(_MAX_SIDES.get(target, _MAX_SIZE))
         most = [side] * (len(sizes) - 1) + [integer(_MAX_LAYERS) if target in _LAYERED else side]
         if any(size > limit for size, limit in zip(sizes, most, strict=True)):
             raise NodeError(
@@ -74,22 +81,32 @@ class DeviceTexture:
 
     def bind(self) -> None:
         self._select()
-        whole = 0, 1, 0, _READ_WRITE, self._texture.internal
-        self._gl.BindImageTexture(self._texture.image_unit, self._name, *whole)
+        if self._texture.image_unit is not None:
+            self.bind_level(0, self._texture.image_unit)
 
-    def move(self, place: MemoryRange, fills: bool) -> None:
-        """Fill it from memory, or read it into memory."""
+    def bind_level(self, level: int, unit: int) -> None:
+        all_layers = 1, 0, _READ_WRITE, self._texture.internal
+        self._gl.BindImageTexture(unit, self._name, level, *all_layers)
+
+    def attach(self, place: MemoryRange | None, nbytes: int) -> None:
+        """Have a buffer texture show memory, or let go of it."""
+        self._select()
+        where = (0, 0) if place is None else (place.arena.buffer.glo, place.offset)
+        self._gl.TexBufferRange(_TEXTURE_BUFFER, self._texture.internal, *where, nbytes)
+
+    def move(self, place: MemoryRange, fills: bool, target: int, offset: int) -> None:
+        """Fill it, or a face of it, from memory, or read that into memory."""
         gl, texture = self._gl, self._texture
         point = _UNPACK_BUFFER if fills else _PACK_BUFFER
-        layout = texture.pixels, texture.numbers, place.offset
+        layout = texture.pixels, texture.numbers, place.offset + offset
         self._select()
         gl.BindBuffer(point, place.arena.buffer.glo)
         if fills:
             axes = len(texture.size)
             fill = getattr(gl, f"TexSubImage{axes}D")
-            fill(texture.target, 0, *[0] * axes, *texture.size, *layout)
+            fill(target, 0, *[0] * axes, *texture.size, *layout)
         else:
-            gl.GetTexImage(texture.target, 0, *layout)
+            gl.GetTexImage(target, 0, *layout)
         gl.BindBuffer(point, 0)
 
     def __del__(self) -> None:

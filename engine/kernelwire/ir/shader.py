@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from ..dtypes import Array
 from ..errors import KernelwireError
@@ -13,12 +13,17 @@ from .variables import Variable
 # Two uvec4 at the start of one uniform block: a dispatch's first group, and the launch's groups.
 SPLIT_BYTES = 32
 
+Comparison: TypeAlias = Literal[
+    "less_equal", "less", "greater_equal", "greater", "equal", "not_equal"
+]
+
 
 @dataclass(frozen=True)
 class Texture:
     """The texture that stands for a buffer during a launch. The buffer holds its texels in order.
 
-    `format` is GLSL's name for it, such as "rgba32f"; `size` is (width, height, depth).
+    `format` is GLSL's name for it, such as "rgba32f"; `size` is (width, height, depth). A cube's
+    depth counts its faces. With a `compare`, it holds depths for a shadow sampler.
     """
 
     format: str
@@ -27,6 +32,15 @@ class Texture:
     layered: bool = False
     filter: Literal["nearest", "linear"] = "linear"
     wrap: Literal["clamp", "repeat", "mirror"] = "clamp"
+    form: Literal["", "Cube", "2DRect", "Buffer"] = ""
+    compare: Comparison | None = None
+    mipmaps: bool = False
+
+    @property
+    def suffix(self) -> str:
+        """What follows "image" or "sampler" in the name of its type."""
+        axes = self.form or f"{self.dimensions - self.layered}D"
+        return f"{axes}Array" if self.layered else axes
 
 
 @dataclass(frozen=True)

@@ -322,3 +322,23 @@ def test_an_export_sets_up_its_own_driver(exported, assert_same, monkeypatch):
     graph = exported(data, inputs)
     monkeypatch.delenv("GALLIUM_OVERRIDE_CPU_CAPS")
     assert_same(graph, inputs)
+
+
+def test_mipmaps_cubes_shadows_and_buffer_textures(exported, assert_same):
+    source = """layout(local_size_x = 6) in;
+        uniform samplerCube sky; uniform samplerCubeShadow depth; uniform samplerBuffer list;
+        layout(r32f) writeonly uniform imageCube faces;
+        void main() {
+            int i = int(gl_GlobalInvocationID.x);
+            vec3 to = vec3(0.1);
+            to[i / 2] = i % 2 == 0 ? 1.0 : -1.0;
+            vec4 sum = textureLod(sky, to, 1.5) + texture(depth, vec4(to, 0.5));
+            imageStore(faces, ivec3(0, 0, i), sum + texelFetch(list, i));
+        }"""
+    params = {"source": source, "outputs": {"faces": {"shape": [6, 1, 1]}}}
+    wires, one = {"sky": "x", "depth": "x", "list": "n"}, {"mode": "manual", "groups": [1]}
+    data = graph_of(
+        x=["input"], n=["input"], k=["kernel", wires, params, one], y=["output", {"x": "k"}]
+    )
+    inputs = {"x": np.random.default_rng(0).random((6, 5, 5), "f4"), "n": np.arange(6, dtype="f4")}
+    assert_same(exported(data, inputs), inputs)

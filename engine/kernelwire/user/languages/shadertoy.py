@@ -15,9 +15,9 @@ from ...glsl.source import Place, Source, fault
 from ...glsl.syntax import Edits, Syntax, child, children, functions, walk
 from ...glsl.templates import SHADERS, render
 from ..text.uses import arguments
+from ..text.zeroing import zeroed
 from .derivatives import rewrite_derivatives
 from .given import ShaderText
-from .zeroing import zeroed
 
 OUTPUT = "out"
 CHANNELS = ("iChannel0", "iChannel1", "iChannel2", "iChannel3")

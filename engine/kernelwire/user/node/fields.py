@@ -8,7 +8,7 @@ from ...dtypes import to_json
 from ...kernel.signature import Labels, Param, Range
 from ..languages import shadertoy
 from ..program import Program
-from ..text.interface import Uniform
+from ..text.interface import Interface, Uniform
 from ..text.shader import ParsedShader
 from .options import Output, Sampler
 from .shadertoy import LIVE
@@ -22,10 +22,10 @@ def settings_of(program: Program) -> Iterator[Param]:
         if port.is_array and (port.resource.texels or port.type.is_unsized):
             help = f"How large {port.name} is. Unset, it is like the first wired input."
             yield Param(f"outputs.{port.name}", Annotated[Output | None, "size"], None, help)
-    for port in interface.ports:
-        if port.resource.kind == "sampler":
-            for key, info in Sampler.model_fields.items():
-                name = f"samplers.{port.name}.{key}"
+    for sampler, is_shadow in _samplers(interface).items():
+        for key, info in Sampler.model_fields.items():
+            if is_shadow or key != "compare":
+                name = f"samplers.{sampler}.{key}"
                 yield Param(name, info.annotation, info.default, info.description or "")
     macros = program.code.source.macros if isinstance(program.code, ParsedShader) else {}
     for name, default in macros.items():
@@ -33,6 +33,17 @@ def settings_of(program: Program) -> Iterator[Param]:
             yield Param(f"defines.{name}", Annotated[bool, "flag"], False, "Whether it is defined.")
         else:
             yield Param(f"defines.{name}", type(default), default, "Changing it compiles again.")
+
+
+def _samplers(interface: Interface) -> dict[str, bool]:
+    """The ports that are sampled, and whether by comparison. One with two samplers has theirs."""
+    found = {}
+    own = {port.resource: port for port in interface.ports if port.resource.kind == "sampler"}
+    for resource, port in (own | interface.aliases).items():
+        names = interface.samplers.get(resource, ()) if port in interface.aliases.values() else ()
+        for name in sorted(names) or [port.name]:
+            found[name] = bool(resource.texels and resource.texels.shadow)
+    return found
 
 
 def uniform_fields(program: Program) -> Iterator[Param]:

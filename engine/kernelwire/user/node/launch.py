@@ -180,12 +180,25 @@ def _compile(rewritten: Rewritten) -> None:
 
 def _check_ports(interface: Interface, wired: Collection[str], samplers: Collection[str]) -> None:
     known = [port.name for port in interface.ports if port.resource.kind == "sampler"]
+    known += [name for names in interface.samplers.values() for name in names]
     for name in samplers:
         if name not in known:
             warn(f"the shader has no sampler {name!r}. {suggest(name, known)}")
     for port in interface.ports:
         if port.header and not port.is_output and port.name not in wired:
             warn(f"the input {port.name} has no value, so it is zero.")
+
+
+def _sampler(port: str, separate: Collection[str], samplers: Mapping[str, Sampler]) -> Sampler:
+    """The settings of the `separate` samplers that a port is read with, or else the port's own."""
+    own = samplers.get(port) or Sampler()
+    settings = {samplers.get(name, own) for name in separate} or {own}
+    if len(settings) > 1:
+        raise NodeError(
+            f"{port} is passed to a function that reads it with {' or '.join(sorted(separate))}, "
+            "whose settings differ. Combine the texture with its sampler before you pass it."
+        )
+    return settings.pop()
 
 
 class _Bound:
@@ -217,12 +230,17 @@ class _Bound:
         self, resource: Resource, wired: Mapping[str, Buffer], samplers: Mapping[str, Sampler]
     ) -> None:
         program, texture = self._program, None
-        first, *others = (port for port in program.interface.ports if port.resource is resource)
+        interface = program.interface
+        ports = [port for port in interface.ports if port.resource is resource]
+        first, *others = ports or [interface.aliases[resource]]
         elements = self._elements[first.name]
         holder: Block | Queue | ImageMemory
         if resource.texels:
             holder = ImageMemory(first, resource.texels, elements)
-            texture = holder.texture(samplers.get(first.name) or Sampler())
+            texture = holder.texture(
+                _sampler(first.name, interface.samplers.get(resource, ()), samplers),
+                first in interface.mipmapped,
+            )
         else:
             is_queue = first.is_queue
             holder = (
@@ -232,7 +250,7 @@ class _Bound:
             )
             self.lengths += [holder.length] * first.type.is_unsized
         buffer = holder.packed(wired)
-        written = not program.interface.written.isdisjoint([first, *others])
+        written = not interface.written.isdisjoint([first, *others])
         argument = Update(buffer) if written else buffer
         self._holders[self._add(resource.kind, resource.binding, argument, texture)] = holder
 

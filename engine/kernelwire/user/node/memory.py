@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ...dtypes import BOOL, INT32, UINT32, stored
+from ...dtypes import BOOL, INT32, UINT32, describe, stored
+from ...errors import NodeError
 from ...ir.dispatch import triple
 from ...ir.shader import Texture
-from ...kernel import Buffer, Form, ceil_div, zeros
+from ...kernel import Buffer, Form, ceil_div, warn, zeros
 from ...kernel.queue import settle_queues
 from ..program import Program
 from ..text.interface import Resource, ShaderPort, Texels
@@ -131,12 +132,32 @@ class ImageMemory:
     def __init__(self, port: ShaderPort, texels: Texels, elements: Elements) -> None:
         self._port, self._texels, self._elements = port, texels, elements
 
-    def texture(self, sampler: Sampler) -> Texture:
-        texels, size = self._texels, triple(self._elements.space[::-1])
-        return Texture(texels.format, size, texels.axes, texels.layered, **sampler.model_dump())
+    def texture(self, sampler: Sampler, mipmaps: bool) -> Texture:
+        name, texels = self._port.name, self._texels
+        width, height, depth = size = triple(self._elements.space[::-1])
+        has_faces = depth % 6 == 0 if texels.layered else depth == 6
+        if texels.form == "Cube" and all(size) and not (width == height and has_faces):
+            raise NodeError(
+                f"{name} is {self._port.type}, which has six square faces, as in 6×64×64, and it "
+                f"is {describe(self._elements.space)}."
+            )
+        if mipmaps and texels.shadow:
+            warn(f"{name} is a shadow sampler, which has no mipmaps, so every level is the first.")
+        return Texture(
+            texels.format,
+            size,
+            texels.axes,
+            texels.layered,
+            sampler.filter,
+            sampler.wrap,
+            form=texels.form,
+            compare=sampler.compare if texels.shadow else None,
+            mipmaps=mipmaps and not texels.shadow,
+        )
 
     def packed(self, wired: Mapping[str, Buffer]) -> Buffer:
-        name, texels, form = self._port.name, self._texels, self._elements.value
+        name, texels = self._port.name, self._texels
+        form = Form((self._elements.count, texels.channels), texels.dtype)
         given = wired.get(name)
         if given is None or not given.size:
             return zeros(form)
@@ -155,6 +176,7 @@ class ImageMemory:
         return repack(label, given, form, moves, self._elements.count, strides)
 
     def unpacked(self, block: Buffer) -> dict[str, Buffer]:
+        if not self._port.is_output:
+            return {}
         form = self._elements.value
-        value = block.view(form.shape, form.dtype, form.channels)
-        return {self._port.name: value} if self._port.is_output else {}
+        return {self._port.name: block.view(form.shape, form.dtype, form.channels)}

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ...arguments import listed
+from ...ir.shader import Comparison
 
 _STRICT = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -37,8 +38,12 @@ class Sampler(BaseModel):
     model_config = _STRICT
 
     filter: Literal["linear", "nearest"] = Field(
-        "linear", description="How it reads between pixels."
+        default="linear", description="How it reads between pixels."
     )
     wrap: Literal["clamp", "repeat", "mirror"] = Field(
-        "clamp", description="What it reads beyond the edges."
+        default="clamp", description="What it reads beyond the edges."
+    )
+    compare: Comparison = Field(
+        default="less_equal",
+        description="How a shadow sampler compares its reference with a depth.",
     )

@@ -27,7 +27,7 @@ class Move:
         source, target = self.source, self.target.dtype
         before = _name(source.dtype) if isinstance(source, Slot) else ("zero", "one")[source]
         low, high = self.range or ((0, 1) if target == BOOL and before != "bool" else (None, None))
-        return before, _name(target), low, high
+        return before, "half" if self.target.narrow == np.float16 else _name(target), low, high
 
     @property
     def can_fail(self) -> bool:
@@ -39,7 +39,7 @@ class Move:
     def is_idle(self) -> bool:
         """Whether the numbers lie and are written alike on both sides."""
         source, target = self.source, self.target
-        if not isinstance(source, Slot) or self.range or source.dtype != target.dtype:
+        if not isinstance(source, Slot) or self.can_fail or source.dtype != target.dtype:
             return False
         return np.array_equal(source.offsets(), target.offsets())
 
@@ -65,7 +65,9 @@ def matched(name: str, given: Sequence[Slot], wanted: Sequence[Slot]) -> list[Mo
             raise NodeError(f"{label} holds real numbers, and is wired to complex ones.")
         if source.shape != target.shape:
             raise NodeError(f"{label} is {describe(target.shape)}, not {describe(source.shape)}.")
-        moves.append(Move(source, target))
+        is_small = target.narrow is not None and target.narrow.kind != "f"
+        ends = np.iinfo(target.narrow) if is_small else None
+        moves.append(Move(source, target, ends and (ends.min, ends.max)))
     return moves
 
 

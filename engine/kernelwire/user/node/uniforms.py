@@ -81,9 +81,6 @@ def packed(
     for uniform, value in wired.items():
         kind = uniform.type
         moves = matched(uniform.name, tight(value.dtype, kind.shape), _slots(slots, uniform.member))
-        if kind.is_narrow:
-            ends = np.iinfo(kind.scalar)
-            moves = [replace(move, range=(ends.min, ends.max)) for move in moves]
         buffer = repack(f"{uniform.name} ({kind})", value, buffer, moves, 1, (0, 0))
     return buffer, []
 

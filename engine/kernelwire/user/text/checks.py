@@ -15,7 +15,7 @@ from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.syntax import Edits, walk
 from .declarations import Declarations
-from .interface import ShaderPort
+from .interface import ShaderPort, Texels
 from .uses import Functions, Use, arguments
 
 # A "texel" is stored, a "load" is imageLoad and a "fetch" is texelFetch.
@@ -109,7 +109,7 @@ class Instrumenter:
                 continue
             self._subscripts(use)
             if use.port and use.port.resource.texels:
-                self._texel(use, use.port)
+                self._texel(use, use.port, use.port.resource.texels)
             elif use.port and use.context.type == "assignment_expression" and use.mode != "read":
                 kind = use.type
                 if kind and kind.dtype.kind == "f" and not kind.dims and len(kind.cell) < 2:
@@ -169,7 +169,7 @@ class Instrumenter:
             marks = self._marks(use) if number == bool(use.element) else ""
             self._edits.wrap(subscript.index, f"kw_index({site}, (", f"), {size}{marks})")
 
-    def _texel(self, use: Use, port: ShaderPort) -> None:
+    def _texel(self, use: Use, port: ShaderPort, texels: Texels) -> None:
         if use.mode == "passed":
             self._skip(use.node, f"{port.name}, inside the function that it is passed to")
         if use.context.type != "function_call" or len(given := arguments(use.context)) < 2:
@@ -177,9 +177,10 @@ class Instrumenter:
         function, name = self._syntax.field(use.context, "function"), self._syntax.line(use.node)
         kind: SiteKind
         if function in ("imageLoad", "imageStore") or function.startswith("imageAtomic"):
-            kind, size = "load" if function == "imageLoad" else "texel", f"imageSize({name})"
-        elif function == "texelFetch" and self._repeats(level := (*given, None)[2]):
-            kind, size = "fetch", f"textureSize({name}, {self._syntax.line(level)})"
+            kind, size = "load" if function == "imageLoad" else "texel", _image_size(name, texels)
+        elif function == "texelFetch" and all(map(self._repeats, given[2:])):
+            level = "".join(map(self._syntax.line, given[2:]))
+            kind, size = "fetch", _level_size(name, texels, level)
         else:
             return
         if (kind != "texel" and "edge_reads" in self._ignore) or not self._repeats(use.element):
@@ -222,3 +223,19 @@ class Instrumenter:
         ends = [*(argument.start_byte for argument in given), statement.end_byte]
         for start, end, text in zip(starts, ends, glue, strict=True):
             self._edits.replace_span(start, end, text)
+
+
+def _image_size(image: str, texels: Texels) -> str:
+    size = f"imageSize({image})"
+    if texels.form != "Cube":
+        return size
+    # A cube's size leaves out the faces, which its coordinates count.
+    return f"{size} * ivec3(1, 1, 6)" if texels.layered else f"ivec3({size}, 6)"
+
+
+def _level_size(sampler: str, texels: Texels, level: str) -> str:
+    if not level:
+        return f"textureSize({sampler})"
+    # llvmpipe's textureSize takes one level for neighbouring threads, so it is not asked.
+    sides = f"ivec{texels.axes}({'1, ' * (texels.axes - 1)}0)" if texels.layered else "1"
+    return f"max(textureSize({sampler}, 0) >> ({level}) * {sides}, 1)"

@@ -4,6 +4,7 @@ Ports come from here rather than from the driver, which forgets whatever a shade
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,18 +16,25 @@ from ...glsl.names import shown
 from ...glsl.source import ShaderError, ask_for
 from ...glsl.syntax import Syntax, child, children, walk
 from ...glsl.types import Type
+from .interface import Pairing
 from .reader import GlobalVariable, Qualifiers, Reader
 from .resources import OPAQUE, opaque, storage_block
-from .uniforms import Loose, uniform_block, widen_struct
+from .uniforms import Loose, uniform_block
 
 _OF_INTEREST = re.compile(r"\b(uniform|buffer|shared|struct|layout)\b")
 
 
 class Declarations(Reader):
-    """`local` takes the place of the shader's own local size wherever a constant depends on it."""
+    """`local` takes the place of the shader's own local size wherever a constant depends on it.
 
-    def __init__(self, syntax: Syntax, local: Shape | None = None) -> None:
+    `pairings` has the samplers that were made of separate ones, each in a declaration of its own.
+    """
+
+    def __init__(
+        self, syntax: Syntax, local: Shape | None = None, pairings: Mapping[str, Pairing] = {}
+    ) -> None:
         super().__init__(syntax)
+        self._pairings = pairings
         self.unsized_shared: list[Node] = []
         self.scope.values["gl_WorkGroupSize"] = np.array(local or (1, 1, 1), UINT32)
         self._overridden = local is not None
@@ -65,8 +73,6 @@ class Declarations(Reader):
         qualifiers, specifier = self.qualifiers(typed), child(typed, "type_specifier")
         words = qualifiers.words
         if child(node, "field_declaration_list"):
-            if child(node, "array_specifier"):
-                raise Unknown("an array of blocks cannot be a port. Declare each block by itself")
             if "buffer" in words:
                 storage_block(self, node, qualifiers)
             elif "uniform" in words:
@@ -106,7 +112,8 @@ class Declarations(Reader):
     ) -> None:
         type_name = " ".join(self.syntax.text(specifier).split())
         if OPAQUE.match(type_name):
-            spelled = [opaque(self, part, type_name, qualifiers) for part in declarators]
+            pairing = self._pairings.get(self.syntax.field(declarators[0], "name"))
+            spelled = [opaque(self, part, type_name, qualifiers, pairing) for part in declarators]
         else:
             base = self.type(specifier)
             spelled = [f"{type_name};"] if child(specifier, "struct_specifier") else []
@@ -130,8 +137,6 @@ class Declarations(Reader):
     ) -> None:
         if qualifiers.node and "constant_id" in qualifiers.layout:
             self.edits.replace(qualifiers.node, "const")
-        if struct := child(specifier, "struct_specifier"):
-            widen_struct(self, struct)
         try:
             base = self.type(specifier)
             for declarator in declarators:

@@ -13,6 +13,8 @@ from ...glsl.types import Type
 from .controls import Control, control_of
 
 Kind: TypeAlias = Literal["storage", "uniform", "counter", "image", "sampler"]
+# As GLSL names them. The plain ones, which go by their axes, have no name here.
+TextureForm: TypeAlias = Literal["", "Cube", "2DRect", "Buffer"]
 
 # In the order in which SPIR-V numbers them, from 1.
 FORMATS = [
@@ -28,11 +30,16 @@ WIDEST_FORMATS = {"": "rgba32f", "i": "rgba32i", "u": "rgba32ui"}
 
 @dataclass(frozen=True)
 class Texels:
-    """An image's or a sampler's format and axes. The last axis of a layered one counts layers."""
+    """An image's or a sampler's format and axes. The last axis of a layered one counts layers.
+
+    A cube has three axes, of which the last counts faces. A `shadow` sampler compares depths.
+    """
 
     format: str
     axes: int
     layered: bool = False
+    form: TextureForm = ""
+    shadow: bool = False
 
     @property
     def channels(self) -> int:
@@ -47,12 +54,22 @@ class Texels:
     @property
     def range(self) -> tuple[int, int] | None:
         """The values that the format can hold, where those are fewer than its dtype's."""
+        if self.shadow:
+            return 0, 1
         if "f" in self.format or "32" in self.format:
             return None
         if self.dtype == FLOAT32:
             return -int("snorm" in self.format), 1
         bits = next(bits for bits in (8, 10, 16) if str(bits) in self.format)
         return (0, 2**bits - 1) if self.dtype == UINT32 else (-(2**bits) // 2, 2**bits // 2 - 1)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """A separate texture, and the separate samplers that one combined sampler stands for."""
+
+    texture: str
+    samplers: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +159,12 @@ class Interface:
     # Why the local size cannot be overridden, if it cannot.
     fixed_by: str | None = None
     has_loops: bool = False
+    # The samplers of which the shader asks for other levels than the first.
+    mipmapped: set[ShaderPort] = field(default_factory=set)
+    # For a separate texture, the names of the samplers that it is read with.
+    samplers: dict[Resource, frozenset[str]] = field(default_factory=dict)
+    # The bindings that read a port's texture again, with another sampler.
+    aliases: dict[Resource, ShaderPort] = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[ShaderPort]:

@@ -22,13 +22,17 @@ from .interface import Resource
 
 @dataclass(frozen=True)
 class Slot:
-    """The numbers of the member at `path`. Offsets and strides are in bytes."""
+    """The numbers of the member at `path`. Offsets and strides are in bytes.
+
+    `narrow` is their declared type, if that has fewer than the 32 bits that they take.
+    """
 
     path: tuple[str, ...]
     dtype: DType
     shape: Shape
     offset: int
     strides: Shape
+    narrow: DType | None = None
 
     @property
     def end(self) -> int:
@@ -169,5 +173,6 @@ def slots(block: Resource, reported: Mapping[str, Placed]) -> list[Slot]:
             *leaf.shape[len(leaf.dims) :],
         )
         path = (way[0].name, *(shown(member.name) for member in way[1:]))
-        found.append(Slot(path, leaf.dtype, shape, placed.offset, tuple(strides)))
+        narrow = leaf.scalar if leaf.is_narrow else None
+        found.append(Slot(path, leaf.dtype, shape, placed.offset, tuple(strides), narrow))
     return found

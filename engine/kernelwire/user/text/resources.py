@@ -2,31 +2,53 @@
 
 import re
 from dataclasses import replace
+from typing import cast
 
 from tree_sitter import Node
 
-from ...dtypes import UINT32
+from ...dtypes import UINT32, Shape
 from ...glsl.constants import Unknown
+from ...glsl.names import shown
 from ...glsl.syntax import child, walk
 from ...glsl.types import UNSIZED, Type, numeric
-from .interface import FORMATS, WIDEST_FORMATS, Kind, Texels
-from .reader import PLACEMENT, GlobalVariable, Qualifiers, Reader, fields
+from .interface import (
+    FORMATS,
+    WIDEST_FORMATS,
+    Kind,
+    Pairing,
+    Resource,
+    ShaderPort,
+    Texels,
+    TextureForm,
+)
+from .reader import MAX_RESOURCES, PLACEMENT, GlobalVariable, Qualifiers, Reader, fields
 
 OPAQUE = re.compile(r"[iu]?(image|sampler)(\d|Cube|Buffer)|atomic_uint\b")
 
-_TEXTURE = re.compile(r"([iu]?)(image|sampler)([123])D((?<!3D)Array)?")
+_TEXTURE = re.compile(
+    r"([iu]?)(image|sampler)(?:([123])D|(Cube|2DRect|Buffer))"
+    r"((?<=[12]D)Array|(?<=Cube)Array)?((?<!3D)(?<!Buffer)Shadow)?"
+)
+_AXES = {"Cube": 3, "2DRect": 2, "Buffer": 1}
 _MEMORY = ("coherent", "volatile", "restrict", "readonly", "writeonly")
 
 
 def storage_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     # The shader cannot tell one packing from another, and this one pads least.
     layout = ", ".join(["std430", *reader.spelled(qualifiers.layout, PLACEMENT)])
-    block = reader.bind("storage", _storage_type(reader, node), node, layout)
-    instance = reader.syntax.field(node, "instance_name")
+    made, instance = _storage_type(reader, node), reader.syntax.field(node, "instance_name")
     own = [qualifiers.words | reader.qualifiers(part).words for part, _ in fields(node)]
-    ports = reader.interface.add_block_ports(block, instance, own)
+    dims, names = _elements(reader, node, instance)
+    blocks = [reader.bind("storage", made, node, layout) for _ in names]
+    elements = [
+        tuple(reader.interface.add_block_ports(block, name, own))
+        for block, name in zip(blocks, names, strict=True)
+    ]
+    block, ports = blocks[0], elements[0]
     if instance:
-        reader.declare(instance, GlobalVariable(block.type, tuple(ports)))
+        reader.declare(instance, _variable(made.array(dims), elements))
+    if brackets := child(node, "array_specifier"):
+        reader.edits.replace(brackets, f"[{dims[0]}]")
     for member in () if instance else block.type.members:
         behind = tuple(port for port in ports if port.member in (None, member.name))
         reader.declare(member.name, GlobalVariable(member.type, behind))
@@ -41,9 +63,6 @@ def storage_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
 
 def _storage_type(reader: Reader, node: Node) -> Type:
     made = reader.struct(node)
-    for member in (way[-1] for way in made.leaves()):
-        if member.type.is_narrow:
-            raise Unknown(f"a buffer's numbers have 32 or 64 bits, and {member.name} has fewer")
     *leading, last = made.members
     # `[1]` is an old way to write `[]`, unless the array is only ever used as one value.
     roams = re.compile(rf"\b{last.name}\s*(\[(?!\s*0[uU]?\s*\])|\.\s*length)")
@@ -59,29 +78,92 @@ def _storage_type(reader: Reader, node: Node) -> Type:
     return replace(made, members=(*leading, last))
 
 
-def opaque(reader: Reader, declarator: Node, type_name: str, qualifiers: Qualifiers) -> str:
-    """Take in an image, a sampler or a counter, and give its declaration for the driver."""
-    name, dims = reader.syntax.field(declarator, "name"), reader.scope.dims(declarator)
-    words, match = qualifiers.words, _TEXTURE.fullmatch(type_name)
-    if type_name == "atomic_uint" and len(dims) < 2 and UNSIZED not in dims:
-        resource = reader.bind("counter", numeric(UINT32).array(dims), declarator)
-        layout = "offset = 0, "
-    elif match and not dims:
-        prefix, word, axes, layered = match.groups()
-        kind: Kind = "image" if word == "image" else "sampler"
-        named = [entry for entry in qualifiers.layout if entry in FORMATS and kind == "image"]
-        form = named[0] if named else WIDEST_FORMATS[prefix]
-        texels = Texels(form, int(axes) + bool(layered), bool(layered))
-        texel = replace(numeric(texels.dtype), name=type_name)
-        resource = reader.bind(kind, texel, declarator, texels=texels)
-        # A writeonly image needs no format, and NVIDIA would then want one on each parameter too.
-        has_format = kind == "image" and (named or "writeonly" not in words)
-        layout = f"{form}, " if has_format else ""
-        words = words if kind == "image" else {"readonly"}
+def _elements(reader: Reader, node: Node, name: str) -> tuple[Shape, list[str]]:
+    """The size of an array of blocks, images or samplers, and the name of each one's port."""
+    dims = reader.scope.dims(node)
+    if len(dims) > 1:
+        raise Unknown(f"an array of blocks, images or samplers has one axis, and {name} has more")
+    if dims == (UNSIZED,):
+        indices = re.findall(
+            rf"\b{name}\s*\[\s*(\d+(?=u?\s*\])|)", reader.syntax.source.text[node.end_byte :]
+        )
+        if "" in indices:
+            raise Unknown(f"each element of {name} is a port, so it needs a size in its brackets")
+        dims = (max(map(int, indices), default=0) + 1,)
+    # `bind` refuses a count past its limit.
+    count = min(dims[0], MAX_RESOURCES + 1) if dims else 0
+    return dims, [f"{name}_{number}" for number in range(count)] or [name]
+
+
+def _variable(kind: Type, elements: list[tuple[ShaderPort, ...]]) -> GlobalVariable:
+    ports = tuple(port for element in elements for port in element)
+    return GlobalVariable(kind, ports, tuple(elements) if kind.dims else ())
+
+
+def opaque(
+    reader: Reader,
+    declarator: Node,
+    type_name: str,
+    qualifiers: Qualifiers,
+    pairing: Pairing | None,
+) -> str:
+    """Take in images, samplers or a counter, and give their declaration for the driver."""
+    name, words = reader.syntax.field(declarator, "name"), qualifiers.words
+    if type_name == "atomic_uint":
+        made, layout = numeric(UINT32).array(reader.scope.dims(declarator)), "offset = 0, "
+        if len(made.dims) > 1 or made.is_unsized:
+            raise Unknown(f"an array of counters has one axis and a size, and {name} has not")
+        resources = [reader.bind("counter", made, declarator)]
+        reader.interface.add_port(name, resources[0], words)
+        reader.declare(name, GlobalVariable(made, (reader.interface.ports[-1],)))
     else:
-        raise Unknown(f"a port is one image or sampler of 1 to 3 axes, and {name} is not")
-    reader.interface.add_port(name, resource, words)
-    reader.declare(name, GlobalVariable(resource.type, (reader.interface.ports[-1],)))
+        kind, texels = _texels(type_name, qualifiers)
+        dims, names = _elements(reader, declarator, name)
+        made = replace(numeric(texels.dtype), name=type_name)
+        resources = [reader.bind(kind, made, declarator, texels=texels) for _ in names]
+        # A writeonly image needs no format, and NVIDIA would then want one on each parameter too.
+        is_named = not qualifiers.layout.keys().isdisjoint(FORMATS)
+        has_format = kind == "image" and (is_named or "writeonly" not in words)
+        layout, made = f"{texels.format}, " if has_format else "", made.array(dims)
+        ports = _ports(
+            reader, resources, names, words if kind == "image" else {"readonly"}, pairing
+        )
+        reader.declare(name, _variable(made, [(port,) for port in ports]))
     memory = "".join(f"{word} " for word in _MEMORY if word in qualifiers.words)
-    declared = f"{type_name} {name}{resource.type.brackets}"
-    return f"layout({layout}binding = {resource.binding}) {memory}uniform {declared};"
+    declared = f"{type_name} {name}{made.brackets}"
+    return f"layout({layout}binding = {resources[0].binding}) {memory}uniform {declared};"
+
+
+def _ports(
+    reader: Reader,
+    resources: list[Resource],
+    names: list[str],
+    words: set[str],
+    pairing: Pairing | None,
+) -> tuple[ShaderPort, ...]:
+    """New ports for images or samplers, or those of the texture that they read again."""
+    interface = reader.interface
+    if pairing:
+        interface.samplers |= dict.fromkeys(resources, frozenset(map(shown, pairing.samplers)))
+    if pairing and (texture := reader.variables.get(pairing.texture)):
+        interface.aliases |= zip(resources, texture.ports, strict=False)
+        return texture.ports
+    for name, resource in zip(names, resources, strict=True):
+        interface.add_port(name, resource, words)
+    return tuple(interface.ports[-len(names) :])
+
+
+def _texels(type_name: str, qualifiers: Qualifiers) -> tuple[Kind, Texels]:
+    if not (match := _TEXTURE.fullmatch(type_name)):
+        raise Unknown(f"{type_name} cannot be a port. For several samples a texel, use layers")
+    prefix, word, axes, form, layered, shadow = match.groups("")
+    kind: Kind = "image" if word == "image" else "sampler"
+    named = [entry for entry in qualifiers.layout if entry in FORMATS and kind == "image"]
+    format = "r32f" if shadow else named[0] if named else WIDEST_FORMATS[prefix]
+    count = _AXES.get(form) or int(axes) + bool(layered)
+    texels = Texels(format, count, bool(layered), cast(TextureForm, form), bool(shadow))
+    if form == "Buffer":
+        # It shows the port's own memory, whose numbers have 32 bits.
+        channels = {1: "r", 2: "rg"}.get(texels.channels, "rgba")
+        texels = replace(texels, format=WIDEST_FORMATS[prefix].replace("rgba", channels))
+    return kind, texels

@@ -19,11 +19,12 @@ from ...glsl.types import core_name
 from .checks import Checks, Ignored, Instrumenter
 from .declarations import Declarations
 from .interface import FORMATS, Interface, ShaderPort
-from .uniforms import NARROW
+from .levels import mipmapped
+from .narrow import HELPERS, NARROW
 from .uses import Functions, Use
 from .vulkan import for_opengl
 
-# These mean nothing once includes are expanded and small integers are widened, or on a desktop.
+# These mean nothing once includes are expanded and small numbers are widened, or on a desktop.
 _SETTLED = re.compile(
     r"GL_(OES_|ANDROID_|GOOGLE_|ARB_shading_language_include|ARB_compute_variable_group_size"
     r"|EXT_scalar_block_layout"
@@ -75,11 +76,11 @@ class ParsedShader:
     def __init__(
         self, source: Source, entry: str = "main", local: tuple[int, int, int] | None = None
     ) -> None:
-        source = for_opengl(source)
         self.source, self.entry, self.local = source, entry, local
+        source, pairings = for_opengl(source, entry)
         self._syntax = Syntax(source)
         _ask_for_host_macros(self._syntax)
-        self._declared = Declarations(self._syntax, local)
+        self._declared = Declarations(self._syntax, local, pairings)
         self._functions = Functions(self._syntax, self._declared.variables, entry)
         self._check_entry()
         self.interface: Interface = self._declared.interface
@@ -89,6 +90,7 @@ class ParsedShader:
         plain = (use.ports for use in self._functions.uses if use.mode in ("write", "update"))
         self.interface.accumulated = self.interface.written.difference(*plain)
         self.interface.ids = _ids(source)
+        self.interface.mipmapped = mipmapped(self._functions)
 
     def _check_entry(self) -> None:
         defined = self._functions.defined
@@ -139,22 +141,20 @@ class ParsedShader:
         watch_loops = loop_budget and self.interface.has_loops
         checks = instrumenter.finish(watch_loops)
         body = re.sub(r"\bmain\b", "kw_main", _IDS.sub(r"kw_\1", edits.apply()))
-        body = _EXPLICIT.sub(core_name, body).replace("gl_LocalGroupSizeARB", "gl_WorkGroupSize")
-        if (narrow := NARROW.search(body)) and "GL_NV_gpu_shader5" not in self.source.extensions:
-            place = self.source.place(body.count("\n", 0, narrow.start()))
-            raise fault(place, f"only a uniform can be {narrow[0]}. Compute in int or uint.")
-        extensions = [name for name in self.source.extensions if not _SETTLED.match(name)]
-        if self.source.version >= 460 and _FROM_460.search(body):
+        body = NARROW.sub(core_name, _EXPLICIT.sub(core_name, body))
+        body = body.replace("gl_LocalGroupSizeARB", "gl_WorkGroupSize")
+        extensions = [name for name in self._syntax.source.extensions if not _SETTLED.match(name)]
+        if self._syntax.source.version >= 460 and _FROM_460.search(body):
             body = _FROM_460.sub(r"\1ARB", body)
             extensions += ["GL_ARB_shader_atomic_counter_ops", "GL_ARB_shader_group_vote"]
-        if wide := bool(_WIDE_INTEGER.search(self.source.text)):
+        if wide := bool(_WIDE_INTEGER.search(self._syntax.source.text)):
             extensions.append("GL_ARB_gpu_shader_int64")
         if re.search(r"\b(offset|align) *=", body):
             extensions.append("GL_ARB_enhanced_layouts")
         launch_block = self.interface.next_binding("uniform")
         before, after = render(
             "user/kernel.comp",
-            version=min(self.source.version, 450),
+            version=min(self._syntax.source.version, 450),
             extensions=list(dict.fromkeys(extensions)),
             local=self.local or self.interface.local or (1, 1, 1),
             lengths=[p.resource.binding for p in self.interface.ports if p.type.is_unsized],
@@ -163,14 +163,18 @@ class ParsedShader:
             loose_block=self._declared.loose_block,
             checks=checks,
             wide=wide,
+            narrow=bool(HELPERS.search(body)),
             doubles=bool(
-                re.search(r"\b(double|f(loat)?64|d(vec|mat)[234])|[\d.](lf|LF)\b", self.source.text)
+                re.search(
+                    r"\b(double|f(loat)?64|d(vec|mat)[234])|[\d.](lf|LF)\b",
+                    self._syntax.source.text,
+                )
             ),
             entry="kw_main" if self.entry == "main" else self.entry,
             body="\0",
         ).split("\0")
         text = _HIDING.sub(lambda name: escaped(name[0]), before + body + after)
-        return Rewritten(text, self.source, before.count("\n"), checks, launch_block)
+        return Rewritten(text, self._syntax.source, before.count("\n"), checks, launch_block)
 
     def _length(self, use: Use) -> str:
         """The length of the unsized array that a use leads to, from the launch's uniforms."""

@@ -4,7 +4,6 @@ Loose uniforms move into a block too. Every argument then takes one path, of any
 it comes from the host or from a wire, and none is lost when the driver finds it unused.
 """
 
-import re
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -12,14 +11,10 @@ from tree_sitter import Node
 from ...dtypes import BOOL, Array
 from ...glsl.constants import MAX_VALUE_BYTES, Unknown
 from ...glsl.names import shown
-from ...glsl.syntax import child
-from ...glsl.types import Member, Type, core_name, numeric
+from ...glsl.types import Member, Type, numeric
 from .controls import control_of
 from .interface import Resource, Uniform
 from .reader import PLACEMENT, GlobalVariable, Qualifiers, Reader, fields, sized
-
-# Few drivers have these. A uniform's range is checked on the way in instead.
-NARROW = re.compile(r"\b(u?int(8|16)_t|[iu](8|16)vec[234])\b")
 
 
 def uniform_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
@@ -46,14 +41,6 @@ def declaration(block: Resource, instance: str = "") -> str:
     members = " ".join(member.declaration for member in block.type.members)
     head = f"layout({block.layout}, binding = {block.binding}) uniform {block.type.name}"
     return f"{head} {{ {members} }} {instance};"
-
-
-def widen_struct(reader: Reader, struct: Node) -> None:
-    """A struct may be a uniform's type, so its narrow members are widened as well."""
-    for member in dict.fromkeys(declared for declared, _ in fields(struct)):
-        specifier = child(member, "type_specifier")
-        if specifier and NARROW.match(text := reader.syntax.text(specifier)):
-            reader.edits.replace(specifier, NARROW.sub(core_name, " ".join(text.split())))
 
 
 def _fixed(kind: Type) -> Type:
@@ -83,9 +70,8 @@ class Loose:
             # Only the compiler can work it out, so the shader itself chooses.
             uniform = replace(uniform, member=f"kw_set_{name}", switch=f"kw_is_set_{name}")
             members = [Member(uniform.member, kind), Member(f"kw_is_set_{name}", numeric(BOOL))]
-            own = NARROW.sub(core_name, initializer)
             text = (
-                f"{kind.widened} kw_own_{name} = {own}; {kind.widened} {name} = "
+                f"{kind.widened} kw_own_{name} = {initializer}; {kind.widened} {name} = "
                 f"{uniform.switch} ? {uniform.member} : kw_own_{name};"
             )
         if kind.members:

@@ -12,7 +12,7 @@ from ...glsl.types import Type, numeric
 from .interface import ShaderPort
 from .reader import GlobalVariable
 
-_SCOPES = (
+SCOPES = (
     "compound_statement", "for_statement", "while_statement", "switch_statement",
     "function_definition",
 )  # fmt: skip
@@ -76,9 +76,8 @@ class Functions:
 
     def has_effects(self, expression: Node) -> bool:
         """Whether evaluating it may change anything."""
-        changes = any(part.type in _CHANGING for part in walk(expression))
-        words = self.words([expression])
-        return changes or any(word in self.defined or "tomic" in word for word in words)
+        calls = not self.words([expression]).isdisjoint(self.defined)
+        return calls or changes_anything(expression)
 
     def _reach(self, entry: str) -> list[Node]:
         others = [node for node in self.syntax.root.children if node.type != "function_definition"]
@@ -106,7 +105,7 @@ class Functions:
                 spans.pop()
             if parent.child_by_field_name("name") == node:
                 scope = parent
-                while scope.type not in _SCOPES:
+                while scope.type not in SCOPES:
                     scope = self._parents[scope]
                 if parent.type != "field_declarator":
                     spans.append(range(parent.end_byte, scope.end_byte))
@@ -170,6 +169,12 @@ class Functions:
         """The parameter at `position` of each overload."""
         lists = (child(f, "function_declarator", "parameter_list") for f in self.defined[function])
         return [p for own in lists for p in children(own, "parameter_declaration")[position:][:1]]
+
+
+def changes_anything(expression: Node) -> bool:
+    """Whether it assigns, counts up or down, or has an atomic operation."""
+    is_atomic = re.search(rb"\b(atomic|imageAtomic)[A-Z]", expression.text or b"")
+    return bool(is_atomic) or any(part.type in _CHANGING for part in walk(expression))
 
 
 def arguments(call: Node) -> list[Node]:

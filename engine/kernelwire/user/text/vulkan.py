@@ -3,33 +3,45 @@
 import re
 from dataclasses import replace
 
-from tree_sitter import Node
-
 from ...glsl.source import Source
-from ...glsl.syntax import Edits, Syntax, walk
+from ...glsl.syntax import Edits, Syntax, child, children, walk
+from .interface import Pairing
+from .narrow import widened
+from .reader import fields
+from .samplers import combined
+from .unused import without_unused
 from .uses import arguments
+from .zeroing import with_empty_initializers_filled
 
 _SETTLED = re.compile(
-    r"GL_(EXT_control_flow_attributes2?|EXT_samplerless_texture_functions"
-    r"|KHR_memory_scope_semantics)"
+    r"GL_(EXT_(control_flow_attributes2?|samplerless_texture_functions|nonuniform_qualifier"
+    r"|null_initializer|subgroup_uniform_control_flow|maximal_reconvergence)"
+    r"|KHR_memory_scope_semantics|AMD_gpu_shader_(half_float|int16))$"
 )
 _ATTRIBUTE = re.compile(r"\[\s*\[[^][]*\]\s*\]")
-# In OpenGL these words are free names, or a function's. A type is known by the name that follows.
-_TEXTURE = re.compile(r"\b([iu]?)texture((?:[123]D|Cube|Buffer)\w*)(?=\s+(\w+))")
-_SAMPLER = re.compile(r"\bsampler(Shadow)?(?=\s+\w)")
-_COMBINED = re.compile(r"[iu]?sampler([123]D|Cube|Buffer)\w*")
-_OF_INTEREST = re.compile(r"\b(controlBarrier\s*\(|memoryBarrier\s*\(\s*\w)")
+_SCOPED_BARRIER = re.compile(r"\b(controlBarrier\s*\(|memoryBarrier\s*\(\s*\w)")
+_SCOPED_COHERENCE = re.compile(r"\b(device|queuefamily|workgroup|subgroup)coherent\b")
+# With an atomic operation that changes nothing, and one whose result is not used.
+_ATOMICS = {
+    "atomicLoad": "atomicOr", "imageAtomicLoad": "imageAtomicOr",
+    "atomicStore": "atomicExchange", "imageAtomicStore": "imageAtomicExchange",
+}  # fmt: skip
 
 
-def for_opengl(source: Source) -> Source:
+def for_opengl(source: Source, entry: str) -> tuple[Source, dict[str, Pairing]]:
+    """The adapted source, and what each of its combined samplers was made of."""
+    text = re.sub(r"\bnonuniformEXT\b", "", without_attributes(source).text)
+    if "GL_KHR_memory_scope_semantics" in source.extensions:
+        text = re.sub(r"\bnonprivate\b", "", _SCOPED_COHERENCE.sub("coherent", text))
     extensions = tuple(name for name in source.extensions if not _SETTLED.match(name))
-    source = replace(without_attributes(source), extensions=extensions)
-    is_separate = _SAMPLER.search(source.text) or _TEXTURE.search(source.text)
-    if is_separate and not re.search(r"\bstruct\s+(sampler|[iu]?texture\w+)\b", source.text):
-        source = _combined(Syntax(source))
-    if "gl_Scope" in source.text and _OF_INTEREST.search(source.text):
-        source = _plain_barriers(Syntax(source))
-    return source
+    source = replace(source, text=text, extensions=extensions)
+    source = without_unused(with_empty_initializers_filled(source, entry), entry)
+    source, pairings = combined(source)
+    if "gl_Scope" in source.text:
+        source = _without_scopes(Syntax(source))
+    if re.search(r"\}\s*\w+\s*\[", source.text):
+        source = _without_arrays_of_uniform_blocks(Syntax(source))
+    return widened(source), pairings
 
 
 def without_attributes(source: Source) -> Source:
@@ -38,41 +50,41 @@ def without_attributes(source: Source) -> Source:
     return replace(source, text=text)
 
 
-def _combined(syntax: Syntax) -> Source:
-    """Each texture becomes a sampler of its own, and each sampler a number that nothing reads."""
-    text = syntax.source.text
-    edits, compared = Edits(text), set()
+def _without_scopes(syntax: Syntax) -> Source:
+    """Barriers and relaxed atomics with scopes, as those of OpenGL that order as much."""
+    edits = Edits(syntax.source.text)
     for node in walk(syntax.root):
-        if node.type == "function_call" and _COMBINED.fullmatch(syntax.field(node, "function")):
-            if len(given := arguments(node)) == 2:
-                edits.replace_span(node.start_byte, given[0].start_byte, "(")
-                edits.replace_span(given[0].end_byte, node.end_byte, ")")
-                if syntax.field(node, "function").endswith("Shadow"):
-                    compared.add(syntax.text(given[0]).strip("() "))
-        elif node.type == "declaration" and _is_sampler(syntax, node):
-            names = _SAMPLER.split(syntax.text(node))[-1].rstrip("; ").split(",")
-            edits.replace(node, f"int {', '.join(' '.join(name.split()) for name in names)};")
-    for match in _SAMPLER.finditer(text):
-        edits.replace_span(*match.span(), "int")
-    for match in _TEXTURE.finditer(text):
-        shadow = "Shadow" if match[3] in compared else ""
-        edits.replace_span(*match.span(), f"{match[1]}sampler{match[2]}{shadow}")
+        if node.type == "expression_statement" and _SCOPED_BARRIER.match(text := syntax.text(node)):
+            is_shared = set(re.findall(r"gl_StorageSemantics(\w+)", text)) <= {"Shared", "None"}
+            fence = "memoryBarrierShared();" if is_shared else "memoryBarrier();"
+            waits = text.startswith("control")
+            edits.replace(node, f"{{ {fence} barrier(); }}" if waits else fence)
+        elif node.type == "function_call" and "tomic" in (name := syntax.field(node, "function")):
+            given = arguments(node)
+            scopes = [n for n, part in enumerate(given) if syntax.text(part).startswith("gl_Scope")]
+            # One that orders other accesses too is left for the driver to refuse.
+            if not scopes or not scopes[0] or re.search("Acquire|Release", syntax.text(node)):
+                continue
+            edits.replace(node.children[0], _ATOMICS.get(name, name))
+            end = ", 0)" if name.endswith("Load") else ")"
+            edits.replace_span(given[scopes[0] - 1].end_byte, node.end_byte, end)
     return replace(syntax.source, text=edits.apply())
 
 
-def _is_sampler(syntax: Syntax, declaration: Node) -> bool:
-    text = syntax.text(declaration)
-    return bool(re.search(r"\buniform\b", text) and _SAMPLER.search(text))
-
-
-def _plain_barriers(syntax: Syntax) -> Source:
-    """Barriers with scopes, as those of OpenGL that order at least as much."""
+def _without_arrays_of_uniform_blocks(syntax: Syntax) -> Source:
+    """Each becomes an array of structs, which needs one binding and takes any index."""
     edits = Edits(syntax.source.text)
-    for node in walk(syntax.root):
-        if node.type != "expression_statement" or not _OF_INTEREST.match(text := syntax.text(node)):
+    for node in children(syntax.root, "declaration"):
+        qualifiers, instance = (
+            child(node, "type_qualifier"),
+            node.child_by_field_name("instance_name"),
+        )
+        is_array = instance and child(node, "array_specifier")
+        if not (is_array and instance and qualifiers and "uniform" in syntax.text(qualifiers)):
             continue
-        is_shared = set(re.findall(r"gl_StorageSemantics(\w+)", text)) <= {"Shared", "None"}
-        fence = "memoryBarrierShared();" if is_shared else "memoryBarrier();"
-        waits = text.startswith("control")
-        edits.replace(node, f"{{ {fence} barrier(); }}" if waits else fence)
+        edits.replace(qualifiers, "struct")
+        edits.wrap(instance, f"; uniform {syntax.field(node, 'name')} ")
+        for member in dict.fromkeys(declared for declared, _ in fields(node)):
+            if own := child(member, "type_qualifier"):
+                edits.replace(own, "")
     return replace(syntax.source, text=edits.apply())

@@ -116,10 +116,10 @@ def test_rewriting_keeps_every_line_in_its_place():
         ("layout(local_size_x = 0) in;", "", "above 0"),
         ("\nuniform float a\nuniform float b;", "", "line [23]: syntax error"),
         ("", "\nif (true {\n}", r"line 3: syntax error: this '\(' is not closed"),
-        ("buffer A { float a[]; } many[2];", "", "array of blocks"),
+        ("buffer A { float a[]; } many[2][2];", "", "has one axis"),
         ("buffer A { float a[]; float b; };", "", "last member"),
-        ("buffer A { uint8_t a[]; };", "", "32 or 64 bits"),
-        ("uniform samplerCube sky;", "", "1 to 3 axes"),
+        ("uniform sampler2D any[];", "int k; any[k];", "needs a size"),
+        ("uniform sampler2DMS edges;", "", "use layers"),
         ("uniform float a[1 << 30];", "", "2 GiB"),
         ("", "(" * 200 + ")" * 200, "nested more than"),
         (
@@ -143,9 +143,9 @@ def test_names_that_only_vulkan_reserves_are_free():
     assert shader.rewrite(check=True).checks is None
 
 
-def test_small_integers_are_for_uniforms_only():
-    with pytest.raises(ShaderError, match="line 2: only a uniform can be uint8_t"):
-        read("uniform uint8_t a;", "uint8_t b = a;").rewrite()
+def test_a_narrow_update_must_not_repeat_an_effect():
+    with pytest.raises(ShaderError, match=r"line 2: a\[k\+\+\] is uint8, so compute its index"):
+        read("buffer A { uint8_t a[]; };", "int k = 0; a[k++]++;")
 
 
 def test_a_missing_entry_suggests_one():
