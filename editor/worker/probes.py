@@ -24,6 +24,9 @@ def probed(
     """The document with probes, and the wire in the body behind each new output of `path[0]`."""
     id, *deeper = path
     body = embedded(body_of(document, id), document)
+    if len(outputs := body.of_type("output")) == 1:
+        # With the probes, a wire that names no output would be warned of.
+        document = _naming(document, id, outputs[0])
     if deeper:
         body, wires = probed(body, deeper, viewed)
         sources = {name: Wire(deeper[0], name) for name in wires}
@@ -37,3 +40,11 @@ def probed(
     written = to_dict(replace(body, nodes={**body.nodes, **probes}, layout={}, notes={}))
     node = edits.with_value(document.nodes[id], ("params", "graph"), written)
     return edits.put(document, id, node), wires
+
+
+def _naming(document: Document, id: str, port: str) -> Document:
+    def route(wire: Wire) -> Wire:
+        return Wire(id, port) if wire == Wire(id) else wire
+
+    nodes = {key: edits.rewired(node, route) for key, node in document.nodes.items()}
+    return replace(document, nodes=nodes)

@@ -190,6 +190,14 @@ def test_a_library_graph_has_its_sliders_and_takes_a_wire_at_its_picture():
     }
 
 
+def test_going_into_a_group_warns_of_nothing():
+    sharp = node("subgraph", {"graph": "library:sharpen"}, x=[[1.0, 2.0]])
+    editor = HeadlessEditor({"sharp": sharp, "result": node("output", x="sharp")})
+    editor.state.enter("sharp")
+    snapshot = editor.run().scene.snapshot
+    assert "sharp.soft" in snapshot.previews and not snapshot.warnings
+
+
 @pytest.mark.parametrize(
     ("word", "best"),
     [
