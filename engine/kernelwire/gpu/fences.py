@@ -84,7 +84,7 @@ class Fences:
         self._ring[0].mglo.bind_to_storage_buffer(0, 0, 4 * RECEIPTS)
         self._gl.ProgramUniform1ui(self._program.glo, 0, number)
         self._program.mglo.run(1, 1, 1)
-        return Fence(self.plain().handle, number)
+        return Fence(self._gl.FenceSync(raw.SYNC_GPU_COMMANDS_COMPLETE, 0), number)
 
     def finish(self) -> None:
         """Wait for all the work so far, and prove that it was done."""

@@ -78,7 +78,6 @@ class Replayer:
             # A new dictionary, since the reports of earlier runs are made from the old one.
             state.values = self._values = self._values | changed
         self._spelled = spelled
-        device.hand_over()
         return state
 
     def _run(self, segment: Segment, state: RunState, changed: Mapping[Variable, Any]) -> None:

@@ -118,6 +118,10 @@ class Session:
         options = Options(fuse, check, profile, look=self._look)
         with self._gpu:
             self._played = _Played()
+            if steps is DEFAULT_STEPS and live is take is outputs is output_dir is None:
+                result = self._run_once(inputs, params, options, download=download, write=write)
+                if result is not None:
+                    return result
             cues = self._cues(inputs, params, live, take)
             return self._play(
                 cues,
@@ -205,6 +209,29 @@ class Session:
         document = _document_of(self.graph)
         return cues_of(document, by_name(inputs, "inputs"), by_name(params, "params"), live, take)
 
+    def _run_once(
+        self, inputs: object, params: object, options: Options, *, download: bool, write: bool
+    ) -> Result | None:
+        """The commonest call, which a replay makes so short that the general route would slow it.
+
+        None unless the graph takes only data, carries nothing to a next pass and writes no file.
+        """
+        version = self._version(by_name(params, "params"))
+        checked = version.structure.checked
+        if not checked.is_plain or (write and checked.writes):
+            return None
+        warnings: list[str] = []
+        given = self._given(checked, by_name(inputs, "inputs"), {}, warnings)
+        done = self._runner.run(PassRequest(version, given, FIRST, options))
+        if errors := done.measured.errors:
+            raise next(iter(errors.values()))
+        if done.recording.notes.warnings or done.measured.found:
+            warnings += _worded(_tallied({}, done))
+        self._played.following = {}
+        if not download:
+            self._gpu.hand_over()
+        return self._result(checked, done, warnings, download)
+
     def _play(
         self,
         cues: Cues,
@@ -252,17 +279,21 @@ class Session:
             self._runner.forget()
         return version
 
-    def _given(self, checked: Checked, cues: Cues) -> dict[str, Given]:
-        """The inputs that are data. Those for live nodes go to the cues."""
+    def _given(
+        self, checked: Checked, inputs: Mapping[str, Any], live: dict[str, Any], warnings: list[str]
+    ) -> dict[str, Given]:
+        """The inputs that are data. Those for live nodes go into `live`."""
         given, nodes = {}, checked.resolved.nodes
-        for name, value in cues.inputs.items():
+        for name, value in inputs.items():
             if name in checked.live_nodes:
-                cues.nodes[name] = checked.live_nodes[name], value
+                live[name] = checked.live_nodes[name], value
             elif name not in checked.inputs:
                 known = [*checked.inputs, *checked.live_nodes]
                 raise GraphError(f"there is no input {name!r}. {suggest(str(name), known)}")
             elif name in nodes:
                 given[name] = self._runner.sources.given(name, nodes[name], value)
+                for text in given[name].warnings:
+                    warnings.append(f"{name}: {text}")
         return given
 
     def _passes(
@@ -275,10 +306,7 @@ class Session:
         writer: Writer | None,
     ) -> Outcome:
         runner, checked, played = self._runner, version.structure.checked, self._played
-        given = self._given(checked, cues)
-        for name, value in given.items():
-            if value.warnings:
-                warnings += [f"{name}: {text}" for text in value.warnings]
+        given = self._given(checked, cues.inputs, cues.nodes, warnings)
         feeds = checked.resolved.feeds
         said: dict[tuple[str, str], int] = {}
         for left in reversed(range(max(steps, 1))):
@@ -300,10 +328,8 @@ class Session:
                 own = Options(options.fuse or options.previews, options.check)
             request = PassRequest(version, given, played.moment, own, feeds if steady else None)
             done = runner.run(request)
-            for warning in done.recording.notes.warnings:
-                said.setdefault(warning, 1)
-            for warning in done.measured.found:
-                said[warning] = said.get(warning, 0) + 1
+            self._gpu.hand_over()
+            _tallied(said, done)
             if feeds and any(output not in done.outputs for output in feeds.values()):
                 break
             if options.playing and not steps:
@@ -315,8 +341,7 @@ class Session:
                 break
             if writer and left:
                 writer.write(done.outputs, played.step, last=False)
-        for (node, text), times in said.items():
-            warnings.append(f"{node}: {text} ({times:,} times)" if times > 1 else f"{node}: {text}")
+        warnings += _worded(said)
         return done
 
     def _result(
@@ -333,6 +358,22 @@ class Session:
         if live := done.recording.notes.live:
             result.live = frozenset().union(*live.values())
         return result
+
+
+def _tallied(said: dict[tuple[str, str], int], done: Outcome) -> dict[tuple[str, str], int]:
+    """Count a pass's warnings in. Those of the trace hold for every pass, and count once."""
+    for warning in done.recording.notes.warnings:
+        said.setdefault(warning, 1)
+    for warning in done.measured.found:
+        said[warning] = said.get(warning, 0) + 1
+    return said
+
+
+def _worded(said: Mapping[tuple[str, str], int]) -> list[str]:
+    return [
+        f"{node}: {text} ({times:,} times)" if times > 1 else f"{node}: {text}"
+        for (node, text), times in said.items()
+    ]
 
 
 def play_pass(

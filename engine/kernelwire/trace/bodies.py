@@ -53,6 +53,12 @@ class Checked:
         return found
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is valid, feeds nothing to a next pass, and has only data for inputs."""
+        resolved = self.resolved
+        return not (resolved.problems or resolved.feeds or self.live_nodes or self.of_type("video"))
+
+    @cached_property
     def live_nodes(self) -> dict[str, str]:
         """The type of each clock, mouse and key."""
         return {id: node.type.name for id, node in self.of_type(*SETTABLE)}

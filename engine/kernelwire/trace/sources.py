@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..files.video.reader import Video
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Given:
     """The value of an `input` or `image` node, with what its file said beside the numbers."""
 

@@ -23,7 +23,7 @@ def again(tmp_path):
 
 
 def test_every_format_that_is_written_is_read():
-    assert set(WRITABLE) <= set(READABLE)
+    assert set(WRITABLE) <= {*READABLE, *files.video.READABLE}
 
 
 @pytest.mark.parametrize("dtype", TYPES)

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -49,7 +50,8 @@ def test_whichever_allocation_fails_a_node_is_named_and_the_session_goes_on(work
 
         try:
             with monkeypatch.context() as patch:
-                patch.setattr(Pool, "take", scarce)
+                for pool in (device().pool, device().uniforms):
+                    patch.setattr(pool, "take", partial(scarce, pool))
                 session.run({"x": X})
             break
         except kw.NodeError as error:
