@@ -24,8 +24,8 @@ def emulated(text):
 def pretend(monkeypatch, subgroups):
     real = device().limits
     size = (real.subgroup or 4 * real.software) * subgroups
-    if subgroups and not size:
-        pytest.skip("this card has no subgroups")
+    if subgroups and not 0 < size <= 32:
+        pytest.skip("this card has no subgroups that the kernels use")
     if size and real.software:
         programs, get = device().programs, device().programs.get
         monkeypatch.setattr(programs, "get", lambda text: get(emulated(text)))
