@@ -28,6 +28,7 @@ from ..model.formatting import sentence, showable
 from ..storage.places import file_name, is_bundled
 from ..thumbnails import Box
 from ..widgets.code import CodeView
+from ..widgets.code_overlay import Overlay
 from ..widgets.toolkit import place
 from . import templates
 from .generated import BAR
@@ -57,6 +58,8 @@ class Text:
 
 
 class CodePage:
+    """The debugger sets `annotate`, which gives what it draws over a file."""
+
     def __init__(self, context: Context, parent: int, new_kernel: Callable[[str], None]) -> None:
         self.context, toolkit = context, context.toolkit
         self.region = toolkit.region(parent)
@@ -69,6 +72,7 @@ class CodePage:
         )
         help = "Open it with $VISUAL, or your system's program. It runs again when you save."
         self.outside = toolkit.button(self._bar, "Open in your editor", self._open_outside, help)
+        self.extra_buttons = dpg.add_group(parent=self._bar, show=False)
         self.remark = dpg.add_text(color=colors.FAINT, parent=self._bar)
         self.view = CodeView(toolkit, self.region)
         self._offer = dpg.add_group(parent=self.region)
@@ -79,6 +83,7 @@ class CodePage:
             n: toolkit.button(row, n, partial(new_kernel, n)) for n in templates.NAMES
         }
         self.marks: dict[int, tuple[str, colors.Color]] = {}
+        self.annotate: Callable[[str | None], Overlay | None] = lambda _: None
         self.shown: Text | None = None
         self._wanted: tuple[str | None, int] | None = None
         self._typed_at: float | None = None
@@ -155,7 +160,11 @@ class CodePage:
         file = shown.file.name if shown.file else None
         own = [one for one in own if one.file == file]
         self.marks = {one.line: (one.text, one.color) for one in reversed(own) if one.line}
-        self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks)
+        overlay = self.annotate(file)
+        for line in self.marks.keys() & (overlay.values if overlay else ()):
+            # The values take the remark's place, and the line keeps its colour.
+            self.marks[line] = "", self.marks[line][1]
+        self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks, overlay)
 
     def _choose(self, texts: dict[str, Text], name: str | None) -> Text | None:
         """The text to show. What is being typed in stays, whatever happens to the node's files."""

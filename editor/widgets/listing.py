@@ -10,7 +10,7 @@ from .. import theme as colors
 from ..model.formatting import showable
 from ..theme import Color, faded
 from ..thumbnails import Box
-from .surface import Align, Surface
+from .surface import Align, Surface, contains
 from .toolkit import HELP_WIDTH, Toolkit, place
 
 ROW, LEAST_SHARED = 24, 50
@@ -38,6 +38,7 @@ class Cell(NamedTuple):
     text: str
     color: Color = colors.TEXT
     share: float | None = None
+    is_button: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class ListRow:
 
 
 class Listing:
+    """`hovered` is the row under the mouse, and `buttons` the box of each one drawn, by row."""
+
     def __init__(
         self, toolkit: Toolkit, parent: int, columns: Sequence[Column], small: bool = False
     ) -> None:
@@ -58,9 +61,19 @@ class Listing:
         around = dpg.add_group(parent=self.region)
         self.surface = Surface(toolkit, around)
         self.rows: Sequence[ListRow] = ()
+        self.buttons: dict[int, Box] = {}
+        self._over = -1
         self._titles = int(any(column.title for column in columns))
         with dpg.tooltip(around, delay=0.45, show=False) as self._tip:
             self._help = dpg.add_text()
+
+    @property
+    def hovered(self) -> ListRow | None:
+        return self.rows[self._over] if self._over >= 0 and self.surface.mouse else None
+
+    @property
+    def is_on_button(self) -> bool:
+        return any(contains(box, self.surface.mouse) for box in self.buttons.values())
 
     def update(
         self, box: Box, rows: Sequence[ListRow], chosen: object = None, empty: str = ""
@@ -76,8 +89,9 @@ class Listing:
         over = (
             over if mouse and over < len(rows) and mouse[1] - scroll > step * self._titles else -1
         )
-        if surface.fresh(width, max(height, room), rows, chosen, scroll, over, empty):
-            first = int(scroll // step)
+        self._over, is_lit = over, self.is_on_button
+        if surface.fresh(width, max(height, room), rows, chosen, scroll, over, is_lit, empty):
+            first, self.buttons = int(scroll // step), {}
             for index in range(first, min(first + room // step + 2, len(rows))):
                 top, is_chosen = (index + self._titles) * step, rows[index].key == chosen
                 if is_chosen or index == over:
@@ -114,7 +128,13 @@ class Listing:
                 bar = x + pad, top + step * 0.3, end, top + step * 0.7
                 surface.box(bar, cell.color, round=2)
             at = x + width - pad if column.align == "right" else x + pad, top + step / 2
-            if cell.text and width > 4 * pad:
+            if cell.is_button:
+                button = x, top + toolkit.px(2), x + width, top + step - toolkit.px(2)
+                self.buttons[round(top / step) - self._titles] = button
+                is_lit = contains(button, surface.mouse)
+                surface.box(button, colors.ACCENT_FILL if is_lit else colors.FIELD, round=4)
+                surface.text((x + width / 2, at[1]), cell.text, cell.color, font, align="middle")
+            elif cell.text and width > 4 * pad:
                 surface.text(
                     at, cell.text, cell.color, font, width=width - 2 * pad, align=column.align
                 )

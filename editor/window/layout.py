@@ -12,6 +12,7 @@ STATUS_BAR, SPLITTER = 24, 4
 LEAST_SIDE, LEAST_PANEL = 340, 90
 # The inspector's share of the side column while the viewer leads.
 SMALL_INSPECTOR = 0.3
+DOCK_SHARES = {"lists": 0.24, "code": 0.46, "debugger": 0.8}
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Layout:
     """
 
     shares: dict[str, float] = field(
-        default_factory=lambda: {"side": 0.3, "inspector": 0.52, "lists": 0.24, "code": 0.46}
+        default_factory=lambda: {"side": 0.3, "inspector": 0.52, **DOCK_SHARES}
     )
     dock: str | None = "lists"
     viewer_fills: bool = False
