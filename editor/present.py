@@ -69,7 +69,7 @@ class Presenter:
             return
         toolkit, live, form = self.context.toolkit, self.context.live, self.sliders.form
         width, margin, top = toolkit.px(WIDTH), toolkit.px(MARGIN), toolkit.px(FIELD + MARGIN)
-        fields = dpg.get_item_rect_size(form.item)[1] + margin if form.widgets else 0
+        fields = dpg.get_item_rect_size(form.item)[1] + 2 * margin if form.widgets else 0
         height = min(top + fields + margin, box[3] - 2 * margin - top)
         place(self.region, (box[2] - margin - width, margin, box[2] - margin, margin + height))
         self.sliders.update((0, top, width, height), None)

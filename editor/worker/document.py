@@ -24,7 +24,7 @@ from ..engine import (
 from ..live.snapshot import Preview, Snapshot
 from .gpu import Buffer, Result, Session, announce, device, is_queue, path_problems
 from .kernels import Statistics, measure
-from .previews import preview
+from .previews import SIDE, preview
 from .probes import MARK, probed
 from .queries import Query
 from .strided import Strided
@@ -169,15 +169,17 @@ class OpenDocument:
             if id in nodes and (first := next(iter(nodes[id].outputs), "")) in ports
         } | dict(result)
 
-    def new_previews(self, values: Iterable[tuple[str, Buffer]]) -> Iterator[tuple[str, Preview]]:
+    def new_previews(
+        self, values: Iterable[tuple[str, Buffer]], side: int = SIDE
+    ) -> Iterator[tuple[str, Preview]]:
         """The previews of those values that the window does not have yet."""
         # A crash from here on is no node's fault.
         announce("")
         made: dict[object, Preview] = {}
         for id, buffer in values:
-            if self._shown.get(id) != (identity := _identity(buffer)):
+            if self._shown.get(id) != (identity := (_identity(buffer), side)):
                 try:
-                    made[identity] = made.get(identity) or preview(buffer)
+                    made[identity] = made.get(identity) or preview(buffer, side)
                 except KernelwireError:
                     made[identity] = Preview("text", buffer.form, "no preview")
                 self._shown[id] = identity

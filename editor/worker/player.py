@@ -27,7 +27,9 @@ from .queries import Frame, Query
 from .recorder import Recorder
 
 # Seconds from the start of one refresh to that of the next, at least.
-REFRESH_PERIOD = 0.25
+REFRESH_PERIOD = 1 / 3
+# The side of a preview, which in motion can be smaller.
+PREVIEW_SIDE = 128
 # A frame gives the refresh so many seconds, or this share of its own time if that is more.
 REFRESH_TIME, REFRESH_SHARE = 0.001, 0.15
 
@@ -175,7 +177,9 @@ class Player:
         yield Refresh(warnings=tuple(result.warnings), reads=result.live)
         for top, ids in members.items():
             if nodes[top].status not in ("failed", "skipped"):
-                previews = self._open.new_previews((id, values[id]) for id in ids if id in values)
+                previews = self._open.new_previews(
+                    [(id, values[id]) for id in ids if id in values], PREVIEW_SIDE
+                )
                 yield Refresh({id: nodes[id] for id in ids}, dict(previews))
 
     def _refreshed_a_little(self, frame_time: float) -> Refresh | None:

@@ -4,6 +4,7 @@ A value may change its shape while a query is on its way, so ranges are clamped 
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import ceil, cos, floor, sin
 from typing import Protocol
 
@@ -32,7 +33,7 @@ class Plane:
 
     def shape(self, form: Form) -> Shape:
         """What `of` gives for a value of this form."""
-        return self.of(Strided.of(promised(form))).shape
+        return _shape_of(self, form)
 
     def of(self, view: Strided) -> Strided:
         """The picture as rows × columns × at most 4 lanes."""
@@ -47,6 +48,11 @@ class Plane:
         if self.channel is None and view.shape[2] <= 4:
             return view
         return view.at(2, self.channel or 0).padded(3)
+
+
+@lru_cache(16)
+def _shape_of(plane: Plane, form: Form) -> Shape:
+    return plane.of(Strided.of(promised(form))).shape
 
 
 @dataclass(frozen=True)
