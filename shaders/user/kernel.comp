@@ -31,11 +31,17 @@ layout(std140, binding = {{ launch_block }}) uniform KwLaunch {
 {% include "user/checks.glsl" %}
 {% endif %}
 
-{{ loose_block }}
-{{ body }}
+{{ framing.before }}{{ loose_block }}
+{{ body }}{{ framing.after }}
 
 void main() {
+{% if framing.is_hooked %}
+    kw_start();
     {{ entry }}();
+    kw_finish();
+{% else %}
+    {{ entry }}();
+{% endif %}
 {% if checks and checks.watch_loops %}
 
     // Once llvmpipe's budget of iterations is spent, every loop ends after one pass.

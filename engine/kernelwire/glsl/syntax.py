@@ -133,10 +133,13 @@ class Edits:
         self._edits.append((start, 2, -end, end, text + "\n" * self._text.count("\n", start, end)))
 
     def wrap(self, node: Node, before: str, after: str = "") -> None:
+        self.wrap_span(node.start_byte, node.end_byte, before, after)
+
+    def wrap_span(self, start: int, end: int, before: str, after: str) -> None:
         # Where wrappers meet, the one around the longer text opens first and closes last.
         # Around the same text, the one that was added first is the outer one.
-        self._edits.append((node.start_byte, 1, -node.end_byte, node.start_byte, before))
-        self._edits.appendleft((node.end_byte, 0, -node.start_byte, node.end_byte, after))
+        self._edits.append((start, 1, -end, start, before))
+        self._edits.appendleft((end, 0, -start, end, after))
 
     def apply(self) -> str:
         parts, done = [], 0

@@ -16,6 +16,7 @@ from ..errors import NodeError
 from ..ir.alarms import Judge
 from ..ir.buffer import CURRENT_TRACE, Buffer, Shaped, promised
 from ..ir.dispatch import Dispatch
+from ..ir.findings import Finding
 from ..ir.limits import Limits
 from ..ir.ops import Check, Clear, Op
 from ..ir.terms import Operand
@@ -48,6 +49,29 @@ class Frame:
     not_finite: Callable[[], str] = str
 
 
+@dataclass(eq=False)
+class Probe:
+    """A debugger's wish to see launch number `iteration` of a `kernel` node. It counts them all.
+
+    That launch gets the instrument in `fitting`, which is asked the `question`. Or the wish is for
+    the number of the first launch in which checked mode finds the like of what is `sought`.
+    """
+
+    node: str
+    iteration: int | None = None
+    fitting: Any = None
+    question: Any = None
+    sought: Finding | None = None
+    launches: int = 0
+
+
+class Answered(BaseException):
+    """Ends a trace whose probe has its answer. It is no failure, so no node may catch it."""
+
+    def __init__(self, value: Any, is_cut: bool = False) -> None:
+        self.value, self.is_cut = value, is_cut
+
+
 @dataclass
 class Trace:
     """The work that nodes have described so far.
@@ -63,6 +87,7 @@ class Trace:
     moment: Callable[[str], Variable | Moment] = lambda source: FIRST
     exported_step: Callable[[], Buffer | None] = lambda: None
     checked: bool = False
+    probe: Probe | None = None
     # The nodes whose indirect launches have proved too large for one dispatch.
     split: Collection[str] = ()
     # Whether an output whose length is on the GPU may have padding.

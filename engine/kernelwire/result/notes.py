@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from ..errors import KernelwireError
 from ..ir.buffer import Form, Storage
+from ..ir.findings import Finding, FindingText
 from ..ir.limits import Triple
 from ..ir.ops import Launch, Loop, Op
 from ..ir.shader import Shader
@@ -94,6 +95,7 @@ class Measured:
         for node, message in self.warnings:
             for id in _with_parents(node):
                 warnings[id].append(f"{node[len(id) + 1 :]}: {message}" if id != node else message)
+        findings = self._findings()
         errors = {
             id: error
             for top, error in self.errors.items()
@@ -127,8 +129,22 @@ class Measured:
                 else [],
                 tuned=id in notes.tuned,
                 tuning=notes.tunings.get(id, ""),
+                findings=findings.get(id, []),
             )
         return nodes, launches
+
+    def _findings(self) -> dict[str, list[Finding]]:
+        found = [
+            (error.node or top, finding)
+            for top, error in self.errors.items()
+            for finding in getattr(error, "findings", ())
+        ]
+        found += [(id, text.finding) for id, text in self.warnings if isinstance(text, FindingText)]
+        by_node = defaultdict(list)
+        for node, finding in found:
+            for id in _with_parents(node):
+                by_node[id].append(replace(finding, node=node))
+        return by_node
 
     def _main_first(self, id: str, launches: list[LaunchReport]) -> list[LaunchReport]:
         """A node that only holds others has their launches, which stay in order."""

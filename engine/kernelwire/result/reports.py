@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 from ..errors import GraphError, KernelwireError
 from ..ir.buffer import Form
 from ..ir.dispatch import Mode
+from ..ir.findings import Finding
 from ..ir.limits import Triple
 
 Status: TypeAlias = Literal["ran", "fused", "cached", "skipped", "failed"]
@@ -82,6 +83,8 @@ class NodeReport:
     # Whether `auto` stood for a tuned setting, and the name under which one is kept.
     tuned: bool = False
     tuning: str = field(default="", repr=False)
+    # What checked mode found in it or in the nodes that it holds, as data.
+    findings: list[Finding] = field(default_factory=list, repr=False)
 
     @property
     def gpu_ms(self) -> float | None:

@@ -75,8 +75,8 @@ class Runner:
         self, device: Device, cache: Cache | None, tunings: Mapping[str, Dispatch] | None = None
     ) -> None:
         self.device, self.cache, self.sources = device, cache, Sources(device)
-        self._tunings = tunings
-        self._split: frozenset[str] = frozenset()
+        self.tunings = tunings
+        self.split: frozenset[str] = frozenset()
         self._recordings = LruCache[Hashable, _Recordings](2 if cache else KINDS)
         self._history = _History()
         # The passes whose results the cache has, and the outcomes that came wholly from it.
@@ -92,8 +92,8 @@ class Runner:
 
     def run(self, request: PassRequest) -> Outcome:
         while True:
-            if self._split:
-                request = request._replace(options=request.options._replace(split=self._split))
+            if self.split:
+                request = request._replace(options=request.options._replace(split=self.split))
             if request.options.playing:
                 outcome = self._recorded(request, request.given)
             elif self.cache:
@@ -103,9 +103,9 @@ class Runner:
             if not (errors := outcome.measured.errors):
                 return outcome
             large = {str(e.node) for e in errors.values() if isinstance(e, TooManyGroups)}
-            if large <= self._split:
+            if large <= self.split:
                 return outcome
-            self._split |= large
+            self.split |= large
 
     def _with_cache(self, request: PassRequest) -> Outcome:
         version, history = request.version, self._history
@@ -158,7 +158,7 @@ class Runner:
             moment=moment,
             varying=varying,
             cache=lookup,
-            tunings=self._tunings,
+            tunings=self.tunings,
         )
         outcome = judged(recording, state, self.device)
         if cache and lookup:

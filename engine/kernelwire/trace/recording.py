@@ -11,7 +11,7 @@ from ..graph import Resolved
 from ..ir.buffer import Buffer, Storage
 from ..ir.ops import Check, Loop
 from ..ir.variables import Variable
-from ..kernel.trace import Stamp, stamp
+from ..kernel.trace import Probe, Stamp, stamp
 from ..plan import Plan
 from ..result.notes import Notes
 
@@ -29,6 +29,7 @@ class Options(NamedTuple):
     export: bool = False
     # For a pass that the editor plays: every input and number may differ in a replay.
     playing: bool = False
+    probe: Probe | None = None
 
 
 class Varying(NamedTuple):

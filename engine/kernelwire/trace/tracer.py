@@ -101,6 +101,7 @@ class Tracer:
             moment=self._moment,
             exported_step=lambda: self._graph_step() if self.options.export else None,
             checked=self.options.check,
+            probe=self.options.probe,
             split=self.options.split,
             warnings=self.notes.warnings,
         )

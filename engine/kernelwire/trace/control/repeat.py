@@ -84,7 +84,10 @@ def repeat(
         is_plain = not (until or tracer.loops) and fixed(derived(bool, variable))
         given |= _defaults(tracer, body, given)
         outputs = {output: given[name] for name, output in body.feeds.items()}
-        attempts, number = SETTLING, 0
+        # A debugger picks one pass's launch, so it must see each.
+        probe = current().probe
+        is_probed = probe and probe.node.startswith(f"{current().frame.id}.")
+        attempts, number = 0 if is_probed else SETTLING, 0
         while number < count:
             if attempts:
                 try:

@@ -28,7 +28,9 @@ def report(checks: Checks, shapes: list[Shape], bits: list[int]) -> Status:
         if errors:
             prints = [one for one in found if one.kind == "print"]
             lines = [errors[0].reason, *map(str, errors[1:] + prints)]
-            raise fault(errors[0].place, "\n".join(lines))
-        return [str(one) for one in found if one.kind != "finite"]
+            error = fault(errors[0].place, "\n".join(lines))
+            vars(error)["findings"] = (*errors, *prints)
+            raise error
+        return [one.warning() for one in found if one.kind != "finite"]
 
     return Status(bits[-1], judge)

@@ -14,12 +14,11 @@ from tree_sitter import Node
 from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.syntax import Edits, walk
+from ...ir.findings import SiteKind
 from .declarations import Declarations
 from .interface import ShaderPort, Texels
 from .uses import Functions, Use, arguments
 
-# A "texel" is stored, a "load" is imageLoad and a "fetch" is texelFetch.
-SiteKind = Literal["index", "texel", "load", "fetch", "finite", "assert", "print"]
 # The findings that a user can leave out.
 Ignored = Literal["races", "edge_reads", "unwritten"]
 

@@ -1,19 +1,17 @@
 """What a checked launch left in its report buffer, as messages with the line and the thread."""
 
-from dataclasses import dataclass
 from math import prod
-from typing import Literal
 
 import numpy as np
 
 from ...dtypes import Array, Shape
-from ...glsl.source import Place
-from .checks import Checks, Site, SiteKind
+from ...ir.dispatch import triple
+from ...ir.findings import OUT_OF_RANGE, Access, Finding
+from .checks import Checks, Site
 
 # The kinds of value in a record, as shaders/user/checks.glsl numbers them.
 _KINDS = ("<f4", "<i4", "<u4", "?", "<f8", "<i8", "<u8")
 _STARTS_VALUE = 8
-_OUT_OF_RANGE = ("index", "texel", "load", "fetch")
 _IGNORING = 'If that is meant, set `ignore` to ["edge_reads"].'
 _ADVICE = {
     "load": f" A load past an image's edge gives zeros. {_IGNORING}",
@@ -25,20 +23,6 @@ CUT_SHORT = (
     "65,535 iterations in all for a thread and its 7 neighbours. Give each thread less to do, "
     "or run it on a GPU."
 )
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: SiteKind | Literal["cut", "unwritten"]
-    place: Place | None
-    reason: str
-
-    @property
-    def is_error(self) -> bool:
-        return self.kind in ("cut", "assert", *_OUT_OF_RANGE)
-
-    def __str__(self) -> str:
-        return f"{self.place}: {self.reason}" if self.place else self.reason
 
 
 def findings(checks: Checks, words: Array, covered: list[tuple[Shape, int]]) -> list[Finding]:
@@ -70,7 +54,8 @@ def findings(checks: Checks, words: Array, covered: list[tuple[Shape, int]]) -> 
 
 def _finding(site: Site, record: Array, count: int) -> Finding:
     values = _values(record)
-    thread = "thread ({}, {}, {})".format(*record[1:4])
+    access = Access.at(site.place, triple(record[1:4].tolist()), site.kind in ("texel", "finite"))
+    thread = f"thread {access.thread}"
     named = ", ".join(map("{} = {}".format, site.labels, values))
     match site.kind:
         case "index":
@@ -82,11 +67,12 @@ def _finding(site: Site, record: Array, count: int) -> Finding:
         case "assert":
             reason = f"KW_ASSERT({site.subject}) failed in {thread}{named and f', with {named}'}"
         case "print":
-            return Finding("print", site.place, f"{thread}: {named or 'got here'}")
-    if site.kind in _OUT_OF_RANGE:
+            return Finding("print", site.place, f"{thread}: {named or 'got here'}", (access,))
+    if site.kind in OUT_OF_RANGE:
         reason = f"index out of range: {reason}"
     times = f" ({count:,} times in all)" if count > 1 else ""
-    return Finding(site.kind, site.place, f"{reason}{times}.{_ADVICE.get(site.kind, '')}")
+    reason = f"{reason}{times}.{_ADVICE.get(site.kind, '')}"
+    return Finding(site.kind, site.place, reason, (access,), site.subject * (site.kind != "assert"))
 
 
 def _values(record: Array) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from tree_sitter import Node
@@ -18,6 +18,7 @@ from ...glsl.templates import render
 from ...glsl.types import core_name
 from .checks import Checks, Ignored, Instrumenter
 from .declarations import Declarations
+from .editing import Editing, Fitting, Framing
 from .interface import FORMATS, Interface, ShaderPort
 from .levels import mipmapped
 from .narrow import HELPERS, NARROW
@@ -53,6 +54,9 @@ class Rewritten:
     checks: Checks | None
     # The binding of the uniform block that `arguments` fills.
     launch_block: int
+    storage_blocks: int
+    # What a `Fitting` made.
+    instrument: Any = None
 
     def arguments(self, lengths: list[int], bits: list[int], print_thread: Shape) -> bytes:
         """The launch's own block, after the part that the engine fills when it splits one.
@@ -123,6 +127,7 @@ class ParsedShader:
         indirect: bool = False,
         ignore: Collection[Ignored] = (),
         refused: Collection[Place] = (),
+        fitting: Fitting | None = None,
     ) -> Rewritten:
         """The finished text.
 
@@ -140,6 +145,22 @@ class ParsedShader:
         instrumenter.run(check, fresh)
         watch_loops = loop_budget and self.interface.has_loops
         checks = instrumenter.finish(watch_loops)
+        launch_block = self.interface.next_binding("uniform")
+        blocks = self.interface.next_binding("storage") + bool(checks)
+        instrument, framing = None, Framing()
+        if fitting:
+            editing = Editing(
+                self._declared,
+                self._functions,
+                edits,
+                entry=self.entry,
+                refused=refused,
+                loop_budget=loop_budget,
+                side_binding=blocks,
+                side_block=launch_block + 1,
+            )
+            instrument = fitting.instrument(editing, *fitting.arguments)
+            framing, blocks = instrument.framing, blocks + instrument.blocks
         body = re.sub(r"\bmain\b", "kw_main", _IDS.sub(r"kw_\1", edits.apply()))
         body = NARROW.sub(core_name, _EXPLICIT.sub(core_name, body))
         body = body.replace("gl_LocalGroupSizeARB", "gl_WorkGroupSize")
@@ -151,7 +172,6 @@ class ParsedShader:
             extensions.append("GL_ARB_gpu_shader_int64")
         if re.search(r"\b(offset|align) *=", body):
             extensions.append("GL_ARB_enhanced_layouts")
-        launch_block = self.interface.next_binding("uniform")
         before, after = render(
             "user/kernel.comp",
             version=min(self._syntax.source.version, 450),
@@ -162,6 +182,7 @@ class ParsedShader:
             launch_block=launch_block,
             loose_block=self._declared.loose_block,
             checks=checks,
+            framing=framing,
             wide=wide,
             narrow=bool(HELPERS.search(body)),
             doubles=bool(
@@ -174,7 +195,8 @@ class ParsedShader:
             body="\0",
         ).split("\0")
         text = _HIDING.sub(lambda name: escaped(name[0]), before + body + after)
-        return Rewritten(text, self._syntax.source, before.count("\n"), checks, launch_block)
+        source, lines_before = self._syntax.source, before.count("\n")
+        return Rewritten(text, source, lines_before, checks, launch_block, blocks, instrument)
 
     def _length(self, use: Use) -> str:
         """The length of the unsized array that a use leads to, from the launch's uniforms."""

@@ -143,10 +143,11 @@ class Functions:
                 break
             node = parent
         context = self._parents[parent] if parent.type == "argument_list" else parent
-        mode = self._mode(node, context, ports[0] if ports else None)
+        mode = self.mode(node, context, ports[0] if ports else None)
         return Use(node, context, ports, kind, tuple(subscripts), mode, element)
 
-    def _mode(self, node: Node, context: Node, port: ShaderPort | None) -> Mode:
+    def mode(self, node: Node, context: Node, port: ShaderPort | None) -> Mode:
+        """What the expression `context` does with its operand `node`."""
         if context.type == "assignment_expression" and context.child_by_field_name("left") == node:
             return "write" if self.syntax.field(context, "operator") == "=" else "update"
         if context.type == "update_expression":
