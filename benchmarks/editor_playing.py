@@ -30,7 +30,7 @@ def played(app: Scripted, name: str, act: Callable[[int], None] = lambda _: None
         start = time.perf_counter() + WARM_UP
     while time.perf_counter() < start:
         yield
-    arrivals, last, worker = [], live.pass_number, worker_seconds(app)
+    arrivals, last, worker = list[float](), live.pass_number, worker_seconds(app)
     app.costs.clear()
     while time.perf_counter() < start + SECONDS or len(arrivals) < 3:
         act(len(app.costs))

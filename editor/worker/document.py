@@ -22,6 +22,7 @@ from ..engine import (
     wiring,
 )
 from ..live.snapshot import Preview, Snapshot
+from .defaults import with_defaults
 from .gpu import Buffer, Result, Session, announce, device, is_queue, path_problems
 from .kernels import Statistics, measure
 from .previews import SIDE, preview
@@ -111,6 +112,7 @@ class OpenDocument:
 
     def prepare(self, request: RunRequest) -> None:
         """Give the session the requested document, with probes if a body is entered."""
+        request = replace(request, document=with_defaults(request.document))
         viewed = [request.viewed] if request.viewed else []
         document, self.request, self._probes = request.document, request, {}
         self.look = [] if request.path else [str(wire) for wire in viewed]

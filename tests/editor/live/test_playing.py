@@ -159,7 +159,9 @@ def test_a_path_that_cannot_be_written_is_a_problem_at_once(client):
 
 
 def test_a_slider_that_moves_while_it_plays_traces_nothing(monkeypatch):
-    document = from_dict({"kernelwire": 1, "nodes": PAINTING})
+    body = {"keep": PAINTING["keep"], "out": {"type": "output", "inputs": {"x": "keep"}}}
+    group = {"type": "subgraph", "params": {"graph": {"nodes": body}}}
+    document = from_dict({"kernelwire": 1, "nodes": PAINTING | {"group": group}})
     monkeypatch.setattr("kernelwire.editor.worker.player.REFRESH_PERIOD", 0)
 
     def frame(run=None, **edited):
@@ -173,7 +175,9 @@ def test_a_slider_that_moves_while_it_plays_traces_nothing(monkeypatch):
     for number in np.linspace(0.2, 0.9, 20).tolist():
         document = edits.set_value(document, "keep", ("inputs", "default"), number)
         document = edits.set_value(document, "dim", ("inputs", "b"), number)
-        assert frame(keep=document.nodes["keep"], dim=document.nodes["dim"]).snapshot is None
+        document = edits.set_value(document, "group", ("inputs", "keep"), number)
+        edited = {id: document.nodes[id] for id in ("keep", "dim", "group")}
+        assert frame(**edited).snapshot is None
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int32", "float64", "bool"])
