@@ -13,6 +13,7 @@ from .board import Board
 from .formatting import sentence
 from .geometry import Point
 from .placing import free_place
+from .shaders import kernel_of
 
 PICTURES = (*pictures.READABLE, ".tif", ".tiff")
 
@@ -27,7 +28,7 @@ def reader_of(path: Path, document: Document) -> Node:
     if not path.is_file():
         raise FileError(f"cannot add {path.name}: it is not a file.")
     if suffix in SHADER_SUFFIXES:
-        return Node(type="kernel", params={"file": name})
+        return kernel_of({"file": name}, document.folder)
     if suffix in files.video.READABLE and suffix not in READABLE:
         return Node(type="video", params={"path": name})
     if suffix in READABLE:

@@ -26,6 +26,12 @@ def is_animated(node: Node, folder: Path) -> bool:
     return node.type == "kernel" and any(own.name in _MOVING for own in _ports(node, folder).fields)
 
 
+def is_shadertoy(node: Node, ports: Ports) -> bool:
+    return node.type == "kernel" and [(p.name, p.kind) for p in ports.outputs] == [
+        (_CANVAS, "image")
+    ]
+
+
 def _ports(node: Node, folder: Path) -> Ports:
     try:
         return ports_of(node, folder)

@@ -44,6 +44,11 @@ class Controls:
         for item in (self.port, self.field, self.channel, self.range):
             dpg.set_value(item, "")
 
+    def show_as_screen(self) -> None:
+        """As a fragment shader's picture is seen: from 0 to 1, and with no regard for alpha."""
+        dpg.set_value(self.channel, OPAQUE)
+        dpg.set_value(self.range, "0, 1")
+
     def choose(self, combo: int, options: Sequence[str], most: float = 90) -> str:
         """Offer these, if there is more than one, and give the one that is chosen.
 

@@ -21,6 +21,7 @@ from ..engine import Form, OpeningView, Wire
 from ..live.queue import WorkerJob
 from ..model.formatting import sentence
 from ..model.hints import slider_of
+from ..model.shaders import is_shadertoy
 from ..thumbnails import Box
 from ..widgets.surface import Surface
 from ..widgets.tabs import HEIGHT, Tabs
@@ -253,6 +254,13 @@ class Viewer:
     def _show(self, id: str | None) -> None:
         self.id, self._opening = id, OpeningView()
         self.controls.forget()
+        state = self.context.state
+        node = state.current.nodes.get(id or "")
+        if node and node.type == "output":
+            id = next((wire.node for _, wire in node.wires()), None)
+            node = state.current.nodes.get(id or "")
+        if id and node and is_shadertoy(node, state.info(id).ports):
+            self.controls.show_as_screen()
 
     def _seen(self, wire: Wire | None, form: Form | None) -> Form | None:
         """The form of what is looked at: all of the value, or one field of a table."""

@@ -68,8 +68,7 @@ class Source:
 
     `comments` has the text of the last comment on each line. `macros` are those that a user might
     set: each number's value in the file, and None for one that is only tested for being defined.
-    Code that comes from HLSL is `transposed`: it keeps the user's rows in GLSL's columns. Its
-    `sampling` has the filter and the wrap that the code asks for, by the name of each texture.
+    Code that comes from HLSL is `transposed`: it keeps the user's rows in GLSL's columns.
     """
 
     text: str
@@ -79,7 +78,6 @@ class Source:
     comments: Mapping[Place, str] = field(default_factory=dict)
     macros: Mapping[str, int | float | None] = field(default_factory=dict)
     transposed: bool = False
-    sampling: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def place(self, row: int) -> Place:
         return self.places[min(row, len(self.places) - 1)]

@@ -14,7 +14,7 @@ from ..glsl.source import ShaderError, fault
 from ..ir.limits import Triple
 from ..kernel.trace import Stamp, current, stamp
 from ..lru import LruCache
-from .languages import shadertoy, slang
+from .languages import shadertoy
 from .languages.detection import SUFFIXES, Language, language_of
 from .languages.given import ShaderText
 from .text.interface import Interface, Resource
@@ -51,7 +51,7 @@ class Recipe:
         wired = optional if wired is None else wired
         has = {f"HAS_{name}": int(name in wired) for name in (*optional, *wired)}
         file, source = params.get("file") or None, params.get("source") or None
-        entry, language = params.get("entry") or "main", params.get("language") or "auto"
+        entry, language = params.get("entry") or "main", params.get("language", "auto")
         recipe = cls(folder, file, source, entry, folders, language=language)
         return recipe.defining(has | (params.get("defines") or {}))
 
@@ -156,6 +156,8 @@ def _parsed(given: ShaderText, recipe: Recipe) -> tuple[ParsedShader, Language]:
         return ParsedShader(source or given.expanded(recipe.extensions), recipe.entry), language
     if language == "shadertoy":
         return ParsedShader(shadertoy.translate(given)), language
+    from .languages import slang
+
     return ParsedShader(slang.translate(given, recipe.entry, language == "hlsl")), language
 
 

@@ -11,7 +11,7 @@ SHADERS = {
         }""",
     "Shadertoy": """void mainImage(out vec4 color, in vec2 at) {
             bool top = 2.0 * at.y > iResolution.y;
-            color = top ? vec4(0, 1, 0, 1) : vec4(0, 0, 1, 1.0 + iTime);
+            color = top ? vec4(0, 9, 0, 0.1) : vec4(0, 0, 1, iTime);
         }""",
     "HLSL": """#pragma kernel Paint
         RWTexture2D<float4> Result;

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import kernelwire as kw
+from kernelwire.testing import check_node
 
 H, W = 5, 7
 # Each pixel's fragCoord, for a picture whose first row is the top.
@@ -172,5 +173,26 @@ def test_glsl_with_a_main_image_stays_glsl():
     params = {"source": toy("o = p.xyxy;") + main}
     assert kw.run_node("kernel", {"y": np.zeros((1, 4))}, params)["y"].tolist() == [[7] * 4]
     params = {"source": toy("o = p.xyxy;") + "void main() { mainImage(gl_FragColor, vec2(7)); }"}
-    out = kw.run_node("kernel", params=params | {"language": "shadertoy"})["out"]
-    assert out[-1, 0].tolist() == [0.5] * 4
+    assert kw.run_node("kernel", params=params)["out"][-1, 0].tolist() == [0.5] * 4
+    with pytest.raises(kw.KernelwireError, match="no buffer"):
+        kw.run_node("kernel", params=params | {"language": "glsl"})
+
+
+def test_a_shader_from_another_host():
+    before = "#version 330\nin vec2 uv; out vec4 color; uniform vec2 iResolution, iMouse;"
+    main = "void main() { mainImage(color, gl_FragCoord.xy); }"
+    params = {"source": toy("o = vec4(iResolution, iMouse);", before) + main}
+    assert kw.run_node("kernel", params=params)["out"][0, 0].tolist() == [640, 360, 0, 0]
+
+
+def test_a_file_with_a_common_tab_is_watched(tmp_path):
+    (tmp_path / "image.shadertoy").write_text(toy("o = vec4(LEVEL);", '#include "common.glsl"'))
+    for level in (1, 20):
+        (tmp_path / "common.glsl").write_text(f"#define LEVEL {level}")
+        out = kw.run_node("kernel", params={"file": str(tmp_path / "image.shadertoy")})["out"]
+        assert (out == level).all()
+
+
+def test_check_node_takes_it():
+    source = toy("o = 2.0 * texelFetch(iChannel0, ivec2(p), 0) + fwidth(p.y);")
+    assert check_node(source, lambda picture: 2 * picture + 1, sizes=[1, 17]) > 2

@@ -34,11 +34,13 @@ def is_hlsl(code: str) -> bool:
 def language_of(code: str, file: Path | None, entry: str) -> Language:
     """`code` has no comments, and is expanded if GLSL's preprocessor could expand it.
 
-    A shader with GLSL's entry point is GLSL whatever its file is called, and whatever else it has.
+    A shader with GLSL's entry point is GLSL, whatever its file is called.
     """
     suffix = file.suffix.lower() if file else ""
     has_entry = re.search(rf"\bvoid\s+{re.escape(entry)}\s*\(\s*(void\s*)?\)", code)
-    if has_entry and not is_hlsl(code):
+    # Other hosts call mainImage from the main of a fragment shader.
+    is_toy = re.search(r"\bmainImage\b", code)
+    if has_entry and not is_hlsl(code) and not (is_toy and re.search(r"\bgl_Frag", code)):
         return "glsl"
     if suffix == ".wgsl" or _WGSL.search(code):
         raise fault(None, "this is WGSL, and a kernel takes GLSL, Shadertoy, HLSL or Slang.")
@@ -46,4 +48,4 @@ def language_of(code: str, file: Path | None, entry: str) -> Language:
         return SUFFIXES[suffix]
     if is_hlsl(code):
         return "hlsl"
-    return "shadertoy" if re.search(r"\bmainImage\b", code) else "glsl"
+    return "shadertoy" if is_toy else "glsl"

@@ -41,11 +41,8 @@ def translate(given: ShaderText) -> Source:
     source = replace(given, defines=_MACROS | dict(given.defines)).expanded()
     syntax = Syntax(zeroed(_renamed(source)))
     text, edits = syntax.source.text, Edits(syntax.source.text)
-    defined = functions(syntax)
-    entry = _entry(syntax, defined.get("mainImage", []))
-    # Another host's way to call mainImage.
-    for function in defined.get("main", []):
-        edits.replace(function, "")
+    entry = _entry(syntax, functions(syntax).get("mainImage", []))
+    _drop_other_host(syntax, edits)
     _rewrite_fragment_code(syntax, edits)
     is_called = len(re.findall(r"\bmainImage\b", text)) > 1
     runs_once = [] if is_called else [range(entry.start_byte, entry.end_byte)]
@@ -77,6 +74,13 @@ def _entry(syntax: Syntax, candidates: list[Node]) -> Node:
         raise syntax.syntax_error(syntax.root)
     place = syntax.place(candidates[0]) if candidates else None
     raise fault(place, "a Shadertoy shader needs `void mainImage(out vec4 color, in vec2 coord)`.")
+
+
+def _drop_other_host(syntax: Syntax, edits: Edits) -> None:
+    """Take out a fragment shader's own `main`, inputs and outputs."""
+    for node in syntax.root.children:
+        if re.match(r"void\s+main\s*\(|(layout\s*\([^)]*\)\s*)?(in|out)\s", syntax.text(node)):
+            edits.replace(node, "")
 
 
 def _globals(syntax: Syntax) -> set[str]:

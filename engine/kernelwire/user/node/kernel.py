@@ -18,7 +18,6 @@ from ..languages.shadertoy import CHANNELS
 from ..program import Program, Recipe, load
 from ..text import interface
 from ..text.checks import Ignored
-from ..text.shader import ParsedShader
 from .fields import settings_of, uniform_fields
 from .launch import launch
 from .options import Output, Sampler
@@ -71,16 +70,6 @@ def _watched(recipe: Recipe, uniforms: Mapping[str, Any]) -> Program:
         raise
     current().files.extend(program.files.items())
     return program
-
-
-def _with_own_sampling(program: Program, given: Mapping[str, Sampler]) -> dict[str, Sampler]:
-    """What the node leaves unset is as the shader's code asks."""
-    asked = program.code.source.sampling if isinstance(program.code, ParsedShader) else {}
-    samplers = dict(given)
-    for name in asked.keys() & {port.name for port in program.interface.inputs}:
-        own = given[name].model_dump(exclude_unset=True) if name in given else {}
-        samplers[name] = Sampler.model_validate({**asked[name], **own})
-    return samplers
 
 
 def _reach(params: Mapping[str, Any], inputs: object, tiled: object) -> int | dict[int, int]:
@@ -144,5 +133,5 @@ def kernel(
     uniforms, outputs = uniforms or {}, outputs or {}
     if program.language == "shadertoy":
         inputs, uniforms, outputs = site_arguments(program.interface, inputs, uniforms, outputs)
-    samplers = _with_own_sampling(program, samplers or {})
+    samplers = samplers or {}
     return launch(name, program, inputs, uniforms, outputs, samplers, print_thread, ignore)

@@ -192,13 +192,13 @@ def _check_ports(interface: Interface, wired: Collection[str], samplers: Collect
 def _sampler(port: str, separate: Collection[str], samplers: Mapping[str, Sampler]) -> Sampler:
     """The settings of the `separate` samplers that a port is read with, or else the port's own."""
     own = samplers.get(port) or Sampler()
-    settings = {samplers.get(name, own) for name in separate} or {own}
-    if len(settings) > 1:
+    settings = [samplers.get(name) or own.as_named(name) for name in separate] or [own]
+    if any(other.model_dump() != settings[0].model_dump() for other in settings):
         raise NodeError(
             f"{port} is passed to a function that reads it with {' or '.join(sorted(separate))}, "
             "whose settings differ. Combine the texture with its sampler before you pass it."
         )
-    return settings.pop()
+    return settings[0]
 
 
 class _Bound:

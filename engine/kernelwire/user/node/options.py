@@ -8,6 +8,11 @@ from ...arguments import listed
 from ...ir.shader import Comparison
 
 _STRICT = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+_SAMPLING = {
+    "point": ("filter", "nearest"),
+    "repeat": ("wrap", "repeat"),
+    "mirror": ("wrap", "mirror"),
+}
 
 
 Sizes = Annotated[
@@ -47,3 +52,8 @@ class Sampler(BaseModel):
         default="less_equal",
         description="How a shadow sampler compares its reference with a depth.",
     )
+
+    def as_named(self, name: str) -> "Sampler":
+        """With what is unset taken from a separate sampler's name, as in Unity: `pointRepeat`."""
+        asked = dict(setting for word, setting in _SAMPLING.items() if word in name.lower())
+        return Sampler.model_validate(asked | self.model_dump(exclude_unset=True))

@@ -50,7 +50,8 @@ def site_arguments(
             level = term(given.get(name, 0.0), FLOAT32)
             channels[name] = strided(level, (*canvas, 4), (0, 0, 0), channels=True)
     sizes = {name: elements[name].space if name in pictures else canvas for name in channels}
-    makers = _uniforms(canvas, sizes)
+    lanes = {own.name: own.type.cell[0] for own in interface.uniforms if own.type.cell}
+    makers = _uniforms(canvas, sizes, lanes)
     unset = (own for own in interface.uniforms if uniforms.get(own.name) is None)
     supplied = {own.name: makers[own.name]() for own in unset if own.name in makers}
     return channels, {**uniforms, **supplied}, dict(outputs)
@@ -64,8 +65,13 @@ def _upside_down(picture: Buffer, rows: int) -> Operand:
     return strided(picture, picture.shape, (-steps[0], *steps[1:]), last_row, picture.channels)
 
 
-def _uniforms(canvas: Shape, sizes: Mapping[str, Shape]) -> dict[str, Callable[[], Any]]:
-    """Each is made only if the shader has it, since asking for the clock makes a node live."""
+def _uniforms(
+    canvas: Shape, sizes: Mapping[str, Shape], lanes: Mapping[str, int]
+) -> dict[str, Callable[[], Any]]:
+    """Each is made only if the shader has it, since asking for the clock makes a node live.
+
+    A shader that declares a vector itself may give it fewer `lanes` than the site does.
+    """
 
     def resolution(space: Shape) -> list[int]:
         return [*space[::-1], 1, 1][:3]
@@ -74,12 +80,14 @@ def _uniforms(canvas: Shape, sizes: Mapping[str, Shape]) -> dict[str, Callable[[
         return evaluate(function(term(getattr(live_clock(), name))))
 
     return {
-        "iResolution": lambda: resolution(canvas),
+        "iResolution": lambda: resolution(canvas)[: lanes.get("iResolution")],
         "iTime": lambda: live_clock().time,
         "iTimeDelta": lambda: live_clock().dt,
         "iFrameRate": lambda: from_clock("dt", lambda dt: 1 / apply("maximum", dt, 1e-3)),
         "iFrame": lambda: live_clock().frame,
-        "iMouse": lambda: from_live("mouse", lambda now: _mouse(now, canvas)),
+        "iMouse": lambda: from_live(
+            "mouse", lambda now: _mouse(now, canvas)[: lanes.get("iMouse")]
+        ),
         "iDate": lambda: from_clock("time", _date),
         "iSampleRate": lambda: 44100,
         "iChannelTime": lambda: from_clock("time", lambda time: strided(time, (4,), (0,))),

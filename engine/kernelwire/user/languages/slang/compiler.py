@@ -84,15 +84,12 @@ def _ask(job: Job, compiler: Path) -> dict[str, Any]:
 
 
 def _explained(log: str, place: Callable[[str, int], Place]) -> ShaderError:
-    found = [
-        (
-            error["file"] and place(error["file"], int(error["line"])),
-            error["detail"] or error["title"],
-        )
-        for error in _ERROR.finditer(log)
-    ]
-    placed = list(dict.fromkeys(one for one in found if one[0] and not one[0].in_library))
+    errors = [(error, error["detail"] or error["title"]) for error in _ERROR.finditer(log)]
+    found = [(place(own["file"], int(own["line"])), said) for own, said in errors if own["file"]]
+    placed = list(dict.fromkeys(one for one in found if not one[0].in_library))
     if not placed:
-        return fault(None, f"the shader does not compile: {found[0][1] if found else log.strip()}")
+        return fault(
+            None, f"the shader does not compile: {errors[0][1] if errors else log.strip()}"
+        )
     (first, message), *others = placed[:_MOST_MESSAGES]
     return fault(first, "\n".join([message, *(f"{at}: {said}" for at, said in others)]))

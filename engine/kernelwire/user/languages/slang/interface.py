@@ -119,7 +119,7 @@ class _Interface:
                 return member
         elif node.type == "function_call" and (name := field(node, "function")) in _CHECKS:
             # Each value is labelled with its text, which the compiler has put in brackets.
-            given = (self._text_of(own.named_children[0]) for own in arguments(node))
+            given = (self._text_of(_bare(own)) for own in arguments(node))
             return f"{name}({', '.join(given)})"
         return self._buffers.rewritten(node, self._text_of)
 
@@ -127,6 +127,10 @@ class _Interface:
         edits = Edits(self._syntax.text(node))
         self._rewrite(node, edits, node.start_byte)
         return " ".join(edits.apply().split())
+
+
+def _bare(node: Node) -> Node:
+    return node.named_children[0] if node.type == "parenthesized_expression" else node
 
 
 def _initializer(written: str, kind: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ....glsl.names import escaped, shown
+from ....glsl.names import escaped
 from ....glsl.preprocess import Preprocessor, spelled
 from ....glsl.source import Place, ShaderError, Source
 from ....glsl.syntax import Syntax
@@ -22,14 +22,10 @@ _PRELUDE = "user/prelude.slang"
 _NO_FILE = "kw_source"
 _KERNEL = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+kernel[ \t]+(\w+)(.*)", re.MULTILINE)
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+).*", re.MULTILINE)
+# A bracket, or the space before a statement that starts with `const` and has a value.
+_CONSTANT = re.compile(r"[(){}]|(?:^|(?<=;))([ \t]*)(?=const\s(?!\s*static\b)[^;(){=]*=)", re.M)
 # The compiler numbers every name, and calls its own temporaries _S1, _S2 and so on.
 _NUMBERED = re.compile(r"\b(?:(?!gl_)(\w+)_(\d+)|_(S\d+))\b")
-_SAMPLED = re.compile(r"\b[iu]?sampler(?:[123]D|Cube)\w*\((\w+), *(\w+)\)")
-_SAMPLING = {
-    "point": ("filter", "nearest"),
-    "repeat": ("wrap", "repeat"),
-    "mirror": ("wrap", "mirror"),
-}
 
 
 def translate(given: ShaderText, entry: str, is_hlsl: bool) -> Source:
@@ -47,17 +43,15 @@ def translate(given: ShaderText, entry: str, is_hlsl: bool) -> Source:
 
     glsl, read = compile_to_glsl(job, place)
     files.follow([path.resolve() for path in read if path.is_file()])
-    declared, source = files.declarations(), Preprocessor().run(glsl)
+    declared, source = files.declarations(), Preprocessor().run(_printing(glsl))
     places = {own: place(str(own.file or _PRELUDE), own.line) for own in set(source.places)}
-    text = _renamed(source.text, declared)
     source = replace(
         source,
-        text=text,
+        text=_renamed(source.text, declared),
         places=tuple(places[own] for own in source.places),
         comments=files.comments,
         macros=_settings(files.code[given.file]),
         transposed=True,
-        sampling=_sampling(shown(text)),
     )
     return redeclared(Syntax(without_attributes(source)), declared.values())
 
@@ -80,8 +74,27 @@ def _job(given: ShaderText, files: Files, entry: str, is_hlsl: bool) -> Job:
     prelude = render(_PRELUDE, is_hlsl=is_hlsl, has_typed_buffer=has_typed_buffer, defines=defines)
     # The caller's value wins over the file's, which is then only a default.
     text = _DEFINE.sub(lambda line: "" if line[1] in given.defines else line[0], own)
+    text = _constants_static(text) if is_hlsl else text
     text = f'#line 1 "{_PRELUDE}"\n{prelude}#line 1 "{path}"\n{text}'
     return Job(text, path, entry, tuple(map(str, given.folders)), tuple(includes))
+
+
+def _printing(glsl: str) -> str:
+    """`printf` is checked mode's KW_PRINT, which labels its values itself."""
+    glsl = re.sub(r'debugPrintfEXT\("(?:\\.|[^"\\])*",?', "KW_PRINT(", glsl)
+    return re.sub(r"#extension GL_EXT_debug_printf.*", "", glsl)
+
+
+def _constants_static(code: str) -> str:
+    """A global `const` with a value is a uniform in HLSL and an error in Slang. It means itself."""
+    depth = 0
+
+    def static(match: re.Match[str]) -> str:
+        nonlocal depth
+        depth += (match[0] in ("{", "(")) - (match[0] in ("}", ")"))
+        return f"{match[0]}static " if depth == 0 and match[1] is not None else match[0]
+
+    return _CONSTANT.sub(static, code)
 
 
 def _renamed(text: str, declared: Mapping[str, Declared]) -> str:
@@ -89,17 +102,10 @@ def _renamed(text: str, declared: Mapping[str, Declared]) -> str:
         name, number, temporary = match.groups()
         if temporary:
             return f"kw_{temporary}"
+        name = name.removeprefix("entryPointParams_")
         return escaped(declared[name].name if name in declared else name, int(number))
 
     return _NUMBERED.sub(rename, text)
-
-
-def _sampling(text: str) -> dict[str, dict[str, str]]:
-    """A sampler's name says how it samples, as in Unity: `sampler_point_repeat`."""
-    return {
-        texture: dict(_SAMPLING[word] for word in _SAMPLING if word in sampler.lower())
-        for texture, sampler in _SAMPLED.findall(text)
-    }
 
 
 def _settings(code: str) -> Mapping[str, int | float | None]:
