@@ -6,6 +6,7 @@ before.
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -47,6 +48,7 @@ TITLES = {mode: mode.title() for mode in get_args(ViewMode)} | {"points": "Orbit
 ALL_FIELDS = "all fields"
 
 
+@lru_cache(1)
 def statistics(stats: Statistics, integers: bool) -> str:
     """The minimum, maximum, mean and deviation of all lanes together, as text."""
     count = stats.count.sum()
