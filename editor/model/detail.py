@@ -21,7 +21,7 @@ class Detail(IntEnum):
 # For each: the zoom below which it cannot be made out, and the most cards that a frame can afford
 # at it. That goes by the cards that could be in view, so that a pan changes nothing.
 _LIMITS = {
-    Detail.DISPATCH: (0.55, 30),
+    Detail.DISPATCH: (0.65, 30),
     Detail.FIELDS: (0.4, 30),
     Detail.PREVIEWS: (0.16, 100),
     Detail.TITLES: (0.16, 300),

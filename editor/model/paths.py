@@ -10,7 +10,7 @@ from .geometry import Box, Curve, Point, along, curve
 from .summary import ColorKey
 
 # A feedback wire turns this far from its pins, and keeps this far from cards and from its like.
-TURN, CLEARANCE, LANE_GAP = 22, 30, 12
+TURN, CLEARANCE, LANE_GAP = 22, 30, 20
 # The room around a frame's members, and the height of its title.
 FRAME_PAD, FRAME_TITLE = 18, 34
 # However far out the view is, a frame's title is this many pixels high.
@@ -56,13 +56,25 @@ def running_back(start: Point, end: Point, lane: float) -> tuple[Curve, ...]:
     )
 
 
-def free_lane(start: Point, end: Point, boxes: Iterable[Box], taken: Collection[float]) -> float:
-    """The height nearest to both ends at which a wire runs between them clear of every box."""
+def free_lane(
+    start: Point, end: Point, boxes: Iterable[Box], notes: Collection[Box], taken: Collection[float]
+) -> float:
+    """The height nearest to both ends at which a wire runs between them clear of every box.
+
+    If it can, it is one that the wire reaches without crossing a note.
+    """
     left, right = sorted((start[0], end[0]))
-    between = [box.grown(CLEARANCE) for box in boxes if box.left < right and box.right > left]
+    between = [
+        box.grown(CLEARANCE) for box in (*boxes, *notes) if box.left < right and box.right > left
+    ]
     edges = [(box.top, -1) for box in between] + [(box.bottom, 1) for box in between]
     heights = [edge + way * n * LANE_GAP for edge, way in edges for n in range(len(taken) + 1)]
-    heights.sort(key=lambda y: (abs(y - start[1]) + abs(y - end[1]), y))
+
+    def cost(y: float) -> tuple[bool, float, float]:
+        reach = Box.around([start, end, (left, y)])
+        return any(map(reach.meets, notes)), abs(y - start[1]) + abs(y - end[1]), y
+
+    heights.sort(key=cost)
     for y in heights:
         is_clear = not any(box.top < y < box.bottom for box in between)
         if is_clear and all(abs(y - other) >= LANE_GAP for other in taken):

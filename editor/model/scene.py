@@ -208,10 +208,10 @@ class Scene:
                     links[id, socket] = link
         lanes: list[float] = []
         titles = [paths.title_box(box, 1) for box in self.frames.values()]
-        obstacles = [*self.boxes.values(), *self.notes.values(), *titles]
+        obstacles = [*self.boxes.values(), *titles]
         for input, output in sorted(self._feeders.items()):
             start, end = self.place_of(output, "feeds"), self.place_of(input, "fed")
-            lanes.append(paths.free_lane(start, end, obstacles, lanes))
+            lanes.append(paths.free_lane(start, end, obstacles, self.notes.values(), lanes))
             curves = paths.running_back(start, end, lanes[-1])
             box = Box.around(point for curve in curves for point in curve)
             links[input, edits.FED] = WirePath(
