@@ -47,8 +47,8 @@ def test_samples_run(page, tmp_path):
 
 
 def test_the_sample_graph_is_valid():
-    (text,) = blocks(ROOT / "docs" / "format.md", "json")
-    assert kw.Graph.from_dict(json.loads(text)).problems() == []
+    graph, annotations = map(json.loads, blocks(ROOT / "docs" / "format.md", "json"))
+    assert kw.Graph.from_dict(graph | annotations).problems() == []
 
 
 def anchors(page):

@@ -7,15 +7,20 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import networkx as nx
+
 from ..engine import Document, Form, Node, Socket, Wire, affected
+from ..engine import wiring as dependencies
 from . import annotations, edits, wiring
-from .arrange import COLUMN
+from .arrange import COLUMN, GAP
 from .board import Board
-from .geometry import Point, whole
-from .placing import free_place
+from .cards import WIDTH
+from .geometry import Box, whole
 from .popups import Chooser, Item
 from .values import is_number
 
+# The room for a new card once it has run.
+NEW_HEIGHT = 280
 INPUT_TYPES = ("input", "image")
 # What a loop can start from when nothing is known of its value yet.
 BLANKS = {"Zeros, 256×256": ((256, 256), False), "A black picture, 360×640": ((360, 640, 4), True)}
@@ -48,7 +53,7 @@ class LoopOffer:
         form, node = self._form, self._document.nodes[self._id]
         is_plain = self._color_key not in ("queue", "table")
         if wire := dict(node.wires()).get(self._socket):
-            yield Item(str(wire), partial(self._make, str(wire)), "What is wired here now")
+            yield Item(str(wire), partial(self._make_from, wire), "What is wired here now")
         rows = self._board.scene.cards[self._id].rows
         written: Any = next((row.value for row in rows if row.socket == self._socket), None)
         if is_plain:
@@ -75,7 +80,7 @@ class LoopOffer:
         # A first value cannot come from what the loop computes.
         usable = sorted(cards.keys() - affected(self._document, [self._id]))
         items = [
-            Item(id, partial(self._make, str(wiring.spelled(cards[id], pin.port.name))), type)
+            Item(id, partial(self._make_from, wiring.spelled(cards[id], pin.port.name)), type)
             for id in usable
             for type in [cards[id].info.node.type]
             if (pin := cards[id].output(None)) and pin.port
@@ -86,27 +91,49 @@ class LoopOffer:
 
         board.popup = Chooser(board.view, board.here, find, "The node of the first value", 320)
 
-    def _add(self, name: str, node: Node, beside: str, shift: Point) -> str:
-        """Add a node near another, in that one's frame. The edits are one step of undo."""
+    def _add(self, name: str, node: Node, beside: str, columns: int) -> str:
+        """Add a node so many columns from another, in that one's frame, below whatever is there.
+
+        The edits are one step of undo.
+        """
         board = self._board
         board.apply(self._document, "Make a feedback loop", self)
-        x, y = board.document.layout[beside]
+        scene, (x, y) = board.scene, board.document.layout[beside]
+        box = Box.at((x + columns * COLUMN, y), WIDTH, NEW_HEIGHT)
+        others = [Box.at(at.corner, WIDTH, scene.room_for(id)) for id, at in scene.boxes.items()]
+        for other in sorted([*others, *scene.notes.values()], key=lambda other: other.top):
+            if other.meets(box):
+                box = Box.at((box.left, other.bottom + GAP), WIDTH, NEW_HEIGHT)
         id = edits.fresh_id(name, board.document.nodes)
-        place = whole(free_place(board, (x + shift[0], y + shift[1])))
-        added = edits.add(board.document, id, node, place)
+        added = edits.add(board.document, id, node, whole(box.corner))
         self._document = annotations.into_frame(added, annotations.frame_of(added, beside), [id])
+        board.view.include(box)
         return id
 
     def _make_zeros(self, shape: tuple[int, ...], dtype: str, channels: bool) -> None:
         fill = Node(type="fill", params={"shape": list(shape), "dtype": dtype})
-        self._make(self._add("first", fill, self._id, (-2 * COLUMN, 0)), channels)
+        self._make(self._add("first", fill, self._id, -2), channels)
+
+    def _make_from(self, first: Wire) -> None:
+        """Start from a node, which moves left with all before it if that clears a column."""
+        document, boxes = self._document, self._board.scene.boxes
+        if first.node in boxes:
+            short = boxes[first.node].left + 2 * COLUMN - boxes[self._id].left
+            before = {first.node, *nx.descendants(dependencies(document), first.node)}
+            moved = {id: boxes[id].moved((-short, 0)) for id in before}
+            others = [box for id, box in boxes.items() if id not in before]
+            if 0 < short <= 2 * COLUMN and not any(
+                a.meets(b) for a in moved.values() for b in others
+            ):
+                self._document = edits.move(document, {id: b.corner for id, b in moved.items()})
+        self._make(str(first))
 
     def _make(self, first: object, channels: bool = False) -> None:
         params = {"channels": True} if channels else {}
         input = Node(type="input", inputs={"default": first}, params=params)
-        previous = self._add("previous", input, self._id, (-COLUMN, 0))
+        previous = self._add("previous", input, self._id, -1)
         output = Node(type="output", inputs={"x": str(self._source)}, params={"feeds": previous})
-        self._add("next", output, self._source.node, (COLUMN, 0))
+        self._add("next", output, self._source.node, 1)
         looped = edits.wire(self._document, Wire(previous), self._id, self._socket)
         self._board.apply(looped, "Make a feedback loop", self)
         self._board.state.end_gesture()

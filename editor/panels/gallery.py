@@ -8,6 +8,7 @@ from ..engine import examples
 LEADING = (
     "edges",
     "fluid",
+    "ray_marching",
     "bloom",
     "paint_gray_scott",
     "path_tracer",
@@ -17,6 +18,9 @@ LEADING = (
     "isosurface",
     "cavity_flow",
     "coins",
+    "trails",
+    "canny",
+    "corners",
 )
 # Programs load the released examples, so those cannot change. Where one is slow to open or full of
 # checks, a simpler one made of the same parts takes its place on the page.

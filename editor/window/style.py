@@ -122,6 +122,10 @@ class Styles:
             dpg.add_theme_color(
                 dpg.mvPlotCol_Fill, faded(color, 0.5), category=dpg.mvThemeCat_Plots
             )
+            weight = dpg.add_theme_style(
+                dpg.mvPlotStyleVar_LineWeight, self._theme.px(1), category=dpg.mvThemeCat_Plots
+            )
+            self._sized[weight] = (1,)
         return int(made)
 
     def _make(self, tints: Mapping[str, Color], sizes: Sizes | None = None) -> int:

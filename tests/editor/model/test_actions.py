@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -227,12 +228,17 @@ def test_fused_outlines_are_those_of_the_graph_in_view():
 @pytest.mark.parametrize("name", sorted(examples()))
 def test_arranging_an_example_leaves_no_overlap_and_no_wire_backwards(name):
     editor = HeadlessEditor()
-    editor.state.load(graphs.load(examples()[name]))
-    editor.actions.arrange()
-    assert not any(a.meets(b) for a, b in combinations(editor.scene.boxes.values(), 2))
-    wires = [link.curve for link in editor.scene.links.values() if not link.is_feedback]
+    example, scene = graphs.load(examples()[name]), editor.scene
+    for document in (example, replace(example, frames={})):
+        editor.state.load(document)
+        editor.actions.arrange()
+        for boxes in (scene.boxes.values(), [*scene.frames.values(), *scene.notes.values()]):
+            assert not any(a.meets(b) for a, b in combinations(boxes, 2))
+        assert editor.state.root.frames == document.frames
+    # Frames that read from each other need a wire backwards, so this is without them.
+    wires = [link.curve for link in scene.links.values() if not link.is_feedback]
     assert all(wire[0][0] < wire[-1][0] for wire in wires)
-    assert len(editor.scene.links) == sum(len(list(n.wires())) for n in editor.nodes.values())
+    assert len(wires) == sum(len(list(n.wires())) for n in editor.nodes.values())
 
 
 def test_a_graph_with_a_cycle_and_a_lost_wire_is_shown():

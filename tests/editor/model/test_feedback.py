@@ -29,6 +29,8 @@ def test_a_cycle_becomes_a_loop_in_one_step(source, target, first, expected):
     editor.choose(first)
     assert passes(editor, 3) == expected
     assert editor.scene.links["previous", FED].source.node == "next"
+    wires = [link.curve for link in editor.scene.links.values() if not link.is_feedback]
+    assert all(wire[0][0] < wire[-1][0] for wire in wires)
     boxes = list(editor.scene.boxes.values())
     assert not any(a.meets(b) for n, a in enumerate(boxes) for b in boxes[:n])
     editor.state.undo()
