@@ -217,7 +217,7 @@ def folded(info: NodeInfo, rows: list[Row], in_body: bool) -> list[Row]:
         useless = in_body and row.name == "path" and node.type in ("input", "output")
         if len(shown.intersection(params)) < FOLDED_PARAMS and not useless:
             shown.add(row)
-    return [row for row in rows if row in shown]
+    return [row for row in rows if row in shown or row.wire]
 
 
 def _worth_showing(node: Node, params: list[Row]) -> Iterator[Row]:
