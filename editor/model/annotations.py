@@ -51,7 +51,7 @@ def into_frame(
 def chain(reroutes: Mapping[str, Reroute], last: str | None) -> list[str]:
     """The points from the source up to this one. A file's ring of points ends where it closes."""
     points: list[str] = []
-    while last in reroutes and last not in points:
+    while last is not None and last in reroutes and last not in points:
         points.append(last)
         last = reroutes[last].after
     return points[::-1]
@@ -89,8 +89,9 @@ def remove_reroutes(document: Document, ids: Collection[str]) -> Document:
             if key != id
         }
         document = replace(document, reroutes=rest)
-        for reader in gone.readers if gone.after in rest else ():
-            document = lead_through(document, gone.after, reader, None)
+        if gone.after is not None and gone.after in rest:
+            for reader in gone.readers:
+                document = lead_through(document, gone.after, reader, None)
     return document
 
 

@@ -41,7 +41,7 @@ def rearranged(
     sizes: dict[str, Point] = {id: (WIDTH, height) for id, height in heights.items()}
     sizes |= {f".note {id}": document.notes[id].size for id in notes}
     contents: dict[str, dict[str, Point]] = {}
-    loose, owners = set(sizes), {}
+    loose, owners = set(sizes), dict[str, str]()
     for id, frame in document.frames.items():
         if members := loose.intersection([*frame.nodes, *(f".note {n}" for n in frame.notes)]):
             key, inset = f".frame {id}", (FRAME_PAD, FRAME_PAD + FRAME_TITLE + TITLE_ROOM)
