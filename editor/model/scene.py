@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import dist
 from operator import is_
+from typing import Any
 
 from ..engine import Document, Form, Socket, Wire, top_level
 from ..live.snapshot import Snapshot
@@ -59,7 +60,7 @@ class Scene:
         self.bounds: Box | None = None
         self.revision = 0
         self._unfolded: set[str] = set()
-        self._made_from: dict[str, object] = {}
+        self._made_from: dict[str, tuple[Any, ...]] = {}
         self._found_places: dict[str, Point] = {}
         self._guessed_at: int | None = None
         self._wires: dict[str, list[tuple[Socket, Wire]]] = {}
@@ -92,7 +93,7 @@ class Scene:
                 self._found_places, self._guessed_at, shown = {}, None, None
         is_reshaped = shown is None
         if shown is None or has_run or shown.nodes is not current.nodes:
-            is_reshaped |= self._make_cards()
+            is_reshaped |= self._make_cards(shown is not None)
         elif shown is current and state.selection == self._selection:
             return
         # A new value or preview, as in each frame of a playing graph, mostly moves nothing.
@@ -116,14 +117,39 @@ class Scene:
         last, self._summarised[id] = self._summarised.get(id), sources
         if id in self.cards and last and all(map(is_, sources, last)) and full in snapshot.previews:
             return self.cards[id].summary
-        return summary_of(snapshot, self.state.prefix, id, info)
+        summary, card = summary_of(snapshot, self.state.prefix, id, info), self.cards.get(id)
+        return card.summary if card and card.summary == summary else summary
 
-    def _make_cards(self) -> bool:
+    def _renewed(self, info: dict[str, NodeInfo], summaries: dict[str, RunSummary]) -> bool:
+        """Make just the cards that have news, unless some of it could matter to other cards."""
+        if info.keys() != self.cards.keys():
+            return False
+        made = {}
+        for id, card in self.cards.items():
+            own, summary, last = info[id], summaries[id], card.info
+            if own is last and summary is card.summary:
+                continue
+            joins = [
+                (dict(one.node.wires()), annotations.fed_input(one.node)) for one in (own, last)
+            ]
+            if joins[0] != joins[1] or own.node.type != last.node.type:
+                return False
+            parts = (own, summary, *self._made_from[id][2:])
+            made[id] = card_of(id, *parts), parts
+            if _outline(made[id][0]) != _outline(card):
+                return False
+        self.cards = self.cards | {id: card for id, (card, _) in made.items()}
+        self._made_from |= {id: parts for id, (_, parts) in made.items()}
+        return True
+
+    def _make_cards(self, may_renew: bool) -> bool:
         """Whether any wire or pin has changed, or the size of a card."""
         state, prefix, nodes = self.state, self.state.prefix, self.state.current.nodes
         old, wiring = self.cards, (self._wires, self._feeders)
         info = {id: state.info(id) for id in nodes}
         readings = {id: self._summary(id, info[id]) for id in nodes}
+        if may_renew and self._renewed(info, readings):
+            return False
         self._wires = {id: list(node.wires()) for id, node in nodes.items()}
         self._feeders = {
             fed: id
