@@ -10,6 +10,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import dearpygui.dearpygui as dpg
@@ -18,6 +19,7 @@ from kernelwire.errors import KernelwireError
 
 from . import theme as colors
 from .commands import commands
+from .debug.menus import choices
 from .documents import save_drafts
 from .drops import take_drop
 from .engine import graph
@@ -158,17 +160,16 @@ class App(Workbench):
         dpg.configure_item(self._grip, show=bool(lit), **corners)
 
     def _draw(self) -> None:
-        context, toolkit, layout, page = (
-            self.context,
-            self.context.toolkit,
-            self.layout,
-            self.dock.page,
-        )
+        context, toolkit, layout = self.context, self.context.toolkit, self.layout
+        with self._guarded():
+            self.debug.follow()
+        page = self.dock.page
         width, height = window_size()
         if (scale := self.scale_in(width, height)) != toolkit.theme.scale:
             toolkit.rescale(scale)
             return
         layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
+        layout.dock = "debugger" if page == "Code" and self.debug.is_shown else layout.dock
         layout.viewer_leads &= self.context.state.active is None
         layout.arrange(width, height, toolkit.theme.scale, self.at_start)
         boxes = layout.boxes
@@ -180,9 +181,14 @@ class App(Workbench):
                 self.canvas.update(boxes["canvas"], not context.dialogs.current)
         with self._guarded():
             take_drop(self)
+        with self._guarded():
+            self.debug.update(boxes)
         for name in ("inspector", "viewer", "dock"):
             with self._guarded():
                 getattr(self, name).update(boxes.get(name))
+        self.menu.update(
+            partial(choices, self.debug, self.viewer, self.inspector.dispatch.coverage)
+        )
         example = self.start.update(boxes.get("start"))
         self.top.update(boxes.get("top"))
         self.presenter.update(boxes["viewer"] if presents else None)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from .debug.bar import MOVES, Move
 from .dialogs.shortcuts import ShortcutSheet
 from .engine import spell
 from .model.formatting import format_bytes
@@ -24,6 +25,7 @@ def commands(window: Workbench) -> list[Command]:
         *_tidy(window),
         *_view(window),
         *_run(window),
+        *_debug(window),
     ]
     return [*others, *_help(window, others)]
 
@@ -190,6 +192,26 @@ def _run(window: Workbench) -> list[Command]:
         command(
             "Stop", live.stop, "Shift+Escape", help="End a kernel that is taking too long.",
             enabled=lambda: live.slow_job or live.playing,
+        ),
+    ]  # fmt: skip
+
+
+def _debug(window: Workbench) -> list[Command]:
+    panels, debugger = window.debug, window.debug.debugger
+    command = _menu("Debug", lambda: window.shows_canvas and panels.is_shown)
+
+    def can_move(move: Move) -> bool:
+        return window.shows_canvas and panels.is_shown and debugger.can_move(*move.way)
+
+    return [
+        command("Debug this kernel", panels.start, "Ctrl+F5",
+                enabled=lambda: window.shows_canvas and panels.can_start),
+        command("Stop debugging", debugger.stop, "Shift+F5", enabled=lambda: debugger.node),
+        command("Breakpoint", panels.toggle_breakpoint, "Ctrl+B"),
+        *(
+            command(move.label, partial(panels.move, *move.way), move.key, repeats=True,
+                    enabled=partial(can_move, move), separator=index % 4 == 0)
+            for index, move in enumerate([*MOVES[4:], *MOVES[3::-1]])
         ),
     ]  # fmt: skip
 

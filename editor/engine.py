@@ -5,6 +5,7 @@ Only this module and `worker/gpu.py` import the engine, which import-linter chec
 """
 
 from kernelwire import files, graph
+from kernelwire.api.debugging import Access, Finding, LineCounts, MemoryAccess, Step, ThreadTrace
 from kernelwire.api.examples import examples
 from kernelwire.api.tuning import Tuning
 from kernelwire.api.worker import Worker, WorkerDied
@@ -62,14 +63,18 @@ __all__ = [
     "SHADERS",
     "SHADERTOY_UNIFORMS",
     "SHADER_SUFFIXES",
+    "Access",
     "Array",
     "Document",
+    "Finding",
     "Form",
     "FrameColor",
     "LaunchReport",
     "Limits",
+    "LineCounts",
     "Live",
     "LruCache",
+    "MemoryAccess",
     "Mode",
     "Node",
     "NodeFrame",
@@ -85,7 +90,9 @@ __all__ = [
     "Reroute",
     "Socket",
     "Stamp",
+    "Step",
     "Take",
+    "ThreadTrace",
     "Triple",
     "Tuning",
     "Wire",

@@ -7,6 +7,7 @@ import dearpygui.dearpygui as dpg
 
 from .canvas import Canvas
 from .context import Context, Messages
+from .debug.panels import DebugPanels
 from .desktop import desktop
 from .desktop.screen import largest_scale
 from .dialogs.dialog import Dialog, Dialogs
@@ -23,6 +24,7 @@ from .panels.start import StartPage
 from .present import Presenter
 from .storage.settings import SCALES, Settings
 from .viewer.viewer import Viewer
+from .widgets.menu import ContextMenu
 from .widgets.toolkit import Toolkit
 from .window.layout import Layout
 
@@ -61,6 +63,8 @@ class Workbench:
         self.inspector = Inspector(context, self.root, self.canvas)
         self.viewer = Viewer(context, self.root)
         self.dock = Dock(context, self.root, self.canvas.actions.reveal, self.new_kernel)
+        self.debug = DebugPanels(context, self.root, self.dock, self.canvas.actions.reveal)
+        self.menu = ContextMenu(toolkit)
         self.start = StartPage(toolkit, self.root, self.documents, self.toggle_start)
         self.presenter = Presenter(context, self.root, self.layout, self.viewer, self.canvas)
         self.at_start, self.is_open = True, True

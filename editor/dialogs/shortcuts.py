@@ -22,6 +22,7 @@ MOUSE = {
     "Type a number": "Click",
     "Cut wires": "Ctrl+right drag",
     "Fit the viewer": "Double click",
+    "Debug a pixel or a row": "Right click",
     "Pan an orbit": "Shift+drag",
 }
 ROW, COLUMN = 21, 270

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from .. import theme as colors
 from ..context import Context
+from ..engine import Finding
 from ..thumbnails import Box
 from ..widgets.listing import Listing, ListRow
 from ..widgets.tabs import HEIGHT, Tabs
@@ -20,7 +21,7 @@ PAGES = ("Profile", "Problems", "Code", "GLSL", "SPIR-V")
 
 
 class Dock:
-    """`page` is None while it is folded away."""
+    """`page` is None while it is folded away. The debugger sets `debug`, which opens a finding."""
 
     def __init__(
         self,
@@ -38,6 +39,7 @@ class Dock:
         self.generated = GeneratedPage(context, self.region)
         self.page: str | None = "Profile"
         self.problems: list[Problem] = []
+        self.debug: Callable[[Finding], None] = lambda _: None
         self.total = ""
         self._rows: list[ListRow] = []
         self._shown: object = None
@@ -46,6 +48,8 @@ class Dock:
         self.page = None if page == self.page else page
 
     def jump_to(self, problem: Problem) -> None:
+        if problem.finding and self.problem_list.is_on_button:
+            self.debug(problem.finding)
         if problem.node:
             self._reveal(problem.node)
         if problem.line:

@@ -1,18 +1,19 @@
 """Errors, warnings and checked mode's findings, each with the place that it points to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelwire.errors import KernelwireError
 
 from .. import theme as colors
+from ..engine import Finding
 from ..live.snapshot import Snapshot
 from ..model.advice import for_editor
 from ..model.formatting import sentence
 from ..theme import Color
 from ..widgets.listing import Cell, Column, ListRow
 
-COLUMNS = Column(width=24), Column(width=150), Column()
+COLUMNS = Column(width=24), Column(width=150), Column(), Column(width=64)
 _PLACE = re.compile(r"(?:line |(?P<file>[^:\n]+\.\w+):)(?P<line>\d+): ")
 
 
@@ -25,6 +26,8 @@ class Problem:
     text: str
     file: str | None = None
     line: int | None = None
+    # What checked mode found, if it names a thread to debug.
+    finding: Finding | None = None
 
     @property
     def color(self) -> Color:
@@ -38,9 +41,9 @@ class Problem:
     @property
     def row(self) -> ListRow:
         mark = Cell("●" if self.is_error else "▲", self.color)
-        return ListRow(
-            self, (mark, Cell(self.node), Cell(self.located, colors.MUTED)), self.located
-        )
+        cells = mark, Cell(self.node), Cell(self.located, colors.MUTED)
+        button = [Cell("Debug", is_button=True)] if self.finding else []
+        return ListRow(self, (*cells, *button), self.located)
 
 
 def problems(snapshot: Snapshot, failure: KernelwireError | None = None) -> list[Problem]:
@@ -53,7 +56,16 @@ def problems(snapshot: Snapshot, failure: KernelwireError | None = None) -> list
         end = next((end for end in ends if warning[:end] in snapshot.nodes), None)
         node, text = ("", warning) if end is None else (warning[:end], warning[end + 2 :])
         found += _split(node, False, text)
-    return list(dict.fromkeys(found))
+    return [_with_finding(problem, snapshot) for problem in dict.fromkeys(found)]
+
+
+def _with_finding(problem: Problem, snapshot: Snapshot) -> Problem:
+    report = snapshot.nodes.get(problem.node)
+    for finding in report.findings if report else ():
+        line = finding.place and finding.place.line
+        if finding.accesses and line == problem.line and problem.text.startswith(finding.reason):
+            return replace(problem, finding=finding)
+    return problem
 
 
 def _split(node: str, is_error: bool, message: str) -> list[Problem]:

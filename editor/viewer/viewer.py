@@ -76,11 +76,12 @@ class Viewer:
             PictureView(toolkit, self.region),
         )
         self.interaction = Interaction(context, self.picture)
+        self.table = TableView(toolkit, self.region)
         self.views: dict[ViewMode, ValueView] = {
             "picture": self.picture,
             "plot": PlotView(toolkit, self.region),
             "points": OrbitView(toolkit, self.region),
-            "table": TableView(toolkit, self.region),
+            "table": self.table,
             "histogram": HistogramView(toolkit, self.region),
         }
         self._blank, self._bottom = toolkit.region(self.region), toolkit.region(self.region)
@@ -152,6 +153,17 @@ class Viewer:
             whole = Tile(shown.plane, (0, rows), (0, columns))
             return replace(self.source, against=None), Frame(whole, shown.display)
         return (answer.source, answer.query) if answer and isinstance(answer.query, Orbit) else None
+
+    @property
+    def pointed(self) -> tuple[int, ...] | None:
+        """The index of the element under the mouse, in a picture or a table."""
+        mouse, place = self.picture.surface.mouse, None
+        if self.mode == "picture" and mouse:
+            place = self.picture.pixel_at(mouse)
+        elif self.mode == "table":
+            place = self.table.pointed
+        is_shown = dpg.is_item_shown(self.region)
+        return self._shown.element(*place) if place and self._shown and is_shown else None
 
     def update(self, box: Box | None) -> None:
         place(self.region, box)

@@ -11,7 +11,7 @@ from .command import Command
 from .input import Chord
 from .style import GAP
 
-MENUS_WIDTH = 396
+MENUS_WIDTH = 364
 PASSES_A_FRAME = ("1", "10", "100", "1000")
 # The commands that have a button, with its width.
 BUTTONS = {

@@ -85,7 +85,7 @@ class Styles:
                 dpg.add_theme_color(getattr(dpg, f"mvThemeCol_{name}"), colors.NODE)
         dpg.bind_theme(whole)
         self.menus = self._make(
-            {"ChildBg": colors.PANEL}, {"FramePadding": (8, 10), "ItemSpacing": (14, 8)}
+            {"ChildBg": colors.PANEL}, {"FramePadding": (8, 10), "ItemSpacing": (10, 8)}
         )
         self.well = self._make({"ChildBg": colors.WELL})
         self.panel = self._make({"ChildBg": colors.PANEL})

@@ -1,7 +1,7 @@
 """What the worker's jobs take from the engine to run graphs and launch kernels of their own."""
 
 from kernelwire import files
-from kernelwire.api import tuning
+from kernelwire.api import debugging, tuning
 from kernelwire.api.upstream import upstream_of
 from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, DType, Shape, stored
 from kernelwire.gpu.device import device
@@ -41,6 +41,7 @@ __all__ = [
     "announce",
     "constant",
     "cover",
+    "debugging",
     "device",
     "files",
     "fullness",

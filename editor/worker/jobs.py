@@ -42,6 +42,10 @@ def _turn_to(opened: int) -> None:
         _player = Player(_open)
 
 
+def open_document() -> OpenDocument:
+    return _open
+
+
 def run(request: RunRequest) -> Snapshot:
     """Run what has changed. The snapshot has only the previews that are new."""
     _turn_to(request.opened)

@@ -1,0 +1,73 @@
+"""`SharedPanel`: the workgroup's shared memory, as it was at the barrier last passed."""
+
+from functools import partial
+
+import dearpygui.dearpygui as dpg
+
+from .. import theme as colors
+from ..engine import Array
+from ..thumbnails import Box
+from ..widgets.toolkit import Toolkit, place
+from ..window.style import FIELD, GAP, MARGIN
+from .debugger import Debugger
+from .grid_view import GridView
+from .grids import Grid
+from .stepping import Direction
+
+
+class SharedPanel:
+    """Before the first barrier it shows the memory at that one."""
+
+    def __init__(self, toolkit: Toolkit, parent: int, debugger: Debugger) -> None:
+        self.toolkit, self.debugger, self.region = toolkit, debugger, toolkit.region(parent)
+        self._row = dpg.add_group(horizontal=True, parent=self.region)
+        self.earlier, self.later = (
+            toolkit.button(
+                self._row, label, partial(self._go, direction), f"To the {which} barrier."
+            )
+            for label, direction, which in (("◀", -1, "last"), ("▶", 1, "next"))
+        )
+        self.choice = dpg.add_combo(parent=self._row)
+        self.caption = dpg.add_text(color=colors.MUTED, parent=self._row)
+        self.view = GridView(toolkit, self.region)
+        self.grids: dict[str, Grid] = {}
+        self._shown: object = None
+
+    def _go(self, direction: Direction) -> None:
+        if stepper := self.debugger.stepper:
+            stepper.to_barrier(direction)
+
+    def update(self, box: Box) -> None:
+        stepper, px = self.debugger.stepper, self.toolkit.px
+        assert stepper
+        place(self.region, box)
+        number, barriers = stepper.last_barrier or 0, stepper.barriers
+        step = stepper.steps[barriers[number]]
+        if (shown := (stepper, number)) != self._shown:
+            self._shown = shown
+            self.grids = {name: _grid(memory) for name, memory in (step.shared or {}).items()}
+        name = (
+            chosen
+            if (chosen := dpg.get_value(self.choice)) in self.grids
+            else next(iter(self.grids))
+        )
+        dpg.configure_item(self._row, pos=(px(MARGIN), px(GAP)))
+        dpg.configure_item(self.choice, items=list(self.grids), default_value=name, width=px(104))
+        dpg.configure_item(self.earlier, enabled=barriers[0] < stepper.index)
+        dpg.configure_item(self.later, enabled=barriers[-1] > stepper.index)
+        place_in_trace = f"{number + 1} of {len(barriers)}, line {step.line}"
+        is_ahead = stepper.last_barrier is None
+        dpg.set_value(self.caption, f"{'coming' if is_ahead else 'at'} barrier {place_in_trace}")
+        grid = self.grids[name]
+
+        def element(cell: int) -> str:
+            return name + "".join(f"[{index}]" for index in grid.index(cell))
+
+        body = 0, px(FIELD + 2 * GAP), box[2] - box[0], box[3] - box[1]
+        self.view.update(body, grid, "viridis", {}, element, "never written")
+
+
+def _grid(memory: Array) -> Grid:
+    """A short last axis is taken for a vector."""
+    is_vector = memory.ndim > 1 and memory.shape[-1] <= 4 and not memory.dtype.names
+    return Grid.of(memory, memory.ndim - is_vector)
