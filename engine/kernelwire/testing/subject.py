@@ -31,6 +31,12 @@ class Feed:
     # The whole shape, where the shader fixes it.
     fixed: Shape | None = None
     within: tuple[int, int] | None = None
+    is_cube: bool = False
+
+    def shape(self, size: int, axes: int | None) -> Shape:
+        if self.fixed is not None:
+            return self.fixed
+        return (*((6, size, size) if self.is_cube else grid(size, axes or self.axes)), *self.cell)
 
 
 @dataclass
@@ -77,7 +83,14 @@ def _feed(port: ShaderPort, optional: bool) -> Feed:
     kind, required = port.type, port.is_required and not optional
     if texels := port.resource.texels:
         cell = (texels.channels,) * (texels.channels > 1)
-        return Feed(kind.dtype, cell, texels.axes, required, within=texels.range)
+        return Feed(
+            kind.dtype,
+            cell,
+            texels.axes,
+            required,
+            within=texels.range,
+            is_cube=texels.form == "Cube",
+        )
     if kind.is_unsized:
         return Feed(kind.dtype, kind.element.shape, 1, required)
     return Feed(kind.dtype, (), 0, required, kind.shape)

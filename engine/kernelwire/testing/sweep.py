@@ -17,7 +17,7 @@ from ..ir.dispatch import as_written, spell, triple
 from ..kernel.node import node_type
 from ..result import Result
 from ..trace.control.expect import differences
-from .subject import Checkable, Feed, Subject, binder, follows, grid, is_shader, random, subject_of
+from .subject import Checkable, Feed, Subject, binder, follows, is_shader, random, subject_of
 
 # On and around the sizes of SIMD lanes, subgroups and workgroups, and then several groups.
 SIZES = (0, 1, 2, 3, 7, 8, 9, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1000, 4099)
@@ -191,8 +191,7 @@ class _Sweep:
             feed = replace(feed, dtype=np.dtype(given))
         elif given is not None and not callable(given):
             return given
-        shape = (*grid(size, self.ndim or feed.axes), *feed.cell)
-        shape = shape if feed.fixed is None else feed.fixed
+        shape = feed.shape(size, self.ndim)
         is_maker = callable(given) and not isinstance(given, type)
         return given(shape, rng) if is_maker else random(feed, shape, rng)
 

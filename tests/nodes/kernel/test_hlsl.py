@@ -154,6 +154,19 @@ def test_a_samplers_name_says_how_it_samples(slang):
     assert run(source, inputs, samplers={"t": {"wrap": "clamp"}})["y"].tolist() == [1, 1, 2, 2]
 
 
+def test_mipmaps_a_cube_and_a_comparison(slang):
+    source = f"""Texture2D<float> t; TextureCube<float> sky; SamplerState soft;
+    Texture2D<float> depth; SamplerComparisonState below; RWStructuredBuffer<float> y;
+    {MAIN} {{
+        y[0] = t.Load(int3(0, 0, 1)); y[1] = t.SampleLevel(soft, 0.25, 0.5);
+        y[2] = sky.SampleLevel(soft, float3(0, 1, 0), 0);
+        y[3] = depth.SampleCmpLevelZero(below, 0.5, 0.25);
+    }}"""
+    sky = np.arange(6, dtype="f4").repeat(4).reshape(6, 2, 2)
+    inputs = {"t": np.float32([[0, 8]]), "sky": sky, "depth": [[0.5]], "y": np.zeros(4)}
+    assert_allclose(run(source, inputs)["y"], [4, 2, 2, 1], atol=0.05)
+
+
 def test_unitys_kernels(slang, tmp_path):
     (tmp_path / "two.compute").write_text(
         """#pragma kernel Second AMOUNT=5

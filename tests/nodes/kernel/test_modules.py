@@ -76,3 +76,15 @@ def test_a_loop_that_was_cut_short_is_an_error_and_not_a_result(module, device):
     if device.loop_budget:
         with pytest.raises(kw.KernelwireError, match="cut this kernel's loops short"):
             module(uniforms=UNIFORMS | {"passes": 90_000})
+
+
+def test_a_module_gets_cubes_shadows_and_mipmaps(module):
+    source = """#version 450
+    layout(local_size_x = 1) in;
+    layout(binding = 0) uniform samplerCube sky; layout(binding = 1) uniform sampler2DShadow depth;
+    layout(binding = 0) writeonly buffer Y { vec2 y; };
+    void main() { y = vec2(textureLod(sky, vec3(0, 1, 0), 1.0).x, texture(depth, vec3(0.25))); }"""
+    inputs = {"sky": np.arange(24, dtype="f4").reshape(6, 2, 2), "depth": [[0.5]]}
+    nearest = {"sky": {"filter": "nearest"}}
+    result = module(spirv.compile(source), inputs, uniforms={}, samplers=nearest)
+    assert result["y"].tolist() == [9.5, 1]

@@ -5,6 +5,7 @@ import pytest
 
 import kernelwire as kw
 from kernelwire.commands import textures
+from kernelwire.testing import check_node
 from kernelwire.user.program import Recipe, load
 
 Y = "writeonly buffer Y { float y[8]; };"
@@ -187,3 +188,13 @@ def test_an_array_of_uniform_blocks_takes_a_list(run):
     lamps = [{"power": 2}, {"power": 3, "m": [[0, 10], [0, 0]]}]
     body = "y[i] = lamps[i % 2u].power + lamps[i % 2u].m[1][0];"
     assert sampled(run, declared, body, {}, uniforms={"lamps": lamps}) == [2, 13] * 4
+
+
+def test_check_node_makes_cubes():
+    source = """layout(r32f) readonly uniform imageCube x;
+        layout(r32f) writeonly uniform imageCube y;
+        void main() {
+            ivec3 at = ivec3(gl_GlobalInvocationID), size = ivec3(imageSize(x), 6);
+            if (all(lessThan(at, size))) imageStore(y, at, 2.0 * imageLoad(x, at));
+        }"""
+    check_node(source, lambda x: 2 * x, sizes=[3], locals=[None])

@@ -100,6 +100,17 @@ def test_float16_is_rounded_as_in_numpy(run):
     assert result["z"].tolist() == half.view("u2").tolist()
 
 
+def test_quantized_weights_are_read_from_a_table(run):
+    declared = """struct Block { float16_t scale; uint8_t codes[4]; };
+        readonly buffer W { Block w[]; }; const struct { uint8_t x; } LOW = {uint8_t(15)};"""
+    body = """const uint8_t code = w[0].codes[i / 2u];
+        int nibble = i % 2u == 0u ? int(code & 0xFu & LOW.x) : code >> 4;
+        y[i] = float(w[0].scale) * (nibble - 8) + (gl_GlobalInvocationID.x << 9);"""
+    w = np.array([(0.5, [0x10, 0x32, 0x54, 0x76])], [("scale", "f2"), ("codes", "u1", 4)])
+    result, i = run(Y + declared, body, {"w": w}, head=HEAD, check=True), np.arange(8)
+    assert result["y"].tolist() == (0.5 * (i - 8) + 512 * i).tolist()
+
+
 def test_narrow_numbers_are_packed_and_unpacked(run):
     body = """u8vec4 parts = unpack8(0x80402010u + i); i8vec2 pair = unpack8(-2s);
         y[i] = float(pack32(parts.wzyx) >> 24) + pair.x + pair.y;

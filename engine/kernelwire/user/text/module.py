@@ -13,12 +13,27 @@ from ...glsl.constants import Unknown
 from ...glsl.source import fault
 from ...glsl.types import UNSIZED, Member, Type, numeric
 from .instructions import DERIVATIONS, Decoration, Instruction, Op, decode, encode, string, words_of
-from .interface import FORMATS, WIDEST_FORMATS, Interface, Kind, Resource, Texels, Uniform
+from .interface import (
+    FORMATS,
+    WIDEST_FORMATS,
+    Interface,
+    Kind,
+    Resource,
+    Texels,
+    TextureForm,
+    Uniform,
+)
 from .layout import Slot
 from .reader import sized
 
 _COMPUTE, _LOCAL_SIZE, _WORKGROUP_SIZE = 5, 17, 25
 _ATOMIC_WRITES = {*range(228, 243), 5614, 5615, 6035}
+# By their numbers in an image's type.
+_DIMENSIONS: list[tuple[int, TextureForm]] = [
+    (1, ""), (2, ""), (3, ""), (3, "Cube"), (2, "2DRect"), (1, "Buffer"),
+]  # fmt: skip
+# Among the operands of an instruction that reads an image.
+_LOD, _GRAD = 2, 4
 
 
 class _Class(IntEnum):
@@ -67,6 +82,23 @@ class Module:
                     own = self.interface.ports[count:]
                     self.interface.written.update(port for port in own if port.is_output)
         self.interface.has_loops = any(part.op == Op.LOOP_MERGE for part in self._code)
+        if any(map(self._asks_for_a_level, self._code)):
+            self.interface.mipmapped = {
+                port
+                for port in self.interface.ports
+                if port.resource.kind == "sampler" and (texels := port.resource.texels)
+                if texels.form in ("", "Cube") and not texels.shadow
+            }
+
+    def _asks_for_a_level(self, instruction: Instruction) -> bool:
+        match instruction.op, instruction.words[3:]:
+            case Op.QUERY_LEVELS, _:
+                return True
+            case Op.QUERY_SIZE_LOD, [level]:
+                return bool(self._values.get(level, 1))
+            case Op.SAMPLE_LOD | Op.SAMPLE_PROJ_LOD | Op.IMAGE_FETCH, [_, given, level, *_]:
+                return bool(given & _GRAD or (given & _LOD and self._values.get(level, 1)))
+        return False
 
     def _note(self, instruction: Instruction, constants: Mapping[str, object]) -> None:
         words = instruction.words
@@ -260,11 +292,15 @@ class Module:
     def _texture(self, own: int, target: int, name: str) -> None:
         sampled = self._defined[target].op == Op.TYPE_SAMPLED_IMAGE
         image = self._defined[self._defined[target].words[1] if sampled else target]
-        _, scalar, axes, _, layered, multisampled, _, form, *_ = image.words
-        if axes + layered > 2 or multisampled:
-            raise Unknown(f"a port is one image or sampler of 1 to 3 axes, and {name} is not")
+        _, scalar, dimension, depth, layered, multisampled, _, form, *_ = image.words
+        if multisampled:
+            raise Unknown(f"a port has one sample in a texel, and {name} has several")
+        axes, shape = _DIMENSIONS[dimension]
         texel = self._type(scalar)
         widest = WIDEST_FORMATS[texel.dtype.kind.strip("f")]
-        texels = Texels(FORMATS[form - 1] if form else widest, axes + 1 + layered, bool(layered))
+        format = "r32f" if depth == 1 else FORMATS[form - 1] if form else widest
+        if shape == "Buffer" and "32" not in format:
+            raise Unknown(f"a buffer texture has 32-bit numbers, and {name} is {format}")
+        texels = Texels(format, min(axes + layered, 3), bool(layered), shape, depth == 1)
         resource = self._bind("sampler" if sampled else "image", texel, own, texels)
         self.interface.add_port(name, resource, {"readonly"} if sampled else self._qualifiers(own))

@@ -92,11 +92,14 @@ class _Widener:
 
     def _named(self, specifier: Node | None) -> str:
         if struct := child(specifier, "struct_specifier"):
-            return self._syntax.field(struct, "name")
+            return self._struct_name(struct)
         name = self._syntax.text(specifier).partition("[")[0].strip()
         if kind := builtin(name):
             return str(kind.scalar) if kind.is_narrow else ""
         return name if name in self._members else ""
+
+    def _struct_name(self, node: Node) -> str:
+        return self._syntax.field(node, "name") or f"struct at {node.start_byte}"
 
     def _declared(self, node: Node) -> str:
         """The type in a declarator, or the one that a function returns."""
@@ -109,7 +112,7 @@ class _Widener:
     def _declare(self, node: Node) -> None:
         syntax, found = self._syntax, {}
         if child(node, "field_declaration_list"):
-            name = syntax.field(node, "name")
+            name = self._struct_name(node)
             if "uniform" in syntax.text(child(node, "type_qualifier")):
                 return
             self._members[name] = {

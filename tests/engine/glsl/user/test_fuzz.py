@@ -26,9 +26,15 @@ uniform S s = S(vec2(1).yx, int[](1, -N % 3)); uniform mat2 m = {{1, 2}, {3, 4}}
 shared float t[gl_WorkGroupSize.x][N]; uniform uint8_t q[] = {1, 2};
 void f(inout float v) { KW_ASSERT(v > 0, t[0][1]); KW_PRINT(); }
 void main() { f(t[J(1, u)][0]); }"""
+VULKAN = """uniform texture2D t[2]; uniform sampler a, b; uniform L { int p; } l[2];
+buffer B { uint8_t n; f16vec2 h[]; } c[]; shared int z[2] = {}; layout(r8) uniform imageCube sky;
+double never(uint64_t x); uint8_t g(uint8_t x) { return x++ + ~x; } uint g(uint x) { return x; }
+vec4 r(texture2D u, sampler s) { return textureLod(sampler2D(u, s), vec2(1.hf), 1); }
+void main() { [[unroll]] for (int k = {}; k < 2; k++) c[1].h[g(c[0].n)] *= r(t[k], a).xy;
+texture(sampler2D(t[0], b), vec2(atomicLoad(z[0], gl_ScopeDevice, 0, 0))); }"""
 SEEDS = [
     re.findall(r"\w+|\s+|.", text)
-    for text in [EXTRA, EXTRA, *(path.read_text() for path in sorted(FORMS.glob("*.*")))]
+    for text in [EXTRA, EXTRA, VULKAN, VULKAN, *(path.read_text() for path in sorted(FORMS.glob("*.*")))]
 ]
 TOKENS = sorted({token for seed in SEEDS for token in seed} | {"", "0", "9" * 30, "1e99", "\\"})
 fuzz = settings(max_examples=400, deadline=None, derandomize=True, database=None)
