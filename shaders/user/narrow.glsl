@@ -4,8 +4,9 @@ int kw_signed(uint x) { return int(x); }
 int kw_signed(int x) { return x; }
 float kw_float16BitsToFloat(uint bits) { return unpackHalf2x16(bits & 0xffffu).x; }
 uint kw_float16BitsToUint(float x) { return packHalf2x16(vec2(kw_half(x), 0.0)); }
-{% macro each(function, size) -%}
-{% for index in range(size) %}{{ function }}(x[{{ index }}]){{ "" if loop.last else ", " }}{% endfor %}
+{# Mesa 22 crashes on a subscript of a vector parameter, if a uniform's swizzle is passed for it. #}
+{% macro each(function, size, parts=(".x", ".y", ".z", ".w")) -%}
+{% for part in parts[:size] %}{{ function }}(x{{ part }}){{ "" if loop.last else ", " }}{% endfor %}
 {%- endmacro %}
 {% for n in (2, 3, 4) %}
 ivec{{ n }} kw_signed(uvec{{ n }} x) { return ivec{{ n }}(x); }
@@ -15,7 +16,7 @@ vec{{ n }} kw_float16BitsToFloat(uvec{{ n }} x) { return vec{{ n }}({{ each("kw_
 uvec{{ n }} kw_float16BitsToUint(vec{{ n }} x) { return uvec{{ n }}({{ each("kw_float16BitsToUint", n) }}); }
 {% for columns in (2, 3, 4) %}
 {% set matrix = "mat%dx%d" % (columns, n) %}
-{{ matrix }} kw_half({{ matrix }} x) { return {{ matrix }}({{ each("kw_half", columns) }}); }
+{{ matrix }} kw_half({{ matrix }} x) { return {{ matrix }}({{ each("kw_half", columns, ("[0]", "[1]", "[2]", "[3]")) }}); }
 {% endfor %}
 {% endfor %}
 uint kw_packFloat2x16(vec2 x) { return packHalf2x16(kw_half(x)); }

@@ -25,7 +25,7 @@ FORMS = {
     "attributes": ("", "float s = 0; [[unroll]] for (int k = 0; k < 3; k++) s++; y[i] = s;"),
     "a shared header": (HEADER, "y[i] = hash(i);"),
     "shared memory sized by length()": (
-        "uniform U { float w[8]; }; shared float tile[w.length()];",
+        "uniform U { float w[8], g; }; shared float tile[w.length()];",
         "tile[i] = 3.0; y[i] = tile[i];",
     ),
     "empty initialisers": (
@@ -35,6 +35,19 @@ FORMS = {
     "an empty initialiser of shared memory": (
         "shared uint bins[gl_WorkGroupSize.x * 3][2] = {}, total = {};",
         "atomicAdd(bins[23][1], 1u); barrier(); y[i] = bins[23][1] - 5u + total;",
+    ),
+    "nested empty initialisers": (
+        "struct S { float a[2]; float b; };",
+        "S s[2] = {{}, {{}, 3.0}}; y[i] = s[0].b + s[1].a[1] + s[1].b;",
+    ),
+    "offsets of tightly packed members": (
+        """buffer B { layout(offset = 0) uint16_t a; layout(offset = 2) uint16_t b; } q;
+        layout(scalar) buffer C { float c; layout(offset = 4) vec3 d; } r;""",
+        "y[i] = 3.0 + q.b + r.d.z;",
+    ),
+    "float16 matrices and uniforms": (
+        "uniform U { float16_t w[1]; layout(offset = 2) float16_t g; }; shared f16vec4 s[8];",
+        "s[i] = f16vec4(g); s[i].xy += f16mat2(1.5hf) * f16vec2(2.0 + w[0]); y[i] = s[i].y;",
     ),
     "atomics with scopes": (
         "shared uint n; workgroupcoherent buffer Z { int z[8]; };",
@@ -48,9 +61,8 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_form_runs_and_is_checked(run, form):
     declared, body = FORMS[form]
-    result = run(
-        Y + declared, body, head=HEAD, check=True, uniforms={"w": [0]} if " w[" in declared else {}
-    )
+    uniforms = {"w": [0], "g": 0} if "uniform" in declared else {}
+    result = run(Y + declared, body, head=HEAD, check=True, uniforms=uniforms)
     assert result["y"].tolist() == [3] * 8
     assert not result.warnings
     assert "int64" not in result.launches[-1].glsl()

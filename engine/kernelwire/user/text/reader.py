@@ -13,7 +13,8 @@ MAX_MEMBERS = 4096
 MAX_AXES = 16
 MAX_RESOURCES = 256
 
-PLACEMENT = ("row_major", "column_major", "offset", "align")
+MAJORS = ("row_major", "column_major")
+PLACEMENT = (*MAJORS, "offset", "align")
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ class Reader:
         if not members or len({member.name for member in members}) < len(members):
             raise Unknown("it needs members, each with a name of its own")
         return sized(Type(self.syntax.field(node, "name"), members=tuple(members)))
+
+    def has_narrow(self, block: Node) -> bool:
+        """Whether any of a block's numbers is declared with 8 or 16 bits."""
+        return any(way[-1].type.is_narrow for way in self.struct(block).leaves())
 
     def bind(
         self, kind: Kind, made: Type, node: Node, layout: str = "", texels: Texels | None = None

@@ -21,7 +21,7 @@ from .interface import (
     Texels,
     TextureForm,
 )
-from .reader import MAX_RESOURCES, PLACEMENT, GlobalVariable, Qualifiers, Reader, fields
+from .reader import MAJORS, MAX_RESOURCES, PLACEMENT, GlobalVariable, Qualifiers, Reader, fields
 
 OPAQUE = re.compile(r"[iu]?(image|sampler)(\d|Cube|Buffer)|atomic_uint\b")
 
@@ -36,7 +36,10 @@ _MEMORY = ("coherent", "volatile", "restrict", "readonly", "writeonly")
 def storage_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     # The shader cannot tell one packing from another, and this one pads least.
     layout = ", ".join(["std430", *reader.spelled(qualifiers.layout, PLACEMENT)])
-    made, instance = _storage_type(reader, node), reader.syntax.field(node, "instance_name")
+    # Offsets that were worked out for tighter packing, or for narrow numbers, would overlap here.
+    is_tight = "scalar" in qualifiers.layout or reader.has_narrow(node)
+    made = _storage_type(reader, node, MAJORS if is_tight else PLACEMENT)
+    instance = reader.syntax.field(node, "instance_name")
     own = [qualifiers.words | reader.qualifiers(part).words for part, _ in fields(node)]
     dims, names = _elements(reader, node, instance)
     blocks = [reader.bind("storage", made, node, layout) for _ in names]
@@ -57,12 +60,15 @@ def storage_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     for part in walk(child(node, "field_declaration_list") or node):
         if part.type == "writeonly":
             reader.edits.replace(part, "")
+        elif part.type == "layout_qualifier" and is_tight:
+            majors = [word for word in MAJORS if word in reader.syntax.text(part)]
+            reader.edits.replace(part, " ".join(f"layout({word})" for word in majors))
     head = [f"layout({layout}, binding = {block.binding})", *kept, "buffer"]
     reader.edits.replace(qualifiers.node or node, " ".join(head))
 
 
-def _storage_type(reader: Reader, node: Node) -> Type:
-    made = reader.struct(node)
+def _storage_type(reader: Reader, node: Node, placement: tuple[str, ...]) -> Type:
+    made = reader.struct(node, placement)
     *leading, last = made.members
     # `[1]` is an old way to write `[]`, unless the array is only ever used as one value.
     roams = re.compile(rf"\b{last.name}\s*(\[(?!\s*0[uU]?\s*\])|\.\s*length)")

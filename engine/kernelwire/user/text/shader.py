@@ -41,7 +41,7 @@ _WIDE_INTEGER = re.compile(r"\b(u?int64_t|[iu]64vec[234])\b")
 # A launch past the device's limit is split, and each part must see the ids of the whole.
 _IDS = re.compile(r"\bgl_(WorkGroupID|GlobalInvocationID|NumWorkGroups)\b")
 # Guards call these functions, so a variable must not hide them.
-_HIDING = re.compile(r"\b(imageSize|textureSize)\b(?!\s*\()")
+_HIDING = re.compile(r"\b(imageSize|textureSize|max)\b(?!\s*\()")
 
 
 @dataclass(frozen=True)

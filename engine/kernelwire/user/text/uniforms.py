@@ -14,14 +14,14 @@ from ...glsl.names import shown
 from ...glsl.types import Member, Type, numeric
 from .controls import control_of
 from .interface import Resource, Uniform
-from .reader import PLACEMENT, GlobalVariable, Qualifiers, Reader, fields, sized
+from .reader import MAJORS, PLACEMENT, GlobalVariable, Qualifiers, Reader, fields, sized
 
 
 def uniform_block(reader: Reader, node: Node, qualifiers: Qualifiers) -> None:
     layout = qualifiers.layout
     # Vulkan packs these more tightly than OpenGL can, so their offsets would overlap.
     tight = bool(layout.keys() & {"push_constant", "std430", "scalar"})
-    made = _fixed(reader.struct(node, ("row_major", "column_major") if tight else PLACEMENT))
+    made = _fixed(reader.struct(node, MAJORS if tight or reader.has_narrow(node) else PLACEMENT))
     packing = "shared" if "shared" in layout else "std140"
     spelled = ", ".join([packing, *reader.spelled(layout, PLACEMENT)])
     block = reader.bind("uniform", made, node, spelled)

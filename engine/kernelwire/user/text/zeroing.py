@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import repeat
 
 from tree_sitter import Node
 
@@ -30,7 +31,11 @@ def zeroed(source: Source) -> Source:
 
 def with_empty_initializers_filled(source: Source, entry: str) -> Source:
     """With zeros for each `= {}`. Shared memory is cleared at the start of `entry`."""
-    text = re.sub(r"=\s*\{\s*\}", lambda m: f"= {_EMPTY}" + "\n" * m[0].count("\n"), source.text)
+
+    def marked(initializer: re.Match[str]) -> str:
+        return re.sub(r"\{\s*\}", lambda m: f" {_EMPTY}" + "\n" * m[0].count("\n"), initializer[0])
+
+    text = re.sub(r"=\s*\{[^;]*", marked, source.text)
     if text == source.text:
         return source
     reader = _read(syntax := Syntax(replace(source, text=text)), undefined=False)
@@ -87,12 +92,23 @@ def _declaration(reader: Reader, node: Node, undefined: bool) -> None:
                 _clear_shared(reader, node, declarator, reader.type(specifier))
                 continue
             kind = reader.type(specifier).array(reader.scope.dims(declarator))
-            if value and is_empty:
-                reader.edits.replace(value, _zero(kind))
+            if value and _EMPTY in reader.syntax.text(value):
+                _fill(reader, value, kind)
             elif value and "const" in words:
                 reader.scope.values[name] = reader.scope.value(value, kind)
             elif undefined and name and kind.name and not (value or words & {"uniform", "shared"}):
                 reader.edits.wrap(declarator, "", f" = {_zero(kind)}")
+
+
+def _fill(reader: Reader, value: Node, kind: Type) -> None:
+    """Put a zero for each `{}` in an initialiser."""
+    if reader.syntax.text(value) == _EMPTY:
+        reader.edits.replace(value, _zero(kind))
+    elif listed := child(value, "initializer_list"):
+        members = (member.type for member in kind.members)
+        kinds = members if kind.members and not kind.dims else repeat(kind.element)
+        for part, own in zip(listed.named_children, kinds, strict=False):
+            _fill(reader, part, own)
 
 
 def _clear_shared(reader: Reader, declaration: Node, declarator: Node, base: Type) -> None:
