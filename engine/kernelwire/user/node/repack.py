@@ -65,10 +65,14 @@ def matched(name: str, given: Sequence[Slot], wanted: Sequence[Slot]) -> list[Mo
             raise NodeError(f"{label} holds real numbers, and is wired to complex ones.")
         if source.shape != target.shape:
             raise NodeError(f"{label} is {describe(target.shape)}, not {describe(source.shape)}.")
-        is_small = target.narrow is not None and target.narrow.kind != "f"
-        ends = np.iinfo(target.narrow) if is_small else None
-        moves.append(Move(source, target, ends and (ends.min, ends.max)))
+        moves.append(Move(source, target, _range(target.narrow)))
     return moves
+
+
+def _range(narrow: DType | None) -> tuple[int, int] | None:
+    if narrow is None or narrow.kind == "f":
+        return None
+    return np.iinfo(narrow).min, np.iinfo(narrow).max
 
 
 def repack(

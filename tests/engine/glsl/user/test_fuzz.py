@@ -34,7 +34,13 @@ void main() { [[unroll]] for (int k = {}; k < 2; k++) c[1].h[g(c[0].n)] *= r(t[k
 texture(sampler2D(t[0], b), vec2(atomicLoad(z[0], gl_ScopeDevice, 0, 0))); }"""
 SEEDS = [
     re.findall(r"\w+|\s+|.", text)
-    for text in [EXTRA, EXTRA, VULKAN, VULKAN, *(path.read_text() for path in sorted(FORMS.glob("*.*")))]
+    for text in [
+        EXTRA,
+        EXTRA,
+        VULKAN,
+        VULKAN,
+        *(path.read_text() for path in sorted(FORMS.glob("*.*"))),
+    ]
 ]
 TOKENS = sorted({token for seed in SEEDS for token in seed} | {"", "0", "9" * 30, "1e99", "\\"})
 fuzz = settings(max_examples=400, deadline=None, derandomize=True, database=None)
