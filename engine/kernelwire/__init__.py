@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .api.debugging import debug, watch
     from .api.direct import run_node, synchronize, upload
     from .api.graph import Graph, load
     from .api.launcher import Launcher
@@ -46,14 +47,17 @@ __all__ = [
     "Result",
     "Session",
     "Take",
+    "debug",
     "load",
     "node",
     "run_node",
     "synchronize",
     "upload",
+    "watch",
 ]
 
 _HOMES = {
+    "api.debugging": "debug watch",
     "api.direct": "run_node synchronize upload",
     "api.graph": "Graph load",
     "api.launcher": "Launcher",

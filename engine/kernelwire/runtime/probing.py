@@ -27,7 +27,7 @@ def probe_pass(
         cues, played = session._cues(inputs, params, None, None), session._played
         checked = session._version(cues.params).structure.checked
         graph, runner = checked.resolved, session._runner
-        given = session._given(checked, cues)
+        given = session._given(checked, cues.inputs, cues.nodes, [])
         given |= {name: value for name, value in played.fed.items() if name in graph.feeds}
         moment = cues.moment(played.before, played.step, True) if cues.nodes else played.moment
         top = top_level(probe.node)

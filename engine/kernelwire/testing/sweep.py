@@ -14,6 +14,7 @@ from ..arguments import as_count, by_name, wrong
 from ..dtypes import Array, describe
 from ..errors import DeviceError, DispatchError, GraphError, KernelwireError
 from ..ir.dispatch import as_written, spell, triple
+from ..ir.findings import HAZARDS
 from ..kernel.node import node_type
 from ..result import Result
 from ..trace.control.expect import differences
@@ -22,7 +23,7 @@ from .subject import Checkable, Feed, Subject, binder, follows, is_shader, rando
 # On and around the sizes of SIMD lanes, subgroups and workgroups, and then several groups.
 SIZES = (0, 1, 2, 3, 7, 8, 9, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1000, 4099)
 # By the axes of the data. They are powers of two, which many correct kernels need. llvmpipe runs
-# 8 threads in step, so only the larger ones can show a missing barrier.
+# 8 threads in step, so only with the larger ones can a missing barrier change a result.
 LOCALS: dict[int, list[tuple[int, ...]]] = {
     1: [(4,), (64,), (256,)],
     2: [(2, 2), (16, 4), (16, 16)],
@@ -64,7 +65,8 @@ def check_node(
     and `params` default to the node's own twin and examples. Inputs are random, with `ndim` axes,
     unless `inputs` has a dtype, a value or a function of (shape, rng) for a port; it may also be
     one function of (size, rng). `params` may be a function of the size. None among `locals` is the
-    node's own. The smallest case that differs from the reference raises CheckFailure.
+    node's own. The smallest case that differs from the reference raises CheckFailure, as does one
+    in which a shader has a race, reads unwritten shared memory or misses a barrier.
     """
     if reference is not None and not callable(reference):
         raise wrong("reference", "a NumPy function", reference)
@@ -180,7 +182,7 @@ class _Sweep:
                 raise
             return False
         if result is not None:
-            problem = self._compare(result, expected)
+            problem = self._compare(result, expected) or _hazard(result)
         if problem is None:
             return True
         raise _failure(problem, size, used, subject, inputs, result)
@@ -206,6 +208,12 @@ class _Sweep:
             if difference := differences(result[port], wanted, self.rtol, self.atol):
                 return f"in {port}, {difference}"
         return None
+
+
+def _hazard(result: Result) -> str | None:
+    """A race or the like, which another GPU would show even if this one's result is right."""
+    findings = (finding for report in result.nodes.values() for finding in report.findings)
+    return next((str(finding) for finding in findings if finding.kind in HAZARDS), None)
 
 
 def _local_of(result: Result | None) -> tuple[int, ...] | None:

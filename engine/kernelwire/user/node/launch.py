@@ -15,23 +15,22 @@ from ...ir.shader import SPLIT_BYTES, BindPoint, Patch, Shader, Texture
 from ...ir.variables import fixed
 from ...kernel import Buffer, Limits, Operand, Update, constant, evaluate, warn
 from ...kernel.kernel import record
-from ...kernel.trace import current
+from ...kernel.trace import Answered, Probe, current, read
 from ..program import Program
 from ..text.budget import watching_loops
 from ..text.checks import Checks, Ignored
+from ..text.editing import Fitting
 from ..text.interface import Interface, Kind, Resource, ShaderPort
 from ..text.module import Module
 from ..text.shader import ParsedShader, Rewritten
 from ..text.values import converted
 from .elements import Elements, elements_of
 from .geometry import geometry_of
+from .instrumented import Instrumented, guarded, probe_of_launch, probed, seek
 from .memory import Block, ImageMemory, Queue
 from .options import Output, Sampler
 from .uniforms import Value, by_location, packed, values_of
 from .verdict import report
-
-# A driver may name only its first error, and each try is a compilation.
-_MOST_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,9 @@ def launch(
     values = values_of(program.interface, uniforms)
     geometry = geometry_of(program.interface, elements, list(wired), _numbers(values))
     program = program.at(geometry.local)
-    shader, rewritten, checks = _compiled(program, wired, geometry.indirect is not None, ignore)
+    probe, is_indirect = probe_of_launch(), geometry.indirect is not None
+    asking = probe if probe and probe.fitting else None
+    shader, rewritten, checks = _compiled(program, wired, is_indirect, ignore, asking)
     _check_ports(program.interface, wired, samplers)
     bound = _Bound(program, elements)
     for resource in program.interface.resources:
@@ -82,6 +83,10 @@ def launch(
         else:
             bound.add_ports(resource, wired, samplers)
     bits = bound.add_report(checks) if checks else []
+    instrumented = None
+    if rewritten and rewritten.instrument:
+        instrumented = Instrumented(rewritten.instrument, geometry, elements, asking)
+        bound.add_instrument(instrumented)
     if rewritten:
         own = rewritten.arguments(bound.lengths, bits, (*print_thread, 0, 0, 0)[:3])
         bound.blocks[rewritten.launch_block] = bytes(SPLIT_BYTES) + own
@@ -90,7 +95,15 @@ def launch(
     # The planner sees in a launch's uniforms whether a replay may change it.
     varying = {f"patch{number}": patch.variable for number, patch in enumerate(patches)}
     finished = Finished(name, shader, bound.points)
-    return bound.results(record(finished, geometry, **bound.arguments, **varying))
+    earlier = len(current().checks)
+    changed = record(finished, geometry, **bound.arguments, **varying)
+    if asking and instrumented:
+        reports = current().checks[earlier:]
+        answer = instrumented.answer(changed[-1])
+        raise Answered(answer, is_cut=any(read(own.buffers[0])[0] for own in reports))
+    if probe:
+        seek(probe, current().checks[earlier:])
+    return bound.results(changed)
 
 
 def _buffer(port: ShaderPort, value: Operand) -> Buffer:
@@ -111,7 +124,11 @@ def _numbers(values: Mapping[str, Value]) -> dict[str, float]:
 
 
 def _compiled(
-    program: Program, wired: Collection[str], indirect: bool, ignore: tuple[Ignored, ...]
+    program: Program,
+    wired: Collection[str],
+    indirect: bool,
+    ignore: tuple[Ignored, ...],
+    probe: Probe | None,
 ) -> tuple[Shader, Rewritten | None, Checks | None]:
     trace, code, shared = current(), program.code, program.interface.shared_bytes
     if shared > trace.limits.shared_bytes:
@@ -121,6 +138,8 @@ def _compiled(
         )
     has_budget = trace.limits.loop_budget is not None
     if isinstance(code, Module):
+        if probe:
+            raise NodeError("a SPIR-V module cannot be debugged. Give the node its source.")
         if trace.checked:
             warn("unchecked: a SPIR-V module cannot be instrumented.")
         binary, checks = code.binary, None
@@ -133,38 +152,38 @@ def _compiled(
             binary = watching_loops(binary, checks.binding)
         trace.compiled(binary)
         return Shader("", binary=binary, shared_bytes=shared, trusted=False), None, checks
-    fresh = tuple(port.name for port in code.interface.outputs if port.name not in wired)
-    rewritten = _guarded(code, fresh, indirect, ignore) if trace.checked else None
-    if rewritten is None:
-        # The driver's words about the user's own text are plainer than those about our guards.
-        _compile(rewritten := code.rewrite(False, has_budget, (), indirect))
-        if trace.checked:
-            warn("unchecked: the driver does not take this shader with guards.")
+    rewritten = _rewritten(code, wired, indirect, ignore, probe)
     block = rewritten.launch_block
     shader = Shader(rewritten.text, split_block=block, shared_bytes=shared, trusted=False)
     return shader, rewritten, rewritten.checks
 
 
-def _guarded(
-    code: ParsedShader, fresh: tuple[str, ...], indirect: bool, ignore: tuple[Ignored, ...]
-) -> Rewritten | None:
-    """The shader with guards on every line where the driver takes them, if it takes it at all."""
-    trace, refused = current(), frozenset[Place]()
+def _rewritten(
+    code: ParsedShader,
+    wired: Collection[str],
+    indirect: bool,
+    ignore: tuple[Ignored, ...],
+    probe: Probe | None,
+) -> Rewritten:
+    trace = current()
     has_budget = trace.limits.loop_budget is not None
-    for _ in range(_MOST_TRIES):
-        rewritten = code.rewrite(True, has_budget, fresh, indirect, ignore, refused)
-        if rewritten.checks and rewritten.checks.binding >= trace.limits.storage_blocks:
-            break
-        try:
-            trace.compiled(rewritten.text)
-        except NodeError as error:
-            blamed = rewritten.blamed(getattr(error, "log", ""))
-            if blamed <= refused:
-                break
-            refused |= blamed
-        else:
-            return rewritten
-    return None
+    fresh = tuple(port.name for port in code.interface.outputs if port.name not in wired)
+
+    def rewrite(check: bool, fitting: Fitting | None, refused: frozenset[Place]) -> Rewritten:
+        return code.rewrite(check, has_budget, fresh, indirect, ignore, refused, fitting)
+
+    if probe:
+        rewritten = probed(rewrite, probe)
+    else:
+        rewritten = guarded(rewrite, ignore) if trace.checked else None
+    if rewritten is None:
+        # The driver's words about the user's own text are plainer than those about our guards.
+        _compile(rewritten := code.rewrite(False, has_budget, (), indirect))
+        if probe:
+            raise NodeError("the driver does not take this shader with the debugger's additions.")
+        if trace.checked:
+            warn("unchecked: the driver does not take this shader with guards.")
+    return rewritten
 
 
 def _compile(rewritten: Rewritten) -> None:
@@ -261,6 +280,11 @@ class _Bound:
         shapes = [own.space for _, own in covered]
         self._add("storage", checks.binding, report(checks, shapes, bits))
         return bits
+
+    def add_instrument(self, instrumented: Instrumented) -> None:
+        self.blocks |= instrumented.blocks
+        for binding, argument in instrumented.storages.items():
+            self._add("storage", binding, argument)
 
     def results(self, changed: tuple[Buffer, ...]) -> dict[str, Buffer]:
         after, values = iter(changed), dict[str, Buffer]()
