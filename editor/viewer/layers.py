@@ -11,7 +11,7 @@ from ..worker.display import Display, settled
 from ..worker.document import Answer
 
 
-class Layer(NamedTuple):
+class PictureLayer(NamedTuple):
     """Rows × columns × lanes of values, and a display whose bounds are settled.
 
     The values of a played frame are `painted`: they are RGBA bytes already.
@@ -37,10 +37,10 @@ class Layer(NamedTuple):
         )
 
 
-def layers(answer: Answer, display: Display) -> list[Layer]:
+def layers(answer: Answer, display: Display) -> list[PictureLayer]:
     """What an answer to a tile shows: one layer, or the left and the right side of a wipe."""
     sides = [
-        Layer(one.data, settled(display, one.data.dtype, one.data.shape[2], one.stats))
+        PictureLayer(one.data, settled(display, one.data.dtype, one.data.shape[2], one.stats))
         for one in (answer, answer.against)
         if one and one.data is not None and one.stats
     ]
@@ -50,7 +50,7 @@ def layers(answer: Answer, display: Display) -> list[Layer]:
     if display.comparison == "difference":
         apart = difference(first.values, second.values, display.alpha)
         bounds = display.bounds or (0.0, greatest(apart) or 1.0)
-        return [Layer(apart, replace(display, bounds=bounds))]
+        return [PictureLayer(apart, replace(display, bounds=bounds))]
     # Values of one kind share a scale, or the wipe would hide that one of them is brighter.
     alike = first.values.dtype.kind == second.values.dtype.kind
     return [first, second._replace(display=first.display) if alike else second]

@@ -13,9 +13,9 @@ from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
 from ..worker.document import Answer
 from ..worker.previews import format_number
-from ..worker.queries import Frame, Plane, Tile
+from ..worker.queries import PaintedTile, Plane, Tile
 from ..worker.strided import has_channels
-from .layers import Layer, greatest, layers
+from .layers import PictureLayer, greatest, layers
 from .view import ViewState
 
 MOST_ZOOM = 160
@@ -40,7 +40,7 @@ class PictureView:
         self.wipe, self.remark = 0.5, ""
         self._fitted: tuple[float, Point] = 1.0, (0.5, 0.5)
         self._size = 1, 1
-        self._layers: list[Layer] = []
+        self._layers: list[PictureLayer] = []
         self._is_wiping = self.is_touched = False
         self._stream = StreamTexture(toolkit.thumbnails.textures)
 
@@ -62,7 +62,7 @@ class PictureView:
     def _fitting(self, width: int, height: int) -> float:
         return min(width / self._size[0], height / self._size[1], MOST_ZOOM)
 
-    def update(self, state: ViewState) -> Tile | Frame:
+    def update(self, state: ViewState) -> Tile | PaintedTile:
         (rows, columns, _), (width, height) = state.plane.shape(state.form), state.size
         self._steer(rows, columns, width, height, state.reads_mouse)
         answer = state.answer
@@ -71,7 +71,7 @@ class PictureView:
             self._layers, self.remark = [], ""
             if answer and isinstance(answer.query, Tile):
                 self._draw(answer, answer.query, state)
-            elif answer and isinstance(answer.query, Frame) and answer.data is not None:
+            elif answer and isinstance(answer.query, PaintedTile) and answer.data is not None:
                 self._draw_frame(answer.data, answer.query)
         self.readout = self._under_mouse(state)
         # A picture far larger than the view is sampled, at no less than the screen's fineness.
@@ -85,7 +85,7 @@ class PictureView:
 
         spans = span(self.corner[1], height, rows), span(self.corner[0], width, columns)
         tile = Tile(state.plane, *spans, step)
-        return Frame(tile, state.display) if state.plays else tile
+        return PaintedTile(tile, state.display) if state.plays else tile
 
     @property
     def pointer(self) -> Point | None:
@@ -147,17 +147,17 @@ class PictureView:
             part = "in view" if tile.step == 1 else f"in view, at every {tile.step} pixels"
             self.remark = f"greatest difference {most} {part}"
 
-    def _draw_frame(self, pixels: Array, frame: Frame) -> None:
+    def _draw_frame(self, pixels: Array, frame: PaintedTile) -> None:
         tile, cell = frame.tile, self.zoom * frame.tile.step
         if not (pixels.size and self._stream.show(pixels, sharp=cell >= 2)):
-            self._draw_layer(Layer(pixels, frame.display, True), tile, 0, self.surface.width)
+            self._draw_layer(PictureLayer(pixels, frame.display, True), tile, 0, self.surface.width)
             return
         left = self.corner[0] + tile.columns[0] * self.zoom
         top = self.corner[1] + tile.rows[0] * self.zoom
         corner = left + pixels.shape[1] * cell, top + pixels.shape[0] * cell
         dpg.draw_image(self._stream.item, (left, top), corner, parent=self.surface.item)
 
-    def _draw_layer(self, layer: Layer, tile: Tile, start: int, end: int) -> None:
+    def _draw_layer(self, layer: PictureLayer, tile: Tile, start: int, end: int) -> None:
         """Draw what lies between two columns of the screen."""
         cell, height = self.zoom * tile.step, self.surface.height
         left = self.corner[0] + tile.columns[0] * self.zoom

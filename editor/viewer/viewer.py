@@ -32,7 +32,7 @@ from ..worker.colouring import NOT_FINITE
 from ..worker.document import Answer, ValueId
 from ..worker.kernels import Statistics
 from ..worker.previews import format_number, place_field
-from ..worker.queries import Frame, Orbit, Query, Tile
+from ..worker.queries import Orbit, PaintedTile, Query, Tile
 from ..worker.strided import ViewMode, field_form, view_modes
 from .charts import HistogramView, PlotView
 from .controls import Controls
@@ -151,7 +151,7 @@ class Viewer:
         if self.source and shown and self.mode == "picture":
             rows, columns, _ = shown.plane.shape(shown.form)
             whole = Tile(shown.plane, (0, rows), (0, columns))
-            return replace(self.source, against=None), Frame(whole, shown.display)
+            return replace(self.source, against=None), PaintedTile(whole, shown.display)
         return (answer.source, answer.query) if answer and isinstance(answer.query, Orbit) else None
 
     @property

@@ -23,7 +23,7 @@ from ..live.inputs import spread
 from ..live.snapshot import Refresh, Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
 from .gpu import Result, device, listening, play_pass
-from .queries import Frame, Query
+from .queries import PaintedTile, Query
 from .recorder import Recorder
 
 # Seconds from the start of one refresh to that of the next, at least.
@@ -154,7 +154,9 @@ class Player:
         try:
             form = self._open.value(source).form
             is_same = (
-                last and isinstance(query, Frame) and (last.source, last.form) == (source, form)
+                last
+                and isinstance(query, PaintedTile)
+                and (last.source, last.form) == (source, form)
             )
             stats = last.stats if last and is_same and now < self._measured else None
             self._answer = self._open.answer(source, query, stats)

@@ -72,7 +72,7 @@ class Tile:
 
 
 @dataclass(frozen=True)
-class Frame:
+class PaintedTile:
     """A tile as RGBA bytes, which a playing graph has no time to colour on the host."""
 
     tile: Tile

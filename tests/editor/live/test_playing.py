@@ -17,7 +17,7 @@ from kernelwire.editor.worker.display import Display
 from kernelwire.editor.worker.document import Answer, RunRequest, ValueId
 from kernelwire.editor.worker.kernels import measure
 from kernelwire.editor.worker.player import FrameRequest
-from kernelwire.editor.worker.queries import Frame, Plane, Tile
+from kernelwire.editor.worker.queries import PaintedTile, Plane, Tile
 from kernelwire.editor.worker.strided import Strided
 from kernelwire.graph import from_dict
 from kernelwire.live import Live
@@ -81,7 +81,9 @@ def test_a_take_repeats_the_mouse_the_clock_and_the_sliders(client, tmp_path):
     made, start = [], kw.Graph.from_dict({"kernelwire": 1, "nodes": PAINTING})
     set_value(state, "keep", ("inputs", "default"), 0.75)
     live.asked, live.passes_a_frame = (SOURCE, WHOLE), 3
-    live.record(tmp_path / "a.mkv", (SOURCE, Frame(WHOLE, Display())), lambda *m: made.extend(m))
+    live.record(
+        tmp_path / "a.mkv", (SOURCE, PaintedTile(WHOLE, Display())), lambda *m: made.extend(m)
+    )
     for x, keep in ((0.25, 0.75), (0.5, 0.9), (0.9, 0.8)):
         live.inputs.point((x, 0.5), True)
         set_value(state, "keep", ("inputs", "default"), keep)
@@ -97,7 +99,9 @@ def test_a_take_repeats_the_mouse_the_clock_and_the_sliders(client, tmp_path):
 
 def test_an_edit_that_no_take_can_hold_ends_the_recording_and_keeps_it(session, tmp_path):
     (state, live), made = opened(session[:2], PAINTING), []
-    live.record(tmp_path / "a.gif", (SOURCE, Frame(WHOLE, Display())), lambda *m: made.extend(m))
+    live.record(
+        tmp_path / "a.gif", (SOURCE, PaintedTile(WHOLE, Display())), lambda *m: made.extend(m)
+    )
     play(live, 3)
     state.apply(edits.delete(state.root, ["dim"]), "Delete")
     settle(live)
@@ -107,7 +111,7 @@ def test_an_edit_that_no_take_can_hold_ends_the_recording_and_keeps_it(session, 
 
 def test_opening_another_graph_saves_the_film(client, tmp_path):
     _, live = opened(client, PAINTING)
-    live.record(tmp_path / "a.gif", (SOURCE, Frame(WHOLE, Display())), lambda *_: None)
+    live.record(tmp_path / "a.gif", (SOURCE, PaintedTile(WHOLE, Display())), lambda *_: None)
     play(live, 3)
     live.send()
     assert opened(client, CHAIN)[1].snapshot.previews["result"].text == "1560"
@@ -165,7 +169,7 @@ def test_a_slider_that_moves_while_it_plays_traces_nothing(monkeypatch):
     monkeypatch.setattr("kernelwire.editor.worker.player.REFRESH_PERIOD", 0)
 
     def frame(run=None, **edited):
-        asked = SOURCE, Frame(WHOLE, Display())
+        asked = SOURCE, PaintedTile(WHOLE, Display())
         return jobs.play(FrameRequest(Live(), 1, run, asked, True, edited))
 
     jobs.run(RunRequest(document, 7))
@@ -189,7 +193,10 @@ def test_a_played_frame_has_the_colours_of_a_paused_one(dtype, lanes, display):
     view = Strided.of(kw.upload(values, dtype, channels=True))
     stats = measure(view.lanes())
     (layer,) = layers(Answer(SOURCE, WHOLE, view.buffer.form, values, stats), display)
-    painted, expected = Frame(WHOLE, display).answer(view, stats), layer.pixels(*[slice(None)] * 2)
+    painted, expected = (
+        PaintedTile(WHOLE, display).answer(view, stats),
+        layer.pixels(*[slice(None)] * 2),
+    )
     np.testing.assert_allclose(painted.astype(int), expected, atol=3 if lanes == 1 else 1)
 
 
