@@ -130,9 +130,9 @@ class Preprocessor:
                     self._comments[Place(named, number + shift)] = comments[number]
                 self._code(self._filled(rest, place), place)
             elif active and word == "line":
-                if match := _LINE.match(self._macros.expand(rest, place)):
-                    shift = int(match[1]) - line - 1
-                    named = _beside(file, match[2]) if match[2] else named
+                if asked := _LINE.match(self._macros.expand(rest, place)):
+                    shift = int(asked[1]) - line - 1
+                    named = _beside(file, asked[2]) if asked[2] else named
             elif active and word:
                 self._directive(word, self._filled(rest, place), place, chain)
         if branches:

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import kernelwire as kw
+from kernelwire.testing import check_node
 from kernelwire.user.languages.slang import compiler
 
 RNG = np.random.default_rng(0)
@@ -205,6 +206,21 @@ def test_includes_are_watched_and_errors_name_their_lines(slang, tmp_path):
     assert again("2 * x[i]")["y"].tolist() == [2, 4, 6, 8]
 
 
+def test_an_include_that_a_macro_names_is_watched(slang, tmp_path):
+    source = f"""#define FILE "level.hlsli"
+    #include FILE
+    RWStructuredBuffer<float> y; {MAIN} {{ y[id.x] = LEVEL; }}"""
+    for level in (1, 20):
+        (tmp_path / "level.hlsli").write_text(f"#define LEVEL {level}")
+        assert run(source, {"y": [0] * 4}, include_dirs=[str(tmp_path)])["y"][0] == level
+
+
+def test_a_compiler_that_does_not_finish_is_stopped(slang, monkeypatch):
+    monkeypatch.setattr(compiler, "MAX_SECONDS", 0.001)
+    with pytest.raises(kw.KernelwireError, match="compiler was stopped"):
+        run(f"{MAIN} {{ float never; }}")
+
+
 def test_prints_assertions_and_line_directives(slang):
     source = f"""RWStructuredBuffer<float> y; {MAIN} {{
         #line 50
@@ -239,6 +255,20 @@ def test_slangs_modules_and_gradients(slang, tmp_path):
         27,
         48,
     ]
+
+
+def test_check_node_and_an_entry_points_own_parameters(slang):
+    source = """const float HALF = 0.5;
+    float scaled(
+        const float value) { float result = HALF * value; return result; }
+    [numthreads(64, 1, 1)]
+    void scale(uint i : SV_DispatchThreadID, StructuredBuffer<float> x,
+               RWStructuredBuffer<float> y) {
+        printf("thread %d\\n", i);
+        if (i < y.getCount()) y[i] = scaled(x[i]);
+    }"""
+    assert run(source, {"x": [4]}).warnings[0].endswith("= 0")
+    assert check_node(source.replace("printf", "//"), lambda x: x / 2, sizes=[1, 65]) > 2
 
 
 def test_a_shader_with_no_entry_point(slang):

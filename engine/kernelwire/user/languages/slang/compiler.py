@@ -9,13 +9,14 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ....errors import suggest
 from ....glsl.source import Place, ShaderError, fault
+from ....kernel.trace import Stamp, stamp
+from ....lru import LruCache
 
 MAX_SECONDS = 60
 
@@ -41,6 +42,10 @@ class Job:
     includes: tuple[str, ...]
 
 
+# Failures are kept too, or the editor would wait for each of them again and again.
+_answers: LruCache[Job, dict[str, Any]] = LruCache(64)
+
+
 def library() -> Path:
     """The compiler inside slangpy, which is slow to import and is not needed itself."""
     spec = find_spec("slangpy")
@@ -52,7 +57,13 @@ def library() -> Path:
 
 def compile_to_glsl(job: Job, place: Callable[[str, int], Place]) -> tuple[str, list[Path]]:
     """Vulkan's GLSL, and the files that were read. `place` reads the compiler's places."""
-    answer = _ask(job, library())
+    answer = _answers.get(job)
+    # An include whose name a macro gives is known only from the answer.
+    if answer is None or answer["stamps"] != _stamps(answer):
+        answer = _ask(job, library())
+        _answers.put(job, answer | {"stamps": _stamps(answer)})
+    if "failure" in answer:
+        raise fault(None, answer["failure"])
     if "log" in answer:
         raise _explained(answer["log"], place)
     if "glsl" in answer:
@@ -63,7 +74,10 @@ def compile_to_glsl(job: Job, place: Callable[[str, int], Place]) -> tuple[str, 
     raise fault(None, f"the shader has no function {job.entry} with [numthreads]. {advice}")
 
 
-@lru_cache(maxsize=64)
+def _stamps(answer: dict[str, Any]) -> list[Stamp]:
+    return [stamp(Path(name)) for name in answer.get("files", ())]
+
+
 def _ask(job: Job, compiler: Path) -> dict[str, Any]:
     request = asdict(job) | {"library": str(compiler), "flags": _FLAGS, "includes": ()}
     try:
@@ -75,10 +89,10 @@ def _ask(job: Job, compiler: Path) -> dict[str, Any]:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except subprocess.TimeoutExpired:
-        raise fault(None, f"Slang's compiler was stopped after {MAX_SECONDS} s.") from None
+        return {"failure": f"Slang's compiler was stopped after {MAX_SECONDS} s."}
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise fault(None, f"Slang's compiler crashed on this shader. {said}".strip())
+        return {"failure": f"Slang's compiler crashed on this shader. {said}".strip()}
     answer: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
     return answer
 
