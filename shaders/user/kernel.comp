@@ -26,6 +26,11 @@ layout(std140, binding = {{ launch_block }}) uniform KwLaunch {
 
 {% include "user/narrow.glsl" %}
 {% endif %}
+{% if is_marked %}
+// What a front end left for the debugger does nothing by itself.
+#define kw_see(number)
+#define kw_point(number)
+{% endif %}
 {% if checks %}
 
 {% include "user/checks.glsl" %}

@@ -41,3 +41,10 @@ void {{ name }}<{% for i in range(count) %}T{{ i }}{{ ", " if not loop.last }}{%
 {% for name, value in defines.items() %}
 #define {{ name }} {{ value }}
 {% endfor %}
+{% if is_marked %}
+
+// A debugger's marks pass through too.
+void kw_see<T>(int number, T value) { __intrinsic_asm "{ $T1 kw_seen = $1; kw_see($0); }"; }
+void kw_point(int number) { __intrinsic_asm "kw_point($0)"; }
+[ForceInline] T kw_first<T>(T value, int marks) { return value; }
+{% endif %}

@@ -47,7 +47,8 @@ def test_its_mended_twin_raises_no_alarm(name):
     result = checked(case, mended=True)
     assert [text for text in result.warnings if "never written. The first" not in text] == []
     plain = kw.run_node("kernel", case.inputs, {"source": case.source(mended=True)})
-    np.testing.assert_array_equal(result["y"], plain["y"])
+    for port in plain:
+        np.testing.assert_array_equal(result[port], plain[port])
 
 
 @pytest.mark.parametrize("name", ["early_return", "break_by_some", "barrier_in_a_function"])

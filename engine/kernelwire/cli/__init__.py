@@ -20,6 +20,7 @@ COMMANDS = {
     "present": "edit",
     "run": "run",
     "test": "test",
+    "debug": "debug",
     "batch": "batch",
     "export": "export",
     "tune": "tune",

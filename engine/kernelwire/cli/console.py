@@ -13,6 +13,7 @@ console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 ONE_FRAME = "One pass reads one frame. --steps all plays the whole video."
+STRICT = "with --strict, a warning is a failure."
 
 
 def print_any_text() -> None:

@@ -32,6 +32,7 @@ Settings = Annotated[
 DeviceIndex = Annotated[
     int | None, typer.Option("--device", min=0, help="An index from `kernelwire devices`.")
 ]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on any warning.")]
 Timeout = Annotated[
     float | None,
     typer.Option(min=0, callback=_seconds, metavar="SECONDS", help="Stop a run that takes longer."),

@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from ..api.worker import Worker
-from .console import ONE_FRAME, console, print_table, print_warnings
+from ..errors import KernelwireError
+from .console import ONE_FRAME, STRICT, console, print_table, print_warnings
 from .options import (
     DeviceIndex,
     GraphName,
     Inputs,
     Settings,
+    Strict,
     Timeout,
     named_files,
     passes,
@@ -47,6 +49,7 @@ def run(
     ] = None,
     no_fuse: Annotated[bool, typer.Option("--no-fuse", help="Give each node its launch.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Catch faults in your kernels.")] = False,
+    strict: Strict = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,
 ) -> None:
@@ -79,3 +82,5 @@ def run(
         console.print(line)
     if summary["is_one_frame"] and steps is None:
         console.print(ONE_FRAME)
+    if strict and summary["warnings"]:
+        raise KernelwireError(STRICT)

@@ -10,8 +10,8 @@ import typer
 from ..api.suite import Verdict, find, write_junit
 from ..api.worker import Interrupted, Worker
 from ..errors import KernelwireError
-from .console import console
-from .options import DeviceIndex, Timeout
+from .console import STRICT, console
+from .options import DeviceIndex, Strict, Timeout
 
 _VERDICTS = {0: ("PASS", "green"), 1: ("FAIL", "red"), 2: ("ERROR", "red")}
 
@@ -26,6 +26,7 @@ def test(
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Catch faults in your kernels.")] = False,
     no_fuse: Annotated[bool, typer.Option("--no-fuse", help="Give each node its launch.")] = False,
+    strict: Strict = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,
 ) -> None:
@@ -37,8 +38,11 @@ def test(
         for name in names:
             # Starting Python and the driver counts against no test. With no device, none can run.
             worker.call("kernelwire.cli.running:warm_up")
-            outcomes.append(_judged(worker, name, check, not no_fuse, timeout))
-            _show(outcomes[-1])
+            outcomes.append(outcome := _judged(worker, name, check, not no_fuse, timeout))
+            if strict and outcome.warnings and not outcome.exit_status:
+                outcome.exit_status, outcome.messages = 1, [STRICT, *outcome.warnings]
+                outcome.warnings = []
+            _show(outcome)
     failed = sum(bool(outcome.exit_status) for outcome in outcomes)
     console.print(f"{len(outcomes) - failed} passed, {failed} failed")
     if junit:

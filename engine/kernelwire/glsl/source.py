@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ..errors import NodeError
 from .names import shown
@@ -62,6 +63,27 @@ def ask_for(names: list[str], place: Place) -> ShaderError:
     return error
 
 
+# A "return" is a step that leaves its function, and a "pass" starts a loop's body.
+MarkKind = Literal["enter", "step", "return", "leave", "pass"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A point in a shader of another language, at which its GLSL calls `kw_point`.
+
+    `scope` numbers the variables by name. Those `changed` have just been shown to `kw_see`, and
+    `blank` ones have no value yet.
+    """
+
+    kind: MarkKind
+    place: Place
+    last_line: int
+    function: str
+    scope: Mapping[str, int]
+    changed: tuple[str, ...]
+    blank: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """ASCII text with no directive, macro or comment left, and the place of each of its lines.
@@ -78,6 +100,7 @@ class Source:
     comments: Mapping[Place, str] = field(default_factory=dict)
     macros: Mapping[str, int | float | None] = field(default_factory=dict)
     transposed: bool = False
+    marks: tuple[Mark, ...] = ()
 
     def place(self, row: int) -> Place:
         return self.places[min(row, len(self.places) - 1)]

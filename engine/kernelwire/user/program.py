@@ -41,6 +41,8 @@ class Recipe:
     defines: tuple[tuple[str, Any, str], ...] = ()
     extensions: frozenset[str] = frozenset()
     language: Language = "auto"
+    # Whether HLSL and Slang keep their lines and variables, for checked mode and the debugger.
+    marked: bool = False
 
     @classmethod
     def of(
@@ -158,6 +160,11 @@ def _parsed(given: ShaderText, recipe: Recipe) -> tuple[ParsedShader, Language]:
         return ParsedShader(shadertoy.translate(given)), language
     from .languages import slang
 
+    if recipe.marked:
+        # Marks are placed without a parser, which odd macros may mislead.
+        with suppress(ShaderError, LookupError, ValueError):
+            source = slang.translate(given, recipe.entry, language == "hlsl", marked=True)
+            return ParsedShader(source), language
     return ParsedShader(slang.translate(given, recipe.entry, language == "hlsl")), language
 
 

@@ -6,13 +6,12 @@ A point comes after its statement. A branch or a loop has one after each test of
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 from tree_sitter import Node
 
 from ...glsl.constants import Unknown
 from ...glsl.names import shown
-from ...glsl.source import Place
+from ...glsl.source import MarkKind, Place
 from ...glsl.syntax import child, children, walk
 from ...glsl.types import Type
 from ..text.editing import Editing
@@ -21,9 +20,6 @@ from ..text.uses import arguments
 from .accesses import path_of
 from .barriers import JUMPS, LOOPS, is_expression, statements_in
 from .base import readable, return_type, temporary
-
-# A "return" is a step that leaves its function, and a "pass" starts a loop's body.
-PointKind = Literal["enter", "step", "return", "leave", "pass"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +47,7 @@ class Point:
     `insert` adds code here: an expression, or if it `takes_statements`, those but for the last `;`.
     """
 
-    kind: PointKind
+    kind: MarkKind
     place: Place
     last_line: int
     function: str
@@ -199,7 +195,7 @@ class Statements:
         scope: dict[str, Local],
         effects: list[Node],
         valued: list[Local] | None = None,
-        point: PointKind = "step",
+        point: MarkKind = "step",
     ) -> None:
         insert, changed = self._following(condition, kind), self._changed(effects, scope)
         self._add(point, condition, scope, insert, changed, valued, takes_statements=False)
@@ -209,7 +205,7 @@ class Statements:
         if node.named_children and kind != "void":
             self._test(node.named_children[0], kind, scope, [node], point="return")
         else:
-            point: PointKind = "return" if node.type == "return_statement" else "step"
+            point: MarkKind = "return" if node.type == "return_statement" else "step"
             self._add(point, node, scope, self._around(node, "{ {}; ", " }"))
 
     def _changed(self, nodes: list[Node], scope: dict[str, Local]) -> dict[Local, str | None]:
@@ -239,7 +235,7 @@ class Statements:
 
     def _add(
         self,
-        kind: PointKind,
+        kind: MarkKind,
         node: Node,
         scope: dict[str, Local],
         insert: Callable[[str], None],

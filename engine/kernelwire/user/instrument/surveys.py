@@ -19,7 +19,8 @@ from ..text.editing import Editing
 from .accesses import is_swizzle, part_of, touches
 from .barriers import Barriers
 from .base import Extent, Instrument, Side
-from .statements import Point, Statements
+from .marked import points_of
+from .statements import Point
 from .words import decoded, size_of, words_of
 
 MOST_WATCHED_WORDS = 1024
@@ -76,7 +77,7 @@ class Watch(Instrument):
         self, code: Editing, name: str, part: str, line: int | None, file: str | None
     ) -> None:
         super().__init__(code)
-        points = _in_file(Statements(code).points, file, code.entry)
+        points = _in_file(points_of(code)[0], file, code.entry)
         if line is not None:
             points = _on_line(points, line)
         seen = [(point, point.changed if line is None else point.scope) for point in points]
@@ -127,7 +128,7 @@ class Counts(Instrument):
 
     def __init__(self, code: Editing) -> None:
         super().__init__(code)
-        self._points = Statements(code).points
+        self._points = points_of(code)[0]
         counters: dict[Place, list[str]] = defaultdict(list)
         for number, point in enumerate(self._points):
             if point.is_step:

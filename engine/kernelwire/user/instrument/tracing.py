@@ -24,7 +24,8 @@ from ..text.editing import Editing
 from .accesses import Memory, Touch, touches
 from .barriers import Barriers
 from .base import Extent, Instrument, Side
-from .statements import Local, Point, Statements
+from .marked import points_of
+from .statements import Local, Point
 from .words import decoded, size_of, words_of
 
 LOG_WORDS = 2**18
@@ -166,10 +167,10 @@ class Tracing(Instrument):
         # For each event, its words and what playing it does. The first is a barrier.
         self._events: list[tuple[int, Callable[..., None], tuple[Any, ...]]] = []
         self._event([], _Playback.barrier)
-        statements = Statements(code)
-        for point in statements.points:
+        points, globals_ = points_of(code)
+        for point in points:
             self._log_point(point)
-        start = self._log_variables(dict.fromkeys(statements.globals), None)
+        start = self._log_variables(dict.fromkeys(globals_), None)
         barriers, found = Barriers(code), list(touches(code, lambda node, what: None))
         own = [touch for touch in found if not code.syntax.place(touch.function).in_library]
         shared = (touch.memory for touch in own if not touch.memory.port)

@@ -128,7 +128,11 @@ def kernel(
         ports = _watched(Recipe.of(shader | macros, folder), {}).interface.outputs
         present += [port.name for port in ports if wanted(port.name) and not port.is_input]
     recipe = Recipe.of(shader | macros, folder, present)
-    program = _watched(replace(recipe, extensions=limits().extensions), uniforms or {})
+    probe = current().probe
+    marked = current().checked or bool(probe and probe.node == current().frame.id)
+    program = _watched(
+        replace(recipe, extensions=limits().extensions, marked=marked), uniforms or {}
+    )
     name = Path(file).stem if file else entry
     uniforms, outputs = uniforms or {}, outputs or {}
     if program.language == "shadertoy":

@@ -183,6 +183,7 @@ class ParsedShader:
             loose_block=self._declared.loose_block,
             checks=checks,
             framing=framing,
+            is_marked=bool(self._syntax.source.marks),
             wide=wide,
             narrow=bool(HELPERS.search(body)),
             doubles=bool(

@@ -16,6 +16,7 @@ from ..given import ShaderText
 from .compiler import Job, compile_to_glsl, library
 from .files import Declared, Files
 from .interface import redeclared
+from .marking import Marker
 
 _PRELUDE = "user/prelude.slang"
 # The name of a node's own `source`, which lies in no file.
@@ -28,10 +29,12 @@ _CONSTANT = re.compile(r"[(){}]|(?:^|(?<=;))([ \t]*)(?=const\s(?!\s*static\b)[^;
 _NUMBERED = re.compile(r"\b(?:(?!gl_)(\w+)_(\d+)|_(S\d+))\b")
 
 
-def translate(given: ShaderText, entry: str, is_hlsl: bool) -> Source:
+def translate(given: ShaderText, entry: str, is_hlsl: bool, marked: bool = False) -> Source:
+    """A `marked` translation keeps each statement on its line, and its variables to be seen."""
     library()
     files = Files(given)
-    job = _job(given, files, entry, is_hlsl)
+    marker = Marker(files.code, list(given.folders)) if marked else None
+    job = _job(given, files, entry, is_hlsl, marker)
 
     def place(name: str, line: int) -> Place:
         path = Path(name)
@@ -52,11 +55,12 @@ def translate(given: ShaderText, entry: str, is_hlsl: bool) -> Source:
         comments=files.comments,
         macros=_settings(files.code[given.file]),
         transposed=True,
+        marks=tuple(marker.marks) if marker else (),
     )
     return redeclared(Syntax(without_attributes(source)), declared.values())
 
 
-def _job(given: ShaderText, files: Files, entry: str, is_hlsl: bool) -> Job:
+def _job(given: ShaderText, files: Files, entry: str, is_hlsl: bool, marker: Marker | None) -> Job:
     own, *includes = files.code.values()
     # Unity lists a file's kernels, each with the macros that it is compiled with.
     kernels = dict(_KERNEL.findall(own))
@@ -71,10 +75,17 @@ def _job(given: ShaderText, files: Files, entry: str, is_hlsl: bool) -> Job:
     defines = {n: v for n, v in defines.items() if n in words or not n.startswith("HAS_")}
     path = (given.file or given.folders[0].absolute() / _NO_FILE).as_posix()
     has_typed_buffer = bool(re.search(r"\bBuffer\s*<", everything))
-    prelude = render(_PRELUDE, is_hlsl=is_hlsl, has_typed_buffer=has_typed_buffer, defines=defines)
+    prelude = render(
+        _PRELUDE,
+        is_hlsl=is_hlsl,
+        is_marked=bool(marker),
+        has_typed_buffer=has_typed_buffer,
+        defines=defines,
+    )
     # The caller's value wins over the file's, which is then only a default.
     text = _DEFINE.sub(lambda line: "" if line[1] in given.defines else line[0], own)
     text = _constants_static(text) if is_hlsl else text
+    text = marker.marked(text, given.file, path) if marker else text
     text = f'#line 1 "{_PRELUDE}"\n{prelude}#line 1 "{path}"\n{text}'
     return Job(text, path, entry, tuple(map(str, given.folders)), tuple(includes))
 
