@@ -131,7 +131,10 @@ class _Playback:
         value = decoded(touch.type, words[1 + count :])[()] if len(words) > 1 + count else None
         name, variable = touch.pattern.format(*index), shown(touch.memory.name)
         made = MemoryAccess(name, variable, index, touch.is_write, value, bool(words[0]))
-        self._calls[-1].accesses.append(made)
+        own = self._calls[-1].accesses
+        # Slang's compiler repeats a read for each use of its value.
+        if made.is_write or not own or (own[-1].name, own[-1].is_write) != (name, False):
+            own.append(made)
 
     def point(self, point: Point, variables: list[Local], words: Array) -> None:
         if point.kind == "enter":
