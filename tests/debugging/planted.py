@@ -77,6 +77,10 @@ PLANTED = {
         tile[l] = x[i]; //A
         «memoryBarrierShared|barrier»();
         y[i] = tile[(l + 1u) % 32u]; //B"""),
+    "stride_from_a_uniform": race("tile", TILE + "uniform uint stride = 3u;", """
+        tile[l] = x[i]; //A
+        «|barrier();»
+        y[i] = tile[l * stride % 32u]; //B"""),
     "write_after_read": race("tile", TILE, """
         tile[l] = x[i]; barrier();
         float v = tile[31u - l]; //B

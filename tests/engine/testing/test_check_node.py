@@ -38,12 +38,9 @@ def test_a_dispatch_that_rounds_down_is_caught_at_its_smallest_size():
     assert "never written" in str(error)
 
 
-def test_a_missing_barrier_shows_only_at_another_local_size(device):
-    if not device.software:
-        pytest.skip("a GPU runs a group's threads at once, and may win the race every time")
-    params = {"defines": {"NO_BARRIER": 1}}
-    assert check_node(REVERSE, scaled, params=params, locals=[None])
-    assert failure(REVERSE, scaled, params=params).local[0] >= 64
+def test_a_missing_barrier_is_caught_at_any_local_size():
+    error = failure(REVERSE, scaled, params={"defines": {"NO_BARRIER": 1}}, locals=[None])
+    assert "race on" in str(error)
 
 
 def test_images_tables_and_results_that_depend_on_the_local_size():

@@ -96,7 +96,7 @@ def touches(code: Editing, skip: Callable[[Node, str], None]) -> Iterator[Touch]
     functions = readable(code)
     for use in code.functions.uses:
         port = use.port
-        if use.mode == "length" or (port and (port.is_queue or not _is_memory(port))):
+        if use.mode == "length" or not _is_memory(code, use):
             continue
         rows = range(use.context.start_point[0], use.context.end_point[0] + 1)
         if any(code.syntax.source.place(row) in code.refused for row in rows):
@@ -112,8 +112,11 @@ def touches(code: Editing, skip: Callable[[Node, str], None]) -> Iterator[Touch]
             skip(use.node, f"races on {shown(code.syntax.line(use.node))}")
 
 
-def _is_memory(port: ShaderPort) -> bool:
-    return port.resource.kind in ("storage", "image")
+def _is_memory(code: Editing, use: Use) -> bool:
+    """Uniforms and samplers cannot change, and queues and counters look after themselves."""
+    if use.port:
+        return use.port.resource.kind in ("storage", "image") and not use.port.is_queue
+    return code.declared.variables[code.syntax.text(path_of(use.node)[0])].is_shared
 
 
 def _mode(code: Editing, use: Use) -> AccessMode:

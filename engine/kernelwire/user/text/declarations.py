@@ -156,7 +156,7 @@ class Declarations(Reader):
         return not self._follow_local.isdisjoint(words)
 
     def _shared(self, name: str, kind: Type, node: Node, follows_local: bool) -> None:
-        self.declare(name, GlobalVariable(kind))
+        self.declare(name, GlobalVariable(kind, is_shared=True))
         self.interface.shared_bytes += kind.nbytes
         name, place = shown(name), self.syntax.place(node)
         if kind.dims and not (follows_local or place.in_library or self.interface.fixed_by):

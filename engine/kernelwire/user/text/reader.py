@@ -27,6 +27,7 @@ class GlobalVariable:
     type: Type
     ports: tuple[ShaderPort, ...] = ()
     elements: tuple[tuple[ShaderPort, ...], ...] = ()
+    is_shared: bool = False
 
 
 @dataclass
