@@ -100,7 +100,9 @@ def _input_id(id: str, port: str) -> str:
 def _one_node(document: Document, id: str, ports: Collection[str]) -> Session:
     resolved = resolve_deeply(document).resolved
     resolved.check()
-    names = [port.name for port in resolved.nodes[id].ports.outputs]
+    outputs = resolved.nodes[id].ports.outputs
+    names = [port.name for port in outputs]
     if unknown := {*ports} - {*names}:
         raise GraphError(f"there is no output {min(unknown)!r}. {suggest(min(unknown), names)}", id)
-    return node_session(document, id, ports or names)
+    usual = [port.name for port in outputs if not port.on_request]
+    return node_session(document, id, ports or usual)

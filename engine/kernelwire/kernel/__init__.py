@@ -57,7 +57,7 @@ from .overflow import apply_checked
 from .padding import filled, rows_in_use, rowwise
 from .queue import QueueLayout, Queues, empty_queues, queue_counts, queue_layout, settle_queues
 from .signature import Code, File, Inputs, Param, Port, Ports, Range
-from .trace import check, depends_on, limits, read, wanted, warn, zeros
+from .trace import check, depends_on, iterate, limits, read, wanted, warn, zeros
 from .twin import apply_numpy
 
 if TYPE_CHECKING:
@@ -141,6 +141,7 @@ __all__ = [
     "has_setting",
     "histogram",
     "is_wired",
+    "iterate",
     "limits",
     "listed",
     "node",

@@ -6,7 +6,7 @@ imported only when a graph names one of its nodes.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -62,7 +62,8 @@ class NodeType:
     def fixed_ports(self) -> Ports:
         """The ports that the signature declares."""
         helps = self.signature.help
-        outputs = [Port(p, helps.get(p, "")) if isinstance(p, str) else p for p in self.outputs]
+        ports = [Port(port) if isinstance(port, str) else port for port in self.outputs]
+        outputs = [replace(port, help=port.help or helps.get(port.name, "")) for port in ports]
         is_open = self.signature.rest is not None and self.computed is None
         return Ports(tuple(self.signature.inputs), tuple(outputs), is_open)
 

@@ -55,7 +55,8 @@ class Labels:
 class Port:
     """An input or an output. With `bare`, a number reaches the function as a Python number.
 
-    Floats that come into the graph for a `double` input are not narrowed to float32.
+    Floats that come into the graph for a `double` input are not narrowed to float32. An output
+    that is `on_request` comes from `run_node` only when its `ports` name it.
     """
 
     name: str
@@ -64,6 +65,7 @@ class Port:
     kind: Literal["array", "table", "queue", "image"] = "array"
     bare: bool = False
     double: bool = False
+    on_request: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ node's function takes only its inputs and parameters, and can call another's as 
 `trace/` drives the tracing; this is the side that nodes see.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ..arguments import as_count
 from ..dtypes import Array
 from ..errors import NodeError
 from ..ir.alarms import Judge
@@ -25,6 +26,8 @@ from ..live import FIRST, Moment
 
 # A file's size and time, or None while it is missing.
 Stamp: TypeAlias = tuple[int, int] | None
+# From buffers to their next values, followed by one bool that says whether those are final.
+Round: TypeAlias = Callable[..., Sequence[Buffer]]
 
 
 @dataclass
@@ -86,6 +89,8 @@ class Trace:
     # What `kernel/live.py` asks: the pass's `Moment`, and in an export its number on the GPU.
     moment: Callable[[str], Variable | Moment] = lambda source: FIRST
     exported_step: Callable[[], Buffer | None] = lambda: None
+    # Records a loop for `iterate`. A trace that only shows a shader has none.
+    loop: Callable[[Round, Sequence[Buffer], int], tuple[Buffer, ...]] | None = None
     checked: bool = False
     probe: Probe | None = None
     # The nodes whose indirect launches have proved too large for one dispatch.
@@ -163,6 +168,18 @@ def read_variable(buffer: Buffer) -> Array | Variable:
     if buffer.storage.data is not None or not buffer.size:
         return buffer.numpy()
     return current().fetch(buffer)
+
+
+def iterate(step: Round, state: Sequence[Buffer], most: int) -> tuple[Buffer, ...]:
+    """Repeat `step` on its own results until it is done, or `most` times, and give the last ones.
+
+    It takes the buffers of `state`, and gives new ones of the same forms and then a bool buffer
+    that is true when it is done. It is traced once, so it must not `read`, `check` or use `Status`.
+    """
+    loop = current().loop
+    if loop is None:
+        raise NodeError("iterate works only in a node that is being run.")
+    return loop(step, state, as_count(most, "most")) if most else tuple(state)
 
 
 def check(judge: Judge, *buffers: Buffer) -> None:

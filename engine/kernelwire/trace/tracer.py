@@ -5,7 +5,7 @@ a segment, which keeps only the values that later nodes will read. Subgraphs and
 their nodes (`control/`), which find the tracer with `current_tracer` and call it back.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -24,10 +24,10 @@ from ..graph import Bound, Resolved
 from ..graph.document import Socket
 from ..ir.buffer import Buffer, Form, Storage, Trimmed, promised
 from ..ir.dispatch import Dispatch
-from ..ir.ops import Launch
+from ..ir.ops import Carry, Launch, Loop
 from ..ir.variables import Variable, collecting, fixed
 from ..kernel.padding import capacity, row_count
-from ..kernel.trace import Frame, Trace
+from ..kernel.trace import Frame, Round, Trace
 from ..live import FIRST, Moment
 from ..result import top_level
 from ..result.notes import Notes
@@ -100,6 +100,7 @@ class Tracer:
             compiled=partial(reflect, self.device),
             moment=self._moment,
             exported_step=lambda: self._graph_step() if self.options.export else None,
+            loop=self._iterate,
             checked=self.options.check,
             probe=self.options.probe,
             split=self.options.split,
@@ -143,6 +144,26 @@ class Tracer:
         finally:
             self.loops.pop()
             self.trace.ops, self.trace.checks = around
+
+    def _iterate(self, step: Round, state: Sequence[Buffer], most: int) -> tuple[Buffer, ...]:
+        inside = [promised(buffer) for buffer in state]
+        with self.recording_into(body := LoopBody({buffer.storage for buffer in inside})):
+            *following, done = step(*inside)
+        if [buffer.form for buffer in following] != [buffer.form for buffer in state]:
+            raise NodeError("a step of `iterate` must keep the shapes and types of its state.")
+        lasts = tuple(map(promised, state))
+        stages = zip(state, inside, following, strict=True)
+        loop = Loop(
+            self.trace.frame.id,
+            tuple(body.ops),
+            carries=tuple(Carry(*(buffer.storage for buffer in three)) for three in stages),
+            results={a.storage: b.storage for a, b in zip(lasts, following, strict=True)},
+            count=most,
+            passes=promised(Form((), INT32)).storage,
+            until=done.storage,
+        )
+        self.trace.ops.append(loop)
+        return lasts
 
     def pass_number(self) -> Buffer:
         """That of the innermost loop, or else of the whole graph."""
