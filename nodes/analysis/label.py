@@ -75,13 +75,18 @@ def label(
     if connectivity and connectivity > axes:
         raise NodeError(f"connectivity is {connectivity}, and x has only {axes} axes.")
     warn_across_channels(x, range(axes))
-    form = Form(x.shape, INT32, x.channels)
     if not x.size:
         return broadcast(0, x.shape), evaluate(0)
     values = term(x)
     if x.dtype.kind == "f":
         values = apply("where", apply("isnan", x), 0, apply("trunc", x))
-    filled, starts, parents = _trees(values, connectivity or axes)
+    return connected(values, connectivity or axes)
+
+
+def connected(x: Term, connectivity: int) -> tuple[Buffer, Buffer]:
+    """The numbered regions of equal values other than 0, and their count. x is not empty."""
+    form = Form(x.shape, INT32, x.channels)
+    filled, starts, parents = _trees(x, connectivity)
     words = cover(filled.size)
     (parents,) = FLATTEN(words, filled=filled, starts=starts, parents=Update(parents))
     (firsts,) = FIRSTS(words, starts=starts, parents=parents, firsts=New(filled))

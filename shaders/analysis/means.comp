@@ -1,4 +1,4 @@
-// Turns the sums of sums.comp into means.
+// Turns the sums of sums.comp into floats, and into means.
 #include "analysis/fixed.glsl"
 
 void main() {
@@ -6,10 +6,12 @@ void main() {
         int area = areas[i / cell];
         uint low = totals[2 * i];
         double sum = double(int(totals[2 * i + 1])) * WORD + double(low);
-        float mean = float(sum * kw_power_of_two(-fixed_exponent(peaks[i], area)) / double(area));
+        sum *= kw_power_of_two(-fixed_exponent(peaks[i], area));
+        float mean = float(sum / double(area));
         if (!is_finite(peaks[i])) {
             mean = low == 3u ? KW_NAN : low == 1u ? KW_INFINITY : -KW_INFINITY;
         }
         store_means(i, area == 0 ? KW_NAN : mean);
+        sums[i] = is_finite(peaks[i]) ? float(sum) : mean;
     }
 }

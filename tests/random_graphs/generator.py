@@ -32,7 +32,7 @@ FORMS = ["subgraph", "repeat", "queue"]
 NARROWED = {"reduce", "sort", "compact", "emit", "histogram"}
 # These only move or count values, so they are exact on any.
 EXACT = {"shape", "reshape", "transpose", "slice", "pad", "concatenate", "stack", "record", "field",
-         "gather", "sort", "compact", "emit", "label", "histogram"}  # fmt: skip
+         "gather", "sort", "compact", "emit", "label", "histogram", "roll"}  # fmt: skip
 
 
 def sample(random, shape, dtype):
@@ -200,6 +200,10 @@ class Grown:
             expected.dtype,
             note,
         )
+        if it["type"] == "measure" and got.dtype.names:
+            for name in got.dtype.names:
+                self.compare(it, got[name], expected[name])
+            return
         if got.dtype.kind not in "fc" or it["type"] in EXACT:
             assert same(got, expected), f"{got} != {expected}: {note}"
             return
@@ -216,6 +220,11 @@ class Grown:
             "sobel",
             "median",
             "morphology",
+            "box",
+            "bilateral",
+            "equalize",
+            "sample",
+            "transform",
         ) and not all(np.isfinite(a).all() for a in inputs):
             # Which NaN or infinity comes out depends on the order of the work.
             return

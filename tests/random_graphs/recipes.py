@@ -105,6 +105,21 @@ def _slice(d):
     return d.unary(index=", ".join(parts) or "None")
 
 
+def _watershed(d):
+    # Where two floods tie, scikit-image may choose the other, so the heights all differ.
+    heights = np.reshape(d.random.sample(range(30), 30), d.one([30], [5, 6], [2, 3, 5]))
+    x = {"value": heights.tolist(), "dtype": "int32"}
+    return {"x": x, "mask": d.like(heights.shape, "bool")}, {}
+
+
+def _warp(d, port, shape):
+    eighths = np.reshape([d.random.randrange(-8, 24) / 8 for _ in range(np.prod(shape))], shape)
+    inputs = {"x": d.wire, port: {"value": eighths.tolist(), "dtype": "float32"}}
+    # SciPy's cubic spline is inexact for a short axis that is reflected.
+    modes = ["constant", "nearest", "wrap", "grid-constant", "grid-wrap"]
+    return inputs, {"order": d.one(0, 1, 3), "mode": d.one(*modes)}
+
+
 RECIPES = {
     "math": _math,
     "expression": _expression,
@@ -188,7 +203,22 @@ RECIPES = {
     "tonemap": lambda d: d.unary(exposure=d.one(0, -1.5), method=d.one("aces", "reinhard")),
     "otsu": lambda d: d.unary(bins=16),
     "label": lambda d: ({"x": d.like(d.x.shape, "bool")}, {"connectivity": d.one(None, 1)}),
-    "measure": lambda d: ({"labels": d.like(d.x.shape, "int32"), "x": d.wire}, {}),
+    "measure": lambda d: (
+        {"labels": d.like(d.x.shape, "int32"), "x": d.wire},
+        {"spacing": d.one(None, 0.5)},
+    ),
+    "distance": lambda d: d.unary(spacing=[d.one(1, 1, 0.3) for _ in d.x.shape]),
+    "watershed": _watershed,
+    "fill_holes": Draw.unary,
+    "peaks": lambda d: d.unary(size=d.one(2, 3, 5), threshold=d.one(None, 1)),
+    "select_regions": lambda d: (
+        {"labels": d.like(d.x.shape, "int32")},
+        {"min_area": d.one(0, 3), "clear_border": d.one(False, True)},
+    ),
+    "sample": lambda d: _warp(d, "coordinates", [d.x.ndim, 6]),
+    "transform": lambda d: _warp(d, "matrix", [d.x.ndim, d.x.ndim + 1]),
+    "roll": lambda d: d.unary(shift=d.one(1, -9), axis=d.one(None, d.axis())),
+    "equalize": lambda d: d.unary(tiles=d.one(1, 3), clip_limit=d.one(0, 0.05)),
     "fft": lambda d: d.unary(axes=d.one(None, [-1]), inverse=d.one(False, True)),
     "matmul": lambda d: (
         {"a": d.wire, "b": d.like([*d.x.shape[-1:], d.one(1, 5)], d.one(*REAL))},

@@ -283,7 +283,7 @@ def test_someone_elses_run_py_is_kept(tmp_path, exported):
         exported(BLUR, {"x": NOISE})
 
 
-SIZED_BY_DATA = {"compact", "contour", "emit", "isosurface", "measure"}
+SIZED_BY_DATA = {"compact", "contour", "emit", "isosurface", "measure", "select_regions"}
 
 
 @pytest.mark.parametrize("name", examples())

@@ -1,117 +1,144 @@
-"""`label` and `measure` against scikit-image."""
+"""`watershed`, `fill_holes`, `peaks`, `select_regions` and the measures of regions."""
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from skimage import measure
 
 import kernelwire as kw
-from kernelwire.kernel.node import node_type
+from kernelwire.errors import NodeError
+from tests.building import data, node, output
+from tests.nodes.agreement import agrees, assert_same, run, twin
+
+SHAPES = [(0, 4), (1,), (300,), (1, 9), (45, 70), (11, 14, 19)]
 
 
-def labelled(x, dispatch=None, **params):
-    result = kw.run_node("label", {"x": kw.upload(x, x.dtype)}, params, dispatch=dispatch)
-    for port, expected in node_type("label").reference(x, **params).items():
-        np.testing.assert_array_equal(result[port], expected, strict=True)
-    return result
+def rough(shape, dtype="float32"):
+    """No two values are equal, so no two floods tie."""
+    values = np.random.default_rng(0).permutation(np.prod(shape)).reshape(shape)
+    return (values - 5 * (np.dtype(dtype).kind != "u")).astype(dtype)
 
 
-def measured(labels, x=None, dispatch=None):
-    inputs = {"labels": labels} if x is None else {"labels": labels, "x": x}
-    result = kw.run_node("measure", inputs, dispatch=dispatch)
-    for port, expected in node_type("measure").reference(labels, x).items():
-        np.testing.assert_allclose(result[port], expected, 1e-6 * (port != "area"), strict=True)
-    return result
+def blobs(shape, count, radius):
+    centres = np.ones(shape, bool)
+    centres.flat[np.random.default_rng(3).integers(0, centres.size, count)] = False
+    return ndimage.distance_transform_edt(centres) < radius
 
 
-def random(shape):
-    return np.random.default_rng(0).random(shape, np.float32)
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_watershed_from_the_minima(shape):
+    for connectivity in {1, len(shape)}:
+        agrees("watershed", {"x": rough(shape)}, {"connectivity": connectivity})
 
 
-@pytest.mark.parametrize("density", [0, 0.15, 0.45, 0.6, 0.95, 1])
+@pytest.mark.parametrize("dtype", ["float32", "int32", "uint32", "float64"])
+def test_watershed_from_markers_within_a_mask(dtype):
+    markers = np.zeros((45, 70), "int32")
+    markers.flat[::401] = [3, -2, 9, 2**30, 3, 1, 1, 8]
+    agrees(
+        "watershed",
+        {"x": rough((45, 70), dtype), "markers": markers, "mask": blobs((45, 70), 40, 6)},
+    )
+
+
+@pytest.mark.parametrize(("shape", "count", "radius"), [((300, 300), 90, 14), ((48,) * 3, 40, 8)])
+def test_watershed_splits_touching_blobs_as_scikit_image_does(shape, count, radius):
+    mask = blobs(shape, count, radius)
+    depth = ndimage.distance_transform_edt(mask).astype("float32")
+    markers = measure.label(mask & (depth == ndimage.maximum_filter(depth, 7))).astype("int32")
+    inputs = {"x": -depth, "markers": markers, "mask": mask}
+    same = (run("watershed", inputs)["out"] == twin("watershed", inputs))[mask].mean()
+    assert same >= 0.995
+
+
+def test_a_flood_follows_a_long_winding_way():
+    mask = np.ones((61, 60), bool)
+    mask[1::4, 1:] = mask[3::4, :-1] = False
+    markers = np.zeros(mask.shape, "int32")
+    markers[0, -1] = 5
+    agrees("watershed", {"x": np.zeros(mask.shape, "float32"), "markers": markers, "mask": mask})
+
+
+def test_a_watershed_is_replayed_and_may_be_in_a_loop():
+    body = data(
+        x=node("input"), basins=node("watershed", {"x": "x"}), out=output("basins", feeds="x")
+    )
+    loop = node("repeat", {"x": "x"}, graph=body, count=2)
+    session = kw.Session(kw.Graph.from_dict(data(x=node("input"), loop=loop, out=output("loop"))))
+    for x in (rough((20, 30), "int32"), -rough((20, 30), "int32")):
+        once = kw.run_node("watershed", {"x": x})["out"]
+        assert_same(session.run({"x": x})["out"], kw.run_node("watershed", {"x": once})["out"])
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_fill_holes(shape):
+    agrees("fill_holes", {"x": np.maximum(rough(shape) % 7 - 1.5, 0)})
+
+
+@pytest.mark.parametrize("shape", SHAPES[1:], ids=str)
+def test_peaks(shape):
+    agrees("peaks", {"x": rough(shape) // 9})
+    agrees("peaks", {"x": rough(shape, "int32")}, {"size": 4, "threshold": 99.5})
+
+
+def regions(shape):
+    return measure.label(rough(shape) % 5 < 1.5, connectivity=1).astype("int32")
+
+
+@pytest.mark.parametrize("shape", SHAPES[1:], ids=str)
+def test_select_regions(shape):
+    agrees("select_regions", {"labels": regions(shape)}, {"min_area": 2, "clear_border": True})
+
+
+@pytest.mark.parametrize("factor", [1, 3, 10**12])
+def test_keep_has_a_row_for_each_label_or_for_each_that_occurs(factor):
+    labels = regions((45, 70)).astype("int64")
+    for rows in {labels.max(), labels.max() * min(factor, 3) if factor < 9 else labels.max()}:
+        agrees("select_regions", {"labels": labels * factor, "keep": np.arange(rows) % 4 > 0})
+    with pytest.raises(NodeError, match="keep has 2 rows"):
+        run("select_regions", {"labels": labels * factor, "keep": np.ones(2, bool)})
+
+
+@pytest.mark.parametrize("shape", [(45, 70), (21, 24, 29)], ids=str)
+def test_measures_are_those_of_regionprops(shape):
+    labels, spacing = measure.label(blobs(shape, 9, 4)), [2.0, 0.3, 0.5][: len(shape)]
+    x = 1e4 + rough(shape) / 1000
+    table = kw.run_node(
+        "measure", {"labels": labels, "x": x}, {"spacing": spacing}, ports=["table"]
+    )
+    found = measure.regionprops(labels, x.astype(float), spacing=spacing)
+    for row, region in zip(table["table"], found, strict=True):
+        for name in ("label", "area", "centroid", "bbox"):
+            np.testing.assert_allclose(row[name], region[name], 1e-6)
+        for name in ("mean", "min", "max", "std"):
+            np.testing.assert_allclose(row[name], region[f"intensity_{name}"], 1e-4)
+        ends = region.axis_major_length, region.axis_minor_length
+        np.testing.assert_allclose(row["axis_lengths"][[0, -1]], ends, 1e-5)
+
+
 @pytest.mark.parametrize(
-    "shape",
-    [(0, 4), (1,), (1000,), (1, 1), (90, 1), (50, 3), (64, 64), (257, 131), (9, 10, 37), (9, 1, 5)],
-)
-def test_masks(shape, density):
-    for connectivity in [None, *range(1, len(shape))]:
-        labelled(random(shape) < density, connectivity=connectivity)
-
-
-@pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.int64, np.float32, np.float64])
-@pytest.mark.parametrize("shape", [(70, 101), (7, 8, 35)])
-def test_only_equal_values_join(shape, dtype):
-    x = np.repeat(random(shape) * 3.5, 2, axis=-1).astype(dtype)
-    for connectivity in range(1, len(shape) + 1):
-        labelled(x, connectivity=connectivity)
-        labelled(x[..., ::2], connectivity=connectivity)
-
-
-def test_nan_is_background_and_negative_values_are_not():
-    x = np.array([1, np.nan, 1, -1, -1, 0.5, np.inf], np.float32)
-    assert labelled(x)["out"].tolist() == [1, 0, 2, 3, 3, 0, 4]
-
-
-def test_regions_longer_than_the_loop_budget():
-    comb = np.zeros((4, 300_001), bool)
-    comb[:, ::2] = comb[-1] = True
-    snake = np.ones((200_001, 3), bool)
-    snake[1::4, 1:] = snake[3::4, :-1] = False
-    for x in (comb, comb.T, snake, np.ones(3_000_000, bool)):
-        assert labelled(x, connectivity=1)["count"] == 1
-
-
-def test_many_threads_racing_for_one_region():
-    labelled(random((1500, 2001)) < 0.6, connectivity=1)
-
-
-def test_measure_is_regionprops():
-    labels, x = measure.label(random((80, 90)) < 0.4), random((80, 90, 3))
-    result = kw.run_node("measure", {"labels": labels, "x": x})
-    regions = measure.regionprops(labels, x)
-    names = {"area": "area", "centroid": "centroid", "bbox": "bbox", "mean": "intensity_mean"}
-    for port, name in names.items():
-        np.testing.assert_allclose(result[port], [region[name] for region in regions], 1e-6)
-
-
-@pytest.mark.parametrize("shape", [(0, 3), (1,), (1000,), (1, 1), (131, 77), (9, 10, 37)])
-def test_measure_with_gaps_and_negative_labels(shape):
-    labels = (random(shape) * 8 - 2).astype(np.int32) * 2
-    measured(labels, random(shape) - 0.25)
-    measured(labels * 0)
-    measured(labels > 0)
-
-
-def test_means_at_any_scale():
-    labels = np.repeat(np.arange(1, 9, dtype=np.int32), 500)
-    x = random(4000) * np.repeat(np.float32([1e-30, 3e38, -1, 1, 1, 1, 1, 1e-4]), 500)
-    x[[1600, 2100, 2600, 3100, 3400, 3700]] = np.nan, np.inf, -np.inf, np.inf, -np.inf, 1e6
-    measured(labels, x)
-
-
-def test_sums_past_32_bits():
-    measured(np.ones((3, 400_000), np.int32), random((3, 400_000)))
-
-
-@pytest.mark.parametrize(
-    "dispatch", [{"mode": "cover", "local": [16, 16]}, {"local": [7], "per_thread": 4}]
-)
-def test_dispatch_settings(dispatch):
-    result = labelled(random((35, 101)) < 0.4, dispatch)
-    (main,) = (launch for launch in result.launches if launch.main)
-    assert main.local[0] == dispatch["local"][0]
-    measured(result["out"], random((35, 101, 2)), dispatch)
-
-
-@pytest.mark.parametrize(
-    ("name", "inputs", "params", "message"),
+    "labels",
     [
-        ("label", {"x": np.ones((2, 2), bool)}, {"connectivity": 3}, "only 2 axes"),
-        ("label", {"x": np.ones((2, 2, 2, 2), bool)}, {}, "1 to 3 axes"),
-        ("measure", {"labels": random(3)}, {}, "whole numbers"),
-        ("measure", {"labels": [1, 2], "x": random(3)}, {}, "x is 3, and labels is 2"),
-        ("measure", {"labels": [1, 2**31 - 1]}, {}, "Renumber"),
+        np.int32([[0, 2**31 - 1, 7], [7, -4, 10**9]]),
+        np.uint64([2**63 + 1, 2**63, 2**63]),
+        np.int32([0, 0]),
+        np.zeros((0, 3), "int32"),
+        np.array([True, False, True]),
     ],
+    ids=str,
 )
-def test_bad_input(name, inputs, params, message):
-    with pytest.raises(kw.KernelwireError, match=message):
-        kw.run_node(name, inputs, params)
+def test_the_table_has_a_row_for_each_label_that_occurs(labels):
+    inputs = {"labels": labels, "x": rough((*labels.shape, 2))}
+    uploaded = {**inputs, "labels": kw.upload(labels, labels.dtype)}
+    table, expected = (
+        kw.run_node("measure", uploaded, ports=["table"])["table"],
+        twin("measure", inputs),
+    )
+    assert table.dtype == expected["table"].dtype
+    for name in table.dtype.names:
+        assert_same(table[name], expected["table"][name], 1e-3)
+
+
+def test_run_node_gives_the_newer_measures_only_by_name():
+    given = kw.run_node("measure", {"labels": np.int32([1, 2]), "x": np.float32([3, 4])})
+    assert list(given) == ["area", "centroid", "mean", "bbox"]

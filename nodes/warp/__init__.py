@@ -1,0 +1,1 @@
+"""Reading an array between its elements, as scipy.ndimage does."""

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from kernelwire.errors import NodeError
+from tests.nodes.agreement import ROW, agrees, run, sample
+
+
+@pytest.mark.parametrize(
+    ("shift", "axis"),
+    [(1, None), (-47, 1), ([2, -1], [0, -1]), (3, [0, 1]), ([1, 2], 0), ([1, 5], None), (2**40, 0)],
+)
+def test_it_is_numpys(shift, axis):
+    agrees("roll", {"x": sample((5, 7, 3))}, {"shift": shift, "axis": axis})
+
+
+@pytest.mark.parametrize("x", [sample((6,), ROW), sample((0, 2)), sample((), "int64")], ids=repr)
+def test_tables_and_odd_shapes(x):
+    agrees("roll", {"x": x}, {"shift": 2})
+
+
+def test_a_wired_shift():
+    agrees("roll", {"x": sample((5, 7)), "shift": np.int32([-1, 9])}, {"axis": [0, 1]})
+
+
+def test_shifts_must_suit_the_axes():
+    with pytest.raises(NodeError, match="shift has 3 values for 2 axes"):
+        run("roll", {"x": sample((5, 7))}, {"shift": [1, 2, 3], "axis": [0, 1]})
