@@ -8,12 +8,14 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from kernelwire import Session, graph, upload
+from kernelwire import Session, graph
 from kernelwire.editor import theme
 from kernelwire.editor.panels.gallery import gallery
 from kernelwire.editor.panels.start import PICTURE_SIZE, PICTURES
+from kernelwire.editor.worker.colouring import plotted
 from kernelwire.editor.worker.previews import preview
 from tests.editor.window.harness import Editor, display
 
@@ -33,17 +35,23 @@ def example_picture(name, path):
     picture = Image.new("RGB", size, theme.CANVAS[:3])
     if view.look == "table":
         return with_rows(picture, value.numpy())
-    if view.field:
-        value = upload(value.numpy()[view.field])
-    shown = preview(value, side=round(size[0] * view.zoom))
-    pixels = Image.fromarray(shown.data)
-    if shown.kind == "picture":
+    if view.look == "plot":
+        pixels = plot(value.numpy()[view.field or ...], size)
+    else:
+        pixels = Image.fromarray(preview(value, side=round(size[0] * view.zoom)).data)
         bleed = (1 - 1 / view.zoom) / 2
         pixels = ImageOps.fit(pixels, size, bleed=bleed, centering=(0.5, HEIGHTS.get(name, 0.5)))
-    else:
-        pixels = ImageOps.pad(ImageOps.expand(pixels, 30), size)
     picture.paste(pixels, mask=pixels)
     return picture
+
+
+def plot(values, size, margin=30):
+    """A line for each column. Where a pixel holds many values, it spans them."""
+    width, height = (side - 2 * margin for side in size)
+    shares = (values.reshape(len(values), -1) - values.min()) / np.ptp(values)
+    starts = np.unique(np.linspace(0, len(values) - 1, width // 2).astype(int))
+    ends = np.stack([way.reduceat(shares, starts).T for way in (np.minimum, np.maximum)], axis=2)
+    return ImageOps.expand(Image.fromarray(plotted(ends, width, height)), margin)
 
 
 def with_rows(picture, table):

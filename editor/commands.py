@@ -152,7 +152,7 @@ def _view(window: Workbench) -> list[Command]:
         Command("View", "Pin the viewer", keys=("P",), enabled=is_open,
                 **_switch(window.viewer, "pinned")),
         Command("View", "Compare with this node", window.viewer.compare_with_this, ("C",),
-                enabled=lambda: is_open() and window.viewer.mode == "picture",
+                enabled=lambda: not window.at_start and window.viewer.mode == "picture",
                 is_on=lambda: bool(window.viewer.grading.reference)),
         always("Larger interface", partial(window.rescale, 1), "Ctrl+Plus", "Ctrl+Shift+Plus",
                separator=True),

@@ -154,7 +154,8 @@ class Scene:
         self._feeders = {
             fed: id
             for id, node in nodes.items()
-            if (fed := annotations.fed_input(node)) in nodes
+            if (fed := annotations.fed_input(node))
+            and fed in nodes
             and nodes[fed].type in ("input", "image")
         }
         read: dict[str, set[str | None]] = {}

@@ -78,3 +78,10 @@ def _as_rgba(values: Array) -> Array:
 def greatest(values: Array) -> float:
     """The greatest finite value, or 0."""
     return float(values.max(initial=0, where=np.isfinite(values)))
+
+
+def brightest(pixels: Array, block: int) -> Array:
+    """A smaller picture, with the greatest of each block of pixels, so that a lone one shows."""
+    for axis in (0, 1):
+        pixels = np.maximum.reduceat(pixels, np.arange(0, pixels.shape[axis], block), axis)
+    return pixels

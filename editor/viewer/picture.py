@@ -15,7 +15,7 @@ from ..worker.document import Answer
 from ..worker.previews import format_number
 from ..worker.queries import PaintedTile, Plane, Tile
 from ..worker.strided import has_channels
-from .layers import PictureLayer, greatest, layers
+from .layers import PictureLayer, brightest, greatest, layers
 from .view import ViewState
 
 MOST_ZOOM = 160
@@ -23,6 +23,8 @@ MOST_ZOOM = 160
 LABELLED_ZOOM = 56
 # How near a press must be to the divider of a wipe to take it.
 DIVIDER_REACH = 10
+# A difference is taken of every pixel in view, up to so many: a little over 1920×1080.
+MOST_UNSAMPLED = 2**21
 
 
 class PictureView:
@@ -76,6 +78,10 @@ class PictureView:
         self.readout = self._under_mouse(state)
         # A picture far larger than the view is sampled, at no less than the screen's fineness.
         step = 1 << max(floor(log2(1.4 / self.zoom)), 0)
+        if state.display.comparison == "difference" and not state.plays:
+            # Sampling could miss the one pixel that differs.
+            seen = min(columns, width / self.zoom) * min(rows, height / self.zoom)
+            step = 1 if seen <= MOST_UNSAMPLED else step
 
         def span(corner: float, pixels: int, length: int) -> tuple[int, int]:
             # Rounded outwards, so that a small pan needs nothing new.
@@ -172,6 +178,8 @@ class PictureView:
             return
         left, top, pixels = left + x0 * cell, top + y0 * cell, layer.pixels(*part)
         box = left, top, left + seen.shape[1] * cell, top + seen.shape[0] * cell
+        if cell < 1 and layer.display.comparison == "difference":
+            pixels = brightest(pixels, ceil(1 / cell))
         if cell < 2:
             self.surface.picture(pixels, box)
             return

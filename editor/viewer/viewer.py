@@ -6,12 +6,10 @@ before.
 """
 
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
 import dearpygui.dearpygui as dpg
-import numpy as np
 
 from kernelwire.errors import KernelwireError
 
@@ -30,12 +28,12 @@ from ..widgets.toolkit import place
 from ..worker import jobs
 from ..worker.colouring import NOT_FINITE
 from ..worker.document import Answer, ValueId
-from ..worker.kernels import Statistics
-from ..worker.previews import format_number, place_field
+from ..worker.previews import place_field
 from ..worker.queries import Orbit, PaintedTile, Query, Tile
 from ..worker.strided import ViewMode, field_form, view_modes
 from .charts import HistogramView, PlotView
 from .controls import Controls
+from .footer import Footer, statistics
 from .grading import Grading
 from .interaction import Interaction
 from .orbit import OrbitView
@@ -46,22 +44,6 @@ from .view import ValueView, ViewState
 FOOTER = 42
 TITLES = {mode: mode.title() for mode in get_args(ViewMode)} | {"points": "Orbit"}
 ALL_FIELDS = "all fields"
-
-
-@lru_cache(1)
-def statistics(stats: Statistics, integers: bool) -> str:
-    """The minimum, maximum, mean and deviation of all lanes together, as text."""
-    count = stats.count.sum()
-    if not count:
-        return ""
-    means, deviations = np.nan_to_num(stats.mean), np.nan_to_num(stats.deviation)
-    with np.errstate(all="ignore"):
-        mean = (means * stats.count).sum() / count
-        deviation = np.sqrt((stats.count * (deviations**2 + (means - mean) ** 2)).sum() / count)
-    low, high = (format_number(end, 15 if integers else 5) for end in stats.bounds)
-    return (
-        f"min {low}   max {high}   mean {format_number(mean, 5)}   σ {format_number(deviation, 5)}"
-    )
 
 
 class Viewer:
@@ -84,8 +66,8 @@ class Viewer:
             "table": self.table,
             "histogram": HistogramView(toolkit, self.region),
         }
-        self._blank, self._bottom = toolkit.region(self.region), toolkit.region(self.region)
-        self._plain, self._footer = Surface(toolkit, self._blank), Surface(toolkit, self._bottom)
+        self._blank = toolkit.region(self.region)
+        self._plain, self._footer = Surface(toolkit, self._blank), Footer(toolkit, self.region)
         for region in (self._blank, *(view.region for view in self.views.values())):
             dpg.bind_item_theme(region, toolkit.styles.well)
         self.id: str | None = None
@@ -336,8 +318,7 @@ class Viewer:
                 )
 
     def _draw_footer(self, box: Box, form: Form | None, seen: Form | None) -> None:
-        place(self._bottom, box)
-        surface, toolkit, answer = self._footer, self.context.toolkit, self.answer
+        answer = self.answer
         stats = answer.stats if answer and self.source and self.source.field != ALL_FIELDS else None
         readout = self.views[self.mode].readout if self.mode else ""
         queue = answer and answer.preview and answer.preview.kind == "queue" and answer.preview
@@ -352,13 +333,4 @@ class Viewer:
             marks.append(("keys", colors.ACCENT))
         if self.source and self.source.id in self.context.live.snapshot.stale:
             marks.append(("stale", colors.WARNING))
-        if surface.fresh(box[2] - box[0], box[3] - box[1], self.footer, marks):
-            pad, font = toolkit.px(10), toolkit.theme.small
-            right = surface.width - pad * 1.0
-            for text, color in marks if not readout else []:
-                right -= (
-                    surface.text((right, toolkit.px(13)), text, color, font, align="right") + pad
-                )
-            surface.text((pad, toolkit.px(13)), first, colors.TEXT, font, width=right - pad)
-            room = surface.width - 2 * pad
-            surface.text((pad, toolkit.px(30)), self.footer[1], colors.MUTED, font, width=room)
+        self._footer.update(box, self.footer, [] if readout else marks)

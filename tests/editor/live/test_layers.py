@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
-from kernelwire.editor.viewer.layers import layers
+from kernelwire.editor.viewer.layers import brightest, layers
 from kernelwire.editor.viewer.picture import labelled
 from kernelwire.editor.worker import jobs
 from kernelwire.editor.worker.display import Display
@@ -51,6 +51,12 @@ def test_a_wipe_has_one_scale_and_a_difference_its_own():
     assert shown([0.5, 0.25, 0.5], [0.5], **apart) == [[0, 255, 0, 255]]
     assert shown([1.0, 1, 1, 1], [1.0, 1, 1, 0.5], **apart) == [[255, 255, 255, 255]]
     assert shown([0.5, 0.5, 0.5], [0.5, 0.5, 0.5], **apart) == [[0, 0, 0, 255]]
+
+
+def test_a_lone_differing_pixel_survives_shrinking():
+    pixels = np.zeros((7, 10, 4), np.uint8)
+    pixels[6, 4] = 200
+    assert brightest(pixels, 3)[..., 0].tolist() == [[0] * 4, [0] * 4, [0, 200, 0, 0]]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from kernelwire.editor.worker.colouring import NOT_FINITE
 
 PICTURE = "viewer.views['picture']"
 VIEW = "app.layout.boxes['viewer']"
-MIDDLE = "within(viewer._footer, (192, -100))"
+MIDDLE = "within(viewer._footer.surface, (192, -100))"
 
 
 def pixel(row, column):
