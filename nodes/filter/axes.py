@@ -1,6 +1,6 @@
 """The parameters that filters share: which axes, and how much on each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, TypeAlias, TypeVar
 
 from pydantic import Field
@@ -23,6 +23,7 @@ T = TypeVar("T", int, float)
 Axes: TypeAlias = list[int] | int | None
 _Length: TypeAlias = Annotated[int, Field(ge=1, le=2**30)]
 Size: TypeAlias = Annotated[_Length | list[_Length], Range(1, 31)]
+Origin: TypeAlias = Annotated[int | list[int], Range(-15, 15)]
 
 
 def filtered_axes(x: Shaped, axes: Axes) -> list[int]:
@@ -41,7 +42,10 @@ def filtered_axes(x: Shaped, axes: Axes) -> list[int]:
 
 def by_axis(name: str, value: T | Sequence[T], x: Shaped, axes: Axes) -> dict[int, T]:
     """A parameter for each filtered axis, from one number for all or one for each."""
-    chosen = filtered_axes(x, axes)
+    return _for_each(name, value, filtered_axes(x, axes))
+
+
+def _for_each(name: str, value: T | Sequence[T], chosen: Sequence[int]) -> dict[int, T]:
     if not isinstance(value, Sequence):
         return dict.fromkeys(chosen, value)
     if len(value) != len(chosen):
@@ -50,6 +54,20 @@ def by_axis(name: str, value: T | Sequence[T], x: Shaped, axes: Axes) -> dict[in
             "Give one number, or one for each."
         )
     return dict(zip(chosen, value, strict=True))
+
+
+def taps_before(sizes: Mapping[int, int], origin: Origin) -> dict[int, int]:
+    """For each axis, how many of the window's taps lie before the output, by SciPy's `origin`."""
+    before = {}
+    for axis, shift in _for_each("origin", origin, list(sizes)).items():
+        size = sizes[axis]
+        before[axis] = size // 2 + shift
+        if not 0 <= before[axis] < size:
+            raise NodeError(
+                f"origin is {shift} on axis {axis}, where a window of {size} allows "
+                f"{-(size // 2)} to {(size - 1) // 2}."
+            )
+    return before
 
 
 def window_sizes(size: Size, x: Shaped, axes: Axes) -> Shape:

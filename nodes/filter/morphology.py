@@ -1,16 +1,13 @@
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
+from kernelwire.kernel import BOOL, Array, Buffer, Term, apply, node, term
 
-from kernelwire.kernel import BOOL, Array, Buffer, Edge, Kernel, New, Term, apply, node, term
-
-from .axes import Axes, Size, by_axis, ordered, window_sizes
-from .window import RUN, Window, by_lines, centred, iterations, run_length
-from .window_tiles import by_strips
-
-EXTREME = Kernel("filter/extreme.comp")
+from .axes import Axes, Origin, Size, filtered_axes, ordered
+from .extremes import extreme, trimmed
+from .footprint import Outline, neighbourhood, neighbourhood_reach, reference_filter
+from .modes import Modes, edges_by_axis, with_edges
 
 Op: TypeAlias = Literal["erode", "dilate", "open", "close", "tophat"]
 STEPS = {
@@ -22,90 +19,73 @@ STEPS = {
 }
 
 
-def reference(
-    x: Array,
-    op: Op = "erode",
-    size: Size = 3,
-    mode: Edge = "reflect",
-    cval: float = 0,
-    axes: Axes = None,
-) -> Array:
+def reference(x: Array, op: Op = "erode", **params: Any) -> Array:
     from scipy import ndimage
 
+    filters = {
+        "min": (ndimage.grey_erosion, ndimage.maximum_filter),
+        "max": (ndimage.grey_dilation, ndimage.grey_dilation),
+    }
     out = x
     for step in STEPS[op]:
-        function = ndimage.grey_erosion if step == "min" else ndimage.grey_dilation
-        gaps = np.isnan(out)
-        out = function(np.where(gaps, False, out), size, mode=mode, cval=cval, axes=axes)
-        if gaps.any():
-            sign = -1 if step == "min" else 1
-            out[function(sign * gaps, size, mode=mode, axes=axes) != 0] = np.nan
+        out = reference_filter(*filters[step], out, **params)
     return out if op != "tophat" else x ^ out if x.dtype == BOOL else x - out
 
 
-def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, int]:
-    sizes = by_axis("size", params["size"], inputs["x"], params["axes"])
-    return {axis: size // 2 * len(STEPS[params["op"]]) for axis, size in sizes.items()}
+def _reach(
+    params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: Collection[str]
+) -> dict[int, int]:
+    step = neighbourhood_reach(params, inputs, tiled)
+    return {axis: far * len(STEPS[params["op"]]) for axis, far in step.items()}
 
 
 @node(
     reference=reference,
-    examples=[{}, {"op": "tophat", "size": 10}, {"op": "close", "size": 2}],
+    examples=[
+        {},
+        {"op": "tophat", "size": 10},
+        {"op": "close", "size": 2},
+        {"op": "dilate", "size": 4, "window": "disk", "origin": -1},
+    ],
     reach=_reach,
 )
 def morphology(
     x: Buffer,
     op: Op = "erode",
     size: Size = 3,
-    mode: Edge = "reflect",
+    mode: Modes = "reflect",
     cval: float | Buffer = 0,
     axes: Axes = None,
+    window: Outline = "box",
+    origin: Origin = 0,
+    footprint: Buffer | None = None,
 ) -> Term:
-    """Shrink or grow bright regions with a box, as `scipy.ndimage.grey_erosion` and its kin.
+    """Shrink or grow bright regions, as `scipy.ndimage.grey_erosion` and its kin.
 
     A window that holds a NaN gives NaN, where SciPy leaves the result undefined.
 
     Args:
         x: A mask, a signal, a picture or a volume. The result has its type.
-        op: erode takes the least value in the box and dilate the greatest. open removes bright
-            things smaller than the box, and close dark ones. tophat keeps what open removes,
+        op: erode takes the least value in the window and dilate the greatest. open removes bright
+            things smaller than the window, and close dark ones. tophat keeps what open removes,
             which evens out a background.
-        size: The box's length: one number, or one for each axis.
-        mode: What lies beyond the edges.
+        size: The window's length: one number, or one for each axis.
+        mode: What lies beyond the edges: one mode, or one for each axis.
         cval: The value there, in the mode constant.
         axes: The axes to filter. By default, all but a picture's channels.
+        window: The whole box, or the disk or ball within it. A size of 2r + 1 gives
+            scikit-image's `disk(r)`.
+        origin: Moves the window of an erosion towards lower indices: one number, or one for each
+            axis. A dilation turns the window round.
+        footprint: A window of your own, which overrules `size` and `window`. It has an axis for
+            each that is filtered, and is not zero where a neighbour counts.
     """
-    out = ordered(x)
-    # A box that covers the whole axis from every element gains nothing by growing.
-    sizes = tuple(map(min, window_sizes(size, x, axes), (2 * length + 1 for length in x.shape)))
+    out, taps = ordered(x), neighbourhood(x, size, window, footprint, origin, axes, cval)
+    edges = edges_by_axis(mode, filtered_axes(x, axes))
+    taps = trimmed(taps, x.shape)
     for step in STEPS[op] if x.size else ():
-        out = _extreme(out, centred(sizes, mode, cval, flipped=step == "max"), step)
+        turned = taps.flipped() if step == "max" else taps
+        out = term(with_edges(edges, partial(extreme, op=step), out, turned))
     if op == "tophat":
         return apply("xor" if x.dtype == BOOL else "subtract", x, out)
     return out
-
-
-def _extreme(x: Term, window: Window, op: str) -> Term:
-    axes = window.axes
-    if (tiled := by_strips(x, window.only(*axes[-2:]), op)) is not None:
-        x, axes = term(tiled), axes[:-2]
-    for axis in axes:
-        for part in _parts(window.only(axis), axis, reach=iterations(x) // 2 - 1):
-            size = part.size
-            run = next(run for run in (run_length(x, part), RUN, 2) if run <= size)
-            x = term(by_lines(EXTREME.using(op=op), x, part, run, size, result=New(x, fused=True)))
-    return x
-
-
-def _parts(line: Window, axis: int, reach: int) -> Iterator[Window]:
-    """Windows that reach no further than one launch can, and make up `line` one after another."""
-
-    def sized(size: int, before: int) -> Window:
-        count = len(line.sizes)
-        return replace(line, sizes=(size,) * count, before=(before,) * count).only(axis)
-
-    size, before = line.size, line.before[axis]
-    while size > 2 * reach + 1:
-        yield sized(2 * reach + 1, reach)
-        size, before = size - 2 * reach, before - reach
-    yield sized(size, before)

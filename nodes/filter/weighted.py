@@ -1,11 +1,10 @@
 """Weighted sums over a window, as scipy.ndimage makes them, in float32."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import product
 
 import numpy as np
 
-from kernelwire.errors import NodeError
 from kernelwire.kernel import (
     FLOAT32,
     Array,
@@ -16,10 +15,12 @@ from kernelwire.kernel import (
     New,
     Operand,
     Term,
+    apply,
     as_float32,
     ceil_div,
     constant,
     evaluate,
+    is_wired,
     strided,
     term,
 )
@@ -37,22 +38,24 @@ SMALL_TAPS = 49
 RADIUS_STEP = 4
 
 
-def convolve(
-    x: Operand, weights: Buffer, mode: Edge = "reflect", cval: float | Buffer = 0, flip: bool = True
-) -> Buffer:
-    """`scipy.ndimage.convolve` over the leading axes of `x`, or `correlate` without `flip`."""
-    source, taps = as_float32(x), as_float32(weights)
-    if weights.ndim > len(source.space):
-        hint = " Its channels are not filtered." if source.channels else ""
-        raise NodeError(
-            f"the weights are {weights.describe()}, with more axes than x, which is "
-            f"{source.describe()}.{hint}"
-        )
-    if not weights.size:
-        raise NodeError(f"the weights are {weights.describe()}, and need at least one value.")
+def by_parts(
+    filtered: Callable[[Term, float | Buffer], Buffer | Term], x: Operand, cval: float | Buffer
+) -> Buffer | Term:
+    """A linear filter of real values and a cval. It takes complex ones a part at a time."""
+    if term(x).dtype.kind != "c":
+        return filtered(as_float32(x), cval)
+    outside: list[float | Buffer] = [cval, 0]
+    if is_wired(cval) and cval.dtype.kind == "c":
+        outside = [evaluate(apply(part, cval)) for part in ("real", "imag")]
+    real, imaginary = apply("real", x), apply("imag", x)
+    return apply("complex", filtered(real, outside[0]), filtered(imaginary, outside[1]))
+
+
+def correlate(source: Term, window: Window, weights: Buffer, flip: bool) -> Buffer:
+    """The sum of each window times the weights, which `flip` turns round."""
+    taps = as_float32(weights)
     if not source.size:
         return evaluate(source, main=True)
-    window = centred(weights.shape + (1,) * (source.ndim - weights.ndim), mode, cval, flip)
     if flip:
         taps = strided(taps, (taps.size,), [-1], taps.size - 1)
     planes = planes_of(source, window)
@@ -66,31 +69,39 @@ def convolve(
 
 
 def correlate_axes(
-    x: Operand, weights: Mapping[int, Array], mode: Edge = "reflect", cval: float | Buffer = 0
+    x: Operand,
+    weights: Mapping[int, Array],
+    mode: Edge | Mapping[int, Edge] = "reflect",
+    cval: float | Buffer = 0,
 ) -> Buffer:
     """`scipy.ndimage.correlate1d` along each of these axes in turn. Any weights use one program."""
     source = as_float32(x)
     if not source.size or not weights:
         return evaluate(source, main=True)
     sizes = tuple(len(weights[axis]) if axis in weights else 1 for axis in range(source.ndim))
-    window = centred(sizes, mode, cval)
     for axis, line in weights.items():
+        window = centred(sizes, mode if isinstance(mode, str) else mode[axis], cval)
         taps = term(constant(line.astype(FLOAT32)))
         source = term(_weighted(source, window.only(axis), taps, skip_zeros=False))
     return evaluate(source)
 
 
 def blur(
-    x: Operand, weights: Mapping[int, Array], mode: Edge = "reflect", cval: float | Buffer = 0
+    x: Operand,
+    weights: Mapping[int, Array],
+    mode: Edge | Mapping[int, Edge] = "reflect",
+    cval: float | Buffer = 0,
 ) -> Buffer:
     """`correlate_axes` for odd, symmetric weights that sum to 1. Two axes may share a launch."""
     source, axes = as_float32(x), sorted(weights)
     weights = {axis: _within_one(line) for axis, line in weights.items()}
-    if len(axes) >= 2:
+    edges = dict.fromkeys(axes, mode) if isinstance(mode, str) else mode
+    if len(axes) >= 2 and edges[axes[-2]] == edges[axes[-1]]:
         halves = [weights[axis][len(weights[axis]) // 2 :] for axis in axes[-2:]]
         radii = [ceil_div(len(half) - 1, RADIUS_STEP) * RADIUS_STEP for half in halves]
         reach = dict(zip(axes[-2:], radii, strict=True))
-        window = centred(tuple(2 * reach.get(a, 0) + 1 for a in range(source.ndim)), mode, cval)
+        sizes = tuple(2 * reach.get(axis, 0) + 1 for axis in range(source.ndim))
+        window = centred(sizes, edges[axes[-1]], cval)
         down, across = (np.resize(h, r + 1) for h, r in zip(halves, radii, strict=True))
         tiled = by_strips(
             source,

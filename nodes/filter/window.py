@@ -5,7 +5,8 @@ in which a thread makes a run of outputs along the window's last axis so that th
 loads.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
@@ -49,16 +50,40 @@ LONGEST_LOOP = 2**15
 
 @dataclass(frozen=True)
 class Window:
-    """For each axis of an array, the window's size and how many taps lie before the output."""
+    """For each axis of an array, the window's size and how many taps lie before the output.
+
+    A `footprint` of these sizes says which taps count. Without one, all do.
+    """
 
     sizes: Shape
     before: Shape
     mode: Edge = "reflect"
     cval: float | Buffer = 0
+    footprint: Array | None = field(default=None, compare=False)
 
     @property
     def size(self) -> int:
         return prod(self.sizes)
+
+    @property
+    def count(self) -> int:
+        """The number of taps that count."""
+        return self.size if self.footprint is None else int(np.count_nonzero(self.footprint))
+
+    @property
+    def taps(self) -> Array:
+        """The footprint, even of a box."""
+        return np.ones(self.sizes, bool) if self.footprint is None else self.footprint
+
+    @property
+    def after(self) -> Shape:
+        """How many taps lie after the output."""
+        return tuple(size - 1 - taps for size, taps in zip(self.sizes, self.before, strict=True))
+
+    def flipped(self) -> "Window":
+        """The window turned round about its output."""
+        footprint = None if self.footprint is None else np.flip(self.footprint)
+        return replace(self, before=self.after, footprint=footprint)
 
     @property
     def axes(self) -> list[int]:
@@ -66,10 +91,10 @@ class Window:
         return [axis for axis, size in enumerate(self.sizes) if size > 1]
 
     def only(self, *axes: int) -> "Window":
-        """The window's extent on these axes alone."""
+        """The window's box on these axes alone."""
         sizes = tuple(size if axis in axes else 1 for axis, size in enumerate(self.sizes))
         before = tuple(taps if axis in axes else 0 for axis, taps in enumerate(self.before))
-        return replace(self, sizes=sizes, before=before)
+        return replace(self, sizes=sizes, before=before, footprint=None)
 
     def variables(self, x: Shaped) -> dict[str, Any]:
         """What filter/edges.glsl is filled in with."""
@@ -77,7 +102,7 @@ class Window:
             "type": glsl_type(x.dtype),
             "quad_type": glsl_type4(x.dtype),
             "mode": self.mode,
-            "near": all(self.sizes[axis] // 2 < x.shape[axis] for axis in self.axes),
+            "near": all(max(self.before[a], self.after[a]) < x.shape[a] for a in self.axes),
         }
 
     def arguments(self, x: Term, reuse: float) -> dict[str, Any]:
@@ -126,11 +151,20 @@ def governed(form: Shaped, auto: Geometry, work: int = 1) -> tuple[Geometry, boo
 
 
 def by_lines(
-    kernel: Kernel, x: Term, window: Window, run: int, work: int, **arguments: Any
+    kernel: Kernel,
+    x: Term,
+    window: Window,
+    run: int,
+    work: int,
+    order: Sequence[int] = (),
+    **arguments: Any,
 ) -> Buffer:
-    """Launch a kernel that includes filter/lines.glsl, with at most `run` outputs a thread."""
+    """Launch a kernel that includes filter/lines.glsl, with at most `run` outputs a thread.
+
+    The lines lie along the last axis of `order`, which by default has the window's axes in theirs.
+    """
     steps = strides(x.shape)
-    axes = [(x.shape[a], steps[a], window.sizes[a], window.before[a]) for a in window.axes]
+    axes = [(x.shape[a], steps[a], window.sizes[a], window.before[a]) for a in order or window.axes]
     axes = axes or [(x.size, 1, 1, 0)]
     length = axes[-1][0]
     geometry, each = governed(x, cover(x.size // length * ceil_div(length, run)), work)

@@ -1,5 +1,6 @@
 // The value of a given rank in any window, with no memory to sort in. Each pass over the window
 // halves a range of keys that holds the answer, and shrinks it to the keys that really occur.
+// A chord is the number of a line, a first tap, and the tap after its last.
 {% include "filter/lines.glsl" %}
 
 // Unsigned keys that order as the values do. NaN has the greatest.
@@ -28,9 +29,9 @@ void filter_run(int i, int count) {
         KEY middle = low + ((high - low) >> 1);
         KEY least = high, below = low, above = high, greatest = low;
         int smaller = 0;
-        for (int number = 0; number < line_count; number++) {
-            Line line = line_of(i, number);
-            for (int tap = 0; tap < SIZE(LAST); tap++) {
+        for (int chord = 0; chord < chord_count; chord++) {
+            Line line = line_of(i, chords[3 * chord]);
+            for (int tap = chords[3 * chord + 1], end = chords[3 * chord + 2]; tap < end; tap++) {
                 KEY key = key_of(tap_of(line, tap));
                 least = kw_min(least, key);
                 greatest = kw_max(greatest, key);

@@ -128,7 +128,10 @@ class _Follower:
             raise error
         own = {} if node.node.bypass else self._own(node, prefix, values, [at[1] for at in tiled])
         for axis in self.cut.keys() & {axis for axis, far in own.items() if far != 0}:
-            wraps = node.params.get("mode") == "wrap"
+            mode = node.params.get("mode")
+            # A list of modes goes with the axes in the order of the reach.
+            mode = dict(zip(own, mode, strict=False)).get(axis) if isinstance(mode, list) else mode
+            wraps = mode in ("wrap", "grid-wrap")
             other, other_wraps = self.edges.setdefault(axis, (id, wraps))
             if own[axis] is None:
                 raise _Untileable(f"it needs all of axis {axis}, which is cut into chunks")
