@@ -9,13 +9,11 @@ from kernelwire.errors import NodeError
 from kernelwire.kernel import (
     Buffer,
     Range,
-    Shape,
     Shaped,
     Term,
     checked_axis,
     listed,
     term,
-    warn_across_channels,
 )
 
 T = TypeVar("T", int, float)
@@ -68,13 +66,6 @@ def taps_before(sizes: Mapping[int, int], origin: Origin) -> dict[int, int]:
                 f"{-(size // 2)} to {(size - 1) // 2}."
             )
     return before
-
-
-def window_sizes(size: Size, x: Shaped, axes: Axes) -> Shape:
-    """The window's size on every axis of x."""
-    sizes = by_axis("size", size, x, axes)
-    warn_across_channels(x, [axis for axis, length in sizes.items() if length > 1])
-    return tuple(sizes.get(axis, 1) for axis in range(x.ndim))
 
 
 def ordered(x: Buffer) -> Term:
