@@ -39,7 +39,8 @@ def math(a: Operand, b: Operand | None = None, c: Operand | None = None, op: Op 
     the whole part of the result, and pow(-inf, 0.5) is inf, as in C. and, or, xor and not work on
     the bits of integers, and on the truth of anything else. Operations that NumPy lacks follow
     GLSL: fract(x), inverse_sqrt(x), step(edge, x), fma(a, b, c), mix(a, b, t) and
-    smoothstep(low, high, x). complex(a, b) is a + ib.
+    smoothstep(low, high, x). complex(a, b) is a + ib. NumPy's own spellings, such as arctan2 and
+    maximum, mean the same as atan2 and max.
 
     Args:
         a: The first operand.

@@ -38,6 +38,13 @@ int searched(Real value) {
     return bin;
 }
 
+{% if numbers %}
+// Each value's bin is stored, and nothing is counted.
+void main() {
+    prepare();
+    KW_EACH(i) store_numbers(i, searched(Real(load_x(i))));
+}
+{% else %}
 // A count is the low word of an int64.
 void count(Real value) {
     precise float guess = fma(float(value), scale, shift - 0.5);
@@ -79,3 +86,4 @@ void main() {
     }
 {% endif %}
 }
+{% endif %}

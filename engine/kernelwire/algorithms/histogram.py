@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..dtypes import FLOAT32, FLOAT64, GLSL_TYPES, INT64, UINT32, Array, DType
+from ..dtypes import FLOAT32, FLOAT64, GLSL_TYPES, INT32, INT64, UINT32, Array, DType
 from ..errors import NodeError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Adjustable, Buffer, Form, constant
@@ -44,11 +44,7 @@ def histogram(
     launch that counts.
     """
     source = term(x)
-    if source.dtype.kind == "c":
-        raise NodeError("bins hold real numbers. Take `abs` or `real` first.")
-    # Integers are compared with float64 edges, as in NumPy.
-    real = FLOAT32 if source.dtype == FLOAT32 else FLOAT64
-    edges = _equal(source, bins, range, real) if isinstance(bins, int) else _given(bins, real)
+    edges = _edges(source, bins, range)
     count = edges.size - 1
     search = count.bit_length()
     source, geometry = governed(source, _geometry(source.size), main, True, search)
@@ -57,7 +53,8 @@ def histogram(
     tallies = 4 * room <= limits().shared_bytes and tile >= count
     lines = Lines(1, source.size, 1)
     (counts,) = HISTOGRAM.using(
-        real=GLSL_TYPES[real],
+        real=GLSL_TYPES[edges.dtype],
+        numbers=False,
         room=room if tallies else 0,
         wide=lines.quad(source.dtype, tile) if geometry.items >= 4 else "",
     )(
@@ -69,8 +66,38 @@ def histogram(
         equal_bins=isinstance(bins, int),
         **lines.uniforms(tile),
     )
-    shown = FLOAT64 if source.dtype == FLOAT64 else FLOAT32
-    return counts.view((count,), INT64), evaluate(term(edges, shown))
+    return counts.view((count,), INT64), _shown(edges, source)
+
+
+def bin_numbers(
+    x: Operand,
+    bins: int | Sequence[float] = 10,
+    range: Sequence[Operand] | Buffer | None = None,
+) -> tuple[Buffer, Buffer]:
+    """The int32 bin in which `histogram` counts each value, or -1 if in none; and the edges."""
+    source = term(x)
+    edges = _edges(source, bins, range)
+    (numbers,) = HISTOGRAM.using(real=GLSL_TYPES[edges.dtype], numbers=True, room=0)(
+        cover(source.size),
+        x=Fused(source),
+        edges=edges,
+        numbers=New(Form(source.shape, INT32), fused=True),
+        bins=edges.size - 1,
+        equal_bins=isinstance(bins, int),
+    )
+    return numbers, _shown(edges, source)
+
+
+def _edges(x: Term, bins: int | Sequence[float], ends: Sequence[Operand] | Buffer | None) -> Buffer:
+    if x.dtype.kind == "c":
+        raise NodeError("bins hold real numbers. Take `abs` or `real` first.")
+    # Integers are compared with float64 edges, as in NumPy.
+    real = FLOAT32 if x.dtype == FLOAT32 else FLOAT64
+    return _equal(x, bins, ends, real) if isinstance(bins, int) else _given(bins, real)
+
+
+def _shown(edges: Buffer, x: Term) -> Buffer:
+    return evaluate(term(edges, FLOAT64 if x.dtype == FLOAT64 else FLOAT32))
 
 
 def _geometry(size: int) -> Geometry:

@@ -14,13 +14,14 @@ from . import compact as compaction
 from . import scan as scanning
 from . import sort as sorting
 from .emit import expand_rows
-from .histogram import histogram
+from .histogram import bin_numbers, histogram
 from .lines import row_positions, take_rows
 from .operation import Combiner
 from .statistics import statistic
 
 __all__ = [
     "argreduce",
+    "bin_numbers",
     "compact",
     "expand",
     "histogram",
@@ -31,7 +32,7 @@ __all__ = [
     "take_rows",
 ]
 
-_Summary: TypeAlias = Literal["sum", "prod", "mean", "std", "min", "max", "any", "all"]
+_Summary: TypeAlias = Literal["sum", "prod", "mean", "std", "var", "min", "max", "any", "all"]
 _Running: TypeAlias = Literal["sum", "prod", "min", "max"]
 
 

@@ -15,7 +15,9 @@ from ..kernel.trace import check
 from .operation import MAX, MIN, SUM, Combiner
 from .reduce import reduce, reduced_axes
 
-Statistic = Literal["sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"]
+Statistic = Literal[
+    "sum", "prod", "mean", "std", "var", "min", "max", "any", "all", "argmin", "argmax"
+]
 
 ONLY_NAN = Alarm("every value is NaN, so with skip_nan there is no index to give.")
 
@@ -31,7 +33,7 @@ def statistic(
     """The result and the element: one buffer twice, except that argmin and argmax give an index."""
     axes = reduced_axes(axis, term(x).ndim)
     # Padding that repeats the first row changes no extreme. A sum or a product leaves it out.
-    rows = rows_in_use(x) if 0 in axes and op in ("sum", "prod", "mean", "std") else None
+    rows = rows_in_use(x) if 0 in axes and op in ("sum", "prod", "mean", "std", "var") else None
     source = term(filled(x) if rows is None else x)
     skip_nan &= source.dtype.kind in "fc"
     if op in ("min", "max", "argmin", "argmax"):
@@ -42,7 +44,7 @@ def statistic(
         if skip_nan and operation.indexed:
             check(ONLY_NAN, statistic(apply("isnan", found[0]), "any")[0])
         return found[-1], found[0]
-    if op in ("mean", "std"):
+    if op in ("mean", "std", "var"):
         out = _moment(source, op, axes, skip_nan, rows, main)
     else:
         if rows is not None:
@@ -111,4 +113,5 @@ def _moment(
         for (part, _), mean in zip(parts, means, strict=True)
     ]
     first, *others = (difference * difference for difference in differences)
-    return evaluate(term(apply("sqrt", total(sum(others, first)) / count), dtype))
+    variance = total(sum(others, first)) / count
+    return evaluate(term(variance if op == "var" else apply("sqrt", variance), dtype))

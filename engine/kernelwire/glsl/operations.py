@@ -4,6 +4,7 @@ GLSL's own functions drop NaN, truncate where NumPy floors, or are less accurate
 so most rows name a `kw_` function of shaders/lib/math/.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -80,6 +81,19 @@ def _comparison(twin: Callable[..., Any], sign: str, kinds: str = "biuf") -> Ope
     return Operation(2, twin, {kinds: f"uint({{0}} {sign} {{1}})"}, "bool")
 
 
+def _logical(twin: Callable[..., Any], code: str) -> Operation:
+    """`code` combines A and B, which say whether each operand is 0."""
+    zeros = code.replace("A", "({0} == {T}(0))").replace("B", "({1} == {T}(0))")
+    return Operation(1 + ("B" in code), twin, {"biufc": f"uint({zeros})"}, "bool")
+
+
+def _finite(twin: Callable[..., Any], whole: str, joined: str) -> Operation:
+    """isfinite or isinf: its answer for whole numbers, and how it joins a complex one's parts."""
+    test = f"kw_{twin.__name__}"
+    parts = f"uint({test}({{0}}.x) {joined} {test}({{0}}.y))"
+    return Operation(1, twin, {"biu": whole, "f": f"uint({test}({{0}}))", "c": parts}, "bool")
+
+
 def _power(x: Any, y: Any) -> Any:
     """NumPy takes a lone exponent of 0.5 as sqrt, which differs from its own power at -inf."""
     power, differs = np.power(x, y), np.equal(x, -np.inf) & np.equal(y, 0.5)
@@ -100,6 +114,7 @@ OPERATIONS: dict[str, Operation] = {
     "mod": Operation(2, np.mod, _calls(2, iu="integer_mod", f="mod")),
     "pow": Operation(2, _power, _calls(2, iu="integer_pow", f="pow", c="complex_pow"), single=True),
     "atan2": _function("atan2", np.arctan2, 2),
+    "hypot": Operation(2, np.hypot, {"f": "kw_modulus(vec2({0}, {1}))"}, single=True),
     "min": Operation(2, np.minimum, _calls(2, biuf="min")),
     "max": Operation(2, np.maximum, _calls(2, biuf="max")),
     # NVIDIA's compiler turns !(x < edge) into x >= edge, which differs for NaN.
@@ -113,6 +128,9 @@ OPERATIONS: dict[str, Operation] = {
     "and": Operation(2, np.bitwise_and, {"biu": "{0} & {1}"}),
     "or": Operation(2, np.bitwise_or, {"biu": "{0} | {1}"}),
     "xor": Operation(2, np.bitwise_xor, {"biu": "{0} ^ {1}"}),
+    "logical_and": _logical(np.logical_and, "!(A || B)"),
+    "logical_or": _logical(np.logical_or, "!(A && B)"),
+    "logical_xor": _logical(np.logical_xor, "A != B"),
     "shift_left": Operation(2, np.left_shift, {"iu": "kw_shift_left({0}, {1})"}),
     "shift_right": Operation(2, np.right_shift, {"iu": "kw_shift_right({0}, {1})"}),
     "negate": Operation(1, np.negative, {"iu": "{T}(0) - {0}", "fc": "-{0}"}),
@@ -132,11 +150,15 @@ OPERATIONS: dict[str, Operation] = {
     "fract": Operation(1, lambda x: x - np.floor(x), {"f": "{0} - floor({0})"}),
     "sqrt": Operation(1, np.sqrt, _calls(1, f="sqrt", c="complex_sqrt")),
     "inverse_sqrt": Operation(1, lambda x: 1 / np.sqrt(x), {"f": "inversesqrt({0})"}, single=True),
+    "cbrt": _function("cbrt", np.cbrt),
     "exp": _analytic("exp", np.exp),
     "exp2": _function("exp2", np.exp2),
+    "expm1": _function("expm1", np.expm1),
     "log": _analytic("log", np.log),
     "log2": _function("log2", np.log2),
     "log10": _function("log10", np.log10),
+    "log1p": _function("log1p", np.log1p),
+    "erf": _function("erf", np.vectorize(math.erf, [float])),
     "sin": _analytic("sin", np.sin),
     "cos": _analytic("cos", np.cos),
     "tan": _analytic("tan", np.tan),
@@ -149,9 +171,15 @@ OPERATIONS: dict[str, Operation] = {
     "isnan": Operation(
         1, np.isnan, {"biu": "0u", "f": "uint(isnan({0}))", "c": "uint(any(isnan({0})))"}, "bool"
     ),
+    "isfinite": _finite(np.isfinite, "1u", "&&"),
+    "isinf": _finite(np.isinf, "0u", "||"),
+    "logical_not": _logical(np.logical_not, "A"),
     "not": Operation(1, np.invert, {"b": "{0} ^ 1u", "iu": "~{0}"}),
     "real": Operation(1, np.real, {"biuf": "{0}", "c": "{0}.x"}, "real"),
     "imag": Operation(1, np.imag, {"biuf": "{T}(0)", "c": "{0}.y"}, "real"),
+    "angle": Operation(
+        1, np.angle, {"f": "kw_atan2(0.0, {0})", "c": "kw_atan2({0}.y, {0}.x)"}, "real", single=True
+    ),
     "conj": Operation(1, np.conj, {"biuf": "{0}", "c": "vec2({0}.x, -{0}.y)"}),
     "complex": Operation(2, _complex, {"f": "vec2({0}, {1})"}, "complex", single=True),
     "fma": Operation(
@@ -165,7 +193,7 @@ OPERATIONS: dict[str, Operation] = {
     "where": Operation(3, np.where, {"biufc": "{0} != 0u ? {1} : {2}"}),
 }
 
-# What NumPy users type in an expression.
+# NumPy's spellings, and GLSL's clamp.
 _ALIASES = {
     "minimum": "min",
     "maximum": "max",
@@ -177,12 +205,23 @@ _ALIASES = {
     "arctan2": "atan2",
     "absolute": "abs",
     "remainder": "mod",
+    "negative": "negate",
+    "true_divide": "divide",
+    "rint": "round",
+    "conjugate": "conj",
+    "left_shift": "shift_left",
+    "right_shift": "shift_right",
+    "bitwise_and": "and",
+    "bitwise_or": "or",
+    "bitwise_xor": "xor",
+    "bitwise_not": "not",
+    "invert": "not",
 }
 
 
 def operations() -> dict[str, int]:
     """The names that `apply` takes, each with its number of operands."""
-    return {name: operation.arity for name, operation in OPERATIONS.items()}
+    return {name: OPERATIONS[_ALIASES.get(name, name)].arity for name in OPERATIONS | _ALIASES}
 
 
 def operation_name(name: str, operands: int) -> str:

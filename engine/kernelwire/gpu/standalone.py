@@ -175,7 +175,7 @@ class Graph:
         self._finish()
         if array.size:
             self.buffers[form["buffer"]].read_into(array.reshape(-1).view(np.uint8), array.nbytes)
-        return array.astype(dtype_of(form), copy=False)
+        return array.astype(form.get("narrow") or dtype_of(form), copy=False)
 
     def _finish(self) -> None:
         """Wait for all the work so far, with proof that it was done."""

@@ -126,7 +126,8 @@ class Buffer(Shaped):
 
     `channels` marks the last axis as a picture's channels. `tag` is the narrower integer type that
     an upload was widened from. `channel_axis`, counted from the end, is an unmarked axis that a
-    file said holds channels; see `kernel/channels.py`.
+    file said holds channels; see `kernel/channels.py`. `narrow` is the smaller type that a `cast`
+    chose: the GPU holds the values widened, and they come back in that type.
     """
 
     shape: Shape
@@ -139,6 +140,7 @@ class Buffer(Shaped):
     queues: Hashable = field(default=None, repr=False)
     # Whether `channels` is known to be right, so that a picture's shape need not be asked.
     channels_known: bool = field(default=False, repr=False)
+    narrow: DType | None = field(default=None, repr=False)
 
     def view(
         self, shape: Shape | None = None, dtype: DType | None = None, channels: bool = False
@@ -159,17 +161,26 @@ class Buffer(Shaped):
     def tagged(self, tag: Hashable) -> "Buffer":
         return replace(self, tag=tag)
 
+    def narrowed(self, dtype: DType) -> "Buffer":
+        """Marked as holding values of this smaller type, which a download gives."""
+        return replace(self, narrow=dtype, tag=dtype if dtype.kind in "iu" else None)
+
+    @property
+    def downloaded(self) -> Form:
+        """The form of what `numpy` gives."""
+        return Form(self.shape, self.dtype if self.narrow is None else self.narrow, self.channels)
+
     def numpy(self) -> Array:
         """Download the values."""
         if self.storage.data is not None:
             fixed(self.storage.variable)
-            return self.form.seen_in(self.storage.data)
+            return self.form.seen_in(self.storage.data).astype(self.downloaded.dtype, copy=False)
         array = np.empty(self.shape, stored(self.dtype))
         if array.size:
             if self.storage.memory is None:
                 raise NodeError("this buffer has no values yet. Inside a node, use `read`.")
             self.storage.memory.read(array)
-        return array.astype(self.dtype, copy=False)
+        return array.astype(self.dtype if self.narrow is None else self.narrow, copy=False)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
@@ -209,7 +220,8 @@ class Buffer(Shaped):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the values, which go to the GPU again when a launch reads them."""
-        return _unpickled, (self.numpy(), self.channels, self.channel_axis, labels(self))
+        array = self.numpy().astype(self.dtype, copy=False)
+        return _unpickled, (array, self.channels, self.channel_axis, labels(self))
 
     def __copy__(self) -> "Buffer":
         return self
@@ -231,14 +243,15 @@ class Adjustable(Buffer):
     written: Variable = field(kw_only=True)
 
 
-def labels(buffer: Buffer) -> tuple[Hashable, Hashable, bool]:
+def labels(buffer: Buffer) -> tuple[Any, ...]:
     """What a buffer says of its values that their form does not."""
-    return buffer.tag, buffer.queues, buffer.channels_known
+    return buffer.tag, buffer.queues, buffer.channels_known, buffer.narrow
 
 
-def labelled(buffer: Buffer, given: tuple[Hashable, Hashable, bool]) -> Buffer:
+def labelled(buffer: Buffer, given: tuple[Any, ...]) -> Buffer:
     """The buffer with the `labels` of another."""
-    return replace(buffer, tag=given[0], queues=given[1], channels_known=given[2])
+    names = "tag", "queues", "channels_known", "narrow"
+    return replace(buffer, **dict(zip(names, given, strict=False)))
 
 
 def promised(form: Shaped) -> Buffer:

@@ -187,7 +187,7 @@ def _loaded(buffer: Buffer) -> Term:
     if storage.data is None or buffer.size != 1:
         return Load(*form, storage)
     if (variable := storage.variable) is None:
-        return Constant(*form, buffer.numpy().reshape(()))
+        return Constant(*form, buffer.form.seen_in(storage.data).reshape(()))
     if storage.data.shape or storage.data.dtype != stored(buffer.dtype):
         variable = derived(_first, variable, stored(buffer.dtype))
     return Patched(*form, variable)
@@ -236,7 +236,8 @@ def apply(op: str, *operands: Operand) -> Term:
     values = [as_traced(written(value)) if is_bare(value) else value for value in given]
     dtype = promote(*(v.dtype if isinstance(v, Term | Buffer) else v for v in values))
     kinds = [v.dtype.kind if isinstance(v, Term | Buffer) else "" for v in values]
-    if operation.gives == "bool" and dtype == FLOAT64 and sorted(kinds) == ["i", "u"]:
+    compares = operation.gives == "bool" and not op.startswith("logical")
+    if compares and dtype == FLOAT64 and sorted(kinds) == ["i", "u"]:
         # They would meet in float64, where NumPy compares them exactly.
         negative = apply("less", values[kinds.index("i")], 0)
         below = bool(operation.twin(*(int(kind == "u") for kind in kinds)))

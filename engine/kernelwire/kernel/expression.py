@@ -16,6 +16,7 @@ import numpy as np
 from ..dtypes import INT32, Array, DType, Number, admit
 from ..errors import NodeError
 from ..glsl.expression import Name, Tree, fold, free_names, parse, walk
+from ..glsl.operations import operation_name
 from ..ir.buffer import Buffer, Form
 from ..ir.elementwise import folded, shifted, single
 from ..ir.parameters import from_parameter, is_wired
@@ -159,6 +160,7 @@ def beyond_edge(cval: Number | Buffer, dtype: DType) -> Operand:
 
 def operate(text: str, op: str, operands: list[Any], checked: bool = True) -> Operand:
     """One operation of the expression `text`. If `checked`, it may record a launch."""
+    op = operation_name(op, len(operands))
     # `a > 0 & b < 1` and `a ^ 2` would run, on the floats' truth, and not mean what they seem to.
     sign, advice = _BITWISE.get(op, (None, ""))
     if sign and sign in text and any(term(operand).dtype.kind in "fc" for operand in operands):

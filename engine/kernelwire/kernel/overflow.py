@@ -54,10 +54,12 @@ def _power(x: Term, y: Term) -> Term:
 _LOST: dict[str, Callable[..., Term]] = {
     "pow": _power,
     "exp2": _large_power,
-    "exp": lambda x: _large_power(x * (1 / LOG_2)),
+    **dict.fromkeys(["exp", "expm1"], lambda x: _large_power(x * (1 / LOG_2))),
+    "cbrt": lambda x: _out_of_range(apply("abs", x)),
+    "log1p": lambda x: _between(2.0**128, x, inf),
     **dict.fromkeys(["sinh", "cosh"], lambda x: _large_power(apply("abs", x) * (1 / LOG_2) - 1)),
     **dict.fromkeys(["log", "log2", "log10", "inverse_sqrt"], _out_of_range),
-    **dict.fromkeys(["sin", "cos", "tan", "atan2", "smoothstep", "complex"], _too_large),
+    **dict.fromkeys(["sin", "cos", "tan", "atan2", "hypot", "smoothstep", "complex"], _too_large),
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GraphError, KernelwireError, suggest
-from ..ir.buffer import Buffer, Form, Shaped
+from ..ir.buffer import Buffer, Form
 from .reports import LaunchReport, NodeReport, Reports
 
 
@@ -35,7 +35,7 @@ class Result(Mapping[str, Any]):
         step: int,
     ) -> None:
         self._outputs: Mapping[str, Any] = outputs
-        self._forms: Mapping[str, Shaped] = outputs
+        self._forms: Mapping[str, Buffer | Form] = outputs
         if download:
             self._outputs = {name: buffer.numpy() for name, buffer in outputs.items()}
             self._forms = self.forms
@@ -48,7 +48,8 @@ class Result(Mapping[str, Any]):
 
     @property
     def forms(self) -> dict[str, Form]:
-        return {name: self._forms[name].form for name in self._outputs}
+        forms = self._forms.items()
+        return {name: it.downloaded if isinstance(it, Buffer) else it for name, it in forms}
 
     @cached_property
     def _reports(self) -> Reports:

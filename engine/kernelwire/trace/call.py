@@ -1,6 +1,7 @@
 """Calling one node's function: its arguments from wires and values, and its outputs by port."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..errors import KernelwireError, NodeError
@@ -25,9 +26,18 @@ class ReadsBack(Exception):
 
 
 def inputs_of(node: Bound, wired: Mapping[Socket, Buffer]) -> dict[str, Operand]:
-    """The node's inputs, wired or given, in the order of its ports."""
+    """The node's inputs, wired or given, in the order of its ports. Narrow types are widened."""
     inputs = {**node.literals, **{str(s[1]): b for s, b in wired.items() if s[0] == "inputs"}}
+    reads = not (node.node.bypass or _passes_on(node))
+    for name, value in inputs.items():
+        if isinstance(value, Buffer) and value.narrow is not None and reads:
+            inputs[name] = replace(value, narrow=None)
     return {port.name: inputs[port.name] for port in node.ports.inputs if port.name in inputs}
+
+
+def _passes_on(node: Bound) -> bool:
+    """Whether it only hands its inputs to other nodes, or to the caller."""
+    return node.type.name in ("input", "output", *NESTING)
 
 
 def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str, Buffer | Trimmed]:
@@ -65,7 +75,7 @@ def _check_wires(
     node: Bound, inputs: Mapping[str, Operand], wired: Mapping[Socket, Buffer]
 ) -> None:
     """A queue goes only where a queue is taken, or where values are just passed on."""
-    if node.type.name not in ("input", "output", *NESTING):
+    if not _passes_on(node):
         for port in node.ports.inputs:
             if port.name in inputs:
                 check_wire(port, inputs[port.name])

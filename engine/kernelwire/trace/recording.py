@@ -134,4 +134,5 @@ class RunState:
             channel_axis=buffer.channel_axis,
             queues=buffer.queues,
             channels_known=buffer.channels_known,
+            narrow=buffer.narrow,
         )

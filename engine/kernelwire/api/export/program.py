@@ -90,7 +90,8 @@ class ExportWriter:
 
     def _form(self, buffer: Buffer) -> Json:
         place = self._buffer(buffer.storage)
-        return {"buffer": place, "shape": buffer.shape, "dtype": _spelled(buffer.dtype)}
+        form = {"buffer": place, "shape": buffer.shape, "dtype": _spelled(buffer.dtype)}
+        return form if buffer.narrow is None else form | {"narrow": buffer.narrow.name}
 
     def _pass(self, recording: Recording, following: Recording) -> Json:
         stages = [
