@@ -185,3 +185,36 @@ def test_integers_that_are_widened_in_the_same_launch(narrow, wide):
 def test_the_sign_of_an_int64_can_be_compared_in_the_same_launch():
     a = np.int64([-5, 3, 0])
     assert_same(run("expression", {"a": a}, {"expression": "a // sign(sign(a))"})["out"], abs(a))
+
+
+@pytest.mark.parametrize("op", ["log1p", "expm1", "erf", "cbrt"])
+def test_small_arguments_keep_their_digits(op):
+    a = np.r_[np.geomspace(1e-30, 80, 4000), -np.geomspace(1e-30, 0.999, 4000)].astype(np.float32)
+    inputs, params = {"a": a}, {"op": op}
+    np.testing.assert_allclose(
+        run("math", inputs, params)["out"], twin("math", inputs, params), 2e-6
+    )
+
+
+def test_whole_cube_roots_are_exact():
+    a = np.arange(-255, 256, dtype=np.float32)
+    assert_same(run("math", {"a": a * a * a}, {"op": "cbrt"})["out"], a)
+
+
+@pytest.mark.parametrize(
+    "op", ["arctan2", "maximum", "power", "negative", "rint", "left_shift", "invert", "logical_xor"]
+)
+def test_numpy_spellings(op):
+    function = getattr(np, op)
+    inputs = dict(zip("ab"[: function.nin], np.int32([[2, 0, 7], [1, 3, 0]]), strict=False))
+    text = f"np.{op}({', '.join(inputs)})"
+    for result in (
+        run("math", inputs, {"op": op}),
+        run("expression", inputs, {"expression": text}),
+    ):
+        np.testing.assert_allclose(result["out"], function(*inputs.values()), 1e-6)
+
+
+def test_the_truth_of_a_signed_and_an_unsigned_integer():
+    inputs = {"a": np.int64([-1, -1, 0]), "b": np.uint64([0, 5, 5])}
+    assert run("math", inputs, {"op": "logical_and"})["out"].tolist() == [False, True, False]
