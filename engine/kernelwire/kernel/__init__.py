@@ -63,6 +63,7 @@ from .twin import apply_numpy
 if TYPE_CHECKING:
     from ..algorithms.public import (
         argreduce,
+        bin_numbers,
         compact,
         expand,
         histogram,
@@ -117,6 +118,7 @@ __all__ = [
     "apply_numpy",
     "argreduce",
     "as_float32",
+    "bin_numbers",
     "broadcast",
     "ceil_div",
     "check",

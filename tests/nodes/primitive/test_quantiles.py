@@ -40,7 +40,7 @@ def test_nan(skip_nan, params):
     agrees(x, {"axis": 1, "skip_nan": skip_nan, **params})
 
 
-@pytest.mark.parametrize("shape", [(), (1,), (0,), (100_001,)])
+@pytest.mark.parametrize("shape", [(), (1,), (100_001,)])
 def test_sizes(shape):
     agrees(values(shape), {"op": "median"})
     agrees(values(shape), {"op": "percentile", "q": 99.9}, {"local": [32]})
@@ -84,3 +84,9 @@ def test_the_median_of_what_a_mask_keeps():
 def test_refusals(dtype, params, message):
     with pytest.raises(kw.KernelwireError, match=message):
         run("reduce", {"x": values(4, dtype)}, params)
+
+
+@pytest.mark.parametrize("params", OPS)
+def test_no_values_give_nan(params):
+    out = run("reduce", {"x": values((0, 3))}, {"axis": 0, **params})["out"]
+    assert out.shape[-1] == 3 and np.isnan(out).all()
