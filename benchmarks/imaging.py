@@ -1,4 +1,4 @@
-"""Distances and warps beside CuPy's ndimage, and segmenting whole beside scikit-image.
+"""Distances, warps and disks beside CuPy's ndimage, and segmenting whole beside scikit-image.
 
 SciPy stands in for CuPy where there is no CUDA. Results are compared first.
 """
@@ -63,6 +63,33 @@ def rows(xp: Any, ndimage: Any, shape: tuple[int, ...]) -> Iterator[Row]:
         yield f"transform, order {order}", resident(graph, {"x": x, "matrix": matrix}), theirs
 
 
+def disk_rows(xp: Any, ndimage: Any, shape: tuple[int, ...]) -> Iterator[Row]:
+    """Sizes on both sides of the limit of a network, a footprint that is an input, and a mask."""
+    x, flat = np.random.default_rng(0).random(shape, "float32"), len(shape) == 2
+    theirs_x, outline = xp.asarray(x), "disk" if flat else "ball"
+
+    def footprint(size: int) -> Any:
+        return ((np.indices((size,) * len(shape)) - size // 2) ** 2).sum(0) <= (size // 2) ** 2
+
+    for kind, function, sizes in [
+        ("median", ndimage.median_filter, (3, 7, 15, 21) if flat else (3, 5, 7, 9)),
+        ("morphology", ndimage.grey_erosion, (3, 7, 15, 31) if flat else (3, 7, 11)),
+    ]:
+        for size in sizes:
+            graph = one_node(kind, {"x": None}, {"size": size, "window": "disk"})
+            theirs = partial(function, theirs_x, footprint=xp.asarray(footprint(size)))
+            yield f"{kind}, {outline} of {size}", resident(graph, {"x": x}), theirs
+    ours = resident(one_node("median", {"x": None}), {"x": x})
+    yield "median, box of 3", ours, partial(ndimage.median_filter, theirs_x, 3)
+    mask, five = blobs(shape, 16), footprint(5)
+    graph = one_node("morphology", {"x": None, "footprint": None})
+    theirs = partial(ndimage.grey_erosion, theirs_x, footprint=xp.asarray(five))
+    yield "morphology, footprint of 5", resident(graph, {"x": x, "footprint": five}), theirs
+    graph = one_node("morphology", {"x": None}, {"size": 5, "window": "disk", "mode": "constant"})
+    theirs = partial(ndimage.binary_erosion, xp.asarray(mask), xp.asarray(five))
+    yield f"morphology, mask, {outline} of 5", resident(graph, {"x": mask}), theirs
+
+
 def segmenting_graph() -> kw.Graph:
     graph = kw.Graph()
     x = graph.add("input", id="x")
@@ -110,7 +137,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--side", type=int, default=4096, help="of the picture")
     parser.add_argument("--depth", type=int, default=256, help="the side of the volume")
-    parser.add_argument("--only", choices=["nodes", "segmenting"])
+    parser.add_argument("--only", choices=["nodes", "disks", "segmenting"])
     options, limits = parser.parse_args(), device().limits
     if not limits.software and find_spec("cupy"):
         import cupy as xp
@@ -124,7 +151,9 @@ def main() -> None:
     print(f"{limits.name}, {limits.driver}")
     shapes = {f"{options.side}²": (options.side,) * 2, f"{options.depth}³": (options.depth,) * 3}
     for size, shape in shapes.items():
-        for name, ours, theirs in rows(xp, ndimage, shape) if options.only != "segmenting" else ():
+        sets = {"nodes": rows, "disks": disk_rows}
+        chosen = [made for part, made in sets.items() if options.only in (None, part)]
+        for name, ours, theirs in (row for made in chosen for row in made(xp, ndimage, shape)):
             # A point within rounding of an edge may fall on either side of it.
             if np.isclose(ours()["out"].numpy(), download(theirs()), 1e-5, 2e-3).mean() < 0.9999:
                 raise SystemExit(f"{name}, {size}: {peer} gives another result.")
@@ -132,7 +161,7 @@ def main() -> None:
             print(
                 f"{name}, {size}: Kernelwire {own:.4g}, {peer} {other:.4g} ms; {other / own:.2f}×"
             )
-    for size, shape in shapes.items() if options.only != "nodes" else ():
+    for size, shape in shapes.items() if options.only in (None, "segmenting") else ():
         print(f"segmenting, {size}: {segmenting(shape)}")
 
 

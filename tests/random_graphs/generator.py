@@ -16,7 +16,7 @@ from random import Random
 import numpy as np
 
 import kernelwire as kw
-from kernelwire.dtypes import from_json
+from kernelwire.dtypes import admitted, from_json
 from kernelwire.kernel.node import node_type
 from tests.building import data, formula, node, output
 
@@ -185,7 +185,8 @@ class Grown:
         plain = {
             p: v for p, v in got.items() if not result.buffers[id][p].channels and v.size < 50_000
         }
-        self.values |= {f"{id}.{port}": value for port, value in plain.items()}
+        # What reads a cast to 8 or 16 bits sees it widened.
+        self.values |= {f"{id}.{p}": v.astype(admitted(v.dtype, False)) for p, v in plain.items()}
 
     def compare(self, it, got, expected):
         inputs = [self.values.get(v) for v in it["inputs"].values() if isinstance(v, str)]

@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 
+from kernelwire.dtypes import SMALL
 from kernelwire.glsl.operations import OPERATIONS
 
 REAL = [
@@ -68,6 +69,24 @@ class Draw:
 
     def filtered(self, **params):
         return {"x": self.wire}, {"mode": self.one(*EDGES), **params}
+
+    def modes(self, count):
+        """One mode, which may be a grid mode, or one for each axis."""
+        modes = [self.one(*EDGES, "grid-wrap", "grid-constant") for _ in range(count + 1)]
+        return self.one(modes[0], modes[0], modes[1:])
+
+    def ranked(self, **params):
+        """A filter with a box, a disk or a footprint."""
+        inputs, sizes = {"x": self.wire}, [self.one(2, 3) for _ in self.x.shape]
+        if self.random.random() < 0.3:
+            inputs["footprint"] = self.like(sizes, "bool")
+        window, origin = self.one("box", "box", "disk"), self.one(0, 0, -1)
+        return inputs, {
+            "mode": self.modes(self.x.ndim),
+            "window": window,
+            "origin": origin,
+            **params,
+        }
 
     def unary(self, **params):
         return {"x": self.wire}, params
@@ -139,7 +158,7 @@ RECIPES = {
         {"shape": d.shape(), "distribution": d.one("uniform", "normal", "bits")},
     ),
     "shape": Draw.unary,
-    "cast": lambda d: d.unary(dtype=d.one(*REAL, "complex64")),
+    "cast": lambda d: d.unary(dtype=d.one(*REAL, "complex64", *SMALL)),
     "reshape": lambda d: d.unary(shape=d.one([d.x.size], list(d.x.shape[::-1]), [1, *d.x.shape])),
     "transpose": lambda d: d.unary(axes=d.random.sample(range(d.x.ndim), d.x.ndim)),
     "slice": _slice,
@@ -156,7 +175,22 @@ RECIPES = {
     ),
     "scatter": _scatter,
     "reduce": lambda d: d.unary(
-        op=d.one("sum", "prod", "mean", "std", "min", "max", "any", "all", "argmin", "argmax"),
+        op=d.one(
+            "sum",
+            "prod",
+            "mean",
+            "std",
+            "min",
+            "max",
+            "any",
+            "all",
+            "argmin",
+            "argmax",
+            "var",
+            "median",
+            "percentile",
+        ),
+        q=d.one(0, 30, [99, 50]),
         axis=d.one(None, d.axis()),
         skip_nan=d.one(False, False, True),
     ),
@@ -170,16 +204,21 @@ RECIPES = {
         {"x": d.wire, "mask": d.like(d.one(d.x.shape, d.x.shape[:1]), "bool")},
         {},
     ),
-    "histogram": lambda d: d.unary(bins=d.one(1, 8, 64), range=[-4, 4]),
+    "histogram": lambda d: (
+        {"x": d.wire, **d.one({}, {"weights": d.like(d.x.shape, "int32")})},
+        {"bins": d.one(1, 8, 64), "range": [-4, 4]},
+    ),
     "emit": lambda d: ({"x": d.wire, "counts": d.indices(d.rows, 0, 3)}, {}),
     "convolve": lambda d: (
         {"x": d.wire, "weights": d.like([d.one(1, 2, 3) for _ in d.x.shape[:2]], "float32")},
-        {"mode": d.one(*EDGES), "flip": d.one(False, True)},
+        {"mode": d.modes(min(d.x.ndim, 2)), "flip": d.one(False, True), "origin": d.one(0, 0, -1)},
     ),
-    "gaussian": lambda d: d.filtered(sigma=d.one(0.5, 1.5)),
-    "sobel": lambda d: d.filtered(axis=d.one(None, d.axis())),
-    "median": lambda d: d.filtered(size=d.one(2, 3)),
-    "morphology": lambda d: d.filtered(
+    "gaussian": lambda d: d.unary(
+        sigma=d.one(0.5, 1.5), order=d.one(0, 0, 1, 2), mode=d.modes(d.x.ndim)
+    ),
+    "sobel": lambda d: d.unary(axis=d.one(None, d.axis()), mode=d.modes(d.x.ndim)),
+    "median": lambda d: d.ranked(size=d.one(2, 3)),
+    "morphology": lambda d: d.ranked(
         op=d.one("erode", "dilate", "open", "close", "tophat"), size=d.one(2, 3, 9)
     ),
     "resize": lambda d: d.unary(
