@@ -58,5 +58,5 @@ def paint_overlay(surface: Surface, grid: CodeGrid, overlay: Overlay) -> None:
         if text := overlay.values.get(number):
             x = max(grid.corner(grid.editor.buffer.line_end(line))[0] + 2 * letter, grid.gutter)
             if (room := grid.width - grid.bar_width - x) > px(30):
-                color = colors.GOOD if is_current else faded(colors.GOOD, 0.55)
+                color = colors.GOOD if is_current else faded(colors.GOOD, 0.7)
                 surface.text((x, middle), text, color, font, width=room)
