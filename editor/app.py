@@ -169,7 +169,7 @@ class App(Workbench):
             toolkit.rescale(scale)
             return
         layout.dock = page and ("lists" if page in ("Profile", "Problems") else "code")
-        layout.dock = "debugger" if page == "Code" and self.debug.is_shown else layout.dock
+        layout.debugging = self.debug.is_shown
         layout.viewer_leads &= self.context.state.active is None
         layout.arrange(width, height, toolkit.theme.scale, self.at_start)
         boxes = layout.boxes

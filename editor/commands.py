@@ -137,7 +137,13 @@ def _view(window: Workbench) -> list[Command]:
 
     def page(number: int, name: str) -> Command:
         shown = {"is_on": lambda: dock.page == name, "separator": number == 1}
-        return command(name, partial(dock.toggle, name), f"Ctrl+{number}", **shown)
+        return command(
+            name,
+            partial(dock.toggle, name),
+            f"Ctrl+{number}",
+            enabled=lambda: window.shows_dock,
+            **shown,
+        )
 
     return [
         command("Frame all", actions.frame_all, "Home"),
@@ -198,14 +204,14 @@ def _run(window: Workbench) -> list[Command]:
 
 def _debug(window: Workbench) -> list[Command]:
     panels, debugger = window.debug, window.debug.debugger
-    command = _menu("Debug", lambda: window.shows_canvas and panels.is_shown)
+    command = _menu("Debug", lambda: window.shows_dock and panels.is_shown)
 
     def can_move(move: Move) -> bool:
-        return window.shows_canvas and panels.is_shown and debugger.can_move(*move.way)
+        return window.shows_dock and panels.is_shown and debugger.can_move(*move.way)
 
     return [
         command("Debug this kernel", panels.start, "Ctrl+F5",
-                enabled=lambda: window.shows_canvas and panels.can_start),
+                enabled=lambda: window.shows_dock and panels.can_start),
         command("Stop debugging", debugger.stop, "Shift+F5", enabled=lambda: debugger.node),
         command("Breakpoint", panels.toggle_breakpoint, "Ctrl+B"),
         *(

@@ -71,6 +71,10 @@ class Workbench:
 
     @property
     def shows_canvas(self) -> bool:
+        return self.shows_dock and not self.layout.hides_canvas
+
+    @property
+    def shows_dock(self) -> bool:
         return not (self.at_start or self.layout.viewer_fills or self.layout.presenting)
 
     def show_canvas(self) -> None:
@@ -95,11 +99,13 @@ class Workbench:
         self.documents.leave(close)
 
     def leave(self) -> None:
-        """Go out of Present or the large viewer, or else of the entered body."""
+        """Go out of Present, the large viewer or the debugger, or else of the entered body."""
         if self.layout.presenting:
             self.presenter.toggle()
         elif self.layout.viewer_fills:
             self.layout.viewer_fills = False
+        elif self.layout.debugging:
+            self.debug.debugger.stop()
         else:
             self.canvas.actions.leave()
 

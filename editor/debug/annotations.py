@@ -22,7 +22,8 @@ def overlay(debugger: Debugger, file: str | None, code: Sequence[str]) -> Overla
     values = {}
     for line, index in stepper.latest().items():
         if line.file == file and line.number <= len(code):
-            values[line.number] = variables.beside(code[line.number - 1], stepper.steps[index])
+            text, step = code[line.number - 1], stepper.steps[index]
+            values[line.number] = variables.beside(text, step, is_brief=index != stepper.index)
     callers = (stepper.lines[index] for index in stepper.callers())
     return Overlay(
         current=stepper.line.number if stepper.line.file == file else None,

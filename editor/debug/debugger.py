@@ -6,12 +6,12 @@ new trace is the same visit to the same line.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
-from kernelwire.errors import KernelwireError
+from kernelwire.errors import DeviceLostError, KernelwireError
 
-from ..engine import Access, Array, Finding, LineCounts, ThreadTrace, Triple
+from ..engine import Access, Array, Finding, LineCounts, ThreadTrace, Triple, WorkerDied
 from ..live.client import WorkerClient, WorkerJob
 from ..model.formatting import plain, sentence
 from ..model.state import EditorState
@@ -90,6 +90,19 @@ class Debugger:
 
     def toggle_breakpoint(self, line: Line) -> None:
         self._breakpoints[self.node] = self.breakpoints ^ {line}
+
+    def follow_edit(self, moved: Callable[[Line], Line]) -> None:
+        """Keep the breakpoints, the watch and the position on their lines, which have moved."""
+        self._breakpoints[self.node] = frozenset(map(moved, self.breakpoints))
+        self.watch, self.selected = (
+            replace(one, line=moved(one.line)) if one and one.line else one
+            for one in (self.watch, self.selected)
+        )
+        self._keep_place()
+        self._goal = self._goal and (moved(self._goal[0]), self._goal[1])
+        self.stepper, self.counts = None, {}
+        for slot in ("trace", "counts"):
+            self._requests.pop(slot, None)
 
     def can_move(self, motion: Motion, direction: Direction) -> bool:
         stepper = self.stepper
@@ -213,7 +226,11 @@ class Debugger:
                 done(result)
 
         def refused(error: KernelwireError) -> None:
-            if self._requests.get(slot) == request:
+            if isinstance(error, WorkerDied | DeviceLostError):
+                # The graph now runs again, and to ask again after that would end the same way.
+                self.stop()
+                self._show_error(sentence(error.reason))
+            elif self._requests.get(slot) == request:
                 failed(plain(sentence(error.reason)))
 
         if self._requests.get(slot) != request:
@@ -225,7 +242,10 @@ class Debugger:
         self.trace, self.stepper = trace, Stepper(trace.steps) if trace.steps else None
         self.trouble = "" if trace.steps else "This thread ran no statement."
         if self.stepper and self._goal:
-            self.stepper.go_to_visit(*self._goal)
+            line, visit = self._goal
+            # Shadertoy's pixel is written after the last statement of the user's.
+            self.stepper.go_to(len(trace.steps) if visit < 0 else 0)
+            self.stepper.go_to_visit(line, visit)
 
     def _fail(self, reason: str) -> None:
         self._keep_place()

@@ -21,7 +21,7 @@ from . import annotations, bar, variables
 from .debugger import Debugger, Motion, Watch, spell_thread
 from .grid_view import GridView
 from .shared_panel import SharedPanel
-from .stepping import Direction, Line
+from .stepping import Direction, Line, renumbering
 from .thread_panel import ThreadPanel
 
 VARIABLES, NODE = "Variables", "Node"
@@ -63,6 +63,8 @@ class DebugPanels:
         self.page, self.view = VARIABLES, OUTPUT
         self._starts = self._shows = 0
         self._followed: object = None
+        # The node and the file on show, and its lines as they ran.
+        self._ran: tuple[object, list[str]] | None = None
         self._overlay: tuple[object, Overlay] = None, Overlay()
         help = "Step through a thread. To choose which, right-click a pixel in the viewer."
         self.button = toolkit.button(dock.code.extra_buttons, "Debug", self.start, help)
@@ -146,23 +148,40 @@ class DebugPanels:
         else:
             place(self.lower.region, None)
 
+    @property
+    def _is_edited(self) -> bool:
+        """Whether the code on show is not yet what runs."""
+        code = self._dock.code
+        return code.pending or bool(code.shown and code.shown.file in self.context.drafts.unsaved)
+
     def _annotate(self, file: str | None) -> Overlay | None:
         if not self.is_shown:
+            self._ran = None
             return None
-        debugger, stepper, buffer = (
-            self.debugger,
-            self.debugger.stepper,
-            self._dock.code.view.editor.buffer,
-        )
-        key = stepper, stepper and stepper.index, debugger.breakpoints, debugger.counts, file
-        if (key, buffer, buffer.version) != self._overlay[0]:
-            made = annotations.overlay(debugger, file, buffer.lines)
-            self._overlay = (key, buffer, buffer.version), made
+        debugger, buffer = self.debugger, self._dock.code.view.editor.buffer
+        if self._ran is None or self._ran[0] != (debugger.node, file):
+            self._ran = (debugger.node, file), list(buffer.lines)
+        elif self._ran[1] != buffer.lines and not self._is_edited:
+            debugger.follow_edit(renumbering(file, self._ran[1], buffer.lines))
+            self._ran = self._ran[0], list(buffer.lines)
+        at = debugger.stepper, debugger.stepper and debugger.stepper.index
+        key = at, debugger.breakpoints, debugger.counts, buffer, buffer.version, self._is_edited
+        if key != self._overlay[0]:
+            if self._is_edited:
+                moved = map(renumbering(file, self._ran[1], buffer.lines), debugger.breakpoints)
+                made = Overlay(breakpoints=frozenset(n for own, n in moved if own == file))
+            else:
+                made = annotations.overlay(debugger, file, buffer.lines)
+            self._overlay = key, made
         return self._overlay[1]
 
     def _follow_mouse(self) -> str:
         """Act on a click in the code, and say what is under the mouse."""
         debugger, input, stepper = self.debugger, self.context.toolkit.input, self.debugger.stepper
+        if self._is_edited:
+            return "" if self._dock.code.pending else "Save the file to go on.  (Ctrl+S)"
+        if self.context.live.playing:
+            return "Pause to trace the pass on show."
         if (pointed := self.pointed) is None:
             return ""
         part, line, name = pointed
@@ -198,7 +217,8 @@ class DebugPanels:
         view = self.view if self.view in names else OUTPUT
         body, grid = self.lower.take(boxes, view != OUTPUT), debugger.grid
         is_watched = view in (THREADS, LOOPS)
-        title = watch.title if watch and is_watched else ("", "")
+        hint = "" if debugger.selected or view == SHARED else "Double-click a variable"
+        title = watch.title if watch and is_watched else ("", hint)
         if clicked := self.lower.tabs.update(body[2], names, view, title):
             self.view = clicked
             debugger.show({THREADS: debugger.selected, LOOPS: Watch()}.get(clicked))
@@ -210,7 +230,7 @@ class DebugPanels:
         if is_watched and watch and grid:
             cell = grid.cell_of(debugger.thread) if debugger.thread else None
             outlines = {} if cell is None else {cell: colors.ERROR if watch.path else colors.GOOD}
-            color_map = "viridis" if watch.path else "inferno"
+            color_map = "viridis" if watch.path else "plasma"
 
             def name(cell: int) -> str:
                 return spell_thread(grid.thread(cell))

@@ -7,6 +7,7 @@ function's steps come first, one level deeper, and the caller's step follows the
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from difflib import SequenceMatcher
 from pathlib import PurePath
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -27,6 +28,15 @@ class Line(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.number}" if self.file else f"line {self.number}"
+
+
+def renumbering(file: str | None, old: Sequence[str], new: Sequence[str]) -> Callable[[Line], Line]:
+    """Where each line is after an edit of a file. One that is gone is at what took its place."""
+    numbers = {}
+    for _, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
+        for index in range(start, end):
+            numbers[index + 1] = max(min(first + index - start, last - 1), first) + 1
+    return lambda line: Line(file, numbers.get(line.number, 1)) if line.file == file else line
 
 
 class Stepper:

@@ -59,8 +59,11 @@ def tree(step: Step, unfolded: Collection[str]) -> list[Variable]:
     return list(rows("", 0, step.values))
 
 
-def beside(code: str, step: Step) -> str:
-    """What to write after a line: what it changed, what it read, and what else it names."""
+def beside(code: str, step: Step, is_brief: bool = False) -> str:
+    """What to write after a line: what it changed, what it read, and what else it names.
+
+    If it `is_brief`, the last is only for a line that has neither of the others, such as a test.
+    """
 
     def variable(name: str) -> str:
         return f"{name} = {spelled(step.values[name], 5)}"
@@ -76,8 +79,9 @@ def beside(code: str, step: Step) -> str:
     texts = [
         *(variable(name) for name in step.written if name in step.values),
         *map(memory, accesses),
-        *(variable(name) for name in named if name in step.values),
     ]
+    if not (is_brief and texts):
+        texts += [variable(name) for name in named if name in step.values]
     return "    ".join(dict.fromkeys(texts))
 
 

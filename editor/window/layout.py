@@ -12,7 +12,7 @@ STATUS_BAR, SPLITTER = 24, 4
 LEAST_SIDE, LEAST_PANEL = 340, 90
 # The inspector's share of the side column while the viewer leads.
 SMALL_INSPECTOR = 0.3
-DOCK_SHARES = {"lists": 0.24, "code": 0.46, "debugger": 0.8}
+SHARES = {"side": 0.3, "inspector": 0.52, "variables": 0.42, "lists": 0.24, "code": 0.46}
 
 
 @dataclass
@@ -20,18 +20,22 @@ class Layout:
     """`shares` are those of the side column, of the inspector in it, and of the dock, which is
     taller for code. `boxes` has each panel that is shown, and `splitters` the gaps. While
     `viewer_leads`, the inspector has no node to show yet and gives the viewer most of its room.
+    While `debugging`, the code takes the canvas's place, and the variables the inspector's.
     """
 
-    shares: dict[str, float] = field(
-        default_factory=lambda: {"side": 0.3, "inspector": 0.52, **DOCK_SHARES}
-    )
+    shares: dict[str, float] = field(default_factory=SHARES.copy)
     dock: str | None = "lists"
     viewer_fills: bool = False
     viewer_leads: bool = False
     presenting: bool = False
+    debugging: bool = False
     dragging: str | None = None
     boxes: dict[str, Box] = field(default_factory=dict)
     splitters: dict[str, Box] = field(default_factory=dict)
+
+    @property
+    def hides_canvas(self) -> bool:
+        return self.debugging and self.dock == "code"
 
     def arrange(self, width: int, height: int, scale: float, at_start: bool) -> None:
         def px(length: float) -> int:
@@ -53,16 +57,20 @@ class Layout:
             return
         room = bottom - top
         side = width - within(self.shares["side"], width, px(LEAST_SIDE))
-        share = min(self.shares["inspector"], SMALL_INSPECTOR if self.viewer_leads else 1)
+        upper = "variables" if self.debugging else "inspector"
+        share = min(self.shares[upper], SMALL_INSPECTOR if self.viewer_leads else 1)
         split = top + within(share, room, px(LEAST_PANEL))
         dock = bottom - px(TABS)
-        if self.dock:
+        if self.hides_canvas:
+            dock = top
+        elif self.dock:
             dock = bottom - within(self.shares[self.dock], room, px(LEAST_PANEL))
             self.splitters[self.dock] = 0, dock - gap, side - gap, dock
         self.splitters["side"] = side - gap, top, side, bottom
-        self.splitters["inspector"] = side, split, width, split + gap
+        self.splitters[upper] = side, split, width, split + gap
+        if not self.hides_canvas:
+            self.boxes["canvas"] = 0, top, side - gap, dock - gap
         self.boxes |= {
-            "canvas": (0, top, side - gap, dock - gap),
             "dock": (0, dock, side - gap, bottom),
             "inspector": (side, top, width, split),
             "viewer": (side, split + gap, width, bottom),
@@ -78,6 +86,6 @@ class Layout:
             self.viewer_leads &= self.dragging != "inspector"
             top, (_, bottom, width, _) = self.boxes["top"][3], self.boxes["status"]
             down = (y - top) / (bottom - top)
-            shares = {"side": 1 - x / width, "inspector": down}
+            shares = {"side": 1 - x / width, "inspector": down, "variables": down}
             self.shares[self.dragging] = shares.get(self.dragging, 1 - down)
         return self.splitters.get((self.dragging if input.down else over) or "")
