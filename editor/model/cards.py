@@ -221,8 +221,9 @@ def card_of(
     rows = in_use(info, rows_of(info))
     few = folded(info, rows, in_body)
     shown, outputs = rows if unfolded else few, outputs_of(info, read)
-    if node.type == "input" and not unfolded and "rate" not in {*read, *dict(summary.forms)}:
-        outputs = [port for port in outputs if port.name != "rate"]
+    if node.type in ("input", "image") and not unfolded:
+        unused = {"rate", "spacing"} - {*read, *dict(summary.forms)}
+        outputs = [port for port in outputs if port.name not in unused]
     build = _Builder(summary, incoming)
     note = "bypassed" if node.bypass else "" if id == node.type else node.type
     hint = kind.summary if kind else f"A placeholder: {info.problem}"

@@ -24,7 +24,9 @@ def is_graph(path: Path) -> bool:
 
 def reader_of(path: Path, document: Document) -> Node:
     """The node that reads this file."""
-    suffix, name = path.suffix.lower(), file_name(document, path)
+    suffix, name = files.suffix_of(path), file_name(document, path)
+    if files.is_dataset(path):
+        return Node(type="input", params={"path": name})
     if not path.is_file():
         raise FileError(f"cannot add {path.name}: it is not a file.")
     if suffix in SHADER_SUFFIXES:
@@ -50,7 +52,7 @@ def add_files(board: Board, paths: Iterable[Path], pixel: Point | None) -> None:
         except FileError as error:
             board.host.say(sentence(str(error)))
             continue
-        name = re.sub(r"\W+", "_", path.stem).strip("_") or node.type
+        name = re.sub(r"\W+", "_", files.stem_of(path)).strip("_") or node.type
         added.append(adding.add(board, name, node, free_place(board, place), gesture))
     if added:
         board.select(*added)

@@ -34,7 +34,16 @@ ESSENTIAL = {
     "subgraph": (),
     "resize": ("shape", "filter", "scale"),
 }
-SELDOM = ("antialias", "channels_last", "cval", "keepdims", "skip_nan", "stream", "truncate")
+SELDOM = (
+    "antialias",
+    "channels_last",
+    "cval",
+    "keepdims",
+    "skip_nan",
+    "stream",
+    "truncate",
+    "unit",
+)
 
 
 @dataclass(frozen=True, eq=False)

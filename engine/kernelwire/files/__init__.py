@@ -3,9 +3,9 @@
 from . import video
 from .animation import Animation, film, is_animation
 from .films import Film
-from .formats import check_writable, read, read_picture, write
+from .formats import check_writable, is_dataset, read, read_picture, write
 from .loaded import Loaded
-from .paths import inside, located
+from .paths import inside, located, stem_of, suffix_of
 from .samples import as_levels
 
 __all__ = [
@@ -17,9 +17,12 @@ __all__ = [
     "film",
     "inside",
     "is_animation",
+    "is_dataset",
     "located",
     "read",
     "read_picture",
+    "stem_of",
+    "suffix_of",
     "video",
     "write",
 ]

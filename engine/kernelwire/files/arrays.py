@@ -6,7 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from ..dtypes import Array, DType
+from ..dtypes import Array, DType, Shape
 from ..errors import FileError, suggest
 from .loaded import check_size, listing
 from .samples import Warn
@@ -43,11 +43,16 @@ def _array(stream: IO[bytes]) -> Array:
     shape, _, dtype = read_header(stream, max_header_size=MAX_HEADER_BYTES)
     if dtype.hasobject:
         raise FileError("it holds pickled Python objects, which could run code. Save numbers.")
-    if not _numeric(dtype) and dtype.kind not in "biufc":
-        raise FileError(f"it holds {'text' if dtype.kind in 'SU' else dtype}, not numbers.")
-    check_size((*shape, -(-dtype.itemsize // 4)) if dtype.names else shape)
+    check_numbers(shape, dtype)
     stream.seek(0)
     return npy.read_array(stream, allow_pickle=False, max_header_size=MAX_HEADER_BYTES)
+
+
+def check_numbers(shape: Shape, dtype: DType) -> None:
+    """Refuses, from its header, an array that holds no numbers or too many."""
+    if not _numeric(dtype) and dtype.kind not in "biufc":
+        raise FileError(f"it holds {'text' if dtype.kind in 'SUOT' else dtype}, not numbers.")
+    check_size((*shape, -(-dtype.itemsize // 4)) if dtype.names else shape)
 
 
 def _numeric(dtype: DType) -> list[str]:

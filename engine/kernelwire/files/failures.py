@@ -5,16 +5,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import FileError, KernelwireError
+from .paths import suffix_of
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
-    with _named(f"cannot read {path}", f"it is damaged, or not a {path.suffix.lower()} file"):
+def reading(path: Path, *, folder: bool = False) -> Iterator[None]:
+    """With `folder`, the data may be one."""
+    with _named(f"cannot read {path}", f"it is damaged, or not a {suffix_of(path)} file"):
         # A pipe or a device would keep a reader waiting for ever.
         size = path.stat().st_size
-        if not path.is_file():
-            raise FileError("it is a folder." if path.is_dir() else "it is not an ordinary file.")
-        if size == 0:
+        if path.is_dir() and not folder:
+            raise FileError("it is a folder.")
+        if not path.is_dir() and not path.is_file():
+            raise FileError("it is not an ordinary file.")
+        if size == 0 and path.is_file():
             raise FileError("it is empty.")
         yield
 

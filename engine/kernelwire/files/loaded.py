@@ -7,6 +7,7 @@ import numpy as np
 
 from ..dtypes import Array, Shape, describe
 from ..errors import FileError
+from ..grid import Grid
 
 # As float32, this many values fill the 2 GiB at which drivers stop addressing a buffer.
 MAX_VALUES = 2**29
@@ -26,6 +27,8 @@ class Loaded:
     warnings: tuple[str, ...] = ()
     channel_axis: int | None = None
     """An axis that the file says holds channels, and that is not the marked last one."""
+    grid: Grid | None = None
+    """The scale of each axis but the marked channels."""
 
     def with_channels_last(self) -> "Loaded":
         """The same data with its channel axis last and marked. Channels in colour are joined."""
@@ -33,7 +36,8 @@ class Loaded:
             return self
         array = np.moveaxis(self.array, self.channel_axis, -2 if self.channels else -1)
         array = array.reshape(*array.shape[:-2], -1) if self.channels else array
-        return replace(self, array=array, channels=True, channel_axis=None)
+        grid = self.grid and self.grid.without(self.channel_axis)
+        return replace(self, array=array, channels=True, channel_axis=None, grid=grid)
 
 
 def listing(names: list[str], most: int = 24) -> str:

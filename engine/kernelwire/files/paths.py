@@ -28,6 +28,19 @@ def inside(folder: Path, name: str) -> Path:
     return path
 
 
+def suffix_of(path: Path) -> str:
+    """What chooses a file's format, in lower case."""
+    return ".nii.gz" if path.name.lower().endswith(".nii.gz") else path.suffix.lower()
+
+
+def stem_of(path: Path) -> str:
+    """The name without that suffix. A series' folder may have dots in its name, and has none."""
+    suffix = suffix_of(path)
+    if suffix != ".zarr" and os.path.isdir(path):  # noqa: PTH112 (Path raises for a long name.)
+        return path.name
+    return path.name[: -len(suffix) or None]
+
+
 def _portable(name: str) -> str:
     if not name.strip() or any(letter < " " or "\ud800" <= letter <= "\udc7f" for letter in name):
         # In JSON, the "\n" of "data\new.png" is a line break.

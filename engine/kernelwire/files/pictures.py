@@ -1,6 +1,7 @@
 """PNG, JPEG, EXR and the other single pictures, through OpenImageIO."""
 
 import re
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ..dtypes import Array
 from ..errors import FileError
+from ..grid import Grid, resolution_steps
 from . import exr
 from .loaded import Loaded, check_size
 from .pixels import NO_PALETTE, check_profile, one_picture, upright, weighted
@@ -21,6 +23,7 @@ SAMPLE_TYPES = {
     ".exr": ("float32", "float16"),
 }
 READABLE = (*SAMPLE_TYPES, ".bmp", ".gif", ".hdr", ".pgm", ".ppm", ".tga", ".webp")
+_PNG_SCALE = re.compile(rb"\0\0\0\x09pHYs(.{8})\x01", re.DOTALL)
 _PNM_MAXIMUM = re.compile(rb"P[2356](?:(?:\s|#[^\r\n]*+)++(\d+)){3}")
 
 
@@ -67,9 +70,23 @@ def read(path: Path, key: str | None, *, as_picture: bool) -> Loaded:
             pixels = (stored / maximum).astype(np.float32)
     if as_picture:
         check_profile(bytes(spec.get("ICCProfile", b"")), warnings.append)
-    pixels = upright(pixels, spec.get_int_attribute("Orientation", 1))
+    orientation = spec.get_int_attribute("Orientation", 1)
+    pixels, grid = upright(pixels, orientation), _png_grid(head, pixels.ndim > 3)
     channels = pixels.shape[-1] > 1
-    return Loaded(pixels if channels else pixels[..., 0], channels, warnings=tuple(warnings))
+    return Loaded(
+        pixels if channels else pixels[..., 0],
+        channels,
+        warnings=tuple(warnings),
+        grid=grid and grid.turned(orientation),
+    )
+
+
+def _png_grid(head: bytes, is_stack: bool = False) -> Grid | None:
+    """The scale of a PNG that starts with these bytes, if it has so many pixels a metre."""
+    found = _PNG_SCALE.search(head.partition(b"IDAT")[0]) if head.startswith(b"\x89PNG") else None
+    across, down = struct.unpack(">II", found[1]) if found else (0, 0)
+    steps = resolution_steps(across, down, "m")
+    return Grid.of("T" * is_stack + "YX", steps) if steps else None
 
 
 def _frames(path: Path) -> Array:
@@ -93,7 +110,7 @@ def _maximum(head: bytes) -> int | None:
 
 def read_indices(path: Path) -> Loaded:
     """Each pixel's place in the palette. A gray picture counts as its own palette."""
-    from PIL import Image, ImageOps
+    from PIL import ExifTags, Image, ImageOps
 
     with Image.open(path) as picture:
         if len(picture.getbands()) > 1:
@@ -103,7 +120,11 @@ def read_indices(path: Path) -> Loaded:
         check_size(picture.size[::-1])
         animated = getattr(picture, "is_animated", False)
         indices = np.asarray(ImageOps.exif_transpose(picture)).astype(np.uint8)
-    return Loaded(indices, warnings=("only its first frame was read.",) if animated else ())
+        orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
+    with path.open("rb") as stream:
+        grid = _png_grid(stream.read(2**16))
+    warnings = ("only its first frame was read.",) if animated else ()
+    return Loaded(indices, warnings=warnings, grid=grid and grid.turned(orientation))
 
 
 def write(path: Path, suffix: str, array: Array, dtype: str | None, warn: Warn) -> None:

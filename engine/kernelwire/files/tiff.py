@@ -11,6 +11,8 @@ import numpy as np
 
 from ..dtypes import Array, describe
 from ..errors import FileError
+from ..grid import Grid
+from . import tiff_grid
 from .loaded import Loaded, check_size
 from .pixels import NO_PALETTE, check_profile, upright, weighted
 from .samples import Warn, as_levels, as_samples, check_real
@@ -54,7 +56,8 @@ def read(path: Path, *, as_picture: bool, palette: str | None = None) -> Loaded:
             if as_picture or (palette == "colors" and page.photometric == PALETTE):
                 samples = _colours(samples, page, warnings.append)
             parts.append(samples)
-        axis = series[0].axes.replace("S", "").find("C")
+        axes = "I" * (len(parts) > 1) + series[0].axes.replace("S", "")
+        grid = tiff_grid.read(file, series[0], axes)
     pixels = _stacked(parts, as_picture)
     warnings += [f"it is damaged and may lack pages: {text}" for text in complaints[:1]]
     channels = pixels.shape[-1] > 1
@@ -62,7 +65,8 @@ def read(path: Path, *, as_picture: bool, palette: str | None = None) -> Loaded:
         pixels if channels else pixels[..., 0],
         channels,
         warnings=tuple(dict.fromkeys(warnings)),
-        channel_axis=axis + (len(parts) > 1) if axis >= 0 else None,
+        channel_axis=axes.index("C") if "C" in axes else None,
+        grid=grid,
     )
 
 
@@ -159,7 +163,15 @@ def _from_ycbcr(samples: Array, page: Any) -> Array:
     return np.concatenate([rgb, levels[..., 3:]], -1, dtype=np.float32)
 
 
-def write(path: Path, array: Array, channels: bool, dtype: str | None, warn: Warn) -> None:
+def write(
+    path: Path,
+    array: Array,
+    channels: bool,
+    dtype: str | None,
+    warn: Warn,
+    grid: Grid | None,
+    ome: bool,
+) -> None:
     import tifffile
 
     check_real(array)
@@ -167,6 +179,10 @@ def write(path: Path, array: Array, channels: bool, dtype: str | None, warn: War
         raise FileError(f"a picture has rows and columns, and this is {describe(array.shape)}.")
     default = "uint8" if array.dtype.kind == "b" else array.dtype
     samples = as_samples(array, np.dtype(dtype or default), warn)
+    if grid:
+        grid.check_axes("TIFF")
+        tiff_grid.write(path, samples, grid, ome=ome)
+        return
     count = samples.shape[-1] if channels else 1
     tifffile.imwrite(
         path,

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any, TypeAlias
 
 from ..arguments import as_count
@@ -141,9 +142,18 @@ def warn(message: str) -> None:
 def stamp(path: Path) -> Stamp:
     try:
         status = path.stat()
+        if S_ISDIR(status.st_mode):
+            return _folder_stamp(path)
     except (OSError, ValueError):
         return None
     return status.st_size, status.st_mtime_ns
+
+
+def _folder_stamp(path: Path) -> Stamp:
+    """Of the files of a series, or of a Zarr store at any depth. Sums show a change in any one."""
+    is_store = any((path / name).exists() for name in ("zarr.json", ".zarray", ".zgroup"))
+    found = [each.stat() for each in path.glob("**/*" if is_store else "[!.]*") if each.is_file()]
+    return sum(each.st_size for each in found), sum(each.st_mtime_ns for each in found)
 
 
 def depends_on(path: Path) -> None:

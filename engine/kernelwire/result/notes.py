@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from ..errors import KernelwireError
+from ..grid import Grid
 from ..ir.buffer import Form, Storage
 from ..ir.findings import Finding, FindingText
 from ..ir.limits import Triple
@@ -39,6 +40,8 @@ class Notes:
     tunings: dict[str, str] = field(default_factory=dict)
     # The live sources that each top-level node has read: clock, mouse, key, video.
     live: dict[str, frozenset[str]] = field(default_factory=dict)
+    # What the file of each output that has a spacing or a channel axis is to say.
+    grids: dict[str, Grid] = field(default_factory=dict)
     tuned: set[str] = field(default_factory=set)
     launches: list[Planned] = field(default_factory=list)
     # The launches that ran once, to make constants.

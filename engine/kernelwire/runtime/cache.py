@@ -94,7 +94,7 @@ class CacheLookup:
             return None
         parents = [(at, self._identities[wire.node], wire.port) for at, wire in node.wires.items()]
         given = self._given.get(node.id)
-        value = given and (given.buffer.storage.serial, given.buffer.form, given.rate)
+        value = given and (given.buffer.storage.serial, given.buffer.form, given.rate, given.grid)
         return digest(node.id, node.spelling, parents, value, self._modes)
 
     def find(self, node: Bound, ports: Collection[str]) -> Hit | None:

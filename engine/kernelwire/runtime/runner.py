@@ -175,7 +175,7 @@ class Runner:
         inputs = request.given if changing is None else changing
         key = (version.structure, request.options, bake, *[
             (name, (b := given.buffer).shape, b.dtype, b.channels, labels(b), b.channel_axis,
-             b.storage.nbytes, given.rate, name in inputs or b.storage.serial)
+             b.storage.nbytes, given.rate, given.grid, name in inputs or b.storage.serial)
             for name, given in request.given.items()
         ])  # fmt: skip
         kept = self._recordings.get(key) or self._recordings.put(key, _Recordings())
@@ -230,4 +230,4 @@ class Runner:
 
 def _identity(given: Given) -> Hashable:
     buffer = given.buffer
-    return buffer.storage.serial, buffer.form, labels(buffer), given.rate
+    return buffer.storage.serial, buffer.form, labels(buffer), given.rate, given.grid

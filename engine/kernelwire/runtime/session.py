@@ -263,7 +263,7 @@ class Session:
                 raise next(iter(errors.values()))
             if writer:
                 writer.overwrites.protect(path for path, _ in done.recording.files)
-                writer.write(done.outputs, self._played.step, last=True)
+                writer.write(done.outputs, done.recording.notes.grids, self._played.step, last=True)
             finished = True
         finally:
             if writer:
@@ -336,11 +336,14 @@ class Session:
                 break
             played.following = {}
             for name, output in feeds.items():
-                played.following[name] = Given(done.outputs[output])
+                first = given.get(name) or runner.sources.last_file(name)
+                played.following[name] = Given(
+                    done.outputs[output], grid=first.grid if first else None
+                )
             if done.measured.errors and not options.previews:
                 break
             if writer and left:
-                writer.write(done.outputs, played.step, last=False)
+                writer.write(done.outputs, done.recording.notes.grids, played.step, last=False)
         warnings += _worded(said)
         return done
 

@@ -9,6 +9,7 @@ from .. import files
 from ..atomic import check_name
 from ..errors import FileError, GraphError, KernelwireError, naming, suggest
 from ..graph import Document, Resolved
+from ..grid import Grid
 from ..ir.buffer import Buffer
 from ..overwrites import Overwrites
 from ..trace.bodies import Checked
@@ -120,14 +121,16 @@ class Writer:
             self.overwrites.check(path, allow_read=id in self._in_place, advice=advice)
         return path
 
-    def write(self, outputs: Mapping[str, Buffer], step: int, last: bool) -> None:
+    def write(
+        self, outputs: Mapping[str, Buffer], grids: Mapping[str, Grid], step: int, last: bool
+    ) -> None:
         """Write one pass's files: those made for every pass, and after the `last` the others."""
         paths = {id: self._checked(id, step) for id in (self._names if last else self.every_pass)}
         for id, path in paths.items():
             with naming(id):
-                self._write(id, outputs, path)
+                self._write(id, outputs, grids.get(id), path)
 
-    def _write(self, id: str, outputs: Mapping[str, Buffer], path: Path) -> None:
+    def _write(self, id: str, outputs: Mapping[str, Buffer], grid: Grid | None, path: Path) -> None:
         def warn(message: str) -> None:
             self._warnings.append(f"{id}: {message}")
 
@@ -145,7 +148,7 @@ class Writer:
             )
             self._animations[id].add(array)
             return
-        files.write(path, array, channels=channels, dtype=dtype, rate=rate, warn=warn)
+        files.write(path, array, channels=channels, dtype=dtype, rate=rate, grid=grid, warn=warn)
         self.written.append(path)
 
     def close(self, keep: bool) -> None:

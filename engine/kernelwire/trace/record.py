@@ -76,7 +76,9 @@ def record(
         stand_ins = (
             {name: _stand_in(tracer, inputs[name]) for name in varying.inputs} if varying else {}
         )
-        seen = {n: Given(stand_ins.get(n, given.buffer), given.rate) for n, given in inputs.items()}
+        seen = {
+            n: replace(given, buffer=stand_ins.get(n, given.buffer)) for n, given in inputs.items()
+        }
         scope = Scope(graph, "", seen)
         try:
             with tracer.active(), tracer.entered(scope):

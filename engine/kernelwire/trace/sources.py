@@ -12,6 +12,7 @@ from ..errors import GraphError, KernelwireError
 from ..files import Loaded
 from ..gpu.device import Device
 from ..graph import Bound
+from ..grid import Grid
 from ..intake import Request, open_video, receive
 from ..ir.buffer import Buffer, Form, Storage
 from ..kernel.trace import Stamp, stamp
@@ -27,6 +28,7 @@ class Given:
     buffer: Buffer
     rate: float | None = None
     warnings: tuple[str, ...] = ()
+    grid: Grid | None = None
 
 
 def uploaded(data: Loaded, device: Device) -> Given:
@@ -44,7 +46,7 @@ def uploaded(data: Loaded, device: Device) -> Given:
     tag = array.dtype if array.itemsize < 4 and array.dtype.kind in "iu" else None
     axis = None if data.channel_axis is None else data.channel_axis - array.ndim
     buffer = Buffer(form.shape, form.dtype, storage, form.channels, tag, axis)
-    return Given(buffer, data.rate, data.warnings)
+    return Given(buffer, data.rate, data.warnings, data.grid)
 
 
 def request_of(node: Bound) -> Request:
@@ -74,6 +76,9 @@ class Sources:
             self._files.pop(id, None)
             self._files[id] = key, self._received(id, node, path)
         return self._files[id][1]
+
+    def last_file(self, id: str) -> Given | None:
+        return self._files[id][1] if id in self._files else None
 
     def video(self, id: str, path: Path) -> "Video":
         """It stays open, so that each pass goes on from the frame of the last."""

@@ -89,7 +89,7 @@ class Batch:
         sweeps: Mapping[str, Sequence[Any]],
     ) -> dict[str, list[Path]]:
         """The files of each input that has wildcards, without the batch's own outputs."""
-        found = {n: matches(text) for n, text in globs.items() if not os.path.isfile(text)}  # noqa: PTH113
+        found = {name: matches(text) for name, text in globs.items() if not _is_one(text)}
         firsts = [{"": path} for path in next(iter(found.values()), [])]
         jobs = jobs_of(firsts, patterns, sweeps, "")
         sources = {str(path): str(job.inputs[""]) for job in jobs for path in job.outputs.values()}
@@ -128,6 +128,11 @@ class Batch:
         return digest(
             self._recipe, *(sorted(m.items()) for m in (job.inputs, job.params, job.outputs))
         )
+
+
+def _is_one(text: str) -> bool:
+    """Whether it names one file or series. Path raises for a name that is too long."""
+    return os.path.isfile(text) or files.is_dataset(Path(text))  # noqa: PTH113
 
 
 def _expanded(texts: Mapping[str, str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ...atomic import check_name
 from ...errors import FileError, GraphError, suggest
+from ...files import is_dataset, stem_of, suffix_of
 from ...kernel.trace import Stamp
 from ...overwrites import Overwrites
 from ...runtime.cues import Steps
@@ -62,7 +63,7 @@ def matches(pattern: str) -> list[Path]:
     """The files that a glob stands for."""
     # Path.glob takes no absolute pattern, and would match the hidden drafts of a killed write.
     paths = [Path(name) for name in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
-    paths = [path for path in paths if not path.is_dir()]
+    paths = [path for path in paths if not path.is_dir() or is_dataset(path)]
     if not paths or not _WILDCARDS.search(pattern):
         hint = ""
         if os.path.isdir(pattern):  # noqa: PTH112 (Path raises for a name that is too long.)
@@ -104,7 +105,7 @@ def _wildcard_text(pattern: str, path: Path) -> str:
     wildcards = _WILDCARDS.search(pattern)
     assert wildcards
     tail = len(pattern) - wildcards.end()
-    return str(path)[wildcards.start() : -(tail or len(path.suffix)) or None]
+    return str(path)[wildcards.start() : -(tail or len(path.name) - len(stem_of(path))) or None]
 
 
 def absolute(path: Path) -> Path:
@@ -130,7 +131,7 @@ def jobs_of(
 
 
 def _filled(pattern: str, source: Path, params: Mapping[str, Any]) -> Path:
-    fields = {"stem": source.stem, "parent": absolute(source).parent.name, "step": STEP}
+    fields = {"stem": stem_of(source), "parent": absolute(source).parent.name, "step": STEP}
     named, ending = _FIELD.findall(pattern), ""
     lasts = [key.rpartition(".")[2] for key in params]
     for (key, value), last in zip(params.items(), lasts, strict=True):
@@ -143,7 +144,8 @@ def _filled(pattern: str, source: Path, params: Mapping[str, Any]) -> Path:
             raise GraphError(f"{pattern}: there is no field {name!r}. {suggest(name, fields)}")
     path = Path(_FIELD.sub(lambda match: fields[match[1]], pattern))
     check_name(path)
-    return absolute(path.parent / f"{path.stem}{ending}{path.suffix}")
+    stem = path.name[: -len(suffix_of(path)) or None]
+    return absolute(path.parent / f"{stem}{ending}{path.name.removeprefix(stem)}")
 
 
 def check_clashes(jobs: Sequence[Job], steps: Steps, read: Iterable[Path]) -> None:

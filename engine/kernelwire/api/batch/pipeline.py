@@ -86,15 +86,25 @@ def _read(work: Work, job: Job) -> _Read:
     return _Read(inputs, stamps, time.perf_counter() - start)
 
 
-def _needs_session(path: Path) -> bool:
-    """Frames are written pass by pass, and only the session knows the rate of a sound."""
-    return STEP in str(path) or files.is_animation(path) or path.suffix.lower() == ".wav"
+def _direct(work: Work, job: Job) -> dict[str, Path]:
+    """The outputs that the session writes: frames, pass by pass, and those with a rate or scale."""
+    return {
+        name: path
+        for name, path in job.outputs.items()
+        if STEP in str(path)
+        or files.is_animation(path)
+        or path.suffix.lower() == ".wav"
+        or any(
+            param in work.document.nodes[name].params or f"{name}.{param}" in job.params
+            for param in ("spacing", "channel_axis")
+        )
+    }
 
 
 def _run(
     session: Session, work: Work, job: Job, reading: Future[_Read]
 ) -> tuple[JobResult, Result | None]:
-    direct = {name: path for name, path in job.outputs.items() if _needs_session(path)}
+    direct = _direct(work, job)
     try:
         read, start = reading.result(), time.perf_counter()
         result = session.run(read.inputs, job.params, steps=work.steps, outputs=direct)
@@ -113,9 +123,9 @@ def _write(work: Work, outcome: JobResult, result: Result | None) -> JobResult:
     if result is None:
         return outcome
     start, warnings, stamps = time.perf_counter(), list(outcome.warnings), dict(outcome.stamps)
-    nodes = overridden(work.document, outcome.job.params).nodes
+    nodes, direct = overridden(work.document, outcome.job.params).nodes, _direct(work, outcome.job)
     for name, path in outcome.job.outputs.items():
-        if _needs_session(path):
+        if name in direct:
             continue
         channels, dtype = result.forms[name].channels, nodes[name].params.get("dtype")
         try:

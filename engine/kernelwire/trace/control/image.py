@@ -8,6 +8,7 @@ from ...algorithms.operation import MAX, MIN
 from ...algorithms.reduce import reduce
 from ...dtypes import FLOAT32
 from ...errors import NodeError
+from ...grid import Unit
 from ...intake import has_channels, levels_of, needs_levels
 from ...kernel import (
     Buffer,
@@ -24,38 +25,53 @@ from ...kernel import (
     strides,
     take,
     term,
+    wanted,
     warn,
 )
 from ...kernel.channels import inherited
-from .ports import given_or_file, missing
+from .ports import SPACING, given_or_file, missing
+from .spacing import spacing_of
 
 # ITU-R BT.709, as scikit-image's rgb2gray rounds it.
 LUMINANCE = (0.2125, 0.7154, 0.0721)
 
 
-@node(family="graph", reach=0)
+@node(outputs=("out", SPACING), family="graph", reach=0)
 def image(
     path: File | None = None,
     channels: Literal["keep", "gray", "rgb", "rgba"] = "keep",
     channels_last: bool = False,
     key: str | None = None,
-) -> Buffer | Term:
+    unit: Unit | None = None,
+) -> dict[str, Buffer | Term]:
     """A picture: upright, with straight alpha, as float32. Integer samples are scaled to 0…1.
 
     Args:
         path: A picture file, relative to the graph. An array that is passed in takes its place.
         channels: The channels to convert to.
-        channels_last: Move the channel axis of an OME or ImageJ TIFF to the end, and mark it.
-        key: The array of an npz file, the layer, channel or part of an EXR, or "frames" for all
-            of an animation.
+        channels_last: Move the channel axis that the file names to the end, and mark it.
+        key: The array of an npz, HDF5 or Zarr file, the number of a DICOM series, the layer,
+            channel or part of an EXR, or "frames" for all of an animation.
+        unit: The unit to give the spacing in. Unset, it is the file's own.
+
+    Returns:
+        out: The picture.
+        spacing: The size of a pixel along each axis but the channels. Ones if the file has none.
     """
     given = given_or_file(path)
     if given is None:
         raise missing("a path")
-    picture = scaled(given.buffer)
+    out = _with_channels(given.buffer, channels)
+    if wanted("spacing"):
+        return {"out": out, "spacing": spacing_of(given, out.space, unit)}
+    return {"out": out}
+
+
+def _with_channels(samples: Buffer, channels: str) -> Buffer | Term:
+    picture = scaled(samples)
     if channels == "keep":
-        return inherited(evaluate(picture, main=True), [given.buffer])
-    if given.buffer.channel_axis is not None:
+        return inherited(evaluate(picture, main=True), [samples])
+    if samples.channel_axis is not None:
         warn(f"the file's channels were not made {channels}, since channels_last is not set.")
     if picture.cell > 4:
         raise NodeError(f"a picture with {picture.cell} channels cannot be made {channels}.")

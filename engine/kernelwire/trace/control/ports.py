@@ -4,26 +4,30 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from ... import files
 from ...dtypes import FLOAT32, FLOAT64, DTypeName, named
 from ...errors import GraphError, NodeError
 from ...graph import Bound
+from ...grid import Unit
 from ...ir.buffer import labelled, labels
 from ...ir.parameters import written
 from ...ir.terms import is_bare
 from ...ir.variables import as_traced
-from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term
+from ...kernel import Buffer, File, Operand, Port, Term, constant, evaluate, node, term, wanted
 from ...kernel.channels import inherited
 from ...kernel.queue import check_wire, is_queue
 from ...kernel.trace import current, depends_on, warn
 from ..sources import Given
 from ..tracer import current_tracer
+from .spacing import output_grid, spacing_of
 
 # The name of an output's sample rate, which is hidden among the results.
 RATE = "{}.rate"
+SPACING = Port("spacing", on_request=True)
 
+Step = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 FileType = Literal[
     "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64",
     "float16", "float32", "float64", "bool", "complex64",
@@ -69,7 +73,7 @@ def missing(what: str) -> GraphError:
     return GraphError(f"it has no value. Give it {what}, or pass one with --input {name}=FILE.")
 
 
-@node("input", outputs=("out", "rate"), family="graph", reach=0)
+@node("input", outputs=("out", "rate", SPACING), family="graph", reach=0)
 def input_(
     default: Operand | None = None,
     path: File | None = None,
@@ -85,20 +89,22 @@ def input_(
     header: Annotated[bool | int, AfterValidator(_header)] | None = None,
     control: Literal["color", "curve", "gradient"] | None = None,
     choices: tuple[str, ...] | None = None,
+    unit: Unit | None = None,
 ) -> dict[str, Buffer | Term]:
     """Numbers as they are stored: an array passed or fed in, else a file, else a default.
 
     Args:
         default: The value when nothing is passed and there is no file.
-        path: An npy, npz, CSV, sound, mesh or picture file, relative to the graph.
+        path: An array, table, sound, mesh, picture or scan, relative to the graph. A DICOM series
+            or a Zarr store is a folder.
         column: The column of a table to read, or a list of them for a table.
-        key: The array of an npz file, the layer, channel or part of an EXR, or "frames" for all
-            of an animation.
+        key: The array of an npz, HDF5 or Zarr file, the number of a DICOM series, the layer,
+            channel or part of an EXR, or "frames" for all of an animation.
         dtype: The type to convert to. Without it, float64 narrows to float32, unless a kernel's
             `double` port reads it.
         channels: Whether the last axis holds a picture's channels.
         range: The ends of a slider for the default.
-        channels_last: Move the channel axis of an OME or ImageJ TIFF to the end, and mark it.
+        channels_last: Move the channel axis that the file names to the end, and mark it.
         palette: What a picture with a palette gives. Unset, a TIFF gives indices and others colors.
         separator: The character between a table's cells, or tab or space. Unset, it is inferred.
         decimal: A table's decimal mark. Unset, it is inferred.
@@ -106,10 +112,12 @@ def input_(
             inferred.
         control: What the editor shows for the default, in place of its numbers.
         choices: Names for the editor to offer. The default is the index of one.
+        unit: The unit to give the spacing in. Unset, it is the file's own.
 
     Returns:
         out: The values.
         rate: A sound's samples a second.
+        spacing: The size of an element along each axis but the channels. Ones if the file has none.
     """
     given, kind = given_or_file(path), named(dtype) if dtype else None
     value = given.buffer if given else default
@@ -129,6 +137,8 @@ def input_(
     outputs: dict[str, Buffer | Term] = {"out": inherited(out, [value])}
     if given and given.rate is not None:
         outputs["rate"] = constant(np.array(given.rate, np.float32))
+    if wanted("spacing"):
+        outputs["spacing"] = spacing_of(given, out.space, unit)
     return outputs
 
 
@@ -139,6 +149,9 @@ def output(
     dtype: FileType | None = None,
     feeds: str | None = None,
     rate: float | Buffer | None = None,
+    spacing: Step | tuple[Step, ...] | None = None,
+    unit: Unit | None = None,
+    channel_axis: int | None = None,
 ) -> None:
     """A result of the graph, which may be written to a file or fed to the next pass.
 
@@ -148,6 +161,10 @@ def output(
         dtype: The type in the file. PNG and JPEG are uint8 by default, from floats in 0…1.
         feeds: The input that takes this value on the next pass.
         rate: Samples a second for a sound file, or frames a second for a video.
+        spacing: For a TIFF or NIfTI, the size of an element: one number, or one for each axis.
+        unit: The unit in the file. Unset, that of the input whose spacing is wired here; else
+            um in a TIFF and mm in a NIfTI.
+        channel_axis: The axis that a TIFF or NIfTI is to have as its channels.
     """
     scope = current_tracer().scopes[-1]
     name = current().frame.id.removeprefix(scope.prefix)
@@ -158,6 +175,9 @@ def output(
         if isinstance(rate, Buffer) and rate.size != 1:
             raise NodeError(f"rate is one number, not {rate.describe()}.")
         scope.outputs[RATE.format(name)] = evaluate(rate)
+    if (spacing, channel_axis) != (None, None) and not scope.prefix:
+        grid = output_grid(running_node(), x, spacing, unit, channel_axis)
+        current_tracer().notes.grids[name] = grid
 
 
 @node(family="graph")
