@@ -257,6 +257,8 @@ RECIPES = {
     "sample": lambda d: _warp(d, "coordinates", [d.x.ndim, 6]),
     "transform": lambda d: _warp(d, "matrix", [d.x.ndim, d.x.ndim + 1]),
     "roll": lambda d: d.unary(shift=d.one(1, -9), axis=d.one(None, d.axis())),
+    "box": lambda d: d.filtered(size=d.one(2, 3, 7)),
+    "bilateral": lambda d: d.unary(sigma_color=d.one(None, 1.5), sigma_spatial=0.6),
     "equalize": lambda d: d.unary(tiles=d.one(1, 3), clip_limit=d.one(0, 0.05)),
     "fft": lambda d: d.unary(axes=d.one(None, [-1]), inverse=d.one(False, True)),
     "matmul": lambda d: (
