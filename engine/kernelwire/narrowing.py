@@ -56,6 +56,23 @@ def as_floats(array: _Array, dtype: np.dtype[Any], asked: bool) -> tuple[_Array,
     return result, loss and f"narrowing to {dtype.name} {loss}"
 
 
+def columns_of(shape: tuple[int, ...]) -> int:
+    """How many quantities an array of this shape may hold side by side."""
+    return shape[1] if len(shape) == 2 and 1 < shape[1] <= min(shape[0], COLUMNS) else 1
+
+
+def clears_narrowing(ends: _Array, rounded: _Array, asked: bool) -> bool:
+    """Whether each column's extremes as float32 show that `as_floats` would find no loss.
+
+    `rounded` says which columns changed at all.
+    """
+    low, high = ends[rounded].T
+    largest = np.maximum(-low, high)
+    if asked or not (largest < 2**24).all():
+        return asked and bool(np.isfinite(largest).all())
+    return bool((np.spacing(largest) < BLUR * (high - low)).all())
+
+
 def _extremes(values: _Array) -> tuple[Any, Any]:
     return np.fmin.reduce(values, None), np.fmax.reduce(values, None)
 
@@ -92,11 +109,10 @@ def _blurred(pairs: list[tuple[_Array, _Array]], noise: float = 0) -> str | None
 
 def _blurred_column(wide: _Array, narrow: _Array, step: float) -> str | None:
     """No value was rounded by as much as `step`."""
-    rows, columns = wide.shape
-    if not 1 < columns <= min(rows, COLUMNS):
+    if columns_of(wide.shape) == 1:
         return None
     # A few rows are enough to show that a column's spread is wide.
-    spreads = np.ptp(narrow[:: max(rows // 64, 1)], axis=0)
+    spreads = np.ptp(narrow[:: max(len(wide) // 64, 1)], axis=0)
     for column in np.flatnonzero(~(step < BLUR * spreads)):
         if loss := _blurred([(wide[:, column], narrow[:, column])], NOISE):
             return f"blurs column {column}: it {loss}"

@@ -2,11 +2,12 @@
 
 import os
 import threading
-from functools import partial
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 from ..dtypes import Array
 from ..errors import DeviceError, NodeError
+from ..exchange import cuda, dlpack
 from . import raw
 from .context import open_context
 from .fences import Fences
@@ -17,6 +18,9 @@ from .programs import Programs
 from .textures import Textures
 from .timer import Timer
 from .transfer import StagedTransfers, Transfers
+
+if TYPE_CHECKING:
+    from .cuda_link import CudaLink
 
 # The share of a card's own memory that one arena may take beyond what is needed.
 ROOMY_SHARE = 1 / 32
@@ -44,6 +48,15 @@ class Device:
         self.timer = Timer(self.gl, self.fences)
         self._queued = 0
         self._lock = ContextLock(opened.native, self.context.memory_barrier)
+
+    @cached_property
+    def cuda(self) -> "CudaLink | None":
+        """The way to and from CUDA's arrays, if this is an NVIDIA card that CUDA can use."""
+        from .cuda_link import CudaLink
+
+        with self:
+            is_nvidia = self.context.info["GL_VENDOR"].startswith("NVIDIA")
+            return CudaLink(self) if is_nvidia and cuda.is_usable() else None
 
     def __enter__(self) -> Self:
         if self.fences.lost:
@@ -110,6 +123,7 @@ def device(index: int | None = None) -> Device:
             if not _open:
                 chosen = os.environ.get("KERNELWIRE_DEVICE", "")
                 _open.append(Device(int(chosen) if index is None and chosen.isdigit() else index))
+                dlpack.CARD_FINDERS.append(lambda: _open[0].cuda)
     if index is not None and index != _open[0].index:
         raise DeviceError(f"this process uses device {_open[0].index}, and can use only one.")
     return _open[0]

@@ -17,6 +17,7 @@ import numpy as np
 from ..arguments import as_count
 from ..dtypes import Array, DType, Shape, describe, named, stored
 from ..errors import GraphError, NodeError
+from ..exchange import dlpack
 from .variables import Variable, as_traced, derived, fixed
 
 # Set while a node's function runs.
@@ -184,6 +185,20 @@ class Buffer(Shaped):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.device_of(self)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """A copy for `from_dlpack`: in CUDA's memory on an NVIDIA card, and else on the host."""
+        return dlpack.export(self, max_version, dl_device, copy)
 
     def __bool__(self) -> bool:
         """That of its one element. Inside a node, `if x` asks whether there is a buffer at all."""

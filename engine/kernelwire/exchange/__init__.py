@@ -1,0 +1,1 @@
+"""Arrays of other libraries: the DLPack protocol, and the few calls of CUDA's driver it needs."""
