@@ -10,7 +10,7 @@ from ..errors import GraphError, suggest, warn_caller
 from ..gpu.device import device
 from ..graph import Document
 from ..graph.resolve import spelling
-from ..intake import Request, is_literal, receive
+from ..intake import Request, is_literal
 from ..ir.buffer import Buffer
 from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
@@ -18,7 +18,7 @@ from ..lru import LruCache
 from ..result import Result
 from ..runtime.session import Session, node_session
 from ..trace.bodies import resolve_deeply
-from ..trace.sources import uploaded
+from ..trace.sources import entered
 from ..trace.tunings import saved_stamp
 from .graph import Graph
 
@@ -40,7 +40,7 @@ def on_gpu(value: object, request: Request) -> Buffer:
     """With no result to hold them, warnings are Python's, at the line that called Kernelwire."""
     if isinstance(value, Buffer) and (request.dtype is None or request.dtype == value.dtype):
         return value
-    given = uploaded(receive(value, request), device())
+    given = entered(value, request, device())
     for message in given.warnings:
         warn_caller(message)
     return given.buffer

@@ -103,7 +103,11 @@ def device_type(value: object) -> int | None:
     """Where an array is, by DLPack's numbers. None for what does not offer DLPack."""
     if not hasattr(type(value), "__dlpack_device__"):
         return None
-    return int(_asked(value, "__dlpack_device__")[0])
+    try:
+        return int(_asked(value, "__dlpack_device__")[0])
+    except GraphError:
+        # As an Arrow array with nulls does, which NumPy takes all the same.
+        return None
 
 
 def borrow(value: object) -> Foreign:

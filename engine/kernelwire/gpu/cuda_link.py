@@ -50,8 +50,7 @@ class _Block:
 class CudaLink:
     def __init__(self, device: "Device") -> None:
         self._device = device
-        with device:
-            self.ordinal = cuda.card_of_opengl()
+        self.ordinal = cuda.card_of_opengl()
         self._port: tuple[MemoryRange, cuda.SharedBuffer] | None = None
         self._returned: deque[tuple[int, int]] = deque()
         self._programs: dict[tuple[object, ...], Any] = {}

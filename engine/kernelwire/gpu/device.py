@@ -49,14 +49,18 @@ class Device:
         self._queued = 0
         self._lock = ContextLock(opened.native, self.context.memory_barrier)
 
-    @cached_property
+    @property
     def cuda(self) -> "CudaLink | None":
         """The way to and from CUDA's arrays, if this is an NVIDIA card that CUDA can use."""
+        with self:
+            return self._cuda
+
+    @cached_property
+    def _cuda(self) -> "CudaLink | None":
         from .cuda_link import CudaLink
 
-        with self:
-            is_nvidia = self.context.info["GL_VENDOR"].startswith("NVIDIA")
-            return CudaLink(self) if is_nvidia and cuda.is_usable() else None
+        is_nvidia = self.context.info["GL_VENDOR"].startswith("NVIDIA")
+        return CudaLink(self) if is_nvidia and cuda.is_usable() else None
 
     def __enter__(self) -> Self:
         if self.fences.lost:

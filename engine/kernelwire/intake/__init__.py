@@ -10,9 +10,11 @@ data gives the same answer by any of them. It works in three steps, all on the h
 
 The result is a `Loaded` again, so what a reader learns about its data passes through untouched.
 Types of 8 and 16 bits stay as they came, since that is what scales a picture; the upload widens
-them. An array that needs none of this is neither copied nor read.
+them. An array that needs none of this is neither copied nor read. One in CUDA's memory that needs
+no more than widening stays on the card (`devices.py`).
 """
 
+from .devices import on_card
 from .door import load, open_video, receive
 from .objects import is_literal
 from .pictures import has_channels, levels_of, needs_levels
@@ -26,6 +28,7 @@ __all__ = [
     "levels_of",
     "load",
     "needs_levels",
+    "on_card",
     "open_video",
     "pick",
     "receive",

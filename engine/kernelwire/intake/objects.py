@@ -8,8 +8,9 @@ import numpy as np
 
 from ..dtypes import Array, Warn, as_array, describe, from_json, from_list, has_mask, unwrapped
 from ..errors import GraphError
+from ..exchange import dlpack
 from ..files import Loaded, as_levels
-from . import pictures, tables
+from . import devices, pictures, tables
 from .request import Request
 
 
@@ -40,6 +41,8 @@ def _array(value: Any, request: Request, warn: Warn) -> Array:
         return tables.as_matrix(value, warn) if is_matrix else tables.as_table(value)
     if _is_a(value, "pandas", "Series"):
         return tables.as_column(value)
+    if devices.comes_by_dlpack(value):
+        return dlpack.borrow(value).numpy()
     if isinstance(value, list | tuple) and (request.dtype is None or not is_literal(value)):
         return from_list(value, warn)
     if is_literal(value) and not isinstance(value, float | None):

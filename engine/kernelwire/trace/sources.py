@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dtypes import admitted, stored
+from ..dtypes import DType, admitted, stored
 from ..errors import GraphError, KernelwireError
 from ..files import Loaded
 from ..gpu.device import Device
 from ..graph import Bound
 from ..grid import Grid
-from ..intake import Request, open_video, receive
+from ..intake import Request, on_card, open_video, receive
 from ..ir.buffer import Buffer, Form, Storage
 from ..kernel.trace import Stamp, stamp
 
@@ -35,18 +35,35 @@ def uploaded(data: Loaded, device: Device) -> Given:
     """What `receive` gave, on the GPU. Small integers are widened, and tagged with their type."""
     array = data.array
     form = Form(array.shape, admitted(array.dtype, False), data.channels and array.ndim > 0)
+    storage = _storage_for(form, device)
+    storage.memory = device.upload(np.asarray(array, stored(form.dtype)), storage.padded)
+    axis = None if data.channel_axis is None else data.channel_axis - array.ndim
+    buffer = Buffer(form.shape, form.dtype, storage, form.channels, _tag(array.dtype), axis)
+    return Given(buffer, data.rate, data.warnings, data.grid)
+
+
+def entered(value: object, request: Request, device: Device) -> Given:
+    """Anything that the door takes, on the GPU. CUDA's arrays stay on the card where they can."""
+    if (found := on_card(value, request)) and device.cuda:
+        form = Form(found.array.shape, admitted(found.dtype, False), found.channels)
+        storage = _storage_for(form, device)
+        if device.cuda.copy_in(found.array, form.dtype, storage, request.dtype is not None):
+            return Given(Buffer(form.shape, form.dtype, storage, form.channels, _tag(found.dtype)))
+    return uploaded(receive(value, request), device)
+
+
+def _storage_for(form: Form, device: Device) -> Storage:
     nbytes = form.nbytes
     if nbytes > device.limits.buffer_bytes:
         raise GraphError(
             f"{form.describe()} takes {nbytes / 2**20:,.0f} MiB, and a buffer on this device "
             f"holds at most {device.limits.buffer_bytes // 2**20:,} MiB. See kernelwire.dask."
         )
-    storage = Storage(nbytes)
-    storage.memory = device.upload(np.asarray(array, stored(form.dtype)), storage.padded)
-    tag = array.dtype if array.itemsize < 4 and array.dtype.kind in "iu" else None
-    axis = None if data.channel_axis is None else data.channel_axis - array.ndim
-    buffer = Buffer(form.shape, form.dtype, storage, form.channels, tag, axis)
-    return Given(buffer, data.rate, data.warnings, data.grid)
+    return Storage(nbytes)
+
+
+def _tag(dtype: DType) -> DType | None:
+    return dtype if dtype.itemsize < 4 and dtype.kind in "iu" else None
 
 
 def request_of(node: Bound) -> Request:
@@ -90,7 +107,7 @@ class Sources:
 
     def _received(self, id: str, node: Bound, value: object) -> Given:
         try:
-            given = uploaded(receive(value, request_of(node)), self.device)
+            given = entered(value, request_of(node), self.device)
         except KernelwireError as error:
             error.node = id
             raise

@@ -76,6 +76,7 @@ class Driver:
         self.gl.BindBuffer(raw.COPY_READ_BUFFER, resource.value)
         address = self.gl.load("MapBuffer", ctypes.c_void_p, ctypes.c_uint, ctypes.c_uint)
         self.mapped[resource.value] = address(raw.COPY_READ_BUFFER, 0x88BA)  # GL_READ_WRITE
+        return 0
 
     def _cuGraphicsResourceGetMappedPointer_v2(self, address, size, resource):
         address.value = self.mapped[resource]

@@ -46,7 +46,7 @@ def simulated(monkeypatch):
         pytest.skip("the simulated driver needs a GPU whose memory is the host's")
     driver = simulated_cuda.Driver(device())
     monkeypatch.setattr(cuda, "library", lambda: driver)
-    monkeypatch.setattr(device(), "cuda", CudaLink(device()))
+    monkeypatch.setattr(device(), "_cuda", CudaLink(device()))
     yield driver
     assert (driver.depth, driver.mapped) == (0, {})
 
