@@ -19,6 +19,7 @@ SELF_CONTAINED = [
     "README",
     "getting-started",
     "dispatch",
+    "debugging",
     "python",
     "loops",
     "live",

@@ -109,7 +109,7 @@ def touches(code: Editing, skip: Callable[[Node, str], None]) -> Iterator[Touch]
         if touch:
             yield touch
         elif use.mode in ("write", "update"):
-            skip(use.node, f"races on {shown(code.syntax.line(use.node))}")
+            skip(use.node, f"threads' conflicts over {shown(code.syntax.line(use.node))}")
 
 
 def _is_memory(code: Editing, use: Use) -> bool:
@@ -248,7 +248,7 @@ def _follow(code: Editing, node: Node, result: str, value: str, action: str) -> 
 def _texel(code: Editing, use: Use, function: Node) -> Touch | None:
     assert use.port
     assert use.port.resource.texels
-    texels, name = use.port.resource.texels, code.syntax.line(use.node)
+    texels, name = use.port.resource.texels, code.syntax.line(path_of(use.node)[-1])
     if use.context.type != "function_call" or len(given := arguments(use.context)) < 2:
         return None
     kind = numeric(texels.dtype, () if use.mode == "atomic" else (4,))

@@ -53,7 +53,8 @@ class Barriers:
         self.has_votes = False
         functions, self._waiting = readable(code), {"barrier"}
         # Code that could not be parsed may hold a barrier, at which the others must wait too.
-        if "barrier" in code.functions.words(code.functions.unreadable):
+        self.are_known = "barrier" not in code.functions.words(code.functions.unreadable)
+        if not self.are_known:
             return
         names = {own: name for name, nodes in code.functions.defined.items() for own in nodes}
         while more := {names[own] for own in functions if self._calls(own)} - self._waiting:

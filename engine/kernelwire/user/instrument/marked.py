@@ -53,7 +53,7 @@ def _marked(code: Editing) -> list[Point]:
                 if mirrors[number].type == kind:
                     code.edits.replace(node, f"{mirrors[number].name} = kw_seen")
     points = []
-    for number, nodes in sorted(calls.items()):
+    for number, nodes in calls.items():
         mark = marks[number]
         scope = {name: mirrors[own] for name, own in mark.scope.items() if own in mirrors}
         point = Point(

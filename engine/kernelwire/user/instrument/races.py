@@ -54,6 +54,8 @@ class Races(Instrument):
     def __init__(self, code: Editing, ignore: Collection[str]) -> None:
         super().__init__(code)
         self._ignore, self._barriers = ignore, Barriers(code)
+        # A write that is not followed would make its readers look wrong.
+        self._sees_all_writes = not (code.refused or code.functions.unreadable)
         by_memory: dict[Memory, list[Touch]] = defaultdict(list)
         for touch in touches(code, self._skip):
             by_memory[touch.memory].append(touch)
@@ -72,10 +74,13 @@ class Races(Instrument):
         )
 
     def _skip(self, node: Node, what: str) -> None:
+        self._sees_all_writes = False
         if "races" not in self._ignore:
             self.unchecked.append(f"{self.code.syntax.place(node)}: unchecked: {what}.")
 
     def _needs_shadow(self, memory: Memory, own: list[Touch]) -> bool:
+        if not self._barriers.are_known:
+            return False
         if memory.port:
             is_written = any(touch.mode in ("write", "update") for touch in own)
             return is_written and "races" not in self._ignore
@@ -86,7 +91,7 @@ class Races(Instrument):
         grain = gcd(*(step for touch in own for step in touch.steps))
         if any(len(touch.offsets) > MOST_CELLS * grain for touch in own):
             largest = max(own, key=lambda touch: len(touch.offsets))
-            what = f"races on {shown(memory.name)}, of which this takes too much at once"
+            what = f"threads' conflicts over {shown(memory.name)}, of which this takes too much at once"
             self.unchecked.append(f"{largest.place}: unchecked: {what}.")
             return
         # With barriers, a buffer has one shadow across groups and one within the group.
@@ -153,7 +158,7 @@ class Races(Instrument):
             # The loser of a race reads what is not written yet.
             raced = {race.variable for race in races}
             found = races * ("races" not in self._ignore)
-            if "unwritten" not in self._ignore:
+            if self._sees_all_writes and "unwritten" not in self._ignore:
                 found += [own for own in early if own.variable not in raced]
         distinct: dict[object, Finding] = {}
         for own in found:

@@ -91,7 +91,7 @@ class Marker:
         self._added += [(self._tokens[first].start(), before), (self._tokens[last].end(), after)]
 
     def _top_level(self) -> None:
-        words, at = self._words, 0
+        words, at, start = self._words, 0, 0
         while at < len(self._tokens):
             if words[at] == "static" and words[at + 1] != "const":
                 self._declare(at, self._end(at), self._globals)
@@ -99,7 +99,13 @@ class Marker:
                 close = self._closer(at)
                 body = close + (3 if words[close + 1] == ":" else 1)
                 is_function = words[at - 1] != "register" and words[body : body + 1] == ["{"]
-                at = self._function(at, close, body) if is_function else close
+                # A mark has no derivative, so such a function is stepped over.
+                if is_function and any("Differentiable" in word for word in words[start:at]):
+                    close = self._closer(body)
+                elif is_function:
+                    close = self._function(at, close, body)
+                at = close
+            start = at if words[at] in ("}", ";") else start
             at += 1
 
     def _function(self, opening: int, close: int, body: int) -> int:
