@@ -9,7 +9,7 @@ def kernelwire(folder, *arguments, mended=False):
     graph = kw.Graph()
     (folder / "reverse.comp").write_text(PLANTED["reverse"].source(mended))
     graph.add("kernel", {"x": list(range(32))}, {"file": str(folder / "reverse.comp")}, id="k")
-    graph.add("expect", {"x": "k.y"}, {"finite": True})
+    graph.add("expect", {"x": "k.y", "expected": "k.y"})
     graph.save(folder / "g.json")
     command = [sys.executable, "-m", "kernelwire", *arguments]
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
