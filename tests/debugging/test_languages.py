@@ -62,3 +62,27 @@ def test_a_race_in_hlsl_names_its_lines(folder):
     result = kernel(None, file=str(folder / "racy.hlsl")).run(X, check=True)
     (race,) = (own for own in result.nodes["k"].findings if own.kind == "race")
     assert (race.variable, [access.line for access in race.accesses]) == ("tile", [8, 10])
+
+
+def test_hlsl_with_macros_branches_of_the_preprocessor_and_globals():
+    source = """#define SWAP(a, b) { float t = a; a = b; b = t; }
+    RWStructuredBuffer<float> y; static uint seed = 3;
+    void stir() { seed *= 2; }
+    [numthreads(4, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+        float a = 1, b = 2;
+        SWAP(a, b)
+        float2x3 m = float2x3(1, 2, 3, 4, 5, 6);
+    #if 0
+        float z = 1;
+    #else
+        float z = 2;
+    #endif
+        do { stir(); } while (--z > 0);
+        y[id.x] = a + m[1][0] + seed;
+    }"""
+    graph = kernel(source, (), language="hlsl", outputs={"y": {"shape": [4]}})
+    steps = kw.debug(graph, "k").steps
+    assert [step.line for step in steps] == [5, 6, 7, 11, 3, 13, 13, 3, 13, 13, 14]
+    values = steps[-1].values
+    assert (values["a"], values["b"], values["z"], values["seed"]) == (2, 1, 0, 12)
+    assert values["m"].tolist() == [[1, 2, 3], [4, 5, 6]]

@@ -71,8 +71,8 @@ MarkKind = Literal["enter", "step", "return", "leave", "pass"]
 class Mark:
     """A point in a shader of another language, at which its GLSL calls `kw_point`.
 
-    `scope` numbers the variables by name. Those `changed` have just been shown to `kw_see`, and
-    `blank` ones have no value yet.
+    `scope` numbers the variables by name, global ones below 0. Those `changed` have just been shown
+    to `kw_see`, and `blank` ones have no value yet.
     """
 
     kind: MarkKind

@@ -48,7 +48,8 @@ def _marked(code: Editing) -> list[Point]:
                 kind = code.declared.type(child(declarator, "type", "type_specifier") or node)
                 if number not in mirrors:
                     # The compiler numbers its own names from 0.
-                    mirrors[number] = Local(escaped(names[number], 10**6 + number), kind)
+                    name = escaped(names[number], 10**6 + number)
+                    mirrors[number] = Local(name, kind, is_global=number < 0)
                     code.edits.wrap(function, f"{spelled(kind)} {mirrors[number].name}; ")
                 if mirrors[number].type == kind:
                     code.edits.replace(node, f"{mirrors[number].name} = kw_seen")

@@ -91,7 +91,7 @@ class Races(Instrument):
         grain = gcd(*(step for touch in own for step in touch.steps))
         if any(len(touch.offsets) > MOST_CELLS * grain for touch in own):
             largest = max(own, key=lambda touch: len(touch.offsets))
-            what = f"threads' conflicts over {shown(memory.name)}, of which this takes too much at once"
+            what = f"threads' conflicts over {shown(memory.name)}, of which this takes too much"
             self.unchecked.append(f"{largest.place}: unchecked: {what}.")
             return
         # With barriers, a buffer has one shadow across groups and one within the group.

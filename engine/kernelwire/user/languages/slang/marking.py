@@ -150,6 +150,13 @@ class Marker:
         if word in ("for", "while", "do"):
             return self._loop(at, dict(scope))
         end = self._end(at)
+        if self._words[at + 1] == "(" and self._assigning.fullmatch(word):
+            # A macro's call may be a whole statement without a `;`.
+            close = self._closer(at + 1)
+            if is_listed and close + 1 < end and self._words[close + 1].isidentifier():
+                mark = self._mark("step", at, close, scope, self._changed(at, close, scope))
+                self._around(at, close, "", f" {mark};")
+                return close + 1
         if self._words[end] != ";" or end == at:
             return max(end, at + 1)
         if word == "return" and self._words[at + 1] not in ("{", ";"):
@@ -210,8 +217,9 @@ class Marker:
             # Textures and buffers cannot be looked at, and still hide a name.
             scope.pop(name, None)
             if name.isidentifier() and (words[0] in self._types or _NUMERIC.fullmatch(words[0])):
-                scope[name], declared[name] = self._variables, "=" in rest
                 self._variables += 1
+                scope[name] = -self._variables if scope is self._globals else self._variables
+                declared[name] = "=" in rest
         return declared
 
     def _changed(self, start: int, end: int, scope: Scope) -> list[str]:
