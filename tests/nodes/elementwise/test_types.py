@@ -26,14 +26,20 @@ def namesakes(names, **others):
 
 ARITHMETIC = namesakes(
     "add subtract multiply divide floor_divide mod less less_equal greater greater_equal equal "
-    "not_equal abs sign floor ceil trunc sqrt isnan",
+    "not_equal abs sign floor ceil trunc sqrt isnan isfinite isinf logical_and logical_or "
+    "logical_xor logical_not",
     min=np.minimum,
     max=np.maximum,
     negate=np.negative,
     shift_left=np.left_shift,
     shift_right=np.right_shift,
 )
-FUNCTIONS = namesakes("pow exp exp2 log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh")
+FUNCTIONS = namesakes(
+    "pow exp exp2 log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh log1p expm1 hypot "
+    "cbrt",
+    erf=lambda x: np.float32(0),
+    angle=lambda x: np.float32(0),
+)
 BITWISE = {"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor, "not": np.invert}
 # What is not one of NumPy's ufuncs, as a formula that has the same type.
 FORMULAS = {
@@ -54,7 +60,7 @@ FORMULAS = {
 NOT_COMPLEX = {
     *("less", "less_equal", "greater", "greater_equal", "min", "max", "clip", "round", "fract"),
     *("exp2", "log2", "log10", "asin", "acos", "atan", "step", "mix", "inverse_sqrt"),
-    *("smoothstep", "complex"),
+    *("smoothstep", "complex", "log1p", "expm1", "erf"),
 }
 NUMPY = ARITHMETIC | FUNCTIONS | BITWISE | FORMULAS
 
