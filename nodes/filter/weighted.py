@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,6 @@ from kernelwire.kernel import (
     ceil_div,
     constant,
     evaluate,
-    is_wired,
     strided,
     term,
 )
@@ -45,7 +45,7 @@ def by_parts(
     if term(x).dtype.kind != "c":
         return filtered(as_float32(x), cval)
     outside: list[float | Buffer] = [cval, 0]
-    if is_wired(cval) and cval.dtype.kind == "c":
+    if isinstance(cval, Buffer) and cval.dtype.kind == "c":
         outside = [evaluate(apply(part, cval)) for part in ("real", "imag")]
     real, imaginary = apply("real", x), apply("imag", x)
     return apply("complex", filtered(real, outside[0]), filtered(imaginary, outside[1]))
@@ -137,7 +137,7 @@ def _weighted(x: Term, window: Window, weights: Term, skip_zeros: bool) -> Buffe
     most = iterations(x)
     taps = min(length, most - 2)
     lines = min(count, most // (taps + 2))
-    earlier: dict[str, Fused] = {}
+    earlier: dict[str, Any] = {}
     for line, tap in product(range(0, count, lines), range(0, length, taps)):
         total = by_lines(
             WEIGHTED.using(skip_zeros=skip_zeros, resumed=bool(earlier)),
