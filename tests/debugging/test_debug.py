@@ -142,6 +142,15 @@ def test_the_writer_of_an_element_is_found():
     assert writer(kernel(SUMS.replace("19 - i", "0")), "k", "y", 3, X) is None
 
 
+def test_a_kernel_in_a_subgraph():
+    graph = kw.Graph()
+    x = graph.add("input", id="x")
+    graph.add("subgraph", {"x": x}, {"graph": kernel(SUMS).to_dict()}, id="part")
+    assert kw.debug(graph, "part.k", X, thread=10).steps[-1].values["sum"] == 38
+    with pytest.raises(kw.GraphError, match=r"'part' is of type subgraph.*part\.k"):
+        kw.debug(graph, "part", X)
+
+
 def test_any_pass_of_a_loop():
     graph, inputs = looped("float v = x[i] + 1.0; y[i] = v;", 6), {"x": np.zeros(32, np.float32)}
     trace = kw.debug(graph, "r.k", inputs)

@@ -76,7 +76,8 @@ class Instrument:
             body="\0",
             **variables,
         )
-        self.framing = Framing(*text.split("\0"), is_hooked=True)
+        before, after = text.split("\0")
+        self.framing = Framing(before, after, is_hooked=True)
 
     def side(self, extent: Extent, question: Any) -> Side:
         raise NotImplementedError

@@ -79,13 +79,13 @@ class Races(Instrument):
             self.unchecked.append(f"{self.code.syntax.place(node)}: unchecked: {what}.")
 
     def _needs_shadow(self, memory: Memory, own: list[Touch]) -> bool:
-        if not self._barriers.are_known:
+        is_users = not all(self.code.syntax.place(touch.function).in_library for touch in own)
+        if not (is_users and self._barriers.are_known):
             return False
         if memory.port:
             is_written = any(touch.mode in ("write", "update") for touch in own)
             return is_written and "races" not in self._ignore
-        is_users = not all(self.code.syntax.place(touch.function).in_library for touch in own)
-        return is_users and not {"races", "unwritten"} <= set(self._ignore)
+        return not {"races", "unwritten"} <= set(self._ignore)
 
     def _shadow(self, memory: Memory, own: list[Touch]) -> None:
         grain = gcd(*(step for touch in own for step in touch.steps))

@@ -29,6 +29,7 @@ MOST_WATCHED_WORDS = 1024
 def _in_file(points: list[Point], file: str | None, entry: str) -> list[Point]:
     """The points in a file, which may be named by its last parts. None is the shader's own."""
     files = {point.place.file for point in points}
+    chosen: set[Path | None]
     if file is None:
         last = [point for point in points if point.function == entry] or points
         chosen = {None} if None in files else {point.place.file for point in last[-1:]}

@@ -65,7 +65,7 @@ class Marker:
         paths = ((folder / name[1].replace("\\", "/")).resolve() for folder in folders)
         path = next((path for path in paths if path in self._code), None)
         if path is None or path in within:
-            return path and ""
+            return "" if path else None
         text, once = re.subn(r"#\s*pragma\s+once", "", self._code[path])
         text = f'#line 1 "{path.as_posix()}"\n' + self.marked(
             text, path, path.as_posix(), (*within, path)
