@@ -8,6 +8,7 @@ from kernelwire.kernel import (
     INT32,
     Array,
     Buffer,
+    Operand,
     Term,
     Trimmed,
     apply,
@@ -63,7 +64,7 @@ def peaks(
     check_plain("x", x)
     if not x.size:
         return broadcast(False, x.shape), broadcast(0, (0, len(x.space)))
-    floor = reduce(x, "min", skip_nan=True) if threshold is None else threshold
+    floor: Operand = reduce(x, "min", skip_nan=True) if threshold is None else threshold
     floor = single("threshold", floor) if isinstance(floor, Buffer) and floor.shape else floor
     greatest = morphology.morphology(x, op="dilate", size=size, mode="nearest")
     out = apply("and", apply("equal", x, greatest), apply("greater", x, floor))

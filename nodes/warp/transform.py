@@ -51,8 +51,8 @@ def reference(
 ) -> Array:
     from scipy import ndimage
 
-    axes, linear = _axes(x, matrix), matrix.astype(np.float32)
-    linear = linear if linear.ndim == 2 else np.eye(axes) * linear
+    axes, narrow = _axes(x, matrix), matrix.astype(np.float32)
+    linear = narrow if narrow.ndim == 2 else np.eye(axes) * narrow
     size = shape and shape[:axes]
 
     def moved(plane: Array) -> Array:

@@ -29,14 +29,14 @@ def test_split_touching(depth):
     soft = ndimage.gaussian_filter(ndimage.distance_transform_edt(mask), 1)
     markers = measure.label((soft == ndimage.maximum_filter(soft, 9)) & (soft > 0))
     result = run("split_touching", mask=mask)
-    assert result["count"] == 3
+    assert result["regions"] == 3
     assert (result["out"] == segmentation.watershed(-soft, markers, mask=mask))[mask].mean() > 0.995
 
 
 def test_an_object_with_no_peak_of_its_own_is_still_numbered():
     mask = balls((40, 40), (16, 16, 12), (16, 31, 1.5))
     result = run("split_touching", mask=mask, size=21)
-    assert result["count"] == 2
+    assert result["regions"] == 2
     assert ((result["out"] > 0) == mask).all()
 
 
