@@ -1,5 +1,6 @@
 """`Graph`: a graph to build, load, save and run."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -7,12 +8,12 @@ from typing import Any, Self
 
 from .. import graph as documents
 from ..arguments import as_path, by_name, check_options
-from ..errors import GraphError, KernelwireError
+from ..errors import GraphError, KernelwireError, suggest
 from ..graph import Document, Node
 from ..graph.file import check_id
 from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
-from ..result import Result
+from ..result import NodeReport, Result
 from ..runtime.session import Session
 from ..runtime.writing import Writer
 from ..trace.bodies import resolve_deeply
@@ -29,6 +30,9 @@ class Graph:
         # Nodes that were added since the document was last asked for, so that adding is O(1).
         self._added: dict[str, Node] = {}
         self._numbers: dict[str, int] = {}
+        # In a notebook: the run of a cell that added each node, and the last run's reports.
+        self._cells: dict[str, int] = {}
+        self._ran: tuple[Document, dict[str, NodeReport]] | None = None
 
     @property
     def document(self) -> Document:
@@ -66,7 +70,10 @@ class Graph:
         id: str | None = None,
         dispatch: Mapping[str, Any] | Dispatch | None = None,
     ) -> str:
-        """Add a node, and give its id, which is also the wire from its first output."""
+        """Add a node, and give its id, which is also the wire from its first output.
+
+        In a notebook, it replaces a node of that id that an earlier run of a cell added.
+        """
         name = node_type(type).name
         stem = name.rpartition(".")[2]
         while id is None:
@@ -74,13 +81,32 @@ class Graph:
             id = stem if number == 1 else f"{stem}_{number}"
             id = None if id in self else id
         check_id(id)
-        if id in self:
-            raise GraphError(f"there is a node {id!r} already.")
+        cell = _running_cell()
+        if id in self and self._cells.get(id, cell) == cell:
+            raise GraphError(f"there is a node {id!r} already. `remove` takes it out.")
         values = {"inputs": by_name(inputs, "inputs"), "params": by_name(params, "params")}
         parts = {"type": name, **values, "dispatch": as_written(dispatch)}
         data = {"kernelwire": documents.VERSION, "nodes": {id: parts}}
         self._added |= documents.from_dict(data, self._document.folder).nodes
+        if cell is not None:
+            self._cells[id] = cell
         return id
+
+    def remove(self, id: str) -> None:
+        """Take a node out. Its readers keep their wires, for a node that is added in its place."""
+        if id not in self:
+            raise GraphError(f"there is no node {id!r}. {suggest(id, self.document.nodes)}")
+        document = self.document
+        frames = {
+            name: frame.model_copy(update={"nodes": tuple(it for it in frame.nodes if it != id)})
+            for name, frame in document.frames.items()
+        }
+        self._document = replace(
+            document,
+            nodes={it: node for it, node in document.nodes.items() if it != id},
+            layout={it: place for it, place in document.layout.items() if it != id},
+            frames=frames,
+        )
 
     def __contains__(self, id: object) -> bool:
         return isinstance(id, str) and (id in self._document.nodes or id in self._added)
@@ -115,10 +141,26 @@ class Graph:
     ) -> Result:
         """Run it once, with the options of `Session.run`."""
         check_options(options, Session.run, "Inputs and parameters each go in a dict.")
-        return Session(self.document).run(inputs, params, **options)
+        result = Session(self.document).run(inputs, params, **options)
+        if _running_cell() is not None:
+            self._ran = self.document, result.nodes
+        return result
+
+    def _repr_html_(self) -> str:
+        """A diagram for notebooks, with the launches of the last `run` if nothing has changed."""
+        from .diagram import diagram
+
+        is_known = self._ran is not None and self._ran[0] is self.document
+        return diagram(self.document, self._ran[1] if self._ran and is_known else {})
 
     def __repr__(self) -> str:
         return f"<Graph of {len(self)} nodes: {self.inputs} → {self.outputs}>"
+
+
+def _running_cell() -> int | None:
+    """The number of the cell that IPython is running, if this is IPython."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return getattr(shell, "execution_count", None)
 
 
 def load(path: str | PathLike[str]) -> Graph:

@@ -15,6 +15,7 @@ from typing import Any, TypeAlias, TypeVar
 from ..arguments import as_count, wrong
 from ..errors import GraphError, suggest
 from ..ir.buffer import Shaped
+from ..packs import MODULE_PREFIX, load_files
 from .padding import PaddingRule
 from .signature import Param, Port, Ports, Signature, read_signature
 
@@ -30,6 +31,8 @@ OURS = "kernelwire"
 
 _TYPES: dict[str, "NodeType"] = {}
 _loading: list[str] = []
+# The names of types that were defined again, as when a notebook's cell runs twice.
+REDEFINED: list[str] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +48,11 @@ class NodeType:
     examples: tuple[Mapping[str, Any], ...]
     padding: PaddingRule | None = None
     reach: Reach | ReachRule | None = None
+    host: bool = False
 
     @cached_property
     def signature(self) -> Signature:
-        return read_signature(self.function)
+        return read_signature(self.function, self.host)
 
     @property
     def summary(self) -> str:
@@ -82,6 +86,7 @@ def node(
     family: str | None = None,
     padding: PaddingRule | None = None,
     reach: Reach | ReachRule | None = None,
+    host: bool = False,
 ) -> Callable[[F], F]:
     """Make a typed function into a node type. The function stays as it is, for others to call.
 
@@ -91,6 +96,7 @@ def node(
     sets of parameters to test the two with. A type from outside is named "pack.name".
     With a `padding` rule, such as `rowwise`, it is not traced again when an input's length changes.
     With a `reach`, it can run on tiles that overlap by so much; a rule may raise to say why not.
+    With `host`, it is a function from NumPy arrays to NumPy arrays, which is called on every pass.
     """
 
     if not isinstance(name, str | None):
@@ -104,10 +110,12 @@ def node(
         if not callable(function):
             raise wrong("a node", "a function", function)
         package, *folders = function.__module__.split(".")
-        pack = _loading[-1] if _loading else package.strip("_")
+        pack = _loading[-1] if _loading else package.removeprefix(MODULE_PREFIX).strip("_")
         own = name or function.__name__.rstrip("_")
         full = own if package == OURS or "." in own else f"{pack}.{own}"
         group = family or (folders[1] if package == OURS else full.partition(".")[0])
+        if full in _TYPES:
+            REDEFINED.append(full)
         _TYPES[full] = NodeType(
             name=full,
             function=function,
@@ -118,6 +126,7 @@ def node(
             examples=tuple(examples),
             padding=padding,
             reach=reach,
+            host=bool(host),
         )
         return function
 
@@ -150,19 +159,23 @@ def node_type(name: str | Callable[..., Any]) -> NodeType:
             raise GraphError(f"{name!r} is not a node. Decorate it with @node().")
         return found
     pack = name.partition(".")[0] if "." in name else OURS
+    if name not in _TYPES and pack != OURS:
+        load_files()
     if name not in _TYPES:
         for part in _packs():
             if part.partition(".")[0] == pack:
                 _load(part)
     if name not in _TYPES:
         missing = pack not in _packs() and all(n.partition(".")[0] != pack for n in _TYPES)
-        advice = f"Install the pack {pack!r}." if missing else suggest(name, sorted(_TYPES))
+        install = f"Install the pack {pack!r}. If it is a file, name it with --pack."
+        advice = install if missing else suggest(name, sorted(_TYPES))
         raise GraphError(f"there is no node type {name!r}. {advice}")
     return _TYPES[name]
 
 
 def node_types() -> dict[str, NodeType]:
     """Every type of every pack that loads, by name."""
+    load_files()
     for pack in _packs():
         try:
             _load(pack)

@@ -34,6 +34,8 @@ Widget = Literal["float", "int", "bool", "choice", "text", "code", "file", "json
 # kernel's `outputs`, and "flag" for a macro that counts only by being defined.
 CONTROLS = ("color", "curve", "gradient", "size", "flag")
 REQUIRED: Any = inspect.Parameter.empty
+# A parameter's type by that of its default. `sigma=2` may be given 2.5, and `size=3` stays whole.
+_PLAIN: dict[type, Any] = {bool: bool, str: str, float: float, int: int | float}
 
 
 @dataclass(frozen=True)
@@ -201,7 +203,20 @@ def _without_buffer(annotation: Any) -> Any:
     return annotation
 
 
-def read_signature(function: Callable[..., Any]) -> Signature:
+def _on_host(annotation: Any, argument: inspect.Parameter) -> Any:
+    """A host function's arrays are its inputs. With no annotation, the default tells which."""
+    if argument.kind not in (argument.POSITIONAL_OR_KEYWORD, argument.KEYWORD_ONLY):
+        raise GraphError(f"a host node's arguments are passed by name, and {argument} cannot be.")
+    if annotation is Any:
+        is_input = argument.default is REQUIRED or argument.default is None
+        return Buffer if is_input else _PLAIN.get(type(argument.default), Any)
+    # NDArray is an alias, which newer versions of NumPy keep in `__value__`.
+    origins = [get_origin(part) or part for part in _flattened(annotation)]
+    kinds = [get_origin(getattr(origin, "__value__", None)) or origin for origin in origins]
+    return Buffer if np.ndarray in kinds or Buffer in kinds else annotation
+
+
+def read_signature(function: Callable[..., Any], host: bool = False) -> Signature:
     """Arguments of type `Buffer` or `Operand` are inputs, and the others parameters."""
     prose, *sections = re.split(r"^(?:Args|Returns):\n", inspect.getdoc(function) or "", flags=re.M)
     summary, _, description = prose.strip().partition("\n\n")
@@ -214,6 +229,8 @@ def read_signature(function: Callable[..., Any]) -> Signature:
         raise GraphError(f"its function's annotations cannot be read: {error}.") from None
     for name, argument in inspect.signature(function).parameters.items():
         annotation, text = hints.get(name, Any), helps.get(name, "")
+        if host:
+            annotation = _on_host(annotation, argument)
         parts = list(_flattened(annotation))
         kinds = [part for part in parts if not isinstance(part, str) and part is not types.NoneType]
         if "inputs" in parts:

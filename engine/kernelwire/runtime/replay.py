@@ -12,6 +12,7 @@ from ..ir.buffer import Storage
 from ..ir.variables import Variable
 from ..live import Moment
 from ..trace import Given, Readback, Recording, RunState, Segment
+from ..trace.host import CALLS
 
 
 class Miss(NamedTuple):
@@ -58,6 +59,8 @@ class Replayer:
                 changed[variable] = numbers[name]
         if (now := recording.moment) and moment != self._values.get(now, now.value):
             changed[now] = moment
+        if recording.host_calls:
+            changed[recording.host_calls] = CALLS.get()
         state = RunState({}, self._values)
         readings: list[tuple[str, Array]] = []
         for name, stand_in in recording.inputs.items():

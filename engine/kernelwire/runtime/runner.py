@@ -20,6 +20,7 @@ from ..ir.dispatch import Dispatch
 from ..live import Moment
 from ..lru import LruCache
 from ..trace import Given, Options, Sources, Varying, record
+from ..trace.host import CALLS, HostCalls
 from ..trace.tunings import saved_stamp
 from ..user.dispatch import TooManyGroups
 from .cache import RESULTS_OF_A_NODE, Cache, CacheLookup
@@ -91,6 +92,13 @@ class Runner:
         self._history = _History()
 
     def run(self, request: PassRequest) -> Outcome:
+        token = CALLS.set(HostCalls())
+        try:
+            return self._run(request)
+        finally:
+            CALLS.reset(token)
+
+    def _run(self, request: PassRequest) -> Outcome:
         while True:
             if self.split:
                 request = request._replace(options=request.options._replace(split=self.split))

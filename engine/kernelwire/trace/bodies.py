@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from ..graph.document import VERSION
 from ..graph.file import MAX_NODES
 from ..graph.library import PREFIX, library_path
 from ..graph.resolve import NESTING as NESTING
+from ..kernel.node import REDEFINED
 from ..kernel.trace import Stamp, stamp
 from ..live import SETTABLE
 from ..lru import LruCache
@@ -35,11 +36,18 @@ class Checked:
     size: int
     depth: int
     bodies: Mapping[str, "Checked"]
+    redefinitions: int = field(default_factory=REDEFINED.__len__)
+
+    @property
+    def has_current_types(self) -> bool:
+        return self.redefinitions == len(REDEFINED)
 
     @property
     def is_current(self) -> bool:
         # What is wrong may lie in a file that could not even be named.
-        return not self.resolved.problems and all(stamp(path) == then for path, then in self.files)
+        if self.resolved.problems or not self.has_current_types:
+            return False
+        return all(stamp(path) == then for path, then in self.files)
 
     @cached_property
     def inputs(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Calling one node's function: its arguments from wires and values, and its outputs by port."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -40,7 +40,9 @@ def _passes_on(node: Bound) -> bool:
     return node.type.name in ("input", "output", *NESTING)
 
 
-def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str, Buffer | Trimmed]:
+def call(
+    node: Bound, function: Callable[..., Any], wired: Mapping[Socket, Buffer], trace: Trace
+) -> dict[str, Buffer | Trimmed]:
     """Run the node's function in the trace's frame, which has its inputs."""
     frame = trace.frame
     for message in dict.fromkeys(node.warnings.values()):
@@ -58,7 +60,7 @@ def call(node: Bound, wired: Mapping[Socket, Buffer], trace: Trace) -> dict[str,
     if signature.rest:
         arguments[signature.rest] = {n: v for n, v in frame.inputs.items() if n not in declared}
     try:
-        outputs = _outputs(node.type.function(**arguments), frame.outputs)
+        outputs = _outputs(function(**arguments), frame.outputs)
     except (KernelwireError, SegmentFailed, ReadsBack):
         raise
     except Exception as error:

@@ -83,6 +83,8 @@ class Recording:
     inputs: Mapping[str, Buffer]
     step: Buffer | None
     moment: Variable | None
+    # Stands for each pass's `HostCalls`, if the graph has a host node.
+    host_calls: Variable | None
     numbers: Mapping[str, Variable]
     stages: tuple[Stage, ...] | None
     checks: tuple[Check, ...]

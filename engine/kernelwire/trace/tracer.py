@@ -26,6 +26,7 @@ from ..ir.buffer import Buffer, Form, Storage, Trimmed, promised
 from ..ir.dispatch import Dispatch
 from ..ir.ops import Carry, Launch, Loop
 from ..ir.variables import Variable, collecting, fixed
+from ..kernel.node import NodeType
 from ..kernel.padding import capacity, row_count
 from ..kernel.trace import Frame, Round, Trace
 from ..live import FIRST, Moment
@@ -33,6 +34,7 @@ from ..result import top_level
 from ..result.notes import Notes
 from .arguments import Lengths, PaddedCall, with_variables
 from .call import ReadsBack, call, inputs_of
+from .host import HostSteps
 from .recording import Options, Varying
 from .scope import LoopBody, Scope
 from .segments import Segmenter
@@ -74,7 +76,7 @@ class Tracer:
         # The outputs that outlive the run, by node and port.
         self.retained: dict[str, dict[str, Buffer]] = {}
         self.numbers: dict[str, Variable] = {}
-        self.lengths = Lengths()
+        self.lengths, self.hosts = Lengths(), HostSteps()
         # What stands for the whole graph's pass number and for its `Moment`, and how often a node
         # has asked for either.
         self.step: Buffer | None = None
@@ -289,7 +291,8 @@ class Tracer:
     def _tuned(self, node: Bound, wired: Mapping[Socket, Buffer]) -> Returned:
         """Call the node with its tuned setting, if it has one and takes it at this size."""
         trace, frame = self.trace, self.trace.frame
-        frame.inputs, plainly = inputs_of(node, wired), partial(call, node, wired, trace)
+        function = partial(self._on_host, node.type) if node.type.host else node.type.function
+        frame.inputs, plainly = inputs_of(node, wired), partial(call, node, function, wired, trace)
         if not node.dispatch.is_default or not (self._tunings or self.options.profile):
             return plainly()
         written = self.scopes[-1].resolved.nodes[node.id]
@@ -308,6 +311,14 @@ class Tracer:
                 op.pinned, op.geometry = False, replace(op.geometry, mode="auto")
         self.notes.tuned.add(frame.id)
         return returned
+
+    def _on_host(self, kind: NodeType, /, **arguments: object) -> dict[str, Buffer]:
+        if self.options.export:
+            raise NodeError("it is a step of Python, which an export cannot hold.")
+        if self.loops:
+            raise ReadsBack
+        self.step_uses += 1
+        return self.hosts.record(kind, **arguments)
 
     def _trimmed(self, returned: Returned, wanted: Collection[str]) -> dict[str, Buffer]:
         outputs = {port: value for port, value in returned.items() if isinstance(value, Buffer)}
