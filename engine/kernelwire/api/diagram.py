@@ -67,7 +67,7 @@ def _wire(source: tuple[int, int], reader: tuple[int, int]) -> str:
 def _box(id: str, node: Node, place: tuple[int, int], reports: Mapping[str, NodeReport]) -> str:
     report = reports.get(id)
     form = next(iter(report.outputs.values()), None) if report else None
-    what = node.params.get("expression") or " ".join([node.type, str(node.params.get("op", ""))])
+    what = node.params.get("expression") or f"{node.type} {node.params.get('op', '')}".strip()
     lines = [id, str(what), form.describe() if form else "", _dispatch(id, node, reports)]
     styles = ['font-weight="bold"', "", 'opacity="0.7"', 'fill="#1d5fb8"']
     texts = [

@@ -55,7 +55,8 @@ def main(arguments: list[str] | None = None) -> None:
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["edit", *arguments]
     try:
-        if arguments[0] == "run":
+        # A worker finds only the packs that were named before it started.
+        if arguments[0] == "run" and not any(it.startswith("--pack") for it in arguments):
             start_early()
         from .console import print_any_text
 

@@ -6,7 +6,7 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_warnings
-from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, named_files, settings
+from .options import DeviceIndex, GraphName, Inputs, Packs, Settings, Timeout, named_files, settings
 
 
 def debug(
@@ -26,6 +26,7 @@ def debug(
     check: Annotated[bool, typer.Option("--check", help="Guard indices meanwhile.")] = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Print the statements that one thread of a kernel runs, with its variables."""
     options = {

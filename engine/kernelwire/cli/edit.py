@@ -8,7 +8,7 @@ import typer
 
 from ..api.examples import examples, graph_path
 from ..errors import FileError, suggest
-from .options import DeviceIndex
+from .options import DeviceIndex, Packs
 
 
 def edit(
@@ -16,6 +16,7 @@ def edit(
         str | None, typer.Argument(metavar="[GRAPH]", help="A graph file, or an example's name.")
     ] = None,
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Open the editor. This is what `kernelwire` does with no command."""
     from . import COMMANDS
@@ -33,6 +34,7 @@ def edit(
 def present(
     graph: Annotated[str, typer.Argument(help="A graph file, or an example's name.")],
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Play a graph with its output filling the window, and its sliders."""
     _open(graph_path(graph), device, presenting=True)

@@ -8,7 +8,7 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_table
-from .options import DeviceIndex, GraphName, Inputs, Settings, Timeout, named_files, settings
+from .options import DeviceIndex, GraphName, Inputs, Packs, Settings, Timeout, named_files, settings
 
 
 def export(
@@ -19,6 +19,7 @@ def export(
     spirv: Annotated[bool, typer.Option("--spirv", help="Write SPIR-V beside the GLSL.")] = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Write a graph's shaders and a run.py that needs only moderngl and NumPy.
 

@@ -6,10 +6,13 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, errors, print_table
-from .options import GraphName
+from .options import GraphName, Packs
 
 
-def validate(graph: GraphName) -> None:
+def validate(
+    graph: GraphName,
+    packs: Packs = None,
+) -> None:
     """Check a graph without running it. It needs no GPU."""
     from ..api.graph import load
 
@@ -35,6 +38,7 @@ def examples() -> None:
 
 def nodes(
     name: Annotated[str | None, typer.Argument(metavar="[TYPE]", help="One type, in full.")] = None,
+    packs: Packs = None,
 ) -> None:
     """List the node types, or describe one."""
     from ..api.reference import describe_type, families

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ..errors import GraphError
+from ..packs import add_file
 
 
 def _seconds(value: float | None) -> float | None:
@@ -18,6 +19,17 @@ def _seconds(value: float | None) -> float | None:
     return value
 
 
+def _load_packs(files: list[Path] | None) -> None:
+    for file in files or []:
+        add_file(file)
+
+
+Packs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--pack", callback=_load_packs, metavar="FILE.py", help="Load the nodes of a Python file."
+    ),
+]
 GraphName = Annotated[
     str, typer.Argument(metavar="GRAPH", help="A graph file, or the name of an example.")
 ]

@@ -12,6 +12,7 @@ from .options import (
     DeviceIndex,
     GraphName,
     Inputs,
+    Packs,
     Settings,
     Strict,
     Timeout,
@@ -52,6 +53,7 @@ def run(
     strict: Strict = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Run a graph without the editor."""
     options = {

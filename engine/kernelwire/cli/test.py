@@ -11,7 +11,7 @@ from ..api.suite import Verdict, find, write_junit
 from ..api.worker import Interrupted, Worker
 from ..errors import KernelwireError
 from .console import STRICT, console
-from .options import DeviceIndex, Strict, Timeout
+from .options import DeviceIndex, Packs, Strict, Timeout
 
 _VERDICTS = {0: ("PASS", "green"), 1: ("FAIL", "red"), 2: ("ERROR", "red")}
 
@@ -29,6 +29,7 @@ def test(
     strict: Strict = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Run graphs and judge their expect nodes."""
     names, outcomes = find(paths), []

@@ -7,7 +7,7 @@ import typer
 
 from ..api.worker import Worker
 from .console import console, print_table
-from .options import DeviceIndex, GraphName, Inputs, Settings, named_files, settings
+from .options import DeviceIndex, GraphName, Inputs, Packs, Settings, named_files, settings
 
 BAR = 32
 
@@ -18,6 +18,7 @@ def tune(
     inputs: Inputs = None,
     values: Settings = None,
     device: DeviceIndex = None,
+    packs: Packs = None,
 ) -> None:
     """Find the quickest dispatch of each node on this device. `auto` then uses it."""
     files = named_files(inputs, "--input")

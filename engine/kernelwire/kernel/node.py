@@ -31,8 +31,8 @@ OURS = "kernelwire"
 
 _TYPES: dict[str, "NodeType"] = {}
 _loading: list[str] = []
-# The names of types that were defined again, as when a notebook's cell runs twice.
-REDEFINED: list[str] = []
+# Types that were replaced, as when a notebook's cell runs twice. Cache keys hold their `id`.
+REDEFINED: list["NodeType"] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ def node(
         full = own if package == OURS or "." in own else f"{pack}.{own}"
         group = family or (folders[1] if package == OURS else full.partition(".")[0])
         if full in _TYPES:
-            REDEFINED.append(full)
+            REDEFINED.append(_TYPES[full])
         _TYPES[full] = NodeType(
             name=full,
             function=function,

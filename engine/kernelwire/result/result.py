@@ -82,6 +82,12 @@ class Result(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"<Result {', '.join(f'{n}: {form.describe()}' for n, form in self.forms.items())}>"
 
+    def _repr_html_(self) -> str:
+        """Pictures and tables, for notebooks."""
+        from .display import as_html
+
+        return as_html(self)
+
     def to_dict(self) -> dict[str, Any]:
         """The report, as `--report` writes it."""
         return {

@@ -160,12 +160,9 @@ class Versions:
 
     def of(self, document: Document, params: Mapping[str, Any]) -> Version:
         is_new, self.document = document is not self.document, document
-        if (
-            self._plain
-            and not (is_new or params)
-            and self._plain.structure.checked.has_current_types
-        ):
-            return self._plain
+        plain = None if is_new or params else self._plain
+        if plain and plain.structure.checked.has_current_types:
+            return plain
         version = self._find(document, params, is_new)
         # With no files to watch and no `params`, the next such run is just the same.
         checked = version.structure.checked

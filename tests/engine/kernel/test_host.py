@@ -150,7 +150,7 @@ def test_a_session_takes_a_node_that_is_defined_again(cache):
 
 def test_an_export_refuses_it(calls, tmp_path):
     with pytest.raises(kw.NodeError, match="count: it is a step of Python"):
-        export(counting(), tmp_path / "out", {"x": X})
+        export(counting().document, tmp_path / "out", {"x": X})
 
 
 def test_a_node_is_removed_and_another_takes_its_wires(calls):
