@@ -72,8 +72,8 @@ def disk_rows(xp: Any, ndimage: Any, shape: tuple[int, ...]) -> Iterator[Row]:
         return ((np.indices((size,) * len(shape)) - size // 2) ** 2).sum(0) <= (size // 2) ** 2
 
     for kind, function, sizes in [
-        ("median", ndimage.median_filter, (3, 7, 15, 21) if flat else (3, 5, 7, 9)),
-        ("morphology", ndimage.grey_erosion, (3, 7, 15, 31) if flat else (3, 7, 11)),
+        ("median", ndimage.median_filter, (3, 7, 15, 21, 23) if flat else (3, 5, 7, 9, 11)),
+        ("morphology", ndimage.grey_erosion, (3, 7, 21, 31) if flat else (3, 7, 11)),
     ]:
         for size in sizes:
             graph = one_node(kind, {"x": None}, {"size": size, "window": "disk"})

@@ -35,7 +35,7 @@ RANK = Kernel("filter/rank.comp")
 
 # The most taps of a network: anywhere; and for 32-bit values, of which there are enough to repay
 # the compiler's time, on llvmpipe and on a GPU, where a thread has 255 registers at most.
-NETWORK_TAPS, SOFTWARE_TAPS, GPU_TAPS = 49, 125, 200
+NETWORK_TAPS, SOFTWARE_TAPS, GPU_TAPS = 49, 125, 320
 MANY_VALUES = 2**17
 MAX_TAPS = 2**20
 

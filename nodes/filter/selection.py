@@ -1,9 +1,10 @@
 """Networks of minima and maxima that pick the value of one rank from any footprint.
 
 A thread makes a run of outputs, whose windows overlap. The values that all of them share are
-sorted once, and those that can no longer have the rank are dropped. The run is then halved, each
-half merges in the values that its own windows share, and so on down to single windows. Steps that
-no output needs are left out, so the least or the greatest value costs one step for each value.
+sorted once, a batch at a time, and those that can no longer have the rank are dropped. The run is
+then halved, each half merges in the values that its own windows share, and so on down to single
+windows. Steps that no output needs are left out, so the least or the greatest value costs one step
+for each value.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,9 @@ from typing import NamedTuple, TypeAlias
 
 # A coordinate in the window on each axis. A run goes along the last.
 Tap: TypeAlias = tuple[int, ...]
+
+# Values that are sorted together. Registers hold one batch, and half a window at most.
+BATCH = 64
 
 
 class Step(NamedTuple):
@@ -62,16 +66,18 @@ class _Builder:
         the magnitudes so far, if there are any.
         """
         shared = set.intersection(*windows)
-        values = [self.step("load", *tap) for tap in sorted(shared)]
-        if values:
+        taps, left = sorted(shared), len(windows[0])
+        for start in range(0, len(taps), BATCH):
+            values = [self.step("load", *tap) for tap in taps[start : start + BATCH]]
             total = [reduce(lambda a, b: self.step("add", a, b), total + values)]
+            left -= len(values)
+            too_small = max(rank - left, 0)
+            candidates = self.merged(candidates, self.sorted(values))[too_small : rank + 1]
+            rank -= too_small
         windows = [window - shared for window in windows]
-        too_small = max(rank - len(windows[0]), 0)
-        candidates = self.merged(candidates, self.sorted(values))[too_small : rank + 1]
         if len(windows) == 1:
             return [(candidates[0], total[0])]
         halves = windows[: len(windows) // 2], windows[len(windows) // 2 :]
-        rank -= too_small
         return [found for half in halves for found in self.select(half, candidates, rank, total)]
 
     def sorted(self, values: list[int]) -> list[int]:

@@ -7,6 +7,7 @@ import pytest
 from scipy import ndimage
 
 import kernelwire as kw
+from kernelwire.gpu.device import device
 from kernelwire.kernel import limits
 from kernelwire.nodes.filter import ranks
 from kernelwire.nodes.filter.footprint import disk
@@ -40,10 +41,10 @@ def waves(shape, seed=0):
 @pytest.mark.parametrize("seed", range(40))
 def test_a_network_picks_its_rank(seed):
     random = np.random.default_rng(seed)
-    footprint = random.random(random.integers(1, 9, 2)) < random.uniform(0.2, 1)
+    footprint = random.random(random.integers(1, 15, 2)) < random.uniform(0.2, 1)
     footprint.flat[0] = True
     taps, count = np.argwhere(footprint), int(random.choice([1, 2, 4, 8]))
-    rank, x = int(random.integers(len(taps))), random.random((8, 16, 50))
+    rank, x = int(random.integers(len(taps))), random.random((14, 22, 50))
     network = Selection(tuple(map(tuple, taps.tolist())), rank).network(count, True)
     functions, values = {"min": np.minimum, "max": np.maximum, "add": np.add}, {}
     for number, (op, operands) in network.steps.items():
@@ -113,6 +114,14 @@ def test_the_networks_of_a_gpu(monkeypatch):
     monkeypatch.setattr(ranks, "limits", lambda: replace(limits(), software=False))
     assert_ranked_as_scipy(noise((21, 30)), disk((11, 11)))
     assert "network" in agree("median", noise((6, 7, 9)))[0].kernel
+
+
+@pytest.mark.parametrize("mode", ["mirror", "constant"])
+def test_the_halving_of_a_gpu(monkeypatch, mode):
+    monkeypatch.setattr(device(), "limits", replace(device().limits, software=False))
+    x = noise((9, 20, 11))
+    x[0, 0, 0], x[8, 19, 10] = -np.nan, -np.inf
+    assert "rank" in agree("median", x, size=7, window="disk", mode=mode)[0].kernel
 
 
 @pytest.mark.parametrize("size", [5, 11])
