@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from distributed import LocalCluster
 
+import kernelwire as kw
 from kernelwire import files
 from tests.platforms import needs_posix
 
@@ -20,9 +22,7 @@ def test_the_tutorial_does_what_it_says(tmp_path):
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         environment = os.environ | {"PATH": path, "SCHEDULER": cluster.scheduler_address}
         for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE.read_text(), re.DOTALL):
-            if language == "json":
-                (tmp_path / "bright.json").write_text(code)
-            elif language != "text":
+            if language != "text":
                 line = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
                 done = subprocess.run(
                     line, cwd=tmp_path, env=environment, capture_output=True, text=True
@@ -30,11 +30,17 @@ def test_the_tutorial_does_what_it_says(tmp_path):
                 assert done.returncode == 0, done.stderr
                 printed += done.stdout
 
-    def mask(name):
-        return files.read(tmp_path / name).array > 0
-
-    assert printed.count("count = 24") == 2
-    assert re.findall(r"tray\d\.png +done +\S+ +(\d+)", printed) == ["24", "18", "12", "6"] * 2
-    for name in ("masks/tray0.png", "trials/sigma2.png", "cluster/tray0.png", "mask.npy"):
-        np.testing.assert_array_equal(mask(name), mask("mask.png"))
-    assert (mask("trials/sigma4.png") != mask("mask.png")).any()
+    table, trials = (pd.read_csv(tmp_path / name) for name in ("all.csv", "trials.csv"))
+    counts = table.groupby("file").size()
+    assert list(counts.index) == [f"wells/{well}.tif" for well in ("A1", "A2", "B1", "B2")]
+    assert counts.min() > 10
+    assert f"count = {counts.iloc[0]}" in printed
+    labels = files.read(tmp_path / "labels/A1.tif")
+    assert (labels.grid.spacing, labels.grid.unit) == ((0.65, 0.65), "um")
+    areas = np.bincount(labels.array.ravel())[1:] * 0.65**2
+    np.testing.assert_allclose(table.area[: len(areas)], areas, rtol=1e-5)
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "nuclei.csv").area, areas, rtol=1e-5)
+    assert (tmp_path / "cluster.csv").read_text() == (tmp_path / "all.csv").read_text()
+    assert list(trials["count"][trials["mask.strictness"] == 0.5]) == list(counts)
+    edges = kw.load("edges").run({"photo": tmp_path / "wells/A1.tif"}, write=False)["edges"]
+    np.testing.assert_allclose(np.load(tmp_path / "edges.npy"), edges, atol=1e-6)

@@ -141,8 +141,8 @@ def renamed(document: Document, nodes: Mapping[str, str], notes: Mapping[str, st
         source = str(Wire(nodes.get(node, node), port))
         update = {"source": source, "readers": new(point.readers, nodes)}
         reroutes[id] = point.model_copy(update=update)
-    shown = document.view.node
-    view = document.view.model_copy(update={"node": shown and nodes.get(shown, shown)})
+    shown = {"node": document.view.node, "over": document.view.over}
+    view = document.view.model_copy(update={k: id and nodes.get(id, id) for k, id in shown.items()})
     return replace(document, frames=frames, reroutes=reroutes, view=view)
 
 

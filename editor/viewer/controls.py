@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import isfinite
+from typing import get_args
 
 import dearpygui.dearpygui as dpg
 
@@ -11,13 +12,15 @@ from ..engine import Form
 from ..model import values
 from ..widgets.toolkit import Toolkit
 from ..window.style import FIELD, GAP, MARGIN
-from ..worker.colouring import COLOR_MAPS
-from ..worker.queries import Plane
+from ..worker.colouring import COLOR_MAPS, LABELS
+from ..worker.kernels import LONGEST_RUN, Projection
+from ..worker.queries import Plane, Slices
 from ..worker.strided import ViewMode, has_channels
 
 ALL, OPAQUE = "all", "RGB"
 MOST_CHANNELS = 64
 AXES = ("z", "y", "x")
+LINKED, SLICE = "all three", "slice"
 
 
 class Controls:
@@ -33,11 +36,13 @@ class Controls:
         self.range = dpg.add_input_text(
             hint="range: auto", auto_select_all=True, parent=self._rows[0]
         )
-        self.axis = dpg.add_combo(parent=self._rows[1])
+        self.axis, self.projection = (dpg.add_combo(parent=self._rows[1]) for _ in range(2))
         self.slice = dpg.add_slider_int(format="slice %d", clamped=True, parent=self._rows[1])
         toolkit.explain(self.range, "The values at the two ends of the scale, such as 0, 255.")
-        toolkit.explain(self.axis, "The axis to slice the volume along.")
+        toolkit.explain(self.axis, "The axis to slice the volume along, or three linked slices.")
+        toolkit.explain(self.projection, "One slice, or a projection of all along the axis.")
         self._depth = 0
+        self.is_linked = False
 
     def forget(self) -> None:
         """Start afresh, for another node."""
@@ -75,9 +80,16 @@ class Controls:
         )
         opaque = [OPAQUE] * (lanes == 4 and mode == "picture")
         channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + opaque + names)
-        sizes = Form(form.shape, form.dtype, has_channels(form)).grid[::-1]
+        sizes = Slices.sizes(form)
         is_volume = applies and form.ndim - has_channels(form) > 2
-        axis = AXES.index(self.choose(self.axis, AXES)) if is_volume else 0
+        is_picture = is_volume and mode == "picture"
+        along = self.choose(self.axis, [*AXES, *[LINKED] * is_picture]) if is_volume else ""
+        axis, self.is_linked = AXES.index(along) if along in AXES else 0, along == LINKED
+        # One thread goes through all the slices of a projection.
+        projections = get_args(Projection) if is_picture and max(sizes) <= LONGEST_RUN else ()
+        chosen = self.choose(self.projection, [SLICE, *projections])
+        projection = next((each for each in projections if each == chosen), None)
+        dpg.configure_item(self.slice, show=not (self.is_linked or projection))
         depth = sizes[axis] if is_volume else 0
         if depth != self._depth:
             self._depth = depth
@@ -85,17 +97,21 @@ class Controls:
         dpg.configure_item(self._rows[1], show=is_volume)
         dpg.configure_item(self.grading_row, show=mode == "picture")
         lane = names.index(channel) if channel in names else None
-        return Plane(axis, dpg.get_value(self.slice), lane)
+        return Plane(axis, dpg.get_value(self.slice), lane, projection)
 
     @property
     def shows_alpha(self) -> bool:
         return bool(dpg.get_value(self.channel) != OPAQUE)
 
-    def colors(self, form: Form, plane: Plane, mode: ViewMode) -> str | None:
+    def colors(self, form: Form, plane: Plane, mode: ViewMode, is_labels: bool) -> str | None:
+        """The colour map, or None for one that suits the type."""
         applies = mode == "picture" and plane.shape(form)[2] == 1
         dpg.hide_item(self.color_map)
-        chosen = self.choose(self.color_map, ["auto", *COLOR_MAPS]) if applies else "auto"
-        return None if chosen == "auto" else chosen
+        is_whole = form.dtype.kind in "biu" and plane.projection != "mean"
+        maps = ["auto", *COLOR_MAPS, *[LABELS] * is_whole]
+        if applies and (chosen := self.choose(self.color_map, maps)) != "auto":
+            return chosen
+        return LABELS if applies and is_whole and is_labels else None
 
     def bounds(self, mode: ViewMode) -> tuple[float, float] | None:
         text, ends = dpg.get_value(self.range), None

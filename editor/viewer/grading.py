@@ -1,7 +1,5 @@
 """The viewer's row of controls for pictures: exposure, linear or sRGB, and comparing."""
 
-from typing import get_args
-
 import dearpygui.dearpygui as dpg
 
 from ..context import Context
@@ -37,8 +35,10 @@ class Grading:
         explain = context.toolkit.explain
         explain(self.exposure, "Exposure, in stops. Drag it, or double-click to type.")
         explain(self.transfer, "What the values are. Linear light is encoded for the screen.")
-        explain(self.against, "Another node of the same size, for a wipe or a difference.")
+        explain(self.against, "Another node of the same size, for a wipe, a difference or labels.")
         self.reference: str | None = None
+        self._forms: dict[str, Form] = {}
+        self._comparisons: list[Comparison] = []
         self._candidates: tuple[object, dict[str, ValueId]] = None, {}
 
     def _on_reference(self, _: int, chosen: str) -> None:
@@ -50,7 +50,7 @@ class Grading:
         dpg.set_value(self.exposure, 0)
         dpg.set_value(self.transfer, "")
 
-    def compared(self, shown: ValueId, form: Form) -> ValueId | None:
+    def compared(self, shown: ValueId, form: Form, is_labels: bool) -> ValueId | None:
         """Offer the nodes that the shown value can be compared with, and give the chosen one."""
         state, snapshot = self._context.state, self._context.live.snapshot
         # Shapes seldom change while the graph plays, and snapshots come all the time.
@@ -62,25 +62,31 @@ class Grading:
                 for port, other in list(report.outputs.items())[:1] if report else []:
                     value = ValueId(state.prefix + id, port)
                     if value != shown and not other.dtype.names and _space(other) == _space(form):
-                        found[id] = value
+                        found[id], self._forms[id] = value, other
             self._candidates = key, found
         candidates = self._candidates[1]
         dpg.set_value(self.against, self.reference or "")
         chosen = self._controls.choose(self.against, [NO_COMPARISON, *candidates], most=62)
         dpg.configure_item(self.comparison, show=chosen in candidates)
+        forms = [form, self._forms[chosen]] if chosen in candidates else []
+        offered: list[Comparison] = ["wipe", "difference"]
+        if any(one.dtype.kind in "biu" and not has_channels(one) for one in forms):
+            offered.insert(0 if is_labels else 2, "overlay")
+        if offered[:1] != self._comparisons[:1]:
+            dpg.set_value(self.comparison, offered[0])
+        self._comparisons = offered
         return candidates.get(chosen)
 
     def display(self, bounds: tuple[float, float] | None, color_map: str | None) -> Display:
         controls = self._controls
         dpg.configure_item(self.exposure, width=self._context.toolkit.px(64))
-        is_difference = dpg.is_item_shown(self.comparison) and (
-            controls.choose(self.comparison, get_args(Comparison), most=56) == "difference"
-        )
+        compares = dpg.is_item_shown(self.comparison)
+        chosen = controls.choose(self.comparison, self._comparisons, most=56) if compares else ""
         return Display(
             bounds,
             color_map,
             exposure=round(dpg.get_value(self.exposure), 2),
             linear=controls.choose(self.transfer, ["sRGB", "linear"], most=34) == "linear",
             alpha=controls.shows_alpha,
-            comparison="difference" if is_difference else "wipe",
+            comparison=next((each for each in self._comparisons if each == chosen), "wipe"),
         )

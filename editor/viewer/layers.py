@@ -1,4 +1,4 @@
-"""From the values of a tile to the pixels on show: one picture, a wipe, or a difference."""
+"""From the values of a tile to the pixels on show: a picture, a wipe, a difference, or labels."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine import Array
-from ..worker.colouring import colored, natural_map
+from ..worker.colouring import LABELS, colored, natural_map, overlaid
 from ..worker.display import Display, settled
 from ..worker.document import Answer
 
@@ -14,24 +14,30 @@ from ..worker.document import Answer
 class PictureLayer(NamedTuple):
     """Rows × columns × lanes of values, and a display whose bounds are settled.
 
-    The values of a played frame are `painted`: they are RGBA bytes already.
+    The values of a played frame are `painted`: they are RGBA bytes already. With a layer `under`
+    them, they are labels.
     """
 
     values: Array
     display: Display
     painted: bool = False
+    under: "PictureLayer | None" = None
 
     def pixels(self, rows: slice, columns: slice) -> Array:
         """A part of the layer as RGBA bytes."""
         values, display = self.values[rows, columns], self.display
         if self.painted:
             return values
+        if self.under:
+            edges = outline(self.values[..., 0])[rows, columns]
+            return overlaid(self.under.pixels(rows, columns), values[..., 0], edges)
         low, high = display.bounds or (0, 1)
+        suits = display.color_map != LABELS or holds_labels(values)
         return colored(
             values if display.alpha else values[..., :3],
             low,
             high,
-            display.color_map or natural_map(values.dtype),
+            (suits and display.color_map) or natural_map(values.dtype),
             exposure=display.exposure,
             linear=display.linear,
         )
@@ -47,6 +53,16 @@ def layers(answer: Answer, display: Display) -> list[PictureLayer]:
     if len(sides) < 2 or sides[0].values.shape[:2] != sides[1].values.shape[:2]:
         return sides[:1]
     first, second = sides
+    if display.comparison == "overlay":
+        # A scan may be whole numbers too. Then the shown value is the labels only if it says so.
+        is_said = display.color_map == LABELS or first.values.dtype == bool
+        labels, under = sides if is_said or not holds_labels(second.values) else sides[::-1]
+        if not holds_labels(labels.values):
+            return [first]
+        # The chosen map and range are for the picture, which is gray so that labels stand out.
+        color_map = "gray" if display.color_map in (None, LABELS) else display.color_map
+        under = under._replace(display=replace(under.display, color_map=color_map))
+        return [labels._replace(under=under)]
     if display.comparison == "difference":
         apart = difference(first.values, second.values, display.alpha)
         bounds = display.bounds or (0.0, greatest(apart) or 1.0)
@@ -54,6 +70,17 @@ def layers(answer: Answer, display: Display) -> list[PictureLayer]:
     # Values of one kind share a scale, or the wipe would hide that one of them is brighter.
     alike = first.values.dtype.kind == second.values.dtype.kind
     return [first, second._replace(display=first.display) if alike else second]
+
+
+def holds_labels(values: Array) -> bool:
+    return values.dtype.kind in "biu" and values.shape[2] == 1
+
+
+def outline(labels: Array) -> Array:
+    """Where an element differs from one of its four neighbours."""
+    around = np.pad(labels, 1, "edge")
+    sides = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
+    return np.asarray(np.logical_or.reduce([side != labels for side in sides]))
 
 
 def difference(first: Array, second: Array, alpha: bool) -> Array:

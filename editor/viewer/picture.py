@@ -239,17 +239,18 @@ class PictureView:
         is_volume = state.form.ndim - has_channels(state.form) > 2
         place = tile.rows[0] + row * tile.step, tile.columns[0] + column * tile.step
         # Both sides of a wipe have to fit on the line.
-        digits = 4 if len(self._layers) > 1 else None
+        digits = 4 if len(self._layers) > 1 or self._layers[0].under else None
         values = (
             "  ".join(format_number(value, digits) for value in layer.values[row, column])
-            for layer in self._layers
+            for top in self._layers
+            for layer in filter(None, (top, top.under))
         )
         return f"{labelled(*place, tile.plane if is_volume else None)}:  {'  |  '.join(values)}"
 
 
 def labelled(row: int, column: int, plane: Plane | None) -> str:
     """A pixel's place by the names of the axes, x first. In a volume, `plane` is its slice."""
-    place = [row, column]
+    place: list[object] = [row, column]
     if plane:
-        place.insert(plane.axis, plane.index)
+        place.insert(plane.axis, plane.projection or plane.index)
     return ", ".join(f"{name} {index}" for name, index in zip("xyz", place[::-1], strict=False))

@@ -38,12 +38,15 @@ from .grading import Grading
 from .interaction import Interaction
 from .orbit import OrbitView
 from .picture import PictureView
+from .slices import SlicesView
 from .table import TableView
 from .view import ValueView, ViewState
 
 FOOTER = 42
 TITLES = {mode: mode.title() for mode in get_args(ViewMode)} | {"points": "Orbit"}
 ALL_FIELDS = "all fields"
+# The nodes whose first output is shown as labels.
+LABELLING = ("label", "watershed", "select_regions")
 
 
 class Viewer:
@@ -58,7 +61,7 @@ class Viewer:
             PictureView(toolkit, self.region),
         )
         self.interaction = Interaction(context, self.picture)
-        self.table = TableView(toolkit, self.region)
+        self.table, self.slices = TableView(toolkit, self.region), SlicesView(toolkit, self.region)
         self.views: dict[ViewMode, ValueView] = {
             "picture": self.picture,
             "plot": PlotView(toolkit, self.region),
@@ -66,9 +69,10 @@ class Viewer:
             "table": self.table,
             "histogram": HistogramView(toolkit, self.region),
         }
+        self._all: list[ValueView] = [*self.views.values(), self.slices]
         self._blank = toolkit.region(self.region)
         self._plain, self._footer = Surface(toolkit, self._blank), Footer(toolkit, self.region)
-        for region in (self._blank, *(view.region for view in self.views.values())):
+        for region in (self._blank, *(view.region for view in self._all)):
             dpg.bind_item_theme(region, toolkit.styles.well)
         self.id: str | None = None
         self.pinned = False
@@ -84,6 +88,12 @@ class Viewer:
         # How the graph asks to be shown, until the user turns to another node or mode.
         self._opening = OpeningView()
         self._trouble, self._place, self._shape = "", (0, ""), tuple[int, ...]()
+
+    @property
+    def view(self) -> ValueView | None:
+        if self.mode == "picture" and self.controls.is_linked:
+            return self.slices
+        return self.views[self.mode] if self.mode else None
 
     def save_value(self) -> None:
         source, context = self.source, self.context
@@ -116,6 +126,7 @@ class Viewer:
         """What is on show, as a graph file can keep it."""
         source, is_picture = self.source, self.mode == "picture"
         zoom, center = self.picture.framing if is_picture else (1.0, (0.5, 0.5))
+        is_overlay = self._shown and self._shown.display.comparison == "overlay"
         has_ports = dpg.is_item_shown(self.controls.port)
         return OpeningView(
             node=self.id,
@@ -124,6 +135,7 @@ class Viewer:
             look=self.mode,
             zoom=zoom,
             center=center,
+            over=self.grading.reference if source and source.against and is_overlay else None,
         )
 
     @property
@@ -140,7 +152,7 @@ class Viewer:
     def pointed(self) -> tuple[int, ...] | None:
         """The index of the element under the mouse, in a picture or a table."""
         mouse, place = self.picture.surface.mouse, None
-        if self.mode == "picture" and mouse:
+        if self.view is self.picture and mouse:
             place = self.picture.pixel_at(mouse)
         elif self.mode == "table":
             place = self.table.pointed
@@ -151,7 +163,7 @@ class Viewer:
         place(self.region, box)
         if box is not None:
             self._update(box)
-        region = self.views[self.mode].region if self.mode else self._blank
+        region = self.view.region if self.view else self._blank
         self.interaction.update(box and region, self.is_bare)
 
     def _update(self, box: Box) -> None:
@@ -183,7 +195,7 @@ class Viewer:
         view_state = None
         if seen and mode:
             plane = controls.plane(seen, mode)
-            color_map = controls.colors(seen, plane, mode)
+            color_map = controls.colors(seen, plane, mode, self._is_labels(wire))
             display = self.grading.display(controls.bounds(mode), color_map)
             plays = live.playing and not (self.source and self.source.against)
             reads_mouse = "mouse" in live.snapshot.reads
@@ -195,11 +207,11 @@ class Viewer:
             body = 0, 0, width, height
             controls.arrange(height)
         self._shown = view_state
-        for name, view in self.views.items():
-            place(view.region, body if name == mode else None)
+        for view in self._all:
+            place(view.region, body if view is self.view else None)
         place(self._blank, None if mode else body)
-        if view_state and mode:
-            self._ask(self.views[mode].update(replace(view_state, box=body)))
+        if view_state and self.view:
+            self._ask(self.view.update(replace(view_state, box=body)))
         else:
             self._draw_plain(body)
         self._draw_footer((0, body[3], width, body[3] + px(FOOTER)), form, seen)
@@ -238,7 +250,7 @@ class Viewer:
         self._place, self.pinned = (state.opened, state.prefix), False
         if (view := document.view).node in document.nodes:
             self._show(view.node)
-            self._opening = view
+            self._opening, self.grading.reference = view, view.over
             dpg.set_value(self.controls.port, view.port or "")
             dpg.set_value(self.controls.field, view.field or "")
             return
@@ -248,6 +260,9 @@ class Viewer:
         self._show(next(iter(outputs), None))
 
     def _show(self, id: str | None) -> None:
+        if self._opening.over and self.grading.reference == self._opening.over:
+            # The graph asked for it under one node only.
+            self.grading.reference = None
         self.id, self._opening = id, OpeningView()
         self.controls.forget()
         state = self.context.state
@@ -257,6 +272,14 @@ class Viewer:
             node = state.current.nodes.get(id or "")
         if id and node and is_shadertoy(node, state.info(id).ports):
             self.controls.show_as_screen()
+
+    def _is_labels(self, wire: Wire | None) -> bool:
+        node = self.context.state.current.nodes.get(wire.node) if wire else None
+        return bool(
+            wire
+            and node
+            and (node.type in LABELLING or wire.port == "labels" or self._opening.over)
+        )
 
     def _seen(self, wire: Wire | None, form: Form | None) -> Form | None:
         """The form of what is looked at: all of the value, or one field of a table."""
@@ -271,7 +294,8 @@ class Viewer:
         if wire and wire.port and form:
             source = ValueId(self.context.state.prefix + wire.node, wire.port, field)
             if self.mode == "picture" and not names:
-                source = replace(source, against=self.grading.compared(source, form))
+                against = self.grading.compared(source, form, self._is_labels(wire))
+                source = replace(source, against=against)
         if source != self.source:
             self.source, self.answer, self._trouble = source, None, ""
         if form is None:
@@ -279,7 +303,7 @@ class Viewer:
         # Nodes of one shape are compared at one zoom.
         if form.space != self._shape:
             self._shape = form.space
-            for view in self.views.values():
+            for view in self._all:
                 view.fit()
             self.picture.fit(self._opening.zoom, self._opening.center)
         if self.answer and self.answer.preview:
@@ -320,11 +344,11 @@ class Viewer:
     def _draw_footer(self, box: Box, form: Form | None, seen: Form | None) -> None:
         answer = self.answer
         stats = answer.stats if answer and self.source and self.source.field != ALL_FIELDS else None
-        readout = self.views[self.mode].readout if self.mode else ""
+        readout = self.view.readout if self.view else ""
         queue = answer and answer.preview and answer.preview.kind == "queue" and answer.preview
         first = readout or (queue.text if queue else form.describe() if form else "")
         figures = statistics(stats, seen.dtype.kind in "iu") if stats and seen else ""
-        remark = self.picture.remark if self.mode == "picture" else ""
+        remark = self.picture.remark if self.view is self.picture else ""
         self.footer = first, self._trouble or remark or figures
         marks = []
         if stats and stats.not_finite:

@@ -1,5 +1,6 @@
 """Turning numbers into pixels."""
 
+from colorsys import hsv_to_rgb
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,8 @@ from ..engine import Array
 from .gpu import DType
 
 COLOR_MAPS = ("gray", "viridis", "magma", "inferno", "turbo", "coolwarm", "twilight")
+# Not a scale: each whole number has a colour of its own.
+LABELS = "labels"
 # In none of the colour maps.
 NOT_FINITE = (255, 0, 220, 255)
 _LINES = (255, 122, 122), (95, 212, 154), (91, 157, 255), (154, 162, 179)
@@ -55,6 +58,8 @@ def colored(
     The range, the `exposure` in stops, and the encoding of `linear` light as sRGB leave alpha be.
     """
     lanes = values.shape[2]
+    if color_map == LABELS and lanes == 1:
+        return label_colors(values[..., 0])
     with np.errstate(all="ignore"):
         numbers = np.abs(values) if values.dtype.kind == "c" else values
         exact: type = np.float32 if numbers.dtype in (np.float32, np.bool_) else np.float64
@@ -72,6 +77,30 @@ def colored(
     if not finite.all():
         pixels[~finite.all(axis=2)] = NOT_FINITE
     return np.asarray(pixels)
+
+
+def label_colors(labels: Array) -> Array:
+    """RGBA bytes, black for 0. Numbers that are near each other get colours that are not."""
+    with np.errstate(invalid="ignore"):
+        numbers = labels.real.astype(np.int64)
+    table = _label_table()
+    return np.asarray(table[np.where(numbers, 1 + (numbers - 1) % (len(table) - 1), 0)])
+
+
+@cache
+def _label_table() -> Array:
+    """Hues a golden angle apart, in three strengths and two brightnesses. Their count is prime."""
+    colors = [
+        hsv_to_rgb((0.08 + at * 0.381966) % 1, (0.85, 0.55, 0.7)[at % 3], (1, 0.8)[at // 4 % 2])
+        for at in range(1021)
+    ]
+    return _bytes(np.pad([(0, 0, 0), *colors], ((0, 0), (0, 1)), constant_values=1))
+
+
+def overlaid(picture: Array, labels: Array, outline: Array) -> Array:
+    """RGBA bytes, tinted where there is a label, and fully in its colour on the `outline`."""
+    share = (np.where(outline, 256, 90) * (labels != 0)).astype(np.uint16)[..., None]
+    return np.asarray((picture * (256 - share) + label_colors(labels) * share) >> 8, np.uint8)
 
 
 def _bytes(shares: Array) -> Array:

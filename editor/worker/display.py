@@ -7,7 +7,7 @@ from .colouring import natural_range
 from .gpu import DType
 from .kernels import Statistics
 
-Comparison: TypeAlias = Literal["wipe", "difference"]
+Comparison: TypeAlias = Literal["wipe", "difference", "overlay"]
 
 
 @dataclass(frozen=True)

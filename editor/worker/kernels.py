@@ -1,6 +1,6 @@
 """The kernels that reduce a buffer to what is shown.
 
-They read any type and any strides through uniforms, so six shaders serve every value, where the
+They read any type and any strides through uniforms, so seven shaders serve every value, where the
 nodes that do such work would compile one for each. Those that a playing graph needs again and again
 are replayed.
 """
@@ -8,7 +8,7 @@ are replayed.
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -35,7 +35,8 @@ from .strided import Strided
 PICK, SHRINK, MEASURE, BINS, SHAPES = (
     Kernel(f"editor/{name}.comp") for name in ("pick", "shrink", "measure", "bins", "shapes")
 )
-PAINT = Kernel("editor/paint.comp")
+PAINT, PROJECT = Kernel("editor/paint.comp"), Kernel("editor/project.comp")
+Projection: TypeAlias = Literal["max", "mean", "min"]
 # Rows that one thread takes, well within llvmpipe's budget for loops.
 LONGEST_RUN = 8192
 MOST_BINS = 128
@@ -77,6 +78,27 @@ def pick(view: Strided) -> Array:
             **view.arguments(),
         )
         return read(picked).view(layout)[..., 0].astype(view.dtype)
+
+
+def project(view: Strided, depth: int, slice_step: int, projection: Projection) -> Array:
+    """The projection of `depth` slices, whose first is this view of rows × columns × lanes."""
+    (rows, columns, lanes), sense = view.shape, {"max": 1, "min": -1, "mean": 0}[projection]
+    dtype = view.dtype if sense else FLOAT32
+    if not rows * columns * lanes:
+        return np.zeros(view.shape, dtype)
+    width = stored(dtype).itemsize // 4
+    picked = _replayed(
+        PROJECT,
+        view,
+        (columns, rows, lanes),
+        (16, 16),
+        picked=Form((*view.shape, width), UINT32),
+        width=width,
+        depth=depth,
+        slice_step=slice_step,
+        sense=sense,
+    )
+    return picked.view(stored(dtype))[..., 0].astype(dtype)
 
 
 def paint(

@@ -12,11 +12,14 @@ import numpy as np
 
 from ..engine import Array, Form, ceil_div
 from . import kernels
-from .colouring import natural_map, shaded
+from .colouring import LABELS, colored, natural_map, shaded
 from .display import Display, settled
 from .gpu import UINT32, Shape, promised, stored
-from .kernels import Statistics
+from .kernels import Projection, Statistics
 from .strided import MOST_LANES, Strided, has_channels
+
+# For the slice across z, y and x, the axes that go down and across in a view of all three.
+PANES = (1, 2), (0, 2), (1, 0)
 
 
 class Query(Protocol):
@@ -25,11 +28,15 @@ class Query(Protocol):
 
 @dataclass(frozen=True)
 class Plane:
-    """Which picture of a value: a slice along one of a volume's axes, and one channel or all."""
+    """Which picture of a value: a slice along one of a volume's axes, and one channel or all.
+
+    A `projection` is of all the slices along that axis.
+    """
 
     axis: int = 0
     index: int = 0
     channel: int | None = None
+    projection: Projection | None = None
 
     def shape(self, form: Form) -> Shape:
         """What `of` gives for a value of this form."""
@@ -65,10 +72,46 @@ class Tile:
     step: int = 1
 
     def answer(self, view: Strided, stats: Statistics) -> Array:
-        return kernels.pick(self.of(view))
+        plane = self.plane
+        if plane.projection is None:
+            return kernels.pick(self.of(view))
+        first, second = (replace(self, plane=replace(plane, index=at)).of(view) for at in (0, 1))
+        depth = Slices.sizes(Form(view.shape, view.dtype, view.buffer.channels))[plane.axis]
+        return kernels.project(first, depth, second.offset - first.offset, plane.projection)
 
     def of(self, view: Strided) -> Strided:
         return self.plane.of(view).part(0, *self.rows, self.step).part(1, *self.columns, self.step)
+
+
+@dataclass(frozen=True)
+class Slices:
+    """A volume's three planes through a point, at every `step`th element, joined in one picture."""
+
+    point: tuple[int, ...]
+    channel: int | None = None
+    projection: Projection | None = None
+    step: int = 1
+
+    @staticmethod
+    def sizes(form: Form) -> Shape:
+        """Along z, y and x. Any further axes count as z."""
+        return Form(form.shape, form.dtype, has_channels(form)).grid[::-1]
+
+    def parts(self, sizes: Shape) -> list[tuple[slice, slice]]:
+        """The rows and columns that each plane has in the picture."""
+        z, y, x = (ceil_div(size, self.step) for size in sizes)
+        return [(slice(y), slice(x)), (slice(y, y + z), slice(x)), (slice(y), slice(x, x + z))]
+
+    def answer(self, view: Strided, stats: Statistics) -> Array:
+        whole = 0, max(view.buffer.size, *view.shape)
+        top, below, beside = (
+            Tile(Plane(axis, index, self.channel, self.projection), whole, whole, self.step).answer(
+                view, stats
+            )
+            for axis, index in enumerate(self.point)
+        )
+        corner = np.zeros((len(below), len(below), top.shape[2]), top.dtype)
+        return np.vstack([np.hstack([top, beside.swapaxes(0, 1)]), np.hstack([below, corner])])
 
 
 @dataclass(frozen=True)
@@ -87,6 +130,11 @@ class PaintedTile:
         low, high = display.bounds or (0, 1)
         gain = 2.0**display.exposure / ((high - low) or 1)
         color_map = display.color_map or natural_map(view.dtype)
+        if color_map == LABELS or self.tile.plane.projection:
+            values = self.tile.answer(view, stats)[..., : None if opaque else 3]
+            return colored(
+                values, low, high, color_map, exposure=display.exposure, linear=display.linear
+            )
         return kernels.paint(part, low, gain, display.linear, opaque, color_map)
 
 

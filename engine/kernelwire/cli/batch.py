@@ -45,6 +45,10 @@ def batch(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     device: DeviceIndex = None,
+    collect: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE.csv", help="Join an output of all runs in one table."),
+    ] = None,
 ) -> None:
     """Run a graph over many files, or many values of its parameters."""
     from rich.progress import MofNCompleteColumn, Progress
@@ -56,7 +60,12 @@ def batch(
     loaded.set(settings(values))
     swept = {key: _swept(key, text) for key, text in _once(sweeps, "--sweep").items()}
     work = Batch(
-        loaded.document, _once(inputs, "--input"), _once(outputs, "--output"), swept, passes(steps)
+        loaded.document,
+        _once(inputs, "--input"),
+        _once(outputs, "--output"),
+        swept,
+        passes(steps),
+        _once(collect, "--collect"),
     )
     if steps == "1" and loaded.document.of_type("video"):
         console.print(ONE_FRAME)
@@ -72,7 +81,11 @@ def batch(
             print_warnings(f"{label}: {warning}" for warning in outcome.warnings)
             if outcome.error:
                 errors.print(f"error: {label}: {outcome.error}", style="red")
-    _summarise([finished[job.label] for job in work.jobs], time.perf_counter() - start)
+    outcomes = [finished[job.label] for job in work.jobs]
+    _summarise(outcomes, time.perf_counter() - start)
+    done = sum(not outcome.error for outcome in outcomes)
+    for path in work.collect(outcomes):
+        console.print(f"Collected {done:,} of {len(outcomes):,} runs in {path}.")
     if any(outcome.error for outcome in finished.values()):
         raise typer.Exit(1)
 

@@ -50,7 +50,8 @@ class OpeningView(Annotation):
 
     The canvas shows `area`: left, top, right and bottom. The viewer shows `node`, or one `port` or
     `field` of it, as `look`. A picture is `zoom` times its fitted size around `center`, which is x
-    and y from 0 to 1. With `play`, the graph starts to play.
+    and y from 0 to 1. Labels lie `over` the picture of another node. With `play`, the graph starts
+    to play.
     """
 
     area: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
@@ -61,3 +62,4 @@ class OpeningView(Annotation):
     zoom: Annotated[FiniteFloat, Field(gt=0)] = 1
     center: Pair = (0.5, 0.5)
     play: bool = False
+    over: str | None = None

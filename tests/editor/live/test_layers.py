@@ -70,3 +70,13 @@ def test_a_lone_differing_pixel_survives_shrinking():
 )
 def test_a_place_is_labelled_by_its_axes(plane, text):
     assert labelled(1, 2, plane) == text
+
+
+def test_labels_tint_the_picture_whichever_of_the_two_is_shown():
+    tinted = shown([3], [1.0], comparison="overlay")
+    assert (
+        tinted == shown([1.0], [3], comparison="overlay") == shown([9], [3], comparison="overlay")
+    )
+    assert tinted != shown([4], [1.0], comparison="overlay")
+    assert shown([0], [1.0], comparison="overlay") == [[255] * 4]
+    assert shown([3], [1.0], color_map="labels")[1] == [255] * 4

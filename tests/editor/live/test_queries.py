@@ -11,6 +11,7 @@ from kernelwire.editor.worker.queries import (
     Orbit,
     Plane,
     Records,
+    Slices,
     Tile,
 )
 from kernelwire.editor.worker.strided import Strided, view_modes
@@ -153,3 +154,17 @@ def test_colours():
     assert natural_range(0.1, 0.6, 0.3, values.dtype, 1) == (0, 1)
     assert natural_range(-4, 9, 0.3, values.dtype, 1) == (-4, 9)
     assert natural_range(0, 15, 0.3, values.dtype, 3) == (0, 1)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "bool"])
+def test_projections_and_three_slices(dtype):
+    volume = sample((5, 7, 9, 2), dtype)
+    for axis, name in enumerate(["max", "min", "mean"]):
+        tile = Tile(Plane(axis, 3, projection=name), (1, 99), (0, 99), 2)
+        expected = getattr(volume, name)(axis)[1::2, ::2]
+        np.testing.assert_allclose(answer(tile, volume, channels=True), expected, rtol=1e-4)
+    query = Slices((1, 2, 3), channel=1, step=2)
+    joined = answer(query, volume, channels=True)[..., 0]
+    planes = volume[1, ..., 1], volume[:, 2, :, 1], volume[:, :, 3, 1].T
+    for part, plane in zip(query.parts((5, 7, 9)), planes, strict=True):
+        np.testing.assert_array_equal(joined[part], plane[::2, ::2])

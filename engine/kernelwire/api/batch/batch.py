@@ -21,6 +21,7 @@ from ...trace.sources import request_of
 from ..upstream import check_names
 from ..worker import Worker
 from . import cluster, local
+from .collecting import FOLDER, Collected
 from .jobs import Job, JobResult, check_clashes, jobs_of, matches, paired
 from .journal import Journal
 from .pipeline import Work
@@ -29,7 +30,8 @@ from .pipeline import Work
 class Batch:
     """One graph over many files or settings.
 
-    `inputs` are globs, `outputs` patterns and `sweeps` lists of values, each by name.
+    `inputs` are globs, `outputs` patterns and `sweeps` lists of values, each by name. `collect` has
+    the file in which to join each output that it names.
 
     Whatever is wrong with the call or the graph is raised here, before anything is written.
     `left_out` counts the files that match a glob, but are this batch's own earlier outputs.
@@ -42,10 +44,13 @@ class Batch:
         outputs: Mapping[str, str],
         sweeps: Mapping[str, Sequence[Any]],
         steps: Steps = 1,
+        collect: Mapping[str, str] | None = None,
     ) -> None:
-        check_names(document, inputs, outputs)
+        collect = _expanded(collect or {})
+        check_names(document, inputs, {**outputs, **collect})
+        self._tables = [Collected(name, path) for name, path in collect.items()]
         written = document.of_type("output")
-        if not outputs:
+        if not outputs and not collect:
             example = f"{next(iter(written), 'NAME')}='out/{{stem}}.npy'"
             raise GraphError(f"say what to write, as in --output {example}.")
         # Every job would write the files that the graph names over those of the last.
@@ -57,9 +62,12 @@ class Batch:
         call = digest(
             *(sorted(map(os.path.abspath, texts.values())) for texts in (inputs, outputs))
         )
-        self._journal, self.left_out = Journal(outputs.values(), call, steps), 0
+        places = [*outputs.values()] or [str(t.path.with_name(FOLDER) / "_") for t in self._tables]
+        self._journal, self.left_out = Journal(places, call, steps), 0
         groups = paired(inputs, self._matched(inputs, outputs, sweeps))
         self.jobs = jobs_of(groups, outputs, sweeps, (document.path or document.folder).name)
+        for table in self._tables:
+            self.jobs = list(map(table.added_to, self.jobs))
         read, requests = [], {}
         for job in self.jobs[: len(self.jobs) // len(groups)]:
             checked = resolve_deeply(overridden(document, job.params))
@@ -76,7 +84,9 @@ class Batch:
         for job in self.jobs:
             for path in job.outputs.values():
                 files.check_writable(path)
-        check_clashes(self.jobs, steps, read)
+        overwrites = check_clashes(self.jobs, steps, read)
+        for table in self._tables:
+            table.check(overwrites)
         shared = frozenset(name for name in inputs if len({each[name] for each in groups}) == 1)
         self._work = Work(secrets.token_hex(), document, shared, steps, requests)
         nodes = to_dict(replace(document, layout={}, notes={}))["nodes"]
@@ -94,6 +104,7 @@ class Batch:
         jobs = jobs_of(firsts, patterns, sweeps, "")
         sources = {str(path): str(job.inputs[""]) for job in jobs for path in job.outputs.values()}
         own = self._journal.own_files(sources)
+        own |= {identity(table.path) for table in self._tables if table.is_own}
         self.left_out = len(own & {identity(path) for paths in found.values() for path in paths})
         for name, paths in found.items():
             found[name] = [path for path in paths if identity(path) not in own]
@@ -123,6 +134,14 @@ class Batch:
                 self._journal.end(outcome, self._recipe_of(outcome.job))
                 yield outcome
         remove_drafts(path for job in left for _, path in job.files(self._work.steps))
+
+    def collect(self, outcomes: Sequence[JobResult]) -> list[Path]:
+        """Write each collected table from the runs that did not fail, if there are any."""
+        done = [outcome.job for outcome in outcomes if not outcome.error]
+        varying = [name for name in self.jobs[0].inputs if name not in self._work.shared]
+        for table in self._tables if done else ():
+            table.write(done, varying)
+        return [table.path for table in self._tables if done]
 
     def _recipe_of(self, job: Job) -> str:
         return digest(

@@ -17,6 +17,8 @@ from ...overwrites import Overwrites
 from ...runtime.cues import Steps
 from ...runtime.writing import STEP
 
+# Ends the key of a job's output that is its part of a collected table. No id has a space.
+COLLECTED = " to collect"
 _WILDCARDS = re.compile(r"[*?\[].*[*?\]]|[*?]")
 _FIELD = re.compile(r"\{([^{}]*)\}")
 
@@ -148,7 +150,7 @@ def _filled(pattern: str, source: Path, params: Mapping[str, Any]) -> Path:
     return absolute(path.parent / f"{stem}{ending}{path.name.removeprefix(stem)}")
 
 
-def check_clashes(jobs: Sequence[Job], steps: Steps, read: Iterable[Path]) -> None:
+def check_clashes(jobs: Sequence[Job], steps: Steps, read: Iterable[Path]) -> Overwrites:
     """Refuses to write one file twice, or over a graph, a job's input or one that is `read`."""
     overwrites = Overwrites({*read, *(path for job in jobs for path in job.inputs.values())})
     advice = "Move it away, or choose another pattern for --output."
@@ -161,3 +163,4 @@ def check_clashes(jobs: Sequence[Job], steps: Steps, read: Iterable[Path]) -> No
                     f"{other} and {writer} would both write {path}. "
                     "Tell them apart in --output with {stem} or {parent}."
                 )
+    return overwrites

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ... import files
 from ...errors import DeviceError, DeviceLostError, KernelwireError
+from ...files import tables
 from ...graph import Document, overridden
 from ...intake import Request, load
 from ...kernel.trace import Stamp, stamp
@@ -19,7 +20,7 @@ from ...runtime.cues import Steps
 from ...runtime.session import Session
 from ...runtime.writing import STEP
 from ..sessions import session_for
-from .jobs import Job, JobResult
+from .jobs import COLLECTED, Job, JobResult
 
 # Decoding and encoding take far longer than the GPU does. Each thread holds one job's arrays.
 THREADS = min(max(os.cpu_count() or 1, 2), 8)
@@ -91,12 +92,15 @@ def _direct(work: Work, job: Job) -> dict[str, Path]:
     return {
         name: path
         for name, path in job.outputs.items()
-        if STEP in str(path)
-        or files.is_animation(path)
-        or path.suffix.lower() == ".wav"
-        or any(
-            param in work.document.nodes[name].params or f"{name}.{param}" in job.params
-            for param in ("spacing", "channel_axis")
+        if not name.endswith(COLLECTED)
+        and (
+            STEP in str(path)
+            or files.is_animation(path)
+            or path.suffix.lower() == ".wav"
+            or any(
+                param in work.document.nodes[name].params or f"{name}.{param}" in job.params
+                for param in ("spacing", "channel_axis")
+            )
         )
     }
 
@@ -124,11 +128,14 @@ def _write(work: Work, outcome: JobResult, result: Result | None) -> JobResult:
         return outcome
     start, warnings, stamps = time.perf_counter(), list(outcome.warnings), dict(outcome.stamps)
     nodes, direct = overridden(work.document, outcome.job.params).nodes, _direct(work, outcome.job)
-    for name, path in outcome.job.outputs.items():
-        if name in direct:
+    for key, path in outcome.job.outputs.items():
+        if key in direct:
             continue
+        name = key.removesuffix(COLLECTED)
         channels, dtype = result.forms[name].channels, nodes[name].params.get("dtype")
         try:
+            if key != name:
+                tables.check_rows(result[name])
             # A pack's node may read a file that no parameter names.
             Overwrites(result.files).check(path)
             files.write(path, result[name], channels=channels, dtype=dtype, warn=warnings.append)

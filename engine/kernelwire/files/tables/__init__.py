@@ -2,6 +2,6 @@
 
 from .layout import Dialect
 from .reader import read, select
-from .writer import write
+from .writer import check_rows, write, write_joined
 
-__all__ = ["Dialect", "read", "select", "write"]
+__all__ = ["Dialect", "check_rows", "read", "select", "write", "write_joined"]
