@@ -141,3 +141,11 @@ def test_check_node_fails_on_a_race_that_leaves_the_result_right():
     assert check_node(case.source(mended=True), lambda x: x, **options) == 1
     with pytest.raises(CheckFailure, match="race on tile"):
         check_node(case.source(mended=False), lambda x: x, **options)
+
+
+def test_a_race_on_a_face_of_a_cube():
+    source = """layout(local_size_x = 2) in; layout(r32f) writeonly uniform imageCube sky;
+    void main() { imageStore(sky, ivec3(0, 0, 5), vec4(gl_LocalInvocationIndex)); }"""
+    params = {"source": source, "outputs": {"sky": {"shape": [6, 1, 1]}}}
+    found = hazards(kw.run_node("kernel", {}, params, check=True))
+    assert [own.index for own in found] == [(5, 0, 0)]

@@ -16,6 +16,7 @@ from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.syntax import child, children
 from ...glsl.types import Type, numeric
+from ..text.checks import image_size
 from ..text.editing import Editing
 from ..text.interface import ShaderPort
 from ..text.uses import Use, arguments
@@ -262,7 +263,7 @@ def _texel(code: Editing, use: Use, function: Node) -> Touch | None:
             code.edits.wrap(given[-1], f"{value} = ")
 
     axes = "xyz"[: texels.axes][::-1]
-    sizes = [f"imageSize({name}).{axis}" for axis in axes]
+    sizes = [f"({image_size(name, texels)}).{axis}" for axis in axes]
     return Touch(
         Memory(name, kind.element if kind.cell else kind, use.port),
         _mode(code, use),

@@ -176,7 +176,7 @@ class Instrumenter:
         function, name = self._syntax.field(use.context, "function"), self._syntax.line(use.node)
         kind: SiteKind
         if function in ("imageLoad", "imageStore") or function.startswith("imageAtomic"):
-            kind, size = "load" if function == "imageLoad" else "texel", _image_size(name, texels)
+            kind, size = "load" if function == "imageLoad" else "texel", image_size(name, texels)
         elif function == "texelFetch" and all(map(self._repeats, given[2:])):
             level = "".join(map(self._syntax.line, given[2:]))
             kind, size = "fetch", _level_size(name, texels, level)
@@ -224,7 +224,7 @@ class Instrumenter:
             self._edits.replace_span(start, end, text)
 
 
-def _image_size(image: str, texels: Texels) -> str:
+def image_size(image: str, texels: Texels) -> str:
     size = f"imageSize({image})"
     if texels.form != "Cube":
         return size
