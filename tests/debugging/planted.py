@@ -172,6 +172,13 @@ PLANTED = {
         "b.most", "readonly buffer X { float x[]; }; buffer B { float most; float y[]; } b;", """
         b.y[i] = x[i];
         if (l == 0u) b.most = x[«i|0»]; //A"""),
+    "array_of_blocks": race("z[1].v", BUFFERS + "buffer Z { float v[]; } z[2];", """
+        y[i] = x[i];
+        for (int k = 0; k < 2; k++) z[k].v[«i >> k|i»] = x[i]; //A"""),
+    "ticket_too_early": race("count", BUFFERS + "shared uint count;", """
+        if (l == 0u) count = 7u; //A
+        «|barrier();»
+        y[i] = atomicMax(count, 1u); //B"""),
     "image_in_place": race("y", IMAGES, """
         vec4 below = imageLoad(«y|x», ivec2(p.x, min(p.y + 1, 7))); //B
         imageStore(y, p, below + 1.0); //A"""),

@@ -5,7 +5,7 @@ knows the indices and the value, and nothing is evaluated twice or in another or
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal
 
@@ -93,24 +93,48 @@ class Touch:
 
 
 def touches(code: Editing, skip: Callable[[Node, str], None]) -> Iterator[Touch]:
-    """Every access in the text. `skip` is told of writes that cannot be followed."""
+    """Every access, in the order in which actions must be added, since one may lie in another.
+
+    `skip` is told of writes that cannot be followed.
+    """
     functions = readable(code)
     for use in code.functions.uses:
-        port = use.port
         if use.mode == "length" or not _is_memory(code, use):
             continue
         rows = range(use.context.start_point[0], use.context.end_point[0] + 1)
         if any(code.syntax.source.place(row) in code.refused for row in rows):
             continue
         function = next(own for own in functions if own.end_byte >= use.node.end_byte)
-        touch = None
-        if len(use.ports) < 2 and use.type and use.mode != "passed":
-            is_image = port and port.resource.texels
-            touch = (_texel if is_image else _variable)(code, use, function)
-        if touch:
-            yield touch
-        elif use.mode in ("write", "update"):
-            skip(use.node, f"threads' conflicts over {shown(code.syntax.line(use.node))}")
+        make = _texel if use.port and use.port.resource.texels else _variable
+        for number, (name, own) in _choices(code, use).items():
+            is_plain = len(own.ports) < 2 and use.type and use.mode != "passed"
+            if is_plain and (touch := make(code, own, name, function)):
+                yield _if_picked(code, touch, use.element, number) if use.element else touch
+            elif use.mode in ("write", "update"):
+                skip(use.node, f"threads' conflicts over {shown(code.syntax.line(use.node))}")
+
+
+def _choices(code: Editing, use: Use) -> dict[int, tuple[str, Use]]:
+    """The name and the use of each block or image that an index into an array of them may pick."""
+    name = code.syntax.text(path_of(use.node)[0])
+    if not use.element:
+        return {0: (name, use)}
+    return {
+        number: (f"{name}[{number}]", replace(use, ports=picked))
+        for number, ports in enumerate(code.declared.variables[name].elements)
+        if (picked := tuple(port for port in ports if port in use.ports))
+    }
+
+
+def _if_picked(code: Editing, touch: Touch, element: Node, number: int) -> Touch:
+    picked = temporary(code, touch.function, "int")
+
+    def follow_with(action: str) -> None:
+        touch.follow_with(f"{picked} == {number} && ({action}, true)")
+        code.edits.wrap(element, f"kw_keep({picked}, (", "))")
+
+    is_constant = code.syntax.text(element).rstrip("uU").isdigit()
+    return touch if is_constant else replace(touch, follow_with=follow_with)
 
 
 def _is_memory(code: Editing, use: Use) -> bool:
@@ -135,12 +159,11 @@ def path_of(node: Node) -> list[Node]:
     return [node, *path[::-1]]
 
 
-def _variable(code: Editing, use: Use, function: Node) -> Touch | None:
+def _variable(code: Editing, use: Use, name: str, function: Node) -> Touch | None:
     syntax, (root, *path) = code.syntax, path_of(use.node)
-    name = syntax.text(root)
-    kind = code.declared.variables[name].type
+    kind = code.declared.variables[syntax.text(root)].type
     if use.element:
-        name, kind = syntax.line(path.pop(0)), kind.element
+        kind, path = kind.element, path[1:]
     if use.port and kind.members and kind.members == use.port.resource.type.members:
         # A block's instance. Each of its members is a memory.
         if not path:
@@ -246,10 +269,10 @@ def _follow(code: Editing, node: Node, result: str, value: str, action: str) -> 
         code.edits.wrap(node, f"({value} = ", f", {action}, {value})")
 
 
-def _texel(code: Editing, use: Use, function: Node) -> Touch | None:
+def _texel(code: Editing, use: Use, name: str, function: Node) -> Touch | None:
     assert use.port
     assert use.port.resource.texels
-    texels, name = use.port.resource.texels, code.syntax.line(path_of(use.node)[-1])
+    texels = use.port.resource.texels
     if use.context.type != "function_call" or len(given := arguments(use.context)) < 2:
         return None
     kind = numeric(texels.dtype, () if use.mode == "atomic" else (4,))

@@ -57,13 +57,18 @@ class Races(Instrument):
         # A write that is not followed would make its readers look wrong.
         self._sees_all_writes = not (code.refused or code.functions.unreadable)
         by_memory: dict[Memory, list[Touch]] = defaultdict(list)
-        for touch in touches(code, self._skip):
+        for touch in (found := list(touches(code, self._skip))):
             by_memory[touch.memory].append(touch)
         self._shadowed: list[_Shadowed] = []
-        self._sites: list[tuple[Touch, _Shadowed]] = []
         for memory, own in by_memory.items():
             if self._needs_shadow(memory, own):
                 self._shadow(memory, own)
+        self._sites: list[tuple[Touch, _Shadowed]] = []
+        shadows = {own.memory: own for own in self._shadowed}
+        for touch in found:
+            if shadowed := shadows.get(touch.memory):
+                touch.follow_with(", ".join(self._calls(touch, shadowed)))
+                self._sites.append((touch, shadowed))
         self._site_bits = max(len(self._sites) - 1, 1).bit_length()
         self.frame(
             "races.glsl",
@@ -96,13 +101,11 @@ class Races(Instrument):
             return
         # With barriers, a buffer has one shadow across groups and one within the group.
         words = SHADOW * (2 if memory.port and self._barriers.places else 1)
-        self._shadowed.append(shadowed := _Shadowed(memory, grain, words))
-        for touch in own:
-            touch.follow_with(", ".join(self._calls(touch, grain)))
-            self._sites.append((touch, shadowed))
+        self._shadowed.append(_Shadowed(memory, grain, words))
 
-    def _calls(self, touch: Touch, grain: int) -> list[str]:
+    def _calls(self, touch: Touch, shadowed: _Shadowed) -> list[str]:
         """One call for each cell that an access touches."""
+        grain = shadowed.grain
         function = "kw_touch_buffer" if touch.memory.port else "kw_touch_shared"
         cells, calls = [offset // grain for offset in touch.offsets[::grain]], []
         values = words_of(touch.type, touch.value) if touch.value else []
@@ -116,7 +119,7 @@ class Races(Instrument):
                 value = f"kw_hash({value}, {word})"
             calls.append(
                 f"{function}({len(self._sites)}u, KW_{touch.mode.upper()}, "
-                f"{3 * (len(self._shadowed) - 1)}, {touch.inside}, "
+                f"{3 * self._shadowed.index(shadowed)}, {touch.inside}, "
                 f"{touch.start} / {grain}u + {cell}u, {'0u' if touch.mode == 'read' else value})"
             )
         return calls
