@@ -4,6 +4,7 @@ SciPy stands in for CuPy where there is no CUDA. Results are compared first.
 """
 
 import argparse
+import re
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -138,6 +139,7 @@ def main() -> None:
     parser.add_argument("--side", type=int, default=4096, help="of the picture")
     parser.add_argument("--depth", type=int, default=256, help="the side of the volume")
     parser.add_argument("--only", choices=["nodes", "disks", "segmenting"])
+    parser.add_argument("--match", default="", help="a pattern that picks rows beside ndimage")
     options, limits = parser.parse_args(), device().limits
     if not limits.software and find_spec("cupy"):
         import cupy as xp
@@ -154,6 +156,8 @@ def main() -> None:
         sets = {"nodes": rows, "disks": disk_rows}
         chosen = [made for part, made in sets.items() if options.only in (None, part)]
         for name, ours, theirs in (row for made in chosen for row in made(xp, ndimage, shape)):
+            if not re.search(options.match, f"{name}, {size}"):
+                continue
             # A point within rounding of an edge may fall on either side of it.
             if np.isclose(ours()["out"].numpy(), download(theirs()), 1e-5, 2e-3).mean() < 0.9999:
                 raise SystemExit(f"{name}, {size}: {peer} gives another result.")
