@@ -1,6 +1,7 @@
-"""Retakes the editor's pictures: python -m docs.screenshots [guide] [EXAMPLE ...]
+"""Retakes the editor's pictures: python -m docs.screenshots [guide] [debugging] [EXAMPLE ...]
 
-`guide` is those in docs/images, and needs Xvfb and xdotool. An example's is on the start page.
+`guide` and `debugging` are those in docs/images, and need Xvfb and xdotool. An example's is on the
+start page.
 """
 
 import sys
@@ -17,6 +18,7 @@ from kernelwire.editor.panels.gallery import gallery
 from kernelwire.editor.panels.start import PICTURE_SIZE, PICTURES
 from kernelwire.editor.worker.colouring import plotted
 from kernelwire.editor.worker.previews import preview
+from tests.editor.window import debugging
 from tests.editor.window.harness import Editor, display
 
 IMAGES = Path(__file__).parent / "images"
@@ -127,6 +129,42 @@ def retake_guide():
         keep(opened, "editor-code")
 
 
+def retake_debugging():
+    """Follow the debugging tutorial."""
+
+    def shoot(name, box=None):
+        opened.move((1200, 18))
+        keep(opened, f"debug-{name}", box)
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        editor((1280, 720), debugging.write_tutorial(Path(folder))) as opened,
+    ):
+        opened.click("middle(app.top.buttons['Check'])")
+        opened.click("tab(dock, 'Problems')")
+        shoot("problem")
+        debugging.debug_problem(opened, "race")
+        opened.click("row(app.debug.thread.listing, 1)")
+        debugging.settle(opened)
+        shoot("race")
+        opened.click("dock.code.view.where(18, 0)")
+        opened.type("    barrier();")
+        opened.key("ctrl+s")
+        opened.until("not dock.problems")
+        debugging.settle(opened)
+        debugging.choose(opened, debugging.pixel(66, 32), "Debug")
+        opened.click(debugging.gutter(22, 9))
+        debugging.press(opened, "Run back")
+        opened.click(debugging.word(22, "sum"), times=2)
+        debugging.settle(opened)
+        opened.key("Escape")
+        shoot("loop")
+        opened.click("tab(app.debug.lower, 'Loops')")
+        debugging.settle(opened)
+        shoot("heat", "(*dpg.get_item_pos(app.debug.lower.region), 1280, 695)")
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["guide", *gallery()]:
-        retake_guide() if name == "guide" else retake_example(name)
+    tours = {"guide": retake_guide, "debugging": retake_debugging}
+    for name in sys.argv[1:] or [*tours, *gallery()]:
+        tours[name]() if name in tours else retake_example(name)

@@ -12,8 +12,10 @@ from .stepping import Line
 def overlay(debugger: Debugger, file: str | None, code: Sequence[str]) -> Overlay:
     stepper = debugger.stepper
     breakpoints = frozenset(line.number for line in debugger.breakpoints if line.file == file)
+    # Threads past the edge of a Shadertoy's picture run no line, and are no divergence.
+    working = max((threads for _, threads in debugger.counts.values()), default=0) or 1
     counts = {
-        line.number: Count(abbreviated(runs), threads / debugger.threads)
+        line.number: Count(abbreviated(runs), threads / working)
         for line, (runs, threads) in debugger.counts.items()
         if line.file == file
     }

@@ -170,4 +170,7 @@ class GridView:
                 legend.picture(color_table(color_map)[None], ramp)
                 legend.box(ramp, edge=faded(colors.TEXT, 0.2))
                 x = ramp[2]
-            legend.text((x + px(GAP), y), f"max {high}", colors.TEXT, font)
+            x += px(GAP) + legend.text((x + px(GAP), y), f"max {high}", colors.TEXT, font)
+            legend.text(
+                (x + px(MARGIN), y), "log scale" if grid.log_unit else "", colors.FAINT, font
+            )

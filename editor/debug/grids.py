@@ -14,6 +14,7 @@ from ..worker.colouring import colored, natural_range
 
 # Pixels from one line of the hatching to the next, and how many of them are the line.
 HATCH_PERIOD, HATCH_WIDTH = 8, 2
+LOG_SPREAD = 50
 MOST_LANES, VECTOR = 256, (".x", ".y", ".z", ".w")
 
 
@@ -85,10 +86,15 @@ class Grid:
         x, y, z = (*self.index(cell)[::-1], 0, 0)[:3]
         return x, y, z
 
-    def cell_of(self, thread: tuple[int, int, int]) -> int | None:
+    def cell_of(self, thread: tuple[int, ...]) -> int | None:
         depth, height, width = (1, 1, *self.shape)[-3:]
         x, y, z = thread
         return (z * height + y) * width + x if x < width and y < height and z < depth else None
+
+    def cell_at(self, index: tuple[int, ...]) -> int | None:
+        """The cell that holds an element, whose index may go on into a lane."""
+        own = index[: len(self.shape)]
+        return self.cell_of((*own[::-1], 0, 0, 0)[:3]) if min(own, default=0) >= 0 else None
 
     def lane(self, lane: int | None) -> "Grid":
         """The grid of one lane, or for None of the first three as colours."""
@@ -111,9 +117,22 @@ class Grid:
             return natural_range(low, high, (low + high) / 2, self.values.dtype, lanes)
         return (low, high) if high > low else (low - 1, low + 1)
 
+    @cached_property
+    def log_unit(self) -> float | None:
+        """The median, if a few values are so far above it that the colours go by logarithms."""
+        if len(self.lanes) > 1 or not self.extremes or self.extremes[0] < 0:
+            return None
+        present = self.values[~self.absent]
+        median = float(np.median(positive)) if (positive := present[present > 0]).size else 0
+        return median if 0 < median < self.extremes[1] / LOG_SPREAD else None
+
     def colors(self, cells: Array, color_map: str) -> Array:
         """RGBA bytes for rows × columns of cells."""
-        return colored(self.values[cells], *self.bounds, color_map)
+        values, (low, high) = self.values[cells], self.bounds
+        if unit := self.log_unit:
+            with np.errstate(all="ignore"):
+                values, low, high = (np.log1p(np.divide(one, unit)) for one in (values, low, high))
+        return colored(values, low, high, color_map)
 
     def painted(self, layer: int, rows: Array, columns: Array, color_map: str) -> Array:
         """RGBA bytes, given the row and the column that each line of pixels shows."""

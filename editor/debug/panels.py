@@ -195,8 +195,7 @@ class DebugPanels:
             return annotations.describe_count(debugger, line)
         if name and input.double_clicked:
             debugger.show(Watch(line, name))
-        value = variables.value_of(name, stepper.step.values) if name and stepper else None
-        return "" if value is None else f"{name} = {variables.spelled(value)}"
+        return variables.describe(name, stepper.step) if name and stepper else ""
 
     def _update_upper(self, boxes: dict[str, Box]) -> None:
         debugger, is_own = self.debugger, self.page == VARIABLES
@@ -217,8 +216,9 @@ class DebugPanels:
         view = self.view if self.view in names else OUTPUT
         body, grid = self.lower.take(boxes, view != OUTPUT), debugger.grid
         is_watched = view in (THREADS, LOOPS)
-        hint = "" if debugger.selected or view == SHARED else "Double-click a variable"
+        hint = "" if debugger.selected else "Double-click a variable"
         title = watch.title if watch and is_watched else ("", hint)
+        title = ("Shared memory", "") if view == SHARED else title
         if clicked := self.lower.tabs.update(body[2], names, view, title):
             self.view = clicked
             debugger.show({THREADS: debugger.selected, LOOPS: Watch()}.get(clicked))

@@ -16,7 +16,10 @@ from .stepping import Direction
 
 
 class SharedPanel:
-    """Before the first barrier it shows the memory at that one."""
+    """Before the first barrier it shows the memory at that one.
+
+    The words that the current step reads or writes are outlined.
+    """
 
     def __init__(self, toolkit: Toolkit, parent: int, debugger: Debugger) -> None:
         self.toolkit, self.debugger, self.region = toolkit, debugger, toolkit.region(parent)
@@ -63,8 +66,13 @@ class SharedPanel:
         def element(cell: int) -> str:
             return name + "".join(f"[{index}]" for index in grid.index(cell))
 
+        outlines = {
+            cell: colors.ERROR if one.is_write else colors.TEXT
+            for one in stepper.step.accesses
+            if one.variable == name and (cell := grid.cell_at(one.index)) is not None
+        }
         body = 0, px(FIELD + 2 * GAP), box[2] - box[0], box[3] - box[1]
-        self.view.update(body, grid, "viridis", {}, element, "never written")
+        self.view.update(body, grid, "viridis", outlines, element, "never written")
 
 
 def _grid(memory: Array) -> Grid:

@@ -48,8 +48,9 @@ class ThreadPanel:
         debugger, px, stepper = self.debugger, self.toolkit.px, self.debugger.stepper
         place(self.region, box)
         width, finding, trace = box[2] - box[0], debugger.finding, debugger.trace
-        self.notice = debugger.trouble or (plain(sentence(finding.reason)) if finding else "")
-        self.notice = self.notice or " ".join(map(sentence, trace.notes if trace else ()))
+        remarks = [finding.reason] if finding else []
+        remarks += trace.notes if trace else ()
+        self.notice = debugger.trouble or "\n".join(plain(sentence(one)) for one in remarks)
         top = self._offer_passes()
         dpg.configure_item(
             self._notice,
@@ -59,7 +60,7 @@ class ThreadPanel:
             wrap=int(width - 2 * px(MARGIN)),
             show=bool(self.notice),
         )
-        top += dpg.get_item_rect_size(self._notice)[1] + px(8) if self.notice else 0
+        top += dpg.get_item_rect_size(self._notice)[1] + px(14) if self.notice else 0
         if (shown := (stepper, stepper and stepper.index, finding, self._unfolded)) != self._shown:
             self._shown, self._rows, self._actions = shown, [], {}
             self._list_accesses()

@@ -11,7 +11,6 @@ from ..worker.previews import format_number
 
 # The most elements of an array that are written on one line, and that the tree lists.
 MOST_INLINE, MOST_LISTED = 8, 4096
-_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 _PATH = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
 
 
@@ -65,24 +64,20 @@ def beside(code: str, step: Step, is_brief: bool = False) -> str:
     If it `is_brief`, the last is only for a line that has neither of the others, such as a test.
     """
 
-    def variable(name: str) -> str:
-        return f"{name} = {spelled(step.values[name], 5)}"
-
     def memory(access: MemoryAccess) -> str:
         if not access.inside:
             return f"{access.name} is out of range"
         value = "" if access.value is None else f" = {spelled(access.value, 5)}"
         return access.name + value
 
-    named = _NAME.findall(code.split("//")[0])
+    paths = _PATH.findall(code.split("//")[0])
+    # Of a struct that was changed, the field that the line names first.
+    written = [next((p for p in paths if p.split(".")[0] == name), name) for name in step.written]
     accesses = sorted(step.accesses, key=lambda one: (one.inside, not one.is_write))
-    texts = [
-        *(variable(name) for name in step.written if name in step.values),
-        *map(memory, accesses),
-    ]
-    if not (is_brief and texts):
-        texts += [variable(name) for name in named if name in step.values]
-    return "    ".join(dict.fromkeys(texts))
+    texts = [*(describe(path, step, 5) for path in written), *map(memory, accesses)]
+    if not (is_brief and any(texts)):
+        texts += [describe(path, step, 5) for path in paths]
+    return "    ".join(filter(None, dict.fromkeys(texts)))
 
 
 def path_at(code: str, column: int) -> str | None:
@@ -94,10 +89,14 @@ def path_at(code: str, column: int) -> str | None:
     return None
 
 
-def value_of(path: str, values: Mapping[str, Any]) -> Any:
-    """The value at a path, or as far along it as there are fields. None for no variable."""
-    name, *fields = path.split(".")
-    value = values.get(name)
-    for field in fields if value is not None else ():
-        value = parts(value).get(f".{field}", value)
-    return value
+def describe(path: str, step: Step, digits: int | None = None) -> str:
+    """`path = value`, as far along the path as there are fields. Empty for no variable."""
+    known, *fields = path.split(".")
+    if known not in step.values:
+        return ""
+    value = step.values[known]
+    for field in fields:
+        if f".{field}" not in (own := parts(value)):
+            break
+        known, value = f"{known}.{field}", own[f".{field}"]
+    return f"{known} = {spelled(value, digits)}"

@@ -115,7 +115,7 @@ class CodeView:
         if not grid.top <= y < grid.y(grid.lines.stop) or x > grid.width - grid.bar_width:
             return None
         at = grid.position(mouse)
-        if x < grid.gutter:
+        if x < grid.gutter - grid.letter / 2:
             return "count" if x < grid.margin * grid.letter else "number", at
         return "text" if x < grid.corner(self.editor.buffer.line_end(at.line))[0] else "end", at
 
@@ -200,7 +200,7 @@ class CodeView:
                 self._drag = partial(self._drag_scrollbar, bar.axis, grip)
                 self._drag(grid, mouse)
                 return
-        if grid.margin and mouse[0] < grid.gutter:
+        if grid.margin and mouse[0] < grid.gutter - grid.letter / 2:
             return
         # A click among the line numbers selects lines.
         clicks = 3 if mouse[0] < grid.gutter - grid.letter else self._clicks
