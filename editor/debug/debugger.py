@@ -101,8 +101,9 @@ class Debugger:
         self._keep_place()
         self._goal = self._goal and (moved(self._goal[0]), self._goal[1])
         self.stepper, self.counts = None, {}
-        for slot in ("trace", "counts"):
-            self._requests.pop(slot, None)
+        # Nothing is to be asked about the new lines until the worker has read them.
+        self._requests.clear()
+        self._live.run_again()
 
     def can_move(self, motion: Motion, direction: Direction) -> bool:
         stepper = self.stepper
