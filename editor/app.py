@@ -186,9 +186,11 @@ class App(Workbench):
         for name in ("inspector", "viewer", "dock"):
             with self._guarded():
                 getattr(self, name).update(boxes.get(name))
-        self.menu.update(
-            partial(choices, self.debug, self.viewer, self.inspector.dispatch.coverage)
-        )
+        coverage = self.inspector.dispatch.coverage
+        with self._guarded():
+            self.menu.update(
+                dict if presents else partial(choices, self.debug, self.viewer, coverage)
+            )
         example = self.start.update(boxes.get("start"))
         self.top.update(boxes.get("top"))
         self.presenter.update(boxes["viewer"] if presents else None)

@@ -63,7 +63,7 @@ class Workbench:
         self.inspector = Inspector(context, self.root, self.canvas)
         self.viewer = Viewer(context, self.root)
         self.dock = Dock(context, self.root, self.canvas.actions.reveal, self.new_kernel)
-        self.debug = DebugPanels(context, self.root, self.dock, self.canvas.actions.reveal)
+        self.debug = DebugPanels(context, self.root, self.dock, self._show_node)
         self.menu = ContextMenu(toolkit)
         self.start = StartPage(toolkit, self.root, self.documents, self.toggle_start)
         self.presenter = Presenter(context, self.root, self.layout, self.viewer, self.canvas)
@@ -80,6 +80,10 @@ class Workbench:
     def show_canvas(self) -> None:
         self.at_start = self.layout.viewer_fills = self.layout.presenting = False
         self.layout.viewer_leads = self.context.state.root.view.node is not None
+
+    def _show_node(self, id: str) -> None:
+        self.layout.viewer_fills = False
+        self.canvas.actions.reveal(id)
 
     def keep_view(self) -> None:
         """Have the graph open as the canvas and the viewer now show it."""
