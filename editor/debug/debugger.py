@@ -12,7 +12,8 @@ from typing import Any, Literal, TypeAlias
 from kernelwire.errors import DeviceLostError, KernelwireError
 
 from ..engine import Access, Array, Finding, LineCounts, ThreadTrace, Triple, WorkerDied
-from ..live.client import WorkerClient, WorkerJob
+from ..live.client import WorkerClient
+from ..live.queue import WorkerJob
 from ..model.formatting import plain, sentence
 from ..model.state import EditorState
 from ..worker import debugging

@@ -7,6 +7,7 @@ import dearpygui.dearpygui as dpg
 import numpy as np
 
 from .. import theme as colors
+from ..engine import Array
 from ..model.geometry import Point
 from ..theme import Color, faded
 from ..thumbnails import Box
@@ -119,8 +120,8 @@ class GridView:
             self._zoom = fitting
             self._corner = (width - columns * fitting) / 2, (height - rows * fitting) / 2
 
-    def _cells_along(self, axis: int, pixels: np.ndarray) -> np.ndarray:
-        return np.floor((pixels - self._corner[axis]) / self._zoom).astype(np.int64)
+    def _cells_along(self, axis: int, pixels: Array) -> Array:
+        return np.asarray((pixels - self._corner[axis]) // self._zoom, np.int64)
 
     def _draw(self, layer: int, color_map: str, outlines: Mapping[int, Color]) -> None:
         surface, grid, px = self.surface, self._shown, self.toolkit.px
@@ -141,7 +142,7 @@ class GridView:
                     corners = floor(x - reach), floor(y - reach), ceil(x + reach), ceil(y + reach)
                     surface.box(corners, edge=edge)
 
-    def _label(self, cells: np.ndarray, color_map: str) -> None:
+    def _label(self, cells: Array, color_map: str) -> None:
         toolkit, grid, font = self.toolkit, self._shown, self.toolkit.theme.small
         is_light = grid.colors(cells, color_map)[..., :3] @ (0.3, 0.6, 0.1) > 130
         shown = (cells >= 0) & ~grid.absent[cells]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from math import isqrt, prod
+from math import isqrt, log1p, prod
 
 import numpy as np
 
@@ -53,7 +53,8 @@ class Grid:
         cells = np.ma.asarray(array).reshape(prod(shape), *array.shape[axes:])
         lanes = dict(islice(_lanes("", cells), MOST_LANES))
         stacked = np.ma.stack(list(lanes.values()), axis=1)
-        return cls(stacked.data, np.ma.getmaskarray(stacked).all(axis=1), shape, tuple(lanes))
+        absent = np.asarray(np.ma.getmaskarray(stacked).all(axis=1))
+        return cls(stacked.data, absent, shape, tuple(lanes))
 
     @property
     def is_vector(self) -> bool:
@@ -131,7 +132,7 @@ class Grid:
         values, (low, high) = self.values[cells], self.bounds
         if unit := self.log_unit:
             with np.errstate(all="ignore"):
-                values, low, high = (np.log1p(np.divide(one, unit)) for one in (values, low, high))
+                values, low, high = np.log1p(values / unit), log1p(low / unit), log1p(high / unit)
         return colored(values, low, high, color_map)
 
     def painted(self, layer: int, rows: Array, columns: Array, color_map: str) -> Array:

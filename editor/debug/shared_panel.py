@@ -1,7 +1,5 @@
 """`SharedPanel`: the workgroup's shared memory, as it was at the barrier last passed."""
 
-from functools import partial
-
 import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
@@ -24,12 +22,10 @@ class SharedPanel:
     def __init__(self, toolkit: Toolkit, parent: int, debugger: Debugger) -> None:
         self.toolkit, self.debugger, self.region = toolkit, debugger, toolkit.region(parent)
         self._row = dpg.add_group(horizontal=True, parent=self.region)
-        self.earlier, self.later = (
-            toolkit.button(
-                self._row, label, partial(self._go, direction), f"To the {which} barrier."
-            )
-            for label, direction, which in (("◀", -1, "last"), ("▶", 1, "next"))
+        self.earlier = toolkit.button(
+            self._row, "◀", lambda: self._go(-1), "To the barrier before."
         )
+        self.later = toolkit.button(self._row, "▶", lambda: self._go(1), "To the next barrier.")
         self.choice = dpg.add_combo(parent=self._row)
         self.caption = dpg.add_text(color=colors.MUTED, parent=self._row)
         self.view = GridView(toolkit, self.region)

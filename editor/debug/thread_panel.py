@@ -118,9 +118,9 @@ class ThreadPanel:
         for one in variables.tree(stepper.step, self._unfolded):
             arrow = ("▼ " if one.path in self._unfolded else "▶ ") * one.has_parts
             name = Cell("    " * one.depth + arrow + one.label, colors.MUTED)
-            value = Cell(one.text, colors.GOOD if one.is_changed else colors.TEXT)
+            cell = Cell(one.text, colors.GOOD if one.is_changed else colors.TEXT)
             show = partial(self.debugger.show, Watch(stepper.line, one.path))
-            self._add(one.path, (name, value), partial(self._fold, one.path) if arrow else show)
+            self._add(one.path, (name, cell), partial(self._fold, one.path) if arrow else show)
 
     def _fold(self, path: str) -> None:
         self._unfolded ^= {path}

@@ -9,6 +9,7 @@ import dearpygui.dearpygui as dpg
 import numpy as np
 
 from .. import theme as colors
+from ..engine import Array
 from ..model.geometry import Point
 from ..theme import faded
 from ..thumbnails import Box
@@ -62,7 +63,7 @@ class Timeline:
 
 def _painted(
     stepper: Stepper, size: tuple[int, int], breakpoints: Collection[Line], dot: int
-) -> np.ndarray:
+) -> Array:
     """RGBA bytes with a dash for each step. Only lines that ran have a height."""
     (width, height), count = size, len(stepper.steps)
     pixels = np.zeros((height, width, 4), np.uint8)

@@ -172,7 +172,7 @@ def _thread_pixels(working: Array, width: int, height: int) -> tuple[Array, Arra
 
     With the pixels comes the number of the thread at each, or -1.
     """
-    cells = np.arange(1, working.size + 1).reshape(working.shape)
+    cells: Array = np.arange(1, working.size + 1).reshape(working.shape)
     if cells.shape[:2] == (1, 1) and cells.size > 16:
         columns = 1 << (isqrt(cells.size) - 1).bit_length()
         cells = np.pad(cells[0, 0], (0, -cells.size % columns)).reshape(1, -1, columns)

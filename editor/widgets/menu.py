@@ -47,6 +47,10 @@ class ContextMenu:
         dpg.delete_item(self._window, children_only=True)
         dpg.hide_item(self._window)
 
+    def _choose(self, _: int, __: bool, action: Callable[[], object]) -> None:
+        self.close()
+        action()
+
     def _open(self, choices: Choices) -> None:
         if not choices:
             return
@@ -55,7 +59,7 @@ class ContextMenu:
             self.items[label] = dpg.add_selectable(
                 label=showable(label),
                 enabled=action is not None,
-                callback=lambda _, __, action: (self.close(), action()),
+                callback=self._choose,
                 user_data=action,
                 parent=self._window,
             )
