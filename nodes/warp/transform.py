@@ -9,14 +9,11 @@ from kernelwire.kernel import (
     Term,
     apply,
     as_float32,
-    broadcast,
     constant,
     coordinate,
     describe,
     evaluate,
     node,
-    reshaped,
-    strided,
     take,
 )
 
@@ -88,25 +85,26 @@ def transform(
         mode: What lies beyond the edges, as for `sample`.
         cval: The value there, in the constant modes.
     """
-    axes, linear = _axes(x, matrix), as_float32(matrix)
-    start = as_float32(
-        offset if isinstance(offset, Buffer) else constant(np.array(offset, FLOAT32))
-    )
-    if start.shape not in [(), (1,), (axes,)]:
-        raise NodeError(f"offset is {describe(start.shape)}. Give one number, or {axes}.")
+    axes = _axes(x, matrix)
     shape = x.shape[:axes] if shape is None else shape
     if len(shape) < axes or shape[axes:] not in [(), x.shape[axes:]]:
         raise NodeError(f"shape is {list(shape)}, and the matrix moves {axes} axes.")
-    start, full = reshaped(broadcast(start, (axes,)), (axes, 1)), (axes, axes + 1)
-    row, column = coordinate(full, 0), coordinate(full, 1)
-    if matrix.ndim < 2:
-        diagonal = reshaped(broadcast(linear, (axes,)), (axes, 1))
-        linear = apply("where", apply("equal", row, column), diagonal, 0)
-    elif matrix.shape[1] > axes:
-        linear = start = strided(linear, full, [axes + 1, 1])
-    else:
-        linear = take(linear, row * axes + column)
-    whole = evaluate(apply("where", apply("less", column, axes), linear, start))
+    whole = evaluate(_with_offset(as_float32(matrix), offset, axes))
     return interpolated(
         TRANSFORM, x, axes=axes, shape=shape[:axes], order=order, mode=mode, cval=cval, matrix=whole
     )
+
+
+def _with_offset(matrix: Term, offset: float | list[float] | Buffer, axes: int) -> Term:
+    """A row for each axis, with the offset as the last column."""
+    if matrix.ndim == 2 and matrix.shape[1] > axes:
+        return matrix
+    start = offset if isinstance(offset, Buffer) else constant(np.array(offset, FLOAT32))
+    if start.shape not in [(), (1,), (axes,)]:
+        raise NodeError(f"offset is {describe(start.shape)}. Give one number, or {axes}.")
+    row, column = (coordinate((axes, axes + 1), axis) for axis in (0, 1))
+    if matrix.ndim < 2:
+        entries = apply("where", apply("equal", row, column), take(matrix, row), 0)
+    else:
+        entries = take(matrix, row * axes + column)
+    return apply("where", apply("less", column, axes), entries, take(as_float32(start), row))
