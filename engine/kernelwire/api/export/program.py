@@ -15,6 +15,7 @@ from ...glsl import spirv as spirv_tools
 from ...ir.alarms import alarms_of
 from ...ir.buffer import Buffer, Storage
 from ...ir.ops import Launch
+from ...ir.variables import Variable
 from ...trace import Readback, Recording, Segment
 from .capture import Captured
 
@@ -142,6 +143,9 @@ class ExportWriter:
         """A command under its own class and field names. A shader's source becomes its number."""
         if isinstance(value, Task):
             return self._task(value)
+        if isinstance(value, Variable):
+            # A loop's count that was read back. The guard of that read-back holds it to this.
+            return value.value
         if isinstance(value, tuple):
             return [self._json(item, task) for item in value]
         if not is_dataclass(value):
