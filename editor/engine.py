@@ -27,6 +27,7 @@ from kernelwire.graph import (
     Wire,
     affected,
     from_dict,
+    layout,
     ports_of,
     to_dict,
 )
@@ -114,6 +115,7 @@ __all__ = [
     "is_hlsl",
     "is_shader",
     "is_small",
+    "layout",
     "library",
     "library_graphs",
     "node_type",

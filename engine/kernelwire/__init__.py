@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         NodeError,
     )
     from .files.take import Take
+    from .frontend import call, jit, repeat
     from .kernel import Buffer, Dispatch, node
     from .live import Live
     from .result import LaunchReport, NodeReport, Result
@@ -47,9 +48,12 @@ __all__ = [
     "Result",
     "Session",
     "Take",
+    "call",
     "debug",
+    "jit",
     "load",
     "node",
+    "repeat",
     "run_node",
     "synchronize",
     "upload",
@@ -64,6 +68,7 @@ _HOMES = {
     "errors": "DeviceError DispatchError ExpectationError FileError GraphError KernelwireError "
     "NodeError",
     "files.take": "Take",
+    "frontend": "call jit repeat",
     "kernel": "Buffer Dispatch node",
     "spec": "Binding KernelSpec",
     "live": "Live",

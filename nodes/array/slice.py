@@ -18,7 +18,7 @@ def reference(x: Array, index: str) -> Array:
     return part
 
 
-def _for_every_axis(items: tuple[Item, ...], x: Buffer) -> list[Item]:
+def for_every_axis(items: tuple[Item, ...], x: Buffer) -> list[Item]:
     """The items with whole slices in place of `...`, or after the last."""
     used = sum(isinstance(item, int | slice) for item in items)
     if used > x.ndim:
@@ -30,7 +30,7 @@ def _for_every_axis(items: tuple[Item, ...], x: Buffer) -> list[Item]:
 
 
 def _reach(params: Mapping[str, Any], inputs: Mapping[str, Any], tiled: object) -> dict[int, None]:
-    items = _for_every_axis(parse_index(params["index"]), inputs["x"])
+    items = for_every_axis(parse_index(params["index"]), inputs["x"])
     return dict.fromkeys(axis for axis, item in enumerate(items) if item != slice(None))
 
 
@@ -43,7 +43,7 @@ def slice_(x: Buffer, index: Index = ":") -> Term | Buffer:
         index: What goes between NumPy's brackets, such as `2:, ::2` or `..., 0`. `None` adds an
             axis.
     """
-    items = _for_every_axis(parse_index(index), x)
+    items = for_every_axis(parse_index(index), x)
     source = as_numbers(x)
     items += [slice(None)] * (source.ndim - x.ndim)
     axes = enumerate(zip(source.shape, strides(source.shape), strict=True))

@@ -7,6 +7,7 @@ import numpy as np
 
 from kernelwire.dtypes import SMALL
 from kernelwire.glsl.operations import OPERATIONS
+from kernelwire.nodes.array.index import parse_index
 
 REAL = [
     "float32",
@@ -124,6 +125,12 @@ def _slice(d):
     return d.unary(index=", ".join(parts) or "None")
 
 
+def _assign(d):
+    inputs, params = _slice(d)
+    shape = np.empty(d.x.shape)[parse_index(params["index"])].shape
+    return inputs | {"values": d.like(d.one(shape, shape[1:], ()), d.x.dtype)}, params
+
+
 def _watershed(d):
     # Where two floods tie, scikit-image may choose the other, so the heights all differ.
     heights = np.reshape(d.random.sample(range(30), 30), d.one([30], [5, 6], [2, 3, 5]))
@@ -162,6 +169,8 @@ RECIPES = {
     "reshape": lambda d: d.unary(shape=d.one([d.x.size], list(d.x.shape[::-1]), [1, *d.x.shape])),
     "transpose": lambda d: d.unary(axes=d.random.sample(range(d.x.ndim), d.x.ndim)),
     "slice": _slice,
+    "assign": _assign,
+    "gradient": lambda d: d.unary(axis=d.axis(), edge_order=d.one(1, 2)),
     "pad": lambda d: d.unary(
         width=d.one(1, 4, [0, 3]), mode=d.one("constant", "edge", "reflect", "wrap")
     ),

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from ... import files
-from ...dtypes import FLOAT32, FLOAT64, DTypeName, named
+from ...dtypes import FLOAT32, FLOAT64, DTypeName, describe, named
 from ...errors import GraphError, NodeError
 from ...graph import Bound
 from ...grid import Unit
@@ -90,6 +90,7 @@ def input_(
     control: Literal["color", "curve", "gradient"] | None = None,
     choices: tuple[str, ...] | None = None,
     unit: Unit | None = None,
+    shape: tuple[int, ...] | None = None,
 ) -> dict[str, Buffer | Term]:
     """Numbers as they are stored: an array passed or fed in, else a file, else a default.
 
@@ -113,6 +114,7 @@ def input_(
         control: What the editor shows for the default, in place of its numbers.
         choices: Names for the editor to offer. The default is the index of one.
         unit: The unit to give the spacing in. Unset, it is the file's own.
+        shape: The only shape that it takes, if the graph is made for one.
 
     Returns:
         out: The values.
@@ -130,6 +132,10 @@ def input_(
         exact = (sliding or isinstance(number, float)) and running_node().exact
         value = term(value, FLOAT64 if exact else FLOAT32 if sliding else kind)
     value = evaluate(value)
+    if shape is not None and value.shape != shape:
+        raise NodeError(
+            f"this graph is made for the shape {describe(shape)}, and it is {value.describe()}."
+        )
     mark = value.channels if channels is None else channels
     seen = labelled(value.view(channels=mark), labels(value))
     converts = kind is not None and kind != seen.dtype and not seen.dtype.names

@@ -1,0 +1,184 @@
+"""Recording a step. The node's own function says what shapes and types it gives."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import FLOAT64, DType, Shape, admit, promote
+from ..errors import DeviceError, KernelwireError
+from ..graph import VERSION, Document, from_dict
+from ..ir.buffer import Buffer, Form, Storage, constant, promised
+from ..ir.terms import apply
+from ..runtime.session import node_session
+from ..trace.bodies import resolve_deeply
+from ..trace.forms import promised_outputs
+from .building import Builder
+from .values import OPERATION, Step, Value, ancestry, mapped, refusal, tracing
+
+# A constant of more values stays an array in the document, until that is saved.
+LONGEST_LIST = 256
+
+
+@contextmanager
+def _at_line(line: str) -> Iterator[None]:
+    try:
+        yield
+    except DeviceError:
+        raise
+    except KernelwireError as error:
+        error.node = line
+        raise error from None
+
+
+def new_step(type: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) -> Step:
+    state = tracing()
+    step = Step(type, dict(inputs), dict(params), state.line(), state.loops[-1])
+    if any(source.step.loop not in state.loops for source in step.sources):
+        raise refusal("this array was made inside a `repeat`. Return it as a part of the state.")
+    return step
+
+
+def document_of(data: Mapping[str, Any]) -> Document:
+    return from_dict(data, Path.cwd())
+
+
+def stand_in(buffer: Buffer) -> Buffer:
+    """The same but for its values, which it has not."""
+    return replace(buffer, storage=Storage(buffer.storage.nbytes))
+
+
+def outputs(
+    type: str, inputs: Mapping[str, Any], params: Mapping[str, Any], dispatch: Any = None
+) -> dict[str, Value]:
+    """Record a node, and give its outputs by port."""
+    step = new_step(type, inputs, params)
+    step.dispatch = dispatch
+    ids = {source: f"source {number}" for number, source in enumerate(step.sources)}
+    nodes: dict[str, Any] = {id: {"type": "input"} for id in ids.values()}
+    nodes["node"] = {
+        "type": type,
+        "inputs": mapped(step.inputs, Value, ids.__getitem__),
+        "params": mapped(step.params, Value, lambda source: {"from": ids[source]}),
+        "dispatch": dispatch,
+    }
+    with _at_line(step.line):
+        graph = resolve_deeply(document_of({"kernelwire": VERSION, "nodes": nodes})).resolved
+        graph.check()
+        ports = list(graph.nodes["node"].output_names)
+        forms = promised_outputs(graph, "node", {id: source.form for source, id in ids.items()})
+        varies = forms is None or any(source.varies for source in ids)
+        if forms is None:
+            forms = _run(step, ports)
+    if not ports:
+        tracing().effects.append(step)
+    return {
+        port: Value(step, form, None if port == ports[0] else port, varies and form.ndim > 0)
+        for port, form in forms.items()
+    }
+
+
+def _run(step: Step, ports: list[str]) -> dict[str, Buffer]:
+    """Run all that leads to a step on the example's data, for the shapes that it gives."""
+    state = tracing()
+    builder = Builder(state.fixed, unrolled=True)
+    inputs = [part for part in ancestry([step]) if part.type == "input"]
+    builder.write(inputs, {}, [step])
+    given = {name: example for name, example in state.examples.items() if name in builder.nodes}
+    given = {name: x for name, x in given.items() if builder.nodes[name]["type"] == "input"}
+    session = node_session(document_of(builder.data), builder.ids[step], ports)
+    result = session.run(given, download=False, write=False)
+    return {port: stand_in(result[port]) for port in ports if port in result}
+
+
+def node(type: str, inputs: Mapping[str, Any], **params: Any) -> Value:
+    """Record a node, and give its first output. Inputs and parameters of None are left out."""
+    inputs, params = ({k: v for k, v in part.items() if v is not None} for part in (inputs, params))
+    return next(iter(outputs(type, inputs, params).values()))
+
+
+def shared(type: str, x: Value, others: Mapping[str, Value] | None = None, **params: Any) -> Value:
+    """As `node`, but once for each input and parameters."""
+    state = tracing()
+    key = (
+        state.loops[-1],
+        type,
+        x,
+        repr(mapped([others, params], Value, lambda v: (v.step.serial, v.port))),
+    )
+    if key not in state.shared:
+        state.shared[key] = node(type, {"x": x, **(others or {})}, **params)
+    value: Value = state.shared[key]
+    return value
+
+
+def operation(op: str, *operands: Any) -> Value:
+    """One operation of the `math` node, on values and bare numbers."""
+    tests = int(op == "where")
+    operands = (*operands[:tests], *_adapted(op, operands[tests:]))
+    step = new_step(OPERATION, dict(zip("abc", operands, strict=False)), {"op": op})
+    with _at_line(step.line):
+        form = promised(apply(op, *mapped(operands, Value, lambda value: value.form)))
+    return Value(step, form, varies=any(source.varies for source in step.sources))
+
+
+def _adapted(op: str, operands: tuple[Any, ...]) -> list[Any]:
+    """A slider has a type of its own, but must meet the others as a Python number would."""
+
+    def is_slider(operand: Any) -> bool:
+        return isinstance(operand, Value) and operand.known is not None and not operand.ndim
+
+    types = [x.dtype for x in operands if isinstance(x, Value) and not is_slider(x)]
+    if not types or not any(map(is_slider, operands)):
+        return list(operands)
+    dtype, adapted = promote(*types), []
+    for x in operands:
+        if is_slider(x) and dtype == FLOAT64 and x.dtype.kind == "f":
+            tracing().fixed |= x.sliders
+            x = float(x.known)
+        elif is_slider(x) and dtype.kind == "u" and x.dtype.kind == "i":
+            is_exact = apply(op, *[0] * (len(operands) + (op == "where"))).dtype.kind == "b"
+            x = x if is_exact or op == "divide" else cast(x, dtype)
+        adapted.append(x)
+    return adapted
+
+
+def type_of(x: Value) -> DType:
+    """Its type, or the narrow one that it was widened from."""
+    return x.form.tag if isinstance(x.form.tag, np.dtype) else x.dtype
+
+
+def cast(x: Any, dtype: Any) -> Value:
+    dtype = np.dtype(np.complex64 if np.dtype(dtype).kind == "c" else dtype)
+    if not isinstance(x, Value):
+        return node("cast", {"x": x}, dtype=dtype.name)
+    return x if type_of(x) == dtype else shared("cast", x, dtype=dtype.name)
+
+
+def size_of(x: Value, axis: int | None = None) -> Value:
+    """The length of an axis, or the whole shape, of whatever array the graph is given."""
+    size = shared("shape", x, axis=None if axis is None else axis % x.ndim)
+    size.varies = False
+    return size
+
+
+def constant_value(array: Any) -> Value:
+    """An array of the host's, written in the graph."""
+    with _at_line(tracing().line()):
+        values = np.array(admit(array))
+    if values.dtype.kind == "c":
+        return operation("complex", constant_value(values.real), constant_value(values.imag))
+    name = values.dtype.name
+    if values.size > 1 and values.tobytes() == values.flat[0].tobytes() * values.size:
+        return node("fill", {}, shape=list(values.shape), value=values.flat[0].item(), dtype=name)
+    if not values.size:
+        return node("fill", {}, shape=list(values.shape), dtype=name)
+    written = values.tolist() if values.size <= LONGEST_LIST else values
+    return Value(new_step("constant", {}, {"value": written, "dtype": name}), constant(values))
+
+
+def formless(shape: Shape, dtype: DType) -> Buffer:
+    return promised(Form(shape, dtype))
