@@ -52,6 +52,16 @@ def test_a_nifti_comes_back_as_it_was_written(tmp_path, shape, dtype, channels):
     assert loaded.channels == channels
 
 
+def test_a_packed_nifti_that_fails_its_checksum_is_refused(tmp_path):
+    path, noise = tmp_path / "a.nii.gz", np.random.default_rng(0).integers(0, 256, (99, 99), "u1")
+    files.write(path, noise, channels=False, warn=pytest.fail)
+    packed = bytearray(path.read_bytes())
+    packed[-8] ^= 1
+    path.write_bytes(packed)
+    with pytest.raises(FileError, match="damaged"):
+        files.read(path)
+
+
 def test_hdf5_gives_the_array_that_the_key_names(tmp_path):
     with h5py.File(path := tmp_path / "a.h5", "w") as file:
         file["raw/cells"] = VOLUME

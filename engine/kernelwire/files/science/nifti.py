@@ -27,7 +27,11 @@ def read(path: Path, key: str | None, as_picture: bool) -> Loaded:
         raise FileError("it is a CIFTI file, which holds no volume.")
     header, colours = image.header, image.get_data_dtype().names or ()
     check_size((*image.shape, len(colours)) if colours else image.shape)
-    array = np.asarray(image.dataobj).T
+    with _opened(path, path.suffix.lower() == ".gz", "rb") as stream:
+        opened = image.from_file_map(image.make_file_map({"image": stream}), mmap=False)
+        array = np.asarray(opened.dataobj).T
+        # gzip compares its checksum only at the end, which nibabel stops short of.
+        stream.read(1)
     if (image.dataobj.slope, image.dataobj.inter) != (1, 0) and array.dtype.kind == "f":
         array = array.astype(np.promote_types(image.get_data_dtype(), np.float32))
     length, time = header.get_xyzt_units()
@@ -69,7 +73,8 @@ def write(
     if unit not in _UNITS:
         unit = "um" if unit == "nm" else "mm"
         grid = grid.converted(unit)
-    stored = dtype or {"bool": "uint8", "float16": "float32"}.get(array.dtype.name, array.dtype)
+    own = array.dtype.name
+    stored = dtype or {"bool": "uint8", "float16": "float32"}.get(own, own)
     if stored in ("bool", "float16"):
         raise FileError(f"this format does not store {stored}.")
     array, axes = converted(array, np.dtype(stored), warn), grid.axes
@@ -85,8 +90,12 @@ def write(
     image.header.set_xyzt_units(_UNITS[unit], "sec" if "T" in axes else None)
     if data.ndim > 4:
         image.header.set_intent("vector")
-    with gzip.open(path, "wb", 1) if suffix == ".nii.gz" else path.open("wb") as stream:
+    with _opened(path, suffix == ".nii.gz", "wb") as stream:
         image.to_stream(stream)
+
+
+def _opened(path: Path, is_packed: bool, mode: str) -> Any:
+    return gzip.open(path, mode, compresslevel=1) if is_packed else path.open(mode)
 
 
 def _in_file_order(array: Array, axes: str) -> Array:
