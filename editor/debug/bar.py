@@ -98,5 +98,5 @@ class StepBar:
         index = stepper.index if self.timeline.hovered is None else self.timeline.hovered
         text = f"Step {index + 1:,} of {len(stepper.steps):,}, after {stepper.lines[index]}"
         if debugger.trace and debugger.trace.truncated:
-            return f"{text}. The trace was too long: these are its first steps.", colors.WARNING
+            return f"{text}. The trace is cut short.", colors.WARNING
         return text, colors.MUTED
