@@ -49,6 +49,12 @@ class Graph:
     def to_dict(self) -> dict[str, Any]:
         return documents.to_dict(self.document)
 
+    def to_python(self) -> str:
+        """Source whose function `main` takes the inputs by name, and returns the outputs."""
+        from .to_python import to_python
+
+        return to_python(self.document)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the file, whole or not at all. The names of files that it reads follow the move."""
         documents.save(self.document, as_path(path, "path"))

@@ -13,9 +13,12 @@ from .document import Document
 _INCLUDE = re.compile(r'^\s*#\s*include\s*(?:["<]/?([^">\n]*))?', re.MULTILINE)
 
 
-def relocated(document: Document, path: Path) -> Document:
-    """The document at `path`. A file's name changes only where it would no longer be found."""
-    old, new = document.folder, path.absolute().parent
+def relocated(document: Document, path: Path | None) -> Document:
+    """The document at `path`. A file's name changes only where it would no longer be found.
+
+    With no path it may go anywhere, so every file gets its absolute name.
+    """
+    old, new = document.folder, path and path.absolute().parent
 
     def name(value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -32,9 +35,11 @@ def relocated(document: Document, path: Path) -> Document:
         within = os.listdir(old / file) if os.path.isdir(old / file) else []  # noqa: PTH112, PTH208
         paths = [file, *(f"{file}/{entry}" for entry in within)]
         exists = os.path.exists
-        return exists(old / file) and not all(exists(new / each) for each in paths)
+        return exists(old / file) and not (new and all(exists(new / each) for each in paths))
 
     def from_new(file: str) -> str:
+        if new is None:
+            return (old.resolve() / file).as_posix()
         if old.drive != new.drive:
             return (old / file).as_posix()
         return Path(os.path.relpath((old / file).resolve(), new.resolve())).as_posix()
@@ -68,4 +73,4 @@ def relocated(document: Document, path: Path) -> Document:
         else node.model_copy(update={"params": params(node.type, node.params)})
         for id, node in document.nodes.items()
     }
-    return replace(document, nodes=nodes, folder=new, path=path.absolute())
+    return replace(document, nodes=nodes, folder=new or old, path=path and path.absolute())
