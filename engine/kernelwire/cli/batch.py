@@ -8,7 +8,7 @@ import typer
 
 from ..errors import GraphError
 from .console import ONE_FRAME, console, errors, print_table, print_warnings
-from .options import DeviceIndex, GraphName, Settings, pairs, parsed, passes, settings
+from .options import DeviceIndex, GraphName, Packs, Settings, pairs, parsed, passes, settings
 
 if TYPE_CHECKING:
     from ..api.batch import JobResult
@@ -49,6 +49,7 @@ def batch(
         list[str] | None,
         typer.Option(metavar="NAME=FILE.csv", help="Join an output of all runs in one table."),
     ] = None,
+    packs: Packs = None,
 ) -> None:
     """Run a graph over many files, or many values of its parameters."""
     from rich.progress import MofNCompleteColumn, Progress
