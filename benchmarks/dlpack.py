@@ -3,6 +3,9 @@
 Each call is waited for, so a time is that of one whole transfer.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import cupy
 import torch
 
@@ -11,6 +14,11 @@ import kernelwire as kw
 from .timing import timed
 
 COUNT = 2**24
+
+
+def _waited(work: Callable[[], object]) -> None:
+    work()
+    kw.synchronize()
 
 
 def main() -> None:
@@ -29,7 +37,7 @@ def main() -> None:
         "to PyTorch, through the host": lambda: torch.from_numpy(buffer.numpy()).cuda(),
     }
     for name, work in works.items():
-        milliseconds = timed(lambda work=work: (work(), kw.synchronize()), torch.cuda.synchronize)
+        milliseconds = timed(partial(_waited, work), torch.cuda.synchronize)
         print(f"{name:32}{milliseconds:8.3f} ms")
 
 

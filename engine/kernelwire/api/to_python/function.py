@@ -56,6 +56,7 @@ class _Writer:
         required, optional, body, outputs = [], [], list[str](), {}
         for id, node in self._nodes.items():
             name = self._names[id]
+            value: Source | Call | None
             if node.type.name == "output":
                 x = self._parts(node)["inputs"]["x"]
                 outputs[id] = x if isinstance(x, Source) else _call("input", {"default": x}, {})
