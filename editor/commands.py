@@ -77,6 +77,7 @@ def _edit(window: Workbench) -> list[Command]:
         ),
         chosen("Cut", actions.cut, "Ctrl+X", separator=True),
         chosen("Copy", actions.copy, "Ctrl+C"),
+        command("Copy as Python", actions.copy_as_python, "Ctrl+Shift+C"),
         command("Paste", actions.paste, "Ctrl+V"),
         chosen("Duplicate", actions.duplicate, "Shift+D", "Ctrl+D"),
         chosen("Delete", actions.delete, "Delete", "X", "Backspace"),

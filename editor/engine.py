@@ -7,6 +7,7 @@ Only this module and `worker/gpu.py` import the engine, which import-linter chec
 from kernelwire import files, graph
 from kernelwire.api.debugging import Access, Finding, LineCounts, MemoryAccess, Step, ThreadTrace
 from kernelwire.api.examples import examples
+from kernelwire.api.to_python import to_python
 from kernelwire.api.tuning import Tuning
 from kernelwire.api.worker import Worker, WorkerDied
 from kernelwire.atomic import replacing
@@ -129,6 +130,7 @@ __all__ = [
     "stamp",
     "to_dict",
     "to_json",
+    "to_python",
     "top_level",
     "trimmed",
     "triple",

@@ -6,7 +6,7 @@ from typing import Any
 
 from kernelwire.errors import GraphError
 
-from ..engine import Node, Note
+from ..engine import Node, Note, to_python
 from . import adding, annotations, clipboard, edits, grouping, wiring
 from .arrange import TITLE_ROOM, rearranged
 from .board import Board
@@ -56,6 +56,13 @@ class Actions:
             text = clipboard.to_text(board.document, state.selection, state.selected_notes)
             board.host.write_clipboard(text)
             board.host.say(f"Copied {counted(count, 'item')}.")
+
+    def copy_as_python(self) -> None:
+        """The whole graph that is shown, since a part has no meaning without its inputs."""
+        board = self._board
+        with board.refusing():
+            board.host.write_clipboard(to_python(board.document))
+            board.host.say("Copied the graph as Python.")
 
     def cut(self) -> None:
         self.copy()

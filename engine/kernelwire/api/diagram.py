@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from html import escape
 
-import networkx as nx
-
-from ..graph import Document, Node
+from ..graph import Document, Node, layout
 from ..graph.resolve import wiring
 from ..ir.dispatch import spell
 from ..result import NodeReport
 from ..result.display import as_fragment
 
-WIDTH, HEIGHT, GAP_X, GAP_Y = 184, 72, 36, 16
+WIDTH, HEIGHT, GAP_X = 184, 72, 36
 # Characters that fit in a line of a node.
 LINE = 27
 _PORTS = ("input", "image", "video", "output")
@@ -37,23 +35,13 @@ def diagram(document: Document, reports: Mapping[str, NodeReport]) -> str:
 
 
 def _places(document: Document) -> dict[str, tuple[int, int]]:
-    """Columns from left to right, each node as late as its readers allow, and level with them."""
-    readers = wiring(document).reverse().subgraph(document.nodes)
-    # The nodes of a cycle, which is an error, share a column.
-    groups = nx.condensation(readers)
-    columns = [
-        [id for group in generation for id in groups.nodes[group]["members"]]
-        for generation in nx.topological_generations(groups.reverse())
-    ]
-    places: dict[str, tuple[int, int]] = {}
-    for number, column in enumerate(columns):
-        levels = {id: [places[it][1] for it in readers[id] if it in places] for id in column}
-        wanted = sorted((min(levels[id], default=0), id) for id in column)
-        x, free = (len(columns) - 1 - number) * (WIDTH + GAP_X), 0
-        for y, id in wanted:
-            places[id] = x, max(y, free)
-            free = places[id][1] + HEIGHT + GAP_Y
-    return places
+    """The editor's arrangement, with its columns drawn closer together."""
+    readers = wiring(document).reverse()
+    readers.remove_nodes_from([id for id in readers if id not in document.nodes])
+    sizes = dict.fromkeys(document.nodes, (layout.WIDTH, HEIGHT))
+    places = layout.layered(readers, sizes, (0, 0)) if sizes else {}
+    closer = (WIDTH + GAP_X) / layout.COLUMN
+    return {id: (round(x * closer), round(y)) for id, (x, y) in places.items()}
 
 
 def _wire(source: tuple[int, int], reader: tuple[int, int]) -> str:

@@ -148,7 +148,7 @@ class Builder:
             "type": step.type,
             "inputs": mapped(step.inputs, Value, self._wire),
             "params": mapped(step.params, Value, self._parameter),
-            "dispatch": step.dispatch,
+            "dispatch": mapped(step.dispatch, Value, self._wire),
         }
 
     def _operation(self, step: Step, ports: dict[str, str]) -> Text:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from inspect import signature
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
 from .array import TracedArray, fixed, name_variables, operand, value_of
 from .building import Builder
+from .declaring import declared
 from .steps import cast, new_step, node, outputs, stand_in
-from .values import STATE, TRACING, Value, leaves, refusal, tracing
+from .values import INPUTS, STATE, TRACING, Value, leaves, mapped, refusal, tracing
 
 
 def call(
@@ -28,7 +30,8 @@ def call(
 ) -> Any:
     """Any node, in a function under `jit`, with the arguments of `run_node`.
 
-    It gives the node's first output, and `result["port"]` is any of them.
+    It gives the node's first output, and `result["port"]` is any of them. For an `input` or an
+    `image`, the input `given` names the argument that it takes, unless that is None.
     """
     if TRACING.get() is None:
         raise GraphError("`call` works in a function under `jit`. Elsewhere, use `run_node`.")
@@ -38,9 +41,24 @@ def call(
         is_array = isinstance(x, np.ndarray | Buffer) or list(leaves(x, TracedArray))
         return operand(x) if is_array else x
 
-    given = {port: wired(x) for port, x in by_name(inputs, "inputs").items()}
+    kind, inputs = node_type(type).name, dict(by_name(inputs, "inputs"))
     settings = fixed(dict(by_name(params, "params")))
-    ports = outputs(node_type(type).name, given, settings, as_written(dispatch))
+    given = inputs.pop("given", None) if kind in INPUTS else None
+    if (
+        isinstance(given, TracedArray)
+        and (name := given.memory.argument)
+        and given.value.step.type == "input"
+    ):
+        ports = declared(name, given.value, kind, settings)
+    else:
+        if isinstance(given, str | PathLike):
+            settings["path"] = fspath(given)
+        elif given is not None:
+            inputs["default"], settings["path"] = given, None
+        sources = {port: wired(x) for port, x in inputs.items()}
+        ports = outputs(
+            kind, sources, settings, mapped(as_written(dispatch), TracedArray, value_of)
+        )
     if not ports:
         return None
     result = TracedArray(next(iter(ports.values())))

@@ -18,17 +18,18 @@ from typing import Any
 
 import numpy as np
 
-from ..api.direct import on_gpu
 from ..api.graph import Graph
 from ..arguments import wrong
 from ..dtypes import FLOAT32, INT32
 from ..errors import GraphError, KernelwireError, warn_caller
+from ..gpu.device import device
 from ..graph import Document
 from ..graph.layout import arranged
 from ..intake import Request
 from ..ir.buffer import Buffer
 from ..lru import LruCache
 from ..runtime.session import Session
+from ..trace.sources import Given, entered
 from .array import Memory, TracedArray, name_variables, value_of
 from .building import Builder
 from .steps import document_of, formless, new_step, stand_in
@@ -155,7 +156,9 @@ class Jitted:
         bound.apply_defaults()
         arrays, numbers, _ = _sorted(bound.arguments)
         state = Tracing(sys._getframe())
-        state.examples = {name: _uploaded(name, array) for name, array in arrays.items()}
+        for name, array in arrays.items():
+            given, state.arguments[name] = _uploaded(name, array), array
+            state.examples[name], state.warnings[name] = given.buffer, given.warnings
         token = TRACING.set(state)
         try:
             inputs = {name: _array(name, example) for name, example in state.examples.items()}
@@ -172,6 +175,9 @@ class Jitted:
                 raise refusal("the function returns no array.")
         finally:
             TRACING.reset(token)
+        for messages in state.warnings.values():
+            for message in messages:
+                warn_caller(message)
         if isinstance(result, Output):
             outputs[result].step.name = outputs[result].step.name or self._name
         builder = Builder(state.fixed)
@@ -251,9 +257,9 @@ def _replaced(name: str, x: Any, inputs: Mapping[str, TracedArray]) -> Any:
     return getattr(x, "_make", type(x))(parts)
 
 
-def _uploaded(name: str, array: object) -> Buffer:
+def _uploaded(name: str, array: object) -> Given:
     try:
-        return on_gpu(array, Request())
+        return Given(array) if isinstance(array, Buffer) else entered(array, Request(), device())
     except KernelwireError as error:
         error.node = name
         raise

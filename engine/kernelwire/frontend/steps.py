@@ -14,17 +14,17 @@ from ..graph import VERSION, Document, from_dict
 from ..ir.buffer import Buffer, Form, Storage, constant, promised
 from ..ir.terms import apply
 from ..runtime.session import node_session
-from ..trace.bodies import resolve_deeply
+from ..trace.bodies import NESTING, resolve_deeply
 from ..trace.forms import promised_outputs
 from .building import Builder
-from .values import OPERATION, Step, Value, ancestry, mapped, refusal, tracing
+from .values import INPUTS, OPERATION, Step, Value, ancestry, mapped, refusal, tracing
 
 # A constant of more values stays an array in the document, until that is saved.
 LONGEST_LIST = 256
 
 
 @contextmanager
-def _at_line(line: str) -> Iterator[None]:
+def at_line(line: str) -> Iterator[None]:
     try:
         yield
     except DeviceError:
@@ -63,32 +63,34 @@ def outputs(
         "type": type,
         "inputs": mapped(step.inputs, Value, ids.__getitem__),
         "params": mapped(step.params, Value, lambda source: {"from": ids[source]}),
-        "dispatch": dispatch,
+        "dispatch": mapped(dispatch, Value, ids.__getitem__),
     }
-    with _at_line(step.line):
+    with at_line(step.line):
         graph = resolve_deeply(document_of({"kernelwire": VERSION, "nodes": nodes})).resolved
         graph.check()
         ports = list(graph.nodes["node"].output_names)
         forms = promised_outputs(graph, "node", {id: source.form for source, id in ids.items()})
         varies = forms is None or any(source.varies for source in ids)
         if forms is None:
-            forms = _run(step, ports)
+            forms = run_to(step, ports)
     if not ports:
         tracing().effects.append(step)
+    # A body's outputs are in no order of their own, so their wires name them.
+    first = ports[0] if ports and type not in NESTING else None
     return {
-        port: Value(step, form, None if port == ports[0] else port, varies and form.ndim > 0)
+        port: Value(step, form, None if port == first else port, varies and form.ndim > 0)
         for port, form in forms.items()
     }
 
 
-def _run(step: Step, ports: list[str]) -> dict[str, Buffer]:
+def run_to(step: Step, ports: list[str]) -> dict[str, Buffer]:
     """Run all that leads to a step on the example's data, for the shapes that it gives."""
     state = tracing()
     builder = Builder(state.fixed, unrolled=True)
-    inputs = [part for part in ancestry([step]) if part.type == "input"]
+    inputs = [part for part in ancestry([step]) if part.type in INPUTS]
     builder.write(inputs, {}, [step])
     given = {name: example for name, example in state.examples.items() if name in builder.nodes}
-    given = {name: x for name, x in given.items() if builder.nodes[name]["type"] == "input"}
+    given = {name: x for name, x in given.items() if builder.nodes[name]["type"] in INPUTS}
     session = node_session(document_of(builder.data), builder.ids[step], ports)
     result = session.run(given, download=False, write=False)
     return {port: stand_in(result[port]) for port in ports if port in result}
@@ -120,7 +122,7 @@ def operation(op: str, *operands: Any) -> Value:
     tests = int(op == "where")
     operands = (*operands[:tests], *_adapted(op, operands[tests:]))
     step = new_step(OPERATION, dict(zip("abc", operands, strict=False)), {"op": op})
-    with _at_line(step.line):
+    with at_line(step.line):
         form = promised(apply(op, *mapped(operands, Value, lambda value: value.form)))
     return Value(step, form, varies=any(source.varies for source in step.sources))
 
@@ -167,7 +169,7 @@ def size_of(x: Value, axis: int | None = None) -> Value:
 
 def constant_value(array: Any) -> Value:
     """An array of the host's, written in the graph."""
-    with _at_line(tracing().line()):
+    with at_line(tracing().line()):
         values = np.array(admit(array))
     if values.dtype.kind == "c":
         return operation("complex", constant_value(values.real), constant_value(values.imag))

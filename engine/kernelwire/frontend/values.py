@@ -15,6 +15,7 @@ from ..ir.buffer import Buffer
 
 # Types of step that are no node of their own: one elementwise operation, and a loop's state.
 OPERATION, STATE = "operation", "state"
+INPUTS = ("input", "image", "video")
 
 
 class TracingError(GraphError, TypeError):
@@ -39,7 +40,7 @@ class Step:
 
     @property
     def sources(self) -> list["Value"]:
-        return list(leaves([self.inputs, self.params], Value))
+        return list(leaves([self.inputs, self.params, self.dispatch], Value))
 
 
 @dataclass(eq=False)
@@ -75,7 +76,10 @@ class Tracing:
     """One call of a function on traced arrays. `entry` is the frame that makes the call."""
 
     entry: FrameType
+    # The array arguments as they were passed, on the GPU, and what was lost on the way there.
+    arguments: dict[str, Any] = field(default_factory=dict)
     examples: dict[str, Buffer] = field(default_factory=dict)
+    warnings: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # The number arguments that proved to be more than operands, and the arrays whose shape is read.
     fixed: set[str] = field(default_factory=set)
     measured: set[str] = field(default_factory=set)

@@ -78,6 +78,13 @@ def test_pasting_elsewhere_keeps_files_in_reach_and_drops_outer_wires(tmp_path):
     assert other.results()["end"][:3] == [-3, 0, 3]
 
 
+def test_copy_as_python_gives_a_function_with_the_same_results():
+    editor, names = HeadlessEditor(chain()), {}
+    editor.actions.copy_as_python()
+    exec(editor.clipboard, names)
+    assert {name: x.tolist() for name, x in names["main"]().items()} == editor.results()
+
+
 @pytest.mark.parametrize("text", ["", "hello", "[1]", '{"kernelwire": 1, "nodes": {"a": 3}}'])
 def test_pasting_anything_else_says_so(text):
     editor = HeadlessEditor()

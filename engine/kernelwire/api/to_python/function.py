@@ -13,7 +13,7 @@ from typing import Any
 from ...graph import Bound, Document, Wire
 from ...graph.document import with_entry
 from ...graph.relocate import relocated
-from ...trace.bodies import resolve_deeply
+from ...trace.bodies import NESTING, resolve_deeply
 from .arithmetic import as_numpy
 from .literals import INDENT, WIDTH, Call, Source, lines, one_line, quoted
 
@@ -49,7 +49,7 @@ class _Writer:
             wire.node
             for node in self._nodes.values()
             for wire in node.wires.values()
-            if not self._is_first(wire)
+            if not self._needs_no_port(wire)
         }
 
     def module(self) -> str:
@@ -128,14 +128,16 @@ class _Writer:
         }
         for socket, wire in node.wires.items():
             name = self._names[wire.node]
-            code = name if self._is_first(wire) else f"{name}[{quoted(str(wire.port))}]"
+            code = name if self._needs_no_port(wire) else f"{name}[{quoted(str(wire.port))}]"
             path = ("dispatch", "from") if socket == ("dispatch",) else socket
             parts = with_entry(parts, path, Source(code))
         return parts
 
-    def _is_first(self, wire: Wire) -> bool:
+    def _needs_no_port(self, wire: Wire) -> bool:
         source = self._nodes[wire.node]
-        return source.node.bypass or wire.port in (None, source.ports.outputs[0].name)
+        first, *others = source.ports.outputs
+        is_ambiguous = others and source.type.name in NESTING
+        return source.node.bypass or (wire.port == first.name and not is_ambiguous)
 
     def _in_folder(self, value: Any) -> Any:
         """With the graph's folder, where a file's name starts with it, as one constant."""
