@@ -21,6 +21,7 @@ SELF_CONTAINED = [
     "dispatch",
     "debugging",
     "python",
+    "other-tools",
     "loops",
     "live",
     "architecture",
