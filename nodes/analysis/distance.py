@@ -122,11 +122,11 @@ def _along(squares: Buffer, axis: int, step: float) -> Buffer:
     coarser: dict[str, Buffer] = {}
     for stride in (REFINEMENT**power for power in (3, 2, 1)):
         if stride == REFINEMENT or 2 * stride <= length:
-            places = Form((outer, ceil_div(length, stride), inner), INT32)
+            places = Form((outer, ceil_div(length, stride) + 1, inner), INT32)
             work = min(length, 2 * REFINEMENT * stride) if coarser else length
             (coarser["coarser"],) = NEAREST.using(stride=stride, bounded=bool(coarser))(
                 replace(cover(places.size), work=work), **line, **coarser, places=New(places)
             )
-    geometry = replace(cover(places.size), work=4 * REFINEMENT**2)
+    geometry = replace(cover(outer * ceil_div(length, REFINEMENT) * inner), work=4 * REFINEMENT**2)
     (least,) = LEAST(geometry, **line, **coarser, least=New(squares, fused=True))
     return least

@@ -60,8 +60,8 @@ EXTENSIONS: dict[Mode, Edge] = {
     "grid-mirror": "reflect",
     "grid-wrap": "wrap",
 }
-# A group makes a tile of 16 × 32 outputs, so that what it reads stays together at any rotation.
-LOCAL, ROWS = (16, 8), 4
+# A group makes a tile of outputs, so that what it reads stays together at any rotation.
+LOCAL = (16, 8)
 
 
 def interpolated(
@@ -73,9 +73,13 @@ def interpolated(
     order: Order,
     mode: Modes,
     cval: float | Buffer,
+    rows: int = 4,
     **arguments: Any,
 ) -> Term:
-    """Launch `kernel` for points of this shape on the first `axes` of x. Other axes are carried."""
+    """Launch `kernel` for points of this shape on the first `axes` of x. Other axes are carried.
+
+    A thread makes so many `rows` of one column.
+    """
     if not 1 <= axes <= min(len(x.space), 3):
         raise NodeError(
             f"x is {x.describe()}, and the points have {axes} coordinates. They need one for each "
@@ -96,9 +100,9 @@ def interpolated(
         cell = prod(x.shape[axes:])
         form = Form((*shape, *x.shape[axes:]), values.dtype, x.channels)
         width, height, depth = Form(shape, FLOAT32).grid
-        tiled = height >= LOCAL[1] and width * cell >= LOCAL[0]
-        rows = ceil_div(height, LOCAL[1] * ROWS) * LOCAL[1]
-        auto = cover((width * cell, rows, depth), LOCAL) if tiled else cover(form.size)
+        tiled = height >= LOCAL[1] and width * cell >= LOCAL[0] and min(x.shape[:axes]) > order
+        threads = width * cell, ceil_div(height, LOCAL[1] * rows) * LOCAL[1], depth
+        auto = cover(threads, LOCAL) if tiled else cover(form.size)
         (out,) = kernel.using(
             type=glsl_type(values.dtype),
             taps=order + 1,
@@ -106,9 +110,9 @@ def interpolated(
             extensions=tuple(EXTENSIONS[one] for one in modes),
             margins=tuple(margins),
             cell=max(cell, 1),
-            rows=ROWS if tiled and not has_setting() else 0,
+            rows=rows if tiled and not has_setting() else 0,
         )(
-            govern(form, auto, work=(order + 1) ** axes),
+            govern(form, auto, work=rows * (order + 1) ** axes),
             x=Fused(values, reuse=(order + 1) ** axes * form.size / max(x.size, 1)),
             cval=Fused(outside),
             lengths=(*values.shape[:axes], 1, 1)[:3],

@@ -91,7 +91,16 @@ def transform(
         raise NodeError(f"shape is {list(shape)}, and the matrix moves {axes} axes.")
     whole = evaluate(_with_offset(as_float32(matrix), offset, axes))
     return interpolated(
-        TRANSFORM, x, axes=axes, shape=shape[:axes], order=order, mode=mode, cval=cval, matrix=whole
+        TRANSFORM,
+        x,
+        axes=axes,
+        shape=shape[:axes],
+        order=order,
+        mode=mode,
+        cval=cval,
+        # With few taps, much of the work is finding a thread's first point.
+        rows=4 if order == 3 else 8,
+        matrix=whole,
     )
 
 

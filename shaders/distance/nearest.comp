@@ -1,42 +1,45 @@
 // For every {{ stride }}th element of a line, the place that gives it the least squared distance.
 // The search goes outwards, and ends where the way alone is longer than the best so far.
 {% include "distance/lines.glsl" %}
-// Places that are tried on each side between two tests, so that their loads overlap.
-{% set batch = 2 if stride <= 8 else 4 if limits.software else 8 %}
+{# A long search waits for memory once for each batch of places. #}
+{% set batch = 2 if limits.software else 16 %}
 
 float best;
 int place;
 
-void consider(int j, int here, int start) {
-    float way = float(j - here), cost = squares[start + j * inner] + weight * way * way;
-    if (cost < best) {
-        best = cost;
-        place = j;
-    }
+// Tries a batch of places from `first` on, which is `way` from the element. Beyond `range` its end
+// is read again, and loses by the longer way.
+void consider(int first, int direction, float way, ivec2 range, int start) {
+{% for k in range(batch) %}
+    float cost{{ k }} = squares[start + clamp(first + {{ k }} * direction, range.x, range.y) * inner];
+{% endfor %}
+{% for k in range(batch) %}
+    cost{{ k }} += weight * (way + {{ k }}.0) * (way + {{ k }}.0);
+    place = cost{{ k }} < best ? first + {{ k }} * direction : place;
+    best = min(best, cost{{ k }});
+{% endfor %}
 }
 
 void main() {
     KW_EACH(i) {
-        Spot spot = spot_of(i, {{ stride }});
-        int here = spot.number * {{ stride }};
+        Spot spot = spot_of(i, spans({{ stride }}) + 1);
+        int here = min(spot.number * {{ stride }}, count - 1);
 {% if bounded %}
         ivec2 range = bounds(spot, spot.number / 8, {{ 8 * stride }});
 {% else %}
         ivec2 range = ivec2(0, count - 1);
 {% endif %}
-        int centre = clamp(here, range.x, range.y);
+        int centre = clamp(here, range.x, range.y), gap = abs(centre - here);
+        best = squares[spot.start + centre * inner] + weight * float(gap) * float(gap);
+        // A line with no zero near it gives one place for all, which leaves nothing to search.
+        place = best < KW_INFINITY ? centre : range.x;
         int reach = max(centre - range.x, range.y - centre);
-        best = KW_INFINITY;
-        place = centre;
-        consider(centre, here, spot.start);
         for (int away = 1; away <= reach; away += {{ batch }}) {
-            float way = float(abs(centre - here) + away);
+            float way = float(gap + away);
             if (weight * way * way >= best) break;
-{% for more in range(batch) %}
-            consider(max(centre - away - {{ more }}, range.x), here, spot.start);
-            consider(min(centre + away + {{ more }}, range.y), here, spot.start);
-{% endfor %}
+            if (centre - away >= range.x) consider(centre - away, -1, way, range, spot.start);
+            if (centre + away <= range.y) consider(centre + away, 1, way, range, spot.start);
         }
-        places[i] = place;
+        places[i] = clamp(place, range.x, range.y);
     }
 }

@@ -1,4 +1,5 @@
 // Each output lies where `coordinates` says.
+{% set affine = false %}
 const float SLACK = 0.0;
 
 void locate(int point, ivec3 at, out vec3 whole, out vec3 part) {

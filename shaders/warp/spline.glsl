@@ -2,7 +2,8 @@
 //
 // The including file defines `locate(point, at, whole, part)`, which says where in x an output lies
 // as the sum of two vectors, so that a fraction keeps its digits far from the origin. It also
-// defines SLACK: how far beyond an end, as a part of the axis, rounding may have taken a point.
+// defines SLACK: how far beyond an end, as a part of the axis, rounding may have taken a point. If it
+// sets `affine`, it defines `downwards()`: the way in x from any output to the one below it.
 {% set axes = modes | length %}
 {% set fades = "constant" in extensions %}
 
@@ -50,8 +51,8 @@ bool around{{ axis }}(float whole, float part, out ivec4 places, out vec4 weight
         // Halfway between two elements the later one wins, in a mirror image too. SciPy makes an
         // exception just beyond the last.
         int own = brought_in{{ axis }}(cell);
-        bool later = own > brought_in{{ axis }}(first) && (own < n - 1 || cell < 0 || {{ (extension == "reflect") | lower }});
-        if (t == 0.5 && later) places.x = cell;
+        bool excepted = {{ "own == n - 1 && cell >= 0" if extension == "mirror" else "false" }};
+        if (t == 0.5 && own > brought_in{{ axis }}(first) && !excepted) places.x = cell;
 {% endif %}
 {% for tap in range(taps) %}
         places[{{ tap }}] = brought_in{{ axis }}(places[{{ tap }}]);
@@ -90,34 +91,18 @@ element(ivec3({{ (places + ["0", "0"])[:3] | join(", ") }}), channel)
 {% for a in range(axes) %}
     found = around{{ a }}(whole[{{ a }}], part[{{ a }}], places[{{ a }}], weights[{{ a }}]) && found;
 {% endfor %}
-    // With no branch around the loads, those of a thread's outputs are under way together.
-{% for a in range(axes) %}
-    places[{{ a }}] = found ? places[{{ a }}] : ivec4(0);
-{% endfor %}
-    {{ type }} value = {{ summed([]) }};
-    return found ? value : load_cval(0);
+    if (!found) return load_cval(0);
+    return {{ summed([]) }};
 }
 
-void main() {
 {% if rows %}
-    int across = int(kw_global_id.x), slice = int(kw_global_id.z), pitch = grid.x * {{ cell }};
-    int apart = int(gl_WorkGroupSize.y);
-    int top = int(kw_group_id.y) * apart * {{ rows }} + int(gl_LocalInvocationID.y);
-    if (across >= pitch || slice >= grid.z) return;
-    int column = across / {{ cell }}, channel = across - column * {{ cell }};
-    {{ type }} values[{{ rows }}];
-{% for row in range(rows) %}
-    values[{{ row }}] = value_at(ivec3(slice, min(top + {{ row }} * apart, grid.y - 1), column), channel);
-{% endfor %}
-{% for row in range(rows) %}
-    if (top < grid.y) store_result((slice * grid.y + top) * pitch + across, values[{{ row }}]);
-    top += apart;
-{% endfor %}
+{% include "warp/tiles.glsl" %}
 {% else %}
+void main() {
     KW_EACH(i) {
         int point = i / {{ cell }}, line = point / grid.x;
         ivec3 at = ivec3(line / grid.y, line % grid.y, point - line * grid.x);
         store_result(i, value_at(at, i - point * {{ cell }}));
     }
-{% endif %}
 }
+{% endif %}

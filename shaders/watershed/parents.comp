@@ -2,7 +2,7 @@
 {% include "watershed/costs.glsl" %}
 
 const int COUNT = {{ neighbours | length }};
-const ivec3 STEPS[COUNT] = ivec3[]({% for step in neighbours %}{{ ", " if not loop.first }}ivec3{{ step }}{% endfor %});
+const ivec3 STEPS[COUNT] = ivec3[](ivec3{{ neighbours | join(", ivec3") }});
 
 // Of two elements with one cost, a queue holds first the one whose parent left it first. That is
 // asked of the round before, as far back as the two ways tie.

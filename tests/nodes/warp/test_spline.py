@@ -25,7 +25,7 @@ def points(lengths, shape):
 @pytest.mark.parametrize("order", [0, 1, 3])
 @pytest.mark.parametrize("mode", get_args(Mode))
 def test_every_mode_and_order(mode, order):
-    inputs = {"x": values((13, 17)), "coordinates": points((13, 17), (6000,))}
+    inputs = {"x": values((13, 17)), "coordinates": points((13, 17), (75, 80))}
     agrees("sample", inputs, {"order": order, "mode": mode, "cval": 2}, tolerance=1e-5)
 
 
@@ -81,6 +81,12 @@ def test_each_form_of_matrix(matrix):
 def test_a_volume():
     inputs = {"x": values((7, 18, 19)), "matrix": np.float32(np.eye(3) + values((3, 3)) / 5)}
     agrees("transform", inputs, {"order": 1, "offset": 0.3}, tolerance=1e-5)
+
+
+@pytest.mark.parametrize(("order", "mode"), [(0, "constant"), (1, "reflect"), (3, "nearest")])
+def test_a_picture_with_channels(order, mode):
+    inputs = {"x": Picture(values((70, 33, 3))), "matrix": np.float32([[0.75, 0.5], [-0.5, 1]])}
+    agrees("transform", inputs, {"order": order, "mode": mode, "offset": [-4, 9]}, tolerance=1e-5)
 
 
 def test_fractions_keep_their_digits_far_from_the_origin():
