@@ -99,7 +99,7 @@ class Tracing:
         frames: list[FrameType] = []
         frame: FrameType | None = sys._getframe()
         while frame and frame is not self.entry:
-            if not frame.f_globals.get("__name__", "").startswith(("kernelwire.", "numpy.")):
+            if _is_users(frame):
                 frames.append(frame)
             frame = frame.f_back
         return frames[::-1]
@@ -107,7 +107,13 @@ class Tracing:
     def line(self) -> str:
         """Where the user's code is now, or last was."""
         frame = (self.user_frames() or self.frames[:1] or [self.entry])[-1]
+        while frame.f_back and not _is_users(frame):
+            frame = frame.f_back
         return f"{Path(frame.f_code.co_filename).name}, line {frame.f_lineno}"
+
+
+def _is_users(frame: FrameType) -> bool:
+    return not frame.f_globals.get("__name__", "").startswith(("kernelwire.", "numpy."))
 
 
 TRACING: ContextVar[Tracing | None] = ContextVar("tracing", default=None)
