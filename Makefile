@@ -41,6 +41,7 @@ lint: $(VENV)/installed-dev
 bench: $(VENV)/installed-dev
 	@scripts/apt-install $(GL_PACKAGES)
 	$(BIN)/python -m benchmarks.compare
+	$(BIN)/python -m benchmarks.functions
 	$(BIN)/python -m benchmarks.overheads
 	$(BIN)/python -m benchmarks.replays
 

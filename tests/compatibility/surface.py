@@ -11,6 +11,7 @@ from typer.main import get_command
 import kernelwire as kw
 import kernelwire.dask
 import kernelwire.kernel
+import kernelwire.ndimage
 import kernelwire.testing
 from kernelwire.api.event import Event
 from kernelwire.cli import application
@@ -78,7 +79,7 @@ def described(full, it):
 
 
 def python():
-    for module in (kw, kernelwire.testing, kernelwire.dask, kernelwire.kernel):
+    for module in (kw, kernelwire.testing, kernelwire.dask, kernelwire.kernel, kernelwire.ndimage):
         for name in module.__all__:
             full, it = f"{module.__name__}.{name}", getattr(module, name)
             yield from (line for line in described(full, it) if not PRIVATE.match(line))

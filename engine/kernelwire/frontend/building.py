@@ -7,7 +7,7 @@ is read once, goes into the expression that reads it; so does a `roll`, as a ste
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from math import copysign, isfinite
+from math import copysign
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,8 @@ INFIX = {
     "pow": ("**", POWER),
 }  # fmt: skip
 PREFIX = {"negate": "-", "not": "~"}
+# The items of an index that leave nothing out.
+WHOLE = (":", "...", "None")
 # An expression of more operations is cut in two, which keeps it within the parser's depth.
 MOST_OPERATIONS = 48
 
@@ -185,13 +187,17 @@ def _described(step: Step) -> str:
     """An id for a step that no variable held."""
     if step.type == OPERATION:
         return {"and": "both", "or": "either", "not": "inverse"}.get(op := step.params["op"], op)
-    if step.type in ("reduce", "morphology") and isinstance(step.params.get("op"), str):
-        return str(step.params["op"])
-    source = step.inputs.get("x")
-    kind = step.type.rpartition(".")[2]
-    if isinstance(source, Value) and source.step.name and kind in ("slice", "shape", "cast"):
-        return f"{source.step.name}_{kind}"
-    return kind
+    source, kind = step.inputs.get("x"), step.type.rpartition(".")[2]
+    is_of_source = kind in ("slice", "shape", "cast", "reduce", "morphology")
+    if kind in ("reduce", "morphology") and isinstance(step.params.get("op"), str):
+        kind = step.params["op"]
+    if not (is_of_source and isinstance(source, Value) and source.step.name):
+        return kind
+    if kind == "slice":
+        picks = [item for item in str(step.params.get("index")).split(", ") if item not in WHOLE]
+        is_one = len(picks) == 1 and picks[0].isdigit()
+        kind = f"at_{picks[0]}" if is_one else "part" if picks else "spread"
+    return f"{source.step.name}_{kind}"
 
 
 def _offsets(step: Step) -> list[int] | None:
@@ -206,5 +212,5 @@ def _offsets(step: Step) -> list[int] | None:
         offsets[along] -= int(places)
     while len(offsets) > 2 and not offsets[-1]:
         offsets.pop()
-    is_near = all(isfinite(offset) and abs(offset) < 2**24 for offset in offsets)
+    is_near = all(abs(offset) < 2**24 for offset in offsets)
     return offsets if len(offsets) <= 3 and is_near else None

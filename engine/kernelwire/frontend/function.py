@@ -49,9 +49,9 @@ class Traced:
 
     document: Document
     result: Any
-    # The user's line for each node; the name by which `params` sets each slider.
+    # The user's line for each node; the value that each slider has in the document.
     lines: Mapping[str, str]
-    sliders: Mapping[str, str]
+    sliders: Mapping[str, float]
     examples: Mapping[str, Buffer]
     fixed: set[str]
     measured: set[str]
@@ -94,7 +94,12 @@ class Jitted:
             fixed = self._fixed.put(kinds, tuple(sorted({*fixed, *traced.fixed})))
             arrays, traced.examples = dict(traced.examples), {}
             self._traces.put((kinds, *[repr(numbers[name]) for name in fixed]), traced)
-        params = {setting: numbers[name] for name, setting in traced.sliders.items()}
+        # Each value that is passed costs a few microseconds. A zero may have the other sign.
+        params = {
+            f"{name}.default": numbers[name]
+            for name, default in traced.sliders.items()
+            if numbers[name] != default or not default
+        }
         try:
             result = traced.session.run(arrays, params, download=download, write=False)
         except KernelwireError as error:
@@ -186,7 +191,7 @@ class Jitted:
             document=document_of(builder.data | {"title": self._name}),
             result=mapped(result, Output, lambda name: Output(ids[name])),
             lines={id: line for id, line in builder.lines.items() if id not in inputs},
-            sliders={name: f"{name}.default" for name in numbers if name not in state.fixed},
+            sliders={name: number for name, number in numbers.items() if name not in state.fixed},
             examples=state.examples,
             fixed=state.fixed,
             measured=state.measured,

@@ -85,11 +85,7 @@ def applied(type: str, inputs: dict[str, Any], **params: Any) -> Any:
     }
     params = {name: value for name, value in params.items() if value != known[name].default}
     wires = {port: value_of(x) for port, x in inputs.items() if x is not None}
-    if "axes" not in known:
-        wires["x"] = plain(wires["x"])
-    elif params.get("axes") is None and wires["x"].form.channels:
-        params["axes"] = list(range(wires["x"].ndim))
-    return TracedArray(node(type, wires, **params))
+    return TracedArray(node(type, wires | {"x": plain(wires["x"])}, **params))
 
 
 def _written(value: Any) -> Any:
