@@ -76,7 +76,8 @@ def parsed(text: str, param: Param | None = None) -> Any:
             from_json(value)
         # A bare "nan" would be read as a wire.
         return {"value": value} if isinstance(value, str) else value
-    wordy = param.widget in ("text", "code", "file", "choice")
+    named = any(isinstance(choice, str) for choice in param.choices)
+    wordy = named or param.widget in ("text", "code", "file")
     as_list = text.lstrip().startswith("[") and takes_lists(param)
     value = text if wordy and not as_list else _literal(text)
     if value is None:

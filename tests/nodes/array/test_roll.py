@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+import kernelwire as kw
 from kernelwire.errors import NodeError
-from tests.nodes.agreement import ROW, agrees, run, sample
+from tests.building import data, node, output
+from tests.nodes.agreement import ROW, agrees, assert_same, run, sample
 
 
 @pytest.mark.parametrize(
@@ -19,7 +21,11 @@ def test_tables_and_odd_shapes(x):
 
 
 def test_a_wired_shift():
-    agrees("roll", {"x": sample((5, 7)), "shift": np.int32([-1, 9])}, {"axis": [0, 1]})
+    rolled = node("roll", {"x": "x"}, shift={"from": "by"}, axis=[0, 1])
+    graph = data(x=node("input"), by=node("input"), rolled=rolled, out=output("rolled"))
+    session, x = kw.Session(kw.Graph.from_dict(graph)), sample((5, 7))
+    for by in np.int32([[-1, 9], [2, 0]]):
+        assert_same(session.run({"x": x, "by": by})["out"], np.roll(x, by, (0, 1)))
 
 
 def test_shifts_must_suit_the_axes():
