@@ -161,7 +161,8 @@ class DebugPanels:
         debugger, buffer = self.debugger, self._dock.code.view.editor.buffer
         if self._ran is None or self._ran[0] != (debugger.node, file):
             self._ran = (debugger.node, file), list(buffer.lines)
-        elif self._ran[1] != buffer.lines and not self._is_edited:
+        # A file that another program is saving may be empty for a moment.
+        elif self._ran[1] != buffer.lines and any(buffer.lines) and not self._is_edited:
             debugger.follow_edit(renumbering(file, self._ran[1], buffer.lines))
             self._ran = self._ran[0], list(buffer.lines)
         at = debugger.stepper, debugger.stepper and debugger.stepper.index

@@ -69,6 +69,9 @@ def test_the_mouse_finds_a_race_and_an_off_by_one(launch, tmp_path):
     # Mended elsewhere, it is traced again, and the breakpoint moves with its line.
     shader = tmp_path / "blur.comp"
     mended = shader.read_text().replace("\n    float sum", "    barrier();\n\n    float sum")
+    # A save may be caught halfway.
+    shader.write_text("")
+    editor.until("not dock.code.view.text")
     shader.write_text(mended.replace("dx < RADIUS", "dx <= RADIUS"))
     editor.until(f"{DEBUGGER}.grid.extremes == (2, 2) and not dock.problems")
     settle(editor)
