@@ -257,7 +257,7 @@ def card_of(
     build.preview()
     family = kind.family if kind else "graph"
     launches = family != "graph" and (family != "buffer" or summary.launch)
-    if node.dispatch or (launches and not node.bypass):
+    if node.dispatch or (launches and not (node.bypass or (kind and kind.host))):
         build.dispatch(node.dispatch, node.type == "kernel" or DISPATCH in incoming)
     elif node.type in NESTING:
         build.totals()

@@ -21,7 +21,14 @@ def main_of(graph):
     return names["main"]
 
 
-def assert_comes_back(graph, inputs):
+def same_but_for_order(a, b):
+    """Atomic sums of floats, as in `splat`, round differently from one run to the next."""
+    if a.dtype.names:
+        return all(same_but_for_order(a[name], b[name]) for name in a.dtype.names)
+    return same(a, b) or (a.dtype == b.dtype == np.float32 and np.allclose(a, b, 1e-5, 1e-5))
+
+
+def assert_comes_back(graph, inputs, agree=same):
     """Both the function and the graph that it becomes give this graph's results."""
     expected, main = graph.run(inputs, write=False), main_of(graph)
     back = kw.Graph.from_dict(main.graph(**inputs).to_dict())
@@ -30,13 +37,13 @@ def assert_comes_back(graph, inputs):
         for name, array in expected.items():
             found = np.asarray(result[name])
             assert found.shape == array.shape, f"{way}: {name} is {found.shape}, not {array.shape}"
-            assert same(found, array), f"{way}: {name} is {found!r}, not {array!r}"
+            assert agree(found, array), f"{way}: {name} is {found!r}, not {array!r}"
 
 
 def check(case):
     """An example by its name, or a random graph by its seed."""
     if isinstance(case, str):
-        assert_comes_back(kw.load(case), {})
+        assert_comes_back(kw.load(case), {}, same_but_for_order)
         return
     grown = Grown(case)
     for _ in range(grown.random.randint(2, 8)):
