@@ -1,7 +1,7 @@
-"""Retakes the editor's pictures: python -m docs.screenshots [guide] [debugging] [EXAMPLE ...]
+"""Retakes the editor's pictures: python -m docs.screenshots [guide] [debugging] [jit] [EXAMPLE ...]
 
-`guide` and `debugging` are those in docs/images, and need Xvfb and xdotool. An example's is on the
-start page.
+The first three are those in docs/images, and need Xvfb and xdotool. An example's is on the start
+page.
 """
 
 import sys
@@ -20,6 +20,7 @@ from kernelwire.editor.worker.colouring import plotted
 from kernelwire.editor.worker.previews import preview
 from tests.editor.window import debugging
 from tests.editor.window.harness import Editor, display
+from tests.test_docs import blocks
 
 IMAGES = Path(__file__).parent / "images"
 # A tile is of the first pass, but for a picture that takes a few more to form.
@@ -164,7 +165,22 @@ def retake_debugging():
         shoot("heat", "(*dpg.get_item_pos(app.debug.lower.region), 1280, 695)")
 
 
+def retake_jit():
+    """The graph of the README's function."""
+    root, space = IMAGES.parents[1], {}
+    exec("\n".join(blocks(root / "README.md", "python")), space)
+    with tempfile.TemporaryDirectory() as folder:
+        photo = np.array(Image.open(root / "graphs" / "data" / "camera.png"), np.float32) / 255
+        np.save(data := Path(folder, "photo.npy"), photo)
+        traced = space["cartoon"].graph(photo)
+        traced.set({"photo.path": str(data)})
+        traced.save(path := Path(folder, "cartoon.json"))
+        with editor((2400, 1300), str(path)) as opened:
+            opened.move((1200, 18))
+            keep(opened, "jit", "app.layout.boxes['canvas']")
+
+
 if __name__ == "__main__":
-    tours = {"guide": retake_guide, "debugging": retake_debugging}
+    tours = {"guide": retake_guide, "debugging": retake_debugging, "jit": retake_jit}
     for name in sys.argv[1:] or [*tours, *gallery()]:
         tours[name]() if name in tours else retake_example(name)

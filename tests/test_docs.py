@@ -21,6 +21,7 @@ SELF_CONTAINED = [
     "dispatch",
     "debugging",
     "python",
+    "jit",
     "other-tools",
     "loops",
     "live",

@@ -72,8 +72,6 @@ class Memory:
 class TracedArray:
     """An array whose values are not there yet. NumPy's functions on it add nodes to a graph."""
 
-    __hash__ = None  # type: ignore[assignment]
-
     def __init__(self, value: Value, memory: Memory | None = None) -> None:
         self._tracing, self._value = tracing(), value
         self.memory = memory or Memory(self._tracing.loops[-1])
@@ -224,6 +222,14 @@ class TracedArray:
             raise refusal(reason)
         return fixed(self)
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance` and `np.isscalar` say what they would of the real argument."""
+        return np.ndarray if self._value.known is None else type(self._value.known)
+
+    def __hash__(self) -> int:
+        return hash(self.item())
+
     def __bool__(self) -> bool:
         return bool(
             self._on_host(
@@ -233,8 +239,9 @@ class TracedArray:
         )
 
     def item(self) -> Any:
-        reason = "Python cannot have a number that depends on the data. Keep it as an array, and "
-        return np.asarray(self._on_host(reason + "use NumPy's functions on it.")).item()
+        reason = "Python cannot have a number that depends on the data. Use NumPy's functions on "
+        advice = "it, and give those that make an array `like=x`."
+        return np.asarray(self._on_host(reason + advice)).item()
 
     def __int__(self) -> int:
         return int(self.item())
@@ -258,9 +265,9 @@ class TracedArray:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         known = self._on_host(
-            "this needs a traced array's values on the host. Make an array that you index or "
-            "assign to with `np.zeros_like(x)` or `np.asarray(…, like=x)`; use `np.stack` for "
-            "`np.array([a, b])`, and `kernelwire.ndimage` for SciPy's."
+            "this needs a traced array's values on the host. Give `like=x` to `np.array` and "
+            "`np.asarray`, and to `np.zeros` or whatever made an array that this line indexes. "
+            "For SciPy's filters, use `kernelwire.ndimage`."
         )
         return np.asarray(known, dtype)
 
@@ -306,7 +313,7 @@ def translated(function: Any, args: Any, kwargs: Any, on_host: Any = None) -> An
     except TypeError as error:
         _refuse(function, f"is not offered with these arguments ({error})")
     result = mapped(translation(*args, **kwargs), Value, TracedArray)
-    if is_known and result.value.known is None:
+    if is_known and isinstance(result, TracedArray) and result.value.known is None:
         known, options = mapped([args, kwargs], TracedArray, lambda array: array.value.known)
         result.value.known, result.value.sliders = on_host(*known, **options), sliders
         if isinstance(result.value.known, int) and not -(2**31) <= result.value.known < 2**31:

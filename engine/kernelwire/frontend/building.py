@@ -7,6 +7,7 @@ is read once, goes into the expression that reads it; so does a `roll`, as a ste
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from keyword import iskeyword
 from math import copysign
 from typing import Any, NamedTuple
 
@@ -80,9 +81,13 @@ class Builder:
         steps = [step for step in ancestry(wanted, self._owns) if not self._is_fixed(step)]
         self._choose_inlined(steps, wanted)
         steps = [step for step in steps if step not in self._inlined]
+        # A step with no name is told by the variable that its line sets.
+        variables = {step.line: step.name for step in steps if step.name and step not in inputs}
         for step in sorted(steps, key=lambda step: step.name is None):
             if step not in self.ids:
-                self.ids[step] = self.unique(step.name or _described(step))
+                self.ids[step] = self.unique(
+                    step.name or _described(step, variables.get(step.line))
+                )
         for step in steps:
             self.nodes[self.ids[step]], self.lines[self.ids[step]] = self._node(step), step.line
         for name, value in outputs.items():
@@ -178,21 +183,19 @@ class Builder:
                 (UNARY if is_negative else ATOM),
             )
         port = "".join(c if c.isalnum() else "_" for c in wire)
-        while ports.setdefault(port, wire) != wire:
+        while iskeyword(port) or ports.setdefault(port, wire) != wire:
             port += "_"
         return Text(port)
 
 
-def _described(step: Step) -> str:
+def _described(step: Step, variable: str | None = None) -> str:
     """An id for a step that no variable held."""
-    if step.type == OPERATION:
-        return {"and": "both", "or": "either", "not": "inverse"}.get(op := step.params["op"], op)
     source, kind = step.inputs.get("x"), step.type.rpartition(".")[2]
     is_of_source = kind in ("slice", "shape", "cast", "reduce", "morphology")
-    if kind in ("reduce", "morphology") and isinstance(step.params.get("op"), str):
+    if kind in (OPERATION, "reduce", "morphology") and isinstance(step.params.get("op"), str):
         kind = step.params["op"]
     if not (is_of_source and isinstance(source, Value) and source.step.name):
-        return kind
+        return f"{variable}_{kind}" if variable else f"{kind}_" if iskeyword(kind) else kind
     if kind == "slice":
         picks = [item for item in str(step.params.get("index")).split(", ") if item not in WHOLE]
         is_one = len(picks) == 1 and picks[0].isdigit()

@@ -32,7 +32,7 @@ from ..runtime.session import Session
 from ..trace.sources import Given, entered
 from .array import Memory, TracedArray, name_variables, value_of
 from .building import Builder
-from .steps import document_of, formless, new_step, stand_in
+from .steps import document_of, formless, narrowed, new_step, stand_in
 from .values import TRACING, Tracing, TracingError, Value, leaves, mapped, refusal
 
 # Each session holds GPU memory.
@@ -305,5 +305,5 @@ def _named(returned: Any, name: str, outputs: dict[str, Value]) -> Any:
     while name in outputs:
         number += 1
         name = f"{stem}_{number}"
-    outputs[name] = value_of(returned)
+    outputs[name] = narrowed(value_of(returned))
     return Output(name)

@@ -80,7 +80,7 @@ class _Picking:
 
     basic: list[Any]
     axes: list[int]
-    arrays: list[Any]
+    arrays: list[Value]
     place: int
 
     @classmethod
@@ -93,8 +93,9 @@ class _Picking:
         for item in items:
             if item is ...:
                 basic += [slice(None)] * (x.ndim - sum(map(_axes_used, items)))
-            elif isinstance(item, Value | int):
-                axes += range(len(basic), len(basic) + _axes_used(item))
+            elif isinstance(item, Value):
+                first = sum(not isinstance(earlier, int) for earlier in basic)
+                axes += range(first, first + _axes_used(item))
                 basic += [slice(None)] * _axes_used(item)
                 arrays.append(item)
             else:
@@ -109,7 +110,7 @@ class _Picking:
         start = 0
         for item in self.arrays:
             picked = front.shape[start : start + _axes_used(item)]
-            if isinstance(item, Value) and item.dtype.kind == "b" and item.shape != picked:
+            if item.dtype.kind == "b" and item.shape != picked:
                 raise refusal(f"the mask is {item.form.describe()}, and its axes are {picked}.")
             start += len(picked)
         (first, *others) = self.arrays
@@ -123,8 +124,7 @@ class _Picking:
             return merged, _true_places(mask)
         indices: list[Any] = []
         for item in self.arrays:
-            is_mask = isinstance(item, Value) and item.dtype.kind == "b"
-            indices += nonzero(item) if is_mask else [item]
+            indices += nonzero(item) if item.dtype.kind == "b" else [item]
         if len(indices) == 1:
             return merged, value_of(indices[0])
         flat: Any = None

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .array import TRANSLATIONS, TracedArray, array_of, operand, static, translates, value_of
+from .array import TRANSLATIONS, TracedArray, array_of, fixed, operand, static, translates, value_of
 from .shapes import broadcast_arrays
 from .steps import cast, node, size_of
-from .values import Value
+from .values import Value, mapped
 
 
 def _filled(shape: Any, value: Any, dtype: Any) -> Value:
@@ -63,7 +63,8 @@ def array(object: Any, dtype: Any = None) -> Any:
 
 @translates(np.arange)
 def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Value:
-    start, stop, step = static((0, start, step) if stop is None else (start, stop, step), "a range")
+    ends = fixed((0, start, step) if stop is None else (start, stop, step))
+    start, stop, step = mapped(ends, np.generic, np.generic.item)
     name = None if dtype is None else np.dtype(dtype).name
     return node("arange", {}, start=start, stop=stop, step=step, dtype=name)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .array import (
+    ARITHMETIC,
     TRANSLATIONS,
     TracedArray,
     array_of,
@@ -23,6 +24,7 @@ from .values import Value, refusal
 
 TRANSLATIONS[np.shape] = lambda a: a.shape
 TRANSLATIONS[np.ndim] = lambda a: a.ndim
+ARITHMETIC.add(np.ndim)
 TRANSLATIONS[np.size] = lambda a, axis=None: a.size if axis is None else a.shape[axis]
 
 
@@ -150,7 +152,13 @@ def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
 @translates(np.roll)
 def roll(a: Any, shift: Any, axis: Any = None) -> Value:
     x, axis = value_of(a), static(axis, "the axis")
-    return node("roll", {"x": x}, shift=fixed(shift), axis=0 if x.ndim == 1 and not axis else axis)
+    shift, axis = fixed(shift), 0 if x.ndim == 1 and not axis else axis
+    # A roll of a roll is one diagonal move.
+    inner = x.step.params if x.step.type == "roll" and not x.step.name else {}
+    moves = [inner.get("shift"), inner.get("axis"), shift, axis]
+    if all(isinstance(number, int) for number in moves):
+        x, shift, axis = x.step.inputs["x"], moves[0::2], moves[1::2]
+    return node("roll", {"x": x}, shift=shift, axis=axis)
 
 
 @translates(np.pad)
@@ -248,3 +256,12 @@ def tile(A: Any, reps: Any) -> Any:
         if count != 1:
             tiled = concatenate([tiled] * count or [along(tiled, axis, slice(0))], axis)
     return tiled
+
+
+@translates(np.lib.stride_tricks.sliding_window_view)
+def sliding_window_view(x: Any, window_shape: Any, axis: Any = None) -> Any:
+    widths, windows = np.atleast_1d(static(window_shape, "a window")).tolist(), x
+    for own, width in zip(axes_of(axis, x.ndim), widths, strict=True):
+        ends = [(start, start + 1 - width or None) for start in range(width)]
+        windows = stack([along(windows, own, slice(*pair)) for pair in ends], -1)
+    return x.view(windows.value)

@@ -18,15 +18,14 @@ from .array import (
 )
 from .indexing import positions
 from .shapes import along, axes_of, axis_of, moved
-from .steps import cast, node, outputs, size_of
+from .steps import cast, node, outputs, shared, size_of
 from .values import Value, refusal
 
 
 def _reduced(x: Any, op: str, axis: Any, keepdims: Any, skip_nan: bool, q: Any = None) -> Any:
     axis, keepdims = static(axis, "the axis"), bool(keepdims) or None
-    inputs = {"x": value_of(x)}
-    value = node(
-        "reduce", inputs, op=op, axis=axis, keepdims=keepdims, skip_nan=skip_nan or None, q=q
+    value = shared(
+        "reduce", value_of(x), op=op, axis=axis, keepdims=keepdims, skip_nan=skip_nan or None, q=q
     )
     value.varies = value.varies and axis is not None
     return TracedArray(value)
@@ -182,6 +181,8 @@ def _sorted(port: str, a: Any, axis: Any = -1, kind: Any = None, *, stable: Any 
     return moved(outputs("sort", {"x": moved(x, [axis], [last])}, {})[port], [last], [axis])
 
 
+TRANSLATIONS[np.partition] = lambda a, kth, axis=-1: _sorted("out", a, axis)
+TRANSLATIONS[np.argpartition] = lambda a, kth, axis=-1: _sorted("indices", a, axis)
 TRANSLATIONS |= {np.sort: partial(_sorted, "out"), np.argsort: partial(_sorted, "indices")}
 
 
@@ -256,3 +257,20 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
     inside = np.where(x == x1, y1, y0 + (x - x0) / (x1 - x0) * (y1 - y0))
     left, right = fp[0] if left is None else left, fp[-1] if right is None else right
     return np.where(x < xp[0], left, np.where(x > xp[-1], right, inside))
+
+
+@translates(np.isin)
+def isin(element: Any, test_elements: Any, *, invert: bool = False) -> Any:
+    found = (array_of(element)[..., None] == np.ravel(test_elements)).any(-1)
+    return ~found if invert else found
+
+
+@translates(np.histogram2d)
+def histogram2d(x: Any, y: Any, bins: Any = 10, range: Any = None, *, weights: Any = None) -> Any:
+    sizes, ends = np.broadcast_to(static(bins, "the bins"), 2).tolist(), static(range, "the range")
+    inputs = {"points": np.stack([x, y], -1), "values": weights}
+    wires = {port: value_of(given) for port, given in inputs.items() if given is not None}
+    counts = node("splat", wires, shape=sizes, range=ends)
+    counts.varies = False
+    edges = map(histogram, (x, y), sizes, ends or (None, None))
+    return counts, *(pair[1] for pair in edges)

@@ -21,6 +21,8 @@ from .values import INPUTS, OPERATION, Step, Value, ancestry, mapped, refusal, t
 
 # A constant of more values stays an array in the document, until that is saved.
 LONGEST_LIST = 256
+# The nodes that change no value.
+MOVING = {"slice", "reshape", "transpose", "roll", "gather", "compact", "stack", "concatenate"}
 
 
 @contextmanager
@@ -99,7 +101,12 @@ def run_to(step: Step, ports: list[str]) -> dict[str, Buffer]:
 def node(type: str, inputs: Mapping[str, Any], **params: Any) -> Value:
     """Record a node, and give its first output. Inputs and parameters of None are left out."""
     inputs, params = ({k: v for k, v in part.items() if v is not None} for part in (inputs, params))
-    return next(iter(outputs(type, inputs, params).values()))
+    value = next(iter(outputs(type, inputs, params).values()))
+    if type in MOVING:
+        moved = [inputs["x"]] if "x" in inputs else inputs.values()
+        types = {type_of(x) if isinstance(x, Value) else value.dtype for x in moved}
+        value.narrow = types.pop() if len(types) == 1 and value.dtype not in types else None
+    return value
 
 
 def shared(type: str, x: Value, others: Mapping[str, Value] | None = None, **params: Any) -> Value:
@@ -150,7 +157,13 @@ def _adapted(op: str, operands: tuple[Any, ...]) -> list[Any]:
 
 def type_of(x: Value) -> DType:
     """Its type, or the narrow one that it was widened from."""
+    if x.narrow is not None:
+        return x.narrow
     return x.form.tag if isinstance(x.form.tag, np.dtype) else x.dtype
+
+
+def narrowed(x: Value) -> Value:
+    return x if x.narrow is None else shared("cast", x, dtype=x.narrow.name)
 
 
 def cast(x: Any, dtype: Any) -> Value:

@@ -48,7 +48,8 @@ class Value:
     """An output of a step; a `port` of None is the first. `form` has the example's shape.
 
     If it `varies`, the data decide its shape. One that comes from number arguments and constants
-    alone is `known` to the host, for the present values of its `sliders`.
+    alone is `known` to the host, for the present values of its `sliders`. One that was only moved
+    since it had a `narrow` type, such as uint8, gets that type back if it is returned.
     """
 
     step: Step
@@ -57,6 +58,7 @@ class Value:
     varies: bool = False
     known: Any = None
     sliders: frozenset[str] = frozenset()
+    narrow: DType | None = None
 
     @property
     def shape(self) -> Shape:

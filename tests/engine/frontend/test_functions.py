@@ -24,6 +24,8 @@ np.bincount(k.ravel()), np.bincount(k[0], x[0], 9)
 x[1:-1, ::-2], x[..., None], x[2], x[1, 2], x.T, x.reshape(-1), np.flip(x), np.rot90(x)
 x[k[0] % 3], x[:, [2, 0]], x[k % 3, k - 2], x[1:, None, k[0]], c[:, k[0], 1], c[k[:, 0], :, 1]
 x[x > 0], x[x[:, 0] > -1], c[x > 0], x[:, y[0] > 0], x[x > 0].mean(), *np.nonzero(x > 0)
+np.isin(k, [1, 3]), *np.histogram2d(x[0], y[0], 2), np.roll(np.roll(x, 1, 0), -1, 1) + y
+np.lib.stride_tricks.sliding_window_view(x, (2, 3)), np.arange(k.max(), like=k)
 np.take(x, k, 1), np.take_along_axis(x, np.argsort(y, 1), 1), np.argwhere(k)
 np.stack([x, y], -1), np.concatenate([x, k], 1), np.vstack([x, y[0]]), np.dstack([c, x])
 np.pad(x, 2, "reflect"), np.pad(np.dstack([x, y]), 1), np.pad(k, ((1, 0), (0, 2)), "edge")

@@ -82,6 +82,19 @@ def test_a_slider_adapts_as_a_python_number_does():
     assert (whole.dtype, whole.tolist(), above.all()) == (np.uint32, [2, 3, 4], True)
 
 
+def test_arguments_pass_for_what_they_are():
+    def function(x, gain, mode):
+        assert isinstance(x, np.ndarray) and isinstance(gain, float) and np.isscalar(gain)
+        return np.gradient(x, gain, axis=0) * {1: 2.0}[mode]
+
+    assert kw.jit(function).graph(X, 0.5, 1).inputs == ["gain", "x"]
+
+
+def test_a_narrow_type_outlasts_being_moved():
+    function = kw.jit(lambda x: np.stack([(x * 255).astype(np.uint8)[::2].T] * 3, -1))
+    np.testing.assert_array_equal(function(X), function.__wrapped__(X), strict=True)
+
+
 def test_results_keep_their_structure_and_buffers_stay_on_the_gpu():
     function = kw.jit(lambda x, pair: {"x": x + pair[0], "sums": (x.sum(), pair[1] * 2)})
     result = function(X, (X, 3.0))

@@ -8,7 +8,7 @@ flip a comparison. The graph then runs on other sizes and another slider value.
 import re
 
 import numpy as np
-from hypothesis import HealthCheck, given, note, settings
+from hypothesis import given, note
 from hypothesis import strategies as st
 
 import kernelwire as kw
@@ -89,7 +89,6 @@ def programs(draw):
     return function_of(lines, names)
 
 
-@settings(max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
 @given(programs())
 def test_a_random_program_gives_what_numpy_does(program):
     function, source = program
@@ -103,5 +102,8 @@ def test_a_random_program_gives_what_numpy_does(program):
         (graph.run(arrays, {"gain.default": OTHER["gain"]}), function(**OTHER)),
     ]:
         for name, expected in theirs.items():
-            assert (ours[name].shape, ours[name].dtype.kind) == (expected.shape, expected.dtype.kind)
+            assert (ours[name].shape, ours[name].dtype.kind) == (
+                expected.shape,
+                expected.dtype.kind,
+            )
             np.testing.assert_array_equal(ours[name], expected, name)
