@@ -133,6 +133,9 @@ def borrow(value: object) -> Foreign:
     dtype = FLOAT32 if bfloat else np.dtype(f"{_KINDS[tensor.code]}{tensor.bits // 8}")
     shape = tuple(tensor.shape[: tensor.ndim]) if tensor.ndim else ()
     strides = tuple(tensor.strides[: tensor.ndim]) if tensor.strides else _c_strides(shape)
+    # CuPy divides a negative stride in bytes as an unsigned number. Multiplying wraps it back.
+    size = tensor.bits // 8
+    strides = tuple(c_int64(step * size).value // size for step in strides)
     card, address = tensor.device_id if on_card else None, tensor.data + tensor.byte_offset
     return Foreign(capsule, card, address, shape, strides, dtype, bfloat)
 

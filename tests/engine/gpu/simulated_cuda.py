@@ -88,7 +88,7 @@ class Driver:
 
 
 class CardArray:
-    """A NumPy array that says it is on a card."""
+    """A NumPy array that says it is on a card, and garbles negative strides as CuPy does."""
 
     def __init__(self, array):
         self.array = array
@@ -101,7 +101,10 @@ class CardArray:
 
     def __dlpack__(self, stream):
         capsule = self.array.__dlpack__()
-        dlpack.tensor_in(capsule).device_type = dlpack.CUDA
+        tensor = dlpack.tensor_in(capsule)
+        tensor.device_type = dlpack.CUDA
+        for axis, step in enumerate(self.array.strides if tensor.strides else ()):
+            tensor.strides[axis] = step % 2**64 // self.array.itemsize
         return capsule
 
 

@@ -195,7 +195,7 @@ def test_pytorchs_streams_bfloat16_and_gradients():
             x += 1
         buffer = kw.upload(x)
         x.zero_()
-        doubled = kw.run_node("expression", {"a": buffer}, {"expr": "2 * a"}, download=False)
+        doubled = kw.run_node("expression", {"a": buffer}, {"expression": "2 * a"}, download=False)
         assert bool((torch.from_dlpack(doubled["out"]) == 400).all())
     for place in "cpu", "cuda":
         short = torch.tensor([1.5, -2, 3e30], dtype=torch.bfloat16, device=place)
