@@ -134,7 +134,7 @@ class Scene:
             ]
             if joins[0] != joins[1] or own.node.type != last.node.type:
                 return False
-            parts = (own, summary, *self._made_from[id][2:])
+            parts: tuple[Any, ...] = (own, summary, *self._made_from[id][2:])
             made[id] = card_of(id, *parts), parts
             if _outline(made[id][0]) != _outline(card):
                 return False

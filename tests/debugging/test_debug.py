@@ -35,7 +35,7 @@ void main() {
     Hit hit = Hit(vec3(p, 0.5), p.x > 1, int[](4, 5));
     mat2x3 m = mat2x3(1, 2, 3, 4, 5, 6);
     const int N = 100;
-    int stack[N], top = 0; double wide = 0.1lf;
+    int stack[N], top = 0; double wide = 16777217.0lf;
     stack[top++] = 9;
     stack[p.x] = 8;
     { float p = 1.5; stir(); }
@@ -77,7 +77,7 @@ def test_structs_arrays_matrices_globals_and_hidden_names():
     assert (hit["at"].tolist(), hit["found"], hit["ids"].tolist()) == ([5, 1, 0.5], True, [4, -1])
     assert values["m"].tolist() == [[1, 4], [2, 5], [3, 6]]
     assert (values["stack"][0], values["stack"][5], values["top"]) == (9, 8, 5)
-    assert (values["seed"], values["wide"], values["p"].tolist()) == (21, 0.1, [5, 1])
+    assert (values["seed"], values["wide"], values["p"].tolist()) == (21, 2**24 + 1, [5, 1])
     assert [step.values["p"] for step in steps if step.line == 15] == [1.5, 1.5]
     assert [own.name for own in steps[-1].accesses] == ["x[1, 5]", "y[1, 5]"]
 

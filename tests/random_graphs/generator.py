@@ -63,7 +63,7 @@ class Grown:
         self.random = Random(seed)
         self.nodes, self.arrays, self.values = {}, {}, {}
         self.session = kw.Session(kw.Graph(), cache=True)
-        self.uploads = {}
+        self.uploads, self.narrow = {}, {}
 
     def like(self, shape, dtype):
         """A wire that has this shape and type: one that is there already, or a new input."""
@@ -185,7 +185,8 @@ class Grown:
         plain = {
             p: v for p, v in got.items() if not result.buffers[id][p].channels and v.size < 50_000
         }
-        # What reads a cast to 8 or 16 bits sees it widened.
+        # Any node but an output that reads a cast to 8 or 16 bits sees it widened.
+        self.narrow |= {f"{id}.{p}": v for p, v in plain.items()}
         self.values |= {f"{id}.{p}": v.astype(admitted(v.dtype, False)) for p, v in plain.items()}
 
     def compare(self, it, got, expected):
@@ -256,7 +257,8 @@ def check_seed(seed):
         grown.grow()
     made = list(grown.values)
     wires = list(dict.fromkeys([made[-1], *random.sample(made, min(len(made), 2))]))
-    expected = {f"out{number}": grown.values[wire] for number, wire in enumerate(wires)}
+    values = grown.values | grown.narrow
+    expected = {f"out{number}": values[wire] for number, wire in enumerate(wires)}
     graph, arrays = grown.graph(wires), grown.arrays
     fused = kw.Session(graph)
     assert_agree("unfused", graph.run(arrays, fuse=False), expected)

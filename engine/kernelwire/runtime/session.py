@@ -118,7 +118,8 @@ class Session:
         options = Options(fuse, check, profile, look=self._look)
         with self._gpu:
             self._played = _Played()
-            if steps is DEFAULT_STEPS and live is take is outputs is output_dir is None:
+            is_still = steps is DEFAULT_STEPS and live is None and take is None
+            if is_still and outputs is None and output_dir is None:
                 result = self._run_once(inputs, params, options, download=download, write=write)
                 if result is not None:
                     return result
