@@ -176,7 +176,7 @@ def retake_jit():
         traced.set({"photo.path": str(data)})
         traced.save(path := Path(folder, "cartoon.json"))
         with editor((2400, 1300), str(path)) as opened:
-            opened.move((1200, 18))
+            opened.move((2300, 18))
             keep(opened, "jit", "app.layout.boxes['canvas']")
 
 

@@ -9,9 +9,11 @@ are named, and joined into expressions.
     control                 `call` and `repeat`
     arithmetic, indexing,   the translations, which `array.translates` registers
     shapes, statistics, algebra, fourier, makers
-    array                   `TracedArray`: the protocols, and which arrays share memory
+    array                   `TracedArray`: NumPy's and Python's protocols
+    memory                  which arrays would share memory, and so see each other's writes
     steps                   recording a step, and finding its shapes and types
     building                from steps to a document
+    integers                whether whole-number sliders still mean what they would in Python
     values                  the records, and the state of one trace
 
 A translation takes sizes from `shape` nodes, and not from the example, so that the graph serves

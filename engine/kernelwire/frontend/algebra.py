@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .array import TracedArray, array_of, static, translates, value_of
+from .array import TracedArray, array_of, static, traced_size, translates, value_of
 from .indexing import positions
 from .shapes import axes_of
-from .steps import node, size_of
+from .steps import node
 from .values import Value, refusal
 
 
@@ -136,7 +136,7 @@ def cov(m: Any, y: Any = None, rowvar: bool = True, bias: bool = False) -> Any:
     ]
     rows = np.concatenate(parts) if y is not None else parts[0]
     centred = rows - rows.mean(1, keepdims=True)
-    count = TracedArray(size_of(rows.value, 1))
+    count = traced_size(rows, 1)
     matrix = centred @ np.conj(centred).T / (count - (not bias))
     return matrix[0, 0] if y is None and np.ndim(m) == 1 else matrix
 
@@ -167,7 +167,7 @@ def convolve(a: Any, v: Any, mode: str = "full") -> Any:
     if a.ndim != 1 or v.ndim != 1 or mode not in ("full", "same", "valid"):
         raise refusal("np.convolve takes two rows of numbers, and the mode full, same or valid.")
     padded = np.pad(a, (width // 2, (width - 1) // 2))
-    inputs = {"x": padded.value, "weights": v.value}
+    inputs = {"x": value_of(padded), "weights": v.value}
     full = TracedArray(node("convolve", inputs, mode="constant"))
     before, after = {"full": (0, 0), "same": ((width - 1) // 2, width // 2)}.get(
         mode, (width - 1,) * 2

@@ -13,7 +13,7 @@ from .values import Value, refusal
 
 SAME = """add subtract multiply divide floor_divide mod less less_equal greater greater_equal equal
 not_equal sign floor ceil trunc sqrt exp exp2 log log2 log10 sin cos tan sinh cosh tanh isnan conj
-real imag log1p expm1 hypot cbrt isfinite isinf minimum maximum arcsin arccos arctan arctan2"""
+log1p expm1 hypot cbrt isfinite isinf minimum maximum arcsin arccos arctan arctan2"""
 RENAMED = {
     "power": "pow", "absolute": "abs", "fabs": "abs", "negative": "negate", "rint": "round",
     "fix": "trunc", "left_shift": "shift_left", "right_shift": "shift_right",
@@ -32,7 +32,9 @@ def _kind(x: Any) -> str:
 def _bitwise(op: str, *operands: Any) -> Any:
     if any(_kind(x) in "fc" for x in operands):
         raise refusal("& | ^ and ~ take integers or booleans. Put each comparison in brackets.")
-    return _apply(op, *operands)
+    result = _apply(op, *operands)
+    # ~ of a uint8 also sets the bits that widening added.
+    return cast(result.value, operands[0].dtype) if op == "not" else result
 
 
 def truth(x: Any) -> Any:
@@ -108,6 +110,8 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{getattr(np, name): partial(_apply, op) for name, op in RENAMED.items()},
     **{getattr(np, name): partial(_bitwise, op) for name, op in BITWISE.items()},
     **{getattr(np, f"logical_{op}"): partial(_logical, op) for op in BITWISE.values()},
+    np.real: lambda z: z.view(_apply("real", z).value) if _kind(z) == "c" else z,
+    np.imag: lambda z: z.view(_apply("imag", z).value),
     np.positive: lambda x: operand(x),
     np.square: lambda x: x * x,
     np.reciprocal: lambda x: 1 / x if _kind(x) in "fc" else (1 / x).astype(x.dtype),
@@ -166,8 +170,8 @@ def modf(x: Any) -> Any:
 
 
 @translates(np.astype)
-def astype(x: Any, dtype: Any, copy: bool = True) -> Value:
-    return cast(operand(x), dtype)
+def astype(x: Any, dtype: Any, copy: bool = True) -> Any:
+    return cast(operand(x), dtype) if copy or x.dtype != dtype else x
 
 
 @translates(np.select)

@@ -1,15 +1,10 @@
 """`TracedArray`: what a traced function has in place of an array or a number.
 
-An array holds a `Value`, and a write replaces that. Arrays that would be views of each other in
-NumPy share a `Memory`, which counts the writes: to read an array after another has written to
-their memory is an error, since it would not have changed as NumPy's does.
-
 A number argument is a slider until Python or NumPy asks what it is. It is then fixed.
 """
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from dis import opname
 from functools import cache
 from inspect import Signature, signature
@@ -17,11 +12,13 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from ..dtypes import DType, Shape, admitted, describe
+from ..dtypes import admitted, describe
 from ..errors import suggest
 from ..ir.buffer import Buffer
-from .steps import cast, constant_value, node, operation, type_of
-from .values import TracingError, Value, ancestry, leaves, mapped, refusal, tracing
+from .integers import is_int32
+from .memory import ArrayState
+from .steps import cast, constant_value, node, operation, size_of
+from .values import TracingError, Value, leaves, mapped, refusal, tracing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,59 +55,8 @@ def translates(*functions: Any) -> Callable[[F], F]:
     return register
 
 
-@dataclass(eq=False)
-class Memory:
-    """What NumPy's views would share. That of an `argument` is the caller's."""
-
-    loop: object
-    argument: str | None = None
-    writes: int = 0
-    writer: "TracedArray | None" = None
-    line: str = ""
-
-
-class TracedArray:
+class TracedArray(ArrayState):
     """An array whose values are not there yet. NumPy's functions on it add nodes to a graph."""
-
-    def __init__(self, value: Value, memory: Memory | None = None) -> None:
-        self._tracing, self._value = tracing(), value
-        self.memory = memory or Memory(self._tracing.loops[-1])
-        self.writes_seen = self.memory.writes
-        # The array and the index that it was taken from; a node's outputs, if `call` gave it.
-        self.origin: tuple[TracedArray, str] | None = None
-        self.ports: dict[str, Value] = {}
-
-    @property
-    def value(self) -> Value:
-        if tracing() is not self._tracing:
-            raise refusal("this array is left over from another call. Pass it as an argument.")
-        if self.writes_seen != self.memory.writes:
-            raise refusal(
-                f"in NumPy this write also changes a view, or its base, that is read later "
-                f"({tracing().line()}), and here it would not. Take a `.copy()`, or assign to the "
-                "whole array's own index, as in `u[1:-1] = …`.",
-                self.memory.line,
-            )
-        return self._value
-
-    def view(self, value: Any = None, *options: Any) -> "TracedArray":
-        """An array that shares this one's memory."""
-        if not isinstance(value, Value):
-            raise refusal("`view` is not offered. `astype` converts the values.")
-        return TracedArray(value, self.memory)
-
-    def write(self, value: Value) -> None:
-        memory = self.memory
-        if memory.argument:
-            name = memory.argument
-            raise refusal(
-                f"in NumPy this changes the caller's array, and a graph cannot. Begin with "
-                f"`{name} = {name}.copy()`, and return the result."
-            )
-        if memory.loop is not tracing().loops[-1]:
-            raise refusal("a step of `repeat` cannot write to an array outside. Make it state.")
-        memory.writes, memory.writer, memory.line = memory.writes + 1, self, tracing().line()
-        self._value, self.writes_seen = value, memory.writes
 
     def store(self, result: Any) -> "TracedArray":
         """Take the result of `+=` or of `out=`."""
@@ -121,37 +67,6 @@ class TracedArray:
             raise refusal(f"{new.dtype} values cannot be stored in {self.dtype}. Use `astype`.")
         self.write(cast(new, self.dtype))
         return self
-
-    def describe(self) -> str:
-        return describe(self._value.shape, self.dtype)
-
-    def __repr__(self) -> str:
-        return f"<traced {self.describe()}>"
-
-    @property
-    def dtype(self) -> DType:
-        return type_of(self._value)
-
-    @property
-    def ndim(self) -> int:
-        return self._value.ndim
-
-    @property
-    def shape(self) -> Shape:
-        """To read it ties the graph to the shapes of the arguments that this array comes from."""
-        if self._value.varies:
-            raise refusal(
-                "the data decide this array's length, so Python cannot know it. Count with "
-                "`mask.sum()`, or keep the shape with `np.where`."
-            )
-        if self.ndim:
-            steps = ancestry([self._value.step])
-            self._tracing.measured |= {s.name or "" for s in steps if s.type == "input"}
-        return self._value.shape
-
-    @property
-    def size(self) -> int:
-        return int(np.prod(self.shape))
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -191,8 +106,13 @@ class TracedArray:
             return getattr(fixed(self), name)
         raise NotOffered(refusal(f"`.{name}` is not offered on a traced array.").reason)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("real", "imag", "flat", "shape", "dtype"):
+            raise refusal(f"`.{name}` cannot be set. Make a new array.")
+        super().__setattr__(name, value)
+
     def astype(self, dtype: Any, copy: bool = True) -> Any:
-        return translated(np.astype, (self, dtype), {})
+        return translated(np.astype, (self, dtype), {"copy": copy})
 
     def copy(self, order: str = "C") -> Any:
         return np.copy(self)
@@ -316,8 +236,12 @@ def translated(function: Any, args: Any, kwargs: Any, on_host: Any = None) -> An
     if is_known and isinstance(result, TracedArray) and result.value.known is None:
         known, options = mapped([args, kwargs], TracedArray, lambda array: array.value.known)
         result.value.known, result.value.sliders = on_host(*known, **options), sliders
-        if isinstance(result.value.known, int) and not -(2**31) <= result.value.known < 2**31:
-            return fixed(result)
+        if result.dtype.kind in "iu" and not result.ndim:
+            if not is_int32(result.value.known):
+                return fixed(result)
+            if not kwargs:
+                operands = mapped(list(args), TracedArray, lambda array: array.value)
+                state.integers.add(result.value, on_host, operands)
     return result
 
 
@@ -403,6 +327,11 @@ def value_of(x: Any) -> Value:
 def array_of(x: Any) -> Any:
     """A traced array, for a translation that is written in NumPy itself."""
     return x if isinstance(x, TracedArray) and x.value.known is None else TracedArray(value_of(x))
+
+
+def traced_size(x: Any, axis: int | None = None) -> Any:
+    """`size_of`, to do arithmetic with."""
+    return TracedArray(size_of(value_of(x), axis))
 
 
 def by_letter(parts: list[Any]) -> dict[str, Any]:

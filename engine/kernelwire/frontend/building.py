@@ -56,7 +56,7 @@ class Builder:
     captured: dict[str, Value] = field(default_factory=dict)
     lines: dict[str, str] = field(default_factory=dict)
     ids: dict[Step | Value, str] = field(default_factory=dict)
-    _taken: Counter[str] = field(default_factory=lambda: Counter(["nan", "inf"]))
+    _taken: Counter[str] = field(default_factory=Counter)
     _inlined: set[Step] = field(default_factory=set)
 
     def unique(self, name: str) -> str:
@@ -179,11 +179,15 @@ class Builder:
         if not isinstance(wire, str):
             is_negative = isinstance(wire, int | float) and copysign(1, wire) < 0
             return Text(
-                "pi" if wire == np.pi and not self._taken["pi"] else str(wire),
+                "pi" if wire == np.pi else str(wire),
                 (UNARY if is_negative else ATOM),
             )
-        port = "".join(c if c.isalnum() else "_" for c in wire)
-        while iskeyword(port) or ports.setdefault(port, wire) != wire:
+        is_loop = isinstance(operand, Value) and operand.step.type == "repeat"
+        name = wire.partition(".next_")[2] if is_loop else ""
+        port = "".join(c if c.isalnum() else "_" for c in name or wire)
+        while (
+            iskeyword(port) or port in ("nan", "inf", "pi") or ports.setdefault(port, wire) != wire
+        ):
             port += "_"
         return Text(port)
 

@@ -6,14 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .array import TRANSLATIONS, TracedArray, static, translates
+from .array import TRANSLATIONS, TracedArray, static, traced_size, translates
 from .shapes import along, axes_of
-from .steps import node, size_of
+from .steps import node
 from .values import refusal
-
-
-def _size(x: Any, axis: int) -> Any:
-    return TracedArray(size_of(x.value, axis))
 
 
 def _resized(x: Any, axis: int, length: int) -> Any:
@@ -29,7 +25,7 @@ def _transformed(x: Any, axes: list[int], inverse: bool, norm: str | None) -> An
     out: Any = TracedArray(node("fft", {"x": x.value}, axes=axes, inverse=inverse or None))
     if norm in (None, "backward"):
         return out
-    points = prod((_size(x, axis) for axis in axes), start=1.0)
+    points = prod((traced_size(x, axis) for axis in axes), start=1.0)
     scale = np.sqrt(points) if norm == "ortho" else points
     return out * scale if inverse else out / scale
 
@@ -55,7 +51,7 @@ def _many(name: str, a: Any, s: Any = None, axes: Any = None, norm: str | None =
     out = _transformed(a, axes, name == "ifft", norm)
     if name != "rfft":
         return out
-    kept = TracedArray(node("arange", {}, stop=(_size(a, last) // 2 + 1).value))
+    kept = TracedArray(node("arange", {}, stop=(traced_size(a, last) // 2 + 1).value))
     kept.value.varies = a.value.varies
     return along(out, last, kept)
 
@@ -74,7 +70,7 @@ for _name in ("fft", "ifft", "rfft", "irfft"):
 
 
 def _halves(x: Any, axes: list[int]) -> Any:
-    sizes: Any = TracedArray(size_of(x.value))
+    sizes: Any = traced_size(x)
     return (sizes if axes == list(range(x.ndim)) else sizes[axes]) // 2
 
 

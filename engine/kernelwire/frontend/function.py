@@ -23,15 +23,17 @@ from ..arguments import wrong
 from ..dtypes import FLOAT32, INT32
 from ..errors import GraphError, KernelwireError, warn_caller
 from ..gpu.device import device
-from ..graph import Document
+from ..graph import Document, OpeningView
 from ..graph.layout import arranged
 from ..intake import Request
 from ..ir.buffer import Buffer
 from ..lru import LruCache
 from ..runtime.session import Session
 from ..trace.sources import Given, entered
-from .array import Memory, TracedArray, name_variables, value_of
+from .array import TracedArray, name_variables, value_of
 from .building import Builder
+from .integers import IntegerArithmetic
+from .memory import Memory
 from .steps import document_of, formless, narrowed, new_step, stand_in
 from .values import TRACING, Tracing, TracingError, Value, leaves, mapped, refusal
 
@@ -55,6 +57,7 @@ class Traced:
     examples: Mapping[str, Buffer]
     fixed: set[str]
     measured: set[str]
+    integers: IntegerArithmetic | None
 
     @cached_property
     def session(self) -> Session:
@@ -81,6 +84,10 @@ class Jitted:
     def __get__(self, owner: object, kind: type | None = None) -> Any:
         return self if owner is None else MethodType(self, owner)
 
+    def __reduce__(self) -> str:
+        """It is pickled by name, as a function is."""
+        return self._function.__qualname__
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run it. The results are NumPy's, or buffers if any argument is one."""
         if TRACING.get() is not None:
@@ -89,7 +96,7 @@ class Jitted:
         fixed = self._fixed.get(kinds) or ()
         traced = self._traces.get((kinds, *[repr(numbers[name]) for name in fixed]))
         download = Buffer not in map(type, arrays.values())
-        if traced is None:
+        if traced is None or (traced.integers and not traced.integers.holds_for(numbers)):
             traced = self._trace(args, kwargs)
             fixed = self._fixed.put(kinds, tuple(sorted({*fixed, *traced.fixed})))
             arrays, traced.examples = dict(traced.examples), {}
@@ -142,7 +149,9 @@ class Jitted:
         graph = Graph(replace(traced.document, description=getdoc(self._function) or ""))
         for name in traced.measured & traced.examples.keys():
             graph.set({f"{name}.shape": list(traced.examples[name].shape)})
-        return Graph(arranged(graph.document))
+        first = next(leaves(traced.result, Output), None)
+        view = OpeningView(node=first and str(first))
+        return Graph(replace(arranged(graph.document), view=view))
 
     def _arguments(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         """By name. `Signature.bind` is slow beside a replay, so it is the second choice."""
@@ -168,6 +177,8 @@ class Jitted:
         try:
             inputs = {name: _array(name, example) for name, example in state.examples.items()}
             inputs |= {name: _slider(name, number) for name, number in numbers.items()}
+            whole = [name for name, number in numbers.items() if isinstance(number, int)]
+            state.integers.keys |= {inputs[name].value: name for name in whole}
             steps = [array.value.step for array in inputs.values()]
             bound.arguments = {
                 name: _replaced(name, x, inputs) for name, x in bound.arguments.items()
@@ -195,6 +206,7 @@ class Jitted:
             examples=state.examples,
             fixed=state.fixed,
             measured=state.measured,
+            integers=replace(state.integers, keys={}) if state.integers.operations else None,
         )
 
     def _called(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import INT32
-from .array import TracedArray, array_of, operand, static, translates, value_of
+from .array import TracedArray, array_of, operand, static, traced_size, translates, value_of
 from .shapes import moved, reshaped, transposed
 from .steps import cast, node, operation, outputs, shared, size_of, type_of
 from .values import OPERATION, Value, refusal
@@ -130,7 +130,7 @@ class _Picking:
         flat: Any = None
         inside: Any = None
         for axis, index in enumerate(indices):
-            at, size = array_of(index), TracedArray(size_of(front, axis))
+            at, size = array_of(index), traced_size(front, axis)
             fits = (at >= -size) & (at < size)
             flat = at % size if flat is None else flat * size + at % size
             inside = fits if inside is None else inside & fits
@@ -175,11 +175,12 @@ def read(array: TracedArray, index: Any) -> Any:
 @translates(operator.setitem)
 def write(array: TracedArray, index: Any, new: Any, op: str = "set") -> None:
     # `u[1:] += 1` writes to a view, and then assigns that view to where it came from.
-    is_back = isinstance(new, TracedArray) and new.origin and new.origin[0] is array
-    if is_back and array.memory.writer is new and array.writes_seen == array.memory.writes - 1:
-        items = _items(new.origin[0]._value, index)
-        if not any(isinstance(item, Value) for item in items) and _spelled(items) == new.origin[1]:
-            array.writes_seen += 1
+    source, place = new.origin or (None, "") if isinstance(new, TracedArray) else (None, "")
+    is_back = source is array and new is array.memory.writer
+    if is_back and array.writes_seen == array.memory.writes - 1:
+        array.writes_seen += 1
+        if _spelled(_items(array.value, index)) != place:
+            array.writes_seen -= 1
     x, values = array.value, operand(new)
     items = _items(x, index)
     if isinstance(values, Value) or type_of(x) != x.dtype:
@@ -264,7 +265,7 @@ def flatnonzero(a: Any) -> Value:
 @translates(np.nonzero)
 def nonzero(a: Any) -> tuple[Any, ...]:
     x = value_of(a)
-    sizes = [TracedArray(size_of(x, axis)) for axis in range(x.ndim)]
+    sizes = [traced_size(x, axis) for axis in range(x.ndim)]
     return unravel_index(TracedArray(_true_places(x)), sizes)
 
 
@@ -284,10 +285,10 @@ def unravel_index(indices: Any, shape: Any) -> tuple[Any, ...]:
 
 @translates(np.take)
 def take(a: Any, indices: Any, axis: int | None = None, mode: str = "raise") -> Any:
-    x = np.ravel(array_of(a)) if axis is None else array_of(a)
+    x: Any = np.ravel(array_of(a)) if axis is None else array_of(a)
     axis = static(axis or 0, "the axis") % x.ndim
     if mode != "raise":
-        size = TracedArray(size_of(x.value, axis))
+        size = traced_size(x, axis)
         indices = indices % size if mode == "wrap" else np.clip(indices, 0, size - 1)
     return x[(*[slice(None)] * axis, indices)].copy()
 
@@ -300,7 +301,7 @@ def positions(x: Value, axis: int) -> Any:
 
 @translates(np.take_along_axis)
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
-    x = np.ravel(array_of(arr)) if axis is None else array_of(arr)
+    x: Any = np.ravel(array_of(arr)) if axis is None else array_of(arr)
     along = static(axis or 0, "the axis") % x.ndim
     return x[tuple(indices if a == along else positions(x.value, a) for a in range(x.ndim))]
 

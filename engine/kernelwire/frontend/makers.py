@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .array import TRANSLATIONS, TracedArray, array_of, fixed, operand, static, translates, value_of
+from .array import TRANSLATIONS, array_of, fixed, operand, static, translates, value_of
 from .shapes import broadcast_arrays
 from .steps import cast, node, size_of
 from .values import Value, mapped
@@ -72,7 +72,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Va
 @translates(np.linspace)
 def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any:
     count = static(num, "the number of values")
-    part = TracedArray(arange(count)) / max(count - endpoint, 1)
+    part: Any = array_of(arange(count)) / max(count - endpoint, 1)
     part = part[(..., *[None] * max(np.ndim(start), np.ndim(stop)))]
     return start * (1 - part) + stop * part
 

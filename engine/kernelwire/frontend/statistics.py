@@ -13,12 +13,13 @@ from .array import (
     fixed,
     operand,
     static,
+    traced_size,
     translates,
     value_of,
 )
 from .indexing import positions
 from .shapes import along, axes_of, axis_of, moved
-from .steps import cast, node, outputs, shared, size_of
+from .steps import cast, node, outputs, shared
 from .values import Value, refusal
 
 
@@ -55,8 +56,17 @@ def _spread(
 
 
 def _quantile(
-    scale: int, skip_nan: bool, a: Any, q: Any, axis: Any = None, *, keepdims: bool = False
+    scale: int,
+    skip_nan: bool,
+    a: Any,
+    q: Any,
+    axis: Any = None,
+    *,
+    method: str = "linear",
+    keepdims: bool = False,
 ) -> Any:
+    if method != "linear":
+        raise refusal("quantiles are offered by the method linear.")
     percents = (np.asarray(static(q, "q"), float) * scale).tolist()
     return _reduced(a, "percentile", axis, keepdims, skip_nan, percents)
 
@@ -176,7 +186,7 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
 
 
 def _sorted(port: str, a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Value:
-    x = np.ravel(a).value if axis is None else a.value
+    x = value_of(np.ravel(a) if axis is None else a)
     axis, last = axis_of(-1 if axis is None else axis, x.ndim), x.ndim - 1
     return moved(outputs("sort", {"x": moved(x, [axis], [last])}, {})[port], [last], [axis])
 
@@ -189,11 +199,11 @@ TRANSLATIONS |= {np.sort: partial(_sorted, "out"), np.argsort: partial(_sorted, 
 @translates(np.unique)
 def unique(ar: Any, *, return_counts: bool = False) -> Any:
     ordered = np.sort(ar, None)
-    place, before = positions(ordered.value, 0), np.roll(ordered, 1)
+    place, before = positions(value_of(ordered), 0), np.roll(ordered, 1)
     is_first = (place == 0) | ((ordered != before) & ~np.isnan(before))
     if not return_counts:
         return ordered[is_first]
-    count = TracedArray(size_of(ordered.value))
+    count = traced_size(ordered)
     return ordered[is_first], np.diff(place[is_first], append=count)
 
 

@@ -12,10 +12,13 @@ from typing import Any
 from ..dtypes import DType, Shape
 from ..errors import GraphError
 from ..ir.buffer import Buffer
+from .integers import IntegerArithmetic
 
 # Types of step that are no node of their own: one elementwise operation, and a loop's state.
 OPERATION, STATE = "operation", "state"
 INPUTS = ("input", "image", "video")
+# An error in these is told at the line that called them.
+LIBRARIES = ("kernelwire.", "numpy.", "scipy.", "skimage.")
 
 
 class TracingError(GraphError, TypeError):
@@ -85,6 +88,7 @@ class Tracing:
     # The number arguments that proved to be more than operands, and the arrays whose shape is read.
     fixed: set[str] = field(default_factory=set)
     measured: set[str] = field(default_factory=set)
+    integers: IntegerArithmetic = field(default_factory=IntegerArithmetic)
     # The loops being traced, after None for the function itself.
     loops: list[object] = field(default_factory=lambda: [None])
     # Steps that count though nothing reads them, such as `expect`.
@@ -115,7 +119,7 @@ class Tracing:
 
 
 def _is_users(frame: FrameType) -> bool:
-    return not frame.f_globals.get("__name__", "").startswith(("kernelwire.", "numpy."))
+    return not frame.f_globals.get("__name__", "").startswith(LIBRARIES)
 
 
 TRACING: ContextVar[Tracing | None] = ContextVar("tracing", default=None)

@@ -47,7 +47,7 @@ class _Regions:
         if self.rows is None:
             return ufunc.reduce(values, None)
         first = array_of(start).value
-        rows = TracedArray(node("fill", {}, shape=[self.length.value], value=first))
+        rows: Any = TracedArray(node("fill", {}, shape=[self.length.value], value=first))
         ufunc.at(rows, self.rows, values)
         return rows
 

@@ -1,10 +1,12 @@
 """What `jit` promises beside right values: a readable graph, sliders, loops and clear refusals."""
 
 import inspect
+import pickle
 import subprocess
 
 import numpy as np
 import pytest
+import scipy.ndimage
 
 import kernelwire as kw
 
@@ -82,6 +84,18 @@ def test_a_slider_adapts_as_a_python_number_does():
     assert (whole.dtype, whole.tolist(), above.all()) == (np.uint32, [2, 3, 4], True)
 
 
+def test_whole_sliders_mean_what_they_do_in_python():
+    for n in (-1, 40):
+        function = kw.jit(lambda inf, n: np.minimum(inf * 2**n, np.inf))
+        assert function.graph(X, 2).inputs == ["inf", "n"]
+        for value in (2, n, 3):
+            np.testing.assert_array_equal(function(X, value), X * 2**value)
+
+
+def test_it_is_pickled_by_name():
+    assert pickle.loads(pickle.dumps(unsharp)) is unsharp
+
+
 def test_arguments_pass_for_what_they_are():
     def function(x, gain, mode):
         assert isinstance(x, np.ndarray) and isinstance(gain, float) and np.isscalar(gain)
@@ -91,7 +105,7 @@ def test_arguments_pass_for_what_they_are():
 
 
 def test_a_narrow_type_outlasts_being_moved():
-    function = kw.jit(lambda x: np.stack([(x * 255).astype(np.uint8)[::2].T] * 3, -1))
+    function = kw.jit(lambda x: np.stack([~(x * 255).astype(np.uint8)[::2].T] * 3, -1))
     np.testing.assert_array_equal(function(X), function.__wrapped__(X), strict=True)
 
 
@@ -159,6 +173,16 @@ def reads_an_old_view(x):
     return row
 
 
+def writes_to_a_real_part(x):
+    z = x * 1j
+    z.real[0] = 1  # copy
+    return z
+
+
+def calls_scipy(x):
+    return scipy.ndimage.sobel(x)  # kernelwire.ndimage
+
+
 def changes_its_argument(x):
     x[0] = 0  # caller's array
     return x
@@ -200,6 +224,8 @@ def indexes_past_the_row(x):
         branches,
         writes_through_a_view,
         reads_an_old_view,
+        writes_to_a_real_part,
+        calls_scipy,
         changes_its_argument,
         fills_a_numpy_array,
         leaves_the_gpu,
