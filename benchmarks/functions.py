@@ -31,12 +31,10 @@ def grade(photo: Any, exposure: float = 1.4, saturation: float = 1.2) -> Any:
     return (vivid / (1 + vivid)) ** (1 / 2.2)
 
 
-def hillshade(height: Any, azimuth: float = 5.5, altitude: float = 0.8) -> Any:
+def hillshade(height: Any, east: float = -0.5, south: float = -0.5, up: float = 0.7) -> Any:
     dy, dx = np.gradient(height)
-    slope = np.arctan(np.hypot(dx, dy))
-    facing = np.cos(azimuth - np.arctan2(-dx, dy))
-    shade = np.sin(altitude) * np.cos(slope) + np.cos(altitude) * np.sin(slope) * facing
-    return np.clip(shade, 0, 1)
+    facing = up - east * dx - south * dy
+    return np.clip(facing / np.sqrt(1 + dx**2 + dy**2), 0, 1)
 
 
 def heat(start: Any, rate: float = 0.2) -> Any:
