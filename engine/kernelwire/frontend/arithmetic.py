@@ -15,7 +15,7 @@ SAME = """add subtract multiply divide floor_divide mod less less_equal greater 
 not_equal sign floor ceil trunc sqrt exp exp2 log log2 log10 sin cos tan sinh cosh tanh isnan conj
 log1p expm1 hypot cbrt isfinite isinf minimum maximum arcsin arccos arctan arctan2"""
 RENAMED = {
-    "power": "pow", "absolute": "abs", "fabs": "abs", "negative": "negate", "rint": "round",
+    "power": "pow", "absolute": "abs", "negative": "negate",
     "fix": "trunc", "left_shift": "shift_left", "right_shift": "shift_right",
 }  # fmt: skip
 BITWISE = {"bitwise_and": "and", "bitwise_or": "or", "bitwise_xor": "xor", "invert": "not"}
@@ -113,6 +113,8 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.real: lambda z: z.view(_apply("real", z).value) if _kind(z) == "c" else z,
     np.imag: lambda z: z.view(_apply("imag", z).value),
     np.positive: lambda x: operand(x),
+    np.rint: lambda x: _apply("round", x) if _kind(x) in "fc" else x * 1.0,
+    np.fabs: lambda x: abs(x if _kind(x) == "f" else x * 1.0),
     np.square: lambda x: x * x,
     np.reciprocal: lambda x: 1 / x if _kind(x) in "fc" else (1 / x).astype(x.dtype),
     np.float_power: lambda a, b: (a * 1.0) ** b,

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ..arguments import by_name
-from ..dtypes import promote
 from ..errors import GraphError
 from ..ir.buffer import Buffer
 from ..ir.dispatch import Dispatch, as_written
@@ -17,7 +16,7 @@ from ..kernel.node import node_type
 from .array import TracedArray, fixed, name_variables, operand, value_of
 from .building import Builder
 from .declaring import declared
-from .steps import cast, new_step, node, outputs, stand_in
+from .steps import cast, new_step, outputs, stand_in
 from .values import INPUTS, STATE, TRACING, Value, leaves, mapped, refusal, tracing
 
 
@@ -113,10 +112,8 @@ def _widened(old: Value, new: Value) -> Value:
             f"the state of `repeat` must keep its shape, and a pass turns {old.form.describe()} "
             f"into {new.form.describe()}."
         )
-    if old.shape != new.shape:
-        # Only the body knows that shape, so the graph is tied to the example's.
-        old = node("fill", {}, shape=list(TracedArray(new).shape), value=old)
-    return cast(old, new.dtype if old.dtype != new.dtype else promote(old.dtype))
+    # The first pass still gets a single number, and the loop's node lets it grow.
+    return replace(old if old.dtype == new.dtype else cast(old, new.dtype), form=new.form)
 
 
 class _Body:

@@ -20,7 +20,7 @@ np.cumsum(k), x.cumsum(1), np.maximum.accumulate(x), np.diff(x, 2), np.diff(k, a
 *np.gradient(x), np.gradient(k, 0.5, axis=1, edge_order=2), np.trapezoid(x)
 np.sort(x, 0), np.argsort(x), np.sort(k, None), *np.unique(k, return_counts=True)
 *np.histogram(x, 4, (-2, 2)), *np.histogram(x, 3, (y.min(), y.max()), True)
-np.bincount(k.ravel()), np.bincount(k[0], x[0], 9)
+np.bincount(k.ravel()), np.bincount(k[0], x[0], 9), np.rint(k), np.fabs(-k), np.fmax(x, y)
 x[1:-1, ::-2], x[..., None], x[2], x[1, 2], x.T, x.reshape(-1), np.flip(x), np.rot90(x)
 x[k[0] % 3], x[:, [2, 0]], x[k % 3, k - 2], x[1:, None, k[0]], c[:, k[0], 1], c[k[:, 0], :, 1]
 x[x > 0], x[x[:, 0] > -1], c[x > 0], x[:, y[0] > 0], x[x > 0].mean(), *np.nonzero(x > 0)

@@ -145,6 +145,13 @@ def test_repeat_carries_a_tuple_and_stops():
     assert list(types(kw.jit(settle).graph(X, X)).values()).count("repeat") == 1
 
 
+def test_a_state_may_start_as_one_number():
+    def grown(x):
+        return kw.repeat(lambda total: np.sum(total) + x, 1, 3)
+
+    np.testing.assert_allclose(kw.jit(grown).graph(X).run({"x": X.T})["out"], grown(X.T), 1e-5)
+
+
 def test_a_numpy_array_may_gather_a_sum():
     @kw.jit
     def summed(x):

@@ -24,7 +24,7 @@ np.concatenate([A, E], X); np.pad(E, 1); np.pad(E, (2, 0), "reflect"); np.diff(E
 np.gradient(E, axis=X); np.cumsum(E, X); np.sort(E, X); np.argsort(E, X, kind="stable"); E @ A.T
 np.median(E, X); np.zeros_like(A) + E; np.bincount(abs(E).astype(int).ravel()); np.roll(E, N)
 np.histogram(E, 4, (-2, 2))[0]; np.take_along_axis(A, np.argsort(A, X, kind="stable"), X)
-kw.repeat(lambda state: np.roll(state, 1) - E, A * 1.0, 2)"""
+kw.repeat(lambda state: np.roll(state, 1) - A, A * 1.0, 2)"""
 WRITES = """V[I] = E[I]; V[I, I] = N; V[I] += 1; V[..., 0] = E[..., -1]; V[V > N] = gain; V -= E
 V[A < N] *= 2; V[V < 0] = -V[V < 0]; V[[1, 0]] = E[:2]; V[:, [0, 2]] = N; np.add.at(V, k % 2, 1)"""
 SLICES = [":", "1:", ":-1", "::2", "::-1", "1:-1", "-2::-2"]
@@ -83,7 +83,10 @@ def programs(draw):
             write = filled(draw, draw(forms(WRITES)), names).replace("V", name)
             line = f"{name} = {draw(st.sampled_from(names[::-1]))}.copy(); {write}"
         else:
-            line = f"{name} = {filled(draw, draw(forms(VALUES)), names)}"
+            # NumPy lets a few functions name an axis of a single number, which has none.
+            form, values = draw(forms(VALUES)), FIRST | function_of(lines, names)[0](**FIRST)
+            arrays = [n for n in names if np.ndim(values.get(f"result_{n}", values.get(n)))]
+            line = f"{name} = {filled(draw, form, arrays if 'X' in form else names)}"
         if is_exact([*lines, line], [*names, name]):
             lines, names = [*lines, line], [*names, name]
     return function_of(lines, names)
