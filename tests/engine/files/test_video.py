@@ -32,9 +32,10 @@ def made(path, frames, codec="libx264", layout="yuv420p", stamps=None, setup=Non
         options = {"crf": "8", "g": "8"} if codec.startswith("lib") else {}
         stream = container.add_stream(codec, 25, {"level": "3"} if codec == "ffv1" else options)
         frames = [av.VideoFrame.from_ndarray(f) if isinstance(f, np.ndarray) else f for f in frames]
-        stream.width, stream.height, stream.pix_fmt = frames[0].width, frames[0].height, layout
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt = frames[0].width, frames[0].height, layout
         if stamps is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            context.time_base = Fraction(1, 1000)
         if setup:
             setup(stream)
         for number, frame in enumerate(frames):
@@ -214,6 +215,18 @@ def test_damage_in_the_middle_is_told(tmp_path, name, codec, length):
     assert any("damaged" in text for n in range(video.frames) for text in video.frame(n).warnings)
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_metadata_need_not_be_utf8(tmp_path, name):
+    def titled(stream):
+        stream.container.metadata["title"] = stream.metadata["title"] = "Cafe noir"
+
+    path = made(tmp_path / name, counting(9), setup=titled)
+    data = path.read_bytes()
+    assert b"Cafe noir" in data
+    path.write_bytes(data.replace(b"Cafe noir", "Café noir".encode("latin-1")))
+    assert numbers(Video(path)) == list(range(9))
+
+
 @pytest.mark.parametrize("kind", ["no index", "text", "playlist", "sound", "empty", "missing"])
 def test_what_is_no_video_is_refused_by_name(tmp_path, kind):
     whole = made(tmp_path / "whole.mp4", counting(9)).read_bytes()
@@ -228,7 +241,7 @@ def test_what_is_no_video_is_refused_by_name(tmp_path, kind):
         playlist = b"ffconcat version 1.0\nfile whole.mp4\n"
         contents = {"no index": whole[: len(whole) // 2], "text": b"hello", "playlist": playlist}
         path.write_bytes(contents.get(kind, b""))
-    with pytest.raises(FileError, match=r"cannot read .*a\.mp4: (it |No such|The system)"):
+    with pytest.raises(FileError, match=r"cannot read .*a\.mp4: (it |No such|The system|File not)"):
         Video(path)
 
 

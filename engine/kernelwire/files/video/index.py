@@ -7,6 +7,7 @@ The times that this finds make frame n one certain frame, whatever the rate does
 from array import array
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -25,6 +26,8 @@ MAX_FRAMES = 2**24
 DECODER_OPTIONS = {"max_pixels": str(2 * MAX_PIXELS)}
 # Between two of Matroska's blocks lie at most so many bytes of headers.
 LONGEST_HEADER = 48
+# PyAV 18 refuses metadata that is not UTF-8 unless told otherwise. Later ones have no such option.
+LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,7 @@ class FrameIndex:
 def opened(path: Path) -> InputContainer:
     only = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
     try:
-        return av.open(
-            address(path), options=DECODER_OPTIONS, container_options=only, metadata_errors="ignore"
-        )
+        return av.open(address(path), options=DECODER_OPTIONS, container_options=only, **LENIENT)
     except (FileNotFoundError, PermissionError):
         raise
     except av.FFmpegError:
@@ -55,12 +56,12 @@ def picture_stream(container: InputContainer) -> VideoStream:
             if stream.codec_context is None:
                 raise FileError("PyAV has no decoder for its frames.")
             # The decoder forgets a size that is over its own limit.
-            if not stream.width:
+            if not stream.codec_context.width:
                 raise FileError(
                     "it is damaged, or its frames are too large: "
                     f"the limit is {MAX_PIXELS:,} pixels."
                 )
-            check_frame_size(stream.height, stream.width)
+            check_frame_size(stream.codec_context.height, stream.codec_context.width)
             return stream
     raise FileError("it has no picture: it is only sound, or is cut short.")
 

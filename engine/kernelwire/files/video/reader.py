@@ -95,7 +95,7 @@ def _decoded(path: Path, index: FrameIndex, start: int) -> Iterator[tuple[int, V
     sums: set[bool] = set()
     with opened(path) as container:
         stream = picture_stream(container)
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         # Otherwise a decoder paints over damage and says nothing.
         stream.codec_context.options = {**DECODER_OPTIONS, "err_detect": "crccheck+explode"}
         if seeks and stamps is not None:
