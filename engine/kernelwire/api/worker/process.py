@@ -114,7 +114,8 @@ else:
     import resource
 
     def _nameless_file() -> IO[bytes]:
-        if sys.platform == "linux":
+        # macOS lacks it, and so does Python from conda.
+        if hasattr(os, "memfd_create"):
             return os.fdopen(os.memfd_create("kernelwire"), "r+b")
         return tempfile.TemporaryFile()
 
