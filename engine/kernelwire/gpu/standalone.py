@@ -34,7 +34,6 @@ layout(local_size_x = 1) in;
 layout(std430, binding = 0) buffer Receipt { uint launches; };
 void main() { launches++; }
 """
-PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
 class BadCall(Exception):
@@ -304,7 +303,9 @@ class Graph:
 
     def _gl(self, name: str, *arguments: Any) -> None:
         """A call that moderngl lacks."""
-        PROTOTYPE(None)(self.context.mglo._context.load_opengl_function(f"gl{name}"))(*arguments)
+        address = self.context.mglo._context.load_opengl_function(f"gl{name}")
+        # WINFUNCTYPE refuses undeclared arguments, and 64-bit Windows has only one convention.
+        ctypes.CFUNCTYPE(None)(address)(*arguments)
 
     def _check(self, where: str) -> None:
         if (error := self.context.error) != "GL_NO_ERROR":
