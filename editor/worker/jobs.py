@@ -1,5 +1,6 @@
 """The jobs that the window gives the worker."""
 
+import ctypes
 import os
 import sys
 from contextlib import suppress
@@ -21,6 +22,7 @@ from .recorder import Recorder
 # Milliseconds. Of a longer launch, compiling is the lesser part, and not worth a second run.
 LONGEST_RETIMED = 1000
 NICENESS = 10
+BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 _open = OpenDocument()
@@ -30,7 +32,10 @@ _player = Player(_open)
 def start() -> Limits:
     # With no GPU, kernels take every core, and the window must come first. The driver's threads
     # inherit this when they start.
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        this_process = ctypes.c_void_p(-1)
+        ctypes.WinDLL("kernel32").SetPriorityClass(this_process, BELOW_NORMAL_PRIORITY_CLASS)
+    else:
         os.nice(NICENESS)
     return device().limits
 

@@ -3,6 +3,7 @@
 import os
 import time
 
+import psutil
 import pytest
 
 from kernelwire.editor.live.client import WorkerClient, WorkerJob
@@ -121,7 +122,11 @@ def test_a_node_is_tuned_though_another_is_broken(client):
 
 def test_the_worker_gives_way_to_the_window(client):
     _, live = opened(client, CHAIN)
-    assert live.worker.call(os.nice, 0) == min(os.nice(0) + jobs.NICENESS, 19)
+    priority = psutil.Process(live.worker.call(os.getpid)).nice()
+    if psutil.WINDOWS:
+        assert priority == psutil.BELOW_NORMAL_PRIORITY_CLASS
+    else:
+        assert priority == min(os.nice(0) + jobs.NICENESS, 19)
 
 
 def test_no_such_device_is_reported_once():
