@@ -16,24 +16,24 @@ from .languages import GLSL, Language, Token, ends_in_comment, tokenize
 TAB_WIDTH = 4
 
 
-class Position(NamedTuple):
+class TextPosition(NamedTuple):
     """A place between two characters. Both numbers count from 0, and a tab is one character."""
 
     line: int
     column: int
 
-    def after(self, text: str) -> "Position":
+    def after(self, text: str) -> "TextPosition":
         """Where text that starts here ends."""
         if breaks := text.count("\n"):
-            return Position(self.line + breaks, len(text) - text.rindex("\n") - 1)
-        return Position(self.line, self.column + len(text))
+            return TextPosition(self.line + breaks, len(text) - text.rindex("\n") - 1)
+        return TextPosition(self.line, self.column + len(text))
 
 
-START = Position(0, 0)
+START = TextPosition(0, 0)
 
 
 class Edit(NamedTuple):
-    start: Position
+    start: TextPosition
     removed: str
     inserted: str
 
@@ -43,8 +43,8 @@ class UndoStep:
     """`before` and `after` are the anchor and the caret."""
 
     kind: str | None
-    before: tuple[Position, Position]
-    after: tuple[Position, Position]
+    before: tuple[TextPosition, TextPosition]
+    after: tuple[TextPosition, TextPosition]
     edits: list[Edit] = field(default_factory=list)
 
 
@@ -77,11 +77,11 @@ class TextBuffer:
         return self._text
 
     @property
-    def end(self) -> Position:
+    def end(self) -> TextPosition:
         return self.line_end(len(self.lines) - 1)
 
     @property
-    def selection(self) -> tuple[Position, Position]:
+    def selection(self) -> tuple[TextPosition, TextPosition]:
         return min(self.anchor, self.caret), max(self.anchor, self.caret)
 
     @property
@@ -94,32 +94,32 @@ class TextBuffer:
         start, end = self.selection
         return range(start.line, end.line + (end.column > 0 or start.line == end.line))
 
-    def line_end(self, line: int) -> Position:
-        return Position(line, len(self.lines[line]))
+    def line_end(self, line: int) -> TextPosition:
+        return TextPosition(line, len(self.lines[line]))
 
-    def between(self, start: Position, end: Position) -> str:
+    def between(self, start: TextPosition, end: TextPosition) -> str:
         lines = self.lines[start.line : end.line + 1]
         lines[-1] = lines[-1][: end.column]
         lines[0] = lines[0][start.column :]
         return "\n".join(lines)
 
-    def clamped(self, at: Position) -> Position:
+    def clamped(self, at: TextPosition) -> TextPosition:
         if not 0 <= at.line < len(self.lines):
             return START if at.line < 0 else self.end
-        return Position(at.line, min(max(at.column, 0), len(self.lines[at.line])))
+        return TextPosition(at.line, min(max(at.column, 0), len(self.lines[at.line])))
 
-    def screen_column(self, at: Position) -> int:
+    def screen_column(self, at: TextPosition) -> int:
         return len(self.lines[at.line][: at.column].expandtabs(TAB_WIDTH))
 
-    def nearest(self, line: int, screen_column: float) -> Position:
+    def nearest(self, line: int, screen_column: float) -> TextPosition:
         """The position that is drawn nearest to a place. Above and below lie the text's ends."""
         if not 0 <= line < len(self.lines):
-            return self.clamped(Position(line, 0))
+            return self.clamped(TextPosition(line, 0))
         left = 0
         for column, letter in enumerate(self.lines[line]):
             right = left + (TAB_WIDTH - left % TAB_WIDTH if letter == "\t" else 1)
             if screen_column < (left + right) / 2:
-                return Position(line, column)
+                return TextPosition(line, column)
             left = right
         return self.line_end(line)
 
@@ -129,11 +129,11 @@ class TextBuffer:
             states.append(ends_in_comment(text, self.language, states[-1]))
         return tokenize(self.lines[line], self.language, states[line])
 
-    def select(self, anchor: Position, caret: Position) -> None:
+    def select(self, anchor: TextPosition, caret: TextPosition) -> None:
         self.anchor, self.caret = self.clamped(anchor), self.clamped(caret)
         self.goal, self._may_join = None, False
 
-    def move(self, to: Position, extend: bool = False) -> None:
+    def move(self, to: TextPosition, extend: bool = False) -> None:
         self.select(self.anchor if extend else to, to)
 
     @contextmanager
@@ -155,7 +155,7 @@ class TextBuffer:
                 if not joins:
                     self._undo.append(step)
 
-    def replace(self, start: Position, end: Position, text: str) -> None:
+    def replace(self, start: TextPosition, end: TextPosition, text: str) -> None:
         """The caret and the anchor stay with the text that they were at."""
         edit = Edit(start, self.between(start, end), text)
         if edit.removed == text:
@@ -196,7 +196,7 @@ class TextBuffer:
                 self._splice(start, start.after(removed), inserted)
             self.select(*step.after)
 
-    def _splice(self, start: Position, end: Position, text: str) -> None:
+    def _splice(self, start: TextPosition, end: TextPosition, text: str) -> None:
         joined = self.lines[start.line][: start.column] + text + self.lines[end.line][end.column :]
         self.lines[start.line : end.line + 1] = joined.split("\n")
         del self._in_comment[start.line + 1 :]
@@ -210,10 +210,12 @@ def _same_start(one: str, other: str) -> int:
     return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
 
 
-def _carried(at: Position, start: Position, old_end: Position, new_end: Position) -> Position:
+def _carried(
+    at: TextPosition, start: TextPosition, old_end: TextPosition, new_end: TextPosition
+) -> TextPosition:
     """Where a position is after the text from `start` to `old_end` has been replaced."""
     if at < old_end:
         return at if at <= start else min(at, new_end)
     if at.line == old_end.line:
-        return Position(new_end.line, new_end.column + at.column - old_end.column)
-    return Position(at.line + new_end.line - old_end.line, at.column)
+        return TextPosition(new_end.line, new_end.column + at.column - old_end.column)
+    return TextPosition(at.line + new_end.line - old_end.line, at.column)

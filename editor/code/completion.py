@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from .buffer import Position, TextBuffer
+from .buffer import TextBuffer, TextPosition
 from .languages import Kind, Language
 
 # Of the lines that hold what was typed, only so many near the caret are searched for names.
@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 class Completion:
     """The candidates for the word `typed`, which begins at `start`, and the one that is chosen."""
 
-    start: Position
+    start: TextPosition
     typed: str
     candidates: Sequence[Candidate]
     index: int = 0
@@ -45,7 +45,7 @@ def complete(buffer: TextBuffer, related: Iterable[str], least: int) -> Completi
         if column < caret.column <= column + len(text) and kind != "operator":
             if kind in ("comment", "string", "number", "directive"):
                 return None
-            start = Position(caret.line, column)
+            start = TextPosition(caret.line, column)
     typed = buffer.between(start, caret)
     if len(typed) < least:
         return None
@@ -63,7 +63,7 @@ def complete(buffer: TextBuffer, related: Iterable[str], least: int) -> Completi
     return Completion(start, typed, candidates)
 
 
-def _own_names(buffer: TextBuffer, start: Position, prefix: str) -> list[str]:
+def _own_names(buffer: TextBuffer, start: TextPosition, prefix: str) -> list[str]:
     lines = [line for line, text in enumerate(buffer.lines) if prefix in text.lower()]
     lines.sort(key=lambda line: abs(line - start.line))
     return [

@@ -1,7 +1,7 @@
 """Edits that know about code: indentation, comments and whole lines. Each is one step of undo."""
 
 from . import motion
-from .buffer import TAB_WIDTH, Position, TextBuffer
+from .buffer import TAB_WIDTH, TextBuffer, TextPosition
 from .motion import PAIRS, indentation
 
 # The lines at the top of a text from which its way of indenting is judged.
@@ -29,13 +29,13 @@ def type_text(buffer: TextBuffer, text: str) -> None:
             pair = motion.brackets_at(buffer, buffer.caret)
             if pair and pair[0].column == column and pair[1]:
                 indent = indentation(buffer.lines[_statement_start(buffer, pair[1])])
-                buffer.replace(Position(line, 0), Position(line, column), indent)
+                buffer.replace(TextPosition(line, 0), TextPosition(line, column), indent)
 
 
-def _statement_start(buffer: TextBuffer, at: Position) -> int:
+def _statement_start(buffer: TextBuffer, at: TextPosition) -> int:
     """The line of a position, or the earlier one on which a `)` just before it was opened."""
     before = buffer.lines[at.line][: at.column].rstrip(" \t{;")
-    pair = before.endswith(")") and motion.brackets_at(buffer, Position(at.line, len(before)))
+    pair = before.endswith(")") and motion.brackets_at(buffer, TextPosition(at.line, len(before)))
     return pair[1].line if pair and pair[1] else at.line
 
 
@@ -46,14 +46,14 @@ def break_line(buffer: TextBuffer) -> None:
         line, column = caret = buffer.caret
         before, after = buffer.lines[line][:column], buffer.lines[line][column:]
         if not before.strip():
-            buffer.replace(Position(line, 0), Position(line, 0), "\n")
+            buffer.replace(TextPosition(line, 0), TextPosition(line, 0), "\n")
             return
         code = [t for t in buffer.tokens(line) if t.column < column and t.kind != "comment"]
         closing = PAIRS.get(code[-1].text) if code else None
         indent = indentation(buffer.lines[_statement_start(buffer, caret)])
         head = f"\n{indent}{indent_unit(buffer) if closing else ''}"
         tail = f"\n{indent}" if closing and after.lstrip().startswith(closing) else ""
-        start = Position(line, len(before.rstrip()))
+        start = TextPosition(line, len(before.rstrip()))
         buffer.replace(start, caret.after(indentation(after)), head + tail)
         buffer.move(start.after(head))
 
@@ -66,7 +66,7 @@ def erase(buffer: TextBuffer, forwards: bool, by_word: bool = False) -> None:
         before = buffer.lines[start.line][: start.column]
         if not (forwards or by_word) and before and not before.strip(" "):
             width = len(indent_unit(buffer).expandtabs(TAB_WIDTH))
-            other = Position(start.line, (start.column - 1) // width * width)
+            other = TextPosition(start.line, (start.column - 1) // width * width)
         start, end = sorted((start, other))
     with buffer.step("erasing"):
         buffer.replace(start, end, "")
@@ -86,7 +86,7 @@ def dedent(buffer: TextBuffer) -> None:
     with buffer.step():
         for line in buffer.selected_lines:
             spaces, tab, _ = indentation(buffer.lines[line])[:width].partition("\t")
-            buffer.replace(Position(line, 0), Position(line, len(spaces + tab)), "")
+            buffer.replace(TextPosition(line, 0), TextPosition(line, len(spaces + tab)), "")
 
 
 def toggle_comment(buffer: TextBuffer) -> None:
@@ -100,14 +100,14 @@ def toggle_comment(buffer: TextBuffer) -> None:
     with buffer.step():
         for line, column in indents.items():
             end = column + len(sign) + texts[line].startswith(f"{sign} ", column)
-            buffer.replace(Position(line, column), Position(line, end), "")
+            buffer.replace(TextPosition(line, column), TextPosition(line, end), "")
 
 
 def _prefix(buffer: TextBuffer, columns: dict[int, int], text: str) -> None:
     """Insert text at a column of each line. A selection of whole lines stays one."""
     anchor, caret = buffer.anchor, buffer.caret
     with buffer.step():
-        for at in map(Position._make, columns.items()):
+        for at in map(TextPosition._make, columns.items()):
             buffer.replace(at, at, text)
         if anchor != caret:
             buffer.select(
@@ -122,14 +122,14 @@ def move_lines(buffer: TextBuffer, direction: int) -> None:
     if first < 0 or last >= len(buffer.lines):
         return
     block = buffer.lines[first : last + 1]
-    moved = [Position(at.line + direction, at.column) for at in (buffer.anchor, buffer.caret)]
+    moved = [TextPosition(at.line + direction, at.column) for at in (buffer.anchor, buffer.caret)]
     with buffer.step():
         rotated = "\n".join(block[-direction:] + block[:-direction])
-        buffer.replace(Position(first, 0), buffer.line_end(last), rotated)
+        buffer.replace(TextPosition(first, 0), buffer.line_end(last), rotated)
         buffer.select(*moved)
 
 
 def duplicate_lines(buffer: TextBuffer) -> None:
     lines = buffer.selected_lines
-    start = Position(lines[0], 0)
+    start = TextPosition(lines[0], 0)
     buffer.replace(start, start, buffer.between(start, buffer.line_end(lines[-1])) + "\n")

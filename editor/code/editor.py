@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from . import editing, motion
-from .buffer import START, Position, TextBuffer
+from .buffer import START, TextBuffer, TextPosition
 from .completion import Completion, complete
 from .languages import GLSL, Language
 from .search import Search
@@ -86,14 +86,14 @@ class CodeEditor:
             self._follow_query()
         return True
 
-    def click(self, at: Position, clicks: int = 1, extend: bool = False) -> None:
+    def click(self, at: TextPosition, clicks: int = 1, extend: bool = False) -> None:
         """One click places the caret, two select a word and three a line."""
         self.completion = self.search.field = None
         self._clicks = clicks
         self._grabbed = (self.buffer.anchor, self.buffer.anchor) if extend else self._unit(at)
         self.drag(at)
 
-    def drag(self, to: Position) -> None:
+    def drag(self, to: TextPosition) -> None:
         """Select from the click to here, by the characters, words or lines that it selected."""
         (first, last), (start, end) = self._grabbed, self._unit(to)
         self.buffer.select(*((last, start) if start < first else (first, max(end, last))))
@@ -101,7 +101,7 @@ class CodeEditor:
     def go_to(self, line: int) -> None:
         """Put the caret at the start of a line's text. Lines count from 1, as in messages."""
         index = min(max(line, 1), len(self.buffer.lines)) - 1
-        self.click(Position(index, len(motion.indentation(self.buffer.lines[index]))))
+        self.click(TextPosition(index, len(motion.indentation(self.buffer.lines[index]))))
 
     def accept(self, completion: Completion) -> None:
         self.buffer.replace(completion.start, self.buffer.caret, completion.chosen)
@@ -119,7 +119,7 @@ class CodeEditor:
         if not self.left < column < self.left + columns - 1:
             self.left = 0 if column < columns - 1 else column - columns * 2 // 3
 
-    def _unit(self, at: Position) -> tuple[Position, Position]:
+    def _unit(self, at: TextPosition) -> tuple[TextPosition, TextPosition]:
         if self._clicks == 1:
             return at, at
         return (motion.word_at if self._clicks == 2 else motion.line_at)(self.buffer, at)
@@ -133,7 +133,7 @@ class CodeEditor:
 
     def _moving_keys(self, buffer: TextBuffer) -> Keymap:
         def keys(extend: bool) -> Keymap:
-            def go(to: Position) -> None:
+            def go(to: TextPosition) -> None:
                 buffer.move(to, extend)
 
             def turn_page(lines: int) -> None:
@@ -237,9 +237,9 @@ class CodeEditor:
 
     def _go_to_partner(self) -> None:
         if (pair := motion.brackets_at(self.buffer, self.buffer.caret)) and pair[1]:
-            self.buffer.move(Position(pair[1].line, pair[1].column + 1))
+            self.buffer.move(TextPosition(pair[1].line, pair[1].column + 1))
 
-    def _copy(self, buffer: TextBuffer) -> tuple[Position, Position]:
+    def _copy(self, buffer: TextBuffer) -> tuple[TextPosition, TextPosition]:
         """Copy the selection, or else the caret's line, and give the ends of what was copied."""
         selected = buffer.selected
         self._clipboard.line = None if selected else buffer.lines[buffer.caret.line] + "\n"
@@ -252,7 +252,7 @@ class CodeEditor:
         if buffer is not self.buffer:
             buffer.insert(text.splitlines()[0])
         elif text == self._clipboard.line and buffer.anchor == buffer.caret:
-            start = Position(buffer.caret.line, 0)
+            start = TextPosition(buffer.caret.line, 0)
             buffer.replace(start, start, text)
         else:
             buffer.insert(text)

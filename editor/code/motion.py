@@ -2,7 +2,7 @@
 
 import re
 
-from .buffer import Position, TextBuffer
+from .buffer import TextBuffer, TextPosition
 
 PAIRS = {"(": ")", "[": "]", "{": "}"}
 _PARTNERS = PAIRS | {closing: opening for opening, closing in PAIRS.items()}
@@ -15,18 +15,18 @@ def indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def left(buffer: TextBuffer, by_word: bool = False) -> Position:
+def left(buffer: TextBuffer, by_word: bool = False) -> TextPosition:
     line, column = buffer.caret
     if column == 0:
         return buffer.line_end(line - 1) if line else buffer.caret
-    return Position(line, column - (_run(buffer.lines[line][:column][::-1]) if by_word else 1))
+    return TextPosition(line, column - (_run(buffer.lines[line][:column][::-1]) if by_word else 1))
 
 
-def right(buffer: TextBuffer, by_word: bool = False) -> Position:
+def right(buffer: TextBuffer, by_word: bool = False) -> TextPosition:
     line, column = buffer.caret
     if column == len(buffer.lines[line]):
-        return buffer.clamped(Position(line + 1, 0))
-    return Position(line, column + (_run(buffer.lines[line][column:]) if by_word else 1))
+        return buffer.clamped(TextPosition(line + 1, 0))
+    return TextPosition(line, column + (_run(buffer.lines[line][column:]) if by_word else 1))
 
 
 def _run(text: str) -> int:
@@ -34,11 +34,11 @@ def _run(text: str) -> int:
     return next(_RUN.finditer(text)).end()
 
 
-def home(buffer: TextBuffer) -> Position:
+def home(buffer: TextBuffer) -> TextPosition:
     """The start of the line's text, or from there the start of the line."""
     line, column = buffer.caret
     indent = len(indentation(buffer.lines[line]))
-    return Position(line, 0 if column == indent else indent)
+    return TextPosition(line, 0 if column == indent else indent)
 
 
 def move_vertically(buffer: TextBuffer, lines: int, extend: bool) -> None:
@@ -47,21 +47,23 @@ def move_vertically(buffer: TextBuffer, lines: int, extend: bool) -> None:
     buffer.goal = goal
 
 
-def word_at(buffer: TextBuffer, at: Position) -> tuple[Position, Position]:
+def word_at(buffer: TextBuffer, at: TextPosition) -> tuple[TextPosition, TextPosition]:
     """The word that touches a position, or else the sign or the spaces after it."""
     for pattern, slack in ((r"\w+", 1), (r"\s+|.", 0)):
         for match in re.finditer(pattern, buffer.lines[at.line]):
             if match.start() <= at.column < match.end() + slack:
-                return Position(at.line, match.start()), Position(at.line, match.end())
+                return TextPosition(at.line, match.start()), TextPosition(at.line, match.end())
     return at, at
 
 
-def line_at(buffer: TextBuffer, at: Position) -> tuple[Position, Position]:
+def line_at(buffer: TextBuffer, at: TextPosition) -> tuple[TextPosition, TextPosition]:
     """The line of a position, with its line end."""
-    return Position(at.line, 0), buffer.clamped(Position(at.line + 1, 0))
+    return TextPosition(at.line, 0), buffer.clamped(TextPosition(at.line + 1, 0))
 
 
-def brackets_at(buffer: TextBuffer, at: Position) -> tuple[Position, Position | None] | None:
+def brackets_at(
+    buffer: TextBuffer, at: TextPosition
+) -> tuple[TextPosition, TextPosition | None] | None:
     """The bracket just before or else after a position, and its partner if it has one.
 
     Those in comments and strings do not count.
@@ -69,12 +71,12 @@ def brackets_at(buffer: TextBuffer, at: Position) -> tuple[Position, Position | 
     own = {c: text for c, text, kind in buffer.tokens(at.line) if kind == "operator"}
     for column in (at.column - 1, at.column):
         if own.get(column) in _PARTNERS:
-            bracket = Position(at.line, column)
+            bracket = TextPosition(at.line, column)
             return bracket, _partner(buffer, bracket, own[column])
     return None
 
 
-def _partner(buffer: TextBuffer, at: Position, bracket: str) -> Position | None:
+def _partner(buffer: TextBuffer, at: TextPosition, bracket: str) -> TextPosition | None:
     partner, depth, step = _PARTNERS[bracket], 0, 1 if bracket in PAIRS else -1
     stop = min(max(at.line + step * BRACKET_REACH, -1), len(buffer.lines))
     for line in range(at.line, stop, step):
@@ -84,5 +86,5 @@ def _partner(buffer: TextBuffer, at: Position, bracket: str) -> Position | None:
             if kind == "operator" and (line != at.line or (column - at.column) * step >= 0):
                 depth += (text == bracket) - (text == partner)
                 if depth == 0:
-                    return Position(line, column)
+                    return TextPosition(line, column)
     return None

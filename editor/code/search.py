@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from .buffer import START, Position, TextBuffer
+from .buffer import START, TextBuffer, TextPosition
 
 
 class Search:
@@ -15,7 +15,7 @@ class Search:
         self.field: TextBuffer | None = None
         self.is_open = self.replaces = self.match_case = self.whole_words = False
         self._key: object = None
-        self._matches: list[Position] = []
+        self._matches: list[TextPosition] = []
 
     def open(self, replaces: bool) -> None:
         """Start from the selection, if that lies within a line."""
@@ -32,7 +32,7 @@ class Search:
         self.is_open, self.field = False, None
 
     @property
-    def matches(self) -> list[Position]:
+    def matches(self) -> list[TextPosition]:
         """Where each match starts, in order."""
         query = self.query.text
         key = query, self.match_case, self.whole_words, self._buffer.version
@@ -40,12 +40,12 @@ class Search:
             self._key, self._matches = key, self._find(query) if query else []
         return self._matches
 
-    def _find(self, query: str) -> list[Position]:
+    def _find(self, query: str) -> list[TextPosition]:
         pattern = rf"(?<!\w){re.escape(query)}(?!\w)" if self.whole_words else re.escape(query)
         find = re.compile(pattern, 0 if self.match_case else re.IGNORECASE).finditer
         lowered = query.lower()
         return [
-            Position(line, match.start())
+            TextPosition(line, match.start())
             for line, text in enumerate(self._buffer.lines)
             if lowered in text.lower()
             for match in find(text)

@@ -18,7 +18,7 @@ from ..model.formatting import plain, sentence
 from ..model.state import EditorState
 from ..worker import debugging
 from . import targets
-from .grids import Grid
+from .grids import ValueGrid
 from .stepping import Direction, Line, Stepper
 
 Motion: TypeAlias = Literal["over", "into", "out", "resume"]
@@ -75,7 +75,7 @@ class Debugger:
         self.counts: Mapping[Line, tuple[int, int]] = {}
         self.watch: Watch | None = None
         self.selected: Watch | None = None
-        self.grid: Grid | None = None
+        self.grid: ValueGrid | None = None
         self.threads, self._axes, self.trouble = 0, 1, ""
         # The line at which the next trace opens, and which visit to it.
         self._goal: tuple[Line, int] | None = None
@@ -266,7 +266,7 @@ class Debugger:
         self.counts = {}
 
     def _take_grid(self, values: Array) -> None:
-        self.grid = Grid.of(values, self._axes)
+        self.grid = ValueGrid.of(values, self._axes)
 
     def _refuse_watch(self, reason: str) -> None:
         # A kernel that does not compile has said so already, and its watch waits for the mending.

@@ -1,4 +1,4 @@
-"""`GridView`: a `Grid` to zoom into, with a choice of its lane and its layer, and a legend."""
+"""`GridView`: a `ValueGrid` to zoom into, with a choice of its lane and its layer, and a legend."""
 
 from collections.abc import Callable, Mapping
 from math import ceil, floor
@@ -16,7 +16,7 @@ from ..widgets.toolkit import Toolkit, place
 from ..window.style import FIELD, GAP, MARGIN
 from ..worker.colouring import color_table
 from ..worker.previews import format_number
-from .grids import Grid
+from .grids import ValueGrid
 from .variables import spelled
 
 FOOTER, RAMP_WIDTH, MOST_ZOOM = 42, 72, 120
@@ -39,7 +39,7 @@ class GridView:
         self.hovered: int | None = None
         self.footer = "", ""
         self._zoom, self._corner, self._is_fitted = 1.0, (0.0, 0.0), True
-        self._whole = self._shown = Grid.of(np.zeros(1), 1)
+        self._whole = self._shown = ValueGrid.of(np.zeros(1), 1)
         self._lane = ""
 
     def where(self, cell: int) -> Point:
@@ -52,7 +52,7 @@ class GridView:
     def update(
         self,
         box: Box,
-        grid: Grid,
+        grid: ValueGrid,
         color_map: str,
         outlines: Mapping[int, Color],
         name: Callable[[int], str],
@@ -82,7 +82,7 @@ class GridView:
             self.footer = readout, hatched
             self._draw_legend(color_map)
 
-    def _choose(self, grid: Grid, cell: int) -> float:
+    def _choose(self, grid: ValueGrid, cell: int) -> float:
         """Offer the grid's lanes and layers, and give the height that this takes."""
         px, lanes = self.toolkit.px, grid.values.shape[1]
         names = [name.removeprefix(".") for name in grid.lanes]

@@ -1,4 +1,4 @@
-"""`Grid`: a value for each thread, or for each word of shared memory, laid out as a picture."""
+"""A value for each thread, or for each word of shared memory, laid out as a picture."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ def _lanes(name: str, cells: Array) -> Iterator[tuple[str, Array]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class ValueGrid:
     """`values` is cells × `lanes`, and the cells form `shape`, which has one to three axes.
 
     A cell is `absent` if it has no value. A single row of cells is wrapped like text.
@@ -46,7 +46,7 @@ class Grid:
     lanes: tuple[str, ...]
 
     @classmethod
-    def of(cls, array: Array, axes: int) -> "Grid":
+    def of(cls, array: Array, axes: int) -> "ValueGrid":
         """From a masked array whose first so many axes are the cells."""
         shape = array.shape[:axes] or (1,)
         shape = shape if len(shape) <= 3 else (prod(shape[:-2]), *shape[-2:])
@@ -97,10 +97,10 @@ class Grid:
         own = index[: len(self.shape)]
         return self.cell_of((*own[::-1], 0, 0, 0)[:3]) if min(own, default=0) >= 0 else None
 
-    def lane(self, lane: int | None) -> "Grid":
+    def lane(self, lane: int | None) -> "ValueGrid":
         """The grid of one lane, or for None of the first three as colours."""
         kept = slice(3) if lane is None else slice(lane, lane + 1)
-        return Grid(self.values[:, kept], self.absent, self.shape, self.lanes[kept])
+        return ValueGrid(self.values[:, kept], self.absent, self.shape, self.lanes[kept])
 
     @cached_property
     def extremes(self) -> tuple[float, float] | None:

@@ -28,7 +28,7 @@ VARIABLES, NODE = "Variables", "Node"
 OUTPUT, THREADS, LOOPS, SHARED = "Output", "Threads", "Loops", "Shared"
 
 
-class Side:
+class TabbedPanel:
     """A panel with tabs, of which one leaves the rest of its box to the panel that it covers."""
 
     def __init__(self, context: Context, parent: int, covered: str) -> None:
@@ -56,7 +56,10 @@ class DebugPanels:
             context.state, context.live, context.messages.show_error
         )
         self.bar = bar.StepBar(toolkit, parent, debugger, self.move)
-        self.upper, self.lower = Side(context, parent, "inspector"), Side(context, parent, "viewer")
+        self.upper, self.lower = (
+            TabbedPanel(context, parent, "inspector"),
+            TabbedPanel(context, parent, "viewer"),
+        )
         self.thread = ThreadPanel(toolkit, self.upper.region, debugger)
         self.shared = SharedPanel(toolkit, self.lower.region, debugger)
         self.threads = GridView(toolkit, self.lower.region)

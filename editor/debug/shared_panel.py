@@ -9,7 +9,7 @@ from ..widgets.toolkit import Toolkit, place
 from ..window.style import FIELD, GAP, MARGIN
 from .debugger import Debugger
 from .grid_view import GridView
-from .grids import Grid
+from .grids import ValueGrid
 from .stepping import Direction
 
 
@@ -29,7 +29,7 @@ class SharedPanel:
         self.choice = dpg.add_combo(parent=self._row)
         self.caption = dpg.add_text(color=colors.MUTED, parent=self._row)
         self.view = GridView(toolkit, self.region)
-        self.grids: dict[str, Grid] = {}
+        self.grids: dict[str, ValueGrid] = {}
         self._shown: object = None
 
     def _go(self, direction: Direction) -> None:
@@ -71,7 +71,7 @@ class SharedPanel:
         self.view.update(body, grid, "viridis", outlines, element, "never written")
 
 
-def _grid(memory: Array) -> Grid:
+def _grid(memory: Array) -> ValueGrid:
     """A short last axis is taken for a vector."""
     is_vector = memory.ndim > 1 and memory.shape[-1] <= 4 and not memory.dtype.names
-    return Grid.of(memory, memory.ndim - is_vector)
+    return ValueGrid.of(memory, memory.ndim - is_vector)

@@ -14,7 +14,7 @@ MOST_INLINE, MOST_LISTED = 8, 4096
 _PATH = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
 
 
-class Variable(NamedTuple):
+class VariableRow(NamedTuple):
     """A row of the tree. `path` is like `rays[2].origin`, and `label` is its last part."""
 
     path: str
@@ -44,14 +44,14 @@ def spelled(value: Any, digits: int | None = None) -> str:
     return f"({', '.join(texts + ['…'] * (len(own) > MOST_INLINE))})"
 
 
-def tree(step: Step, unfolded: Collection[str]) -> list[Variable]:
+def tree(step: Step, unfolded: Collection[str]) -> list[VariableRow]:
     """A row for each variable, and below those that are `unfolded` one for each of their parts."""
 
-    def rows(prefix: str, depth: int, values: Mapping[str, Any]) -> Iterator[Variable]:
+    def rows(prefix: str, depth: int, values: Mapping[str, Any]) -> Iterator[VariableRow]:
         for label, value in values.items():
             path, own = prefix + label, parts(value)
             text = spelled(value, 6 if own else None)
-            yield Variable(path, label, depth, text, bool(own), path in step.written)
+            yield VariableRow(path, label, depth, text, bool(own), path in step.written)
             if path in unfolded:
                 yield from rows(path, depth + 1, own)
 

@@ -93,7 +93,7 @@ class WireDrag(Gesture):
         self.hint = ""
 
 
-class Feed(WireDrag):
+class FeedbackDrag(WireDrag):
     """Drags a feedback wire from an output to an input, or off the input that it feeds."""
 
     def __init__(self, board: Board, start: Point, id: str, pin: Pin) -> None:

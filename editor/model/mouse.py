@@ -14,7 +14,7 @@ from .actions import ZOOM_STEP, Actions
 from .board import Board
 from .bodies import has_body
 from .cards import DISPATCH_PARTS
-from .connecting import Connect, Cut, Feed, Gather, WireDrag
+from .connecting import Connect, Cut, FeedbackDrag, Gather, WireDrag
 from .detail import Detail
 from .geometry import Point, minus, plus
 from .gestures import (
@@ -230,7 +230,7 @@ class Mouse:
             return Pan(board, start)
         if hit.node and hit.pin:
             is_feedback = hit.pin.name == "feeds" or hit.pin.socket == edits.FED
-            return (Feed if is_feedback else Connect)(board, start, hit.node, hit.pin)
+            return (FeedbackDrag if is_feedback else Connect)(board, start, hit.node, hit.pin)
         if hit.reroute and press.pointer.shift:
             source = Wire.parse(board.document.reroutes[hit.reroute].source)
             if pin := board.scene.output_pin(source):

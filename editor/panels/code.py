@@ -38,7 +38,7 @@ PAUSE = 0.4
 
 
 @dataclass(frozen=True)
-class Text:
+class ShownText:
     """A node's parameter `param`, or the `file` that stands in for it, or one that it includes."""
 
     id: str
@@ -84,7 +84,7 @@ class CodePage:
         }
         self.marks: dict[int, tuple[str, colors.Color]] = {}
         self.annotate: Callable[[str | None], Overlay | None] = lambda _: None
-        self.shown: Text | None = None
+        self.shown: ShownText | None = None
         self._wanted: tuple[str | None, int] | None = None
         self._typed_at: float | None = None
 
@@ -114,7 +114,7 @@ class CodePage:
         if self._typed_at and shown and shown.id in state.current.nodes:
             edited = _with_source(state.current, shown, self.view.text)
             state.apply(edited, "Edit code", ("code", shown.id) if self.view.typing else None)
-            self.shown = Text(shown.id, shown.param)
+            self.shown = ShownText(shown.id, shown.param)
             self.view.rename(self._key(shown), self._key(self.shown))
         self._typed_at = None
 
@@ -166,25 +166,25 @@ class CodePage:
             self.marks[line] = "", self.marks[line][1]
         self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks, overlay)
 
-    def _choose(self, texts: dict[str, Text], name: str | None) -> Text | None:
+    def _choose(self, texts: dict[str, ShownText], name: str | None) -> ShownText | None:
         """The text to show. What is being typed in stays, whatever happens to the node's files."""
         old = self.shown
         if old and self.view.typing and old.id == self.context.state.active:
             return old
         return texts.get(name or "") or next(iter(texts.values()), None)
 
-    def _key(self, text: Text) -> Hashable:
+    def _key(self, text: ShownText) -> Hashable:
         """What a text's caret and undo are kept under. Nodes that share a file share them."""
         state = self.context.state
         return state.opened, text.file or (state.prefix, text.id, text.param)
 
-    def _others(self, shown: Text, texts: Iterable[Text]) -> Iterator[str]:
+    def _others(self, shown: ShownText, texts: Iterable[ShownText]) -> Iterator[str]:
         for text in texts:
             if text != shown:
                 with suppress(KernelwireError):
                     yield self._read(text)
 
-    def _texts(self) -> dict[str, Text]:
+    def _texts(self) -> dict[str, ShownText]:
         """What there is to edit in the active node, by name."""
         state, id = self.context.state, self.context.state.active
         info = state.info(id) if id else None
@@ -197,14 +197,14 @@ class CodePage:
         file, texts = info.node.params.get("file"), {}
         if isinstance(file, str) and file:
             main = files.located(state.current.folder, file)
-            texts[main.name] = Text(id, param.name, main)
+            texts[main.name] = ShownText(id, param.name, main)
         elif info.node.params.get(param.name, param.default) is not None:
-            texts[param.name] = Text(id, param.name)
+            texts[param.name] = ShownText(id, param.name)
         for path in [*info.ports.files, *filter(Path.is_file, getattr(error, "files", ()))]:
-            texts.setdefault(path.name, Text(id, param.name, path, included=True))
+            texts.setdefault(path.name, ShownText(id, param.name, path, included=True))
         return texts
 
-    def _read(self, shown: Text) -> str:
+    def _read(self, shown: ShownText) -> str:
         if shown.file:
             return self.context.drafts.text(shown.file)
         info = self.context.state.info(shown.id)
@@ -239,7 +239,7 @@ class CodePage:
         )
 
 
-def _with_source(document: Document, shown: Text, text: str) -> Document:
+def _with_source(document: Document, shown: ShownText, text: str) -> Document:
     """The document with this in the node in place of any file, whose includes are still found."""
     if shown.file and document.nodes[shown.id].params.get("file"):
         own = document.nodes[shown.id].params.get("include_dirs") or []

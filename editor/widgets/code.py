@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import dearpygui.dearpygui as dpg
 
 from ..canvas import clipboard
-from ..code.buffer import Position
+from ..code.buffer import TextPosition
 from ..code.editor import Clipboard, CodeEditor
 from ..code.languages import GLSL, Language
 from ..desktop.keyboard import Keystroke
@@ -102,11 +102,11 @@ class CodeView:
     def where(self, line: int, column: int) -> Point:
         """The window's pixel at a position, whose line and column count from 0."""
         grid, (left, top) = self.painter.grid, dpg.get_item_rect_min(self.surface.item)
-        x, y = grid.corner(Position(line, column))
+        x, y = grid.corner(TextPosition(line, column))
         return left + x, top + y + grid.step / 2
 
     @property
-    def pointed(self) -> tuple[Part, Position] | None:
+    def pointed(self) -> tuple[Part, TextPosition] | None:
         """What the mouse is over, if that is a line."""
         mouse = self.surface.mouse
         if mouse is None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..code.buffer import TAB_WIDTH, Position
+from ..code.buffer import TAB_WIDTH, TextPosition
 from ..code.editor import CodeEditor
 from ..model.geometry import Point
 from ..thumbnails import Box
@@ -88,11 +88,11 @@ class CodeGrid:
     def y(self, line: int) -> float:
         return self.top + (line - self.editor.top) * self.step
 
-    def corner(self, at: Position) -> Point:
+    def corner(self, at: TextPosition) -> Point:
         column = self.editor.buffer.screen_column(at) - self.editor.left
         return self.gutter + column * self.letter, self.y(at.line)
 
-    def position(self, point: Point) -> Position:
+    def position(self, point: Point) -> TextPosition:
         line = self.editor.top + int(max(point[1] - self.top, 0) // self.step)
         column = self.editor.left + (point[0] - self.gutter) / self.letter
         return self.editor.buffer.nearest(line, column)

@@ -15,7 +15,7 @@ import dearpygui.dearpygui as dpg
 
 from .. import theme as colors
 from ..code import motion
-from ..code.buffer import TAB_WIDTH, Position
+from ..code.buffer import TAB_WIDTH, TextPosition
 from ..code.completion import Completion
 from ..code.editor import CodeEditor
 from ..code.languages import Kind
@@ -146,11 +146,11 @@ class CodePainter:
                 )
 
     def _paint_range(
-        self, start: Position, end: Position, fill: Color, edge: Color = colors.CLEAR
+        self, start: TextPosition, end: TextPosition, fill: Color, edge: Color = colors.CLEAR
     ) -> None:
         grid = self.grid
         for line in range(max(start.line, grid.lines.start), min(end.line + 1, grid.lines.stop)):
-            left, y = grid.corner(max(start, Position(line, 0)))
+            left, y = grid.corner(max(start, TextPosition(line, 0)))
             right = grid.corner(min(end, grid.editor.buffer.line_end(line)))[0]
             left, right = max(left, grid.gutter), right + grid.letter * (line < end.line)
             if left < min(right, grid.width):
@@ -163,7 +163,7 @@ class CodePainter:
         for row, line in enumerate(grid.lines):
             has_tabs = "\t" in buffer.lines[line]
             for column, text, kind in buffer.tokens(line):
-                start = buffer.screen_column(Position(line, column)) if has_tabs else column
+                start = buffer.screen_column(TextPosition(line, column)) if has_tabs else column
                 if start >= last:
                     break
                 layers[kind][row] = (layers[kind][row].ljust(start) + text).expandtabs(TAB_WIDTH)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .. import theme as colors
-from ..code.buffer import START, Position, TextBuffer
+from ..code.buffer import START, TextBuffer, TextPosition
 from ..code.editor import CodeEditor
 from ..code.search import Search
 from ..model.geometry import Point
@@ -50,7 +50,7 @@ class FindBar:
             if clicks == 1:
                 left, first, _ = self._view(field, self.boxes[label])
                 column = first + round((mouse[0] - left) / cell_size(self._surface)[0])
-                field.move(Position(0, column))
+                field.move(TextPosition(0, column))
 
     def paint(self, editor: CodeEditor, has_keys: bool) -> None:
         search, surface, px = editor.search, self._surface, self._px
@@ -92,7 +92,7 @@ class FindBar:
         surface.box(box, colors.WELL, colors.ACCENT if has_keys else colors.BORDER, round=4)
         (left, first, columns), y = self._view(field, box), (box[1] + box[3] - step) / 2
 
-        def x(at: Position) -> float:
+        def x(at: TextPosition) -> float:
             return left + min(max(at.column - first, 0), columns) * letter
 
         if has_keys:

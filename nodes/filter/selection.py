@@ -19,7 +19,7 @@ Tap: TypeAlias = tuple[int, ...]
 BATCH = 64
 
 
-class Step(NamedTuple):
+class NetworkStep(NamedTuple):
     """`load` of a tap; or `min`, `max` or `add` (of magnitudes) of two earlier steps, by number."""
 
     op: str
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 class Network(NamedTuple):
     """The steps by number, and for each window those that give its result and its magnitudes."""
 
-    steps: dict[int, Step]
+    steps: dict[int, NetworkStep]
     results: list[int]
     magnitudes: list[int]
 
@@ -52,10 +52,10 @@ class Selection:
 
 class _Builder:
     def __init__(self) -> None:
-        self._numbers: dict[Step, int] = {}
+        self._numbers: dict[NetworkStep, int] = {}
 
     def step(self, op: str, *operands: int) -> int:
-        return self._numbers.setdefault(Step(op, operands), len(self._numbers))
+        return self._numbers.setdefault(NetworkStep(op, operands), len(self._numbers))
 
     def select(
         self, windows: Sequence[set[Tap]], candidates: list[int], rank: int, total: list[int]
@@ -97,7 +97,7 @@ class _Builder:
         middle = [self.step(op, *pair) for pair in pairs for op in ("min", "max")]
         return [first, *middle, *even[len(odd) :], *odd[len(even) :]]
 
-    def needed(self, outputs: list[int]) -> dict[int, Step]:
+    def needed(self, outputs: list[int]) -> dict[int, NetworkStep]:
         """The steps that these depend on, in their order."""
         live = set(outputs)
         for step, number in reversed(self._numbers.items()):

@@ -6,7 +6,7 @@ import numpy as np
 from kernelwire.errors import NodeError
 from kernelwire.kernel import Array, Buffer, Operand, Range, Term, apply, common_shape, node
 
-from .layers import LUMINANCE, Layer, joined, split
+from .layers import LUMINANCE, ColorLayer, joined, split
 from .numbers import Finite, number
 
 Mode: TypeAlias = Literal[
@@ -97,8 +97,8 @@ def blend(
         opacity: How much of the layer shows everywhere.
         keep_alpha: Paint only where the base is, and leave its alpha as it is.
     """
-    under, over = Layer.of(base, "base", True), Layer.of(layer, "layer", True)
-    shades = Layer.of(1.0 if mask is None else mask, "mask")
+    under, over = ColorLayer.of(base, "base", True), ColorLayer.of(layer, "layer", True)
+    shades = ColorLayer.of(1.0 if mask is None else mask, "mask")
     try:
         space = common_shape(under.space, over.space, shades.space)
     except NodeError as error:

@@ -7,7 +7,7 @@ from kernelwire.errors import NodeError
 from kernelwire.kernel import FLOAT32, Array, Buffer, Form, Fused, Kernel, New, each, node
 
 from .knots import MOST, in_order, segments, sorted_knots
-from .layers import Layer, split
+from .layers import ColorLayer, split
 from .numbers import Finite
 
 CURVE = Kernel("picture/curve.comp")
@@ -73,7 +73,7 @@ def curve(
         extend: Go straight on beyond the first and the last point. Without it, the curve is level
             there.
     """
-    layer = Layer.of(x)
+    layer = ColorLayer.of(x)
     channels = layer.values.shape[-1]
     knots = sorted_knots("points", points, (2,), "[from, to]")
     form = Form(x.shape, FLOAT32, not layer.is_plain)

@@ -35,7 +35,7 @@ from kernelwire.kernel import (
 )
 
 from ..array.accumulate import atomically
-from .layers import Layer, recolored, split
+from .layers import ColorLayer, recolored, split
 
 LEVELS = Kernel("picture/levels.comp")
 
@@ -102,7 +102,7 @@ def equalize(
         clip_limit: The largest part of a tile that one of 256 bins may hold. More gives more
             contrast, and 0 is no limit.
     """
-    layer = Layer.of(x)
+    layer = ColorLayer.of(x)
     shape, tile = layer.space, _tile_shape(layer.space, tiles)
     if not x.size:
         return layer.recolored(layer.values)

@@ -33,14 +33,14 @@ def is_color(x: Term | Array) -> bool:
 
 
 @dataclass(frozen=True)
-class Layer:
+class ColorLayer:
     """float32 `values` with a last axis of 1 to 4 channels, which is new if it `is_plain`."""
 
     values: Term
     is_plain: bool
 
     @classmethod
-    def of(cls, x: Operand, name: str = "x", or_color: bool = False) -> "Layer":
+    def of(cls, x: Operand, name: str = "x", or_color: bool = False) -> "ColorLayer":
         """With `or_color`, three or four numbers are one pixel."""
         values = as_float32(x)
         if not (has_channels(values) or (or_color and is_color(values))):

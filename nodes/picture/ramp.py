@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 from kernelwire.kernel import FLOAT32, Array, Buffer, Form, Fused, Kernel, New, each, node
 
 from .knots import MOST, in_order, same_width, segments, sorted_knots
-from .layers import LUMINANCE, Layer, split
+from .layers import LUMINANCE, ColorLayer, split
 from .numbers import Finite
 
 RAMP = Kernel("picture/ramp.comp")
@@ -46,7 +46,7 @@ def ramp(
             so does the result. Beyond the ends, their colours hold.
         interpolation: How one colour becomes the next. constant holds each until the next stop.
     """
-    layer = Layer.of(x)
+    layer = ColorLayer.of(x)
     knots = sorted_knots("stops", stops, (4, 5), "[position, red, green, blue]")
     count, channels = knots.shape[0], knots.shape[1] - 1
     form = Form((*layer.space, channels), FLOAT32, bool(layer.space))

@@ -32,7 +32,7 @@ from kernelwire.kernel import (
 )
 
 from ..buffer.shapes import Sizes
-from .layers import Layer, has_channels, recolored, split
+from .layers import ColorLayer, has_channels, recolored, split
 from .weights import centres, weights_for
 
 RESAMPLE = Kernel("picture/resample.comp")
@@ -120,13 +120,13 @@ def resize(
 
 
 def _premultiplied(x: Buffer, full: Sizes, filter: Filter, antialias: bool) -> Term:
-    before = Layer.of(x)
+    before = ColorLayer.of(x)
     if before.alpha is None:
         return _resized(x, full, filter, antialias)
     if full[-1] != x.shape[-1]:
         raise NodeError("with premultiply, the channels must stay as they are.")
     light = before.recolored(before.values * before.alpha)
-    after = Layer.of(_resized(light, full, filter, antialias))
+    after = ColorLayer.of(_resized(light, full, filter, antialias))
     alpha = after.plane(after.colors)
     is_clear = apply("less_equal", alpha, FAINTEST)
     return after.recolored(apply("where", is_clear, 0.0, after.values / alpha))

@@ -5,7 +5,7 @@ import numpy as np
 
 from kernelwire.kernel import FLOAT32, Array, Buffer, Range, Term, apply, formula, node
 
-from .layers import Layer, recolored, split
+from .layers import ColorLayer, recolored, split
 from .numbers import Finite, number
 
 Method: TypeAlias = Literal["aces", "reinhard", "clip"]
@@ -47,7 +47,7 @@ def tonemap(
             which is flatter. clip cuts off at 1.
         srgb: Apply sRGB's gamma, as screens and PNG files expect.
     """
-    layer = Layer.of(x)
+    layer = ColorLayer.of(x)
     exposed = layer.values * apply("exp2", number("exposure", exposure))
     light = apply("min", CURVES[method](apply("clip", exposed, 0.0, BRIGHTEST)), 1.0)
     if srgb:

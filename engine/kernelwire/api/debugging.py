@@ -20,8 +20,8 @@ from ..ir.findings import OUT_OF_RANGE, Access, Finding
 from ..kernel.trace import Answered, Probe
 from ..runtime.probing import probe_pass
 from ..runtime.session import HasDocument, Session
-from ..user.instrument.surveys import Counts, LineCounts, Watch, Writer
-from ..user.instrument.tracing import MemoryAccess, Step, ThreadTrace, Tracing
+from ..user.instrument.surveys import Counts, LineCounts, VariableSurvey, WriterSearch
+from ..user.instrument.tracing import MemoryAccess, Step, StepRecorder, ThreadTrace
 from ..user.text.editing import Fitting
 from ..user.text.findings import CUT_SHORT
 
@@ -133,7 +133,7 @@ def debug(
     if len(ids) > 3:
         raise wrong("thread", "(x, y, z)", thread)
     subject = _Subject.of(graph, node, inputs, params, steps, check)
-    answered, number, count = subject.ask(Fitting(Tracing), (*ids, 0, 0, 0)[:3], iteration)
+    answered, number, count = subject.ask(Fitting(StepRecorder), (*ids, 0, 0, 0)[:3], iteration)
     trace: ThreadTrace = replace(answered.value, iteration=number, iterations=count)
     if answered.is_cut:
         note = "The software driver cut loops short, so the later steps may be wrong."
@@ -165,7 +165,9 @@ def watch(
         raise wrong("variable", 'a name, or a part of one such as "hits[2].normal.y"', variable)
     line, file = None if line is None else as_count(line, "line", 1), file and str(file)
     subject = _Subject.of(graph, node, inputs, params, steps, check)
-    values: Array = subject.survey(Fitting(Watch, (*path.groups(), line, file)), None, iteration)
+    values: Array = subject.survey(
+        Fitting(VariableSurvey, (*path.groups(), line, file)), None, iteration
+    )
     return values
 
 
@@ -206,7 +208,7 @@ def writer(
     """
     at = _numbers(index, "index", "whole numbers")
     subject = _Subject.of(graph, node, inputs, params, steps, check)
-    access: Access | None = subject.survey(Fitting(Writer, (port,)), at, iteration)
+    access: Access | None = subject.survey(Fitting(WriterSearch, (port,)), at, iteration)
     return access
 
 

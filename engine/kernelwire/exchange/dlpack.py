@@ -157,25 +157,25 @@ def _lying_at(address: int, shape: Shape, dtype: DType, owner: object) -> Array:
     return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner))
 
 
-class Block(Protocol):
+class CudaMemory(Protocol):
     """CUDA memory that lives as long as something refers to it."""
 
     address: int
 
 
-class Card(Protocol):
+class CudaSide(Protocol):
     """The CUDA side of the GPU that holds our buffers."""
 
     ordinal: int
 
-    def copy_out(self, buffer: Any) -> Block: ...
+    def copy_out(self, buffer: Any) -> CudaMemory: ...
 
 
 # The open device adds the function that finds its card, if it is one of NVIDIA's.
-CARD_FINDERS: list[Callable[[], Card | None]] = []
+CARD_FINDERS: list[Callable[[], CudaSide | None]] = []
 
 
-def _card(buffer: Any) -> Card | None:
+def _card(buffer: Any) -> CudaSide | None:
     return CARD_FINDERS[0]() if CARD_FINDERS and not buffer.dtype.names else None
 
 

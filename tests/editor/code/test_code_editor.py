@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernelwire.editor.code import motion
-from kernelwire.editor.code.buffer import START, Position, TextBuffer
+from kernelwire.editor.code.buffer import START, TextBuffer, TextPosition
 from kernelwire.editor.code.editor import Clipboard, CodeEditor
 from kernelwire.editor.code.languages import EXPRESSION, GLSL, tokenize
 
@@ -92,13 +92,13 @@ def test_keys(before, keys, after):
 
 def test_the_mouse_selects_by_letters_words_and_lines():
     editor = opened("|one two three\nfour")
-    editor.click(Position(0, 5), clicks=2)
+    editor.click(TextPosition(0, 5), clicks=2)
     assert editor.buffer.selected == "two"
-    editor.drag(Position(0, 1))
+    editor.drag(TextPosition(0, 1))
     assert marked(editor) == "|one two^ three\nfour"
-    editor.click(Position(1, 2), extend=True)
+    editor.click(TextPosition(1, 2), extend=True)
     assert editor.buffer.selected == " three\nfo"
-    editor.click(Position(0, 2), clicks=3)
+    editor.click(TextPosition(0, 2), clicks=3)
     assert editor.buffer.selected == "one two three\n"
 
 
@@ -122,9 +122,9 @@ def test_block_comments_span_lines():
     buffer = TextBuffer("a /*/ b\n(\n*/ 1e-3 // /*\nvec3 /**/\nif")
     kinds = [[token.kind for token in buffer.tokens(line)] for line in range(5)]
     assert kinds[1:4] == [["comment"], ["comment", "number", "comment"], ["type", "comment"]]
-    assert kinds[4] == ["keyword"] and motion.brackets_at(buffer, Position(1, 0)) is None
-    buffer.replace(START, Position(0, 4), "")
-    assert motion.brackets_at(buffer, Position(1, 0)) == ((1, 0), None)
+    assert kinds[4] == ["keyword"] and motion.brackets_at(buffer, TextPosition(1, 0)) is None
+    buffer.replace(START, TextPosition(0, 4), "")
+    assert motion.brackets_at(buffer, TextPosition(1, 0)) == ((1, 0), None)
 
 
 def test_a_text_changed_elsewhere_keeps_the_caret_and_can_be_undone():

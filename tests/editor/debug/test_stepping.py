@@ -6,7 +6,7 @@ import pytest
 import kernelwire as kw
 from kernelwire.editor.debug import variables
 from kernelwire.editor.debug.annotations import abbreviated
-from kernelwire.editor.debug.grids import Grid
+from kernelwire.editor.debug.grids import ValueGrid
 from kernelwire.editor.debug.stepping import Line, Stepper, renumbering
 from kernelwire.editor.theme import FAINT, PANEL
 
@@ -141,7 +141,7 @@ def test_the_name_under_the_mouse(column, path):
 
 
 def test_threads_that_never_came_are_hatched(graph):
-    grid = Grid.of(kw.watch(graph, "k", "sum", line=16), 1)
+    grid = ValueGrid.of(kw.watch(graph, "k", "sum", line=16), 1)
     assert (grid.size, grid.extremes, grid.thread(3)) == ((2, 2), (4, 29), (3, 0, 0))
     pixels = grid.painted(0, np.arange(32) // 16, np.arange(32) // 16, "viridis")
     assert {tuple(pixel) for pixel in pixels[:16, :16].reshape(-1, 4)} == {FAINT, PANEL}
@@ -149,23 +149,23 @@ def test_threads_that_never_came_are_hatched(graph):
 
 
 def test_a_struct_in_every_thread_has_a_lane_for_each_number(graph):
-    grid = Grid.of(kw.watch(graph, "k", "hit", line=17), 1)
+    grid = ValueGrid.of(kw.watch(graph, "k", "hit", line=17), 1)
     assert grid.lanes[:2] == (".at.x", ".at.y")
     assert grid.values[2].tolist() == [13, 0.5, 7, 8]
 
 
 def test_a_wrapped_row_has_no_cells_past_its_end():
-    grid = Grid.of(np.arange(7), 1)
+    grid = ValueGrid.of(np.arange(7), 1)
     assert grid.cells(0, np.arange(2), np.arange(4)).tolist() == [[0, 1, 2, 3], [4, 5, 6, -1]]
-    volume = Grid.of(np.zeros((2, 3, 4)), 3)
+    volume = ValueGrid.of(np.zeros((2, 3, 4)), 3)
     assert volume.thread(volume.cell_of((3, 1, 1))) == (3, 1, 1)
     assert volume.cell_of((4, 0, 0)) is None
 
 
 def test_a_few_large_counts_do_not_darken_the_rest():
-    counts = Grid.of(np.array([1, 2, 2, 4, 8, 3000], np.uint32), 1)
+    counts = ValueGrid.of(np.array([1, 2, 2, 4, 8, 3000], np.uint32), 1)
     assert len(np.unique(counts.colors(np.arange(6)[None], "gray")[0], axis=0)) == 5
-    assert Grid.of(np.arange(6), 1).log_unit is None
+    assert ValueGrid.of(np.arange(6), 1).log_unit is None
 
 
 def test_counts_fit_the_gutter():

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
-from .literals import Source
+from .literals import Verbatim
 
 _OPERATORS = {
     "add": "a + b", "subtract": "a - b", "multiply": "a * b", "divide": "a / b", "pow": "a ** b",
@@ -27,8 +27,8 @@ class _Differs(Exception):
     """NumPy has no spelling of this, or would mean something else by it."""
 
 
-def as_numpy(kind: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) -> Source | None:
-    """The code for a node whose wires are `Source`s, if there is any."""
+def as_numpy(kind: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) -> Verbatim | None:
+    """The code for a node whose wires are `Verbatim`s, if there is any."""
     if kind == "math" and (op := params["op"]) in _FUNCTIONS:
         text = f"{op}({', '.join('abc'[: _ARITY.get(_FUNCTIONS[op], 1)])})"
     elif kind == "math":
@@ -40,14 +40,14 @@ def as_numpy(kind: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) ->
         written, is_array = _translated(tree, inputs)
     except (SyntaxError, RecursionError, _Differs):
         return None
-    return Source(ast.unparse(written)) if is_array and not isinstance(tree, ast.Name) else None
+    return Verbatim(ast.unparse(written)) if is_array and not isinstance(tree, ast.Name) else None
 
 
 def _translated(tree: ast.expr, inputs: Mapping[str, Any]) -> tuple[ast.expr, bool]:
     """The part in NumPy's words, and whether it is an array."""
     parts: list[ast.expr]
     match tree:
-        case ast.Name(name) if isinstance(wire := inputs.get(name), Source):
+        case ast.Name(name) if isinstance(wire := inputs.get(name), Verbatim):
             return ast.Name(wire.text), True
         case ast.Name("pi") if "pi" not in inputs:
             return ast.Attribute(ast.Name("np"), "pi"), False

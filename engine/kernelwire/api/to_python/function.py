@@ -15,7 +15,7 @@ from ...graph.document import with_entry
 from ...graph.relocate import relocated
 from ...trace.bodies import NESTING, resolve_deeply
 from .arithmetic import as_numpy
-from .literals import INDENT, WIDTH, Call, Source, lines, one_line, quoted
+from .literals import INDENT, WIDTH, PythonCall, Verbatim, lines, one_line, quoted
 
 INPUTS = ("input", "image", "video")
 # An input's parameters that matter to the editor alone.
@@ -56,17 +56,17 @@ class _Writer:
         required, optional, body, outputs = [], [], list[str](), {}
         for id, node in self._nodes.items():
             name = self._names[id]
-            value: Source | Call | None
+            value: Verbatim | PythonCall | None
             if node.type.name == "output":
                 x = self._parts(node)["inputs"]["x"]
-                outputs[id] = x if isinstance(x, Source) else _call("input", {"default": x}, {})
+                outputs[id] = x if isinstance(x, Verbatim) else _call("input", {"default": x}, {})
                 continue
             if node.type.name in INPUTS and not node.node.bypass:
                 default, value = self._input(node)
                 if default is None:
-                    required.append(Source(name))
+                    required.append(Verbatim(name))
                 else:
-                    optional.append(Source(f"{name}={default}"))
+                    optional.append(Verbatim(f"{name}={default}"))
             else:
                 value = self._value(node)
             if value is not None:
@@ -74,7 +74,7 @@ class _Writer:
         arguments = [*sorted(required, key=one_line), *sorted(optional, key=one_line)]
         function = [
             "@kw.jit",
-            *lines(Call("main", [*arguments], {}), "def ", ":", ""),
+            *lines(PythonCall("main", [*arguments], {}), "def ", ":", ""),
             *self._docstring(),
             *body,
             *lines(dict(sorted(outputs.items())), "return "),
@@ -85,7 +85,7 @@ class _Writer:
             head += ["", f"FOLDER = {quoted(self._folder)}"]
         return "\n".join([*head, "", "", *function, ""])
 
-    def _input(self, node: Bound) -> tuple[str | None, Call | None]:
+    def _input(self, node: Bound) -> tuple[str | None, PythonCall | None]:
         """The argument's default if it may be left out, and the call that declares it if any."""
         parts = self._parts(node)
         inputs, params = parts["inputs"], parts["params"]
@@ -101,18 +101,18 @@ class _Writer:
                 return one_line(int(number) if is_whole else float(number)), None
         if is_plain and not (inputs or settings):
             return None, None
-        given = {"given": Source(self._names[node.id]), **inputs}
+        given = {"given": Verbatim(self._names[node.id]), **inputs}
         is_optional = inputs or "path" in settings
         return "None" if is_optional else None, _call(
             node.type.name, given, params if slides else settings
         )
 
-    def _value(self, node: Bound) -> Source | Call | None:
+    def _value(self, node: Bound) -> Verbatim | PythonCall | None:
         parts = self._parts(node)
         inputs, dispatch = parts["inputs"], parts["dispatch"]
         if node.node.bypass:
             wires = [inputs.get(port.name) for port in node.ports.inputs]
-            first = next((wire for wire in wires if isinstance(wire, Source)), None)
+            first = next((wire for wire in wires if isinstance(wire, Verbatim)), None)
             return first if node.ports.outputs else None
         if not dispatch and (code := as_numpy(node.type.name, inputs, node.params)):
             return code
@@ -130,7 +130,7 @@ class _Writer:
             name = self._names[wire.node]
             code = name if self._needs_no_port(wire) else f"{name}[{quoted(str(wire.port))}]"
             path = ("dispatch", "from") if socket == ("dispatch",) else socket
-            parts = with_entry(parts, path, Source(code))
+            parts = with_entry(parts, path, Verbatim(code))
         return parts
 
     def _needs_no_port(self, wire: Wire) -> bool:
@@ -147,7 +147,7 @@ class _Writer:
             return [self._in_folder(item) for item in value]
         if isinstance(value, str) and value.startswith(f"{self._folder}/"):
             self._uses_folder = True
-            return Source(f"FOLDER + {quoted(value.removeprefix(self._folder))}")
+            return Verbatim(f"FOLDER + {quoted(value.removeprefix(self._folder))}")
         return value
 
     def _docstring(self) -> list[str]:
@@ -168,9 +168,9 @@ class _Writer:
         return textwrap.indent(whole, INDENT).split("\n") if text else []
 
 
-def _call(kind: str, inputs: Any, params: Any, dispatch: Any = None) -> Call:
+def _call(kind: str, inputs: Any, params: Any, dispatch: Any = None) -> PythonCall:
     arguments = [kind, inputs, params] if params else [kind, inputs] if inputs else [kind]
-    return Call("kw.call", arguments, {"dispatch": dispatch} if dispatch else {})
+    return PythonCall("kw.call", arguments, {"dispatch": dispatch} if dispatch else {})
 
 
 def _identifier(id: str) -> str:

@@ -13,14 +13,14 @@ WIDTH, INDENT = 100, "    "
 
 
 @dataclass(frozen=True)
-class Source:
+class Verbatim:
     """Python that is written as it is."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Call:
+class PythonCall:
     function: str
     arguments: list[Any]
     keywords: dict[str, Any]
@@ -36,7 +36,7 @@ def one_line(value: Any) -> str:
     if parts := _parts(value):
         opening, items, closing = parts
         return opening + ", ".join(label + one_line(item) for label, item in items) + closing
-    if isinstance(value, Source):
+    if isinstance(value, Verbatim):
         return value.text
     if isinstance(value, np.generic):
         return one_line(value.item())
@@ -70,7 +70,7 @@ def _parts(value: Any) -> tuple[str, list[tuple[str, Any]], str] | None:
     """What opens it, its items with the text before each, and what closes it."""
     if isinstance(value, np.ndarray):
         value = to_json(value)
-    if isinstance(value, Call):
+    if isinstance(value, PythonCall):
         named = [(f"{name}=", item) for name, item in value.keywords.items()]
         return f"{value.function}(", [*(("", item) for item in value.arguments), *named], ")"
     if isinstance(value, dict):

@@ -30,7 +30,7 @@ _COORDINATES = {1: "int", 2: "ivec2", 3: "ivec3"}
 
 
 @dataclass(frozen=True)
-class Memory:
+class AccessedMemory:
     """A shared variable, which has no port; a member of a storage block; or an image."""
 
     name: str
@@ -61,7 +61,7 @@ class Touch:
     `value` holds them, if it is known. An image's indices go from its last coordinate to x.
     """
 
-    memory: Memory
+    memory: AccessedMemory
     mode: AccessMode
     place: Place
     function: Node
@@ -170,7 +170,7 @@ def _variable(code: Editing, use: Use, name: str, function: Node) -> Touch | Non
             return None
         field = syntax.field(path.pop(0), "field")
         name, kind = f"{name}.{field}", next(own.type for own in kind.members if own.name == field)
-    memory, pattern = Memory(name, kind, use.port), shown(name)
+    memory, pattern = AccessedMemory(name, kind, use.port), shown(name)
     subscripts: list[tuple[Node, str, int]] = []
     offsets: range | tuple[int, ...] = range(size_of(kind))
     for part in path:
@@ -288,7 +288,7 @@ def _texel(code: Editing, use: Use, name: str, function: Node) -> Touch | None:
     axes = "xyz"[: texels.axes][::-1]
     sizes = [f"({image_size(name, texels)}).{axis}" for axis in axes]
     return Touch(
-        Memory(name, kind.element if kind.cell else kind, use.port),
+        AccessedMemory(name, kind.element if kind.cell else kind, use.port),
         _mode(code, use),
         code.syntax.place(use.node),
         function,

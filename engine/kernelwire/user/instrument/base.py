@@ -47,7 +47,7 @@ class Extent:
 
 
 @dataclass(frozen=True)
-class Side:
+class SideBuffer:
     """The words of an instrument's buffer, and the numbers that the shader has as `kw_argument`."""
 
     words: int
@@ -79,7 +79,7 @@ class Instrument:
         before, after = text.split("\0")
         self.framing = Framing(before, after, is_hooked=True)
 
-    def side(self, extent: Extent, question: Any) -> Side:
+    def side(self, extent: Extent, question: Any) -> SideBuffer:
         raise NotImplementedError
 
     def answer(self, words: Array, extent: Extent, question: Any) -> Any:

@@ -18,9 +18,9 @@ from ...dtypes import Array
 from ...glsl.names import shown
 from ...ir.findings import Access, Finding
 from ..text.editing import Editing
-from .accesses import Memory, Touch, touches
+from .accesses import AccessedMemory, Touch, touches
 from .barriers import Barriers
-from .base import Extent, Instrument, Side
+from .base import Extent, Instrument, SideBuffer
 from .words import words_of
 
 SHADOW_WORDS = 2**25
@@ -41,7 +41,7 @@ _PARTS = (
 
 @dataclass(frozen=True)
 class _Shadowed:
-    memory: Memory
+    memory: AccessedMemory
     grain: int
     words: int
 
@@ -56,7 +56,7 @@ class Races(Instrument):
         self._ignore, self._barriers = ignore, Barriers(code)
         # A write that is not followed would make its readers look wrong.
         self._sees_all_writes = not (code.refused or code.functions.unreadable)
-        by_memory: dict[Memory, list[Touch]] = defaultdict(list)
+        by_memory: dict[AccessedMemory, list[Touch]] = defaultdict(list)
         for touch in (found := list(touches(code, self._skip))):
             by_memory[touch.memory].append(touch)
         self._shadowed: list[_Shadowed] = []
@@ -83,7 +83,7 @@ class Races(Instrument):
         if "races" not in self._ignore:
             self.unchecked.append(f"{self.code.syntax.place(node)}: unchecked: {what}.")
 
-    def _needs_shadow(self, memory: Memory, own: list[Touch]) -> bool:
+    def _needs_shadow(self, memory: AccessedMemory, own: list[Touch]) -> bool:
         is_users = not all(self.code.syntax.place(touch.function).in_library for touch in own)
         if not (is_users and self._barriers.are_known):
             return False
@@ -92,7 +92,7 @@ class Races(Instrument):
             return is_written and "races" not in self._ignore
         return not {"races", "unwritten"} <= set(self._ignore)
 
-    def _shadow(self, memory: Memory, own: list[Touch]) -> None:
+    def _shadow(self, memory: AccessedMemory, own: list[Touch]) -> None:
         grain = gcd(*(step for touch in own for step in touch.steps))
         if any(len(touch.offsets) > MOST_CELLS * grain for touch in own):
             largest = max(own, key=lambda touch: len(touch.offsets))
@@ -129,7 +129,7 @@ class Races(Instrument):
         """A record for each site's first race, for its first early read, and for each barrier."""
         return RECORD * (1 + 2 * len(self._sites) + len(self._barriers.places))
 
-    def side(self, extent: Extent, question: int) -> Side:
+    def side(self, extent: Extent, question: int) -> SideBuffer:
         """The question is the most words that a buffer may have."""
         groups = prod(extent.groups) if extent.groups else LIKELY_GROUPS
         wants = []
@@ -147,7 +147,7 @@ class Races(Instrument):
             is_buffer = self._shadowed[number].memory.port
             arguments += [start, kept[number], count if is_buffer else words]
             start += kept[number] * words
-        return Side(start, arguments)
+        return SideBuffer(start, arguments)
 
     def findings(self, report: Array, extent: Extent) -> list[Finding]:
         count = len(self._sites)

@@ -18,7 +18,7 @@ from ...ir.findings import Access, file_of
 from ..text.editing import Editing
 from .accesses import is_swizzle, part_of, touches
 from .barriers import Barriers
-from .base import Extent, Instrument, Side
+from .base import Extent, Instrument, SideBuffer
 from .marked import points_of
 from .statements import Point
 from .words import decoded, size_of, words_of
@@ -71,7 +71,7 @@ def _part(name: str, kind: Type, part: str) -> tuple[Type, str]:
     return kind, path
 
 
-class Watch(Instrument):
+class VariableSurvey(Instrument):
     """A variable after each thread last ran a line, or with no line last assigned it."""
 
     def __init__(
@@ -99,8 +99,8 @@ class Watch(Instrument):
                 point.insert(", ".join(f"kw_show({at}u, {own})" for at, own in enumerate(words)))
         self.frame("watch.glsl", arguments=0, barriers=Barriers(code), words=1 + size_of(kind))
 
-    def side(self, extent: Extent, question: None) -> Side:
-        return Side(prod(extent.shape) * (1 + size_of(self._type)))
+    def side(self, extent: Extent, question: None) -> SideBuffer:
+        return SideBuffer(prod(extent.shape) * (1 + size_of(self._type)))
 
     def answer(self, words: Array, extent: Extent, question: None) -> Array:
         rows = words.reshape(*extent.shape, 1 + size_of(self._type))
@@ -139,14 +139,14 @@ class Counts(Instrument):
         self._places = list(counters)
         self.frame("counts.glsl", arguments=1, barriers=Barriers(code), lines=[*counters.values()])
 
-    def side(self, extent: Extent, question: tuple[int | None, str | None]) -> Side:
+    def side(self, extent: Extent, question: tuple[int | None, str | None]) -> SideBuffer:
         (line, file), number = question, len(self._places)
         if line is not None:
             place = _on_line(_in_file(self._points, file, self.code.entry), line)[0].place
             if place not in self._places:
                 raise NodeError(f"line {line} has no statement that can run.")
             number = self._places.index(place)
-        return Side(3 * len(self._places) + prod(extent.shape), [number])
+        return SideBuffer(3 * len(self._places) + prod(extent.shape), [number])
 
     def answer(self, words: Array, extent: Extent, question: object) -> LineCounts:
         totals, own = np.split(words, [3 * len(self._places)])
@@ -159,7 +159,7 @@ class Counts(Instrument):
         return LineCounts(lines, own.size, own.reshape(extent.shape))
 
 
-class Writer(Instrument):
+class WriterSearch(Instrument):
     """Its question is an index into a port's value. Of several threads, it finds the last."""
 
     def __init__(self, code: Editing, port: str) -> None:
@@ -178,7 +178,7 @@ class Writer(Instrument):
                 self._places.append(touch.place)
         self.frame("writer.glsl", arguments=2, barriers=barriers)
 
-    def side(self, extent: Extent, question: tuple[int, ...]) -> Side:
+    def side(self, extent: Extent, question: tuple[int, ...]) -> SideBuffer:
         name = self._port.name
         shape, count = extent.forms[name].shape, prod(extent.spaces[name])
         pairs = list(zip(question, shape, strict=False))
@@ -186,7 +186,7 @@ class Writer(Instrument):
             raise NodeError(f"{name} has the shape {shape}, and no element {list(question)}.")
         first = sum(at % size * prod(shape[n + 1 :]) for n, (at, size) in enumerate(pairs))
         last, cell = first + prod(shape[len(pairs) :]) - 1, max(prod(shape) // max(count, 1), 1)
-        return Side(len(self._places), [first // cell, max(last, 0) // cell])
+        return SideBuffer(len(self._places), [first // cell, max(last, 0) // cell])
 
     def answer(self, words: Array, extent: Extent, question: object) -> Access | None:
         if not words.any():

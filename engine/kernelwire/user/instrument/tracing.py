@@ -21,9 +21,9 @@ from ...ir.dispatch import spell, triple
 from ...ir.findings import file_of
 from ...ir.limits import Triple
 from ..text.editing import Editing
-from .accesses import Memory, Touch, touches
+from .accesses import AccessedMemory, Touch, touches
 from .barriers import Barriers
-from .base import Extent, Instrument, Side
+from .base import Extent, Instrument, SideBuffer
 from .marked import points_of
 from .statements import Local, Point
 from .words import decoded, size_of, words_of
@@ -162,7 +162,7 @@ class _Playback:
             self._calls.pop()
 
 
-class Tracing(Instrument):
+class StepRecorder(Instrument):
     """Its question is a thread's id."""
 
     def __init__(self, code: Editing) -> None:
@@ -245,14 +245,14 @@ class Tracing(Instrument):
                 action += f", kw_note_written({touch.inside}, {first} + {element}u)"
         touch.follow_with(action)
 
-    def side(self, extent: Extent, question: Triple) -> Side:
+    def side(self, extent: Extent, question: Triple) -> SideBuffer:
         if not all(0 <= at < size for at, size in zip(question, extent.span, strict=True)):
             raise NodeError(
                 f"there is no thread {question}: the launch has {spell(extent.span)} threads, and "
                 "a thread is (x, y, z)."
             )
         words = self._snapshots_start + self._most_snapshots * self._snapshot_words
-        return Side(words, list(question))
+        return SideBuffer(words, list(question))
 
     def answer(self, words: Array, extent: Extent, question: Triple) -> ThreadTrace:
         playback = _Playback(partial(self._snapshot, words))
@@ -287,7 +287,7 @@ class Tracing(Instrument):
         return values
 
 
-def _copied(memory: Memory) -> tuple[int, list[str]]:
+def _copied(memory: AccessedMemory) -> tuple[int, list[str]]:
     """A shared variable's number of elements, and the words of the element `kw_at`."""
     kind: Type = memory.type
     path = memory.name

@@ -14,7 +14,7 @@ from ..text.interface import Resource, ShaderPort, Texels
 from ..text.layout import Slot, tight
 from .elements import Elements, cell_of
 from .options import Sampler
-from .repack import WORD, Move, matched, repack
+from .repack import WORD, MemberCopy, matched, repack
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _Place:
     def element_bytes(self) -> int:
         return Form(cell_of(self.port), self.port.type.dtype).nbytes
 
-    def is_tight(self, moves: list[Move], stride: int) -> bool:
+    def is_tight(self, moves: list[MemberCopy], stride: int) -> bool:
         fills = self.capacity == self.elements.count and self.stride in (0, stride)
         return fills and self.end == self.capacity * stride and all(m.is_idle for m in moves)
 
@@ -169,7 +169,9 @@ class ImageMemory:
             # Gray fills red, green and blue. Anything else that is missing is 0, and alpha is 1.
             taken = 0 if have == 1 and channel < 3 else channel
             source = replace(tight(given.dtype)[0], offset=taken * number)
-            moves.append(Move(source if taken < have else int(channel == 3), target, texels.range))
+            moves.append(
+                MemberCopy(source if taken < have else int(channel == 3), target, texels.range)
+            )
         if have == texels.channels and all(move.is_idle for move in moves):
             return given
         label, strides = f"{name} ({texels.format})", (have * number, texels.channels * WORD)

@@ -15,7 +15,7 @@ WORD = 4
 
 
 @dataclass(frozen=True)
-class Move:
+class MemberCopy:
     """The numbers of one member of an element. A `source` of 0 or 1 fills the target with that."""
 
     source: Slot | int
@@ -48,7 +48,7 @@ def _name(dtype: DType) -> str:
     return "bool" if dtype == BOOL else GLSL_TYPES[dtype]
 
 
-def matched(name: str, given: Sequence[Slot], wanted: Sequence[Slot]) -> list[Move]:
+def matched(name: str, given: Sequence[Slot], wanted: Sequence[Slot]) -> list[MemberCopy]:
     """A move for each wanted slot, from the given one with the same field names."""
     sources, moves = {slot.path: slot for slot in given}, []
     for target in wanted:
@@ -65,7 +65,7 @@ def matched(name: str, given: Sequence[Slot], wanted: Sequence[Slot]) -> list[Mo
             raise NodeError(f"{label} holds real numbers, and is wired to complex ones.")
         if source.shape != target.shape:
             raise NodeError(f"{label} is {describe(target.shape)}, not {describe(source.shape)}.")
-        moves.append(Move(source, target, _range(target.narrow)))
+        moves.append(MemberCopy(source, target, _range(target.narrow)))
     return moves
 
 
@@ -79,7 +79,7 @@ def repack(
     label: str,
     source: Buffer,
     target: Form | Buffer,
-    moves: Sequence[Move],
+    moves: Sequence[MemberCopy],
     count: int,
     strides: tuple[int, int],
 ) -> Buffer:
@@ -119,7 +119,7 @@ def repack(
     return result
 
 
-def _rows(move: Move, conversion: int) -> Array:
+def _rows(move: MemberCopy, conversion: int) -> Array:
     target = move.target.offsets().ravel() // WORD
     source = move.source.offsets().ravel() // WORD if isinstance(move.source, Slot) else 0
     return np.stack(np.broadcast_arrays(source, target, conversion), axis=1)

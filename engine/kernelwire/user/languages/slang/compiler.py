@@ -31,7 +31,7 @@ _ERROR = re.compile(
 
 
 @dataclass(frozen=True)
-class Job:
+class CompileRequest:
     """`text` is compiled as if it were the file `path`. The entry `main` stands for the first."""
 
     text: str
@@ -43,7 +43,7 @@ class Job:
 
 
 # Failures are kept too, or the editor would wait for each of them again and again.
-_answers: LruCache[Job, dict[str, Any]] = LruCache(64)
+_answers: LruCache[CompileRequest, dict[str, Any]] = LruCache(64)
 
 
 def library() -> Path:
@@ -55,7 +55,9 @@ def library() -> Path:
     return max(found, key=lambda path: path.stat().st_size)
 
 
-def compile_to_glsl(job: Job, place: Callable[[str, int], Place]) -> tuple[str, list[Path]]:
+def compile_to_glsl(
+    job: CompileRequest, place: Callable[[str, int], Place]
+) -> tuple[str, list[Path]]:
     """Vulkan's GLSL, and the files that were read. `place` reads the compiler's places."""
     answer = _answers.get(job)
     # An include whose name a macro gives is known only from the answer.
@@ -78,7 +80,7 @@ def _stamps(answer: dict[str, Any]) -> list[Stamp]:
     return [stamp(Path(name)) for name in answer.get("files", ())]
 
 
-def _ask(job: Job, compiler: Path) -> dict[str, Any]:
+def _ask(job: CompileRequest, compiler: Path) -> dict[str, Any]:
     request = asdict(job) | {"library": str(compiler), "flags": _FLAGS, "includes": ()}
     try:
         done = subprocess.run(

@@ -13,7 +13,7 @@ from ....glsl.syntax import Syntax
 from ....glsl.templates import SHADERS, render
 from ...text.vulkan import without_attributes
 from ..given import ShaderText
-from .compiler import Job, compile_to_glsl, library
+from .compiler import CompileRequest, compile_to_glsl, library
 from .files import Declared, Files
 from .interface import redeclared
 from .marking import Marker
@@ -60,7 +60,9 @@ def translate(given: ShaderText, entry: str, is_hlsl: bool, marked: bool = False
     return redeclared(Syntax(without_attributes(source)), declared.values())
 
 
-def _job(given: ShaderText, files: Files, entry: str, is_hlsl: bool, marker: Marker | None) -> Job:
+def _job(
+    given: ShaderText, files: Files, entry: str, is_hlsl: bool, marker: Marker | None
+) -> CompileRequest:
     own, *includes = files.code.values()
     # Unity lists a file's kernels, each with the macros that it is compiled with.
     kernels = dict(_KERNEL.findall(own))
@@ -87,7 +89,7 @@ def _job(given: ShaderText, files: Files, entry: str, is_hlsl: bool, marker: Mar
     text = _constants_static(text) if is_hlsl else text
     text = marker.marked(text, given.file, path) if marker else text
     text = f'#line 1 "{_PRELUDE}"\n{prelude}#line 1 "{path}"\n{text}'
-    return Job(text, path, entry, tuple(map(str, given.folders)), tuple(includes))
+    return CompileRequest(text, path, entry, tuple(map(str, given.folders)), tuple(includes))
 
 
 def _printing(glsl: str) -> str:
