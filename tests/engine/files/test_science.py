@@ -131,7 +131,9 @@ def test_a_changed_chunk_is_read_again(tmp_path):
 def test_a_zarr_is_never_unpickled_nor_found_by_an_address(tmp_path):
     zarr.create_array(path := tmp_path / "a.zarr", data=VOLUME, zarr_format=2)
     graph = kw.Graph()
-    graph.add("output", {"x": graph.add("input", {}, {"path": path.as_uri()})})
+    # With no drive, since pathlib starts a path afresh at one.
+    address = f"file://{path.as_posix().removeprefix(path.drive)}"
+    graph.add("output", {"x": graph.add("input", {}, {"path": address})})
     with pytest.raises(FileError, match="cannot read"):
         graph.run()
     for codec, message in [("pickle", "pickle"), ("base64", "packed with 'base64'")]:
