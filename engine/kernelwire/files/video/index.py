@@ -43,11 +43,14 @@ class FrameIndex:
 def opened(path: Path) -> InputContainer:
     only = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
     try:
-        return av.open(address(path), options=DECODER_OPTIONS, container_options=only, **LENIENT)
+        container: InputContainer = av.open(
+            address(path), options=DECODER_OPTIONS, container_options=only, **LENIENT
+        )
     except (FileNotFoundError, PermissionError):
         raise
     except av.FFmpegError:
         raise FileError("it is cut short or damaged, or not a video.") from None
+    return container
 
 
 def picture_stream(container: InputContainer) -> VideoStream:
