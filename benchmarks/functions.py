@@ -70,7 +70,8 @@ def on_cupy(function: Any) -> Callable[..., Any]:
     """The function with `import cupy as np`."""
     import cupy
 
-    return FunctionType(function.__code__, {"np": cupy}, argdefs=function.__defaults__)
+    names = function.__globals__ | {"np": cupy}
+    return FunctionType(function.__code__, names, argdefs=function.__defaults__)
 
 
 def speeds(name: str, side: int, has_card: bool) -> float:
