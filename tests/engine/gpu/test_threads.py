@@ -74,13 +74,17 @@ print(total(9))
 def test_the_main_thread_hands_over_while_it_waits_and_still_hears_ctrl_c():
     program = """
 kept = kw.run_node("math", {"a": np.ones(2), "b": 2}, download=False)["out"]
+heard = threading.Event()
 def later():
     print(kept.numpy().sum())
-    os.kill(os.getpid(), signal.SIGINT)
+    # Python can miss a signal that comes while it is handling another.
+    while not heard.wait(1):
+        os.kill(os.getpid(), signal.SIGINT)
 try:
     threading.Thread(target=later).start()
     time.sleep(100)
 except KeyboardInterrupt:
+    heard.set()
     print(total(3))
 """
     assert passes(program).split() == ["6.0", "3.0"]
