@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..graph import VERSION
-from .values import OPERATION, STATE, Step, Value, ancestry, mapped
+from .values import OPERATION, STATE, PendingNode, Value, ancestry, mapped
 
 # Python's operators, each with how tightly it binds.
 COMPARISON, UNARY, POWER, ATOM = 1, 8, 9, 10
@@ -55,9 +55,9 @@ class Builder:
     nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
     captured: dict[str, Value] = field(default_factory=dict)
     lines: dict[str, str] = field(default_factory=dict)
-    ids: dict[Step | Value, str] = field(default_factory=dict)
+    ids: dict[PendingNode | Value, str] = field(default_factory=dict)
     _taken: Counter[str] = field(default_factory=Counter)
-    _inlined: set[Step] = field(default_factory=set)
+    _inlined: set[PendingNode] = field(default_factory=set)
 
     def unique(self, name: str) -> str:
         id = name
@@ -68,7 +68,7 @@ class Builder:
         return id
 
     def write(
-        self, inputs: Collection[Step], outputs: Mapping[str, Value], also: list[Step]
+        self, inputs: Collection[PendingNode], outputs: Mapping[str, Value], also: list[PendingNode]
     ) -> Any:
         """Write the steps, and give the id of each output, which is its name if that is free."""
         inputs = [step for step in inputs if not self._is_fixed(step)]
@@ -98,15 +98,15 @@ class Builder:
     def data(self) -> dict[str, Any]:
         return {"kernelwire": VERSION, "nodes": self.nodes}
 
-    def _owns(self, step: Step) -> bool:
+    def _owns(self, step: PendingNode) -> bool:
         return self.unrolled or step.loop is self.loop
 
-    def _is_fixed(self, step: Step) -> bool:
+    def _is_fixed(self, step: PendingNode) -> bool:
         return step.type == "input" and "default" in step.inputs and step.name in self.fixed
 
-    def _choose_inlined(self, steps: list[Step], wanted: list[Step]) -> None:
+    def _choose_inlined(self, steps: list[PendingNode], wanted: list[PendingNode]) -> None:
         readers = Counter([*wanted, *(value.step for step in steps for value in step.sources)])
-        sizes: dict[Step, int] = {}
+        sizes: dict[PendingNode, int] = {}
         for step in (step for step in steps if step.type == OPERATION):
             sizes[step] = 1
             # A stencil broadcasts its inputs before it moves them.
@@ -123,7 +123,7 @@ class Builder:
                     self._inlined.add(part)
                     sizes[step] += sizes[part]
 
-    def _has_neighbours(self, step: Step) -> bool:
+    def _has_neighbours(self, step: PendingNode) -> bool:
         parts = [value.step for value in step.sources if value.step in self._inlined]
         return any(part.type == "roll" or self._has_neighbours(part) for part in parts)
 
@@ -141,7 +141,7 @@ class Builder:
         wire = self._wire(value)
         return {"from": wire} if isinstance(wire, str) else wire
 
-    def _node(self, step: Step) -> dict[str, Any]:
+    def _node(self, step: PendingNode) -> dict[str, Any]:
         if step.type == OPERATION:
             ports: dict[str, str] = {}
             params = {"expression": self._operation(step, ports).source}
@@ -158,7 +158,7 @@ class Builder:
             "dispatch": mapped(step.dispatch, Value, self._wire),
         }
 
-    def _operation(self, step: Step, ports: dict[str, str]) -> Text:
+    def _operation(self, step: PendingNode, ports: dict[str, str]) -> Text:
         op, parts = step.params["op"], [self._operand(x, ports) for x in step.inputs.values()]
         if op in PREFIX:
             return Text(PREFIX[op] + parts[0].within(UNARY), UNARY)
@@ -192,7 +192,7 @@ class Builder:
         return Text(port)
 
 
-def _described(step: Step, variable: str | None = None) -> str:
+def _described(step: PendingNode, variable: str | None = None) -> str:
     """An id for a step that no variable held."""
     source, kind = step.inputs.get("x"), step.type.rpartition(".")[2]
     is_of_source = kind in ("slice", "shape", "cast", "reduce", "morphology")
@@ -207,7 +207,7 @@ def _described(step: Step, variable: str | None = None) -> str:
     return f"{source.step.name}_{kind}"
 
 
-def _offsets(step: Step) -> list[int] | None:
+def _offsets(step: PendingNode) -> list[int] | None:
     """The neighbour that a `roll` reads, if a stencil can read it."""
     if step.type != "roll" or step.dispatch or len(step.sources) != 1:
         return None

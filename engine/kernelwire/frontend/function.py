@@ -33,7 +33,7 @@ from ..trace.sources import Given, entered
 from .array import TracedArray, name_variables, value_of
 from .building import Builder
 from .integers import IntegerArithmetic
-from .memory import Memory
+from .memory import ViewedMemory
 from .steps import document_of, formless, narrowed, new_step, stand_in
 from .values import TRACING, Tracing, TracingError, Value, leaves, mapped, refusal
 
@@ -41,13 +41,13 @@ from .values import TRACING, Tracing, TracingError, Value, leaves, mapped, refus
 SESSIONS = 16
 
 
-class Output(str):
+class OutputId(str):
     """The id of an `output` node, where the function's result had an array."""
 
 
 @dataclass
 class Traced:
-    """What one trace gave. `result` is the function's, with an `Output` for each array."""
+    """What one trace gave. `result` is the function's, with an `OutputId` for each array."""
 
     document: Document
     result: Any
@@ -116,10 +116,10 @@ class Jitted:
         for message in result.warnings:
             warn_caller(message)
         if not download:
-            if type(traced.result) is Output:
+            if type(traced.result) is OutputId:
                 return result[traced.result]
-            return mapped(traced.result, Output, result.__getitem__)
-        return mapped(traced.result, Output, lambda id: result[id][()])
+            return mapped(traced.result, OutputId, result.__getitem__)
+        return mapped(traced.result, OutputId, lambda id: result[id][()])
 
     def graph(self, *args: Any, **kwargs: Any) -> Graph:
         """The graph for such arguments. Its inputs are named after them."""
@@ -149,7 +149,7 @@ class Jitted:
         graph = Graph(replace(traced.document, description=getdoc(self._function) or ""))
         for name in traced.measured & traced.examples.keys():
             graph.set({f"{name}.shape": list(traced.examples[name].shape)})
-        first = next(leaves(traced.result, Output), None)
+        first = next(leaves(traced.result, OutputId), None)
         view = OpeningView(node=first and str(first))
         return Graph(replace(arranged(graph.document), view=view))
 
@@ -194,13 +194,13 @@ class Jitted:
         for messages in state.warnings.values():
             for message in messages:
                 warn_caller(message)
-        if isinstance(result, Output):
+        if isinstance(result, OutputId):
             outputs[result].step.name = outputs[result].step.name or self._name
         builder = Builder(state.fixed)
         ids = builder.write(steps, outputs, [step for step in state.effects if not step.loop])
         return Traced(
             document=document_of(builder.data | {"title": self._name}),
-            result=mapped(result, Output, lambda name: Output(ids[name])),
+            result=mapped(result, OutputId, lambda name: OutputId(ids[name])),
             lines={id: line for id, line in builder.lines.items() if id not in inputs},
             sliders={name: number for name, number in numbers.items() if name not in state.fixed},
             examples=state.examples,
@@ -285,7 +285,7 @@ def _uploaded(name: str, array: object) -> Given:
 def _array(name: str, example: Buffer) -> TracedArray:
     step = new_step("input", {}, {})
     step.name = name
-    return TracedArray(Value(step, stand_in(example)), Memory(None, argument=name))
+    return TracedArray(Value(step, stand_in(example)), ViewedMemory(None, argument=name))
 
 
 def _slider(name: str, number: float) -> TracedArray:
@@ -302,7 +302,7 @@ def _slider(name: str, number: float) -> TracedArray:
 
 
 def _named(returned: Any, name: str, outputs: dict[str, Value]) -> Any:
-    """The result with an `Output` for each array, whose value goes into `outputs`."""
+    """The result with an `OutputId` for each array, whose value goes into `outputs`."""
     if returned is None:
         return None
     if isinstance(returned, dict):
@@ -318,4 +318,4 @@ def _named(returned: Any, name: str, outputs: dict[str, Value]) -> Any:
         number += 1
         name = f"{stem}_{number}"
     outputs[name] = narrowed(value_of(returned))
-    return Output(name)
+    return OutputId(name)

@@ -1,7 +1,7 @@
 """The part of a traced array that holds its value, and knows who shares its memory.
 
 An array holds a `Value`, and a write replaces that. Arrays that would be views of each other in
-NumPy share a `Memory`, which counts the writes: to read an array after another has written to
+NumPy share a `ViewedMemory`, which counts the writes: to read an array after another has written to
 their memory is an error, since it would not have changed as NumPy's does.
 """
 
@@ -16,7 +16,7 @@ from .values import Value, ancestry, refusal, tracing
 
 
 @dataclass(eq=False)
-class Memory:
+class ViewedMemory:
     """What NumPy's views would share. That of an `argument` is the caller's."""
 
     loop: object
@@ -29,9 +29,9 @@ class Memory:
 class ArrayState:
     """The present value of one array, with its shape and type."""
 
-    def __init__(self, value: Value, memory: Memory | None = None) -> None:
+    def __init__(self, value: Value, memory: ViewedMemory | None = None) -> None:
         self._tracing, self._value = tracing(), value
-        self.memory = memory or Memory(self._tracing.loops[-1])
+        self.memory = memory or ViewedMemory(self._tracing.loops[-1])
         self.writes_seen = self.memory.writes
         # The array and the index that it was taken from; a node's outputs, if `call` gave it.
         self.origin: tuple[ArrayState, str] | None = None

@@ -17,7 +17,7 @@ from ..runtime.session import node_session
 from ..trace.bodies import NESTING, resolve_deeply
 from ..trace.forms import promised_outputs
 from .building import Builder
-from .values import INPUTS, OPERATION, Step, Value, ancestry, mapped, refusal, tracing
+from .values import INPUTS, OPERATION, PendingNode, Value, ancestry, mapped, refusal, tracing
 
 # A constant of more values stays an array in the document, until that is saved.
 LONGEST_LIST = 256
@@ -36,9 +36,9 @@ def at_line(line: str) -> Iterator[None]:
         raise error from None
 
 
-def new_step(type: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) -> Step:
+def new_step(type: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) -> PendingNode:
     state = tracing()
-    step = Step(type, dict(inputs), dict(params), state.line(), state.loops[-1])
+    step = PendingNode(type, dict(inputs), dict(params), state.line(), state.loops[-1])
     if any(source.step.loop not in state.loops for source in step.sources):
         raise refusal("this array was made inside a `repeat`. Return it as a part of the state.")
     return step
@@ -85,7 +85,7 @@ def outputs(
     }
 
 
-def run_to(step: Step, ports: list[str]) -> dict[str, Buffer]:
+def run_to(step: PendingNode, ports: list[str]) -> dict[str, Buffer]:
     """Run all that leads to a step on the example's data, for the shapes that it gives."""
     state = tracing()
     builder = Builder(state.fixed, unrolled=True)

@@ -26,7 +26,7 @@ class TracingError(GraphError, TypeError):
 
 
 @dataclass(eq=False)
-class Step:
+class PendingNode:
     """A node with no id yet. A `Value` among its inputs or parameters is a wire.
 
     `line` is the user's, and `loop` stands for the `repeat` in whose body it is.
@@ -55,7 +55,7 @@ class Value:
     since it had a `narrow` type, such as uint8, gets that type back if it is returned.
     """
 
-    step: Step
+    step: PendingNode
     form: Buffer
     port: str | None = None
     varies: bool = False
@@ -92,7 +92,7 @@ class Tracing:
     # The loops being traced, after None for the function itself.
     loops: list[object] = field(default_factory=lambda: [None])
     # Steps that count though nothing reads them, such as `expect`.
-    effects: list[Step] = field(default_factory=list)
+    effects: list[PendingNode] = field(default_factory=list)
     # Values that are recorded once, however often they are asked for.
     shared: dict[Hashable, Any] = field(default_factory=dict)
     # NumPy arrays that `+=` should have changed, by identity.
@@ -163,9 +163,11 @@ def mapped(whole: Any, kind: type, change: Callable[[Any], Any]) -> Any:
     return whole
 
 
-def ancestry(ends: Iterable[Step], within: Callable[[Step], bool] = bool) -> list[Step]:
+def ancestry(
+    ends: Iterable[PendingNode], within: Callable[[PendingNode], bool] = bool
+) -> list[PendingNode]:
     """These steps and all that they read, in order, as far as they are `within`."""
-    found, pending = set[Step](), list(ends)
+    found, pending = set[PendingNode](), list(ends)
     while pending:
         if (step := pending.pop()) not in found and within(step):
             found.add(step)
