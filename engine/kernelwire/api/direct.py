@@ -29,9 +29,10 @@ _sessions = LruCache[Hashable, Session](64)
 def upload(array: object, dtype: object = None, channels: bool = False) -> Buffer:
     """Put on the GPU, for many runs, anything that an `input` node takes.
 
-    `channels` marks its last axis as a picture's.
+    `channels` marks its last axis as a picture's. A DataFrame becomes a 2-D array; for a table,
+    give its `to_records(index=False)`.
     """
-    request = Request(None if dtype is None else named(dtype), plain=dtype is not None)
+    request = Request(None if dtype is None else named(dtype), plain=True)
     buffer = on_gpu(array, request)
     return buffer.view(channels=True).tagged(buffer.tag) if channels else buffer
 

@@ -197,10 +197,10 @@ def test_a_frames_columns():
         assert picked["out"].tolist() == [0.5, 1.5] and not picked.warnings
 
 
-def test_a_frame_is_a_matrix_where_one_type_is_asked_for():
+def test_a_frame_is_a_matrix_for_upload_and_for_a_port_of_plain_numbers():
     frame = pd.DataFrame([[1.0, 2.0], [3.0, 4.0]])
     launcher = kw.Launcher(source="buffer X { vec2 x[]; }; void main() { x[0] = x[0]; }")
-    for buffer in (kw.upload(frame, "float32"), launcher.launch(frame)["x"]):
+    for buffer in (kw.upload(frame), kw.upload(frame, "float32"), launcher.launch(frame)["x"]):
         assert buffer.numpy().tolist() == [[1, 2], [3, 4]]
 
 
