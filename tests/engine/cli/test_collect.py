@@ -64,7 +64,7 @@ def test_the_table_has_every_run_whether_it_was_done_or_skipped(capsys):
     assert status == 0 and "1 done, 2 skipped" in said
     assert columns("file", "label", "area") == [*rows[:2], ("b.tif", "7", "2.0")]
 
-    with Path("all.csv").open("a") as stream:
+    with Path("all.csv").open("a", newline="") as stream:
         stream.write("my note\n")
     status, said = command(capsys, *CALL, *more)
     assert status == 2 and "will not write over" in said
