@@ -101,6 +101,8 @@ class Editor(Remote):
             self.frames(4 + chord.count("+"))
 
     def type(self, text):
+        # A field that has just appeared takes a few frames to get the focus.
+        self.frames(6)
         self.xdotool("type", "--delay", 0, "--", text)
         # The toolkit takes one change of each key a frame, so a single frame with no key held may
         # be the middle of a double letter.

@@ -28,6 +28,8 @@ def choose(editor, label):
 
 
 def from_menu(editor, place, label):
+    # Cards move and grow as a run's results come in.
+    editor.settle()
     editor.click(place, button=3)
     choose(editor, label)
 
@@ -82,7 +84,7 @@ def test_a_bloom_chain_becomes_a_node_of_another_graph(launch):
     editor.until("state.path")
     from_menu(editor, at("tonemap", "field:exposure"), "Expose")
     from_menu(editor, at("tonemap", "field:method"), "Expose")
-    from_menu(editor, EMPTY, "Leave this graph")
+    from_menu(editor, (600, 60), "Leave this graph")
     np.testing.assert_allclose(result(editor), graded, atol=1e-6)
     from_menu(editor, at("group"), "Save as node")
     choose(editor, "Save as “group”")
