@@ -25,7 +25,6 @@ SELF_CONTAINED = [
     "other-tools",
     "loops",
     "live",
-    "architecture",
 ]
 
 

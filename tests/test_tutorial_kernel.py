@@ -1,8 +1,9 @@
-"""The tutorial, followed as a reader would, and the samples of the pages that it leads to."""
+"""The pages that end in a test, followed as a reader would, and the samples of two others."""
 
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -15,24 +16,47 @@ def blocks(page):
     return re.findall(r"(.*?)^```(\w*)\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.S | re.M)
 
 
-def test_the_tutorial_ends_in_a_passing_test(tmp_path):
+def run(command, folder):
+    arguments = [sys.executable, "-m", *command.split()]
+    return subprocess.run(arguments, cwd=folder, capture_output=True, encoding="utf-8")
+
+
+def follow(page, folder):
+    """Write the page's files and run its commands, and give the number of commands."""
     commands = 0
-    for before, language, code in blocks("tutorial-kernel.md"):
-        named = re.search(r"`([\w.]+)`:\s*$", before)
+    for before, language, code in blocks(page):
+        named = re.search(r"`([\w./]+)`:\s*$", before)
         if language == "console":
             command, *shown = code.splitlines()
-            arguments = [sys.executable, "-m", *command.split()[1:]]
-            done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, encoding="utf-8")
-            assert "\n".join(shown) in done.stdout
+            done = run(command.removeprefix("$ "), folder)
+            assert "\n".join(shown) in done.stdout, done.stderr
             assert (done.returncode == 0) == ("1 failed" not in code)
             commands += 1
         elif language == "diff":
             old, new = (line[1:] for line in code.splitlines())
-            path = tmp_path / named[1]
+            path = folder / named[1]
             path.write_text(path.read_text().replace(old, new))
         elif named:
-            (tmp_path / named[1]).write_text(code)
-    assert commands == 4
+            path = folder / named[1]
+            path.parent.mkdir(exist_ok=True)
+            with path.open("a") as file:
+                file.write(code)
+    return commands
+
+
+def test_the_tutorial_ends_in_a_passing_test(tmp_path):
+    assert follow("tutorial-kernel.md", tmp_path) == 4
+
+
+def test_the_pack_runs_passes_its_test_and_is_found_once_installed(tmp_path):
+    assert follow("writing-nodes.md", tmp_path) == 3
+
+    project = tomllib.loads((tmp_path / "pyproject.toml").read_text())["project"]
+    ((group, points),) = project["entry-points"].items()
+    (installed := tmp_path / "waves-1.0.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: waves\nVersion: 1.0\n")
+    (installed / "entry_points.txt").write_text(f"[{group}]\nwaves = {points['waves']}\n")
+    assert "PASS" in run("kernelwire test steps.json", tmp_path).stdout
 
 
 @pytest.mark.parametrize("page", ["kernels.md", "testing.md"])

@@ -1,4 +1,4 @@
-"""All that a node is written with, built in or not. docs/architecture.md shows how.
+"""All that a node is written with, built in or not. docs/writing-nodes.md shows how.
 
 These names are frozen. The modules that they come from are not public.
 """
