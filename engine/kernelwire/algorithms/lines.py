@@ -1,54 +1,18 @@
 """What the algorithms share: an array seen as lines, and the geometry of their launches."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
-from ..dtypes import GLSL_QUADS, UINT32, DType, Shape, stored
+from ..dtypes import UINT32, Shape, stored
 from ..ir.buffer import Buffer
-from ..ir.dispatch import Geometry, ceil_div
+from ..ir.dispatch import Geometry
 from ..ir.elementwise import take
+from ..ir.reduction import Lines as Lines
 from ..ir.terms import Operand, Term, position, reshaped, term
 from ..kernel.coverage import govern
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
-
-
-@dataclass(frozen=True)
-class Lines:
-    """An array as `outer` × `length` × `inner`, to be worked along the middle axis."""
-
-    outer: int
-    length: int
-    inner: int
-
-    @staticmethod
-    def along(shape: Shape, axis: int) -> "Lines":
-        return Lines(prod(shape[:axis]), shape[axis], prod(shape[axis + 1 :]))
-
-    @property
-    def count(self) -> int:
-        return self.outer * self.inner
-
-    def quad(self, dtype: DType, tile: int) -> str:
-        """The GLSL type that loads four elements of any tile at once, if there is one."""
-        starts = (self.outer == 1 or self.length % 4 == 0) and (
-            tile % 4 == 0 or tile >= self.length
-        )
-        return GLSL_QUADS.get(dtype, "") if self.inner == 1 and starts else ""
-
-    def tiles(self, tile: int) -> int:
-        """Tiles in each line."""
-        return max(ceil_div(self.length, tile), 1)
-
-    def uniforms(self, tile: int) -> dict[str, int]:
-        return {
-            "line_length": self.length,
-            "inner": self.inner,
-            "tile_length": min(tile, self.length),
-            "tiles": self.tiles(tile),
-            "results": self.count * self.tiles(tile),
-        }
 
 
 def power_of_two(value: int, low: int, high: int) -> int:

@@ -14,10 +14,12 @@ from ..dtypes import GLSL_TYPES, INT32, DType
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
+from ..ir.ops import Launch
+from ..ir.reduction import LastRound, Reduction
 from ..ir.terms import Operand, Term, strided, strides, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Scratch
-from ..kernel.trace import limits
+from ..kernel.trace import current, limits
 from .lines import Lines, governed, lanes, power_of_two, tile_of
 from .operation import Combiner
 
@@ -58,6 +60,7 @@ def reduce(
     result = Form(shape, dtype or source.dtype, channels)
     operation, state = operation.giving(result.dtype), operation.state(result.dtype)
     source, lines = _as_lines(source, axes)
+    whole = source, lines
     places: Buffer | None = None
     first = True
     while True:
@@ -92,6 +95,10 @@ def reduce(
             **operation.uniforms,
         )
         if last:
+            launch = current().ops[-1]
+            assert isinstance(launch, Launch)
+            reduction = Reduction(launch.node, *whole, operation, found)
+            launch.kernel = LastRound(launch.kernel, (reduction,))
             return found
         source, lines, first = term(found[0]), replace(lines, length=tiles), False
         places = found[1] if operation.indexed else None
