@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, cycle
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,13 @@ import kernelwire as kw
 from kernelwire.gpu.device import device
 
 from . import in_torch
+from .daily_works import daily_works
 from .primitive_works import primitive_works
 from .signal_works import signal_works
 from .timing import one_node, resident, timed
 from .works import Work, works
 
-SETS = {"main": works, "primitives": primitive_works, "signal": signal_works}
+SETS = {"main": works, "daily": daily_works, "primitives": primitive_works, "signal": signal_works}
 
 Contender = tuple[str, Callable[[], Any], Callable[[], Any], Callable[[Any], Any]]
 
@@ -32,19 +33,15 @@ def _by_turns(
     function: Callable[..., Any], work: Work, placed: Callable[[Any], Any]
 ) -> Callable[[], Any]:
     """A call of the function on each of the work's sets of inputs in turn."""
-    turns = cycle([[placed(a) for a in inputs.values()] for inputs in work.input_sets])
-    return lambda: function(*next(turns))
+    turns = work.turns(placed)
+    return lambda: function(*next(turns).values())
 
 
 def _on_cpu(work: Work) -> Iterator[Contender]:
     from scipy import ndimage
 
-    yield (
-        "NumPy, SciPy",
-        _by_turns(partial(work.arrays, np, ndimage), work, np.asarray),
-        bool,
-        np.asarray,
-    )
+    run = _by_turns(partial(work.arrays, np, ndimage), work, np.asarray)
+    yield "NumPy, SciPy", run, bool, np.asarray
 
 
 def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
@@ -52,7 +49,11 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
     import torch
     from cupyx.scipy import ndimage
 
-    run = _by_turns(partial(work.arrays, cupy, ndimage), work, cupy.asarray)
+    in_cupy = partial(work.arrays, cupy, ndimage)
+    if work.on_host:
+        run = _by_turns(lambda *given: in_cupy(*map(cupy.asarray, given)).get(), work, np.asarray)
+    else:
+        run = _by_turns(in_cupy, work, lambda a: cupy.asarray(a) if np.ndim(a) else a)
     yield "CuPy", run, cupy.cuda.Device().synchronize, cupy.asarray
     if work.torch is None:
         return
@@ -65,12 +66,25 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
             state = function(*state)
         return state[-1]
 
-    functions = {"PyTorch": work.torch}
-    if compiled:
-        functions["torch.compile"] = torch.compile(work.torch, dynamic=False)
+    def placed(value: Any) -> Any:
+        return torch.from_numpy(value).cuda() if np.ndim(value) else torch.tensor(value)
+
+    functions = {
+        "PyTorch": work.torch,
+        "torch.compile": torch.compile(work.torch, dynamic=False) if compiled else None,
+        "conv2d": work.conv2d,
+    }
     for name, function in functions.items():
-        run = _by_turns(partial(repeated, function), work, lambda a: torch.from_numpy(a).cuda())
-        yield name, run, torch.cuda.synchronize, cupy.asarray
+        if function:
+            run = _by_turns(partial(repeated, function), work, placed)
+            yield name, run, torch.cuda.synchronize, cupy.asarray
+
+
+def _uploaded(value: Any) -> Any:
+    if not np.ndim(value):
+        return value
+    dtype = "float64" if value.dtype == np.float64 else None
+    return kw.upload(value, dtype, channels=value.shape[2:] == (3,))
 
 
 def _same(work: Work, a: Any, b: Any) -> bool:
@@ -81,16 +95,13 @@ def _same(work: Work, a: Any, b: Any) -> bool:
 
 def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[str, float]:
     """Milliseconds for us, and for each peer that gives our result."""
-    sets = [
-        {name: kw.upload(a, channels=a.shape[2:] == (3,)) for name, a in inputs.items()}
-        for inputs in work.input_sets
-    ]
-    session, turns = kw.Session(work.graph), cycle(sets)
+    session, turns = kw.Session(work.graph), work.turns(np.asarray if work.on_host else _uploaded)
 
     def ours() -> kw.Result:
-        return session.run(next(turns), download=False, write=False)
+        return session.run(next(turns), download=work.on_host, write=False)
 
-    result, times = ours()["out"].numpy(), {}
+    first, times = ours()["out"], {}
+    result = first if work.on_host else first.numpy()
     for name, run, synchronize, as_array in peers(work):
         # Results are compared where the peers have them.
         result = as_array(result)

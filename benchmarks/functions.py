@@ -66,11 +66,9 @@ def argument(name: str, side: int) -> Any:
     return np.random.default_rng(0).random(shape, np.float32)
 
 
-def on_cupy(function: Any) -> Callable[..., Any]:
-    """The function with `import cupy as np`."""
-    import cupy
-
-    names = function.__globals__ | {"np": cupy}
+def with_modules(function: Any, **modules: Any) -> Callable[..., Any]:
+    """The same source with other imports, as after `import cupy as np`."""
+    names = function.__globals__ | modules
     return FunctionType(function.__code__, names, argdefs=function.__defaults__)
 
 
@@ -81,7 +79,7 @@ def speeds(name: str, side: int, has_card: bool) -> float:
     if has_card:
         import cupy
 
-        theirs, xp = partial(on_cupy(function), cupy.asarray(values)), cupy
+        theirs, xp = partial(with_modules(function, np=cupy), cupy.asarray(values)), cupy
         wait = cupy.cuda.Device().synchronize
     if not xp.allclose(xp.asarray(jitted(buffer).numpy()), theirs(), 1e-3, 1e-4):
         raise SystemExit(f"{name} gives another result.")

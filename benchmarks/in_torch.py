@@ -1,6 +1,7 @@
 """The rows in PyTorch, written so that `torch.compile` can make each one kernel, or two."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from math import exp
 from typing import Any
 
@@ -42,6 +43,27 @@ def sort(x: Any) -> Any:
     return torch.sort(x).values
 
 
+def softmax(x: Any) -> Any:
+    return x.softmax(1)
+
+
+def _standardised(x: Any, axes: tuple[int, ...]) -> Any:
+    deviation, mean = torch.std_mean(x, axes, correction=0, keepdim=True)
+    return (x - mean) / deviation
+
+
+def standardised_rows(x: Any) -> Any:
+    return _standardised(x, (1,))
+
+
+def standardised_channels(x: Any) -> Any:
+    return _standardised(x, (0, 1))
+
+
+def root_over(a: Any, b: Any) -> Any:
+    return a.sqrt() / b
+
+
 def _moved(x: Any, shift: int, axis: int) -> Any:
     """Each element's neighbour, with SciPy's reflection. The compiler inlines the index."""
     size = x.shape[axis]
@@ -61,13 +83,30 @@ def convolve(weights: Sequence[Sequence[float]], x: Any) -> Any:
 
 
 _BELL = [exp(-(offset**2) / 32) for offset in range(-16, 17)]
-_GAUSSIAN = [value / sum(_BELL) for value in _BELL]
+GAUSSIAN = [value / sum(_BELL) for value in _BELL]
 
 
 def gaussian(x: Any) -> Any:
     for axis in (0, 1):
-        x = sum(weight * _moved(x, tap - 16, axis) for tap, weight in enumerate(_GAUSSIAN))
+        x = sum(weight * _moved(x, tap - 16, axis) for tap, weight in enumerate(GAUSSIAN))
     return x
+
+
+def by_conv2d(*windows: Any) -> Callable[[Any], Any]:
+    """Correlates each channel with the windows in turn, in float32, by cuDNN's quickest way."""
+
+    @cache
+    def weights(channels: int) -> list[Any]:
+        torch.backends.cudnn.benchmark, torch.backends.cudnn.allow_tf32 = True, False
+        return [torch.tensor(w.copy()).cuda().repeat(channels, 1, 1, 1) for w in windows]
+
+    def run(x: Any) -> Any:
+        planes = torch.atleast_3d(x).permute(2, 0, 1)[None]
+        for each in weights(planes.shape[1]):
+            planes = torch.nn.functional.conv2d(planes, each, padding="same", groups=len(each))
+        return planes[0].permute(1, 2, 0).reshape(x.shape)
+
+    return run
 
 
 def _sorted(a: Any, b: Any, c: Any) -> tuple[Any, Any, Any]:

@@ -1,8 +1,9 @@
 """The rows of the comparison: as graphs, in NumPy's API (which CuPy shares), and in PyTorch."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ class Work:
     """`arrays` takes (xp, ndimage, *inputs), and gives the graph's output "out".
 
     `nbytes` is the least that the work must read and write. With `passes`, times are for one pass.
-    `summary` is what is compared of results that come in no fixed order. With `other`, timed
-    calls take those inputs and these by turns.
+    `summary` is what is compared of results that come in no fixed order. Timed calls go round
+    `changes`, each of which replaces some inputs. With `on_host`, a call goes from NumPy to NumPy.
+    `conv2d` is the same work by cuDNN.
     """
 
     name: str
@@ -35,11 +37,14 @@ class Work:
     tolerance: float = 0
     passes: int = 1
     summary: Callable[[Any], Any] = lambda result: result
-    other: dict[str, Any] | None = None
+    changes: Sequence[dict[str, Any]] = ()
+    on_host: bool = False
+    conv2d: Callable[..., Any] | None = None
 
-    @property
-    def input_sets(self) -> list[dict[str, Any]]:
-        return [self.inputs, self.other] if self.other else [self.inputs]
+    def turns(self, placed: Callable[[Any], Any]) -> Iterator[dict[str, Any]]:
+        """The inputs of each call without end, put where a contender has them."""
+        sets = [{n: placed(a) for n, a in each.items()} for each in (self.inputs, *self.changes)]
+        return cycle([sets[0] | changed for changed in sets])
 
 
 def chain_graph() -> kw.Graph:
@@ -93,7 +98,7 @@ def _flat(n: int, size: str) -> Iterator[Work]:
     floats, x = {"x": random.random(n, np.float32)}, {"x": None}
     integers = {"x": random.integers(0, 16, n, np.int32)}
     masked = {**floats, "mask": random.random(n, np.float32) < 0.5}
-    remasked = {**floats, "mask": random.random(n, np.float32) < 0.5}
+    masks = [{"mask": random.random(n, np.float32) < 0.5}]
     rows: list[tuple[Any, ...]] = [
         ("Eight math nodes", chain_graph(), floats, chain, in_torch.chain, 8, 1e-5),
         ("Sum", one_node("reduce", x), floats, lambda xp, _, x: x.sum(), in_torch.total, 4, 1e-5),
@@ -109,25 +114,28 @@ def _flat(n: int, size: str) -> Iterator[Work]:
          lambda xp, _, x: xp.sort(x), in_torch.sort, 8, 0),
     ]  # fmt: skip
     for name, graph, inputs, arrays, torch, each, tolerance in rows:
-        other = remasked if inputs is masked else None
-        yield Work(name, size, graph, inputs, arrays, torch, each * n, tolerance, other=other)
+        changes = masks if inputs is masked else ()
+        yield Work(name, size, graph, inputs, arrays, torch, each * n, tolerance, changes=changes)
 
 
 def _filters(shape: tuple[int, ...], size: str) -> Iterator[Work]:
     picture, x = np.random.default_rng(2).random(shape, np.float32), {"x": None}
-    rest = (1,) * (len(shape) - 2)
+    rest, bell = (1,) * (len(shape) - 2), np.array(in_torch.GAUSSIAN, np.float32)
     weights, sigma = WEIGHTS.reshape(5, 5, *rest), (4, 4, 0)[: len(shape)]
     rows: list[tuple[Any, ...]] = [
         ("5×5 convolution", one_node("convolve", {**x, "weights": WEIGHTS.tolist()}),
          lambda xp, nd, x: nd.convolve(x, xp.asarray(weights)),
-         partial(in_torch.convolve, WEIGHTS.tolist())),
+         partial(in_torch.convolve, WEIGHTS.tolist()), in_torch.by_conv2d(WEIGHTS[::-1, ::-1])),
         ("Gaussian, σ = 4", one_node("gaussian", x, {"sigma": 4}),
-         lambda xp, nd, x: nd.gaussian_filter(x, sigma), in_torch.gaussian),
+         lambda xp, nd, x: nd.gaussian_filter(x, sigma), in_torch.gaussian,
+         in_torch.by_conv2d(bell[:, None], bell[None])),
         ("3×3 median", one_node("median", x, {"size": 3}),
-         lambda xp, nd, x: nd.median_filter(x, (3, 3, *rest)), in_torch.median),
+         lambda xp, nd, x: nd.median_filter(x, (3, 3, *rest)), in_torch.median, None),
     ]  # fmt: skip
-    for name, graph, arrays, torch in rows:
-        yield Work(name, size, graph, {"x": picture}, arrays, torch, 2 * picture.nbytes, 1e-5)
+    for name, graph, arrays, torch, conv2d in rows:
+        work = Work(name, size, graph, {"x": picture}, arrays, torch, 2 * picture.nbytes, 1e-5)
+        # conv2d pads with zeros, so the border is not compared.
+        yield replace(work, conv2d=conv2d, summary=lambda x: x[16:-16, 16:-16]) if conv2d else work
 
 
 def _simulation(side: int, steps: int) -> Work:
