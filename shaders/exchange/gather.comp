@@ -32,20 +32,14 @@ float narrowed(uvec2 bits, uint column) {
     return value;
 }
 {% elif size < 4 %}
+#include "packing/elements.glsl"
+
 uint widened(int at) {
     uint word = source[at / {{ 4 // size }}];
-    int shift = at % {{ 4 // size }} * {{ 8 * size }};
-    uint bits = bitfieldExtract(word, shift, {{ 8 * size }});
-    {% if kind == "bool" %}
-    return uint(bits != 0u);
-    {% elif kind == "float16" %}
-    return floatBitsToUint(unpackHalf2x16(bits).x);
-    {% elif kind == "bfloat16" %}
-    return bits << 16;
-    {% elif kind.startswith("int") %}
-    return uint(bitfieldExtract(int(bits), 0, {{ 8 * size }}));
+    {% if kind == "bfloat16" %}
+    return kw_unpack_uint16(word, at) << 16;
     {% else %}
-    return bits;
+    return kw_unpack_{{ kind }}(word, at);
     {% endif %}
 }
 {% endif %}

@@ -10,12 +10,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 
-from ..dtypes import GLSL_QUADS, GLSL_TYPES, UINT32, DType
+from ..dtypes import FLOAT32, GLSL_QUADS, GLSL_TYPES, UINT32, DType
 from ..errors import DispatchError, NodeError
 from ..glsl import extensions, templates
 from ..ir.buffer import Buffer, Storage
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Store
+from ..ir.packing import room
 from ..ir.shader import BindPoint, Fetching, Shader, Texture
 from ..ir.terms import Term
 from ..lru import LruCache
@@ -69,6 +70,8 @@ def generate(body: str, launch: Launch, limits: Limits) -> Shader:
         files = sorted({*files, *(included & set(_library().values()))})
     if "Mesa" in limits.driver and ("isnan" in words or "isnan" in _included(tuple(files))):
         files.insert(0, "lib/nan.glsl")
+    if launch.packed:
+        files.append("packing/elements.glsl")
     frame = partial(
         templates.render,
         "frame.glsl",
@@ -177,7 +180,8 @@ class _Declarations:
         # Two views of a storage cannot share a point: in SPIR-V, Mesa takes them for one block.
         point = len(self.blocks)
         reads, writes = "writeonly" not in qualifiers, "readonly" not in qualifiers
-        self.bindings.append(BindPoint("storage", point, storage, storage.padded, reads, writes))
+        nbytes = room(storage, self._launch.packed.get(storage))
+        self.bindings.append(BindPoint("storage", point, storage, nbytes, reads, writes))
         self.blocks.append(Declaration(point, qualifiers, kind, name))
 
     def _named(self, name: str, buffer: Buffer, qualifiers: str) -> None:
@@ -206,18 +210,26 @@ class _Declarations:
     def _array(
         self, storage: Storage, dtype: DType, wide: bool, output: bool = False
     ) -> str | None:
-        if wide and not (self._wide and dtype in GLSL_QUADS):
+        if storage in self._launch.packed:
+            # Four bytes are one word, so one block serves by ones and by fours.
+            wide = wide and dtype.itemsize == 2
+            kind = "uint" if not wide else "uvec2" if self._wide or output else None
+        elif wide:
+            kind = GLSL_QUADS.get(dtype) if self._wide else None
+        else:
+            kind = GLSL_TYPES[dtype]
+        if kind is None:
             return None
         if (storage, dtype, wide) not in self._arrays:
             name = f"kw_{'output' if output else 'input'}{len(self._arrays)}"
-            kind = (GLSL_QUADS if wide else GLSL_TYPES)[dtype]
             self._declare(name, storage, kind, "writeonly" if output else "readonly restrict")
             self._arrays[storage, dtype, wide] = name
         return self._arrays[storage, dtype, wide]
 
     def _body(self, size: int, given: Mapping[Storage, list[str]]) -> Body:
-        literal = size >= LITERAL_SIZE
-        return Body(Surroundings(self.uniforms, self._array, self._launch.inlined, literal), given)
+        launch, literal = self._launch, size >= LITERAL_SIZE
+        around = Surroundings(self.uniforms, self._array, launch.inlined, literal, launch.packed)
+        return Body(around, given)
 
     def functions(self) -> list[Function]:
         found = []
@@ -229,6 +241,9 @@ class _Declarations:
             for name, store in self._launch.stores.items():
                 if f"store{four}_{name}" in self._words:
                     found.append(self._store(f"store{four}_{name}", store, wide))
+        for name, store in self._launch.stores.items():
+            if f"store16_{name}" in self._words:
+                found.append(self._batch(f"store16_{name}", store))
         return found
 
     def _load(self, name: str, term: Term, wide: bool) -> Function:
@@ -249,23 +264,41 @@ class _Declarations:
             parameters += f", {(GLSL_QUADS if wide else GLSL_TYPES)[store.value.dtype]} value"
             given[store.value.storage] = [f"value.{lane}" for lane in LANES] if wide else ["value"]
         body = self._body(store.size, given)
-        places = _positions(wide)
+        writes = self._writes(store, body, given, _positions(wide))
+        return Function(f"void {name}({parameters})", [*body.lines, *writes])
+
+    def _batch(self, name: str, store: Store) -> Function:
+        """Four times four results. NVIDIA moves no load above a store, so the stores come last."""
+        given: dict[Storage, list[str]] = {}
+        body, writes = self._body(store.size, given), []
+        for lane in LANES:
+            writes += self._writes(store, body, given, _positions(True, f"i.{lane}"))
+        return Function(f"void {name}(ivec4 i)", [*body.lines, *writes])
+
+    def _writes(
+        self, store: Store, body: Body, given: dict[Storage, list[str]], places: list[Position]
+    ) -> list[str]:
+        """Add a store's results at one place or four to the body, and give the lines that write."""
         for buffer, term in store.results:
             given[buffer.storage] = [body.value(term, at) for at in places]
-        writes = []
+        writes, wide = [], len(places) > 1
         for buffer in store.buffers:
             if buffer.storage in self._launch.unwritten:
                 continue
-            values = given[buffer.storage]
-            if wide and (quads := self._array(buffer.storage, buffer.dtype, True, output=True)):
+            values, packing = given[buffer.storage], self._launch.packed.get(buffer.storage)
+            dtype = buffer.dtype if packing is None else packing
+            if wide and (quads := self._array(buffer.storage, dtype, True, output=True)):
                 four = f"{GLSL_QUADS[buffer.dtype]}({', '.join(values)})"
+                if packing is not None:
+                    bits = "floatBitsToUint" if buffer.dtype == FLOAT32 else "uvec4"
+                    four = f"kw_pack_{packing.name}({bits}({four}))"
                 writes.append(f"{quads}[{places[0]} >> 2] = {four};")
             else:
                 array = self._array(buffer.storage, buffer.dtype, False, output=True)
                 pairs = zip(places, values, strict=True)
                 writes += [f"{array}[{at}] = {value};" for at, value in pairs]
-        return Function(f"void {name}({parameters})", [*body.lines, *writes])
+        return writes
 
 
-def _positions(wide: bool) -> list[Position]:
-    return [Position("i", lane, True) for lane in range(4)] if wide else [Position("i")]
+def _positions(wide: bool, base: str = "i") -> list[Position]:
+    return [Position(base, lane, True) for lane in range(4)] if wide else [Position(base)]

@@ -8,12 +8,13 @@ such positions share one vec4. That holds through broadcasts, slices and a stenc
 
 import re
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 
-from ..dtypes import BOOL, COMPLEX64, GLSL_QUADS, GLSL_TYPES, INT32, DType
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, GLSL_QUADS, GLSL_TYPES, INT32, DType
 from ..glsl.operations import OPERATIONS
 from ..ir.buffer import Storage
+from ..ir.packing import Packed
 from ..ir.terms import Apply, At, Axis, Constant, Index, Inside, Load, Patched, Term
 from .uniforms import Uniforms
 
@@ -46,6 +47,7 @@ class Surroundings:
     array: Callable[[Storage, DType, bool], str | None]
     inlined: Mapping[Storage, Term]
     literal: bool
+    packed: Packed = field(default_factory=dict)
 
 
 class Body:
@@ -133,6 +135,10 @@ class Body:
         return self._around.uniforms.size(value)
 
     def _load(self, term: Load, at: Position) -> str:
+        if (packing := self._around.packed.get(term.storage)) is not None:
+            convert = "uintBitsToFloat" if term.dtype == FLOAT32 else GLSL_TYPES[term.dtype]
+            bits = self._unpacked(term.storage, packing, at)
+            return self._let(GLSL_TYPES[term.dtype], f"{convert}({bits})")
         wide = at.aligned and term.dtype in GLSL_QUADS
         if wide and (quads := self._around.array(term.storage, term.dtype, True)):
             start = Position(at.base, at.offset // 4 * 4)
@@ -140,6 +146,15 @@ class Body:
             return f"{quad}.{LANES[at.offset % 4]}"
         array = self._around.array(term.storage, term.dtype, False)
         return self._let(GLSL_TYPES[term.dtype], f"{array}[{at}]")
+
+    def _unpacked(self, storage: Storage, packing: DType, at: Position) -> str:
+        if at.aligned and (quads := self._around.array(storage, packing, True)):
+            start = Position(at.base, at.offset // 4 * 4)
+            quad = self._let("uvec4", f"kw_unpack4_{packing.name}({quads}[{start} >> 2])")
+            return f"{quad}.{LANES[at.offset % 4]}"
+        words = self._around.array(storage, packing, False)
+        word = self._let("uint", f"{words}[{at} >> {2 // packing.itemsize}]")
+        return f"kw_unpack_{packing.name}({word}, {at})"
 
     def _coordinates(self, term: Index | Inside, at: Position) -> list[tuple[Axis, int, Position]]:
         """Each axis that matters, with its size and the position's coordinate on it."""

@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 from ..ir.buffer import Storage
 from ..ir.limits import Triple
 from ..ir.ops import Launch, Loop
+from ..ir.packing import Packed
 from ..ir.shader import Shader
 from ..ir.variables import Variable
 
@@ -202,7 +203,7 @@ class CommandList:
     `slots` has, for each slot, the storage from outside that it is, or the bytes that it needs, or
     None if it is a loop's own; `users` has a node that uses it. `results` are the storages that
     outlive the list, with their slots. `patches` are the offsets in `uniforms` at which a
-    variable's bytes lie.
+    variable's bytes lie. The list takes or leaves the storages in `packed` so, and others as words.
     """
 
     tasks: tuple[Task, ...]
@@ -211,6 +212,7 @@ class CommandList:
     results: tuple[tuple[Storage, int], ...]
     uniforms: bytes
     patches: tuple[tuple[int, Variable], ...]
+    packed: Packed
 
     def launches(self) -> list[tuple[Launch, Shader, Loop | None]]:
         """Each launch in order, with its shader and the innermost loop that it is in."""

@@ -55,6 +55,7 @@ def lower(plan: Plan, limits: Limits) -> CommandList:
         results=tuple((storage, plan.slots[storage]) for storage in plan.results),
         uniforms=bytes(lowering.uniforms),
         patches=tuple(lowering.patches),
+        packed=plan.packed,
     )
 
 

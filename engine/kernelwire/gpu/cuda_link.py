@@ -20,9 +20,10 @@ from ..dtypes import FLOAT32, FLOAT64, INT32, Array, DType, stored
 from ..errors import NodeError
 from ..exchange import cuda
 from ..exchange.dlpack import Foreign
-from ..glsl.templates import render
+from ..glsl.templates import expand, render
 from ..ir.buffer import Buffer, Storage
 from ..ir.dispatch import ceil_div
+from ..ir.packing import room
 from ..narrowing import clears_narrowing, columns_of
 from . import raw
 from .memory import Allocation, Arena, MemoryRange
@@ -55,22 +56,29 @@ class CudaLink:
         self._returned: deque[tuple[int, int]] = deque()
         self._programs: dict[tuple[object, ...], Any] = {}
 
-    def copy_in(self, array: Foreign, dtype: DType, storage: Storage, asked: bool) -> bool:
+    def copy_in(
+        self, array: Foreign, dtype: DType, storage: Storage, asked: bool, packing: DType | None
+    ) -> bool:
         """Give `storage` the array's values as `dtype`, if they can come this way.
 
         They cannot from another card, or if narrowing them may lose something, which the host
-        must then judge. Of a type that was `asked` for, only an overflow is a loss.
+        must then judge. Of a type that was `asked` for, only an overflow is a loss. An array
+        in C order keeps its `packing`.
         """
         before, span = array.extent()
         nbytes, device = span * array.itemsize, self._device
         if array.card != self.ordinal or nbytes > device.limits.buffer_bytes:
             return False
         with device, self._opened(nbytes) as (port, shared):
-            block = device.pool.take(storage.padded)
+            packing = packing if _merged_axes(array)[1] == [1] and not array.bfloat else None
+            block = device.pool.take(room(storage, packing))
+            block.packing = packing
             with shared.mapped() as address:
                 cuda.copy(address, array.address - before * array.itemsize, nbytes)
             cuda.wait()
-            if array.dtype == FLOAT64 and dtype == FLOAT32:
+            if packing is not None:
+                device.transfers.copy(port, block.range, nbytes)
+            elif array.dtype == FLOAT64 and dtype == FLOAT32:
                 columns = columns_of(array.shape)
                 start = np.tile(np.array([_STATUS.max, _STATUS.min, 0], INT32), (columns, 1))
                 status = device.upload(start, start.nbytes)
@@ -97,10 +105,9 @@ class CudaLink:
                 values = np.asarray(buffer.numpy(), stored(buffer.dtype), order="C")
                 source = device.upload(values, storage.padded)
             if dtype.itemsize >= 4:
-                device.transfers.copy(source.range, port, nbytes)
+                device.transfers.copy(device.packer.words(source, keep=False).range, port, nbytes)
             else:
-                program = self._program("pack", size=dtype.itemsize, half=dtype.kind == "f")
-                self._launch(program, ceil_div(nbytes, 4), port, source.range)
+                device.packer.pack(source, port, dtype, buffer.size)
             device.context.memory_barrier(raw.ALL_BARRIER_BITS)
             # After a reset the port would hold zeros, and CUDA would not know.
             device.fences.finish()
@@ -145,14 +152,14 @@ class CudaLink:
         if spare:
             # A consumer lets go of an array while launches that read it are still queued.
             cuda.call("cuCtxSynchronize")
-        address = next((address for address, room in spare if room == size), None)
+        address = next((address for address, held in spare if held == size), None)
         kept = 0
-        for other, room in reversed(spare):
+        for other, held in reversed(spare):
             if other == address:
                 continue
-            if len(self._returned) < KEPT_BLOCKS and kept + room <= KEPT_BYTES:
-                self._returned.append((other, room))
-                kept += room
+            if len(self._returned) < KEPT_BLOCKS and kept + held <= KEPT_BYTES:
+                self._returned.append((other, held))
+                kept += held
             else:
                 cuda.free(other)
         return _Block(address or cuda.allocate(size), size, self._returned)
@@ -162,7 +169,7 @@ class CudaLink:
         if strides == [1] and array.itemsize >= 4 and kind != "narrowed":
             self._device.transfers.copy(rest[0], target, sizes[0] * array.itemsize)
             return
-        program = self._program("gather", kind=kind, size=array.itemsize, rank=len(sizes))
+        program = self._program(kind=kind, size=array.itemsize, rank=len(sizes))
         axes = np.array([sizes, strides], INT32).T
         program["axes"].write(axes.tobytes())
         program["first"].value = array.extent()[0]
@@ -170,11 +177,11 @@ class CudaLink:
             program["columns"].value = columns_of(array.shape)
         self._launch(program, prod(sizes), target, *rest)
 
-    def _program(self, name: str, **variables: object) -> Any:
-        key = name, *variables.values()
+    def _program(self, **variables: object) -> Any:
+        key = tuple(variables.values())
         if key not in self._programs:
-            text = render(f"exchange/{name}.comp", **variables)
-            self._programs[key] = self._device.context.compute_shader(text)
+            text = render("exchange/gather.comp", **variables)
+            self._programs[key] = self._device.context.compute_shader(expand(text, set()))
         return self._programs[key]
 
     def _launch(self, program: Any, count: int, *ranges: MemoryRange) -> None:

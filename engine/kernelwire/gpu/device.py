@@ -14,6 +14,7 @@ from .fences import Fences
 from .limits import LARGEST_BUFFER, dedicated_memory, query_limits
 from .lock import ContextLock
 from .memory import Allocation, MemoryRange, Pool, immutable_buffer
+from .packing import Packer
 from .programs import Programs
 from .textures import Textures
 from .timer import Timer
@@ -40,9 +41,11 @@ class Device:
         self.transfers = StagedTransfers(*parts) if staged else self._direct
         create = partial(immutable_buffer, self.context, self.gl)
         roomy = min(int(dedicated_memory(self.limits, self.gl) * ROOMY_SHARE), LARGEST_BUFFER)
-        self.pool = Pool(partial(create, flags=self.transfers.flags), self.download, 2**26, roomy)
+        self.packer = Packer(self)
+        download = self.packer.download
+        self.pool = Pool(partial(create, flags=self.transfers.flags), download, 2**26, roomy)
         # Apart, so that writing a plan's uniforms never waits for work on a large arena.
-        self.uniforms = Pool(partial(create, flags=self._direct.flags), self.download, 2**20)
+        self.uniforms = Pool(partial(create, flags=self._direct.flags), download, 2**20)
         self.programs = Programs(self.context)
         self.textures = Textures(self.context, self.gl)
         self.timer = Timer(self.gl, self.fences)
@@ -86,9 +89,9 @@ class Device:
         first = target.offset + offset
         self.gl.BufferSubData(raw.COPY_WRITE_BUFFER, first, array.nbytes, array.tobytes())
 
-    def download(self, source: MemoryRange, into: Array, offset: int = 0) -> None:
+    def download(self, source: MemoryRange, into: Array) -> None:
         with self:
-            self.transfers.download(source, into, offset)
+            self.transfers.download(source, into)
             self._queued = 0
 
     def check(self, node: str | None = None) -> None:

@@ -71,6 +71,11 @@ class Executable:
         self._programs: dict[str | bytes, CompiledProgram] = {}
         self._calls: dict[RunLoop | None, dict[Table, list[Call]]] = {None: {}}
         self._has_run = False
+        places = list(enumerate(commands.slots))
+        self._inputs = [
+            (n, s, s not in commands.packed) for n, s in places if isinstance(s, Storage)
+        ]
+        self._fresh = [(n, nbytes) for n, nbytes in places if isinstance(nbytes, int)]
         self._compile(commands.tasks)
         self._bytes = np.frombuffer(bytearray(commands.uniforms), np.uint8)
         self._values: Mapping[Variable, Any] = {}
@@ -116,10 +121,17 @@ class Executable:
     def run(self, held: Held) -> None:
         """Run the commands, and add their results to `held`."""
         device, commands = self._device, self.commands
-        blocks = [
-            place and (held.get(place) or self._take(slot, place))  # type: ignore[arg-type]
-            for slot, place in enumerate(commands.slots)
-        ]
+        blocks: list[Any] = [None] * len(commands.slots)
+        slot = 0
+        try:
+            for slot, storage, as_words in self._inputs:
+                block = held.get(storage) or resident(storage, device)
+                blocks[slot] = device.packer.words(block) if as_words else block
+            for slot, nbytes in self._fresh:
+                blocks[slot] = device.pool.take(nbytes)
+        except KernelwireError as error:
+            error.node = commands.users[slot] or None
+            raise
         table = tuple([block and block.range for block in blocks])
         if self.passes:
             self.passes.clear()
@@ -136,17 +148,8 @@ class Executable:
                     device.check()
             self._has_run = True
         for storage, slot in commands.results:
-            held[storage] = blocks[slot]  # type: ignore[assignment]
-
-    def _take(self, slot: int, place: int | Storage) -> Allocation:
-        """Memory for a slot: so many fresh bytes, or those of a value that exists."""
-        try:
-            if isinstance(place, int):
-                return self._device.pool.take(place)
-            return resident(place, self._device)
-        except KernelwireError as error:
-            error.node = self.commands.users[slot] or None
-            raise
+            held[storage] = blocks[slot]
+            blocks[slot].packing = commands.packed.get(storage)
 
     def _calls_of(self, loop: RunLoop | None, table: Table) -> list[Call]:
         known = self._calls[loop]
@@ -244,9 +247,11 @@ class Executable:
 
     def _loop(self, loop: RunLoop, op: Loop, outside: Table) -> None:
         transfers, ranges = self._device.transfers, list(outside)
-        scratch = {slot: self._take(slot, nbytes) for slot, nbytes in loop.scratch}
-        for slot, block in scratch.items():
-            ranges[slot] = block.range
+        scratch = []
+        for slot, nbytes in loop.scratch:
+            with naming(self.commands.users[slot] or op.node):
+                scratch.append(self._device.pool.take(nbytes))
+            ranges[slot] = scratch[-1].range
         for copy in loop.start:
             transfers.copy(ranges[copy.slot], ranges[copy.target], copy.nbytes)
         # The swaps come round to the first table after a few passes.

@@ -17,7 +17,7 @@ import moderngl
 import numpy as np
 
 from ..commands.lower import ALIGNMENT as ALIGNMENT
-from ..dtypes import Array
+from ..dtypes import Array, DType
 from ..errors import NodeError
 from ..ir.dispatch import ceil_div
 from . import raw
@@ -42,15 +42,20 @@ class MemoryRange:
 
 
 class Allocation:
-    """A range of an arena, which goes back to its pool when nothing refers to it."""
+    """A range of an arena, which goes back to its pool when nothing refers to it.
 
-    __slots__ = ("_pool", "range")
+    If it has a `packing`, it may hold on to a copy of its values that is `unpacked`.
+    """
+
+    __slots__ = ("_pool", "packing", "range", "unpacked")
 
     def __init__(self, pool: "Pool", owned: MemoryRange) -> None:
         self._pool, self.range = pool, owned
+        self.packing: DType | None = None
+        self.unpacked: Allocation | None = None
 
-    def read(self, into: Array, offset: int = 0) -> None:
-        self._pool.download(self.range, into, offset)
+    def read(self, into: Array) -> None:
+        self._pool.download(self, into)
 
     def __del__(self) -> None:
         # This may run on any thread, so it makes no GL call.
@@ -92,7 +97,7 @@ class Pool:
     def __init__(
         self,
         create: Callable[[int], Any],
-        download: Callable[[MemoryRange, Array, int], None],
+        download: Callable[[Allocation, Array], None],
         least: int,
         roomy: int = 0,
     ) -> None:

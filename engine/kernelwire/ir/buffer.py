@@ -15,7 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..arguments import as_count
-from ..dtypes import Array, DType, Shape, describe, named, stored
+from ..dtypes import Array, DType, Shape, admitted, describe, named, stored
 from ..errors import GraphError, NodeError
 from ..exchange import dlpack
 from .variables import Variable, as_traced, derived, fixed
@@ -38,7 +38,11 @@ class NoConversion(GraphError, TypeError):
 class Memory(Protocol):
     """A range of GPU memory that lives as long as something refers to it."""
 
-    def read(self, into: Array, offset: int = 0) -> None: ...
+    # The type of 8 or 16 bits in which the values lie, if they are packed. See `packing.py`.
+    packing: DType | None
+
+    def read(self, into: Array) -> None:
+        """Download the first words, or the values in them if the array has 8 or 16 bits each."""
 
 
 @dataclass(eq=False, slots=True)
@@ -47,13 +51,15 @@ class Storage:
 
     A value that exists already has `memory`, and one that the host knows has `data`. The rest are
     promises of the trace, which the plan gives a place only while they are needed. If `data` is
-    the value of a `variable`, a replay may have other values.
+    the value of a `variable`, a replay may have other values. `fits` is a type of 8 or 16 bits
+    that is known to hold every value.
     """
 
     nbytes: int
     memory: Memory | None = None
     data: Array | None = None
     variable: Variable | None = None
+    fits: DType | None = None
     # Unlike id(), never used again, so a cache key can hold it without holding the memory.
     serial: int = field(default_factory=count().__next__)
 
@@ -164,6 +170,8 @@ class Buffer(Shaped):
 
     def narrowed(self, dtype: DType) -> "Buffer":
         """Marked as holding values of this smaller type, which a download gives."""
+        if self.nbytes == self.storage.nbytes and _widens_to(dtype, self.dtype):
+            self.storage.fits = dtype
         return replace(self, narrow=dtype, tag=dtype if dtype.kind in "iu" else None)
 
     @property
@@ -176,12 +184,13 @@ class Buffer(Shaped):
         if self.storage.data is not None:
             fixed(self.storage.variable)
             return self.form.seen_in(self.storage.data).astype(self.downloaded.dtype, copy=False)
-        array = np.empty(self.shape, stored(self.dtype))
+        dtype = self.dtype if self.narrow is None else self.narrow
+        array = np.empty(self.shape, dtype if _widens_to(dtype, self.dtype) else stored(self.dtype))
         if array.size:
             if self.storage.memory is None:
                 raise NodeError("this buffer has no values yet. Inside a node, use `read`.")
             self.storage.memory.read(array)
-        return array.astype(self.dtype if self.narrow is None else self.narrow, copy=False)
+        return array.astype(dtype, copy=False)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.numpy(), dtype)
@@ -256,6 +265,10 @@ class Adjustable(Buffer):
     """
 
     written: Variable = field(kw_only=True)
+
+
+def _widens_to(narrow: DType, dtype: DType) -> bool:
+    return narrow.itemsize < 4 and narrow.names is None and admitted(narrow) == dtype
 
 
 def labels(buffer: Buffer) -> tuple[Any, ...]:

@@ -12,6 +12,7 @@ from .alarms import Judge
 from .buffer import Buffer, Storage
 from .dispatch import Geometry
 from .limits import Limits
+from .packing import Packed
 from .shader import Shader
 from .terms import Term
 from .uses import Uses
@@ -60,9 +61,9 @@ class Change:
 class Launch:
     """One kernel over one geometry, with its arguments by name.
 
-    `uses` and `cost` sum up the terms in `loads` and `stores`. Fusion fills in the last three
-    fields: the terms that stand in for storages, the outputs that need no memory after all, and
-    the other nodes whose work this launch does.
+    `uses` and `cost` sum up the terms in `loads` and `stores`. The plan fills in the last four
+    fields: the terms that stand in for storages, the outputs that need no memory after all, the
+    other nodes whose work this launch does, and the storages that it finds or leaves packed.
     """
 
     node: str
@@ -83,6 +84,7 @@ class Launch:
     inlined: dict[Storage, Term] = field(default_factory=dict)
     unwritten: frozenset[Storage] = frozenset()
     fused: tuple[str, ...] = ()
+    packed: Packed = field(default_factory=dict)
 
     @property
     def elementwise(self) -> Store | None:
@@ -113,6 +115,14 @@ class Launch:
         buffers = [*self.writes.values(), *(change.after for change in self.changes.values())]
         buffers += [buffer for store in self.stores.values() for buffer in store.buffers]
         return [buffer.storage for buffer in buffers if buffer.storage not in self.unwritten]
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its inputs and outputs take."""
+        return sum(
+            s.nbytes // 4 * self.packed[s].itemsize if s in self.packed else s.nbytes
+            for s in {*self.inputs, *self.outputs}
+        )
 
     def copy(self) -> "Launch":
         return replace(self, stores=dict(self.stores), inlined=dict(self.inlined))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ..ir.buffer import Storage
 from ..ir.ops import Copy, Launch, Op
+from ..ir.packing import Packed, room
 
 
 @dataclass
@@ -22,7 +23,9 @@ class Placement:
     slots: dict[Storage, int] = field(default_factory=dict)
 
 
-def place(ops: Sequence[Op], keep: Collection[Storage], lent: Sequence[Storage] = ()) -> Placement:
+def place(
+    ops: Sequence[Op], keep: Collection[Storage], lent: Sequence[Storage], packed: Packed
+) -> Placement:
     """Storages from outside are only read, except those `lent`, which may be changed in place."""
     placement = Placement([], [storage.padded for storage in lent])
     places, slots = placement.places, placement.slots
@@ -34,12 +37,13 @@ def place(ops: Sequence[Op], keep: Collection[Storage], lent: Sequence[Storage] 
     def take(storage: Storage) -> int:
         # The smallest that fits, else the largest, which grows. What is kept takes no more than
         # it needs, since its owner may hold it for long.
-        at = min(bisect_left(free, (storage.padded, 0)), len(free) - 1)
-        if at < 0 or (storage in exact and free[at][0] > storage.padded):
-            places.append(storage.padded)
+        needed = room(storage, packed.get(storage))
+        at = min(bisect_left(free, (needed, 0)), len(free) - 1)
+        if at < 0 or (storage in exact and free[at][0] > needed):
+            places.append(needed)
             return len(places) - 1
         size, slot = free.pop(at)
-        places[slot] = max(size, storage.padded)
+        places[slot] = max(size, needed)
         return slot
 
     def dies(storage: Storage, op: Op) -> bool:

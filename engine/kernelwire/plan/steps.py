@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from ..ir.buffer import Storage
 from ..ir.limits import Limits
 from ..ir.ops import Loop, Op
+from ..ir.packing import Packed
 from .fuse import fuse
 from .hoist import hoist
 from .memory import place
+from .packing import pack
 from .prune import prune
 from .stream import stream
 from .temporal_blocking import block_in_time
@@ -35,20 +37,37 @@ class Plan:
     places: tuple[Storage | int, ...]
     slots: dict[Storage, int]
     results: tuple[Storage, ...]
+    packed: Packed
 
 
-def plan(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, fused: bool = True) -> Plan:
-    """The steps that give values to `keep`. Without `fused`, each node has launches of its own."""
+def plan(
+    ops: Sequence[Op],
+    keep: Collection[Storage],
+    limits: Limits,
+    fused: bool = True,
+    packed: Packed | None = None,
+) -> Plan:
+    """The steps that give values to `keep`. Without `fused`, each node has launches of its own.
+
+    `packed` has the inputs that are so. Without it, the plan packs nothing of its own either.
+    """
     needed = hoist(prune(ops, keep))
     if fused and any(isinstance(op, Loop) for op in needed):
         needed = prune(block_in_time(needed, limits), keep)
-    return _planned(needed, set(keep), limits, fused, ())
+    return _planned(needed, set(keep), limits, fused, (), packed)
 
 
 def _planned(
-    ops: Sequence[Op], keep: set[Storage], limits: Limits, fused: bool, lent: Sequence[Storage]
+    ops: Sequence[Op],
+    keep: set[Storage],
+    limits: Limits,
+    fused: bool,
+    lent: Sequence[Storage],
+    given: Packed | None = None,
 ) -> Plan:
-    placement = place(fuse(ops, keep, limits, fused), keep, lent)
+    ops = fuse(ops, keep, limits, fused)
+    packed = {} if given is None else pack(ops, given, limits)
+    placement = place(ops, keep, lent, packed)
     steps: list[Step] = []
     read: set[int] = set()
     written: set[int] = set()
@@ -64,7 +83,7 @@ def _planned(
         written |= writes
         steps.append(Step(op, barrier, _body(op, limits, fused) if isinstance(op, Loop) else None))
     results = dict.fromkeys(s for op in placement.ops for s in op.outputs if s in keep)
-    return Plan(tuple(steps), tuple(placement.places), placement.slots, tuple(results))
+    return Plan(tuple(steps), tuple(placement.places), placement.slots, tuple(results), packed)
 
 
 def _body(loop: Loop, limits: Limits, fused: bool) -> Plan:

@@ -11,6 +11,7 @@ from math import log2
 from ..ir.dispatch import covering
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Op
+from ..kernel.evaluate import ELEMENTWISE
 
 # Below this, buffers stay in the GPU's cache and nothing is gained.
 LEAST_SIZE = 2**24
@@ -19,6 +20,9 @@ LOCAL = 1024, 1, 1
 PER_THREAD, MOST_PER_THREAD = 16, 128
 # Groups that keep a large card busy.
 BUSY = 512
+# Four bytes a thread are too few to keep memory busy, so a launch on packed values loads 16 values
+# before it stores any. That takes four times the code, and gains nothing if the work is long.
+LEAST_BATCHED, MOST_BATCHED_COST = 2**20, 32
 
 
 def stream(op: Op, limits: Limits) -> None:
@@ -27,10 +31,14 @@ def stream(op: Op, limits: Limits) -> None:
         return
     geometry, size = op.geometry, op.elementwise.size
     own = geometry.local == (256, 1, 1) and geometry.per_thread == 4 and geometry.interleaved
-    if not own or size < LEAST_SIZE:
+    is_short = op.kernel is ELEMENTWISE and op.cost <= MOST_BATCHED_COST
+    batched = is_short and op.packed and size >= LEAST_BATCHED
+    if not own or not (batched or size >= LEAST_SIZE):
         return
-    per_thread = PER_THREAD
-    if sum(storage.nbytes >= size for storage in {*op.inputs, *op.outputs}) > 2:
+    if batched:
+        op.kernel = ELEMENTWISE.using(batched=True)
+    local, per_thread = LOCAL if size >= LEAST_SIZE else geometry.local, PER_THREAD
+    if size >= LEAST_SIZE and sum(s.nbytes >= size for s in {*op.inputs, *op.outputs}) > 2:
         per_thread = min(1 << round(log2(size / BUSY / LOCAL[0])), MOST_PER_THREAD)
-    groups = covering(geometry.extent, LOCAL, per_thread)
-    op.geometry = replace(geometry, local=LOCAL, groups=groups, per_thread=per_thread)
+    groups = covering(geometry.extent, local, per_thread)
+    op.geometry = replace(geometry, local=local, groups=groups, per_thread=per_thread)

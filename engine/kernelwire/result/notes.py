@@ -180,7 +180,7 @@ class Measured:
             extent=geometry.extent,
             flat=geometry.flat,
             shared_bytes=shader.shared_bytes,
-            nbytes=sum(storage.nbytes for storage in {*launch.inputs, *launch.outputs}),
+            nbytes=launch.nbytes,
             gpu_ms=self.times.get(launch),
             runs=self.passes.get(loop, 0) if loop else 1,
             main=geometry.main,

@@ -183,7 +183,8 @@ class Runner:
         inputs = request.given if changing is None else changing
         key = (version.structure, request.options, bake, *[
             (name, (b := given.buffer).shape, b.dtype, b.channels, labels(b), b.channel_axis,
-             b.storage.nbytes, given.rate, given.grid, name in inputs or b.storage.serial)
+             b.storage.nbytes, b.storage.memory and b.storage.memory.packing, given.rate,
+             given.grid, name in inputs or b.storage.serial)
             for name, given in request.given.items()
         ])  # fmt: skip
         kept = self._recordings.get(key) or self._recordings.put(key, _Recordings())

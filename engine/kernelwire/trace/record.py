@@ -186,7 +186,9 @@ def replayable(work: Callable[[Buffer], Buffer], first: Buffer) -> Callable[[Buf
     the same form, and downloads the result. `work` must read nothing back.
     """
     with _tracer() as tracer, tracer.trace.entered(Frame("")):
-        source = _stand_in(tracer, Given(first))
+        source, held = _stand_in(tracer, Given(first)), tracer.segments.state.held
+        # The next buffer need not be packed as this one is.
+        held[source.storage] = tracer.device.packer.words(held[source.storage])
         result = work(source)
         with tracer.holding([result]):
             tracer.flush()

@@ -10,6 +10,7 @@ from ..gpu.device import Device
 from ..gpu.executor import Executable
 from ..ir.buffer import Buffer, Form, Storage
 from ..ir.ops import Launch, Loop, Op
+from ..ir.packing import Packed
 from ..ir.terms import Patched
 from ..ir.uses import parts_of
 from ..ir.variables import Variable
@@ -73,7 +74,7 @@ class Segmenter:
     def _run(
         self, ops: Sequence[Op], keep: Collection[Storage], state: RunState, baked: bool
     ) -> Segment | None:
-        planned = plan(ops, keep, self._limits, self._options.fuse)
+        planned = plan(ops, keep, self._limits, self._options.fuse, self._packed(ops))
         if not planned.steps:
             return None
         commands = lower(planned, self._limits)
@@ -81,6 +82,13 @@ class Segmenter:
         state.run(executable)
         self._notes.planned(commands.launches(), baked)
         return Segment(planned, executable, ())
+
+    def _packed(self, ops: Sequence[Op]) -> Packed | None:
+        """The inputs that are packed. An export's program knows only words."""
+        if self._options.export:
+            return None
+        memory = {s: self.state.held.get(s) or s.memory for op in ops for s in op.inputs}
+        return {s: own.packing for s, own in memory.items() if own and own.packing is not None}
 
     def read(self, buffer: Buffer, node: str) -> Array | Variable:
         """Download a value, which is a variable if a replay might find another."""

@@ -15,6 +15,7 @@ from ..graph import Bound
 from ..grid import Grid
 from ..intake import Request, on_card, open_video, receive
 from ..ir.buffer import Buffer, Form, Storage
+from ..ir.packing import room, worth_packing
 from ..kernel.trace import Stamp, stamp
 
 if TYPE_CHECKING:
@@ -32,13 +33,16 @@ class Given:
 
 
 def uploaded(data: Loaded, device: Device) -> Given:
-    """What `receive` gave, on the GPU. Small integers are widened, and tagged with their type."""
+    """What `receive` gave, on the GPU. Small integers count as widened, and are tagged."""
     array = data.array
     form = Form(array.shape, admitted(array.dtype, False), data.channels and array.ndim > 0)
     storage = _storage_for(form, device)
-    storage.memory = device.upload(np.asarray(array, stored(form.dtype)), storage.padded)
+    packing = _packing(array.dtype, form, device)
+    array = np.asarray(array, stored(form.dtype) if packing is None else packing, order="C")
+    storage.memory = device.upload(array, room(storage, packing))
+    storage.memory.packing = packing
     axis = None if data.channel_axis is None else data.channel_axis - array.ndim
-    buffer = Buffer(form.shape, form.dtype, storage, form.channels, _tag(array.dtype), axis)
+    buffer = Buffer(form.shape, form.dtype, storage, form.channels, _tag(data.array.dtype), axis)
     return Given(buffer, data.rate, data.warnings, data.grid)
 
 
@@ -47,7 +51,8 @@ def entered(value: object, request: Request, device: Device) -> Given:
     if (found := on_card(value, request)) and device.cuda:
         form = Form(found.array.shape, admitted(found.dtype, False), found.channels)
         storage = _storage_for(form, device)
-        if device.cuda.copy_in(found.array, form.dtype, storage, request.dtype is not None):
+        packing, asked = _packing(found.array.dtype, form, device), request.dtype is not None
+        if device.cuda.copy_in(found.array, form.dtype, storage, asked, packing):
             return Given(Buffer(form.shape, form.dtype, storage, form.channels, _tag(found.dtype)))
     return uploaded(receive(value, request), device)
 
@@ -60,6 +65,11 @@ def _storage_for(form: Form, device: Device) -> Storage:
             f"holds at most {device.limits.buffer_bytes // 2**20:,} MiB. See kernelwire.dask."
         )
     return Storage(nbytes)
+
+
+def _packing(dtype: DType, form: Form, device: Device) -> DType | None:
+    is_narrow = dtype.itemsize < 4 and dtype.names is None and dtype.isnative
+    return dtype if is_narrow and worth_packing(form.size, device.limits) else None
 
 
 def _tag(dtype: DType) -> DType | None:
