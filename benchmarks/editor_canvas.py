@@ -15,12 +15,12 @@ from typing import Any
 
 import dearpygui.dearpygui as dpg
 
+from editor.board.gestures import Pointer
 from editor.canvas import Canvas
-from editor.live.client import WorkerClient
-from editor.model.gestures import Pointer
+from editor.client.client import WorkerClient
+from editor.model.geometry import Box
 from editor.model.state import EditorState
-from editor.theme import Theme
-from editor.thumbnails import Thumbnails
+from editor.widgets.toolkit import Toolkit
 from kernelwire.graph import Document, from_dict
 
 COLUMNS, ROWS = 40, 25
@@ -61,7 +61,7 @@ def pan(canvas: Dragged) -> tuple[list[float], list[float]]:
         at = WIDTH / 2 + 400 * cos(frame / 20), HEIGHT / 2 + 400 * sin(frame / 20)
         canvas.pointer = Pointer(at, middle=frame > -5)
         start = time.thread_time()
-        canvas.update((0, 0, WIDTH, HEIGHT), True)
+        canvas.update(Box(0, 0, WIDTH, HEIGHT), has_keyboard=True)
         updated = time.thread_time()
         dpg.render_dearpygui_frame()
         if frame >= 0:
@@ -72,24 +72,23 @@ def pan(canvas: Dragged) -> tuple[list[float], list[float]]:
 
 def main() -> None:
     state = EditorState(graph())
-    live = WorkerClient(state, None, print)
-    while live.busy:
-        live.send()
+    client = WorkerClient(state, None, print)
+    while client.busy:
+        client.send()
         time.sleep(0.05)
-        live.receive()
-    live.close()
-    if len(live.snapshot.previews) != COLUMNS * ROWS:
-        raise SystemExit(f"the graph did not run: {live.failure or live.snapshot.errors}")
+        client.receive()
+    client.close()
+    if len(client.snapshot.previews) != COLUMNS * ROWS:
+        raise SystemExit(f"the graph did not run: {client.failure or client.snapshot.errors}")
     dpg.create_context()
-    theme = Theme()
-    canvas = Dragged(state, live, theme, Thumbnails(theme), say=print, on_open=print)
-    canvas.build(window := dpg.add_window(no_scrollbar=True))
+    toolkit, window = Toolkit(1), dpg.add_window(no_scrollbar=True)
+    canvas = Dragged(toolkit, window, state, client, say=print, on_open=print)
     dpg.create_viewport(width=WIDTH, height=HEIGHT, x_pos=0, y_pos=0, vsync=False)
     dpg.setup_dearpygui()
     dpg.show_viewport()
     dpg.set_primary_window(window, True)
     dpg.render_dearpygui_frame()
-    canvas.update((0, 0, WIDTH, HEIGHT), True)
+    canvas.update(Box(0, 0, WIDTH, HEIGHT), has_keyboard=True)
     board = canvas.board
     print("| Zoom | Nodes in view | Update, ms | Frame, ms | Frame, 95th percentile |")
     print("|---|---|---|---|---|")

@@ -14,6 +14,7 @@ import dearpygui.dearpygui as dpg
 
 from editor.desktop import desktop
 from editor.desktop.keyboard import Keystroke
+from editor.model.geometry import Box
 from editor.widgets.code import CodeView
 from editor.widgets.toolkit import Toolkit
 
@@ -30,7 +31,7 @@ def frame(view: CodeView, stroke: Keystroke) -> float:
     assert reader
     reader(stroke)
     view.typed()
-    view.update((0, 0, 1280, 700), {})
+    view.update(Box(0, 0, 1280, 700), {})
     return (time.thread_time() - started) * 1000
 
 

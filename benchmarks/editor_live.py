@@ -47,32 +47,32 @@ def slide(app: App, sigma: float) -> None:
 
 def cpu_seconds(app: App) -> float:
     fields = (
-        Path(f"/proc/{app.context.live.worker.pid}/stat").read_text().rpartition(")")[2].split()
+        Path(f"/proc/{app.context.client.worker.pid}/stat").read_text().rpartition(")")[2].split()
     )
     return time.process_time() + (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def slider(app: App) -> Steps[None]:
     """From an edit to the end of the frame that shows its result, on 512² and five nodes."""
-    live = app.context.live
+    client = app.context.client
     yield from opened(app, five_nodes(512))
     times, work = [], []
     for sigma in np.linspace(1, 4, 41).tolist():
-        preview, answer = live.snapshot.previews["out"], app.viewer.answer
+        preview, answer = client.snapshot.previews["out"], app.viewer.answer
         start, used = time.perf_counter(), cpu_seconds(app)
         slide(app, sigma)
-        while live.snapshot.previews["out"] is preview or app.viewer.answer is answer:
+        while client.snapshot.previews["out"] is preview or app.viewer.answer is answer:
             yield
         times.append(1000 * (time.perf_counter() - start))
         work.append(1000 * (cpu_seconds(app) - used))
         yield from settled(app)
     print(f"slider to nodes and viewer: median {median(times):.0f} ms, worst {max(times):.0f} ms")
     print(f"  CPU time of the window and the worker together: median {median(work):.0f} ms")
-    runs = live.runs
+    runs = client.runs
     for sigma in np.linspace(4, 1, 100).tolist():
         slide(app, sigma)
         yield
-    print(f"a drag of 100 edits, one a frame, made {live.runs - runs} runs")
+    print(f"a drag of 100 edits, one a frame, made {client.runs - runs} runs")
 
 
 def frame_times(goes_on: Callable[[], bool]) -> Steps[str]:
@@ -88,7 +88,7 @@ def frame_times(goes_on: Callable[[], bool]) -> Steps[str]:
 
 def kernel(app: App) -> Steps[None]:
     """The frame rate at rest, and through a kernel that takes about 3 s."""
-    live, state = app.context.live, app.context.state
+    client, state = app.context.client, app.context.state
     params = {"file": str(SLOW_KERNEL), "outputs": {"y": {"shape": [1]}}}
     yield from opened(app, {"slow": {"type": "kernel", "params": params}})
     end = time.perf_counter() + 3
@@ -99,11 +99,11 @@ def kernel(app: App) -> Steps[None]:
         state.apply(edits.set_dispatch(state.root, "slow", setting), "Set groups")
 
     groups = 1
-    while (ms := live.snapshot.gpu_ms("slow") or 0) < 300:
+    while (ms := client.snapshot.gpu_ms("slow") or 0) < 300:
         launch(groups := groups * 4)
         yield from settled(app)
     launch(round(groups * 3000 / ms))
-    print("through the kernel:", (yield from frame_times(lambda: live.busy)))
+    print("through the kernel:", (yield from frame_times(lambda: client.busy)))
 
 
 def resident_mib(pid: int | None) -> float:
@@ -113,7 +113,7 @@ def resident_mib(pid: int | None) -> float:
 
 def memory(app: App) -> Steps[None]:
     """An edit a frame: values, a node that comes and goes, moves and other selections."""
-    live, state = app.context.live, app.context.state
+    client, state = app.context.client, app.context.state
     yield from opened(app, five_nodes(64))
     for count in range(1, EDITS + 1):
         root, turn = state.root, count % 5
@@ -128,9 +128,10 @@ def memory(app: App) -> Steps[None]:
         else:
             slide(app, 1 + count / EDITS)
         if count % 1000 == 0:
-            window, worker = resident_mib(os.getpid()), resident_mib(live.worker.pid)
+            window, worker = resident_mib(os.getpid()), resident_mib(client.worker.pid)
             print(
-                f"{count} edits, {live.runs} runs: window {window:.0f} MiB, worker {worker:.0f} MiB"
+                f"{count} edits, {client.runs} runs: "
+                f"window {window:.0f} MiB, worker {worker:.0f} MiB"
             )
         yield
 
@@ -142,7 +143,7 @@ def main() -> None:
     def script(app: Scripted) -> Steps[None]:
         for name in names or parts:
             yield from parts[name](app)
-        limits = app.context.live.snapshot.limits
+        limits = app.context.client.snapshot.limits
         print(f"on {limits and limits.name}, with {os.cpu_count()} cores")
 
     # The user's settings and recovery files are left alone.

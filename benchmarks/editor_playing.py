@@ -23,22 +23,22 @@ SHADER = Path(__file__).with_name("editor_playing.comp")
 
 
 def played(app: Scripted, name: str, act: Callable[[int], None] = lambda _: None) -> Steps[None]:
-    live, start = app.context.live, time.perf_counter()
-    live.playing, first = True, live.pass_number
-    while live.pass_number < first + 4:
+    client, start = app.context.client, time.perf_counter()
+    client.playing, first = True, client.pass_number
+    while client.pass_number < first + 4:
         yield
         start = time.perf_counter() + WARM_UP
     while time.perf_counter() < start:
         yield
-    arrivals, last, worker = list[float](), live.pass_number, worker_seconds(app)
+    arrivals, last, worker = list[float](), client.pass_number, worker_seconds(app)
     app.costs.clear()
     while time.perf_counter() < start + SECONDS or len(arrivals) < 3:
         act(len(app.costs))
         yield
-        if live.pass_number != last:
-            last = live.pass_number
+        if client.pass_number != last:
+            last = client.pass_number
             arrivals.append(time.perf_counter())
-    assert live.playing and not live.snapshot.errors, (live.failure, live.snapshot.errors)
+    assert client.playing and not client.snapshot.errors, (client.failure, client.snapshot.errors)
     gaps, count = 1000 * np.diff(arrivals), len(arrivals)
     ours, drawing = 1000 * np.sum(app.costs, axis=0) / count
     worker = 1000 * (worker_seconds(app) - worker) / count
@@ -49,19 +49,21 @@ def played(app: Scripted, name: str, act: Callable[[int], None] = lambda _: None
         f"and {drawing:.1f} drawing",
         flush=True,
     )
-    live.playing = False
+    client.playing = False
     yield from settled(app)
 
 
 def worker_seconds(app: Scripted) -> float:
     """The CPU time of the worker's main thread, which leaves out a software driver's kernels."""
-    return int(Path(f"/proc/{app.context.live.worker.pid}/schedstat").read_text().split()[0]) / 1e9
+    return (
+        int(Path(f"/proc/{app.context.client.worker.pid}/schedstat").read_text().split()[0]) / 1e9
+    )
 
 
 def example(app: Scripted, name: str) -> Steps[None]:
     app.documents.adopt(graph.load(examples()[name]))
     yield
-    app.context.live.playing = False
+    app.context.client.playing = False
     yield from settled(app)
 
 

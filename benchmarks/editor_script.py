@@ -26,7 +26,7 @@ class Scripted(App):
 
     def frame(self) -> None:
         self.is_open = next(self._steps, False) is None
-        if not self.context.live.playing:
+        if not self.context.client.playing:
             self.context.toolkit.input.last = time.monotonic()
         start = time.thread_time()
         self.update()
@@ -42,6 +42,6 @@ def opened(app: App, nodes: dict[str, Any]) -> Steps[None]:
 
 def settled(app: App) -> Steps[None]:
     yield
-    while app.context.live.busy:
+    while app.context.client.busy:
         yield
-    assert not app.context.live.snapshot.errors, app.context.live.snapshot.errors
+    assert not app.context.client.snapshot.errors, app.context.client.snapshot.errors

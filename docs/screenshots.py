@@ -13,10 +13,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from kernelwire import Session, graph
-from kernelwire.editor import theme
+from kernelwire.editor import colors
 from kernelwire.editor.panels.gallery import gallery
 from kernelwire.editor.panels.start import PICTURE_SIZE, PICTURES
-from kernelwire.editor.worker.colouring import plotted
+from kernelwire.editor.worker.coloring import plotted
 from kernelwire.editor.worker.previews import preview
 from tests.editor.window import debugging
 from tests.editor.window.harness import Editor, display
@@ -35,7 +35,7 @@ def example_picture(name, path):
     view, size = document.view, tuple(2 * side for side in PICTURE_SIZE)
     steps = PASSES.get(name, 0)
     value = Session(document).inspect(steps=steps, fuse=True, previews=False)[view.node]
-    picture = Image.new("RGB", size, theme.CANVAS[:3])
+    picture = Image.new("RGB", size, colors.CANVAS[:3])
     if view.look == "table":
         return with_rows(picture, value.numpy())
     if view.look == "plot":
@@ -59,12 +59,15 @@ def plot(values, size, margin=30):
 
 def with_rows(picture, table):
     """The picture with the names and the first rows of a table written on it."""
-    font, draw = ImageFont.truetype(theme.ASSETS / "Inter-Regular.otf", 30), ImageDraw.Draw(picture)
+    font, draw = (
+        ImageFont.truetype(colors.ASSETS / "Inter-Regular.otf", 30),
+        ImageDraw.Draw(picture),
+    )
     names = table.dtype.names
     for row, cells in enumerate([names, *([f"{n:g}" for n in record] for record in table[:6])]):
         for column, cell in enumerate(cells):
             at = (column + 1) * (picture.width - 30) / len(names), 24 + 46 * row
-            draw.text(at, cell, theme.TEXT if row else theme.ACCENT, font, anchor="ra")
+            draw.text(at, cell, colors.TEXT if row else colors.ACCENT, font, anchor="ra")
     return picture
 
 
@@ -148,7 +151,7 @@ def retake_debugging():
         opened.click("row(app.debug.thread.listing, 1)")
         debugging.settle(opened)
         shoot("race")
-        opened.click("dock.code.view.where(18, 0)")
+        opened.click("in_code(18, 0)")
         opened.type("    barrier();")
         opened.key("ctrl+s")
         opened.until("not dock.problems")

@@ -17,14 +17,13 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
-from . import theme as colors
+from . import colors
 from .commands import commands
 from .debug.menus import choices
 from .documents import save_drafts
 from .drops import take_drop
 from .engine import graph
 from .model.formatting import sentence, showable
-from .widgets.toolkit import place
 from .window import pacing
 from .window.bars import TopBar
 from .window.status import StatusBar
@@ -91,23 +90,23 @@ class App(Workbench):
             while self.is_open and dpg.is_dearpygui_running():
                 self.frame()
                 now = time.monotonic()
-                changed = now if context.live.busy else changed
+                changed = now if context.client.busy else changed
                 has_caret = context.toolkit.input.typing or context.toolkit.input.reader
                 period = pacing.TYPING if has_caret else pacing.IDLE
                 period = pacing.BUSY if now - changed < 0.2 else period
                 active = self.canvas.animating or self.dock.code.pending or self.desktop.drops
                 if active or now - context.toolkit.input.last < pacing.ATTENTION:
-                    period = pacing.BUSY if context.live.is_about_to_answer else pacing.BRISK
-                if context.live.playing and not context.live.is_waiting:
+                    period = pacing.BUSY if context.client.is_about_to_answer else pacing.BRISK
+                if context.client.playing and not context.client.is_waiting:
                     period = pacing.BRISK
-                if pacer.rest(period, context.live.has_news, steady=context.live.playing):
+                if pacer.rest(period, context.client.has_news, steady=context.client.playing):
                     context.toolkit.input.last = time.monotonic()
         finally:
             if self.is_open:
                 with suppress(KernelwireError):
                     self.dock.code.flush()
                     self.documents.autosave(now=True)
-            context.live.close()
+            context.client.close()
             dpg.destroy_context()
 
     def frame(self) -> None:
@@ -115,9 +114,9 @@ class App(Workbench):
         dpg.render_dearpygui_frame()
 
     def update(self) -> None:
-        live = self.context.live
+        client = self.context.client
         # An edit starts to run before anything is drawn, and the panels then ask for more.
-        parts = self._take_input, live.send, live.receive, self._draw, live.send
+        parts = self._take_input, client.send, client.receive, self._draw, client.send
         for part in (*parts, self.documents.autosave):
             with self._guarded():
                 part()
@@ -174,11 +173,9 @@ class App(Workbench):
         layout.arrange(width, height, toolkit.theme.scale, self.at_start)
         boxes = layout.boxes
         self.viewer.is_bare = presents = "top" not in boxes
-        context.live.shows_previews = "canvas" in boxes
-        place(self.canvas_region, boxes.get("canvas"))
-        if "canvas" in boxes:
-            with self._guarded():
-                self.canvas.update(boxes["canvas"], not context.dialogs.current)
+        context.client.shows_previews = "canvas" in boxes
+        with self._guarded():
+            self.canvas.update(boxes.get("canvas"), has_keyboard=not context.dialogs.current)
         with self._guarded():
             take_drop(self)
         with self._guarded():
@@ -198,7 +195,7 @@ class App(Workbench):
         hint = example.description if example else PRESENT_HINT * presents
         self.status.update(boxes["status"], hint, only_news=is_quiet)
         context.dialogs.update(width, height)
-        toolkit.thumbnails.keep(context.live.snapshot)
+        toolkit.thumbnails.keep(context.client.snapshot)
         name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)
         if (title := f"{name}Kernelwire") != self.title:
             self.title = title

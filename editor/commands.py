@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from .board.libraries import save_as_node
+from .board.tidying import Tidying
 from .debug.bar import MOVES, Move
-from .dialogs.shortcuts import ShortcutSheet
 from .engine import spell
 from .model.formatting import format_bytes
-from .model.libraries import save_as_node
-from .model.tidying import Tidying
 from .panels import templates
 from .panels.dock import PAGES
 from .recording import toggle_recording
 from .window.command import Command
+from .window.shortcuts import ShortcutSheet
 from .workbench import Workbench
 
 
@@ -169,21 +169,21 @@ def _view(window: Workbench) -> list[Command]:
 
 
 def _run(window: Workbench) -> list[Command]:
-    live, command = window.context.live, _menu("Run", lambda: not window.at_start)
+    client, command = window.context.client, _menu("Run", lambda: not window.at_start)
 
     def record() -> None:
         toggle_recording(window.context, window.viewer, window.documents.name)
 
     def switch(label: str, name: str, key: str, help: str, separator: bool = False) -> Command:
-        own = _switch(live, name)
+        own = _switch(client, name)
         return command(label, own.pop("run"), key, help=help, separator=separator, **own)
 
     return [
         switch("Play", "playing", "Space", "Run pass after pass, each fed by the one before."),
-        command("Step", live.step, "Period", help="Go on by one step.", repeats=True),
-        command("Reset", live.reset, "Shift+Space", help="Go back to the first pass."),
+        command("Step", client.step, "Period", help="Go on by one step.", repeats=True),
+        command("Reset", client.reset, "Shift+Space", help="Go back to the first pass."),
         command(
-            "Record…", record, "F9", is_on=lambda: bool(live.recording), separator=True,
+            "Record…", record, "F9", is_on=lambda: bool(client.recording), separator=True,
             help="Film the viewer from the first pass, and save the take that repeats it.",
         ),
         command(
@@ -195,10 +195,10 @@ def _run(window: Workbench) -> list[Command]:
                 **_switch(window.presenter, "shows_sliders")),
         switch("Fuse", "fuse", "Shift+F", "Outline the nodes that would run as one launch.", True),
         switch("Check", "check", "Shift+C", "Catch bad indices, NaN and failed assertions."),
-        command("Run again", live.rerun, "F5", "Ctrl+R", separator=True),
+        command("Run again", client.rerun, "F5", "Ctrl+R", separator=True),
         command(
-            "Stop", live.stop, "Shift+Escape", help="End a kernel that is taking too long.",
-            enabled=lambda: live.slow_job or live.playing,
+            "Stop", client.stop, "Shift+Escape", help="End a kernel that is taking too long.",
+            enabled=lambda: client.slow_job or client.playing,
         ),
     ]  # fmt: skip
 
@@ -236,9 +236,9 @@ def _help(window: Workbench, others: list[Command]) -> list[Command]:
 
 
 def _device(window: Workbench) -> str:
-    live = window.context.live
-    if (limits := live.snapshot.limits) is None:
-        return str(live.failure or "It has not answered yet.")
+    client = window.context.client
+    if (limits := client.snapshot.limits) is None:
+        return str(client.failure or "It has not answered yet.")
     return (
         f"{limits.name}\n{limits.driver}\n\n"
         f"Local size: at most {spell(limits.local)}, and {limits.threads:,} threads in all\n"

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .client.client import WorkerClient
 from .dialogs.dialog import Dialogs
-from .live.client import WorkerClient
 from .model.state import EditorState
 from .storage.drafts import Drafts
 from .storage.places import is_bundled
@@ -36,7 +36,7 @@ class Messages:
 class Context:
     toolkit: Toolkit
     state: EditorState
-    live: WorkerClient
+    client: WorkerClient
     messages: Messages
     dialogs: Dialogs
     drafts: Drafts = field(default_factory=Drafts)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from kernelwire.errors import KernelwireError
 
+from .client.queue import WorkerJob
 from .context import Context
 from .dialogs.dialog import Action, Dialog
 from .dialogs.files import FileDialog
 from .engine import Document, Stamp, files, graph, stamp
-from .live.queue import WorkerJob
 from .model.formatting import counted, format_date, sentence
 from .storage import recovery
 from .storage.places import is_bundled
@@ -171,10 +171,10 @@ class Documents:
 
         def write(folder: Path) -> None:
             self._output_folder = folder
-            live = context.live
-            steps = "all" if "video" in live.snapshot.reads and films else live.pass_number + 1
+            client = context.client
+            steps = "all" if "video" in client.snapshot.reads and films else client.pass_number + 1
             arguments = context.state.root, folder, steps
-            context.live.ask(
+            context.client.ask(
                 "write", WorkerJob(jobs.write_outputs, arguments, done, label="Writing")
             )
 

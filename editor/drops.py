@@ -1,7 +1,7 @@
 """Files that are dropped on the window: a graph opens, and other files become nodes."""
 
-from .model import dropping
-from .widgets.surface import contains
+from .board import dropping
+from .model.geometry import minus
 from .workbench import Workbench
 
 
@@ -22,7 +22,6 @@ def take_drop(window: Workbench) -> None:
         window.show_canvas()
         window.desktop.drops.appendleft(drop)
     else:
-        x, y = drop.pixel
-        pixel = (x - box[0], y - box[1]) if contains(box, drop.pixel) else None
+        pixel = minus(drop.pixel, box.corner) if box.holds(drop.pixel) else None
         window.canvas.board.dismiss()
         dropping.add_files(window.canvas.board, drop.paths, pixel)

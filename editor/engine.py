@@ -17,7 +17,8 @@ from kernelwire.files.formats import READABLE
 from kernelwire.files.take import Take
 from kernelwire.glsl.operations import OPERATIONS
 from kernelwire.glsl.preprocess import read_text as read_shader
-from kernelwire.glsl.templates import SHADERS, library
+from kernelwire.glsl.templates import SHADERS
+from kernelwire.glsl.templates import library as shader_source
 from kernelwire.graph import (
     Document,
     Node,
@@ -117,7 +118,6 @@ __all__ = [
     "is_shader",
     "is_small",
     "layout",
-    "library",
     "library_graphs",
     "node_type",
     "node_types",
@@ -126,6 +126,7 @@ __all__ = [
     "read_shader",
     "relocated",
     "replacing",
+    "shader_source",
     "spell",
     "stamp",
     "to_dict",

@@ -6,14 +6,14 @@ import dearpygui.dearpygui as dpg
 
 from .canvas import Canvas
 from .context import Context
+from .model.geometry import Box
 from .panels.parameters import ParametersPage
-from .thumbnails import Box
 from .viewer.viewer import Viewer
 from .widgets.form import Field
+from .widgets.style import FIELD, GAP, MARGIN
 from .widgets.toolkit import place
 from .window.command import Command
 from .window.layout import Layout
-from .window.style import FIELD, GAP, MARGIN
 
 WIDTH = 340
 # The commands that have a button, with its label.
@@ -60,24 +60,28 @@ class Presenter:
             node = state.root.nodes.get(viewer.id or "")
             if not (node and (node.type == "output" or viewer.pinned)):
                 viewer.show_first()
-            self.context.live.play_if_animated()
+            self.context.client.play_if_animated()
 
     def update(self, box: Box | None) -> None:
         """`box` is the window's, while it presents."""
         if box is None or not self.shows_sliders:
             place(self.region, None)
             return
-        toolkit, live, form = self.context.toolkit, self.context.live, self.sliders.form
+        toolkit, client, form = self.context.toolkit, self.context.client, self.sliders.form
         width, margin, top = toolkit.px(WIDTH), toolkit.px(MARGIN), toolkit.px(FIELD + MARGIN)
         fields = dpg.get_item_rect_size(form.item)[1] + 2 * margin if form.widgets else 0
-        height = min(top + fields + margin, box[3] - 2 * margin - top)
-        place(self.region, (box[2] - margin - width, margin, box[2] - margin, margin + height))
-        self.sliders.update((0, top, width, height), None)
+        height = min(top + fields + margin, box.bottom - 2 * margin - top)
+        place(
+            self.region, (box.right - margin - width, margin, box.right - margin, margin + height)
+        )
+        self.sliders.update(Box(0, top, width, height), None)
         dpg.hide_item(self.sliders.help)
         dpg.configure_item(self.sliders.region, show=bool(form.widgets))
         dpg.configure_item(self._row, pos=(margin, margin))
         share = (width - 2 * margin + toolkit.px(GAP)) // len(BUTTONS) - toolkit.px(GAP)
         for button in self.buttons.values():
             dpg.configure_item(button, width=share)
-        dpg.configure_item(self.buttons["Play"], label="Pause" if live.playing else "Play")
-        dpg.bind_item_theme(self.buttons["Record…"], toolkit.styles.alarm if live.recording else 0)
+        dpg.configure_item(self.buttons["Play"], label="Pause" if client.playing else "Play")
+        dpg.bind_item_theme(
+            self.buttons["Record…"], toolkit.styles.alarm if client.recording else 0
+        )

@@ -13,9 +13,9 @@ from .viewer.viewer import Viewer
 
 
 def toggle_recording(context: Context, viewer: Viewer, graph_name: str) -> None:
-    live, messages, filmed = context.live, context.messages, viewer.filmed
-    if live.recording:
-        live.playing = False
+    client, messages, filmed = context.client, context.messages, viewer.filmed
+    if client.recording:
+        client.playing = False
         return
     if filmed is None:
         raise FileError("there is nothing to film. Show a picture or points in the viewer.")
@@ -32,7 +32,7 @@ def toggle_recording(context: Context, viewer: Viewer, graph_name: str) -> None:
         if not files.is_animation(path):
             raise FileError("a film's name ends in .mp4, .webm, .mkv or .gif.")
         files.check_writable(path)
-        live.record(path, filmed, done)
+        client.record(path, filmed, done)
 
     name = Path(graph_name).stem.replace(" ", "_").lower() + suffixes[0]
     title = "Record from the first pass"

@@ -6,13 +6,13 @@ from dataclasses import replace
 import dearpygui.dearpygui as dpg
 
 from .canvas import Canvas
+from .client.client import WorkerClient
 from .context import Context, Messages
 from .debug.panels import DebugPanels
 from .desktop import desktop
 from .desktop.screen import largest_scale
 from .dialogs.dialog import Dialog, Dialogs
 from .documents import Documents
-from .live.client import WorkerClient
 from .model import edits
 from .model.geometry import MARGIN
 from .model.state import EditorState
@@ -38,28 +38,25 @@ class Workbench:
 
     def __init__(self, device: int | None) -> None:
         state, messages, self.settings = EditorState(), Messages(), Settings.load()
-        live = WorkerClient(state, device, messages.show_error)
+        client = WorkerClient(state, device, messages.show_error)
         self.desktop = desktop()
         # The worker starts while the window does.
-        live.send()
+        client.send()
         dpg.create_context()
         dpg.configure_app(manual_callback_management=True)
         toolkit = Toolkit(self.scale_in(*self.desktop.screen.window[2:]))
         self.root = dpg.add_window()
-        self.context = context = Context(toolkit, state, live, messages, Dialogs(toolkit))
+        self.context = context = Context(toolkit, state, client, messages, Dialogs(toolkit))
         self.layout, self.documents = Layout(), Documents(context, self.settings, self.show_canvas)
         self.canvas = Canvas(
+            toolkit,
+            self.root,
             state,
-            live,
-            toolkit.theme,
-            toolkit.thumbnails,
+            client,
             say=messages.say,
             on_open=self.open_param,
             offers=templates.offers(),
         )
-        self.canvas_region = toolkit.region(self.root)
-        dpg.bind_item_theme(self.canvas_region, toolkit.styles.canvas)
-        self.canvas.build(self.canvas_region)
         self.inspector = Inspector(context, self.root, self.canvas)
         self.viewer = Viewer(context, self.root)
         self.dock = Dock(context, self.root, self.canvas.actions.reveal, self.new_kernel)
@@ -89,7 +86,7 @@ class Workbench:
         """Have the graph open as the canvas and the viewer now show it."""
         board = self.canvas.board
         area = board.view.seen.grown(-MARGIN / board.view.zoom)
-        kept = {"area": tuple(map(round, area)), "play": self.context.live.playing}
+        kept = {"area": tuple(map(round, area)), "play": self.context.client.playing}
         view = self.viewer.current_view().model_copy(update=kept)
         board.apply(replace(board.document, view=view), "Open on this view")
         self.context.messages.say("Once it is saved, the graph opens on this view.")
@@ -115,7 +112,7 @@ class Workbench:
 
     def toggle_start(self) -> None:
         self.at_start = not (self.at_start and self.documents.is_open)
-        self.context.live.playing = False
+        self.context.client.playing = False
 
     def scale_in(self, width: int, height: int) -> float:
         """The display's scale times the user's, as far as a window has room."""
@@ -140,7 +137,7 @@ class Workbench:
             choose_file(self.context, id, params[name].name)
         elif any(param.widget == "code" for param in params.values()):
             self.dock.page = "Code"
-        elif self.context.live.snapshot.launches(state.prefix + id):
+        elif self.context.client.snapshot.launches(state.prefix + id):
             self.dock.page = "GLSL"
 
     def new_kernel(self, template: str) -> None:

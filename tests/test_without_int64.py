@@ -16,7 +16,7 @@ NODES_AND_PREVIEWS = [
     "nodes/primitive/test_histogram.py::test_a_wired_range",
     "nodes/array/test_indexing.py::test_a_million_values_meet_in_one_row",
     "nodes/filter/test_filters.py::test_types[int64]",
-    "editor/live/test_queries.py::test_tiles_and_statistics_of_every_type",
+    "editor/client/test_queries.py::test_tiles_and_statistics_of_every_type",
 ]
 
 

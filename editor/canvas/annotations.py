@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from .. import theme
+from .. import colors
+from ..colors import Color, faded
 from ..engine import FrameColor
 from ..model.geometry import Box, Point
-from ..model.paths import title_box
-from ..theme import Color, faded
-from . import colors
+from ..scene.paths import title_box
 from .pen import NORMAL, Pen
 
 # The heights in pixels that a frame's title and a note's text keep, the latter if it has room.
@@ -37,7 +36,7 @@ class RerouteAppearance(NamedTuple):
 
 def paint_frame(pen: Pen, frame: FrameAppearance) -> int:
     color, title = colors.FRAMES[frame.color], title_box(frame.box, pen.zoom)
-    edge = theme.SELECTED if frame.lit else faded(color, 0.4)
+    edge = colors.SELECTED if frame.lit else faded(color, 0.4)
     pen.box(frame.box._replace(top=title.top), faded(color, 0.07), 8, edge)
     pen.box(title, faded(color, 0.16), 8)
     size = max(20, TITLE_TEXT / pen.zoom)
@@ -52,7 +51,7 @@ def paint_frame(pen: Pen, frame: FrameAppearance) -> int:
 def paint_note(pen: Pen, note: NoteAppearance, with_text: bool) -> int:
     text, width, height, selected = note
     box = Box(0, 0, width, height)
-    pen.box(box, colors.NOTE, 6, theme.SELECTED if selected else colors.NOTE_EDGE)
+    pen.box(box, colors.NOTE, 6, colors.SELECTED if selected else colors.NOTE_EDGE)
     if not with_text:
         return pen.parent
     inner, size = box.grown(-10), max(NOTE_TEXT / pen.zoom, NORMAL)
@@ -74,6 +73,6 @@ def paint_note(pen: Pen, note: NoteAppearance, with_text: bool) -> int:
 def paint_reroute(pen: Pen, point: RerouteAppearance) -> int:
     radius = max(6, 3.5 / pen.zoom)
     if point.selected:
-        pen.dot(point.place, radius + 2.5 / pen.zoom, theme.SELECTED, theme.CLEAR)
-    pen.dot(point.place, radius, point.color, theme.CANVAS)
+        pen.dot(point.place, radius + 2.5 / pen.zoom, colors.SELECTED, colors.CLEAR)
+    pen.dot(point.place, radius, point.color, colors.CANVAS)
     return pen.parent

@@ -7,13 +7,13 @@ from math import log2
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from .. import theme
+from .. import colors
+from ..board.picker import GAIN_STOPS, ColorPicker
+from ..colors import Color, faded
 from ..model.geometry import Box, Point
-from ..model.knots import HANDLE, Knots
-from ..model.parts import Part
-from ..model.picker import GAIN_STOPS, ColorPicker, to_bytes, to_hex
-from ..theme import Color, faded
-from . import colors
+from ..model.values import to_bytes, to_hex
+from ..scene.knots import HANDLE, Knots
+from ..scene.parts import Part
 from .pen import NORMAL, SMALL, TINY, Pen
 
 BLACK, WHITE = (0, 0, 0, 255), (255, 255, 255, 255)
@@ -29,11 +29,11 @@ def paint_control(pen: Pen, part: Part, hovered: bool) -> None:
     elif part.style == "color" and part.row:
         _swatch(pen, part.box, to_bytes(part.row.value), part.value, hovered)
     else:
-        box, ink = part.box, faded(theme.TEXT, 0.8) if part.unset else theme.TEXT
-        pen.box(box, theme.FIELD_HOVER if hovered else theme.FIELD, 4)
+        box, ink = part.box, faded(colors.TEXT, 0.8) if part.unset else colors.TEXT
+        pen.box(box, colors.FIELD_HOVER if hovered else colors.FIELD, 4)
         if part.share:
             filled = box._replace(right=box.left + max(box.width * part.share, 4))
-            pen.box(filled, theme.ACCENT_FILL, 4)
+            pen.box(filled, colors.ACCENT_FILL, 4)
         room = Box(box.left + 2, box.top, box.right - 5, box.bottom)
         fits = pen.metrics.width(part.value, NORMAL) <= room.width
         pen.text(part.value, room, ink, NORMAL if fits else TINY, right=True)
@@ -55,23 +55,23 @@ def _swatch(pen: Pen, box: Box, color: Color, text: str, hovered: bool) -> None:
         end = Box(box.right - 2 * box.height, box.top, box.right, box.bottom)
         _checks(pen, end)
         pen.box(end, color)
-    pen.box(box, rounding=4, edge=theme.TEXT if hovered else colors.EDGE)
+    pen.box(box, rounding=4, edge=colors.TEXT if hovered else colors.EDGE)
     is_light = 0.3 * red + 0.6 * green + 0.1 * blue > 140
     pen.text(text, box._replace(left=box.left + 6), BLACK if is_light else WHITE, SMALL)
 
 
 def _curve(pen: Pen, knots: Knots) -> None:
     plot = knots.plot
-    pen.box(knots.box, theme.WELL, 4)
+    pen.box(knots.box, colors.WELL, 4)
     for part in np.linspace(0, 1, 5).tolist():
         x, y = plot.left + part * plot.width, plot.top + part * plot.height
-        pen.line((x, plot.top), (x, plot.bottom), theme.BORDER)
-        pen.line((plot.left, y), (plot.right, y), theme.BORDER)
+        pen.line((x, plot.top), (x, plot.bottom), colors.BORDER)
+        pen.line((plot.left, y), (plot.right, y), colors.BORDER)
     across = np.linspace(*knots.span(0), CURVE_SAMPLES)
     samples = zip(across.tolist(), knots.at(across).tolist(), strict=True)
-    pen.stroke(map(knots.place, samples), theme.ACCENT, 1.8)
+    pen.stroke(map(knots.place, samples), colors.ACCENT, 1.8)
     for row in knots.rows:
-        pen.dot(knots.place(row), 3.8, theme.TEXT, theme.WELL)
+        pen.dot(knots.place(row), 3.8, colors.TEXT, colors.WELL)
 
 
 def _gradient(pen: Pen, knots: Knots) -> None:
@@ -86,8 +86,8 @@ def _gradient(pen: Pen, knots: Knots) -> None:
     pen.box(plot, edge=colors.EDGE)
     for row in knots.rows:
         x, y = knots.place(row)
-        pen.line((x, plot.bottom - 6), (x, y), theme.TEXT)
-        pen.box(Box(x, y, x, y).grown(HANDLE / 2 - 1), to_bytes(row[1:4]), 0, theme.TEXT)
+        pen.line((x, plot.bottom - 6), (x, y), colors.TEXT)
+        pen.box(Box(x, y, x, y).grown(HANDLE / 2 - 1), to_bytes(row[1:4]), 0, colors.TEXT)
 
 
 def _shade(pen: Pen, box: Box, corners: list[Color]) -> None:
@@ -96,7 +96,7 @@ def _shade(pen: Pen, box: Box, corners: list[Color]) -> None:
     dpg.draw_rectangle(
         (left, top),
         (right, bottom),
-        color=theme.CLEAR,
+        color=colors.CLEAR,
         multicolor=True,
         corner_colors=corners,
         parent=pen.parent,
@@ -108,8 +108,8 @@ def _across(pen: Pen, box: Box, left: Color, right: Color) -> None:
 
 
 def _ring(pen: Pen, at: Point) -> None:
-    pen.dot(at, 5.5, theme.CLEAR, BLACK)
-    pen.dot(at, 4.5, theme.CLEAR, WHITE)
+    pen.dot(at, 5.5, colors.CLEAR, BLACK)
+    pen.dot(at, 4.5, colors.CLEAR, WHITE)
 
 
 def paint_picker(pen: Pen, picker: ColorPicker) -> None:
@@ -119,7 +119,7 @@ def paint_picker(pen: Pen, picker: ColorPicker) -> None:
     pen.box(box.grown(4).moved((0, 4)), colors.SHADOW, 11)
     pen.box(box, colors.POPUP, 7, colors.EDGE)
     _across(pen, square, WHITE, to_bytes(hsv_to_rgb(hue, 1, 1)))
-    _shade(pen, square, [theme.CLEAR, theme.CLEAR, BLACK, BLACK])
+    _shade(pen, square, [colors.CLEAR, colors.CLEAR, BLACK, BLACK])
     _ring(pen, (square.left + saturation * square.width, square.bottom - value * square.height))
     hues = [to_bytes(hsv_to_rgb(sixth / 6, 1, 1)) for sixth in range(7)]
     for sixth, ends in enumerate(pairwise(hues)):
@@ -135,9 +135,9 @@ def paint_picker(pen: Pen, picker: ColorPicker) -> None:
 
 
 def _gain(pen: Pen, box: Box, gain: float) -> None:
-    pen.box(box, theme.FIELD, 4)
+    pen.box(box, colors.FIELD, 4)
     if share := min(log2(gain) / GAIN_STOPS, 1):
-        pen.box(box._replace(right=box.left + share * box.width), theme.ACCENT_FILL, 4)
+        pen.box(box._replace(right=box.left + share * box.width), colors.ACCENT_FILL, 4)
     room = Box(box.left + 6, box.top, box.right - 6, box.bottom)
-    pen.text("brightness", room, theme.TEXT, SMALL)
-    pen.text(f"× {gain:.3g}", room, theme.TEXT, SMALL, right=True)
+    pen.text("brightness", room, colors.TEXT, SMALL)
+    pen.text(f"× {gain:.3g}", room, colors.TEXT, SMALL, right=True)

@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme
+from .. import colors
+from ..board.board import Board
+from ..board.connecting import WireDrag
+from ..board.gestures import MoveSelection, Slide
+from ..board.mouse import Mouse
+from ..colors import Color, faded
 from ..engine import Socket, top_level
 from ..model.annotations import whole_frames
-from ..model.board import Board
-from ..model.connecting import WireDrag
-from ..model.detail import Detail
 from ..model.geometry import Box, Curve, Point
-from ..model.gestures import MoveSelection, Slide
-from ..model.mouse import Mouse
-from ..model.paths import WirePath, title_box
-from ..model.scene import HitTarget
-from ..theme import Color, faded
-from ..thumbnails import Thumbnails
-from . import annotations, colors, node, wires
+from ..scene.detail import Detail
+from ..scene.paths import WirePath, title_box
+from ..scene.scene import HitTarget
+from ..widgets.thumbnails import Thumbnails
+from . import annotations, node, wires
 from .layer import Layer, place
 from .pen import SMALL, Pen, TextMetrics
 
@@ -146,7 +146,7 @@ class GraphPainter:
         step = GRID_STEP * view.scale * 2 ** max(ceil(log2(0.7 / view.zoom)), 0)
         self._step = max(round(step), 8)
         dpg.delete_item(self._grid, children_only=True)
-        pen, color = Pen(self._grid, self._metrics, 1), faded(theme.GRID, 0.55)
+        pen, color = Pen(self._grid, self._metrics, 1), faded(colors.GRID, 0.55)
         for x in range(0, int(view.size[0]), self._step):
             pen.box(Box(x, -self._step, x + 1, view.size[1]), color)
         for y in range(0, int(view.size[1]), self._step):
@@ -181,9 +181,9 @@ class GraphPainter:
     def _wire_look(self, key: tuple[str, Socket]) -> wires.WireAppearance:
         link, (selection, _, _, lit, lifted, *_) = self._scene.links[key], self._emphasis
         color = (
-            theme.CLEAR
+            colors.CLEAR
             if link is lifted
-            else theme.TEXT
+            else colors.TEXT
             if link is lit
             else colors.PORT_COLORS[link.color_key]
         )
@@ -235,13 +235,13 @@ class GraphPainter:
         (boxes, curves), pen = appearance, self._pen(dpg.add_draw_node(parent=parent))
         first = min(boxes)
         label = Box.at((first.left, first.top - 22), 150, 22)
-        for color, margin in ((theme.FUSED, 9 + max(1.5, 1 / pen.scale)), (FUSED_FILL, 9)):
+        for color, margin in ((colors.FUSED, 9 + max(1.5, 1 / pen.scale)), (FUSED_FILL, 9)):
             for box in (*boxes, label._replace(top=label.top + 7)):
                 pen.box(box.grown(margin), color, margin + 3)
             for curve in curves:
                 pen.curve(curve, color, 2 * margin)
         if self._detail >= Detail.FIELDS:
             pen.text(
-                f"{len(boxes)} nodes, one launch", label.moved((3, -2)), theme.FUSED, SMALL, "bold"
+                f"{len(boxes)} nodes, one launch", label.moved((3, -2)), colors.FUSED, SMALL, "bold"
             )
         return pen.parent

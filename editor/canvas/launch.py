@@ -1,8 +1,8 @@
 """A card's launch in one line, for a view that is too far out to read the fields that set it."""
 
-from .. import theme
-from ..model.cards import WIDTH, Card
+from .. import colors
 from ..model.geometry import Box
+from ..scene.cards import WIDTH, Card
 from .pen import Pen
 
 # Heights of the text in pixels, from the one wanted to the least that can be read.
@@ -21,8 +21,8 @@ def launch_text(card: Card) -> str:
 def paint_launch(pen: Pen, card: Card, box: Box) -> None:
     """On a card too narrow for the line, the time goes under the sizes."""
     text, summary, width = launch_text(card), card.summary, pen.metrics.width
-    ink = theme.ERROR if summary.bad_dispatch else theme.TEXT if summary.launch else theme.MUTED
-    green = theme.FAINT if summary.stale else theme.GOOD
+    ink = colors.ERROR if summary.bad_dispatch else colors.TEXT if summary.launch else colors.MUTED
+    green = colors.FAINT if summary.stale else colors.GOOD
     room = box._replace(left=INSET / pen.zoom, right=WIDTH - INSET / pen.zoom)
     sizes = [size / pen.zoom for size in SIZES]
     sizes = [size for size in sizes if size <= box.height] or sizes[-1:]

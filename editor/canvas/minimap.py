@@ -3,14 +3,13 @@
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from .. import theme
+from .. import colors
+from ..board import chrome
+from ..board.board import Board
+from ..colors import faded
 from ..engine import Array
-from ..model import chrome
-from ..model.board import Board
 from ..model.geometry import Box
-from ..theme import faded
-from ..thumbnails import TextureRegistry
-from . import colors
+from ..widgets.thumbnails import TextureRegistry
 from .pen import Pen
 
 
@@ -32,11 +31,11 @@ class MinimapPainter:
             if map:
                 dpg.draw_image(self._texture, map.box[:2], map.box[2:], parent=self._item)
         if map:
-            under.box(under.unscaled(map.box), theme.WELL, 6, colors.EDGE)
+            under.box(under.unscaled(map.box), colors.WELL, 6, colors.EDGE)
             seen, room = map.view.box_on_screen(board.view.seen), map.box.grown(-3)
             corners = (Box(*point, *point).within(room).corner for point in (seen[:2], seen[2:]))
             frame = over.unscaled(Box.around(corners).grown(1))
-            over.box(frame, faded(theme.TEXT, 0.06), 0, faded(theme.TEXT, 0.7))
+            over.box(frame, faded(colors.TEXT, 0.06), 0, faded(colors.TEXT, 0.7))
 
     def _picture(self, map: chrome.Minimap) -> Array:
         scene, selection = self._board.scene, set(self._board.state.selection)
@@ -47,7 +46,7 @@ class MinimapPainter:
         for id in scene.boxes:
             info, failed = scene.cards[id].info, scene.cards[id].summary.error
             own = colors.header(info.node.type, info.type.family if info.type else None)
-            fills.append(theme.SELECTED if id in selection else theme.ERROR if failed else own)
+            fills.append(colors.SELECTED if id in selection else colors.ERROR if failed else own)
         for ((left, top), (right, bottom)), fill in zip(edges.tolist(), fills, strict=True):
             pixels[top : max(bottom, top + 1), left : max(right, left + 1)] = fill
         return pixels

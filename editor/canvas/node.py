@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from .. import theme
-from ..model.cards import DISPATCH_PARTS, HEADER, LINE, PAD, WIDTH, Card, Part, Pin
-from ..model.detail import Detail
+from .. import colors
+from ..colors import Color, faded
 from ..model.geometry import Box
-from ..theme import Color, faded
-from ..thumbnails import Thumbnails
-from . import colors
+from ..scene.cards import DISPATCH_PARTS, HEADER, LINE, PAD, WIDTH, Card, Pin
+from ..scene.detail import Detail
+from ..scene.parts import Part
+from ..widgets.thumbnails import Thumbnails
 from .controls import paint_control
 from .launch import paint_launch
 from .pen import LARGE, NORMAL, SMALL, TINY, Pen
@@ -35,21 +35,21 @@ def _colors(appearance: Appearance) -> tuple[Color, Color | None]:
     info = appearance.card.info
     family = None if info.node.bypass or info.type is None else info.type.family
     edge = (
-        theme.ERROR
+        colors.ERROR
         if appearance.card.summary.error
-        else theme.ACCENT
+        else colors.ACCENT
         if appearance.running
         else None
     )
     if appearance.selected:
-        edge = theme.SELECTED if appearance.active else faded(theme.SELECTED, 0.7)
+        edge = colors.SELECTED if appearance.active else faded(colors.SELECTED, 0.7)
     return colors.header(info.node.type, family), edge
 
 
 def paint_far(pen: Pen, box: Box, appearance: Appearance) -> int:
     head, edge = _colors(appearance)
     return pen.box(
-        box, theme.ERROR_FILL if appearance.card.summary.error else head, 0, edge or theme.CLEAR
+        box, colors.ERROR_FILL if appearance.card.summary.error else head, 0, edge or colors.CLEAR
     )
 
 
@@ -58,7 +58,7 @@ def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnai
     body, detailed, fine = Box(0, 0, WIDTH, card.height), detail >= Detail.FIELDS, pen.scale >= FINE
     zoom = min(pen.zoom, 0.5)
     header = HEADER if detailed else min(13 / zoom, card.height)
-    pen.box(body, theme.NODE, ROUNDING)
+    pen.box(body, colors.NODE, ROUNDING)
     pen.box(Box(0, 0, WIDTH, header), head, ROUNDING)
     if pen.rounds(ROUNDING):
         pen.box(Box(0, header - ROUNDING, WIDTH, header), head)
@@ -67,14 +67,14 @@ def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnai
         for part in card.parts:
             _part(pen, card, part, part is appearance.hover, thumbnails)
     elif detailed:
-        pen.text(card.id, Box(PAD, 0, WIDTH - 2 * PAD, header), theme.TEXT, 11.5 / zoom, "bold")
+        pen.text(card.id, Box(PAD, 0, WIDTH - 2 * PAD, header), colors.TEXT, 11.5 / zoom, "bold")
         for part in card.parts:
             if part.style != "title" and part.name not in DISPATCH_PARTS:
                 _part(pen, card, part, part is appearance.hover, thumbnails)
         if footer and (last := figures or card.part("groups")):
             paint_launch(pen, card, footer.box._replace(bottom=last.box.bottom + 3))
     else:
-        pen.text(card.id, Box(PAD, 0, WIDTH - PAD, header), theme.TEXT, 11 / zoom)
+        pen.text(card.id, Box(PAD, 0, WIDTH - PAD, header), colors.TEXT, 11 / zoom)
         if detail is Detail.PREVIEWS:
             _far_body(pen, card, body._replace(top=header), thumbnails)
     if card.info.node.bypass:
@@ -90,9 +90,9 @@ def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnai
         )
         if pin.wired or pin.port or not fine:
             solid = color_key if pin.wired or pin.port else faded(color_key, 0.7)
-            pen.dot(pin.at, radius + 0.3, solid, theme.CLEAR, pin.diamond)
+            pen.dot(pin.at, radius + 0.3, solid, colors.CLEAR, pin.diamond)
         else:
-            pen.dot(pin.at, radius - 0.6, theme.NODE, color_key, pin.diamond)
+            pen.dot(pin.at, radius - 0.6, colors.NODE, color_key, pin.diamond)
 
 
 def _far_body(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
@@ -111,7 +111,7 @@ def _far_body(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
 
 
 def _bypassed(pen: Pen, card: Card) -> None:
-    pen.box(Box(0, HEADER, WIDTH, card.height), faded(theme.CANVAS, 0.55), ROUNDING)
+    pen.box(Box(0, HEADER, WIDTH, card.height), faded(colors.CANVAS, 0.55), ROUNDING)
     first = next((pin for pin in card.pins if pin.socket and pin.wired), None)
     for pin in card.pins:
         if first and pin.port and pin.wired:
@@ -124,15 +124,15 @@ def _bypassed(pen: Pen, card: Card) -> None:
 
 def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnails) -> None:
     box, summary = part.box, card.summary
-    ink = theme.ERROR if part.bad else theme.TEXT
+    ink = colors.ERROR if part.bad else colors.TEXT
     match part.style:
         case "title":
             room = Box(PAD, 0, box.right - (PAD if box.right == WIDTH else 0), HEADER)
-            used = pen.text(part.text, room, theme.TEXT, LARGE, "bold")
+            used = pen.text(part.text, room, colors.TEXT, LARGE, "bold")
             rest = room._replace(left=PAD + used + 8)
-            pen.text(part.value, rest, faded(theme.TEXT, 0.62), SMALL, right=True)
+            pen.text(part.value, rest, faded(colors.TEXT, 0.62), SMALL, right=True)
         case "fold":
-            color = faded(theme.TEXT, 1 if hovered else 0.62)
+            color = faded(colors.TEXT, 1 if hovered else 0.62)
             pen.chevron(box.middle, color, (0, 1 if part.unset else -1))
         case "label" | "ghost" if part.style == "label" or not hovered:
             pen.text(part.text, box._replace(left=box.left + 2), ink)
@@ -143,46 +143,48 @@ def _part(pen: Pen, card: Card, part: Part, hovered: bool, thumbnails: Thumbnail
         case "color" | "component" | "curve" | "gradient":
             paint_control(pen, part, hovered)
         case "code":
-            pen.box(box, theme.FIELD_HOVER if hovered else theme.FIELD, 4)
+            pen.box(box, colors.FIELD_HOVER if hovered else colors.FIELD, 4)
             inner = Box(box.left + 6, box.top + 2, box.right, box.bottom)
-            pen.lines(part.value.splitlines(), inner, theme.TEXT, SMALL, LINE, "mono")
+            pen.lines(part.value.splitlines(), inner, colors.TEXT, SMALL, LINE, "mono")
         case "check":
             _check(pen, part, hovered)
         case "preview" if summary.preview:
-            pen.box(box, theme.WELL, 4)
+            pen.box(box, colors.WELL, 4)
             thumbnails.draw(summary.preview, pen.parent, pen.pixels(box.grown(-2)), pen.scale)
             if summary.stale:
-                pen.box(box, faded(theme.NODE, 0.6), 4)
+                pen.box(box, faded(colors.NODE, 0.6), 4)
         case "caption":
-            used = pen.text(part.text, box, theme.MUTED, TINY)
-            color = theme.WARNING if summary.stale else theme.FAINT
+            used = pen.text(part.text, box, colors.MUTED, TINY)
+            color = colors.WARNING if summary.stale else colors.FAINT
             pen.text(part.value, box._replace(left=box.left + used + 8), color, TINY, right=True)
         case "footer":
             pen.box(box._replace(bottom=card.height), colors.FOOTER, ROUNDING)
             if pen.rounds(ROUNDING):
                 pen.box(box._replace(bottom=box.top + ROUNDING), colors.FOOTER)
         case "figure":
-            color = theme.FAINT if summary.stale else theme.GOOD
+            color = colors.FAINT if summary.stale else colors.GOOD
             used = pen.text(part.value, box, color, SMALL, right=True)
-            pen.text(part.text, box._replace(right=box.right - used - 6), theme.MUTED, SMALL)
+            pen.text(part.text, box._replace(right=box.right - used - 6), colors.MUTED, SMALL)
         case "error" | "warning":
             failed = part.style == "error"
-            pen.box(box, theme.ERROR_FILL if failed else colors.WARNING_FILL, 4)
-            color = colors.ERROR_TEXT if failed else theme.WARNING
+            pen.box(box, colors.ERROR_FILL if failed else colors.WARNING_FILL, 4)
+            color = colors.ERROR_TEXT if failed else colors.WARNING
             pen.lines(part.text.splitlines(), box.grown(-4).moved((2, 0)), color, TINY, LINE)
 
 
 def _field(pen: Pen, part: Part, hovered: bool) -> None:
     box = part.box
-    fill = theme.ERROR_FILL if part.bad else theme.FIELD_HOVER if hovered else theme.FIELD
-    pen.box(box, fill, 4, theme.ERROR if part.bad else theme.CLEAR)
+    fill = colors.ERROR_FILL if part.bad else colors.FIELD_HOVER if hovered else colors.FIELD
+    pen.box(box, fill, 4, colors.ERROR if part.bad else colors.CLEAR)
     if part.share:
-        pen.box(box._replace(right=box.left + max(box.width * part.share, 4)), theme.ACCENT_FILL, 4)
+        pen.box(
+            box._replace(right=box.left + max(box.width * part.share, 4)), colors.ACCENT_FILL, 4
+        )
     room = Box(box.left + 6, box.top, box.right - 6, box.bottom)
     if part.style == "choice":
-        pen.chevron((box.right - 9, box.middle[1]), theme.MUTED)
+        pen.chevron((box.right - 9, box.middle[1]), colors.MUTED)
         room = room._replace(right=box.right - 17)
-    ink = faded(theme.TEXT, 0.8) if part.unset else theme.TEXT
+    ink = faded(colors.TEXT, 0.8) if part.unset else colors.TEXT
     size = NORMAL if part.row else SMALL
     if not part.text:
         pen.text(part.value, room, ink, size)
@@ -192,14 +194,14 @@ def _field(pen: Pen, part: Part, hovered: bool) -> None:
     used = pen.text(part.value, room._replace(left=room.left + least), ink, size, right=True)
     label = room._replace(right=room.right - used - 4)
     if part.row or pen.metrics.width(part.text, size) <= label.width:
-        pen.text(part.text, label, theme.TEXT if part.share else theme.MUTED, size)
+        pen.text(part.text, label, colors.TEXT if part.share else colors.MUTED, size)
 
 
 def _check(pen: Pen, part: Part, hovered: bool) -> None:
     x, y = part.box.right - 7, part.box.middle[1]
     on = bool(part.row and part.row.value)
-    fill = theme.ACCENT_FILL if on else theme.FIELD_HOVER if hovered else theme.FIELD
+    fill = colors.ACCENT_FILL if on else colors.FIELD_HOVER if hovered else colors.FIELD
     pen.box(Box(x, y, x, y).grown(7), fill, 3)
     if on:
-        pen.stroke([(x - 4, y), (x - 1, y + 3), (x + 4, y - 3.5)], theme.TEXT, 1.6)
-    pen.text(part.text, Box(part.box.left + 6, part.box.top, x - 12, part.box.bottom), theme.MUTED)
+        pen.stroke([(x - 4, y), (x - 1, y + 3), (x + 4, y - 3.5)], colors.TEXT, 1.6)
+    pen.text(part.text, Box(part.box.left + 6, part.box.top, x - 12, part.box.bottom), colors.MUTED)

@@ -6,9 +6,10 @@ from typing import Literal, TypeAlias
 
 import dearpygui.dearpygui as dpg
 
+from ..colors import CLEAR, Color
 from ..model.formatting import showable
 from ..model.geometry import Box, Curve, Point
-from ..theme import CLEAR, MONO_SIZE, TEXT_SIZE, Color, Theme
+from ..widgets.theme import MONO_SIZE, TEXT_SIZE, Theme
 
 Face: TypeAlias = Literal["text", "bold", "mono"]
 

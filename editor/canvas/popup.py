@@ -2,14 +2,14 @@
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme
-from ..model.board import Board
+from .. import colors
+from ..board.board import Board
+from ..board.picker import ColorPicker
+from ..board.popups import FOOT, MARGIN, Chooser, TextEntry
+from ..colors import faded
 from ..model.formatting import showable
 from ..model.geometry import Box
-from ..model.picker import ColorPicker
-from ..model.popups import FOOT, MARGIN, Chooser, TextEntry
-from ..theme import Theme, faded
-from . import colors
+from ..widgets.theme import SMALL_SIZE, TEXT_SIZE, Theme
 from .pen import LARGE, SMALL, Pen
 
 
@@ -18,7 +18,7 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
     pen.box(box.grown(4).moved((0, 4)), colors.SHADOW, 11)
     pen.box(box, colors.POPUP, 7, colors.EDGE)
     if chooser.prompt:
-        pen.box(pen.unscaled(chooser.search_box), theme.WELL, 5, faded(theme.ACCENT, 0.7))
+        pen.box(pen.unscaled(chooser.search_box), colors.WELL, 5, faded(colors.ACCENT, 0.7))
     lines = {number: pen.unscaled(line) for number, line in chooser.shown().items()}
     labels = [chooser.items[number].label for number in lines]
     column = min(max([96, *(pen.metrics.width(label, LARGE) for label in labels)]), 170)
@@ -26,26 +26,26 @@ def paint_chooser(pen: Pen, chooser: Chooser) -> None:
         item, current = chooser.items[number], number == chooser.index
         room = Box(line.left + 9, line.top, line.right - 9, line.bottom)
         if item.run is None:
-            pen.text(item.label, room.moved((0, 2)), theme.ACCENT, SMALL, "bold")
+            pen.text(item.label, room.moved((0, 2)), colors.ACCENT, SMALL, "bold")
             continue
         if current:
-            pen.box(line, theme.ACCENT_FILL, 4)
-        used = pen.text(item.label, room, theme.TEXT, LARGE, "bold" if item.chosen else "text")
+            pen.box(line, colors.ACCENT_FILL, 4)
+        used = pen.text(item.label, room, colors.TEXT, LARGE, "bold" if item.chosen else "text")
         rest = room._replace(left=room.left + max(used, column) + 14)
-        pen.text(item.detail, rest, faded(theme.TEXT, 0.85) if current else theme.MUTED, SMALL)
+        pen.text(item.detail, rest, faded(colors.TEXT, 0.85) if current else colors.MUTED, SMALL)
     if not lines:
         empty = pen.unscaled(chooser.search_box).moved((9, 34))
-        pen.text("Nothing matches.", empty, theme.MUTED)
+        pen.text("Nothing matches.", empty, colors.MUTED)
     elif len(chooser.items) > chooser.lines:
         track = Box.union(lines.values())
         step = track.height / len(chooser.items)
         thumb = Box.at((box.right - 5, track.top + step * chooser.first), 3, step * chooser.lines)
-        pen.box(thumb, theme.FAINT, 1.5)
+        pen.box(thumb, colors.FAINT, 1.5)
     if chooser.explains and chooser.current:
         foot = Box(box.left + 14, box.bottom - FOOT - MARGIN + 9, box.right - 14, box.bottom)
         pen.box(Box(box.left + 1, foot.top - 6, box.right - 1, foot.top - 5), colors.EDGE)
         wrapped = pen.metrics.wrapped(chooser.current.detail, foot.width - 6, SMALL, 2)
-        pen.lines(wrapped, foot, theme.MUTED, SMALL, 16)
+        pen.lines(wrapped, foot, colors.MUTED, SMALL, 16)
 
 
 class PopupField:
@@ -69,7 +69,7 @@ class PopupField:
             dpg.add_theme_style(dpg.mvStyleVar_WindowPadding, 0, 0)
             dpg.add_theme_style(dpg.mvStyleVar_WindowBorderSize, 0)
             dpg.add_theme_style(dpg.mvStyleVar_FrameBorderSize, 0)
-            dpg.add_theme_color(dpg.mvThemeCol_FrameBg, theme.CLEAR)
+            dpg.add_theme_color(dpg.mvThemeCol_FrameBg, colors.CLEAR)
             self._padding = dpg.add_theme_style(dpg.mvStyleVar_FramePadding, 6, 3)
         dpg.bind_item_theme(self._window, bare)
 
@@ -123,7 +123,7 @@ class PopupField:
         box = (popup.box if isinstance(popup, TextEntry) else popup.search_box).moved(corner)
         left, top, width, height = map(round, (*box.corner, box.width, box.height))
         multiline = isinstance(popup, TextEntry) and popup.multiline
-        size = theme.SMALL_SIZE if is_entry and not multiline else theme.TEXT_SIZE
+        size = SMALL_SIZE if is_entry and not multiline else TEXT_SIZE
         dpg.set_value(self._padding, [px(7), px(8) if multiline else (height - px(size)) // 2])
         dpg.configure_item(self._window, pos=(left, top), width=width, height=height)
         self._field = dpg.add_input_text(
@@ -135,5 +135,5 @@ class PopupField:
             multiline=multiline,
             auto_select_all=not multiline,
         )
-        if size == theme.SMALL_SIZE:
+        if size == SMALL_SIZE:
             dpg.bind_item_font(self._field, self._fonts.small)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from .. import theme
+from .. import colors
+from ..colors import Color
 from ..model.geometry import Box, Curve
-from ..theme import Color
 from .pen import SMALL, Pen
 
 LABEL = "next pass"
@@ -35,7 +35,7 @@ def paint_plain(pen: Pen, wire: WireAppearance, far: bool) -> int:
 def paint(pen: Pen, wire: WireAppearance, far: bool) -> int:
     for curve in wire.curves:
         pen.curve(curve, wire.color, wire.thick)
-    if wire.is_feedback and not far and wire.color != theme.CLEAR:
+    if wire.is_feedback and not far and wire.color != colors.CLEAR:
         _mark(pen, wire.curves[1], wire.color, wire.is_labelled)
     return pen.parent
 
@@ -55,5 +55,5 @@ def _mark(pen: Pen, lane: Curve, color: Color, is_labelled: bool) -> None:
         # It sits between two arrows.
         x = start + (end - start) * max(count // 2, 0.25) / count
         box = Box.at((x - width / 2, y - height / 2), width, height)
-        pen.box(box, theme.CANVAS, height / 2)
+        pen.box(box, colors.CANVAS, height / 2)
         pen.text(LABEL, box.moved((height / 2, 0)), color, height)

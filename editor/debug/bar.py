@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
-from ..thumbnails import Box
+from .. import colors
+from ..model.geometry import Box
+from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit, place
-from ..window.style import FIELD, GAP, MARGIN
 from .debugger import Debugger, Motion
 from .stepping import Direction
 from .timeline import Timeline
@@ -70,7 +70,7 @@ class StepBar:
         """A `hint` takes the place of the text."""
         debugger, px, stepper = self.debugger, self.toolkit.px, self.debugger.stepper
         place(self.region, box)
-        right, bottom = box[2] - box[0] - px(MARGIN), px(GAP + FIELD)
+        right, bottom = box.width - px(MARGIN), px(GAP + FIELD)
         dpg.configure_item(self._row, pos=(px(MARGIN), px(GAP)))
         dpg.configure_item(self._gap, width=px(2))
         dpg.configure_item(self.done, width=px(54))
@@ -79,7 +79,7 @@ class StepBar:
             is_enabled = debugger.can_move(*move.way)
             dpg.configure_item(self.buttons[move.label], enabled=is_enabled)
         if stepper:
-            lane = px(MARGIN), bottom + px(GAP), right, bottom + px(GAP + TIMELINE)
+            lane = Box(px(MARGIN), bottom + px(GAP), right, bottom + px(GAP + TIMELINE))
             self.timeline.update(lane, stepper, debugger.breakpoints)
         else:
             place(self.timeline.region, None)

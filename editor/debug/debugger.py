@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeAlias
 
 from kernelwire.errors import DeviceLostError, KernelwireError
 
+from ..client.client import WorkerClient
+from ..client.queue import WorkerJob
 from ..engine import Access, Array, Finding, LineCounts, ThreadTrace, Triple, WorkerDied
-from ..live.client import WorkerClient
-from ..live.queue import WorkerJob
 from ..model.formatting import plain, sentence
 from ..model.state import EditorState
 from ..worker import debugging
@@ -54,9 +54,9 @@ class Debugger:
     """
 
     def __init__(
-        self, state: EditorState, live: WorkerClient, show_error: Callable[[str], None]
+        self, state: EditorState, client: WorkerClient, show_error: Callable[[str], None]
     ) -> None:
-        self._state, self._live, self._show_error = state, live, show_error
+        self._state, self._client, self._show_error = state, client, show_error
         self._breakpoints: dict[str | None, frozenset[Line]] = {}
         self._opened = state.opened
         self.starts = self.shows = 0
@@ -104,7 +104,7 @@ class Debugger:
         self.stepper, self.counts = None, {}
         # Nothing is to be asked about the new lines until the worker has read them.
         self._requests.clear()
-        self._live.run_again()
+        self._client.run_again()
 
     def can_move(self, motion: Motion, direction: Direction) -> bool:
         stepper = self.stepper
@@ -134,7 +134,7 @@ class Debugger:
             else:
                 self.start(node, writer.thread, Line.of(writer.file, writer.line), visit=-1)
 
-        self._live.playing, iteration = False, self.iteration if node == self.node else None
+        self._client.playing, iteration = False, self.iteration if node == self.node else None
         job = debugging.find_writer, node, iteration, port, index
         self._ask("writer", object(), job, found, self._show_error)
 
@@ -170,11 +170,11 @@ class Debugger:
         if self._state.opened != self._opened:
             self._opened, self._breakpoints = self._state.opened, {}
             self.stop()
-        node, live = self.node, self._live
-        if node is None or live.busy:
+        node, client = self.node, self._client
+        if node is None or client.busy:
             return
-        if self._requests.get("node") != live.runs:
-            self._requests["node"] = live.runs
+        if self._requests.get("node") != client.runs:
+            self._requests["node"] = client.runs
             self._check_on(node)
         if not (is_shown and self.node and self.thread):
             return
@@ -191,11 +191,11 @@ class Debugger:
     @property
     def _subject(self) -> object:
         """What a trace depends on, besides the thread."""
-        return self.node, self.iteration, self._live.runs
+        return self.node, self.iteration, self._client.runs
 
     def _check_on(self, node: str) -> None:
         """Let go of a kernel that is gone, and of a finding that is mended."""
-        report, finding = self._live.snapshot.nodes.get(node), self.finding
+        report, finding = self._client.snapshot.nodes.get(node), self.finding
         if not targets.is_kernel(self._state.root, node):
             self.stop()
         elif finding and not any(
@@ -207,7 +207,7 @@ class Debugger:
     def _turn_to_node(self, node: str) -> None:
         if node != self.node:
             self.stop()
-        self.node, self._live.playing, self.starts = node, False, self.starts + 1
+        self.node, self._client.playing, self.starts = node, False, self.starts + 1
         self.thread = self.trace = self.stepper = self.finding = self.access = self._goal = None
         self.trouble = ""
         for slot in ("trace", "finding"):
@@ -237,7 +237,7 @@ class Debugger:
 
         if self._requests.get(slot) != request:
             self._requests[slot] = request
-            self._live.ask(slot, WorkerJob(job[0], job[1:], answered, refused, "Debugging"))
+            self._client.ask(slot, WorkerJob(job[0], job[1:], answered, refused, "Debugging"))
 
     def _take_trace(self, trace: ThreadTrace) -> None:
         self._keep_place()

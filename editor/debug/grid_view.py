@@ -6,16 +6,15 @@ from math import ceil, floor
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
+from ..colors import Color, faded
 from ..engine import Array
-from ..model.geometry import Point
-from ..theme import Color, faded
-from ..thumbnails import Box
+from ..model.formatting import format_number
+from ..model.geometry import Box, Point
+from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit, place
-from ..window.style import FIELD, GAP, MARGIN
-from ..worker.colouring import color_table
-from ..worker.previews import format_number
+from ..worker.coloring import color_table
 from .grids import ValueGrid
 from .variables import spelled
 
@@ -59,7 +58,7 @@ class GridView:
         absent: str,
     ) -> None:
         """`name` gives a cell's name, and `absent` says what the hatching means."""
-        px, width, height = self.toolkit.px, box[2] - box[0], box[3] - box[1]
+        px, width, height = self.toolkit.px, box.width, box.height
         place(self.region, box)
         top, bottom = self._choose(grid, next(iter(outlines), 0)), height - px(FOOTER)
         layer = min(dpg.get_value(self.layer), grid.layers - 1)

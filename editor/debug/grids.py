@@ -8,9 +8,9 @@ from math import isqrt, log1p, prod
 
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
 from ..engine import Array, ceil_div
-from ..worker.colouring import colored, natural_range
+from ..worker.coloring import colored, natural_range
 
 # Pixels from one line of the hatching to the next, and how many of them are the line.
 HATCH_PERIOD, HATCH_WIDTH = 8, 2

@@ -9,10 +9,10 @@ from functools import partial
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
 from ..context import Context
+from ..model.geometry import Box
 from ..panels.dock import Dock
-from ..thumbnails import Box
 from ..widgets import tabs
 from ..widgets.code_overlay import Overlay
 from ..widgets.tabs import Tabs
@@ -41,8 +41,8 @@ class TabbedPanel:
         left, top, right, bottom = boxes.pop(self._covered)
         place(self.region, (left, top, right, bottom if whole else top + self._height()))
         if not whole:
-            boxes[self._covered] = left, top + self._height(), right, bottom
-        return 0, self._height(), right - left, bottom - top
+            boxes[self._covered] = Box(left, top + self._height(), right, bottom)
+        return Box(0, self._height(), right - left, bottom - top)
 
 
 class DebugPanels:
@@ -53,7 +53,7 @@ class DebugPanels:
     ) -> None:
         self.context, self._dock, self._reveal, toolkit = context, dock, reveal, context.toolkit
         self.debugger = debugger = Debugger(
-            context.state, context.live, context.messages.show_error
+            context.state, context.client, context.messages.show_error
         )
         self.bar = bar.StepBar(toolkit, parent, debugger, self.move)
         self.upper, self.lower = (
@@ -138,8 +138,8 @@ class DebugPanels:
         if "dock" in shown and self._dock.page == "Code":
             left, top, right, bottom = boxes["dock"]
             edge = max(bottom - self.context.toolkit.px(bar.HEIGHT), top)
-            boxes["dock"] = left, top, right, edge
-            self.bar.update((left, edge, right, bottom), self._follow_mouse())
+            boxes["dock"] = Box(left, top, right, edge)
+            self.bar.update(Box(left, edge, right, bottom), self._follow_mouse())
         else:
             place(self.bar.region, None)
         if "inspector" in shown:
@@ -184,7 +184,7 @@ class DebugPanels:
         debugger, input, stepper = self.debugger, self.context.toolkit.input, self.debugger.stepper
         if self._is_edited:
             return "" if self._dock.code.pending else "Save the file to go on.  (Ctrl+S)"
-        if self.context.live.playing:
+        if self.context.client.playing:
             return "Pause to trace the pass on show."
         if (pointed := self.pointed) is None:
             return ""
@@ -206,7 +206,7 @@ class DebugPanels:
         body = self.upper.take(boxes, is_own)
         title = spell_thread(debugger.thread).capitalize(), debugger.group
         self.page = (
-            self.upper.tabs.update(body[2], (VARIABLES, NODE), self.page, title) or self.page
+            self.upper.tabs.update(body.width, (VARIABLES, NODE), self.page, title) or self.page
         )
         if is_own:
             self.thread.update(body)
@@ -223,7 +223,7 @@ class DebugPanels:
         hint = "" if debugger.selected else "Double-click a variable"
         title = watch.title if watch and is_watched else ("", hint)
         title = ("Shared memory", "") if view == SHARED else title
-        if clicked := self.lower.tabs.update(body[2], names, view, title):
+        if clicked := self.lower.tabs.update(body.width, names, view, title):
             self.view = clicked
             debugger.show({THREADS: debugger.selected, LOOPS: Watch()}.get(clicked))
             self._shows = debugger.shows

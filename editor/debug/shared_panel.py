@@ -2,11 +2,11 @@
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
 from ..engine import Array
-from ..thumbnails import Box
+from ..model.geometry import Box
+from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.toolkit import Toolkit, place
-from ..window.style import FIELD, GAP, MARGIN
 from .debugger import Debugger
 from .grid_view import GridView
 from .grids import ValueGrid
@@ -67,7 +67,7 @@ class SharedPanel:
             for one in stepper.step.accesses
             if one.variable == name and (cell := grid.cell_at(one.index)) is not None
         }
-        body = 0, px(FIELD + 2 * GAP), box[2] - box[0], box[3] - box[1]
+        body = Box(0, px(FIELD + 2 * GAP), box.width, box.height)
         self.view.update(body, grid, "viridis", outlines, element, "never written")
 
 

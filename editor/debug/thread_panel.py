@@ -5,12 +5,12 @@ from functools import partial
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
 from ..model.formatting import plain, sentence, showable
-from ..thumbnails import Box
+from ..model.geometry import Box
 from ..widgets.listing import Cell, Column, Listing, ListRow
+from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.toolkit import Toolkit, place
-from ..window.style import FIELD, GAP, MARGIN
 from . import variables
 from .debugger import Debugger, Watch, spell_thread
 from .stepping import Line, Stepper
@@ -47,7 +47,7 @@ class ThreadPanel:
     def update(self, box: Box) -> None:
         debugger, px, stepper = self.debugger, self.toolkit.px, self.debugger.stepper
         place(self.region, box)
-        width, finding, trace = box[2] - box[0], debugger.finding, debugger.trace
+        width, finding, trace = box.width, debugger.finding, debugger.trace
         remarks = [finding.reason] if finding else []
         remarks += trace.notes if trace else ()
         self.notice = debugger.trouble or "\n".join(plain(sentence(one)) for one in remarks)
@@ -68,7 +68,7 @@ class ThreadPanel:
                 self._list_calls(stepper)
                 self._list_variables(stepper)
         empty = "No variables yet." if stepper else "" if self.notice else "Tracing…"
-        body = 0, min(top, (box[3] - box[1]) / 2), width, box[3] - box[1]
+        body = Box(0, min(top, box.height / 2), width, box.height)
         if row := self.listing.update(body, self._rows, debugger.access, empty):
             self._actions[row.key]()
 

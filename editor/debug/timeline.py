@@ -8,11 +8,10 @@ from collections.abc import Collection
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
+from ..colors import faded
 from ..engine import Array
-from ..model.geometry import Point
-from ..theme import faded
-from ..thumbnails import Box
+from ..model.geometry import Box, Point
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit, place
 from .stepping import Line, Stepper
@@ -39,7 +38,7 @@ class Timeline:
     def update(self, box: Box, stepper: Stepper, breakpoints: Collection[Line]) -> None:
         place(self.region, box)
         surface, px, input = self.surface, self.toolkit.px, self.toolkit.input
-        width, height = round(box[2] - box[0]), round(box[3] - box[1])
+        width, height = round(box.width), round(box.height)
         size = max(width - 2 * px(PAD), 1), max(height - px(PAD), 1)
         self._count = count = len(stepper.steps)
         under = min(max(int((surface.pointer[0] - px(PAD)) * count / size[0]), 0), count - 1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine import MemoryAccess, Step
-from ..worker.previews import format_number
+from ..model.formatting import format_number
 
 # The most elements of an array that are written on one line, and that the tree lists.
 MOST_INLINE, MOST_LISTED = 8, 4096

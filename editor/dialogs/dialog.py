@@ -7,10 +7,10 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
-from .. import theme as colors
+from .. import colors
 from ..model.formatting import sentence, showable
+from ..widgets.style import GAP
 from ..widgets.toolkit import Toolkit, place
-from ..window.style import GAP
 
 Action = Callable[[], object]
 BUTTON_WIDTH, BUTTON_HEIGHT = 104, 28

@@ -11,8 +11,9 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import FileError
 
-from .. import theme as colors
+from .. import colors
 from ..model.formatting import format_bytes, format_date, showable
+from ..model.geometry import Box
 from ..widgets.listing import Cell, Column, Listing, ListRow
 from ..widgets.toolkit import Toolkit
 from .dialog import Dialog, Dialogs, KeepOpen
@@ -79,7 +80,7 @@ class FileDialog(Dialog):
         dpg.set_value(self._where, showable(toolkit.elided(where, toolkit.theme.text, width)))
         places = [ListRow(path, (Cell(name, colors.MUTED),)) for name, path in self._places.items()]
         side = toolkit.px(PLACES_WIDTH)
-        if row := self._left.update((0, 0, side - toolkit.px(6), height), places):
+        if row := self._left.update(Box(0, 0, side - toolkit.px(6), height), places):
             self.name = str(row.key)
             dialogs.choose(self._enter)
         rows = [row for row in self._rows if self._filter in row.cells[0].text.lower()]
@@ -90,7 +91,7 @@ class FileDialog(Dialog):
                 self.name = names[index % len(names)]
                 self.listing.reveal(index % len(names))
         chosen, empty = self.name, "No name here has that in it."
-        if row := self.listing.update((side, 0, width, height), rows, chosen, empty):
+        if row := self.listing.update(Box(side, 0, width, height), rows, chosen, empty):
             self.name = str(row.key)
             if toolkit.input.double_clicked and self.name == chosen:
                 dialogs.choose(self._enter if self._path.is_dir() else self._accept)

@@ -2,6 +2,9 @@
 
 import re
 import time
+from typing import Any
+
+import numpy as np
 
 from .advice import for_editor
 
@@ -59,3 +62,15 @@ def format_date(seconds: float) -> str:
 def counted(count: int, noun: str) -> str:
     plural = "es" if noun.endswith(("ch", "ss")) else "s"
     return f"{count:,} {noun}{plural * (count != 1)}"
+
+
+def format_number(value: Any, digits: int | None = None) -> str:
+    """A NumPy number in so many digits, or in the fewest that identify it."""
+    if isinstance(value, np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, np.complexfloating):
+        sign = "-" if value.imag < 0 else "+"
+        return f"{format_number(value.real, digits)}{sign}{format_number(abs(value.imag), digits)}j"
+    if isinstance(value, float | np.floating):
+        return "NaN" if np.isnan(value) else f"{value:.{digits}g}" if digits else str(value)
+    return str(value)

@@ -7,6 +7,8 @@ from math import dist
 from typing import NamedTuple, TypeAlias
 
 Point: TypeAlias = tuple[float, float]
+# Left, top, right and bottom. What only draws or places takes any four numbers, or a `Box`.
+Rect: TypeAlias = tuple[float, float, float, float]
 Curve: TypeAlias = tuple[Point, Point, Point, Point]
 
 LEAST_ZOOM, MOST_ZOOM = 0.02, 3.0
@@ -43,6 +45,10 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     @property
+    def size(self) -> Point:
+        return self.width, self.height
+
+    @property
     def corner(self) -> Point:
         return self.left, self.top
 
@@ -50,7 +56,10 @@ class Box(NamedTuple):
     def middle(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
-    def holds(self, point: Point) -> bool:
+    def holds(self, point: Point | None) -> bool:
+        """None, as for a pointer that is elsewhere, is in no box."""
+        if point is None:
+            return False
         return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
 
     def meets(self, other: "Box") -> bool:

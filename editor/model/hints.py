@@ -1,14 +1,11 @@
 """What a parameter, or an `input` node, says about the control that edits its value."""
 
 from dataclasses import dataclass
-from math import isfinite
 from typing import Any, get_args
 
 from ..engine import REQUIRED, LruCache, Node, Param, Range, to_json, wired_from
-from .values import format_value, is_number, shortest
+from .values import format_value, is_number, is_vector, shortest
 
-# The lengths of a list that is dragged by component.
-VECTOR_SIZES = (2, 3, 4)
 MOST_KNOTS = 256
 
 
@@ -66,11 +63,6 @@ def interpolation_of(node: Node) -> str:
     """How to draw a node's gradient."""
     own = node.params.get("interpolation")
     return str(own) if own in ("smooth", "constant") else "linear"
-
-
-def is_vector(value: Any, sizes: tuple[int, ...] = VECTOR_SIZES) -> bool:
-    is_list = isinstance(value, list | tuple) and len(value) in sizes
-    return is_list and all(is_number(n) and abs(n) < 1e38 and isfinite(n) for n in value)
 
 
 def suits(control: str | None, value: Any) -> bool:

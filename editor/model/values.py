@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, get_origin
 
 import numpy as np
@@ -15,6 +16,8 @@ from ..engine import Param, Range, from_json, to_json
 # A drag of this many pixels crosses a slider's range.
 SLIDER_PIXELS = 200
 PIXELS_A_UNIT = 6
+# The lengths of a list that is dragged by component.
+VECTOR_SIZES = (2, 3, 4)
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
@@ -131,3 +134,39 @@ def scrubbed(start: float, pixels: float, whole: bool, ends: Range | None) -> fl
     if ends and ends.low <= start <= ends.high:
         value = min(max(value, ends.low), ends.high)
     return round(value) if whole else float(value)
+
+
+def is_vector(value: Any, sizes: tuple[int, ...] = VECTOR_SIZES) -> bool:
+    is_list = isinstance(value, list | tuple) and len(value) in sizes
+    return is_list and all(is_number(n) and abs(n) < 1e38 and math.isfinite(n) for n in value)
+
+
+def to_bytes(color: Sequence[float]) -> tuple[int, int, int, int]:
+    red, green, blue, alpha = (round(255 * min(max(n, 0), 1)) for n in (*color, 1)[:4])
+    return red, green, blue, alpha
+
+
+def to_hex(color: Sequence[float]) -> str:
+    """With the gain of a colour that is brighter than white."""
+    gain = max(*color[:3], 1)
+    digits = bytes(to_bytes([*(n / gain for n in color[:3]), *color[3:]])[: len(color)]).hex()
+    return f"#{digits.upper()}" + f" × {gain:.3g}" * (gain > 1)
+
+
+def parsed_color(text: str, old: Sequence[float], with_alpha: bool = False) -> list[float]:
+    """#RGB, #RRGGBB or #RRGGBBAA, or numbers of which 1 is full. With no alpha, the old stays."""
+    text = text.strip()
+    numbers: Any
+    if re.fullmatch(r"#[\da-f]{3}|#?([\da-f]{6}|[\da-f]{8})", text, re.I | re.A):
+        digits = text.removeprefix("#")
+        digits = "".join(digit * 2 for digit in digits) if len(digits) == 3 else digits
+        numbers = [round(byte / 255, 4) for byte in bytes.fromhex(digits)]
+    else:
+        try:
+            numbers = parsed(text)
+        except GraphError:
+            numbers = []
+        numbers = [numbers] * 3 if is_vector([numbers], (1,)) else numbers
+    if not is_vector(numbers, (3, 4) if with_alpha or len(old) == 4 else (3,)):
+        raise GraphError("give red, green and blue, such as 1, 0.5, 0 or #FF8000.")
+    return [float(number) for number in (*numbers, *old[len(numbers) :])]

@@ -16,7 +16,7 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import FileError, KernelwireError
 
-from .. import theme as colors
+from .. import colors
 from ..code.languages import EXPRESSION, shader_language
 from ..context import Context
 from ..desktop import desktop
@@ -25,8 +25,8 @@ from ..documents import save_drafts
 from ..engine import SHADERS, Document, Overwrites, files, replacing
 from ..model import edits
 from ..model.formatting import sentence, showable
+from ..model.geometry import Box
 from ..storage.places import file_name, is_bundled
-from ..thumbnails import Box
 from ..widgets.code import CodeView
 from ..widgets.code_overlay import Overlay
 from ..widgets.toolkit import place
@@ -154,7 +154,7 @@ class CodePage:
         own = [one for one in problems if one.node == context.active]
         color = own[0].color if own and not locked else colors.FAINT
         remark = own[0].located if own and not locked else remark
-        room = box[2] - dpg.get_item_rect_min(self.remark)[0] - px(10)
+        room = box.right - dpg.get_item_rect_min(self.remark)[0] - px(10)
         remark = showable(context.toolkit.elided(remark, context.toolkit.theme.text, max(room, 1)))
         dpg.configure_item(self.remark, default_value=remark, color=color)
         file = shown.file.name if shown.file else None
@@ -164,7 +164,7 @@ class CodePage:
         for line in self.marks.keys() & (overlay.values if overlay else ()):
             # The values take the remark's place, and the line keeps its colour.
             self.marks[line] = "", self.marks[line][1]
-        self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), self.marks, overlay)
+        self.view.update(Box(0, px(BAR), box.width, box.height), self.marks, overlay)
 
     def _choose(self, texts: dict[str, ShownText], name: str | None) -> ShownText | None:
         """The text to show. What is being typed in stays, whatever happens to the node's files."""
@@ -193,7 +193,7 @@ class CodePage:
         param = next((p for p in info.type.params.values() if p.widget == "code"), None)
         if param is None:
             return {}
-        error = self.context.live.snapshot.errors.get(state.prefix + id)
+        error = self.context.client.snapshot.errors.get(state.prefix + id)
         file, texts = info.node.params.get("file"), {}
         if isinstance(file, str) and file:
             main = files.located(state.current.folder, file)

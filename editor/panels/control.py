@@ -5,19 +5,19 @@ from math import dist
 
 import dearpygui.dearpygui as dpg
 
+from ..board import controls
+from ..board.mouse import DRAG_PIXELS
+from ..board.picker import MARGIN, ColorPicker
+from ..board.popups import Chooser
 from ..canvas import Canvas
 from ..canvas.controls import paint_control, paint_picker
 from ..canvas.pen import Pen
-from ..model import controls
 from ..model.geometry import Box, Point, View, minus
-from ..model.mouse import DRAG_PIXELS
-from ..model.parts import PLOTS, Part, control_parts
-from ..model.picker import MARGIN, ColorPicker
-from ..model.popups import Chooser
-from ..model.rows import Row
+from ..scene.parts import PLOTS, Part, control_parts
+from ..scene.rows import Row
+from ..widgets.style import FIELD
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
-from ..window.style import FIELD
 
 
 class ControlView:

@@ -5,7 +5,7 @@ from math import isqrt, prod
 
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
 from ..engine import Array, LaunchReport, Triple, ceil_div
 
 # What lies at a pixel.

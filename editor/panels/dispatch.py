@@ -7,16 +7,16 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import DispatchError, GraphError
 
-from .. import theme as colors
+from .. import colors
 from ..context import Context
 from ..engine import spell
 from ..model import dispatch, edits
 from ..model.formatting import sentence, showable
-from ..thumbnails import Box
+from ..model.geometry import Box
 from ..widgets.form import Field, FieldForm
 from ..widgets.listing import ROW, Listing
+from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.toolkit import place
-from ..window.style import FIELD, GAP, MARGIN
 from .launches import COLUMNS, MOST_LAUNCHES, CoverageView, launch_row
 
 _MODES = "\n".join(f"{mode}: {help}" for mode, help in dispatch.MODE_HELP.items())
@@ -37,9 +37,9 @@ class DispatchPage:
     def update(self, box: Box, id: str) -> None:
         context, px = self.context, self.context.toolkit.px
         place(self.region, box)
-        snapshot, own = context.live.snapshot, context.state.prefix + id
+        snapshot, own = context.client.snapshot, context.state.prefix + id
         launches = snapshot.launches(own)[:MOST_LAUNCHES]
-        width, height = box[2] - box[0], box[3] - box[1]
+        width, height = box.size
         width -= px(11) * (dpg.get_y_scroll_max(self.region) > 0)
         if (shown := (own, context.state.revision, snapshot, width)) != self._shown:
             self._shown = shown
@@ -54,7 +54,7 @@ class DispatchPage:
         fitting = max((height - top - px(LEAST_DRAWING)) // px(ROW) - 1, 1)
         middle = top + (min(len(launches), fitting, 6) + 1) * px(ROW)
         empty = "It launches nothing of its own."
-        if row := self.listing.update((0, top, width, middle), self._rows, index, empty):
+        if row := self.listing.update(Box(0, top, width, middle), self._rows, index, empty):
             self._chosen = own, self._rows.index(row)
         bottom = max(height, middle + px(LEAST_DRAWING - 30))
         place(self.coverage.region, (0, middle, width, bottom) if launches else None)
@@ -62,7 +62,7 @@ class DispatchPage:
             self.coverage.update(width, bottom - middle, launches[index])
 
     def _show_setting(self, id: str, width: float) -> None:
-        state, snapshot = self.context.state, self.context.live.snapshot
+        state, snapshot = self.context.state, self.context.client.snapshot
         own, setting = state.prefix + id, state.current.nodes[id].dispatch or {}
         launch = next((one for one in snapshot.launches(own) if one.node == own), None)
         error, mode = snapshot.errors.get(own), str(setting.get("mode", "auto"))
@@ -120,7 +120,7 @@ class DispatchPage:
         self.form.show(own, fields if launch or setting else [], width)
 
     def _local_help(self) -> str:
-        limits = self.context.live.snapshot.limits
+        limits = self.context.client.snapshot.limits
         most = f" This device allows {limits.threads:,} in all." if limits else ""
         return f"The threads of one workgroup, such as 256 or 16×16.{most}"
 

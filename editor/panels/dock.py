@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 
-from .. import theme as colors
+from .. import colors
 from ..context import Context
 from ..engine import Finding
-from ..thumbnails import Box
+from ..model.geometry import Box
 from ..widgets.listing import Listing, ListRow
 from ..widgets.tabs import HEIGHT, Tabs
 from ..widgets.toolkit import place
@@ -63,12 +63,12 @@ class Dock:
                 view.release_keys()
         if box is None:
             return
-        context, live, page, width = self.context, self.context.live, self.page, box[2] - box[0]
+        context, client, page, width = self.context, self.context.client, self.page, box.width
         # A playing graph's snapshots come in most frames, each with news of a few nodes.
-        run = int(time.monotonic() / REFRESH) if live.playback else live.snapshot
-        if (shown := (run, live.failure, context.state.prefix, page)) != self._shown:
-            self._shown, self.problems = shown, problems.problems(live.snapshot, live.failure)
-            self._rows, self.total = profile.profile(live.snapshot, context.state.prefix)
+        run = int(time.monotonic() / REFRESH) if client.playback else client.snapshot
+        if (shown := (run, client.failure, context.state.prefix, page)) != self._shown:
+            self._shown, self.problems = shown, problems.problems(client.snapshot, client.failure)
+            self._rows, self.total = profile.profile(client.snapshot, context.state.prefix)
             if page == "Problems":
                 self._rows = [problem.row for problem in self.problems]
         badges = {"Code": ("●", colors.ACCENT)} if context.drafts.unsaved else {}
@@ -76,7 +76,7 @@ class Dock:
             badges["Problems"] = str(len(self.problems)), self.problems[0].color
         if clicked := self.tabs.update(width, PAGES, page, badges=badges, remark=self.total):
             self.toggle(clicked)
-        body = 0, context.toolkit.px(HEIGHT), width, box[3] - box[1]
+        body = Box(0, context.toolkit.px(HEIGHT), width, box.height)
         for region, pages in {
             self.profile_list.region: PAGES[:1],
             self.problem_list.region: PAGES[1:2],

@@ -4,12 +4,12 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
+from ..client.queue import WorkerJob
 from ..code.languages import GLSL, SPIRV
 from ..context import Context
 from ..engine import LaunchReport
-from ..live.queue import WorkerJob
 from ..model.formatting import sentence
-from ..thumbnails import Box
+from ..model.geometry import Box
 from ..widgets.code import CodeView
 from ..widgets.toolkit import place
 from .launches import MOST_LAUNCHES
@@ -31,7 +31,7 @@ class GeneratedPage:
     def update(self, box: Box, page: str) -> None:
         context, px = self.context, self.context.toolkit.px
         place(self.region, box)
-        launches = context.live.snapshot.launches(context.active or "")[:MOST_LAUNCHES]
+        launches = context.client.snapshot.launches(context.active or "")[:MOST_LAUNCHES]
         named = {f"{n}  {one.node}: {one.kernel}": one for n, one in enumerate(launches, 1)}
         name = dpg.get_value(self.choice)
         name = name if name in named else next(iter(named), "")
@@ -43,7 +43,7 @@ class GeneratedPage:
             self._load(page, launch)
         language = GLSL if page == "GLSL" else SPIRV
         self.view.show((page, self._text), self._text, language, readonly=True)
-        self.view.update((0, px(BAR), box[2] - box[0], box[3] - box[1]), {})
+        self.view.update(Box(0, px(BAR), box.width, box.height), {})
 
     def _load(self, page: str, launch: LaunchReport | None) -> None:
         wanted, comment = self._shown, "//" if page == "GLSL" else ";"
@@ -64,7 +64,7 @@ class GeneratedPage:
         else:
             done("; Compiling…")
             job = WorkerJob(LaunchReport.spirv_asm, (launch,), done, failed, "Compiling to SPIR-V")
-            self.context.live.ask("spirv", job)
+            self.context.client.ask("spirv", job)
 
 
 def _source(launch: LaunchReport) -> str | bytes:

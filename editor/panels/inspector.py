@@ -2,7 +2,7 @@
 
 from ..canvas import Canvas
 from ..context import Context
-from ..thumbnails import Box
+from ..model.geometry import Box
 from ..widgets.tabs import HEIGHT, Tabs
 from ..widgets.toolkit import place
 from .dispatch import DispatchPage
@@ -36,9 +36,9 @@ class Inspector:
         place(self.region, box)
         if box is None:
             return
-        state, width, id = self.context.state, box[2] - box[0], self.context.state.active
+        state, width, id = self.context.state, box.width, self.context.state.active
         node = state.current.nodes[id] if id else None
-        launches = self.context.live.snapshot.launches(self.context.active or "")
+        launches = self.context.client.snapshot.launches(self.context.active or "")
         pages = ["Parameters"] if node else []
         if node and (launches or node.dispatch):
             pages = list(PAGES)
@@ -49,7 +49,7 @@ class Inspector:
             else (state.current.title or "Graph", "")
         )
         self.page = self.tabs.update(width, pages, page, title) or self.page
-        body = 0, self.context.toolkit.px(HEIGHT), width, box[3] - box[1]
+        body = Box(0, self.context.toolkit.px(HEIGHT), width, box.height)
         regions = self.dispatch.region, self.parameters.region, self.tuning.region
         for name, region in zip(PAGES, regions, strict=True):
             if name != page:

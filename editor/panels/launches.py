@@ -4,15 +4,15 @@ from math import isqrt
 
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
 from ..context import Context
 from ..engine import Array, LaunchReport, Triple, ceil_div, spell
-from ..live.snapshot import Preview
 from ..model.dispatch import idle_share
 from ..model.formatting import counted, format_bytes, format_percent, format_time
-from ..thumbnails import Box
+from ..model.geometry import Box
+from ..snapshot import Preview
 from ..widgets.listing import Cell, Column, ListRow
-from ..widgets.surface import Surface, contains
+from ..widgets.surface import Surface
 from . import coverage
 from .coverage import Coverage
 
@@ -70,7 +70,7 @@ class CoverageView:
         self.texts: list[str] = []
         self._laid_for: object = None
         self._pixels = np.zeros((1, 1, 4), np.uint8)
-        self._box: Box = 0, 0, 0, 0
+        self._box = Box(0, 0, 0, 0)
         self.pointed: tuple[LaunchReport, Triple] | None = None
         self._kept: Triple | None = None
         # The group's picture: its box, and the number of the thread at each pixel.
@@ -91,26 +91,26 @@ class CoverageView:
             self._pixels = coverage.painted(self.laid, picture.data if picture else None)
             rows, columns = self.laid.kinds.shape
             left, top = pad + (room[0] - columns) // 2, pad // 2 + (room[1] - rows) // 2
-            self._box = left, top, left + columns, top + rows
+            self._box = Box.at((left, top), columns, rows)
         group, mouse, thread = self._kept or coverage.last_group(launch), surface.mouse, None
-        if mouse and contains(self._box, mouse):
-            at = int(mouse[1] - self._box[1]), int(mouse[0] - self._box[0])
+        if mouse and self._box.holds(mouse):
+            at = int(mouse[1] - self._box.top), int(mouse[0] - self._box.left)
             if thread := coverage.thread_at(launch, self.laid, *at):
                 group = int(self.laid.group_x[at]), int(self.laid.group_y[at]), 0
                 self._kept = group if toolkit.input.clicked else self._kept
-        elif mouse and contains(self._group_box, mouse):
-            at = int(mouse[1] - self._group_box[1]), int(mouse[0] - self._group_box[0])
+        elif mouse and self._group_box.holds(mouse):
+            at = int(mouse[1] - self._group_box.top), int(mouse[0] - self._group_box.left)
             if (number := int(self._numbers[at])) >= 0:
                 thread = coverage.thread_of(launch, group, number)
         self.pointed = (launch, thread) if thread else None
         if surface.fresh(width, height, self._laid_for, group):
             surface.picture(self._pixels, self._box)
-            self._draw_group(launch, group, (room[0] + 2 * pad, pad // 2, width - pad, room[1]))
+            self._draw_group(launch, group, Box(room[0] + 2 * pad, pad // 2, width - pad, room[1]))
             self._draw_legend(launch, self.laid.merged, height - 1.3 * pad)
 
     def _picture(self, launch: LaunchReport) -> Preview | None:
         """The preview of what the launch lies over: the node's output, or else an input."""
-        state, previews = self.context.state, self.context.live.snapshot.previews
+        state, previews = self.context.state, self.context.client.snapshot.previews
         node = state.current.nodes.get(launch.node.removeprefix(state.prefix))
         sources = [state.prefix + wire.node for _, wire in node.wires()] if node else []
         for preview in (previews.get(id) for id in [launch.node, *sources]):
@@ -136,7 +136,7 @@ class CoverageView:
         pixels, self._numbers = _thread_pixels(working, *room)
         middle, (rows, columns, _) = (left + right) / 2, pixels.shape
         x, y = round(middle - columns / 2), round((top + bottom - rows) / 2 - line / 1.5)
-        self._group_box = x, y, x + columns, y + rows
+        self._group_box = Box.at((x, y), columns, rows)
         surface.picture(pixels, self._group_box)
         for index, text in enumerate(self.texts):
             at, color = (

@@ -8,22 +8,23 @@ from typing import Any
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
+from ..board import controls
+from ..board.fields import activate, add_define, toggled
 from ..canvas import Canvas
 from ..context import Context
 from ..dialogs.files import FileDialog
 from ..engine import Param, Port
-from ..model import controls, edits, values
-from ..model.fields import activate, add_define, toggled
+from ..model import edits, values
 from ..model.formatting import plain, sentence, showable
 from ..model.geometry import Box
 from ..model.hints import input_hints, interpolation_of
 from ..model.ports import NodeInfo
-from ..model.rows import Row, in_use, rows_of
+from ..scene.rows import Row, in_use, rows_of
 from ..storage.places import file_name
 from ..widgets.form import Field, FieldForm
+from ..widgets.style import MARGIN
 from ..widgets.toolkit import place
-from ..window.style import MARGIN
 from .control import ControlView
 
 # A longer text is edited as code, or in the file.
@@ -57,16 +58,16 @@ class ParametersPage:
         self._shown: object = None
         self._subject: object = None
 
-    def update(self, box: tuple[float, float, float, float], id: str | None) -> None:
+    def update(self, box: Box, id: str | None) -> None:
         context, state = self.context, self.context.state
         place(self.region, box)
         if self._subject == (subject := (state.opened, state.prefix, id)):
             for control in self.controls.values():
                 control.follow_mouse()
-        width = int(box[2] - box[0] - context.toolkit.px(2 * MARGIN + 8))
+        width = int(box.width - context.toolkit.px(2 * MARGIN + 8))
         info = state.info(id) if id else None
         report, reason = (
-            context.live.snapshot.nodes.get(context.active or ""),
+            context.client.snapshot.nodes.get(context.active or ""),
             info.problem if info else "",
         )
         if report and (error := report.error):

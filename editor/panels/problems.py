@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from kernelwire.errors import KernelwireError
 
-from .. import theme as colors
+from .. import colors
+from ..colors import Color
 from ..engine import Finding
-from ..live.snapshot import Snapshot
 from ..model.advice import for_editor
 from ..model.formatting import sentence
-from ..theme import Color
+from ..snapshot import Snapshot
 from ..widgets.listing import Cell, Column, ListRow
 
 COLUMNS = Column(width=24), Column(width=150), Column(), Column(width=64)

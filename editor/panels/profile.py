@@ -1,8 +1,8 @@
 """Time and memory by node."""
 
-from .. import theme as colors
-from ..live.snapshot import Snapshot
+from .. import colors
 from ..model.formatting import counted, format_bytes, format_percent, format_time
+from ..snapshot import Snapshot
 from ..widgets.listing import Cell, Column, ListRow
 
 COLUMNS = (

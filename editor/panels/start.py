@@ -9,17 +9,18 @@ import numpy as np
 
 from kernelwire.errors import KernelwireError
 
-from .. import theme as colors
+from .. import colors
 from ..dialogs.dialog import Action
 from ..documents import Documents
 from ..engine import Array, ceil_div, graph
-from ..thumbnails import Box
-from ..widgets.surface import Surface, contains
+from ..model.geometry import Box
+from ..widgets.surface import Surface
+from ..widgets.theme import ASSETS
 from ..widgets.toolkit import Toolkit, place
 from .gallery import gallery
 
 BACK = "Back to the graph"
-PICTURES = colors.ASSETS / "examples"
+PICTURES = ASSETS / "examples"
 # The proportions of the pictures, and at scale 1 the widths of the left column and of a card.
 PICTURE_SIZE = 320, 180
 LEFT, LEAST_CARD, MOST_WIDTH, GAP = 250, 200, 1500, 16
@@ -65,14 +66,14 @@ class StartPage:
             return None
         surface, px, documents = self.surface, self.toolkit.px, self.documents
         self._examples = self._examples or _examples()
-        width = box[2] - box[0] - px(11)
+        width = box.width - px(11)
         left = max((width - px(MOST_WIDTH)) / 2, px(32))
         room = width - 2 * left - px(LEFT + 2 * GAP)
         columns = int(min(max((room + px(GAP)) // px(LEAST_CARD + GAP), 1), 4))
         card = (room + px(GAP)) / columns - px(GAP)
         pitch = card * PICTURE_SIZE[1] / PICTURE_SIZE[0] + px(34 + GAP)
         height = px(70) + ceil_div(len(self._examples), columns) * pitch
-        top = max((box[3] - box[1] - height) / 2.5, 0)
+        top = max((box.height - height) / 2.5, 0)
         if surface.fresh(
             width, max(top + height, px(600)), documents.settings.recent, documents.is_open
         ):
@@ -83,7 +84,9 @@ class StartPage:
             for index, example in enumerate(self._examples):
                 row, column = divmod(index, columns)
                 x, y = left + column * (card + px(GAP)), top + px(56) + row * pitch
-                self._draw_card(example, (round(x), round(y), round(x + card), y + pitch - px(GAP)))
+                self._draw_card(
+                    example, Box(round(x), round(y), round(x + card), y + pitch - px(GAP))
+                )
             self._outline = dpg.draw_rectangle(
                 (0, 0),
                 (0, 0),
@@ -93,7 +96,7 @@ class StartPage:
                 parent=surface.item,
             )
         mouse = surface.mouse
-        over = next((key for key, own in self.targets.items() if contains(own, mouse)), None)
+        over = next((key for key, own in self.targets.items() if own.holds(mouse)), None)
         edges = self.targets[over] if over else (0, 0, 0, 0)
         dpg.configure_item(self._outline, pmin=edges[:2], pmax=edges[2:], show=bool(over))
         if isinstance(over, Path) and self.toolkit.input.clicked:
@@ -110,7 +113,7 @@ class StartPage:
         y += px(62)
         buttons = [("New graph", "Ctrl+N"), ("Open…", "Ctrl+O")]
         for label, keys in buttons + [(BACK, "Ctrl+Shift+O")] * self.documents.is_open:
-            self.targets[label] = left, y, right, y + px(34)
+            self.targets[label] = Box(left, y, right, y + px(34))
             surface.box(self.targets[label], colors.NODE, round=4)
             surface.text((left + pad, y + px(17)), label)
             surface.text((right - pad, y + px(17)), keys, colors.FAINT, theme.small, align="right")
@@ -121,7 +124,7 @@ class StartPage:
         if not recent:
             surface.text((left, y + px(10)), "Graphs that you save appear here.", colors.FAINT)
         for path in recent:
-            self.targets[path] = left - px(6), y, right, y + px(40)
+            self.targets[path] = Box(left - px(6), y, right, y + px(40))
             surface.text((left, y + px(12)), path.name, width=right - left)
             folder = str(path.parent)
             surface.text((left, y + px(29)), folder, colors.FAINT, theme.small, width=right - left)

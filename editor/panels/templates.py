@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..engine import Node, library
-from ..model.palette import PaletteItem
+from ..board.palette import PaletteItem
+from ..engine import Node, shader_source
 
 # Each template's file under shaders/editor/templates/, and the parameters that go with it.
 _TEMPLATES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -19,7 +19,7 @@ NAMES = tuple(_TEMPLATES)
 def template(name: str) -> dict[str, Any]:
     """The parameters of a `kernel` node."""
     file, params = _TEMPLATES[name]
-    return {"source": library(f"editor/templates/{file}.comp"), **params}
+    return {"source": shader_source(f"editor/templates/{file}.comp"), **params}
 
 
 def offers() -> list[PaletteItem]:

@@ -6,14 +6,14 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
-from .. import theme as colors
+from .. import colors
+from ..client.queue import WorkerJob
 from ..context import Context
 from ..engine import Tuning, ceil_div, spell
-from ..live.queue import WorkerJob
 from ..model.formatting import counted, format_time, sentence, showable
-from ..thumbnails import Box
+from ..model.geometry import Box
+from ..widgets.style import MARGIN
 from ..widgets.toolkit import place
-from ..window.style import MARGIN
 from ..worker import jobs
 
 ABOUT = (
@@ -48,13 +48,13 @@ class TunePage:
 
         def done(tunings: list[Tuning]) -> None:
             self.results[key] = tunings[0] if tunings else "It has no launch to tune."
-            context.live.run_again()
+            context.client.run_again()
 
         def failed(error: KernelwireError) -> None:
             self.results[key] = sentence(str(error))
 
         self.results[key] = "Tuning…"
-        context.live.ask(
+        context.client.ask(
             f"tune {id}", WorkerJob(jobs.tune, (context.state.root, id), done, failed, "Tuning")
         )
 
@@ -64,7 +64,7 @@ class TunePage:
         result = self.results.get((context.state.opened, context.active or ""), ABOUT)
         if (shown := (result, box)) == self._shown:
             return
-        self._shown, width = shown, box[2] - box[0]
+        self._shown, width = shown, box.width
         words = showable(result if isinstance(result, str) else _verdict(result))
         dpg.configure_item(self.button, width=px(64))
         dpg.configure_item(self.words, default_value=words, wrap=int(width - px(2 * MARGIN + 72)))

@@ -6,9 +6,9 @@ import dearpygui.dearpygui as dpg
 import numpy as np
 
 from ..engine import Array
+from ..model.formatting import format_number
 from ..widgets.toolkit import Toolkit
 from ..worker.document import Answer
-from ..worker.previews import format_number
 from ..worker.queries import Envelope, Histogram
 from ..worker.strided import lane_count
 from .view import ViewState

@@ -10,9 +10,9 @@ from kernelwire.errors import GraphError
 
 from ..engine import Form
 from ..model import values
+from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.toolkit import Toolkit
-from ..window.style import FIELD, GAP, MARGIN
-from ..worker.colouring import COLOR_MAPS, LABELS
+from ..worker.coloring import COLOR_MAPS, LABELS
 from ..worker.kernels import LONGEST_RUN, Projection
 from ..worker.queries import Plane, Slices
 from ..worker.strided import ViewMode, has_channels

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from .. import theme as colors
-from ..theme import Color
-from ..thumbnails import Box
+from .. import colors
+from ..colors import Color
+from ..model.formatting import format_number
+from ..model.geometry import Box
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit, place
 from ..worker.kernels import Statistics
-from ..worker.previews import format_number
 
 
 @lru_cache(1)
@@ -39,7 +39,7 @@ class Footer:
         """`marks` are words of warning, at the right of the first line."""
         place(self._region, box)
         surface, px, font = self.surface, self._toolkit.px, self._toolkit.theme.small
-        if not surface.fresh(box[2] - box[0], box[3] - box[1], lines, marks):
+        if not surface.fresh(box.width, box.height, lines, marks):
             return
         pad = px(10)
         right = float(surface.width - pad)

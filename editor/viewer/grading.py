@@ -52,9 +52,9 @@ class Grading:
 
     def compared(self, shown: ValueId, form: Form, is_labels: bool) -> ValueId | None:
         """Offer the nodes that the shown value can be compared with, and give the chosen one."""
-        state, snapshot = self._context.state, self._context.live.snapshot
+        state, snapshot = self._context.state, self._context.client.snapshot
         # Shapes seldom change while the graph plays, and snapshots come all the time.
-        run = self._context.live.playback or (snapshot, state.meaning)
+        run = self._context.client.playback or (snapshot, state.meaning)
         if self._candidates[0] != (key := (run, state.prefix, shown, form)):
             found = {}
             for id in sorted(state.current.nodes):

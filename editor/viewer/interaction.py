@@ -27,7 +27,7 @@ class Interaction:
     @property
     def has_keys(self) -> bool:
         """Whether keys go to the graph."""
-        return self._is_focused and "key" in self.context.live.snapshot.reads
+        return self._is_focused and "key" in self.context.client.snapshot.reads
 
     @property
     def takes_key(self) -> bool:
@@ -41,12 +41,12 @@ class Interaction:
     def update(self, region: int | None, keeps_focus: bool) -> None:
         """Call it once a frame, with the region of the view that is shown, if one is."""
         context, picture = self.context, self._picture
-        input, live = context.toolkit.input, context.live
+        input, client = context.toolkit.input, context.client
         if input.clicked:
             self._is_focused = region is not None and dpg.is_item_hovered(region)
         self._is_focused &= region is not None and not input.pressed("Escape")
         self._is_focused |= keeps_focus
         listens = self.has_keys and not (input.typing or context.dialogs.current)
-        live.inputs.hold(self._held() if listens else frozenset())
-        is_fed = region == picture.region and "mouse" in live.snapshot.reads
-        live.inputs.point(picture.pointer if is_fed else None, is_fed and picture.is_touched)
+        client.inputs.hold(self._held() if listens else frozenset())
+        is_fed = region == picture.region and "mouse" in client.snapshot.reads
+        client.inputs.point(picture.pointer if is_fed else None, is_fed and picture.is_touched)

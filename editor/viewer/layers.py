@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine import Array
-from ..worker.colouring import LABELS, colored, natural_map, overlaid
+from ..worker.coloring import LABELS, colored, natural_map, overlaid
 from ..worker.display import Display, settled
 from ..worker.document import Answer
 

@@ -5,14 +5,14 @@ from math import ceil, floor, log2
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
 from ..engine import Array
+from ..model.formatting import format_number
 from ..model.geometry import Point
 from ..widgets.stream import StreamTexture
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
 from ..worker.document import Answer
-from ..worker.previews import format_number
 from ..worker.queries import PaintedTile, Plane, Tile
 from ..worker.strided import has_channels
 from .layers import PictureLayer, brightest, greatest, layers

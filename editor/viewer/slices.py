@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine import Array
-from ..model.geometry import Point
+from ..model.formatting import format_number
+from ..model.geometry import Box
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
-from ..worker.previews import format_number
 from ..worker.queries import PANES, Slices
 from .layers import PictureLayer, layers
 from .view import ViewState
@@ -29,10 +29,7 @@ class Pane(NamedTuple):
     axis: int
     down: int
     across: int
-    left: int
-    top: int
-    width: int
-    height: int
+    box: Box
 
 
 class SlicesView:
@@ -75,19 +72,19 @@ class SlicesView:
         left, top = (width - x - z - gap) // 2, (height - y - z - gap) // 2
         corners = (left, top), (left, top + y + gap), (left + x + gap, top)
         self.panes = [
-            Pane(axis, down, across, *corners[axis], lengths[across], lengths[down])
+            Pane(axis, down, across, Box.at(corners[axis], lengths[across], lengths[down]))
             for axis, (down, across) in enumerate(PANES)
         ]
         return zoom
 
     def _steer(self) -> None:
         input, mouse = self.toolkit.input, self.surface.mouse
-        under = next((pane for pane in self.panes if mouse and _contains(pane, mouse)), None)
+        under = next((pane for pane in self.panes if pane.box.holds(mouse)), None)
         self._held = under if input.clicked else self._held if input.down else None
         if pane := self._held:
             x, y = self.surface.pointer
-            self._move(pane.across, (x - pane.left) / pane.width * self._sizes[pane.across])
-            self._move(pane.down, (y - pane.top) / pane.height * self._sizes[pane.down])
+            self._move(pane.across, (x - pane.box.left) / pane.box.width * self._sizes[pane.across])
+            self._move(pane.down, (y - pane.box.top) / pane.box.height * self._sizes[pane.down])
         elif under and input.wheel:
             self._move(under.axis, self.point[under.axis] + (1 if input.wheel > 0 else -1))
 
@@ -96,16 +93,16 @@ class SlicesView:
 
     def _draw(self, pane: Pane, pixels: Array, step: int) -> None:
         surface, line = self.surface, self.toolkit.px(1)
-        left, top, right, bottom = box = *pane[3:5], pane.left + pane.width, pane.top + pane.height
-        surface.box((left - line, top - line, right + line, bottom + line), COLORS[pane.axis])
+        left, top, right, bottom = box = pane.box
+        surface.box(box.grown(line), COLORS[pane.axis])
         # Textures are always smoothed, so sharp elements take a texel for each pixel of the screen.
         rows, columns = (
             ((np.arange(length) + 0.5) * self._sizes[axis] / length / step).astype(int)
-            for axis, length in ((pane.down, pane.height), (pane.across, pane.width))
+            for axis, length in ((pane.down, pane.box.height), (pane.across, pane.box.width))
         )
         surface.picture(pixels.take(rows, 0, mode="clip").take(columns, 1, mode="clip"), box)
-        x = left + int((self.point[pane.across] + 0.5) / self._sizes[pane.across] * pane.width)
-        y = top + int((self.point[pane.down] + 0.5) / self._sizes[pane.down] * pane.height)
+        x = left + int((self.point[pane.across] + 0.5) / self._sizes[pane.across] * pane.box.width)
+        y = top + int((self.point[pane.down] + 0.5) / self._sizes[pane.down] * pane.box.height)
         surface.box((x, top, x + line, bottom), COLORS[pane.across])
         surface.box((left, y, right, y + line), COLORS[pane.down])
 
@@ -119,7 +116,3 @@ class SlicesView:
             return place
         values = self._layer.values[y // query.step, x // query.step]
         return f"{place}:  {'  '.join(format_number(value, None) for value in values)}"
-
-
-def _contains(pane: Pane, point: Point) -> bool:
-    return 0 <= point[0] - pane.left < pane.width and 0 <= point[1] - pane.top < pane.height

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .. import theme as colors
+from .. import colors
 from ..engine import Form
+from ..model.formatting import format_number
 from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
-from ..worker.colouring import NOT_FINITE
+from ..worker.coloring import NOT_FINITE
 from ..worker.document import Answer
-from ..worker.previews import format_number
 from ..worker.queries import Records, Tile
 from .view import ViewState
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ..engine import Form
-from ..thumbnails import Box
+from ..model.geometry import Box
 from ..worker.display import Display
 from ..worker.document import Answer
 from ..worker.queries import Plane, Query
@@ -31,7 +31,7 @@ class ViewState:
 
     @property
     def size(self) -> tuple[int, int]:
-        return max(int(self.box[2] - self.box[0]), 1), max(int(self.box[3] - self.box[1]), 1)
+        return max(int(self.box.width), 1), max(int(self.box.height), 1)
 
     def element(self, row: int, column: int) -> tuple[int, ...]:
         """The index in the value of a place in the plane or the table, without any channel."""

@@ -13,20 +13,20 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
-from .. import theme as colors
+from .. import colors
+from ..client.queue import WorkerJob
 from ..context import Context
 from ..dialogs.files import FileDialog
 from ..engine import Form, OpeningView, Wire
-from ..live.queue import WorkerJob
 from ..model.formatting import sentence
+from ..model.geometry import Box
 from ..model.hints import slider_of
 from ..model.shaders import is_shadertoy
-from ..thumbnails import Box
 from ..widgets.surface import Surface
 from ..widgets.tabs import HEIGHT, Tabs
 from ..widgets.toolkit import place
 from ..worker import jobs
-from ..worker.colouring import NOT_FINITE
+from ..worker.coloring import NOT_FINITE
 from ..worker.document import Answer, ValueId
 from ..worker.previews import place_field
 from ..worker.queries import Orbit, PaintedTile, Query, Tile
@@ -104,7 +104,7 @@ class Viewer:
             def done(warnings: list[str]) -> None:
                 context.messages.say(" ".join([f"Wrote {path}.", *map(sentence, warnings)]))
 
-            context.live.ask(
+            context.client.ask(
                 "value", WorkerJob(jobs.write_value, (source, path), done, label="Writing")
             )
 
@@ -168,14 +168,14 @@ class Viewer:
 
     def _update(self, box: Box) -> None:
         context, px, controls = self.context, self.context.toolkit.px, self.controls
-        width, height = box[2] - box[0], box[3] - box[1]
-        wire, live = self._follow(), context.live
-        if live.answer and live.answer.source == self.source:
-            self.answer, self._trouble = live.answer, ""
-            self._asked = self.source, self.answer.query, live.runs
-        live.asked = live.answer = None
+        width, height = box.size
+        wire, client = self._follow(), context.client
+        if client.answer and client.answer.source == self.source:
+            self.answer, self._trouble = client.answer, ""
+            self._asked = self.source, self.answer.query, client.runs
+        client.asked = client.answer = None
         form = (
-            context.live.snapshot.form(context.state.prefix + wire.node, wire.port)
+            context.client.snapshot.form(context.state.prefix + wire.node, wire.port)
             if wire
             else None
         )
@@ -197,14 +197,14 @@ class Viewer:
             plane = controls.plane(seen, mode)
             color_map = controls.colors(seen, plane, mode, self._is_labels(wire))
             display = self.grading.display(controls.bounds(mode), color_map)
-            plays = live.playing and not (self.source and self.source.against)
-            reads_mouse = "mouse" in live.snapshot.reads
+            plays = client.playing and not (self.source and self.source.against)
+            reads_mouse = "mouse" in client.snapshot.reads
             view_state = ViewState(box, seen, plane, display, self.answer, plays, reads_mouse)
         else:
             controls.hide()
-        body = 0, controls.arrange(px(HEIGHT)), width, height - px(FOOTER)
+        body = Box(0, controls.arrange(px(HEIGHT)), width, height - px(FOOTER))
         if self.is_bare:
-            body = 0, 0, width, height
+            body = Box(0, 0, width, height)
             controls.arrange(height)
         self._shown = view_state
         for view in self._all:
@@ -214,7 +214,7 @@ class Viewer:
             self._ask(self.view.update(replace(view_state, box=body)))
         else:
             self._draw_plain(body)
-        self._draw_footer((0, body[3], width, body[3] + px(FOOTER)), form, seen)
+        self._draw_footer(Box.at((0, body.bottom), width, px(FOOTER)), form, seen)
         if self.interaction.has_keys != self._has_keys:
             self._has_keys = self.interaction.has_keys
             if self._has_keys and not self.is_bare:
@@ -238,7 +238,7 @@ class Viewer:
         first = wire and next((port.name for port in state.info(wire.node).ports.outputs), None)
         wire = wire and Wire(wire.node, wire.port or first)
         # First outputs are always kept.
-        self.context.live.viewed = wire if wire and wire.port != first else None
+        self.context.client.viewed = wire if wire and wire.port != first else None
         return wire
 
     def show_first(self) -> None:
@@ -311,7 +311,7 @@ class Viewer:
         return field_form(form, field) if field and field != ALL_FIELDS else form
 
     def _ask(self, query: Query) -> None:
-        live, source = self.context.live, self.source
+        client, source = self.context.client, self.source
 
         def done(answer: Answer) -> None:
             if answer.source == self.source:
@@ -320,16 +320,16 @@ class Viewer:
         def failed(error: KernelwireError) -> None:
             self._trouble = sentence(error.reason)
 
-        live.asked = (source, query) if source else None
+        client.asked = (source, query) if source else None
         # Each frame of a playing graph answers it anyway.
-        is_needed = not (live.failure or live.playback)
-        if source and is_needed and (source, query, live.runs) != self._asked:
-            self._asked = source, query, live.runs
-            live.ask("viewer", WorkerJob(jobs.ask, (source, query), done, failed, "Looking"))
+        is_needed = not (client.failure or client.playback)
+        if source and is_needed and (source, query, client.runs) != self._asked:
+            self._asked = source, query, client.runs
+            client.ask("viewer", WorkerJob(jobs.ask, (source, query), done, failed, "Looking"))
 
     def _draw_plain(self, box: Box) -> None:
         surface, preview = self._plain, self.answer and self.answer.preview
-        if surface.fresh(box[2] - box[0], box[3] - box[1], preview, self.id):
+        if surface.fresh(box.width, box.height, preview, self.id):
             if preview:
                 pad = self.context.toolkit.px(24)
                 inner = pad, pad, surface.width - pad, surface.height - pad
@@ -355,6 +355,6 @@ class Viewer:
             marks.append((f"{stats.not_finite:,} NaN or inf", NOT_FINITE))
         if self.interaction.has_keys:
             marks.append(("keys", colors.ACCENT))
-        if self.source and self.source.id in self.context.live.snapshot.stale:
+        if self.source and self.source.id in self.context.client.snapshot.stale:
             marks.append(("stale", colors.WARNING))
         self._footer.update(box, self.footer, [] if readout else marks)

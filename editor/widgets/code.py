@@ -7,20 +7,19 @@ from typing import Literal, TypeAlias
 
 import dearpygui.dearpygui as dpg
 
-from ..canvas import clipboard
 from ..code.buffer import TextPosition
 from ..code.editor import Clipboard, CodeEditor
 from ..code.languages import GLSL, Language
+from ..desktop import clipboard
 from ..desktop.keyboard import Keystroke
 from ..engine import LruCache
 from ..model.formatting import showable
-from ..model.geometry import Point
-from ..thumbnails import Box
+from ..model.geometry import Box, Point
 from .code_grid import CodeGrid
 from .code_overlay import COUNT_COLUMNS, Overlay
 from .code_painter import CodePainter, Marks
 from .find_bar import FindBar
-from .surface import Surface, contains
+from .surface import Surface
 from .toolkit import Toolkit, place
 
 # The parts of a line, from left to right.
@@ -99,12 +98,6 @@ class CodeView:
         self.editor.go_to(line)
         self._follows = True
 
-    def where(self, line: int, column: int) -> Point:
-        """The window's pixel at a position, whose line and column count from 0."""
-        grid, (left, top) = self.painter.grid, dpg.get_item_rect_min(self.surface.item)
-        x, y = grid.corner(TextPosition(line, column))
-        return left + x, top + y + grid.step / 2
-
     @property
     def pointed(self) -> tuple[Part, TextPosition] | None:
         """What the mouse is over, if that is a line."""
@@ -125,7 +118,7 @@ class CodeView:
         With an `overlay`, clicks in the gutter are left to the debugger.
         """
         place(self.region, box)
-        editor, size = self.editor, (box[2] - box[0], box[3] - box[1])
+        editor, size = self.editor, (box.width, box.height)
         margin = COUNT_COLUMNS if overlay else 0
         grid = self.painter.lay_out(editor, size, self.find_bar.height(editor.search), margin)
         editor.page = grid.rows
@@ -186,7 +179,7 @@ class CodeView:
         self._clicks = self._clicks % 3 + 1 if again else 1
         self._clicked_at, self._clicked_on, self._drag = now, mouse, None
         for index, box in self.painter.candidates.items():
-            if editor.completion and contains(box, mouse):
+            if editor.completion and box.holds(mouse):
                 editor.completion.index = index
                 editor.accept(editor.completion)
                 return
@@ -195,7 +188,7 @@ class CodeView:
             self._follows = True
             return
         for bar in grid.scrollbars():
-            if contains(bar.track, mouse):
+            if bar.track.holds(mouse):
                 grip = bar.grip(mouse)
                 self._drag = partial(self._drag_scrollbar, bar.axis, grip)
                 self._drag(grid, mouse)

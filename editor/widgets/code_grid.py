@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from ..code.buffer import TAB_WIDTH, TextPosition
 from ..code.editor import CodeEditor
-from ..model.geometry import Point
-from ..thumbnails import Box
+from ..model.geometry import Box, Point
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Scrollbar:
         left, top, right, bottom = self.track
         start = self.track[self.axis] + self._travel * self.first / (self.total - self.shown)
         end = start + self._length
-        return (left, start, right, end) if self.axis else (start, top, end, bottom)
+        return Box(left, start, right, end) if self.axis else Box(start, top, end, bottom)
 
     def grip(self, mouse: Point) -> float:
         """How far along the thumb a click holds it: in its middle, if the click is beside it."""
@@ -36,12 +35,12 @@ class Scrollbar:
 
     @property
     def _length(self) -> float:
-        sides = self.track[2] - self.track[0], self.track[3] - self.track[1]
+        sides = self.track.size
         return max(sides[self.axis] * self.shown / self.total, 2 * sides[1 - self.axis])
 
     @property
     def _travel(self) -> float:
-        return self.track[self.axis + 2] - self.track[self.axis] - self._length
+        return self.track.size[self.axis] - self._length
 
 
 @dataclass(frozen=True)
@@ -99,8 +98,8 @@ class CodeGrid:
 
     def scrollbars(self) -> list[Scrollbar]:
         editor, right, bottom = self.editor, self.width, self.height
-        across = self.gutter, bottom - self.bar_width, right - self.bar_width, bottom
-        down = right - self.bar_width, self.top, right, bottom
+        across = Box(self.gutter, bottom - self.bar_width, right - self.bar_width, bottom)
+        down = Box(right - self.bar_width, self.top, right, bottom)
         bars = [
             Scrollbar(0, across, editor.left, self.columns, self.widest),
             Scrollbar(1, down, editor.top, self.rows, len(editor.buffer.lines) + 1),

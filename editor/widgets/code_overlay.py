@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
-from ..theme import faded
+from .. import colors
+from ..colors import faded
 from .code_grid import CodeGrid
 from .surface import Surface
 

@@ -13,15 +13,14 @@ from typing import TypeAlias
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
 from ..code import motion
 from ..code.buffer import TAB_WIDTH, TextPosition
 from ..code.completion import Completion
 from ..code.editor import CodeEditor
 from ..code.languages import Kind
-from ..model.geometry import Point
-from ..theme import Color, faded
-from ..thumbnails import Box
+from ..colors import Color, faded
+from ..model.geometry import Box, Point
 from .code_grid import CodeGrid
 from .code_overlay import Overlay, paint_overlay
 from .surface import Surface
@@ -109,9 +108,7 @@ class CodePainter:
             self._caret = draw_caret(self.surface, corner) if corner[0] >= grid.gutter else None
         self._paint_gutter(marks)
         for bar in grid.scrollbars():
-            (left, top, right, bottom), inset = bar.thumb, self._px(2)
-            thumb = left + inset, top + inset, right - inset, bottom - inset
-            self.surface.box(thumb, colors.FIELD_HOVER, round=3)
+            self.surface.box(bar.thumb.grown(-self._px(2)), colors.FIELD_HOVER, round=3)
         self.candidates = {}
         if editor.completion:
             self._paint_completion(editor.completion)
@@ -193,7 +190,7 @@ class CodePainter:
         surface.box((left, top, left + width, top + count * step), colors.NODE, colors.FIELD_HOVER)
         for index, (name, kind, detail) in enumerate(listed, first):
             y = top + (index - first) * step
-            self.candidates[index] = box = left, y, left + width, y + step
+            self.candidates[index] = box = Box(left, y, left + width, y + step)
             is_chosen = index == completion.index
             if is_chosen:
                 surface.box(box, colors.ACCENT_FILL)

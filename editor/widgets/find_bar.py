@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from .. import theme as colors
+from .. import colors
 from ..code.buffer import START, TextBuffer, TextPosition
 from ..code.editor import CodeEditor
 from ..code.search import Search
-from ..model.geometry import Point
-from ..thumbnails import Box
+from ..model.geometry import Box, Point
 from .code_painter import SELECTION, cell_size, draw_caret, draw_code
-from .surface import Surface, contains
+from .surface import Surface
 
 # At scale 1.
 ROW, GAP, FIELD_WIDTH = 22, 4, 260
@@ -33,7 +32,7 @@ class FindBar:
 
     def click(self, editor: CodeEditor, mouse: Point, clicks: int) -> None:
         search = editor.search
-        label = next((label for label, box in self.boxes.items() if contains(box, mouse)), "")
+        label = next((label for label, box in self.boxes.items() if box.holds(mouse)), "")
         actions: dict[str, Callable[[], object]] = {
             "Case": lambda: setattr(search, "match_case", not search.match_case),
             "Word": lambda: setattr(search, "whole_words", not search.whole_words),
@@ -62,35 +61,34 @@ class FindBar:
         buttons = {"Case": 44, "Word": 44, "↑": ROW, "↓": ROW}, {"Replace": 62, "Replace all": 78}
         for row, (label, field) in enumerate(list(_fields(search).items())[: 1 + search.replaces]):
             top = px(GAP + row * (ROW + GAP))
-            right = max(min(px(10 + FIELD_WIDTH), surface.width - px(260)), px(80))
-            self.boxes[label] = px(10), top, right, top + px(ROW)
+            right: float = max(min(px(10 + FIELD_WIDTH), surface.width - px(260)), px(80))
+            self.boxes[label] = Box(px(10), top, right, top + px(ROW))
             self._field(label, field, has_keys and field is search.field)
             for name, width in buttons[row].items():
-                box = right + px(GAP), top, right + px(GAP + width), top + px(ROW)
+                box = Box(right + px(GAP), top, right + px(GAP + width), top + px(ROW))
                 self._button(name, box, lit.get(name, False))
-                right = box[2]
+                right = box.right
             if row == 0:
                 color = colors.MUTED if search.matches else colors.ERROR
                 at = right + px(10), top + px(ROW) / 2
                 surface.text(at, search.summary, color, surface.toolkit.theme.small)
         right = surface.width - px(GAP)
-        self._button("×", (right - px(ROW), px(GAP), right, px(GAP + ROW)), False)
+        self._button("×", Box(right - px(ROW), px(GAP), right, px(GAP + ROW)), False)
 
     def _button(self, label: str, box: Box, is_lit: bool) -> None:
         self.boxes[label], surface = box, self._surface
         surface.box(box, colors.ACCENT_FILL if is_lit else colors.FIELD, round=4)
-        middle = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-        surface.text(middle, label, font=surface.toolkit.theme.small, align="middle")
+        surface.text(box.middle, label, font=surface.toolkit.theme.small, align="middle")
 
     def _view(self, field: TextBuffer, box: Box) -> tuple[float, int, int]:
         """The x at which a field's text starts, its first column in view, and how many fit."""
-        columns = int((box[2] - box[0] - self._px(12)) // cell_size(self._surface)[0])
-        return box[0] + self._px(6), max(field.caret.column - columns, 0), columns
+        columns = int((box.width - self._px(12)) // cell_size(self._surface)[0])
+        return box.left + self._px(6), max(field.caret.column - columns, 0), columns
 
     def _field(self, label: str, field: TextBuffer, has_keys: bool) -> None:
         surface, box, (letter, step) = self._surface, self.boxes[label], cell_size(self._surface)
         surface.box(box, colors.WELL, colors.ACCENT if has_keys else colors.BORDER, round=4)
-        (left, first, columns), y = self._view(field, box), (box[1] + box[3] - step) / 2
+        (left, first, columns), y = self._view(field, box), box.middle[1] - step / 2
 
         def x(at: TextPosition) -> float:
             return left + min(max(at.column - first, 0), columns) * letter

@@ -7,10 +7,10 @@ import dearpygui.dearpygui as dpg
 
 from kernelwire.errors import KernelwireError
 
-from .. import theme as colors
+from .. import colors
 from ..engine import Range
 from ..model.formatting import sentence, showable
-from ..window.style import FIELD, GAP
+from .style import FIELD, GAP
 from .toolkit import Toolkit, set_text
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
+from ..colors import Color, faded
 from ..model.formatting import showable
-from ..theme import Color, faded
-from ..thumbnails import Box
-from .surface import Align, Surface, contains
+from ..model.geometry import Box
+from .surface import Align, Surface
 from .toolkit import HELP_WIDTH, Toolkit, place
 
 ROW, LEAST_SHARED = 24, 50
@@ -73,7 +73,7 @@ class Listing:
 
     @property
     def is_on_button(self) -> bool:
-        return any(contains(box, self.surface.mouse) for box in self.buttons.values())
+        return any(box.holds(self.surface.mouse) for box in self.buttons.values())
 
     def update(
         self, box: Box, rows: Sequence[ListRow], chosen: object = None, empty: str = ""
@@ -81,9 +81,9 @@ class Listing:
         """Draw the rows in a box of the parent, and give the one that was just clicked."""
         toolkit, surface, step = self.toolkit, self.surface, self.toolkit.px(ROW)
         place(self.region, box)
-        self.rows, room = rows, round(box[3]) - round(box[1])
+        self.rows, room = rows, round(box.bottom) - round(box.top)
         height = (len(rows) + self._titles) * step
-        width = box[2] - box[0] - toolkit.px(11) * (height > room)
+        width = box.width - toolkit.px(11) * (height > room)
         scroll, mouse = dpg.get_y_scroll(self.region), surface.mouse
         over = int(mouse[1] // step) - self._titles if mouse else -1
         over = (
@@ -129,9 +129,9 @@ class Listing:
                 surface.box(bar, cell.color, round=2)
             at = x + width - pad if column.align == "right" else x + pad, top + step / 2
             if cell.is_button:
-                button = x, top + toolkit.px(2), x + width, top + step - toolkit.px(2)
+                button = Box(x, top + toolkit.px(2), x + width, top + step - toolkit.px(2))
                 self.buttons[round(top / step) - self._titles] = button
-                is_lit = contains(button, surface.mouse)
+                is_lit = button.holds(surface.mouse)
                 surface.box(button, colors.ACCENT_FILL if is_lit else colors.FIELD, round=4)
                 surface.text((x + width / 2, at[1]), cell.text, cell.color, font, align="middle")
             elif cell.text and width > 4 * pad:

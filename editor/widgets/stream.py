@@ -14,7 +14,7 @@ import numpy as np
 from dearpygui import _dearpygui
 
 from ..engine import Array
-from ..thumbnails import TextureRegistry
+from .thumbnails import TextureRegistry
 
 MARK = 1, 509
 # It is made before the first frame, so its name is among the first.

@@ -4,19 +4,14 @@ from typing import Literal, TypeAlias
 
 import dearpygui.dearpygui as dpg
 
-from .. import theme as colors
+from .. import colors
+from ..colors import Color
 from ..engine import Array
 from ..model.formatting import showable
-from ..model.geometry import Point
-from ..theme import Color
-from ..thumbnails import Box
+from ..model.geometry import Point, Rect
 from .toolkit import Toolkit
 
 Align: TypeAlias = Literal["left", "middle", "right"]
-
-
-def contains(box: Box, point: Point | None) -> bool:
-    return point is not None and box[0] <= point[0] < box[2] and box[1] <= point[1] < box[3]
 
 
 class Surface:
@@ -86,12 +81,12 @@ class Surface:
         self.text(middle, text, colors.FAINT, width=room, align="middle")
 
     def box(
-        self, box: Box, fill: Color = colors.CLEAR, edge: Color = colors.CLEAR, round: float = 0
+        self, box: Rect, fill: Color = colors.CLEAR, edge: Color = colors.CLEAR, round: float = 0
     ) -> None:
         corners, rounding = (box[:2], box[2:]), self.toolkit.px(round)
         dpg.draw_rectangle(*corners, fill=fill, color=edge, rounding=rounding, parent=self.item)
 
-    def picture(self, pixels: Array, box: Box) -> None:
+    def picture(self, pixels: Array, box: Rect) -> None:
         """Draw H×W×4 bytes."""
         self._textures.append(self.toolkit.thumbnails.textures.add(pixels))
         dpg.draw_image(self._textures[-1], box[:2], box[2:], parent=self.item)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from .. import theme as colors
-from ..theme import Color
-from ..thumbnails import Box
-from .surface import Surface, contains
+from .. import colors
+from ..colors import Color
+from ..model.geometry import Box
+from .surface import Surface
 from .toolkit import Toolkit
 
 HEIGHT = 32
@@ -30,10 +30,12 @@ class Tabs:
         """Draw the strip, and give the tab that was just clicked."""
         surface, toolkit = self.surface, self.surface.toolkit
         mouse = surface.mouse
-        over = next((name for name, box in self.boxes.items() if contains(box, mouse)), None)
+        over = next((name for name, box in self.boxes.items() if box.holds(mouse)), None)
         if surface.fresh(width, toolkit.px(HEIGHT), names, chosen, title, badges, over, remark):
             self._draw(names, chosen, title, badges or {}, over)
-            room = width - max((box[2] for box in self.boxes.values()), default=0) - toolkit.px(20)
+            room = (
+                width - max((box.right for box in self.boxes.values()), default=0) - toolkit.px(20)
+            )
             if remark and room > toolkit.px(60):
                 at = width - toolkit.px(10), surface.height / 2
                 surface.text(
@@ -66,7 +68,7 @@ class Tabs:
                 surface.text((left, middle + 1), title[1], colors.FAINT, font, width=x - left)
         self.boxes = {}
         for name, width in widths.items():
-            self.boxes[name] = x, 0, x + width, bottom
+            self.boxes[name] = Box(x, 0, x + width, bottom)
             color = colors.TEXT if name in (chosen, over) else colors.MUTED
             surface.text((x + pad, middle), name, color, font)
             if name in badges:

@@ -7,10 +7,11 @@ import dearpygui.dearpygui as dpg
 
 from ..engine import LruCache
 from ..model.formatting import plain, showable
-from ..theme import Theme
-from ..thumbnails import Box, Thumbnails
-from ..window.input import Input
-from ..window.style import Styles
+from ..model.geometry import Rect
+from .input import Input
+from .style import Styles
+from .theme import Theme
+from .thumbnails import Thumbnails
 
 HELP_WIDTH = 360
 _KEPT_WIDTHS = 4096
@@ -74,7 +75,7 @@ class Toolkit:
             dpg.add_text(showable(plain(help)), wrap=self.px(HELP_WIDTH))
 
 
-def place(region: int, box: Box | None) -> None:
+def place(region: int, box: Rect | None) -> None:
     """Put a region at (left, top, right, bottom) in its parent, or hide it."""
     if box is None:
         dpg.hide_item(region)

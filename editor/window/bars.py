@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import dearpygui.dearpygui as dpg
 
 from ..context import Context
-from ..thumbnails import Box
+from ..model.geometry import Box
+from ..widgets.input import Chord
+from ..widgets.style import GAP
 from ..widgets.toolkit import place
 from .command import Command
-from .input import Chord
-from .style import GAP
 
 MENUS_WIDTH = 364
 PASSES_A_FRAME = ("1", "10", "100", "1000")
@@ -65,7 +65,7 @@ class TopBar:
 
     def _add_passes(self) -> None:
         def chosen(_: int, text: str) -> None:
-            self.context.live.passes_a_frame = int(text.lstrip("×"))
+            self.context.client.passes_a_frame = int(text.lstrip("×"))
 
         choices = [f"×{count}" for count in PASSES_A_FRAME]
         self.passes = dpg.add_combo(
@@ -97,9 +97,9 @@ class TopBar:
             place(self._menus, None)
             place(self._tools, None)
             return
-        toolkit, live, (left, top, right, bottom) = self.context.toolkit, self.context.live, box
+        toolkit, client, (left, top, right, bottom) = self.context.toolkit, self.context.client, box
         states = [(bool(one.enabled()), bool(one.is_on and one.is_on())) for one in self.commands]
-        shown = box, states, bool(live.slow_job), toolkit.theme.scale
+        shown = box, states, bool(client.slow_job), toolkit.theme.scale
         # A menu item ticks itself when it is clicked, whatever its command then does.
         if shown == self._shown and not toolkit.input.down:
             return
@@ -122,8 +122,10 @@ class TopBar:
                     button, enabled=enabled, width=toolkit.px(BUTTONS[command.label])
                 )
                 dpg.bind_item_theme(button, toolkit.styles.lit if is_on else 0)
-        dpg.configure_item(self.buttons["Play"], label="Pause" if live.playing else "▶  Play")
+        dpg.configure_item(self.buttons["Play"], label="Pause" if client.playing else "▶  Play")
         dpg.configure_item(self.buttons["Record…"], label="●  Record")
-        dpg.bind_item_theme(self.buttons["Record…"], toolkit.styles.alarm if live.recording else 0)
+        dpg.bind_item_theme(
+            self.buttons["Record…"], toolkit.styles.alarm if client.recording else 0
+        )
         dpg.configure_item(self.buttons["Stop"], label="■  Stop")
-        dpg.bind_item_theme(self.buttons["Stop"], toolkit.styles.alarm if live.slow_job else 0)
+        dpg.bind_item_theme(self.buttons["Stop"], toolkit.styles.alarm if client.slow_job else 0)

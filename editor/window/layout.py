@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from ..thumbnails import Box
-from ..widgets.surface import contains
+from ..model.geometry import Box
+from ..widgets.input import Input
+from ..widgets.style import TOP_BAR
 from ..widgets.tabs import HEIGHT as TABS
-from .input import Input
-from .style import TOP_BAR
 
 STATUS_BAR, SPLITTER = 24, 4
 LEAST_SIDE, LEAST_PANEL = 340, 90
@@ -46,11 +45,11 @@ class Layout:
 
         gap = px(SPLITTER)
         top, bottom = px(TOP_BAR) + 1, height - px(STATUS_BAR) - 1
-        work = (0, top, width, bottom)
-        self.boxes = {"top": (0, 0, width, top - 1), "status": (0, bottom + 1, width, height)}
+        work = Box(0, top, width, bottom)
+        self.boxes = {"top": Box(0, 0, width, top - 1), "status": Box(0, bottom + 1, width, height)}
         self.splitters = {}
         if self.presenting and not at_start:
-            self.boxes = {"viewer": (0, 0, width, height), "status": self.boxes["status"]}
+            self.boxes = {"viewer": Box(0, 0, width, height), "status": self.boxes["status"]}
             return
         if at_start or self.viewer_fills:
             self.boxes["start" if at_start else "viewer"] = work
@@ -65,26 +64,26 @@ class Layout:
             dock = top
         elif self.dock:
             dock = bottom - within(self.shares[self.dock], room, px(LEAST_PANEL))
-            self.splitters[self.dock] = 0, dock - gap, side - gap, dock
-        self.splitters["side"] = side - gap, top, side, bottom
-        self.splitters[upper] = side, split, width, split + gap
+            self.splitters[self.dock] = Box(0, dock - gap, side - gap, dock)
+        self.splitters["side"] = Box(side - gap, top, side, bottom)
+        self.splitters[upper] = Box(side, split, width, split + gap)
         if not self.hides_canvas:
-            self.boxes["canvas"] = 0, top, side - gap, dock - gap
+            self.boxes["canvas"] = Box(0, top, side - gap, dock - gap)
         self.boxes |= {
-            "dock": (0, dock, side - gap, bottom),
-            "inspector": (side, top, width, split),
-            "viewer": (side, split + gap, width, bottom),
+            "dock": Box(0, dock, side - gap, bottom),
+            "inspector": Box(side, top, width, split),
+            "viewer": Box(side, split + gap, width, bottom),
         }
 
     def follow(self, input: Input, hovered: bool) -> Box | None:
         """Let the mouse drag a splitter, and give the one that it holds or could."""
         (x, y), boxes = input.position, self.splitters.items()
-        over = next((name for name, box in boxes if hovered and contains(box, (x, y))), None)
+        over = next((name for name, box in boxes if hovered and box.holds((x, y))), None)
         if input.clicked or not input.down:
             self.dragging = over if input.clicked else None
         if self.dragging:
             self.viewer_leads &= self.dragging != "inspector"
-            top, (_, bottom, width, _) = self.boxes["top"][3], self.boxes["status"]
+            top, (_, bottom, width, _) = self.boxes["top"].bottom, self.boxes["status"]
             down = (y - top) / (bottom - top)
             shares = {"side": 1 - x / width, "inspector": down, "variables": down}
             self.shares[self.dragging] = shares.get(self.dragging, 1 - down)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from .colouring import natural_range
+from .coloring import natural_range
 from .gpu import DType
 from .kernels import Statistics
 

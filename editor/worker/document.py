@@ -21,7 +21,7 @@ from ..engine import (
     top_level,
     wiring,
 )
-from ..live.snapshot import Preview, Snapshot
+from ..snapshot import Preview, Snapshot
 from .defaults import with_defaults
 from .gpu import Buffer, Result, Session, announce, device, is_queue, path_problems
 from .kernels import Statistics, measure

@@ -11,11 +11,10 @@ from typing import Literal
 from kernelwire.errors import FileError, KernelwireError
 
 from ..engine import Document, Limits, Overwrites, top_level
-from ..live.inputs import spread
-from ..live.snapshot import Snapshot
+from ..snapshot import Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
 from .gpu import Session, device, files, play_pass, tuning, upstream_of
-from .player import FrameRequest, PlayedFrame, Player
+from .player import FrameRequest, PlayedFrame, Player, spread
 from .queries import Query
 from .recorder import Recorder
 

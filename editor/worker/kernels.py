@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ..engine import Array, Form, LruCache, ceil_div
-from .colouring import NOT_FINITE, color_table
+from .coloring import NOT_FINITE, color_table
 from .gpu import (
     FLOAT32,
     FLOAT64,

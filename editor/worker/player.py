@@ -19,8 +19,7 @@ from dataclasses import dataclass, field, replace
 from kernelwire.errors import DeviceLostError, KernelwireError
 
 from ..engine import Live, Node, is_small, top_level
-from ..live.inputs import spread
-from ..live.snapshot import Refresh, Snapshot
+from ..snapshot import Refresh, Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
 from .gpu import Result, device, listening, play_pass
 from .queries import PaintedTile, Query
@@ -202,3 +201,17 @@ def _without_numbers(values: Mapping[str, object]) -> dict[str, object]:
 
 def _resized(last: Answer | None, new: Answer | None) -> bool:
     return bool(last and new and last.source == new.source and last.form != new.form)
+
+
+def spread(live: Live, passes: int) -> list[Live]:
+    """One frame's time and movement, shared evenly between its passes."""
+    lives = []
+    for left in reversed(range(passes)):
+        back, own = left / passes, live if left == passes - 1 else replace(live, pressed=())
+        if live.time is not None and live.dt is not None:
+            own = replace(own, time=max(live.time - back * live.dt, 0), dt=live.dt / passes)
+        if live.dx or live.dy:
+            x, y = live.x - back * live.dx, live.y - back * live.dy
+            own = replace(own, x=x, y=y, dx=live.dx / passes, dy=live.dy / passes)
+        lives.append(own)
+    return lives

@@ -1,31 +1,18 @@
 """The preview that suits a value."""
 
-from typing import Any
-
 import numpy as np
 
 from ..engine import Array, Form
-from ..live.snapshot import Preview
+from ..model.formatting import format_number
+from ..snapshot import Preview
 from . import kernels
-from .colouring import colored, natural_map, natural_range, plotted
+from .coloring import colored, natural_map, natural_range, plotted
 from .gpu import Buffer, Shaped, fullness, is_queue
 from .queries import Orbit, Plane
 from .strided import Strided, field_form, has_channels, view_modes
 
 SIDE = 192
 MOST_LINES = 5
-
-
-def format_number(value: Any, digits: int | None = None) -> str:
-    """A NumPy number in so many digits, or in the fewest that identify it."""
-    if isinstance(value, np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, np.complexfloating):
-        sign = "-" if value.imag < 0 else "+"
-        return f"{format_number(value.real, digits)}{sign}{format_number(abs(value.imag), digits)}j"
-    if isinstance(value, float | np.floating):
-        return "NaN" if np.isnan(value) else f"{value:.{digits}g}" if digits else str(value)
-    return str(value)
 
 
 def place_field(form: Shaped) -> str | None:

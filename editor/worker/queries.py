@@ -12,7 +12,7 @@ import numpy as np
 
 from ..engine import Array, Form, ceil_div
 from . import kernels
-from .colouring import LABELS, colored, natural_map, shaded
+from .coloring import LABELS, colored, natural_map, shaded
 from .display import Display, settled
 from .gpu import UINT32, Shape, promised, stored
 from .kernels import Projection, Statistics

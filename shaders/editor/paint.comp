@@ -1,4 +1,4 @@
-// A view of rows × columns × lanes as RGBA bytes, as `colored` in colouring.py makes them on the host.
+// A view of rows × columns × lanes as RGBA bytes, as `colored` in coloring.py makes them on the host.
 #include "editor/number.glsl"
 
 uint byte_of(float share) {

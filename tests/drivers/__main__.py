@@ -22,7 +22,7 @@ DEVICES = {"zink": "zink", "intel": "Iris(R) Xe", "amd": "AMD Radeon"}
 LONG_FUNCTIONS = "tests/nodes/elementwise/test_precision.py::test_long_functions"
 EXAMPLES_AND_EDITOR = [
     "tests/graphs/test_examples.py",
-    "tests/editor/live/test_queries.py",
+    "tests/editor/client/test_queries.py",
     "tests/editor/shell/test_templates.py",
 ]
 SECONDS = {LONG_FUNCTIONS: 0.5, **dict.fromkeys(EXAMPLES_AND_EDITOR, 2.0)}

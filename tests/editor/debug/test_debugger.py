@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
+from kernelwire.editor.client.client import WorkerClient
 from kernelwire.editor.debug import annotations, targets
 from kernelwire.editor.debug.debugger import Debugger, Watch
 from kernelwire.editor.debug.stepping import Line
-from kernelwire.editor.live.client import WorkerClient
 from kernelwire.editor.model import edits
 from kernelwire.editor.model.state import EditorState
 from kernelwire.editor.panels.problems import problems
 from kernelwire.graph import Wire, from_dict
-from tests.editor.live.test_client import settle
+from tests.editor.client.test_client import settle
 
 MIRROR = """layout(local_size_x = 4) in;
 readonly buffer X { float x[]; };
@@ -60,11 +60,11 @@ def body(**output):
 class Bench:
     def __init__(self):
         self.state, self.errors = EditorState(), []
-        self.live = WorkerClient(self.state, None, pytest.fail)
-        self.debugger = Debugger(self.state, self.live, self.errors.append)
+        self.client = WorkerClient(self.state, None, pytest.fail)
+        self.debugger = Debugger(self.state, self.client, self.errors.append)
 
     def open(self, nodes, check=False):
-        self.live.check = check
+        self.client.check = check
         self.errors.clear()
         self.state.load(from_dict({"kernelwire": 1, "nodes": nodes}))
         self.settle()
@@ -72,9 +72,9 @@ class Bench:
 
     def settle(self):
         while True:
-            settle(self.live)
+            settle(self.client)
             self.debugger.update(True)
-            if not self.live.busy:
+            if not self.client.busy:
                 return self.debugger.stepper
 
     def set_source(self, source):
@@ -86,7 +86,7 @@ class Bench:
 def bench():
     bench = Bench()
     yield bench
-    bench.live.close()
+    bench.client.close()
 
 
 def test_an_element_leads_to_its_writer_and_edits_keep_the_place(bench):
@@ -138,14 +138,14 @@ def test_a_simulation_is_followed_as_it_steps_and_is_left_as_it_was(bench):
     debugger.start("k", (0, 0, 0), Line(None, 6))
     seen = [bench.settle().step.values["twice"]]
     for _ in range(2):
-        bench.live.step()
+        bench.client.step()
         seen.append(bench.settle().step.values["twice"])
     assert seen == [2, 18, 10]
 
 
 def test_a_finding_opens_at_the_faulty_access(bench):
     debugger = bench.open({"k": kernel(MIRROR.replace("x[i]", "x[i + 1]"))}, check=True)
-    (problem,) = (one for one in problems(bench.live.snapshot) if one.finding)
+    (problem,) = (one for one in problems(bench.client.snapshot) if one.finding)
     debugger.open_finding(problem.finding)
     stepper = bench.settle()
     assert debugger.thread == (3, 0, 0)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
+from kernelwire.editor.colors import FAINT, PANEL
 from kernelwire.editor.debug import variables
 from kernelwire.editor.debug.annotations import abbreviated
 from kernelwire.editor.debug.grids import ValueGrid
 from kernelwire.editor.debug.stepping import Line, Stepper, renumbering
-from kernelwire.editor.theme import FAINT, PANEL
 
 SOURCE = """layout(local_size_x = 4) in;
 readonly buffer X { float x[]; };

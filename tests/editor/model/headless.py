@@ -3,12 +3,12 @@
 from itertools import count
 
 from kernelwire import Session
-from kernelwire.editor.model import tips
-from kernelwire.editor.model.actions import Actions
-from kernelwire.editor.model.board import Board, Host
+from kernelwire.editor.board import tips
+from kernelwire.editor.board.actions import Actions
+from kernelwire.editor.board.board import Board, Host
+from kernelwire.editor.board.gestures import Pointer
+from kernelwire.editor.board.mouse import Mouse
 from kernelwire.editor.model.geometry import View, along, plus
-from kernelwire.editor.model.gestures import Pointer
-from kernelwire.editor.model.mouse import Mouse
 from kernelwire.editor.model.state import EditorState
 from kernelwire.editor.worker import jobs
 from kernelwire.graph import from_dict
@@ -72,7 +72,8 @@ class HeadlessEditor:
 
     def texts(self, id):
         self.board.follow()
-        return self.scene.cards[id].texts
+        parts = self.scene.cards[id].parts
+        return [text for part in parts for text in (part.text, part.value) if text]
 
     def point(self, at, **held):
         self.time += 0.01

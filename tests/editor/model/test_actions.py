@@ -6,8 +6,9 @@ import pytest
 
 from kernelwire import graph as graphs
 from kernelwire.api.examples import examples
-from kernelwire.editor.live.snapshot import Snapshot
-from kernelwire.editor.model import chrome, edits
+from kernelwire.editor.board import chrome
+from kernelwire.editor.model import edits
+from kernelwire.editor.snapshot import Snapshot
 from tests.editor.model.headless import HeadlessEditor, chain, node
 
 ODD = [2 * i - 1 for i in range(100)]

@@ -5,8 +5,7 @@ import pytest
 import kernelwire as kw
 from kernelwire.editor.model.formatting import sentence
 from kernelwire.editor.model.geometry import plus
-from kernelwire.editor.model.picker import parsed_color
-from kernelwire.editor.model.values import format_value
+from kernelwire.editor.model.values import format_value, parsed_color
 from kernelwire.errors import GraphError, KernelwireError
 from tests.editor.model.headless import HeadlessEditor, node
 

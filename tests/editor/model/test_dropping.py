@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kernelwire.editor.model.dropping import add_files
+from kernelwire.editor.board.dropping import add_files
 from tests.editor.model.headless import HeadlessEditor, chain
 
 

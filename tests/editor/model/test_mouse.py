@@ -1,6 +1,6 @@
 import pytest
 
-from kernelwire.editor.model import chrome
+from kernelwire.editor.board import chrome
 from kernelwire.editor.model.geometry import Box, plus
 from tests.editor.model.headless import HeadlessEditor, chain, node
 

@@ -5,11 +5,11 @@ import shutil
 import numpy as np
 import pytest
 
-from kernelwire.editor.model import exposing
-from kernelwire.editor.model.controls import set_row
+from kernelwire.editor.board import exposing
+from kernelwire.editor.board.controls import set_row
+from kernelwire.editor.model import saved_nodes
 from kernelwire.editor.model.ports import PortCache
-from kernelwire.editor.model.rows import rows_of
-from kernelwire.editor.storage import library
+from kernelwire.editor.scene.rows import rows_of
 from tests.editor.model.headless import HeadlessEditor, node
 
 EMPTY = (900, 1100)
@@ -17,7 +17,7 @@ EMPTY = (900, 1100)
 
 @pytest.fixture(autouse=True)
 def own_library(tmp_path, monkeypatch):
-    monkeypatch.setattr(library, "folder", lambda: tmp_path / "library")
+    monkeypatch.setattr(saved_nodes, "folder", lambda: tmp_path / "library")
 
 
 def from_menu(editor, id, part, label):
@@ -135,7 +135,7 @@ def test_a_saved_group_is_copied_into_another_graph(grouped):
     assert grouped.listed() == ["Replace “warm CLOUDS”"]
     other = HeadlessEditor({"result": node("output")})
     id = add(other, "warm")
-    shutil.rmtree(library.folder())
+    shutil.rmtree(saved_nodes.folder())
     other.drag(other.at(id, "out:out"), other.at("result", "in:x"))
     assert "0.25" in other.texts(id)
     np.testing.assert_allclose(other.results()["result"], grouped.results()["result"], 1e-6)
@@ -170,8 +170,8 @@ def test_a_bad_name_writes_nothing(grouped, name, tmp_path):
 
 
 def test_a_broken_file_in_the_library_is_named_and_the_menu_still_opens():
-    library.folder().mkdir()
-    (library.folder() / "broken.json").write_text("{")
+    saved_nodes.folder().mkdir()
+    (saved_nodes.folder() / "broken.json").write_text("{")
     editor = HeadlessEditor()
     assert add(editor, "bloom") == "bloom"
     assert editor.nodes["bloom"].params == {"graph": "library:bloom"}

@@ -5,10 +5,10 @@ import random
 import networkx as nx
 import pytest
 
+from kernelwire.editor.board.palette import offers
+from kernelwire.editor.board.popups import Chooser
+from kernelwire.editor.board.tidying import Tidying
 from kernelwire.editor.model.geometry import along, plus
-from kernelwire.editor.model.palette import offers
-from kernelwire.editor.model.popups import Chooser
-from kernelwire.editor.model.tidying import Tidying
 from kernelwire.graph import dumps, loads
 from kernelwire.graph.resolve import wiring
 from tests.editor.model.headless import HeadlessEditor, chain

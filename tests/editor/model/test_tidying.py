@@ -2,9 +2,9 @@
 
 import pytest
 
+from kernelwire.editor.board.tidying import Tidying
 from kernelwire.editor.model.geometry import plus
-from kernelwire.editor.model.paths import title_box
-from kernelwire.editor.model.tidying import Tidying
+from kernelwire.editor.scene.paths import title_box
 from kernelwire.graph import dumps, loads
 from tests.editor.model.headless import HeadlessEditor, chain, node
 

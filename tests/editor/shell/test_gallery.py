@@ -3,9 +3,9 @@
 import pytest
 
 from kernelwire.editor.model.annotations import frame_of
-from kernelwire.editor.model.detail import Detail
 from kernelwire.editor.panels.gallery import gallery
 from kernelwire.editor.panels.start import PICTURES
+from kernelwire.editor.scene.detail import Detail
 from kernelwire.editor.window.layout import Layout
 from kernelwire.graph import load
 from tests.editor.model.headless import HeadlessEditor

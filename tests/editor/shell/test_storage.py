@@ -1,8 +1,8 @@
 import pytest
 from platformdirs import user_config_path
 
-from kernelwire.editor.live.snapshot import Snapshot
 from kernelwire.editor.panels.problems import problems
+from kernelwire.editor.snapshot import Snapshot
 from kernelwire.editor.storage import recovery
 from kernelwire.editor.storage.drafts import Drafts
 from kernelwire.editor.storage.settings import Settings

@@ -16,7 +16,7 @@ def write_tutorial(folder):
 def word(line, text):
     """The place of some text in the code pane, whose lines count from 1."""
     column = f"dock.code.view.editor.buffer.lines[{line - 1}].index({text!r})"
-    return f"dock.code.view.where({line - 1}, {column} + 1)"
+    return f"in_code({line - 1}, {column} + 1)"
 
 
 def gutter(line, letters):

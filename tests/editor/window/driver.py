@@ -14,7 +14,9 @@ def serve(connection, arguments):
 
     from kernelwire import cli
     from kernelwire.editor.app import App
-    from kernelwire.editor.live.client import WorkerClient
+    from kernelwire.editor.client.client import WorkerClient
+    from kernelwire.editor.code.buffer import TextPosition
+    from kernelwire.editor.model.geometry import plus, whole
 
     def middle(item):
         (x, y), (width, height) = dpg.get_item_rect_min(item), dpg.get_item_rect_size(item)
@@ -34,12 +36,31 @@ def serve(connection, arguments):
     def cells(listing):
         return [[cell.text for cell in row.cells] for row in listing.rows]
 
+    def to_window(place):
+        canvas = names["app"].canvas
+        return whole(plus(canvas.board.view.to_screen(place), canvas.corner))
+
+    def where(id, name):
+        """A part or a pin of a node, such as "title", "in:x" or "local"."""
+        return to_window(names["app"].canvas.board.scene.place_of(id, name))
+
+    def texts(id):
+        parts = names["app"].canvas.board.scene.cards[id].parts
+        return [text for part in parts for text in (part.text, part.value) if text]
+
+    def in_code(line, column):
+        """A position in the Code page, whose line and column count from 0."""
+        view = names["dock"].code.view
+        x, y = view.painter.grid.corner(TextPosition(line, column))
+        return within(view.surface, (x, y + view.painter.grid.step / 2))
+
     def drop(paths, pixel):
         from dropping import drop_on_windows
 
         drop_on_windows(names["app"].desktop.window, paths, pixel)
 
-    names = {"dpg": dpg, **{f.__name__: f for f in (middle, within, tab, row, cells, drop)}}
+    helpers = middle, within, tab, row, cells, to_window, where, texts, in_code, drop
+    names = {"dpg": dpg, **{helper.__name__: helper for helper in helpers}}
     frame, has_news = App.frame, WorkerClient.has_news
 
     def answering_frame(app):
@@ -48,8 +69,10 @@ def serve(connection, arguments):
         names["keyless"] = 0 if app.context.toolkit.input.has_keys else names.get("keyless", 0) + 1
         if connection.poll():
             context = app.context
-            names.update(app=app, state=context.state, live=context.live, dialogs=context.dialogs)
-            names.update(snapshot=context.live.snapshot, viewer=app.viewer, dock=app.dock)
+            names.update(
+                app=app, state=context.state, client=context.client, dialogs=context.dialogs
+            )
+            names.update(snapshot=context.client.snapshot, viewer=app.viewer, dock=app.dock)
             try:
                 connection.send((True, eval(connection.recv(), names)))
             except Exception:
@@ -57,7 +80,7 @@ def serve(connection, arguments):
 
     App.frame = answering_frame
     # A question wakes a resting window, as a result from the worker does.
-    WorkerClient.has_news = lambda live: has_news(live) or connection.poll()
+    WorkerClient.has_news = lambda client: has_news(client) or connection.poll()
     cli.main(arguments)
 
 

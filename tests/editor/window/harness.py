@@ -125,7 +125,7 @@ class Editor(Remote):
         self.until(f"dpg.get_value({combo}) == {choice!r}")
 
     def select(self, id):
-        self.click(f"app.canvas.where({id!r}, 'title')")
+        self.click(f"where({id!r}, 'title')")
         self.until(f"state.active == {id!r}")
         self.settle()
 

@@ -78,7 +78,7 @@ class Remote:
     def settle(self):
         """Wait until everything has run and is drawn."""
         while True:
-            self.until("not (live.busy or app.canvas.animating or dock.code.pending)")
+            self.until("not (client.busy or app.canvas.animating or dock.code.pending)")
             self.frames()
-            if not self.ask("live.busy"):
+            if not self.ask("client.busy"):
                 return

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from kernelwire.editor import theme
+from kernelwire.editor import colors
 from tests.editor.model.headless import chain, node
 
 LAYOUT = {"ramp": [0, 0], "twice": [290, 0], "less": [580, 0], "result": [870, 0]}
@@ -18,16 +18,16 @@ CANVAS = "(*app.canvas.corner, *map(sum, zip(app.canvas.corner, app.canvas.board
 
 
 def at(id, part="title"):
-    return f"app.canvas.where({id!r}, {part!r})"
+    return f"where({id!r}, {part!r})"
 
 
 def on_wire(id, port):
     link = f"app.canvas.board.scene.links[{id!r}, ('inputs', {port!r})]"
-    return f"app.canvas.to_window({link}.box.middle)"
+    return f"to_window({link}.box.middle)"
 
 
 def says(id, text):
-    return f"{text!r} in app.canvas.texts({id!r})"
+    return f"{text!r} in texts({id!r})"
 
 
 def shown(id, part):
@@ -106,7 +106,7 @@ def test_looking_around_selecting_and_arranging(launch):
 
     editor.drag(EMPTY, at("less"))
     assert editor.ask("state.selection") == ("less", "twice")
-    assert editor.count(theme.SELECTED, CANVAS) > 300
+    assert editor.count(colors.SELECTED, CANVAS) > 300
     editor.drag(at("twice"), (home[0] - 400, home[1] + 60))
     assert editor.ask("state.root.layout['less'][1]") > 50
     press(editor, "alt+a", "l")
@@ -167,17 +167,15 @@ def test_wires_numbers_and_dispatch(launch):
 
     press(editor, "shift+f")
     editor.until("snapshot.fused")
-    assert editor.count(theme.FUSED, CANVAS, within=30) > 300
+    assert editor.count(colors.FUSED, CANVAS, within=30) > 300
     editor.click(at("twice", "mode"))
     editor.key("Down", "Return")
     editor.click(at("twice", "local"))
-    calm = editor.count(theme.ERROR_FILL, CANVAS, within=2)
+    calm = editor.count(colors.ERROR_FILL, CANVAS, within=2)
     enter(editor, "64x64")
     assert editor.ask("state.root.nodes['twice'].dispatch") == {"mode": "cover", "local": [64, 64]}
-    assert "this device allows" in " ".join(
-        " ".join(editor.ask("app.canvas.texts('twice')")).split()
-    )
-    assert editor.count(theme.ERROR_FILL, CANVAS, within=2) > calm + 2000
+    assert "this device allows" in " ".join(" ".join(editor.ask("texts('twice')")).split())
+    assert editor.count(colors.ERROR_FILL, CANVAS, within=2) > calm + 2000
     undo_all(editor)
 
 

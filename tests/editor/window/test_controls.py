@@ -12,7 +12,7 @@ EMPTY = (300, 510)
 
 
 def at(id, part="title"):
-    return f"app.canvas.where({id!r}, {part!r})"
+    return f"where({id!r}, {part!r})"
 
 
 def in_window(pixel):

@@ -1,6 +1,6 @@
 """The debugger in the real window."""
 
-from kernelwire.editor import theme
+from kernelwire.editor import colors
 from tests.editor.debug.test_debugger import MIRROR, X, body
 from tests.editor.window.debugging import (
     choose,
@@ -97,7 +97,7 @@ def test_from_a_row_in_a_loop_and_from_the_coverage_picture(launch):
     # One thread skips line 8: it is hatched, and the line's count is amber.
     editor.key("shift+F8")
     assert editor.ask(LINE) == 8
-    assert editor.count(theme.WARNING, "app.layout.boxes['dock']", within=60) > 3
+    assert editor.count(colors.WARNING, "app.layout.boxes['dock']", within=60) > 3
     choose(editor, word(8, "twice"), "Show twice")
     assert editor.ask("app.debug.threads.footer[1]") == "hatched: 1 of 4 never came here"
     choose(editor, "within(app.debug.threads.surface, app.debug.threads.where(3))", "Debug")

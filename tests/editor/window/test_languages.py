@@ -56,6 +56,6 @@ def test_a_pasted_shader_of_each_language_shows_its_picture(launch):
         assert any(editor.count(TOPS[language], upper) > 5000 for _ in range(100)), language
         assert editor.count((0, 0, 255), lower) > editor.count((0, 0, 255), upper) + 5000, language
         if language == "Shadertoy":
-            editor.until("live.playing and live.pass_number > 2")
+            editor.until("client.playing and client.pass_number > 2")
         editor.key("Delete")
         editor.until("not state.root.nodes and not snapshot.previews")

@@ -23,21 +23,21 @@ def test_the_stirred_fluid_is_repeated_from_its_take(screen, tmp_path):
     av = pytest.importorskip("av")
     save(overridden(load(examples()["fluid"]), SMALL), tmp_path / "fluid.json")
     with Editor(screen, tmp_path, "fluid.json") as editor:
-        editor.until("live.playback and viewer.mode == 'picture' and viewer.answer")
+        editor.until("client.playback and viewer.mode == 'picture' and viewer.answer")
         editor.key("F9")
         editor.until("dialogs.current.name == 'fluid.mp4'")
         editor.fill("middle(dialogs.current.entry)", "stirred.mkv")
-        editor.until("live.recording and live.playback and live.playback.rate")
+        editor.until("client.recording and client.playback and client.playback.rate")
         editor.wheel(on_picture(0.5, 0.5), 1)
         editor.drag(on_picture(0.5, 0.5), on_picture(0.55, 0.5), button=2, steps=1)
         editor.drag(on_picture(0.3, 0.4), on_picture(0.7, 0.6))
         slider = "app.inspector.parameters.form.widgets['swirl'].slider"
         editor.click(f"middle({slider})")
-        editor.until(f"live.pass_number > {editor.ask('live.pass_number') + 2}")
+        editor.until(f"client.pass_number > {editor.ask('client.pass_number') + 2}")
         assert any("frames/s" in fact for fact in editor.ask("app.status.facts"))
         editor.key("F9")
         editor.until("'stirred.take.json' in app.status.text")
-        passes, swirl = editor.ask("live.pass_number + 1, state.root.nodes['swirl'].inputs")
+        passes, swirl = editor.ask("client.pass_number + 1, state.root.nodes['swirl'].inputs")
     assert "Traceback" not in editor.errors, editor.errors
 
     take = Take.load(tmp_path / "stirred.take.json")
@@ -73,7 +73,9 @@ def test_present_gives_the_graph_the_window_and_the_keys(screen, tmp_path):
     graph = write_graph(tmp_path / "keys.json", nodes)
     brightest = "viewer.answer.data[..., 0].max()"
     with Editor(screen, tmp_path, "present", graph) as editor:
-        editor.until(f"live.playback and viewer.answer.data.dtype == 'uint8' and {brightest} == 51")
+        editor.until(
+            f"client.playback and viewer.answer.data.dtype == 'uint8' and {brightest} == 51"
+        )
         with editor.holding("x"):
             editor.until(f"{brightest} == 255")
         editor.click("middle(app.presenter.sliders.form.widgets['level'].slider)")
@@ -89,5 +91,5 @@ def test_present_gives_the_graph_the_window_and_the_keys(screen, tmp_path):
             editor.until(f"{brightest} == 1")
         assert "lit" in editor.ask("[*state.root.nodes]")
         editor.key("Escape", "x")
-        assert editor.ask("'lit' in state.root.nodes, live.inputs.take(0).keys") == (False, set())
+        assert editor.ask("'lit' in state.root.nodes, client.inputs.take(0).keys") == (False, set())
     assert "Traceback" not in editor.errors, editor.errors

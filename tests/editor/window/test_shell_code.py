@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from kernelwire.api.examples import examples
-from kernelwire.editor import theme
+from kernelwire.editor import colors
 from tests.editor.window.harness import Editor, display, write_graph
 
 KERNEL = """#version 430
@@ -44,7 +44,7 @@ def test_a_kernel_in_files(launch, tmp_path):
     editor.click("row(dock.problem_list, 0)")
     editor.until("state.active == 'k' and dock.page == 'Code'")
     assert editor.ask("dock.code.shown.file.name, list(dock.code.marks)") == ("gain.glsl", [2])
-    assert editor.count(theme.ERROR, DOCK, within=40) > 30
+    assert editor.count(colors.ERROR, DOCK, within=40) > 30
 
     # Mended in the window, it is written only when saved.
     editor.click(line_end(2))
@@ -77,7 +77,7 @@ def test_a_kernel_from_a_template(launch):
     editor.click("middle(dock.code.templates['Pattern'])")
     editor.settle()
     assert editor.ask("snapshot.previews['kernel'].form.shape") == (256, 384, 4)
-    assert editor.count(theme.SELECTED, DOCK, within=50) > 50  # Numbers have their colour.
+    assert editor.count(colors.SELECTED, DOCK, within=50) > 50  # Numbers have their colour.
     source = editor.ask("dock.code.view.text")
 
     editor.click(line_end(12))
@@ -86,7 +86,7 @@ def test_a_kernel_from_a_template(launch):
     assert editor.ask("list(dock.code.marks), snapshot.stale") == ([12], {"kernel"})
     # Those letters are shortcuts too, and Escape leaves the field without taking them back.
     editor.key("Escape")
-    assert editor.ask("list(state.root.nodes), live.playing") == (["kernel"], False)
+    assert editor.ask("list(state.root.nodes), client.playing") == (["kernel"], False)
     editor.click(line_end(5))
     editor.type(" uniform float v = 0.5;")
     editor.settle()
@@ -134,7 +134,7 @@ def test_editing_with_keys_and_mouse(launch):
     editor.click("tab(app.inspector, 'Parameters')")
     editor.click("middle(app.inspector.parameters.form.widgets['entry'].entry)")
     editor.until("app.context.toolkit.input.typing")
-    editor.click(f"{view}.where(1, 40)")
+    editor.click("in_code(1, 40)")
     assert editor.ask(f"{view}.typing")
     editor.type("\rif (glo\t > 0.) {\rglow = smoo")
     assert editor.ask(f"{view}.editor.completion.chosen") == "smoothstep"
@@ -143,11 +143,11 @@ def test_editing_with_keys_and_mouse(launch):
     block = ["    if (glow > 0.) {", "        glow = smoothstep(0., 1., glow);", "    }"]
     assert editor.ask(f"{buffer}.lines[2:5]") == block
 
-    editor.drag(f"{view}.where(2, 6)", f"{view}.where(4, 5)")
+    editor.drag("in_code(2, 6)", "in_code(4, 5)")
     editor.key("Tab", "ctrl+slash")
     assert editor.ask(f"{buffer}.lines[2:5]") == [f"        // {line[4:]}" for line in block]
     editor.key("ctrl+z", "ctrl+z")
-    editor.click(f"{view}.where(1, 12)", times=2)
+    editor.click("in_code(1, 12)", times=2)
     editor.key("ctrl+c", "ctrl+h", "Tab", "ctrl+v")
     editor.type("ing")
     assert editor.ask(f"{view}.editor.search.summary") == "1 of 4"
@@ -155,7 +155,7 @@ def test_editing_with_keys_and_mouse(launch):
     editor.settle()
     assert editor.ask("state.root.nodes['k'].params['source']").count("glowing") == 4
 
-    editor.wheel(f"{view}.where(1, 12)", -4)
+    editor.wheel("in_code(1, 12)", -4)
     assert editor.ask(f"{view}.editor.top") == 12
     editor.key("Escape", "ctrl+End")
     assert editor.ask(f"{view}.painter.grid.lines[-1]") == 506
@@ -171,7 +171,7 @@ def test_quick_chords_and_other_layouts(screen, tmp_path):
     graph = write_graph(tmp_path / "g.json", {"k": {"type": "kernel", "params": {"source": ""}}})
     with display() as name, Editor(name, tmp_path, graph) as editor:
         editor.settle()
-        editor.move("app.canvas.where('k', 'title')")
+        editor.move("where('k', 'title')")
         # While the editor is stopped, so that it all falls within one frame.
         editor.process.send_signal(signal.SIGSTOP)
         editor.xdotool("key", "--delay", 0, "shift+a")

@@ -1,7 +1,7 @@
 import numpy as np
 
-from kernelwire.editor import theme
-from kernelwire.editor.worker.colouring import NOT_FINITE
+from kernelwire.editor import colors
+from kernelwire.editor.worker.coloring import NOT_FINITE
 
 PICTURE = "viewer.views['picture']"
 VIEW = "app.layout.boxes['viewer']"
@@ -85,7 +85,7 @@ def test_seeing_data(launch, tmp_path):
     editor.click("tab(viewer, 'Histogram')")
     editor.settle()
     assert editor.ask("viewer.answer.data[1].sum()") == 50_000
-    assert editor.count(theme.ACCENT, VIEW, within=40) > 300
+    assert editor.count(colors.ACCENT, VIEW, within=40) > 300
 
     editor.select("mesh")
     before = editor.ask("viewer.answer.data")

@@ -1,6 +1,6 @@
 import json
 
-from kernelwire.editor import theme
+from kernelwire.editor import colors
 
 NODES = {
     "noise": {"type": "random", "params": {"shape": [50, 100]}},
@@ -49,13 +49,13 @@ def test_dispatch_live(launch, tmp_path):
     assert editor.ask(f"cells({PAGE}.listing)")[0][1:3] == ["16×16", "7×4"]
     texts = editor.ask(f"{PAGE}.coverage.texts")
     assert texts[:2] == ["group 6, 3", "8 of 256 work"] and "2,168 idle (30%)" in texts
-    assert editor.count(theme.WARNING, DRAWING) > 2000
-    assert editor.count(theme.ERROR, DRAWING) == 0
+    assert editor.count(colors.WARNING, DRAWING) > 2000
+    assert editor.count(colors.ERROR, DRAWING) == 0
 
     # An invalid one turns red, with the reason and the limit.
     set_field(editor, "local", "64x64")
     assert "allows 1,024" in editor.ask(f"dpg.get_value({PAGE}.reason)")
-    assert editor.count(theme.ERROR_FILL, "app.layout.boxes['inspector']", within=2) > 1000
+    assert editor.count(colors.ERROR_FILL, "app.layout.boxes['inspector']", within=2) > 1000
     set_field(editor, "local", "many")
     assert "whole numbers" in editor.ask(f"dpg.get_value({PAGE}.form.refusal)")
     editor.key("ctrl+z", "ctrl+z", "ctrl+z")
@@ -65,7 +65,7 @@ def test_dispatch_live(launch, tmp_path):
     editor.select("mine")
     set_field(editor, "groups", "50")
     assert "1,800 uncovered" in editor.ask(f"{PAGE}.coverage.texts")
-    assert editor.count(theme.ERROR, DRAWING, within=90) > 1000
+    assert editor.count(colors.ERROR, DRAWING, within=90) > 1000
     ((*_, shared, bandwidth, time),) = editor.ask(f"cells({PAGE}.listing)")
     assert shared == "128 B" and float(bandwidth.lstrip("<")) > 0 and time.endswith("s")
 
@@ -73,20 +73,20 @@ def test_dispatch_live(launch, tmp_path):
     launches = editor.ask("len(snapshot.launches('total'))")
     assert len(editor.ask(f"cells({PAGE}.listing)")) == launches > 1
 
-    assert editor.count(theme.FUSED, "app.layout.boxes['canvas']", within=25) < 50
+    assert editor.count(colors.FUSED, "app.layout.boxes['canvas']", within=25) < 50
     editor.click("middle(app.top.buttons['Fuse'])")
     editor.settle()
     assert any({"root", "wave"} <= group for group in editor.ask("snapshot.fused"))
     assert "fused" in editor.ask("dock.total")
-    assert editor.count(theme.FUSED, "app.layout.boxes['canvas']", within=25) > 200
+    assert editor.count(colors.FUSED, "app.layout.boxes['canvas']", within=25) > 200
 
     editor.select("wave")
     editor.click("tab(app.inspector, 'Tune')")
-    plain = editor.count(theme.GOOD, "app.layout.boxes['inspector']")
+    plain = editor.count(colors.GOOD, "app.layout.boxes['inspector']")
     editor.click("middle(app.inspector.tuning.button)")
     editor.settle()
     assert editor.ask("dpg.get_value(app.inspector.tuning.words)").startswith("Best: ")
-    assert editor.count(theme.GOOD, "app.layout.boxes['inspector']") > plain
+    assert editor.count(colors.GOOD, "app.layout.boxes['inspector']") > plain
     # How many pixels the lines take depends on the times, so their points are counted too.
     series = "dpg.get_item_children(dpg.get_item_children(app.inspector.tuning.plot, 1)[-1], 1)"
     untuned, *tried = editor.ask(f"[dpg.get_value(one)[1] for one in {series}]")

@@ -110,15 +110,17 @@ def test_stop_and_a_crash(launch):
     editor.click("tab(app.inspector, 'Parameters')")
     turns = "middle(app.inspector.parameters.form.widgets['turns'].entry)"
     editor.fill(turns, "20000")
-    editor.until("live.running == 'slow' and live.slow_job[1] > 1 and 'slow' in app.status.text")
+    editor.until(
+        "client.running == 'slow' and client.slow_job[1] > 1 and 'slow' in app.status.text"
+    )
     editor.click("middle(app.top.buttons['Stop'])")
     editor.settle()
     assert "stopped" in editor.ask("snapshot.errors['slow'].reason")
     assert editor.ask("snapshot.stale") == {"slow", "after"}
 
     editor.key("F5")
-    editor.until("live.running == 'slow' and live.slow_job[1] > 1")
-    os.kill(editor.ask("live.worker.pid"), signal.SIGKILL)
+    editor.until("client.running == 'slow' and client.slow_job[1] > 1")
+    os.kill(editor.ask("client.worker.pid"), signal.SIGKILL)
     editor.until("'died' in snapshot.errors['slow'].reason")
     # The rest of the graph goes on, and the node is not run again until it is changed.
     set_value(editor, "3")

@@ -34,7 +34,7 @@ def test_first_minute(launch, tmp_path):
     # Every one of these keys is a shortcut when no field has them.
     before = editor.ask("state.revision")
     editor.fill("middle(app.inspector.parameters.form.widgets['sigma'].entry)", "max lAvn.")
-    assert editor.ask("state.revision, live.playing, app.shows_canvas") == (before, False, True)
+    assert editor.ask("state.revision, client.playing, app.shows_canvas") == (before, False, True)
     assert "cannot be" in editor.ask("dpg.get_value(app.inspector.parameters.form.refusal)")
     editor.key("m")
     assert editor.ask("state.root.nodes['soft'].bypass")

@@ -2,7 +2,7 @@
 
 import json
 
-from kernelwire.editor.canvas import colors
+from kernelwire.editor import colors
 from tests.editor.model.headless import chain
 from tests.editor.window.test_canvas import CANVAS, LAYOUT, at, on_wire
 
@@ -11,9 +11,7 @@ BOARD = "app.canvas.board"
 
 def choose(editor, label):
     index = editor.until(f"[[item.label for item in {BOARD}.popup.items].index({label!r})]")[0]
-    editor.click(
-        f"app.canvas.to_window({BOARD}.view.to_graph({BOARD}.popup.shown()[{index}].middle))"
-    )
+    editor.click(f"to_window({BOARD}.view.to_graph({BOARD}.popup.shown()[{index}].middle))")
 
 
 def enter(editor, text):
@@ -42,7 +40,7 @@ def test_a_loop_and_its_frame(launch, tmp_path):
     editor.click(on_wire("result", "x"), button=3)
     choose(editor, "Add a reroute point")
     left, top, *_ = editor.ask(f"tuple({BOARD}.scene.frames['frame'])")
-    x, y = editor.ask(f"app.canvas.to_window(({left + 60}, {top + 15}))")
+    x, y = editor.ask(f"to_window(({left + 60}, {top + 15}))")
     editor.drag((x, y), (x, y - 60))
     editor.ask("app.keep_view()")
     editor.key("ctrl+s")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernelwire.editor.worker.colouring import label_colors
+from kernelwire.editor.worker.coloring import label_colors
 from tests.editor.window.test_shell_data import VIEW, pixel
 
 NODES = {
@@ -24,7 +24,8 @@ def test_labels_over_a_volume(launch, tmp_path):
     assert editor.count(second, VIEW) > 500 > editor.count(first, VIEW)
 
     def place(pane, across, down):
-        left, top, width, height = editor.ask(f"tuple(viewer.slices.panes[{pane}][3:])")
+        box = editor.ask(f"viewer.slices.panes[{pane}].box")
+        (left, top), (width, height) = box.corner, box.size
         return f"within(viewer.slices.surface, {(left + across * width, top + down * height)})"
 
     editor.pick("viewer.controls.axis", "all three")
