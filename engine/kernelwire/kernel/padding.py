@@ -4,10 +4,14 @@ The length of a `Trimmed` output differs from run to run, and shapes are plain i
 that follows is recorded for a capacity, the count rounded up to a power of two, on buffers whose
 last rows are padding. A node takes such inputs only if its type has a `padding` rule that agrees.
 Any other node gets the exact rows, and is traced again when their number changes.
+
+Waiting for a count takes longer than a small reduction does. So where rows are only to be reduced,
+their capacity is *loose*: all that they could be. If the nodes then take the count from the GPU,
+no replay reads it back.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +24,8 @@ from .trace import current, read_variable
 
 # A capacity holds at least so many values, since fewer would be no quicker.
 LEAST_VALUES = 2**14
+# The most values in a loose capacity. An H100 sums them in a quarter of the time of a read-back.
+LOOSE_VALUES = 2**23
 
 # From a node's parameters, its inputs and the names of those that have padding: whether the rows of
 # its outputs have the same padding ("kept") or none ("dropped"). None refuses the padding.
@@ -27,6 +33,16 @@ Padding: TypeAlias = Literal["kept", "dropped"] | None
 PaddingRule: TypeAlias = Callable[
     [Mapping[str, Any], Mapping[str, Operand], Collection[str]], Padding
 ]
+
+
+class Count(NamedTuple):
+    """A number of rows as the GPU has it, which may be beyond the `most` that there are."""
+
+    buffer: Buffer
+    most: int
+
+    def read(self) -> int:
+        return _clamped(self.buffer.numpy(), self.most)
 
 
 def rowwise(
@@ -55,9 +71,21 @@ def _clamped(count: Array, most: int) -> int:
 def capacity(count: Buffer, most: int, row_size: int = 1) -> int:
     """The rows to allocate for a `Trimmed` output of up to `most` rows. It reads the count back."""
     rows = row_count(count, most)
-    if current().pads:
-        rows = derived(_rounded_up, rows, LEAST_VALUES // max(row_size, 1), most)
-    return int(fixed(rows))
+    if not current().pads:
+        return int(fixed(rows))
+    return most if is_loose(rows, most * row_size) else tight_capacity(rows, most, row_size)
+
+
+def is_loose(rows: int | Variable, values: int) -> bool:
+    """Whether the running node's `Trimmed` outputs, of up to so many values, get all that room."""
+    trace = current()
+    # On the processor, nothing is gained by not waiting.
+    pays = trace.pads and values <= LOOSE_VALUES and not trace.limits.software
+    return pays and isinstance(rows, Variable) and rows.value > 0 and trace.only_reduced()
+
+
+def tight_capacity(rows: int | Variable, most: int, row_size: int = 1) -> int:
+    return int(fixed(derived(_rounded_up, rows, LEAST_VALUES // max(row_size, 1), most)))
 
 
 def _rounded_up(rows: int, least: int, most: int) -> int:
@@ -68,9 +96,22 @@ def _rounded_up(rows: int, least: int, most: int) -> int:
 def rows_in_use(x: Operand) -> Term | None:
     """If this input of the running node has padding, the int32 number of rows before that."""
     frame = current().frame
-    if frame.rows is None or not any(x is frame.inputs[name] for name in frame.padded):
+    if not _has_padding(x):
         return None
+    if frame.count is not None:
+        fixed(derived(bool, frame.rows))
     return Patched((), INT32, False, derived(np.array, frame.rows, INT32))
+
+
+def rows_for_terms(x: Operand) -> Term | None:
+    """As `rows_in_use`, for work that can take the number from the GPU, and that allows for 0."""
+    count = current().frame.count
+    return count if count is not None and _has_padding(x) else rows_in_use(x)
+
+
+def _has_padding(x: Operand) -> bool:
+    frame = current().frame
+    return any(x is frame.inputs[name] for name in frame.padded)
 
 
 def filled(x: Operand) -> Operand:

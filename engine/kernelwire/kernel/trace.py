@@ -21,7 +21,7 @@ from ..ir.dispatch import Dispatch
 from ..ir.findings import Finding
 from ..ir.limits import Limits
 from ..ir.ops import Check, Clear, Op
-from ..ir.terms import Operand
+from ..ir.terms import Operand, Term
 from ..ir.variables import Variable, derived, fixed
 from ..live import FIRST, Moment
 
@@ -46,9 +46,11 @@ class Frame:
     # The buffer wired to an indirect dispatch.
     groups: Buffer | None = None
     governed: bool = False
-    # The inputs whose rows are padding from `rows` on.
+    # The inputs whose rows are padding from `rows` on. For a loose capacity, `count` is that
+    # number on the GPU.
     padded: frozenset[str] = frozenset()
     rows: Variable | None = None
+    count: Term | None = None
     # In checked mode, says after the run where in its code the node made a NaN or an infinity.
     not_finite: Callable[[], str] = str
 
@@ -98,6 +100,8 @@ class Trace:
     split: Collection[str] = ()
     # Whether an output whose length is on the GPU may have padding.
     pads: bool = False
+    # Whether the nodes that follow the running one will reduce its rows to a fixed shape.
+    only_reduced: Callable[[], bool] = lambda: False
     frame: Frame = field(default_factory=lambda: Frame(""))
     ops: list[Op] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

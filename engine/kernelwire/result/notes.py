@@ -17,6 +17,7 @@ from ..ir.limits import Triple
 from ..ir.ops import Launch, Loop, Op
 from ..ir.shader import Shader
 from ..ir.variables import Variable
+from ..kernel.padding import Count
 from .reports import LaunchReport, NodeReport, Reports, Status, top_level
 
 # A loop that is traced pass by pass is reported by its first launches.
@@ -73,7 +74,7 @@ class Measured:
     """What differs between runs of one recording.
 
     `found` has the warnings of this run's checks, `groups` those of each indirect launch by its
-    storage, and `values` the variables that differ from the trace's.
+    storage, and `values` the variables that differ from the trace's. `counts` are still on the GPU.
     """
 
     notes: Notes
@@ -84,6 +85,7 @@ class Measured:
     passes: Mapping[Loop, int]
     groups: Mapping[Storage, Triple]
     values: Mapping[Variable, Any]
+    counts: dict[Variable, Count] = field(default_factory=dict)
 
     @property
     def warnings(self) -> list[tuple[str, str]]:
@@ -158,8 +160,11 @@ class Measured:
     def _forms(self, id: str) -> dict[str, Form]:
         forms = dict(self.notes.forms.get(id, {}))
         for port, form in forms.items():
-            if (rows := self.notes.rows.get((id, port))) and rows in self.values:
-                forms[port] = replace(form, shape=(self.values[rows], *form.shape[1:]))
+            if (rows := self.notes.rows.get((id, port))) is None:
+                continue
+            count = self.counts.get(rows)
+            length = count.read() if count else self.values.get(rows, rows.value)
+            forms[port] = replace(form, shape=(length, *form.shape[1:]))
         return forms
 
     def _launch_report(self, launch: Launch, shader: Shader, loop: Loop | None) -> LaunchReport:

@@ -10,6 +10,7 @@ from ..ir.alarms import verdict
 from ..ir.buffer import Buffer, Storage
 from ..ir.dispatch import triple
 from ..ir.limits import Triple
+from ..kernel.padding import Count
 from ..result import top_level
 from ..result.notes import Measured
 from ..trace import Recording, RunState
@@ -70,4 +71,6 @@ def judged(recording: Recording, state: RunState, device: Device) -> Outcome:
         groups=groups,
         values=state.values,
     )
+    for rows, (count, most) in recording.loose.items():
+        measured.counts[rows] = Count(state.settled(count), most)
     return Outcome(recording, outputs, measured, state)

@@ -4,20 +4,22 @@ A node is first tried with these. If it fails, it gets the plain numbers and the
 neither what works nor what an error says depends on them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from math import prod
 from operator import eq
 from typing import Any, NamedTuple
 
-from ..dtypes import FLOAT64, Array, DType, admit
-from ..errors import NodeError
-from ..graph import Bound
+from ..dtypes import FLOAT64, INT32, Array, DType, admit
+from ..errors import KernelwireError, NodeError
+from ..graph import Bound, Resolved, Wire
 from ..graph.document import Socket, with_entry
 from ..graph.numbers import numbers_of
-from ..ir.buffer import Buffer, Trimmed, constant
+from ..ir.buffer import Buffer, Form, Trimmed, constant, promised
 from ..ir.parameters import adjustable
+from ..ir.terms import Term, apply, reshaped, term
 from ..ir.variables import Variable, derived, fixed
-from ..kernel.padding import Padding
+from ..kernel.padding import LOOSE_VALUES, Count, Padding, tight_capacity
 from .call import inputs_of
 from .recording import Varying
 
@@ -55,10 +57,11 @@ def _admitted(value: Any, dtype: DType | None) -> Array:
 
 
 class Padded(NamedTuple):
-    """A buffer at its capacity, and how many of its rows are in use."""
+    """A buffer at its capacity, and how many of its rows are in use. A loose one has a `count`."""
 
     whole: Buffer
     rows: Variable
+    count: Count | None = None
 
 
 @dataclass
@@ -68,14 +71,22 @@ class PaddedCall:
     wired: dict[Socket, Buffer]
     ports: frozenset[str]
     rows: Variable
+    count: Count | None
     capacity: int
     outputs: Padding
 
+    @property
+    def count_term(self) -> Term | None:
+        if self.count is None:
+            return None
+        return reshaped(term(apply("clip", self.count.buffer, 0, self.count.most), INT32), ())
+
     def check(self, outputs: Mapping[str, Buffer | Trimmed]) -> None:
         """Refuse padding that a broadcast has made costly."""
-        wasteful = self.outputs == "kept" and self.capacity > 2 * self.rows.value
+        wasteful = self.outputs == "kept" and (self.count or self.capacity > 2 * self.rows.value)
+        most = LOOSE_VALUES if self.count else SMALL_OUTPUT
         for output in outputs.values():
-            if isinstance(output, Trimmed) or (wasteful and output.size > SMALL_OUTPUT):
+            if isinstance(output, Trimmed) or (wasteful and output.size > most):
                 raise NodeError("it cannot take padding.")
 
 
@@ -85,11 +96,15 @@ class Lengths:
 
     padded: dict[Buffer, Padded] = field(default_factory=dict)
 
-    def cut(self, whole: Buffer, rows: int | Variable) -> Buffer:
+    @property
+    def loose(self) -> dict[Variable, Count]:
+        return {own.rows: own.count for own in self.padded.values() if own.count}
+
+    def cut(self, whole: Buffer, rows: int | Variable, count: Count | None = None) -> Buffer:
         """The first `rows` of a buffer."""
         if isinstance(rows, Variable) and rows.value:
             exact = replace(whole, shape=(rows.value, *whole.shape[1:]))
-            self.padded[exact] = Padded(whole, rows)
+            self.padded[exact] = Padded(whole, rows, count)
             return exact
         return replace(whole, shape=(fixed(rows), *whole.shape[1:]))
 
@@ -99,13 +114,22 @@ class Lengths:
             if buffer in self.padded:
                 fixed(self.padded[buffer].rows)
 
+    def tighten(self, wired: Mapping[Socket, Buffer]) -> bool:
+        """Give these buffers no more than the usual capacity. False if none had more."""
+        loose = {b: own for b in wired.values() if (own := self.padded.get(b)) and own.count}
+        for buffer, (whole, rows, _) in loose.items():
+            most, *rest = whole.shape
+            room = tight_capacity(rows, most, prod(rest))
+            self.padded[buffer] = Padded(replace(whole, shape=(room, *rest)), rows)
+        return bool(loose)
+
     def offer(self, node: Bound, wired: Mapping[Socket, Buffer]) -> PaddedCall | None:
         """The node's wires with their padding, if they have some and the node takes it."""
         found = {at: self.padded[buffer] for at, buffer in wired.items() if buffer in self.padded}
         rule = node.type.padding
         if not found or rule is None or node.node.bypass or not node.dispatch.is_default:
             return None
-        rows = next(iter(found.values())).rows
+        _, rows, count = next(iter(found.values()))
         if any(at[0] != "inputs" or own.rows.value != rows.value for at, own in found.items()):
             return None
         capacity = min(own.whole.shape[0] for own in found.values())
@@ -115,4 +139,31 @@ class Lengths:
             return None
         for other in {own.rows for own in found.values()} - {rows}:
             fixed(derived(eq, rows, other))
-        return PaddedCall(wider, ports, rows, capacity, outputs)
+        count = count if all(own.count for own in found.values()) else None
+        return PaddedCall(wider, ports, rows, count, capacity, outputs)
+
+
+def only_reduced(graph: Resolved, id: str, ports: Collection[str]) -> bool:
+    """A forecast that the rows of these outputs meet only nodes that take padding, and end there.
+
+    Shapes are not known yet, so each node is asked about a line and scalars. A wrong answer costs
+    only time.
+    """
+    line, scalar = (promised(Form(shape, INT32)) for shape in [(2,), ()])
+    padded, is_read = {Wire(id, port) for port in ports}, False
+    for node in graph.nodes.values():
+        found = [at for at, wire in node.wires.items() if wire in padded]
+        if not found:
+            continue
+        rule, is_read = node.type.padding, True
+        if rule is None or not node.dispatch.is_default or any(at[0] != "inputs" for at in found):
+            return False
+        inputs = inputs_of(node, {at: line if at in found else scalar for at in node.wires})
+        try:
+            outputs = rule(node.params, inputs, [str(at[1]) for at in found])
+        except (KernelwireError, LookupError):
+            return False
+        if outputs is None:
+            return False
+        padded.update(Wire(node.id, port.name) for port in node.ports.outputs if outputs == "kept")
+    return is_read

@@ -146,7 +146,9 @@ def _recording(tracer: Tracer, scope: Scope, inputs: Mapping[str, Buffer]) -> Re
     results = [*scope.outputs.values(), *(b for p in tracer.retained.values() for b in p.values())]
     rows = {b: tracer.lengths.padded[b].rows for b in results if b in tracer.lengths.padded}
     seen = [*results, *(buffer for check in tracer.checks for buffer in check.buffers)]
-    wanted = [*(buffer.storage.variable for buffer in seen), *tracer.notes.rows.values()]
+    loose = tracer.lengths.loose
+    wanted = [*(buffer.storage.variable for buffer in seen), *rows.values()]
+    wanted += [variable for variable in tracer.notes.rows.values() if variable not in loose]
     return Recording(
         graph=scope.resolved,
         options=tracer.options,
@@ -160,6 +162,7 @@ def _recording(tracer: Tracer, scope: Scope, inputs: Mapping[str, Buffer]) -> Re
         outputs=dict(sorted(scope.outputs.items())),
         retained=tracer.retained,
         rows=rows,
+        loose=loose,
         files=tuple(tracer.files),
         notes=tracer.notes,
     )

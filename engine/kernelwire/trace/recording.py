@@ -11,6 +11,7 @@ from ..graph import Resolved
 from ..ir.buffer import Buffer, Storage
 from ..ir.ops import Check, Loop
 from ..ir.variables import Variable
+from ..kernel.padding import Count
 from ..kernel.trace import Probe, Stamp, stamp
 from ..plan import Plan
 from ..result.notes import Notes
@@ -91,6 +92,8 @@ class Recording:
     outputs: Mapping[str, Buffer]
     retained: Mapping[str, Mapping[str, Buffer]]
     rows: Mapping[Buffer, Variable]
+    # The lengths that a replay may leave on the GPU, where a report can look them up.
+    loose: Mapping[Variable, Count]
     files: tuple[tuple[Path, Stamp], ...]
     notes: Notes
 

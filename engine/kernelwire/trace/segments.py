@@ -108,7 +108,7 @@ class Segmenter:
         self.derived.clear()
 
     def stages(self, wanted: Iterable[Variable | None]) -> tuple[Stage, ...] | None:
-        """All the stages, with only the variables that lead to a use, a pin or one `wanted`."""
+        """The stages, with only those variables that lead to a use, a pin or one `wanted`."""
         if self._stages is None:
             return None
         needed, kept = set(wanted), list[Stage]()
@@ -117,7 +117,10 @@ class Segmenter:
                 commands = stage.executable.commands
                 needed.update(variable for _, variable in commands.patches)
                 needed.update(s.variable for s in commands.slots if isinstance(s, Storage))
-            elif isinstance(stage, tuple):
+            elif isinstance(stage, Readback):
+                if not (stage.variable.pinned or stage.variable in needed):
+                    continue
+            else:
                 for variable in reversed(stage):
                     if variable.pinned or variable in needed:
                         needed.add(variable)

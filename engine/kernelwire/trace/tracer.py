@@ -27,12 +27,12 @@ from ..ir.dispatch import Dispatch
 from ..ir.ops import Carry, Launch, Loop
 from ..ir.variables import Variable, collecting, fixed
 from ..kernel.node import NodeType
-from ..kernel.padding import capacity, row_count
+from ..kernel.padding import Count, capacity, is_loose, row_count
 from ..kernel.trace import Frame, Round, Trace
 from ..live import FIRST, Moment
 from ..result import top_level
 from ..result.notes import Notes
-from .arguments import Lengths, PaddedCall, with_variables
+from .arguments import Lengths, PaddedCall, only_reduced, with_variables
 from .call import ReadsBack, call, inputs_of
 from .host import HostSteps
 from .recording import Options, Varying
@@ -103,6 +103,7 @@ class Tracer:
             moment=self._moment,
             exported_step=lambda: self._graph_step() if self.options.export else None,
             loop=self._iterate,
+            only_reduced=self._only_reduced,
             checked=self.options.check,
             probe=self.options.probe,
             split=self.options.split,
@@ -244,7 +245,10 @@ class Tracer:
     def _call(self, node: Bound, wired: Mapping[Socket, Buffer]) -> Returned:
         """Call the node with variables and padding if it takes them, and else as it is."""
         if self._varying and len(self.scopes) == 1:
-            returned = self._attempt(partial(self._adaptably, node, wired), KernelwireError)
+            adaptably = partial(self._adaptably, node, wired)
+            returned = self._attempt(adaptably, KernelwireError)
+            if returned is None and node.type.padding and self.lengths.tighten(wired):
+                returned = self._attempt(adaptably, KernelwireError)
             if returned is not None:
                 return returned
         # An output only names its input, whose length is looked up after each run.
@@ -262,11 +266,11 @@ class Tracer:
             self.lengths.pin(wired)
             returned = self._tuned(adjusted, wired)
         else:
-            frame.rows, frame.padded = padded.rows, padded.ports
+            frame.rows, frame.count, frame.padded = padded.rows, padded.count_term, padded.ports
             try:
                 returned = self._unpadded(padded, self._tuned(adjusted, padded.wired))
             finally:
-                frame.rows, frame.padded = None, frozenset()
+                frame.rows, frame.count, frame.padded = None, None, frozenset()
         self.numbers |= variables
         return returned
 
@@ -275,7 +279,13 @@ class Tracer:
         if padded.outputs == "dropped":
             return returned
         buffers = {port: b for port, b in returned.items() if isinstance(b, Buffer)}
-        return {port: self.lengths.cut(buffer, padded.rows) for port, buffer in buffers.items()}
+        return {p: self.lengths.cut(b, padded.rows, padded.count) for p, b in buffers.items()}
+
+    def _only_reduced(self) -> bool:
+        frame = self.trace.frame
+        first = [port for port in frame.outputs if port in frame.wanted][:1]
+        is_shown = self.options.previews or self.options.look
+        return not is_shown and only_reduced(self.scopes[0].resolved, frame.id, first)
 
     def _attempt(
         self, work: Callable[[], Returned | None], expected: type[KernelwireError]
@@ -330,7 +340,9 @@ class Tracer:
                 most, *rest = value.buffer.shape
                 room, rows = capacity(value.count, most), row_count(value.count, most)
                 whole = value.buffer.view((room, *rest), channels=value.buffer.channels)
-                outputs[port] = self.lengths.cut(whole, rows if self.trace.pads else fixed(rows))
+                count = Count(value.count, most) if is_loose(rows, most) else None
+                rows = rows if self.trace.pads else fixed(rows)
+                outputs[port] = self.lengths.cut(whole, rows, count)
         return {port: outputs[port] for port in returned if port in outputs}
 
     def _fetch(self, buffer: Buffer) -> Array | Variable:
@@ -349,6 +361,7 @@ class Tracer:
         buffers = [buffer for held in self._holding for buffer in held]
         buffers += [buffer for scope in self.scopes for buffer in scope.buffers]
         buffers += [buffer for ports in self.retained.values() for buffer in ports.values()]
+        buffers += [count.buffer for count in self.lengths.loose.values()]
         for checks in [self.checks, *(body.checks for body in self.loops)]:
             buffers += [buffer for check in checks for buffer in check.buffers]
         keep = self._made | {buffer.storage for buffer in buffers}
