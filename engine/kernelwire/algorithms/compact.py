@@ -13,8 +13,9 @@ from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.padding import capacity
 from .lines import Lines, gather_rows, governed, lanes, power_of_two, subgroup, tile_of
 from .operation import SUM
-from .reduce import reduce, runs
+from .reduce import reduce
 from .scan import scan
+from .teams import runs
 
 IN_RUNS = Kernel("primitive/compact.comp")
 MARKED = Kernel("primitive/compact_marked.comp")

@@ -1,44 +1,55 @@
-"""Reduction: each round gives one result for each tile of each line, until a line is one tile.
+"""Reduction: each round gives one state for each tile of each line, until a line is one tile.
 Where workgroups take the tiles, the last of them does the next round as well.
 
-The order of combining depends on the sizes alone, so a run repeats bit for bit.
+One set of rounds can serve several reductions along the same lines, which the plan finds. The order
+of combining depends on the sizes alone, so a run repeats bit for bit, joined or not.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import prod
-from typing import Any
+from typing import Any, NoReturn
+
+import numpy as np
 
 from ..arguments import checked_axis
-from ..dtypes import GLSL_TYPES, INT32, DType
+from ..dtypes import GLSL_QUADS, GLSL_TYPES, INT32, UINT32, DType, stored
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
-from ..ir.dispatch import Geometry, ceil_div
-from ..ir.ops import Launch
-from ..ir.reduction import LastRound, Reduction
+from ..ir.limits import Limits
+from ..ir.ops import Launch, Op, Store
+from ..ir.reduction import Combiner, LastRound, Lines, Reduction
 from ..ir.terms import Operand, Term, strided, strides, term
-from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Scratch
-from ..kernel.trace import current, limits
-from .lines import Lines, governed, lanes, power_of_two, tile_of
-from .operation import Combiner
+from ..kernel.trace import Frame, Trace, allocate, current, limits
+from .lines import governed, lanes
+from .teams import Teams, teams_for
 
 REDUCE = Kernel("primitive/reduce.comp")
 
-# On an H100 at 2^26, half the threads or twice the items are within 1%.
-THREADS, ITEMS, BATCH = 1024, 128, 4
-# Up to so many tiles for each of its threads, the last workgroup to end finishes the line.
+# Loads that a thread has under way at once: of four elements, and of one.
+WIDE_BATCH, BATCH = 4, 8
+# Up to so many tiles for each thread of a line, the last workgroup to end finishes the line.
 # That saves 3 µs on a second launch.
 MET_TILES = 8
-# For several lines. The rows of 8192² take 0.098 ms.
-LINE_THREADS = 256
-# A shorter line is not worth a workgroup.
-SHORTEST_TOGETHER = 64
-# Threads that fill a large card, and the most elements that one of them takes alone. The columns of
-# 8192² take 0.116 ms.
-BUSY, LONGEST_RUN = 2**18, 256
-# On llvmpipe, a sum of 2^22 costs 1.9 ms of processor time; with runs of 256, 3.1.
-SOFTWARE_THREADS, SOFTWARE_RUN = 8, 2048
+# Lines from these lengths on are read four at a time: those that start at a multiple of 4, and any.
+WIDE_LENGTH, RAGGED_LENGTH = 16, 256
+# Reduced elements that lie together in shorter stretches than this are read across the lines.
+SHORTEST_STRETCH = 16
+
+
+@dataclass(frozen=True)
+class _Member:
+    """One reduction as the template sees it. Its names end in `n`, and the types are GLSL's."""
+
+    n: int
+    operation: Combiner
+    element: str
+    quad: str
+    kind: str
+    result: str
+    first_word: int
+    words: int
 
 
 def reduce(
@@ -57,51 +68,18 @@ def reduce(
     axes = reduced_axes(axis, source.ndim)
     shape = tuple(size for at, size in enumerate(source.shape) if at not in axes)
     channels = source.channels and source.ndim - 1 not in axes
-    result = Form(shape, dtype or source.dtype, channels)
-    operation, state = operation.giving(result.dtype), operation.state(result.dtype)
+    form = Form(shape, dtype or source.dtype, channels)
+    forms = (form, replace(form, dtype=INT32)) if operation.indexed else (form,)
+    results = tuple(map(allocate, forms))
     source, lines = _as_lines(source, axes)
-    whole = source, lines
-    places: Buffer | None = None
-    first = True
-    while True:
-        together, auto = _geometry(lines)
-        one_line = lines.count == 1 and lines.length > 0
-        source, geometry = governed(source, auto, main and first, one_line)
-        together |= geometry != replace(auto, main=geometry.main)
-        tile = tile_of(geometry) if together else geometry.items
-        tiles = lines.tiles(tile)
-        meets = together and 1 < tiles <= MET_TILES * geometry.group_threads
-        last = meets or tiles == 1
-        form = result if last else Form((lines.count * tiles,), state)
-        arguments: dict[str, Any] = {"x": Fused(source), "result": New(form, fused=True)}
-        if meets:
-            arguments |= {"arrived": Scratch(lines.count), "left": Scratch(4 * lines.count * tiles)}
-        if operation.indexed:
-            arguments["place"] = New(replace(form, dtype=INT32), fused=True)
-            arguments |= {} if places is None else {"places": places}
-        wide = geometry.items >= 4 and places is None
-        found = operation.given_to(REDUCE, state, lanes(geometry) if together else 1).using(
-            together=together,
-            meets=meets,
-            first_pass=first,
-            wide=lines.quad(source.dtype, tile) if wide else "",
-            batch=min(BATCH, geometry.items // 4),
-            result=GLSL_TYPES[form.dtype],
-        )(
-            geometry,
-            identity=operation.identity(state),
-            **lines.uniforms(tile),
-            **arguments,
-            **operation.uniforms,
-        )
-        if last:
-            launch = current().ops[-1]
-            assert isinstance(launch, Launch)
-            reduction = Reduction(launch.node, *whole, operation, found)
-            launch.kernel = LastRound(launch.kernel, (reduction,))
-            return found
-        source, lines, first = term(found[0]), replace(lines, length=tiles), False
-        places = found[1] if operation.indexed else None
+    teams = teams_for(lines)
+    source, geometry = governed(source, teams.geometry, main, lines.count == 1 and lines.length > 0)
+    if geometry != replace(teams.geometry, main=geometry.main):
+        teams = Teams(geometry, along=geometry.group_threads)
+    node, operation = current().frame.id, operation.giving(form.dtype)
+    reduction = Reduction(node, source, lines, operation, results, geometry.main)
+    _rounds([reduction], replace(teams, geometry=geometry))
+    return results
 
 
 def reduced_axes(axis: int | Sequence[int] | None, ndim: int) -> list[int]:
@@ -115,44 +93,114 @@ def reduced_axes(axis: int | Sequence[int] | None, ndim: int) -> list[int]:
 
 
 def _as_lines(x: Term, axes: list[int]) -> tuple[Term, Lines]:
-    """x with the kept axes that lie between reduced ones moved in front of them."""
-    after = axes[-1] + 1 if axes else x.ndim
-    before = [at for at in range(after) if at not in axes]
-    order = [*before, *axes, *range(after, x.ndim)]
-    lines = Lines(*(prod(x.shape[at] for at in part) for part in (before, axes, order[after:])))
-    if order != sorted(order):
+    """x with the kept axes that lie between reduced ones moved in front of them, or behind."""
+    kept = [at for at in range(x.ndim) if at not in axes]
+    before = [at for at in kept if at < max(axes, default=x.ndim)]
+    if before and prod(x.shape[before[-1] + 1 :]) < SHORTEST_STRETCH:
+        before = [at for at in kept if at < min(axes, default=x.ndim)]
+    after = kept[len(before) :]
+    lines = Lines(*(prod(x.shape[at] for at in part) for part in (before, axes, after)))
+    if (order := [*before, *axes, *after]) != sorted(order):
         steps = strides(x.shape)
         x = strided(x, tuple(x.shape[at] for at in order), [steps[at] for at in order])
     return x, lines
 
 
-def _geometry(lines: Lines) -> tuple[bool, Geometry]:
-    """Whether workgroups take the tiles, rather than single threads, and the launch."""
-    if limits().software or lines.inner > 1 or lines.length < SHORTEST_TOGETHER:
-        return False, runs(lines)
-    if lines.count == 1 and lines.length <= THREADS:
-        # A second round is all latency, so each thread waits for one load.
-        return True, cover(lines.length, power_of_two(lines.length, 32, THREADS))
-    most = THREADS if lines.count == 1 else LINE_THREADS
-    threads = power_of_two(ceil_div(lines.length, 4), 32, most)
-    per_thread = ceil_div(lines.length, threads)
-    if per_thread > 32:
-        # Long lines are shared out until the card is busy.
-        per_thread = min(per_thread, max(16, lines.count * lines.length // BUSY))
-    items = power_of_two(per_thread, 4, ITEMS)
-    groups = lines.count * lines.tiles(threads * items)
-    geometry = cover(groups * threads, threads)
-    return True, replace(geometry, per_thread=items, extent=(lines.count * lines.length, 1, 1))
+def _joined(reductions: Sequence[Reduction], device: Limits) -> list[Op]:
+    """The launches of several reductions along the same lines, for the plan."""
+
+    def unasked(_: object) -> NoReturn:
+        raise AssertionError("a reduction reads nothing back and compiles nothing.")
+
+    first, trace = reductions[0], Trace(device, unasked, unasked)
+    with trace.entered(Frame(first.node)):
+        teams = teams_for(first.lines)
+        _rounds(reductions, replace(teams, geometry=replace(teams.geometry, main=first.main)))
+    return trace.ops
 
 
-def runs(lines: Lines) -> Geometry:
-    """A launch in which each thread takes a run of one line by itself."""
-    size = lines.count * lines.length
-    if limits().software:
-        threads, run = SOFTWARE_THREADS, 64 if size <= 2**17 else SOFTWARE_RUN
-        # Threads that go down columns share cache lines, but only for as long as those are kept.
-        run = min(run, 64) if lines.inner > 1 else run
-    else:
-        threads, run = 256, power_of_two(size // BUSY, 16, LONGEST_RUN if lines.inner > 1 else 16)
-    geometry = cover(lines.count * lines.tiles(run), threads)
-    return replace(geometry, per_thread=run, extent=(lines.count * lines.tiles(run) * run, 1, 1))
+def _rounds(reductions: Sequence[Reduction], teams: Teams) -> None:
+    lines, members = reductions[0].lines, _members(reductions)
+    words = sum(member.words for member in members)
+    shared: dict[str, Any] = {}
+    results: dict[str, Buffer] = {}
+    for n, one in enumerate(reductions):
+        state = one.operation.state(one.results[0].dtype)
+        shared |= {f"identity{n}": one.operation.identity(state), **one.operation.uniforms}
+        results |= zip((f"result{n}", f"place{n}"), one.results, strict=False)
+        if one.operation.name == "spread":
+            shared["share"] = np.array(1 / lines.length)
+    inputs: dict[str, Any] = {f"x{n}": Fused(one.value) for n, one in enumerate(reductions)}
+    first = True
+    while True:
+        uniforms = teams.uniforms(lines)
+        tiles, states = uniforms["tiles"], uniforms["results"]
+        meets = teams.along > 1 and 1 < tiles <= MET_TILES * teams.along
+        last = meets or tiles == 1
+        outputs: dict[str, Any] = {}
+        if meets:
+            counters = uniforms["teams"] // tiles
+            outputs = {"left": Scratch(counters + words * states), "counters": counters}
+        elif not last:
+            outputs = {"tile_states": New(Form((words * states,), UINT32))}
+        kernel = _kernel(members, lines, teams, first).using(meets=meets, last_round=last)
+        found = kernel(teams.geometry, **uniforms, **shared, **inputs, **outputs)
+        if last:
+            break
+        inputs, first = {"states": found[0], "given": states}, False
+        lines = replace(lines, length=tiles)
+        teams = teams_for(lines)
+    launch = current().ops[-1]
+    assert isinstance(launch, Launch)
+    launch.stores = {name: Store(buffer.size, buffer) for name, buffer in results.items()}
+    launch.kernel = LastRound(launch.kernel, tuple(reductions), _joined)
+
+
+def _members(reductions: Sequence[Reduction]) -> tuple[_Member, ...]:
+    members: list[_Member] = []
+    for n, one in enumerate(reductions):
+        operation, result = one.operation, one.results[0].dtype
+        state = operation.state(result)
+        words = 4 if operation.name == "spread" else stored(state).itemsize // 4 + operation.indexed
+        member = _Member(
+            n,
+            operation,
+            element=GLSL_TYPES[one.value.dtype],
+            quad=GLSL_QUADS.get(one.value.dtype, ""),
+            kind=GLSL_TYPES[state],
+            result=GLSL_TYPES[result],
+            first_word=sum(member.words for member in members),
+            words=words,
+        )
+        members.append(member)
+    return tuple(members)
+
+
+def _kernel(members: tuple[_Member, ...], lines: Lines, teams: Teams, first: bool) -> Kernel:
+    """The kernel for one round, with the widest and most loads that its tiles have room for."""
+    device, items = limits(), teams.geometry.items
+    ragged = not lines.quad(INT32, teams.tile)
+    wide = (
+        first
+        and all(member.quad for member in members)
+        and lines.inner == 1
+        and items >= 4
+        and lines.length >= (RAGGED_LENGTH if ragged else WIDE_LENGTH)
+    )
+    # On llvmpipe one program serves every length.
+    own = items if device.software else min(items, lines.length // teams.along)
+    batch = min(WIDE_BATCH, own // 4) if wide else min(BATCH, own)
+    if device.emulate_64_bits or (device.software and not wide):
+        batch = 1
+    is_even = teams.across & (teams.across - 1) == 0
+    return REDUCE.using(
+        members=members,
+        across=teams.across,
+        along=teams.along,
+        lanes=lanes(teams.geometry) if teams.along > 1 and is_even else 1,
+        first_round=first,
+        wide=wide,
+        ragged=wide and ragged,
+        batch=max(batch, 1),
+        long_lines=lines.length > 2**12,
+    )

@@ -14,7 +14,7 @@ from ..kernel.trace import limits
 from .chain import can_chain, chained, links
 from .lines import Lines, governed, lanes, subgroup, tile_of
 from .operation import Combiner
-from .reduce import SHORTEST_TOGETHER, runs
+from .teams import runs
 
 SCAN = Kernel("primitive/scan.comp")
 CHAINED = Kernel("primitive/scan_chained.comp")
@@ -22,6 +22,8 @@ CHAINED = Kernel("primitive/scan_chained.comp")
 # On an H100 at 2^26 int32, 0.224 ms. With 16 or 64 items 0.28 and 0.26; with 256 or 1024 threads
 # 0.39 and 0.30. float32, which is carried in float64, takes 0.29.
 THREADS, ITEMS = 512, 32
+# A shorter line is not worth a workgroup.
+SHORTEST_TOGETHER = 64
 
 
 def scan(

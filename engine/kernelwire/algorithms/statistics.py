@@ -19,6 +19,7 @@ Statistic = Literal[
     "sum", "prod", "mean", "std", "var", "min", "max", "any", "all", "argmin", "argmax"
 ]
 
+SPREAD = Combiner("spread")
 ONLY_NAN = Alarm("every value is NaN, so with skip_nan there is no index to give.")
 
 
@@ -102,16 +103,22 @@ def _moment(
     elif rows is not None:
         count = term(rows, FLOAT64) * prod(x.shape[axis] for axis in axes[1:])
     parts = _parts(x, main)
-    means = [total(part, first) / count for part, first in parts]
     dtype = FLOAT64 if x.dtype == FLOAT64 else FLOAT32
     if op == "mean":
+        means = [total(part, is_main) / count for part, is_main in parts]
         return evaluate(_complex(*means) if len(means) == 2 else term(means[0], dtype))
-    # A second round over the differences, since the mean of the squares would cancel.
-    kept = tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
-    differences = [
-        term(part, FLOAT64) - reshaped(evaluate(mean), kept)
-        for (part, _), mean in zip(parts, means, strict=True)
-    ]
-    first, *others = (difference * difference for difference in differences)
-    variance = total(sum(others, first)) / count
+    if dtype == FLOAT32 and x.size and not skip_nan and rows is None:
+        first, *others = (
+            term(reduce(part, SPREAD, axes, FLOAT64, main=is_main)[0]) for part, is_main in parts
+        )
+        variance = sum(others, first) / count
+    else:
+        # One read has no digits to spare for float64, and needs a value that is sure to count.
+        kept = tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
+        differences = [
+            term(part, FLOAT64) - reshaped(evaluate(total(part, is_main) / count), kept)
+            for part, is_main in parts
+        ]
+        first, *others = (difference * difference for difference in differences)
+        variance = total(sum(others, first)) / count
     return evaluate(term(variance if op == "var" else apply("sqrt", variance), dtype))

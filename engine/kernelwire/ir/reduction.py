@@ -5,6 +5,7 @@ what is combined, along which lines, and into which buffers. A rewrite may put i
 fills those buffers, and the earlier launches are then pruned.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any, Literal, Protocol, Self, TypeVar
@@ -116,6 +117,7 @@ class Reduction:
     """A node's `value`, combined along `lines`.
 
     `results` holds one element for each line, and then, if the operation is indexed, their indices.
+    With `main`, its first launch is the one that the node's dispatch setting would govern.
     """
 
     node: str
@@ -123,14 +125,19 @@ class Reduction:
     lines: Lines
     operation: Combiner
     results: tuple[Buffer, ...]
+    main: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class LastRound:
-    """The kernel of a launch that ends these reductions."""
+    """The kernel of a launch that ends these reductions.
+
+    `join` gives the launches that do several reductions along the same lines in one read.
+    """
 
     kernel: ShaderBuilder
     reductions: tuple[Reduction, ...]
+    join: Callable[[Sequence[Reduction], Limits], list[Op]]
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from .hoist import hoist
 from .memory import place
 from .packing import pack
 from .prune import prune
+from .siblings import join_siblings
 from .stream import stream
 from .temporal_blocking import block_in_time
 
@@ -65,7 +66,7 @@ def _planned(
     lent: Sequence[Storage],
     given: Packed | None = None,
 ) -> Plan:
-    ops = fuse(ops, keep, limits, fused)
+    ops = fuse(join_siblings(ops, keep, limits, fused), keep, limits, fused)
     packed = {} if given is None else pack(ops, given, limits)
     placement = place(ops, keep, lent, packed)
     steps: list[Step] = []

@@ -24,6 +24,10 @@ uvec3 emulated_shuffle(uvec3 value, uint lane) {
     return uvec3(emulated_shuffle(value.xy, lane), emulated_shuffle(value.z, lane));
 }
 
+uvec4 emulated_shuffle(uvec4 value, uint lane) {
+    return uvec4(emulated_shuffle(value.xy, lane), emulated_shuffle(value.zw, lane));
+}
+
 uvec4 emulated_ballot(bool vote) {
     uint votes = uint(vote) << OWN_LANE;
     for (uint reach = 1u; reach < uint(KW_SUBGROUP); reach *= 2u) {

@@ -70,6 +70,33 @@ def test_the_last_workgroup_finishes_each_line_in_run_after_run(op):
         assert launch.groups[0] > len(x)
 
 
+@pytest.mark.parametrize("subgroups", [False, True])
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [
+        ((9001, 3), 0),
+        ((3001, 17), 0),
+        ((2, 301, 130), 1),
+        ((70, 40, 4), 1),
+        ((3, 1001), 0),
+        ((101, 17), 1),
+        ((5, 1001), 1),
+        ((9, 5, 3), (0, 2)),
+    ],
+)
+def test_teams_share_lines_of_any_shape(monkeypatch, subgroups, shape, axis):
+    pretend(monkeypatch, subgroups)
+    x = values(shape, ties=True) + np.float32(1000)
+    x.flat[[7, x.size // 2, -1]] = np.nan
+
+    def summaries(x):
+        first = x.argmax(axis) if isinstance(axis, int) else x.max(axis)
+        return first, x.sum(axis), x.var(axis)
+
+    for got, expected in zip(kw.jit(summaries)(x), summaries(x.astype("f8")), strict=True):
+        np.testing.assert_allclose(got, expected, 1e-7)
+
+
 def test_scan(one_pass):
     result = exact("scan", {"x": values(3003, "int32")})
     assert ("scan_chained" in kernels(result)) == one_pass

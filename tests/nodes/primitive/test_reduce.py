@@ -96,6 +96,22 @@ def test_std_far_from_zero():
     assert kw.run_node("reduce", {"x": x}, {"op": "std"})["out"] == pytest.approx(x.std(dtype="f8"))
 
 
+@pytest.mark.parametrize("outliers", [[0], [0, -1]])
+def test_variance_with_outliers_where_the_pivot_is_sought(outliers):
+    x = 1e4 + values(2**20) / 100
+    x[outliers] = -3e9
+    assert kw.run_node("reduce", {"x": x}, {"op": "var"})["out"] == np.float32(x.var(dtype="f8"))
+
+
+def test_equal_values_have_no_variance():
+    assert kw.run_node("reduce", {"x": np.full(5000, 0.1, "f4")}, {"op": "var"})["out"] == 0
+
+
+def test_a_million_short_lines():
+    x = values((2**20 + 1, 2), "bool")
+    np.testing.assert_array_equal(kw.run_node("reduce", {"x": x}, {"axis": 1})["out"], x.sum(1))
+
+
 def test_a_picture_keeps_its_channels():
     result = exact("reduce", {"x": Picture(values((6, 5, 3)))}, {"op": "max", "axis": 0})
     assert result.forms["out"].channels
