@@ -26,6 +26,20 @@
             store4_result(at, {{ wide_result }}(x_result, y_result, z_result, w_result));
 {% endif %}
         }
+{% elif batch > 1 %}
+        // Drivers move no load above a store, so a batch of loads comes first.
+        for (; left >= {{ batch }}; left -= {{ batch }}, at += {{ batch }} * inner) {
+{% for k in range(batch) %}
+            State next{{ k }} = State(load_x(at + {{ k }} * inner));
+{% endfor %}
+{% for k in range(batch) %}
+{% if store %}
+            store_result(at + {{ k }} * inner, advance(state, next{{ k }}));
+{% else %}
+            advance(state, next{{ k }});
+{% endif %}
+{% endfor %}
+        }
 {% endif %}
         for (; left > 0; left--, at += inner) {
 {% if store %}

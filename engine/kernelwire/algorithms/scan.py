@@ -7,12 +7,14 @@ import numpy as np
 from ..arguments import checked_axis
 from ..dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
 from ..ir.buffer import Buffer, Form
+from ..ir.dispatch import Geometry
 from ..ir.terms import Operand, Term, apply, formula, term
+from ..kernel.coverage import cover
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.trace import limits
 from .chain import can_chain, chained, links
-from .lines import Lines, governed, lanes, subgroup, tile_of
+from .lines import Lines, governed, lanes, power_of_two, subgroup, tile_of
 from .operation import Combiner
 from .teams import runs
 
@@ -24,6 +26,10 @@ CHAINED = Kernel("primitive/scan_chained.comp")
 THREADS, ITEMS = 512, 32
 # A shorter line is not worth a workgroup.
 SHORTEST_TOGETHER = 64
+# Loads that a thread has under way at once, and the threads that then keep a large card busy.
+BATCH, BUSY = 8, 2**15
+# The longest line that one of so many threads takes whole.
+LONGEST_ALONE = 2**12
 
 
 def scan(
@@ -70,7 +76,7 @@ def _scanned(
     if limits().emulate_64_bits and state == FLOAT64:
         # The chained kernel writes out some 200 additions, too many to compile in software.
         one_launch = False
-    auto = chained(lines, THREADS, ITEMS * 4 // form.dtype.itemsize) if one_launch else runs(lines)
+    auto = chained(lines, THREADS, ITEMS * 4 // form.dtype.itemsize) if one_launch else _runs(lines)
     x, geometry = governed(x, auto, main, lines.count == 1, work=2)
     if one_launch and can_chain(geometry):
         levels, chain = links(lines, geometry)
@@ -90,7 +96,12 @@ def _scanned(
         )[0]
     together = geometry != replace(auto, main=geometry.main)
     tile = tile_of(geometry) if together else geometry.items
-    kernel = operation.given_to(SCAN, state, 1).using(together=together, exclusive=exclusive)
+    in_turn = limits().software or limits().emulate_64_bits
+    kernel = operation.given_to(SCAN, state, 1).using(
+        together=together,
+        exclusive=exclusive,
+        batch=1 if in_turn else min(BATCH, geometry.items, lines.length),
+    )
     arguments = {"identity": identity, **lines.uniforms(tile), **operation.uniforms}
     wide = lines.quad(x.dtype, geometry.items) if geometry.items >= 4 else ""
     upper = replace(lines, length=lines.tiles(tile))
@@ -108,3 +119,13 @@ def _scanned(
         wide_result=GLSL_QUADS.get(form.dtype),
     )(geometry, x=Fused(x), result=New(form, fused=True), **arguments)
     return out
+
+
+def _runs(lines: Lines) -> Geometry:
+    """Whole lines for each thread where they are short or many, which saves a read."""
+    many = lines.count >= BUSY and lines.inner > 1 and lines.length <= LONGEST_ALONE
+    if limits().software or not (many or lines.length < SHORTEST_TOGETHER):
+        return runs(lines)
+    run = power_of_two(lines.length, 16, LONGEST_ALONE)
+    extent = (lines.count * lines.length, 1, 1)
+    return replace(cover(lines.count, 128), per_thread=run, extent=extent)

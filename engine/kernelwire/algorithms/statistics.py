@@ -10,7 +10,7 @@ from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer
 from ..ir.terms import Operand, Term, apply, formula, reshaped, term
 from ..kernel.evaluate import evaluate
-from ..kernel.padding import filled, masked, rows_in_use
+from ..kernel.padding import filled, masked, rows_for_terms
 from ..kernel.trace import check
 from .operation import MAX, MIN, SUM, Combiner
 from .reduce import reduce, reduced_axes
@@ -34,7 +34,7 @@ def statistic(
     """The result and the element: one buffer twice, except that argmin and argmax give an index."""
     axes = reduced_axes(axis, term(x).ndim)
     # Padding that repeats the first row changes no extreme. A sum or a product leaves it out.
-    rows = rows_in_use(x) if 0 in axes and op in ("sum", "prod", "mean", "std", "var") else None
+    rows = rows_for_terms(x) if 0 in axes and op in ("sum", "prod", "mean", "std", "var") else None
     source = term(filled(x) if rows is None else x)
     skip_nan &= source.dtype.kind in "fc"
     if op in ("min", "max", "argmin", "argmax"):

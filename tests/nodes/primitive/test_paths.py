@@ -103,6 +103,13 @@ def test_scan(one_pass):
     exact("scan", {"x": values((3, 1001), "int64")}, {"op": "max", "axis": 1, "exclusive": True})
 
 
+@pytest.mark.parametrize(("shape", "axis"), [((19, 50), 0), ((50, 19), 1), ((2, 301, 3), 1)])
+def test_a_card_scans_short_lines_and_columns(monkeypatch, shape, axis):
+    pretend(monkeypatch, subgroups=False)
+    result = exact("scan", {"x": values(shape, "int32")}, {"axis": axis})
+    assert len(result.launches) == (1 if shape[axis] == 19 else 3)
+
+
 def test_compact(one_pass):
     for x in (values(3003), values(9, "float64")):
         result = exact("compact", {"x": x, "mask": x > 0})
