@@ -45,13 +45,14 @@ class Builder:
     """Writes one graph: the function's own, or the body of a `loop`.
 
     The sliders in `fixed` become plain numbers. With `unrolled`, the steps of all loops that are
-    being traced are written as their first pass. `captured` has the values that a body takes from
-    outside, by the ids of its inputs, and `lines` the user's line for each node.
+    being traced are written as their first pass. `captured` has the values that it takes from
+    outside or from `given` steps, by the ids of its inputs, and `lines` each node's line.
     """
 
     fixed: Collection[str]
     loop: object = None
     unrolled: bool = False
+    given: Collection[PendingNode] = ()
     nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
     captured: dict[str, Value] = field(default_factory=dict)
     lines: dict[str, str] = field(default_factory=dict)
@@ -99,7 +100,7 @@ class Builder:
         return {"kernelwire": VERSION, "nodes": self.nodes}
 
     def _owns(self, step: PendingNode) -> bool:
-        return self.unrolled or step.loop is self.loop
+        return (self.unrolled or step.loop is self.loop) and step not in self.given
 
     def _is_fixed(self, step: PendingNode) -> bool:
         return step.type == "input" and "default" in step.inputs and step.name in self.fixed

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import FLOAT64, DType, Shape, admit, promote
+from ..dtypes import FLOAT64, Array, DType, Shape, admit, promote
 from ..errors import DeviceError, KernelwireError
 from ..graph import VERSION, Document, from_dict
 from ..ir.buffer import Buffer, Form, Storage, constant, promised
@@ -17,12 +17,24 @@ from ..runtime.session import node_session
 from ..trace.bodies import NESTING, resolve_deeply
 from ..trace.forms import promised_outputs
 from .building import Builder
-from .values import INPUTS, OPERATION, PendingNode, Value, ancestry, mapped, refusal, tracing
+from .values import (
+    INPUTS,
+    NEW_NODE_STEPS,
+    OPERATION,
+    PendingNode,
+    Value,
+    ancestry,
+    mapped,
+    refusal,
+    tracing,
+)
 
 # A constant of more values stays an array in the document, until that is saved.
 LONGEST_LIST = 256
 # The nodes that change no value.
 MOVING = {"slice", "reshape", "transpose", "roll", "gather", "compact", "stack", "concatenate"}
+_ARRAYS = (Value, Buffer, np.ndarray)
+_FORM_FIELDS = [field.name for field in fields(Buffer) if field.name != "storage"]
 
 
 @contextmanager
@@ -38,6 +50,7 @@ def at_line(line: str) -> Iterator[None]:
 
 def new_step(type: str, inputs: Mapping[str, Any], params: Mapping[str, Any]) -> PendingNode:
     state = tracing()
+    state.spend(1)
     step = PendingNode(type, dict(inputs), dict(params), state.line(), state.loops[-1])
     if any(source.step.loop not in state.loops for source in step.sources):
         raise refusal("this array was made inside a `repeat`. Return it as a part of the state.")
@@ -59,24 +72,19 @@ def outputs(
     """Record a node, and give its outputs by port."""
     step = new_step(type, inputs, params)
     step.dispatch = dispatch
-    ids = {source: f"source {number}" for number, source in enumerate(step.sources)}
-    nodes: dict[str, Any] = {id: {"type": "input"} for id in ids.values()}
-    nodes["node"] = {
-        "type": type,
-        "inputs": mapped(step.inputs, Value, ids.__getitem__),
-        "params": mapped(step.params, Value, lambda source: {"from": ids[source]}),
-        "dispatch": mapped(dispatch, Value, ids.__getitem__),
-    }
+    state = tracing()
+    # A loop of Python's records the same nodes again and again.
+    kind = repr(mapped([type, step.inputs, step.params, dispatch], _ARRAYS, _as_seen))
     with at_line(step.line):
-        graph = resolve_deeply(document_of({"kernelwire": VERSION, "nodes": nodes})).resolved
-        graph.check()
-        ports = list(graph.nodes["node"].output_names)
-        forms = promised_outputs(graph, "node", {id: source.form for source, id in ids.items()})
-        varies = forms is None or any(source.varies for source in ids)
+        if kind not in state.forms:
+            state.spend(NEW_NODE_STEPS - 1)
+            state.forms[kind] = _promised(step)
+        ports, forms = state.forms[kind]
+        varies = forms is None or any(source.varies for source in step.sources)
         if forms is None:
             forms = run_to(step, ports)
     if not ports:
-        tracing().effects.append(step)
+        state.effects.append(step)
     # A body's outputs are in no order of their own, so their wires name them.
     first = ports[0] if ports and type not in NESTING else None
     return {
@@ -85,17 +93,49 @@ def outputs(
     }
 
 
+def _as_seen(x: Value | Buffer | Array) -> object:
+    """All that a node can see of an argument while it is traced."""
+    if isinstance(x, np.ndarray):
+        return x.dtype, x.shape, hash(x.tobytes())
+    form = x.form if isinstance(x, Value) else x
+    has_values = form is x or form.storage.data is not None
+    return [getattr(form, name) for name in _FORM_FIELDS], has_values and form.storage.serial
+
+
+def _promised(step: PendingNode) -> tuple[list[str], dict[str, Buffer] | None]:
+    """A step's ports, and their forms unless the data decide them."""
+    ids = {source: f"source {number}" for number, source in enumerate(step.sources)}
+    nodes: dict[str, Any] = {id: {"type": "input"} for id in ids.values()}
+    nodes["node"] = {
+        "type": step.type,
+        "inputs": mapped(step.inputs, Value, ids.__getitem__),
+        "params": mapped(step.params, Value, lambda source: {"from": ids[source]}),
+        "dispatch": mapped(step.dispatch, Value, ids.__getitem__),
+    }
+    graph = resolve_deeply(document_of({"kernelwire": VERSION, "nodes": nodes})).resolved
+    graph.check()
+    forms = promised_outputs(graph, "node", {id: source.form for source, id in ids.items()})
+    return list(graph.nodes["node"].output_names), forms
+
+
 def run_to(step: PendingNode, ports: list[str]) -> dict[str, Buffer]:
     """Run all that leads to a step on the example's data, for the shapes that it gives."""
     state = tracing()
-    builder = Builder(state.fixed, unrolled=True)
-    inputs = [part for part in ancestry([step]) if part.type in INPUTS]
-    builder.write(inputs, {}, [step])
+    builder = Builder(state.fixed, unrolled=True, given=state.computed)
+    steps = ancestry([step], lambda part: part not in state.computed)
+    state.spend(len(steps))
+    builder.write([part for part in steps if part.type in INPUTS], {}, [step])
     given = {name: example for name, example in state.examples.items() if name in builder.nodes}
     given = {name: x for name, x in given.items() if builder.nodes[name]["type"] in INPUTS}
+    given |= {id: state.computed[x.step][x.port] for id, x in builder.captured.items()}
     session = node_session(document_of(builder.data), builder.ids[step], ports)
     result = session.run(given, download=False, write=False)
-    return {port: stand_in(result[port]) for port in ports if port in result}
+    made = {port: result[port] for port in ports if port in result}
+    if step.type not in INPUTS:
+        # A wire from the first port need not name it.
+        first: Any = made.get(ports[0])
+        state.computed = {step: {None: first, **made}}
+    return {port: stand_in(buffer) for port, buffer in made.items()}
 
 
 def node(type: str, inputs: Mapping[str, Any], **params: Any) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
+from os.path import basename
 from types import FrameType
 from typing import Any
 
@@ -19,6 +19,8 @@ OPERATION, STATE = "operation", "state"
 INPUTS = ("input", "image", "video")
 # An error in these is told at the line that called them.
 LIBRARIES = ("kernelwire.", "numpy.", "scipy.", "skimage.")
+# Tracing so many takes under 2 s. A node takes ten times as long if none like it came before.
+MAX_STEPS, NEW_NODE_STEPS = 16_000, 10
 
 
 class TracingError(GraphError, TypeError):
@@ -99,6 +101,12 @@ class Tracing:
     replaced: dict[int, tuple[object, str]] = field(default_factory=dict)
     # The user's frames at the last step. Their variables outlive a return.
     frames: list[FrameType] = field(default_factory=list)
+    # The ports of each kind of node so far, with their forms unless the data decide those.
+    forms: dict[str, tuple[list[str], dict[str, Buffer] | None]] = field(default_factory=dict)
+    # The steps that count towards the limit.
+    spent: int = 0
+    # The last step that was run on the example's data, with its outputs. The next run starts there.
+    computed: dict[PendingNode, dict[str | None, Buffer]] = field(default_factory=dict)
 
     def user_frames(self) -> list[FrameType]:
         """From the traced function inwards."""
@@ -115,7 +123,17 @@ class Tracing:
         frame = (self.user_frames() or self.frames[:1] or [self.entry])[-1]
         while frame.f_back and not _is_users(frame):
             frame = frame.f_back
-        return f"{Path(frame.f_code.co_filename).name}, line {frame.f_lineno}"
+        return f"{basename(frame.f_code.co_filename)}, line {frame.f_lineno}"  # noqa: PTH119 (quicker)
+
+    def spend(self, steps: int) -> None:
+        """Count towards the limit, which ends a loop of Python's that is long or endless."""
+        self.spent += steps
+        if self.spent > MAX_STEPS:
+            raise refusal(
+                f"the function is too long to trace: the limit is {MAX_STEPS:,} operations, and a "
+                f"new kind of node counts as {NEW_NODE_STEPS}. Python's loops are written out, so "
+                "use `kw.repeat`, or work on whole arrays."
+            )
 
 
 def _is_users(frame: FrameType) -> bool:
@@ -147,7 +165,7 @@ def leaves(whole: Any, kind: type) -> Iterator[Any]:
             yield from leaves(part, kind)
 
 
-def mapped(whole: Any, kind: type, change: Callable[[Any], Any]) -> Any:
+def mapped(whole: Any, kind: type | tuple[type, ...], change: Callable[[Any], Any]) -> Any:
     """A copy with each of those `leaves` changed."""
     if isinstance(whole, kind):
         return change(whole)

@@ -9,6 +9,7 @@ import pytest
 import scipy.ndimage
 
 import kernelwire as kw
+from kernelwire.frontend import steps
 
 X = np.random.default_rng(0).random((6, 8), np.float32)
 
@@ -258,3 +259,32 @@ def test_edit_gives_the_editor_a_graph_that_has_its_data(monkeypatch, tmp_path):
     monkeypatch.setattr(subprocess, "run", lambda command: commands.append(command) or done)
     unsharp.edit(X, 1.5)
     np.testing.assert_array_equal(kw.load(commands[0][-1]).run()["out"], unsharp(X, 1.5))
+
+
+def test_a_loop_of_pythons_traces_each_kind_of_node_once(monkeypatch):
+    asked, promised = [], steps.promised_outputs
+    monkeypatch.setattr(steps, "promised_outputs", lambda *a: asked.append(a) or promised(*a))
+
+    def drift(x):
+        for _ in range(20):
+            x = np.roll(x, 1, 0)
+        return np.roll(x[1:], 1, 0), np.roll(x > 0.5, 1, 0)
+
+    for got, wanted in zip(kw.jit(drift)(X), drift(X), strict=True):
+        np.testing.assert_array_equal(got, wanted, strict=True)
+    assert len(asked) == 4
+
+
+def test_a_size_that_the_data_decide_is_found_from_the_one_before(monkeypatch):
+    sizes, session = [], steps.node_session
+    monkeypatch.setattr(
+        steps, "node_session", lambda it, *a: sizes.append(len(it.nodes)) or session(it, *a)
+    )
+
+    def sieve(x):
+        for level in (0.1, 0.2, 0.3, 0.4):
+            x = x[x > level]
+        return x
+
+    np.testing.assert_array_equal(kw.jit(sieve)(X), sieve(X))
+    assert len(sizes) == 4 and sizes[-1] == sizes[1]
