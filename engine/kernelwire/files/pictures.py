@@ -28,7 +28,10 @@ _PNM_MAXIMUM = re.compile(rb"P[2356](?:(?:\s|#[^\r\n]*+)++(\d+)){3}")
 
 
 def read(path: Path, key: str | None, *, as_picture: bool) -> Loaded:
-    """The samples as stored, or with `as_picture` over the whole range of their type."""
+    """The samples as stored, or with `as_picture` over the whole range of their type.
+
+    A gray PNG of fewer than 8 bits spans 0…255 either way, as it does in most programs.
+    """
     import OpenImageIO as oiio
 
     # Otherwise colours are multiplied by alpha, which rounds them and blackens hidden ones.
@@ -39,9 +42,7 @@ def read(path: Path, key: str | None, *, as_picture: bool) -> Loaded:
         raise ValueError(oiio.geterror())
     warnings: list[str] = []
     try:
-        spec, kind = source.spec(), source.format_name()
-        with path.open("rb") as stream:
-            head = stream.read(2**16)
+        spec, kind, head = source.spec(), source.format_name(), _head(path)
         if kind == "openexr":
             pixels = exr.read(source, key, as_picture, warnings.append)
         elif kind == "jpeg" and spec.format != "uint8":
@@ -61,7 +62,13 @@ def read(path: Path, key: str | None, *, as_picture: bool) -> Loaded:
                 warnings.append("only its first frame was read. Set key to 'frames' for all.")
     finally:
         source.close()
-    if pixels.ndim == 3 and (maximum := _maximum(head)) and maximum != np.iinfo(pixels.dtype).max:
+    if not as_picture and (bits := _gray_bits(head)) < 8:
+        warnings.append(
+            f"its {bits}-bit samples were stretched to 0…255. "
+            "Set palette to 'indices' for the stored numbers."
+        )
+    if (white := _PNM_MAXIMUM.match(head)) and int(white[1]) != np.iinfo(pixels.dtype).max:
+        maximum = int(white[1])
         # OpenImageIO has stretched the samples over their type, rounding down.
         stored = -(-pixels.astype(np.int64) * maximum // np.iinfo(pixels.dtype).max)
         if not as_picture:
@@ -79,6 +86,11 @@ def read(path: Path, key: str | None, *, as_picture: bool) -> Loaded:
         warnings=tuple(warnings),
         grid=grid and grid.turned(orientation),
     )
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(2**16)
 
 
 def _png_grid(head: bytes, is_stack: bool = False) -> Grid | None:
@@ -100,29 +112,29 @@ def _frames(path: Path) -> Array:
         )
 
 
-def _maximum(head: bytes) -> int | None:
-    """The stored value of white, in a gray PNG or a PGM or PPM that starts with these bytes."""
-    if head.startswith(b"\x89PNG") and head[25] == 0:
-        return (1 << head[24]) - 1
-    found = _PNM_MAXIMUM.match(head)
-    return int(found[1]) if found else None
+def _gray_bits(head: bytes) -> int:
+    """The depth of a gray PNG that starts with these bytes. Any other picture counts as 8."""
+    return head[24] if head.startswith(b"\x89PNG") and head[25] == 0 else 8
 
 
 def read_indices(path: Path) -> Loaded:
     """Each pixel's place in the palette. A gray picture counts as its own palette."""
     from PIL import ExifTags, Image, ImageOps
 
+    head = _head(path)
     with Image.open(path) as picture:
         if len(picture.getbands()) > 1:
             raise FileError(NO_PALETTE)
-        if picture.mode not in ("P", "1"):
+        if picture.mode not in ("P", "1") and _gray_bits(head) >= 8:
             return read(path, None, as_picture=False)
         check_size(picture.size[::-1])
         animated = getattr(picture, "is_animated", False)
         indices = np.asarray(ImageOps.exif_transpose(picture)).astype(np.uint8)
+        if picture.mode == "L":
+            # Pillow has stretched 2 or 4 bits.
+            indices >>= 8 - _gray_bits(head)
         orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
-    with path.open("rb") as stream:
-        grid = _png_grid(stream.read(2**16))
+    grid = _png_grid(head)
     warnings = ("only its first frame was read.",) if animated else ()
     return Loaded(indices, warnings=warnings, grid=grid and grid.turned(orientation))
 

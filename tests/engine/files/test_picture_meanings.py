@@ -1,5 +1,8 @@
 """What a picture's header says beyond its samples is honoured, or named in a warning."""
 
+import struct
+import zlib
+
 import imagecodecs
 import numpy as np
 import OpenImageIO as oiio
@@ -108,11 +111,22 @@ def test_a_pgm_has_its_own_white(tmp_path, kind, white):
     )
 
 
-def test_a_png_of_one_bit_is_true_and_false(tmp_path):
-    mask = np.array([[True, False]])
-    Image.fromarray(mask).save(path := tmp_path / "a.png")
-    np.testing.assert_array_equal(files.read(path).array, mask, strict=True)
-    assert files.read_picture(path).array.tolist() == [[255, 0]]
+@pytest.mark.parametrize("bits", [1, 2, 4])
+def test_a_shallow_png_spans_a_byte_and_its_indices_are_as_stored(tmp_path, bits):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + zlib.crc32(kind + data).to_bytes(4)
+
+    white = 2**bits - 1
+    row = bytes([0, white << 8 - bits | 1 << 8 - 2 * bits])
+    head = chunk(b"IHDR", struct.pack(">II5B", 2, 1, bits, 0, 0, 0, 0))
+    data = b"\x89PNG\r\n\x1a\n" + head + chunk(b"IDAT", zlib.compress(row)) + chunk(b"IEND", b"")
+    (path := tmp_path / "a.png").write_bytes(data)
+    samples, picture = files.read(path), files.read_picture(path)
+    for loaded in (samples, picture):
+        np.testing.assert_array_equal(loaded.array, np.uint8([[255, 255 // white]]), strict=True)
+    assert f"{bits}-bit samples were stretched" in samples.warnings[0] and not picture.warnings
+    indices = files.read(path, palette="indices")
+    assert (indices.array.tolist(), indices.warnings) == ([[white, 1]], ())
 
 
 @pytest.mark.parametrize("suffix", [".png", ".gif", ".bmp", ".tga", ".tif"])
