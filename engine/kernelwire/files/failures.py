@@ -1,11 +1,16 @@
 """Whatever goes wrong with a file becomes one message that names it."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import FileError, KernelwireError
 from .paths import suffix_of
+
+_PACKAGE = Path(__file__).parents[1]
+# Python's ways of saying that code is wrong. No reader raises one on purpose.
+_SLIPS = (TypeError, AttributeError, NameError, AssertionError)
 
 
 @contextmanager
@@ -61,4 +66,15 @@ def _named(subject: str, otherwise: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             raise FileError(f"{subject}: {error.strerror}.") from None
         detail = str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__
-        raise FileError(f"{subject}: {otherwise} ({detail}).") from error
+        raise FileError(f"{subject}: {own_slip(error) or otherwise} ({detail}).") from error
+
+
+def own_slip(error: Exception) -> str | None:
+    """The reason to give if Kernelwire's own code tripped, when the file may well be whole."""
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    if not (isinstance(error, _SLIPS) and Path(last.filename).is_relative_to(_PACKAGE)):
+        return None
+    return (
+        f"Kernelwire failed on it, with {type(error).__name__} at {Path(last.filename).name}:"
+        f"{last.lineno}. If other programs take the file, that is a bug of Kernelwire's"
+    )

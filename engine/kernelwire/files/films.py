@@ -48,7 +48,10 @@ class Film(ABC):
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self.discard() if kind else self.close()
+        if kind:
+            self.discard()
+        else:
+            self.close()
 
     def _warn_once(self, message: str) -> None:
         if not self._warned:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..atomic import replacing
+from ..atomic import check_destination, replacing
 from ..dtypes import Array, DType, describe
 from ..errors import FileError, suggest
 from ..grid import Grid
@@ -142,11 +142,7 @@ def check_writable(path: Path) -> None:
             video.check_installed()
         if suffix_of(path) in science.NIFTI:
             science.check_installed("NIfTI")
-        if path.is_dir():
-            raise FileError("it is a folder.")
-        nearest = next(folder for folder in path.absolute().parents if folder.exists())
-        if not nearest.is_dir():
-            raise FileError(f"{nearest} is a file, not a folder.")
+    check_destination(path)
 
 
 def write(

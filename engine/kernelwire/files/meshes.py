@@ -17,16 +17,31 @@ def read(path: Path) -> Loaded:
     import trimesh
 
     # From bytes, so that no file that this one names is opened.
-    data, kind = io.BytesIO(path.read_bytes()), path.suffix.lower()[1:]
-    scene = trimesh.load(data, kind, force="scene", process=False, skip_materials=True)
+    data, kind = path.read_bytes(), path.suffix.lower()[1:]
+    scene = trimesh.load(io.BytesIO(data), kind, force="scene", process=False, skip_materials=True)
     shapes = list(scene.geometry.values())
     triangles = [shape.triangles for shape in shapes if hasattr(shape, "triangles")]
-    if not shapes and kind == "obj" and re.search(rb"(?m)^\s*[^#\s]", data.getvalue()):
+    if not shapes and kind == "obj" and re.search(rb"(?m)^\s*[^#\s]", data):
         raise FileError("it is not a mesh: it has no vertices.")
     parts = triangles or [shape.vertices for shape in shapes] or [np.zeros((0, 3, 3))]
     array = np.concatenate(parts)
     check_size(array.shape)
-    return Loaded(array)
+    return Loaded(array, warnings=_cut_warnings(data, kind))
+
+
+def _cut_warnings(data: bytes, kind: str) -> tuple[str, ...]:
+    """trimesh takes what there is of a text. Only a PLY says how long it should be."""
+    if kind == "ply":
+        header, _, data = data.partition(b"end_header")
+        if b"format ascii" not in header:
+            return ()
+        promised = sum(map(int, re.findall(rb"(?m)^element\s+\S+\s+(\d+)", header)))
+        if data.strip().count(b"\n") + bool(data.strip()) < promised:
+            return ("it is cut short: it has fewer lines than its header says.",)
+    last = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :].strip()
+    if last and not last.startswith(b"#"):
+        return ("its last line has no end, so it may be cut short.",)
+    return ()
 
 
 def write(path: Path, suffix: str, array: Array) -> None:

@@ -118,6 +118,27 @@ def test_a_damaged_file_is_named_and_nothing_is_made_up(tmp_path, suffix):
             files.read(path)
 
 
+@pytest.mark.parametrize(("suffix", "options"), [("obj", {}), ("ply", {"encoding": "ascii"})])
+def test_a_mesh_that_was_cut_short_is_warned_of(tmp_path, suffix, options):
+    path = tmp_path / f"a.{suffix}"
+    trimesh.creation.icosphere(1).export(path, **options)
+    whole = path.read_bytes()
+    assert files.read(path).warnings == ()
+    cuts = [whole.rstrip()[:-1], whole[: whole.index(b"\n", 600) - 1]]
+    if suffix == "ply":
+        cuts.append(whole[: whole.rindex(b"\n", 0, -50) + 1])
+    for cut in cuts:
+        path.write_bytes(cut)
+        assert "cut short" in files.read(path).warnings[0]
+
+
+def test_a_slip_in_a_reader_is_not_blamed_on_the_file(tmp_path, monkeypatch):
+    write(path := tmp_path / "a.npy", NOISE)
+    monkeypatch.setattr(files.arrays, "check_size", None)
+    with pytest.raises(FileError, match=r"a\.npy: Kernelwire failed .*TypeError at arrays\.py:\d+"):
+        files.read(path)
+
+
 @needs_posix("named pipes in folders")
 def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe.npy")

@@ -23,6 +23,7 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut
 
 from ...dtypes import Array, describe
 from ...errors import FileError, KernelwireError
+from ..failures import own_slip
 from ..loaded import Loaded, check_size, listing
 from ..samples import Warn, as_levels
 from . import is_dicom
@@ -56,6 +57,8 @@ def _unquoted(subject: str) -> Iterator[None]:
     except (KernelwireError, MemoryError):
         raise
     except Exception as error:
+        if slip := own_slip(error):
+            raise FileError(f"{subject} cannot be read: {slip}.") from None
         is_system = isinstance(error, OSError) and error.strerror
         reason = f"cannot be opened: {error.args[1]}" if is_system else "is damaged, or not DICOM"
         raise FileError(f"{subject} {reason}.") from None

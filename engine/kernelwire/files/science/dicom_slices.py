@@ -16,6 +16,8 @@ from ..samples import Warn
 SAME_PLACE = 1e-3
 # Headers round positions, so steps that differ by less than this share are even.
 UNEVEN = 0.05
+# As many of 64×64 as a file may hold values.
+MAX_FRAMES = 2**17
 
 Numbers = tuple[float, ...]
 
@@ -48,6 +50,8 @@ def slices_of(path: Path, title: str, header: Any) -> list[Slice]:
     shape = (int(header.Rows), int(header.Columns), *[samples] * (samples > 1))
     count = int(header.get("NumberOfFrames") or 1)
     check_size((count, *shape))
+    if count > MAX_FRAMES:
+        raise FileError(f"{title} has {count:,} frames, and the limit is {MAX_FRAMES:,}.")
     if count > path.stat().st_size:
         raise ValueError
     return [_slice(path, title, header, frame, shape) for frame in range(count)]

@@ -1,4 +1,4 @@
-"""What the reader and the writer share: the formats, the limits, and a thread to work on."""
+"""What the reader and the writer share: the formats, the limits, and the name for FFmpeg."""
 
 from importlib.util import find_spec
 from pathlib import Path

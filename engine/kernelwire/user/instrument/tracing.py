@@ -32,6 +32,8 @@ LOG_WORDS = 2**18
 SNAPSHOT_WORDS = 2**21
 # A larger array is logged an element at a time, and a larger element not at all.
 WHOLE_WORDS, ELEMENT_WORDS = 16, 512
+# Nor is a larger array, since each step that changes one keeps a copy.
+ARRAY_WORDS = 4096
 # The buffer starts with the log's length, and whether an event did not fit.
 _HEAD = 2
 
@@ -215,7 +217,8 @@ class StepRecorder(Instrument):
             assert kind
             is_large = kind.dims and size_of(kind) > WHOLE_WORDS
             by_element = is_large and can_loop and (index or size_of(kind) > 4 * WHOLE_WORDS)
-            if size_of(kind.element if by_element else kind) > ELEMENT_WORDS:
+            logged = kind.element if by_element else kind
+            if size_of(logged) > ELEMENT_WORDS or size_of(kind) > ARRAY_WORDS:
                 self.unchecked.append(f"{variable.label} is too large to follow.")
             elif by_element:
                 at = f"kw_within(int({index}), {kind.dims[0]})" if index else "kw_at"
