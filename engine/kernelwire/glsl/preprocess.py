@@ -18,7 +18,8 @@ MAX_BYTES = 2**20
 MAX_INCLUDES = 1000
 MAX_INCLUDE_DEPTH = 32
 
-_COMMENT = re.compile(r'^[ \t]*#[^\n"/]*"[^\n"]*"|(//[^\n]*|/\*.*?(\*/|\Z))', re.DOTALL | re.M)
+# What is in quotes, as an include or the text of HLSL's printf, holds no comment.
+_COMMENT = re.compile(r'"[^\n"]*"|(//[^\n]*|/\*.*?(\*/|\Z))', re.DOTALL)
 _DIRECTIVE = re.compile(r"\s*#\s*(\[\w*\]|\w*)\s*(.*)")
 _LINE = re.compile(r'\s*(\d{1,9})\b\s*(?:"([^"\0]+)")?', re.ASCII)
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\$(\w+)\$?")

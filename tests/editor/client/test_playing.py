@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 import kernelwire as kw
@@ -107,6 +108,23 @@ def test_an_edit_that_no_take_can_hold_ends_the_recording_and_keeps_it(session, 
     settle(client)
     assert "ended the recording" in session[2][-1]
     assert not client.recording and all(path.stat().st_size for path in made[0])
+
+
+def test_a_kill_during_a_recording_leaves_the_earlier_film_and_take(session, tmp_path):
+    earlier = {tmp_path / "a.mkv": b"a film", tmp_path / "a.take.json": b"its take"}
+    for path, data in earlier.items():
+        path.write_bytes(data)
+    (_, client), made = opened(session[:2], PAINTING), []
+    client.record(
+        tmp_path / "a.mkv", (SOURCE, PaintedTile(WHOLE, Display())), lambda *m: made.extend(m)
+    )
+    while not any(tmp_path.glob(".*.part")):
+        play(client, 3)
+    psutil.Process(client.worker.pid).kill()
+    client.playing = False
+    settle(client)
+    assert not made and not client.recording
+    assert {path: path.read_bytes() for path in tmp_path.glob("a.*")} == earlier
 
 
 def test_opening_another_graph_saves_the_film(shared, tmp_path):
