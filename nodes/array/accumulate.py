@@ -29,6 +29,7 @@ from kernelwire.kernel import (
     zeros,
 )
 
+from . import tally
 from .crowds import FEW, Crowds
 
 ACCUMULATE = Kernel("array/accumulate.comp")
@@ -64,6 +65,10 @@ def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = 
     """The same by atomic operations: any on 32 bits, and sums of int64."""
     start = evaluate(x)
     dtype = start.dtype
+    if op == "add" and dtype == FLOAT32 and tally.suits(start.size, 8, values):
+        return tally.float_sums(start, positions, values, main)
+    if op != "min" and dtype != FLOAT32 and tally.suits(start.size, dtype.itemsize, values):
+        return tally.tallied(op, start, positions, values, main)
     native = op == "add" and dtype == FLOAT32 and FLOAT_ATOMICS in limits().extensions
     # A device without float atomics swaps bits, and 64-bit values are two words.
     word = FLOAT32 if native else INT32 if dtype == INT32 else UINT32
