@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from os import PathLike, fspath
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -77,6 +78,7 @@ def as_text(value: Any) -> Any:
     return np.dtype(value).name if is_type else value
 
 
+@lru_cache(maxsize=256)
 def stored(dtype: DType) -> DType:
     """How one element lies in GPU memory: a bool takes 32 bits, and rows have no padding."""
     if dtype.names:
@@ -86,6 +88,7 @@ def stored(dtype: DType) -> DType:
     return UINT32 if dtype == BOOL else dtype
 
 
+@lru_cache(maxsize=256)
 def admitted(dtype: DType, narrow: bool = True) -> DType:
     """The buffer type that an incoming array of this type gets."""
     if dtype.names:

@@ -90,9 +90,8 @@ class Device:
         self.gl.BufferSubData(raw.COPY_WRITE_BUFFER, first, array.nbytes, array.tobytes())
 
     def download(self, source: MemoryRange, into: Array) -> None:
-        with self:
-            self.transfers.download(source, into)
-            self._queued = 0
+        self.transfers.download(source, into)
+        self._queued = 0
 
     def check(self, node: str | None = None) -> None:
         """Raise what OpenGL has only noted."""

@@ -98,10 +98,10 @@ class StagedTransfers(Transfers):
 
     def _move(self, size: int, *ranges: MemoryRange) -> None:
         quads = ceil_div(size, 16)
-        self._context.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT)
+        self._context.mglo.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT, False)
         for point, memory in enumerate(ranges):
             memory.arena.buffer.mglo.bind_to_storage_buffer(point, memory.offset, 16 * quads)
-        self._movers[len(ranges) - 1].run(min(ceil_div(quads, 256), 65535))
+        self._movers[len(ranges) - 1].mglo.run(min(ceil_div(quads, 256), 65535), 1, 1)
 
     def copy(self, source: MemoryRange, target: MemoryRange, size: int) -> None:
         self._move(size, target, source)

@@ -1,6 +1,6 @@
 """`Result`: a run's outputs, with its reports."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -35,10 +35,10 @@ class Result(Mapping[str, Any]):
         step: int,
     ) -> None:
         self._outputs: Mapping[str, Any] = outputs
-        self._forms: Mapping[str, Buffer | Form] = outputs
+        self._pictures: Collection[str] = ()
         if download:
             self._outputs = {name: buffer.numpy() for name, buffer in outputs.items()}
-            self._forms = self.forms
+            self._pictures = [name for name, buffer in outputs.items() if buffer.channels]
         self._build = reports
         self.warnings, self.device, self.step = warnings, device, step
         self.errors: list[KernelwireError] = []
@@ -48,8 +48,12 @@ class Result(Mapping[str, Any]):
 
     @property
     def forms(self) -> dict[str, Form]:
-        forms = self._forms.items()
-        return {name: it.downloaded if isinstance(it, Buffer) else it for name, it in forms}
+        return {
+            name: it.downloaded
+            if isinstance(it, Buffer)
+            else Form(it.shape, it.dtype, name in self._pictures)
+            for name, it in self._outputs.items()
+        }
 
     @cached_property
     def _reports(self) -> Reports:

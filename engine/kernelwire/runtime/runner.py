@@ -79,6 +79,7 @@ class Runner:
         self.tunings = tunings
         self.split: frozenset[str] = frozenset()
         self._recordings = LruCache[Hashable, _Recordings](2 if cache else KINDS)
+        self._latest: tuple[Hashable, _Recordings] | None = None
         self._history = _History()
         # The passes whose results the cache has, and the outcomes that came wholly from it.
         self._stored = LruCache[Hashable, dict[Hashable, Outcome]](RESULTS_OF_A_NODE)
@@ -87,11 +88,14 @@ class Runner:
     def forget(self) -> None:
         """Let go of every recording, and of the memory that it holds."""
         self._recordings.clear()
+        self._latest = None
         self._stored.clear()
         self._repeats.clear()
         self._history = _History()
 
     def run(self, request: PassRequest) -> Outcome:
+        if not request.version.structure.checked.has_host_nodes:
+            return self._run(request)
         token = CALLS.set(HostCalls())
         try:
             return self._run(request)
@@ -187,7 +191,13 @@ class Runner:
              given.grid, name in inputs or b.storage.serial)
             for name, given in request.given.items()
         ])  # fmt: skip
-        kept = self._recordings.get(key) or self._recordings.put(key, _Recordings())
+        # Comparing is quicker than hashing.
+        if self._latest is None or self._latest[0] != key:
+            self._latest = (
+                key,
+                self._recordings.get(key) or self._recordings.put(key, _Recordings()),
+            )
+        kept = self._latest[1]
         if kept.misses < PATIENCE or kept.misses % 16 == 0:
             if outcome := self._replayed(kept, request):
                 return outcome

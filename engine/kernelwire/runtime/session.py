@@ -1,8 +1,7 @@
 """`Session`: the one way in which a graph is run."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Real
 from os import PathLike
 from typing import Any, Protocol, TypeAlias
@@ -14,13 +13,14 @@ from ..gpu.device import Device
 from ..gpu.device import device as open_device
 from ..graph import Document
 from ..ir.dispatch import Dispatch
-from ..live import FIRST, Live, Moment
+from ..live import FIRST, Live
 from ..result import Result
 from ..trace import Given, Options
 from ..trace.bodies import Checked
 from .cache import DEFAULT_BYTES, Cache
 from .cues import DEFAULT_STEPS, Cues, Steps, cues_of
 from .outcome import Outcome
+from .passes import Passes, tallied, worded
 from .runner import PassRequest, Runner
 from .versions import Version, Versions
 from .writing import Writer, files_read
@@ -40,15 +40,9 @@ def _document_of(graph: object) -> Document:
     return document
 
 
-@dataclass
-class _Played:
-    """The current pass and the one before, what was fed into it, and what it feeds to the next."""
-
-    step: int = 0
-    moment: Moment = FIRST
-    before: Moment = FIRST
-    fed: dict[str, Given] = field(default_factory=dict)
-    following: dict[str, Given] | None = None
+@lru_cache(maxsize=256)
+def _options(fuse: bool, check: bool, profile: bool, look: frozenset[str]) -> Options:
+    return Options(fuse, check, profile, look=look)
 
 
 class Session:
@@ -77,7 +71,7 @@ class Session:
         # The node whose ports are the outputs, if they are not the graph's own, and those wires.
         self._subject: str | None = None
         self._look: frozenset[str] = frozenset()
-        self._played = _Played()
+        self._played = Passes()
 
     @cached_property
     def _gpu(self) -> Device:
@@ -115,9 +109,9 @@ class Session:
         in {"pointer": {"x": 0.25}}. A `take` has them for each pass, and is played to its end
         unless `steps` is given. `steps="all"` plays to the end of a video too.
         """
-        options = Options(fuse, check, profile, look=self._look)
+        options = _options(bool(fuse), bool(check), bool(profile), self._look)
         with self._gpu:
-            self._played = _Played()
+            self._played = Passes()
             is_still = steps is DEFAULT_STEPS and live is None and take is None
             if is_still and outputs is None and output_dir is None:
                 result = self._run_once(inputs, params, options, download=download, write=write)
@@ -151,7 +145,7 @@ class Session:
         take: Take | Place | None = None,
     ) -> Result:
         """Like `run`, but go on from the last pass with what it `feeds`."""
-        options = Options(fuse, check, profile, look=self._look)
+        options = _options(bool(fuse), bool(check), bool(profile), self._look)
         with self._gpu:
             cues = self._cues(inputs, params, live, take)
             return self._play(
@@ -166,7 +160,7 @@ class Session:
 
     def reset(self) -> None:
         """Go back to before the first pass."""
-        self._played = _Played()
+        self._played = Passes()
 
     def forget(self, ids: Collection[str] | None = None) -> None:
         """Drop the cached results of these nodes, or of all. A simulation keeps its state."""
@@ -227,7 +221,7 @@ class Session:
         if errors := done.measured.errors:
             raise next(iter(errors.values()))
         if done.recording.notes.warnings or done.measured.found:
-            warnings += _worded(_tallied({}, done))
+            warnings += worded(tallied({}, done))
         self._played.following = {}
         if not download:
             self._gpu.hand_over()
@@ -306,46 +300,18 @@ class Session:
         warnings: list[str],
         writer: Writer | None,
     ) -> Outcome:
-        runner, checked, played = self._runner, version.structure.checked, self._played
-        given = self._given(checked, cues.inputs, cues.nodes, warnings)
-        feeds = checked.resolved.feeds
-        said: dict[tuple[str, str], int] = {}
-        for left in reversed(range(max(steps, 1))):
-            if steps and played.following is not None:
-                played.step, played.fed, played.following = played.step + 1, played.following, None
-                played.before = played.moment
-            if steps or cues.live or cues.nodes:
-                played.moment = cues.moment(played.before, played.step, left >= steps - 1)
-            if cues.take and left < steps - 1:
-                changes = cues.settings(range(played.step, played.step + 1))
-                version = self._version({**version.params, **changes})
-            if feeds:
-                given |= {name: value for name, value in played.fed.items() if name in feeds}
-            # With a cache, the last pass is the one whose results are wanted again.
-            steady = steps > 2 and played.step and (left or not runner.cache)
-            # Only the last pass is reported and looked at.
-            own = options
-            if left:
-                own = Options(options.fuse or options.previews, options.check)
-            request = PassRequest(version, given, played.moment, own, feeds if steady else None)
-            done = runner.run(request)
-            self._gpu.hand_over()
-            _tallied(said, done)
-            if feeds and any(output not in done.outputs for output in feeds.values()):
-                break
-            if options.playing and not steps:
-                break
-            played.following = {}
-            for name, output in feeds.items():
-                first = given.get(name) or runner.sources.last_file(name)
-                played.following[name] = Given(
-                    done.outputs[output], grid=first.grid if first else None
-                )
-            if done.measured.errors and not options.previews:
-                break
-            if writer and left:
-                writer.write(done.outputs, done.recording.notes.grids, played.step, last=False)
-        warnings += _worded(said)
+        given = self._given(version.structure.checked, cues.inputs, cues.nodes, warnings)
+        done, found = self._played.play(
+            self._runner,
+            version,
+            given,
+            cues,
+            steps,
+            options,
+            version_with=self._version,
+            writer=writer,
+        )
+        warnings += found
         return done
 
     def _result(
@@ -362,22 +328,6 @@ class Session:
         if live := done.recording.notes.live:
             result.live = frozenset().union(*live.values())
         return result
-
-
-def _tallied(said: dict[tuple[str, str], int], done: Outcome) -> dict[tuple[str, str], int]:
-    """Count a pass's warnings in. Those of the trace hold for every pass, and count once."""
-    for warning in done.recording.notes.warnings:
-        said.setdefault(warning, 1)
-    for warning in done.measured.found:
-        said[warning] = said.get(warning, 0) + 1
-    return said
-
-
-def _worded(said: Mapping[tuple[str, str], int]) -> list[str]:
-    return [
-        f"{node}: {text} ({times:,} times)" if times > 1 else f"{node}: {text}"
-        for (node, text), times in said.items()
-    ]
 
 
 def play_pass(

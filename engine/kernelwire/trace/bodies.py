@@ -67,6 +67,11 @@ class Checked:
         return not (resolved.problems or resolved.feeds or self.live_nodes or self.of_type("video"))
 
     @cached_property
+    def has_host_nodes(self) -> bool:
+        own = any(node.type.host for node in self.resolved.nodes.values())
+        return own or any(body.has_host_nodes for body in self.bodies.values())
+
+    @cached_property
     def live_nodes(self) -> dict[str, str]:
         """The type of each clock, mouse and key."""
         return {id: node.type.name for id, node in self.of_type(*SETTABLE)}

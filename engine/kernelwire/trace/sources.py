@@ -1,13 +1,14 @@
 """Values that enter a graph: from the door (`intake`) to the GPU."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dtypes import DType, admitted, stored
+from ..dtypes import DType, Shape, admitted, stored
 from ..errors import GraphError, KernelwireError
 from ..files import Loaded
 from ..gpu.device import Device
@@ -34,31 +35,36 @@ class Given:
 
 def uploaded(data: Loaded, device: Device) -> Given:
     """What `receive` gave, on the GPU. Small integers count as widened, and are tagged."""
-    array = data.array
-    form = Form(array.shape, admitted(array.dtype, False), data.channels and array.ndim > 0)
-    storage = _storage_for(form, device)
-    packing = _packing(array.dtype, form, device)
+    array, own = data.array, data.array.dtype
+    form, nbytes = _form(array.shape, own, data.channels and array.ndim > 0)
+    storage, packing = _storage_for(form, nbytes, device), _packing(own, form, device)
     array = np.asarray(array, stored(form.dtype) if packing is None else packing, order="C")
     storage.memory = device.upload(array, room(storage, packing))
     storage.memory.packing = packing
     axis = None if data.channel_axis is None else data.channel_axis - array.ndim
-    buffer = Buffer(form.shape, form.dtype, storage, form.channels, _tag(data.array.dtype), axis)
+    buffer = Buffer(form.shape, form.dtype, storage, form.channels, _tag(own), axis)
     return Given(buffer, data.rate, data.warnings, data.grid)
 
 
 def entered(value: object, request: Request, device: Device) -> Given:
     """Anything that the door takes, on the GPU. CUDA's arrays stay on the card where they can."""
     if (found := on_card(value, request)) and device.cuda:
-        form = Form(found.array.shape, admitted(found.dtype, False), found.channels)
-        storage = _storage_for(form, device)
+        form, nbytes = _form(found.array.shape, found.dtype, found.channels)
+        storage = _storage_for(form, nbytes, device)
         packing, asked = _packing(found.array.dtype, form, device), request.dtype is not None
         if device.cuda.copy_in(found.array, form.dtype, storage, asked, packing):
             return Given(Buffer(form.shape, form.dtype, storage, form.channels, _tag(found.dtype)))
     return uploaded(receive(value, request), device)
 
 
-def _storage_for(form: Form, device: Device) -> Storage:
-    nbytes = form.nbytes
+@lru_cache(maxsize=256)
+def _form(shape: Shape, dtype: DType, channels: bool) -> tuple[Form, int]:
+    """That of such an array on the GPU, and its bytes."""
+    form = Form(shape, admitted(dtype, False), channels)
+    return form, form.nbytes
+
+
+def _storage_for(form: Form, nbytes: int, device: Device) -> Storage:
     if nbytes > device.limits.buffer_bytes:
         raise GraphError(
             f"{form.describe()} takes {nbytes / 2**20:,.0f} MiB, and a buffer on this device "
@@ -86,13 +92,14 @@ class Sources:
     def __init__(self, device: Device) -> None:
         self.device = device
         self._files: dict[str, tuple[tuple[Path, Stamp, Request, type], Given]] = {}
+        self._requests: dict[str, tuple[Bound, Request]] = {}
         self._videos: dict[str, tuple[tuple[Path, Stamp], Video]] = {}
 
     def given(self, id: str, node: Bound, value: object) -> Given:
         """`value` is a buffer, a file's name, or anything else that the door takes."""
         if isinstance(value, Buffer) and not (value.dtype.names and node.params.get("column")):
             return Given(value)
-        if isinstance(value, str | PathLike):
+        if type(value) is not np.ndarray and isinstance(value, str | PathLike):
             return self.file(id, node, Path(value))
         return self._received(id, node, value)
 
@@ -116,8 +123,10 @@ class Sources:
         return self._videos[id][1]
 
     def _received(self, id: str, node: Bound, value: object) -> Given:
+        if id not in self._requests or self._requests[id][0] is not node:
+            self._requests[id] = node, request_of(node)
         try:
-            given = entered(value, request_of(node), self.device)
+            given = entered(value, self._requests[id][1], self.device)
         except KernelwireError as error:
             error.node = id
             raise
