@@ -196,10 +196,12 @@ def _exposed(body: Document, depth: int) -> Iterator[Row]:
 
 
 def in_use(info: NodeInfo, rows: list[Row]) -> list[Row]:
-    """Without the operands that a `math` operation does not take, or a mapping shown by entries."""
+    """Without what the chosen operation does not take, or a mapping shown by entries."""
     node, idle = info.node, set()
     if node.type == "math" and (op := OPERATIONS.get(str(node.params.get("op", "add")))):
         idle = {("inputs", name) for name in "abc"[op.arity :] if name not in node.inputs}
+    if node.type == "reduce" and node.params.get("op") != "percentile":
+        idle = {("params", "q")}
     if info.type and node.type == "kernel":
         mappings = ("uniforms", "outputs", "samplers")
         idle = {("params", n) for n in mappings if isinstance(node.params.get(n), dict | None)}
