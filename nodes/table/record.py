@@ -1,7 +1,17 @@
 import numpy as np
 
 from kernelwire.errors import NodeError, suggest
-from kernelwire.kernel import Array, Buffer, Inputs, broadcast, describe, evaluate, node, term
+from kernelwire.kernel import (
+    UINT32,
+    Array,
+    Buffer,
+    Inputs,
+    broadcast,
+    describe,
+    evaluate,
+    node,
+    term,
+)
 
 from ..array.join import joined
 from .words import word_count
@@ -44,7 +54,7 @@ def record(columns: Inputs, fields: tuple[str, ...] = ()) -> Buffer:
     dtype = np.dtype([(name, value.dtype, value.shape[1:]) for name, value in values.items()])
     words = [
         evaluate(broadcast(value, (rows, *value.shape[1:]))).view(
-            (rows, word_count(dtype[name])), np.dtype("uint32"), channels=True
+            (rows, word_count(dtype[name])), UINT32, channels=True
         )
         for name, value in values.items()
     ]

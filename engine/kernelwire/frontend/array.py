@@ -18,7 +18,7 @@ from ..ir.buffer import Buffer
 from .integers import is_int32
 from .memory import ArrayState
 from .steps import cast, constant_value, node, operation, size_of
-from .values import TracingError, Value, leaves, mapped, refusal, tracing
+from .values import TracingError, Value, holds, leaves, mapped, refusal, tracing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -291,7 +291,7 @@ def fixed(whole: Any) -> Any:
 def static(whole: Any, what: str) -> Any:
     """As `fixed`, for an argument that cannot depend on the data."""
     plain = fixed(whole)
-    if any(leaves(plain, Value)):
+    if holds(plain, Value):
         raise refusal(f"{what} cannot depend on the data.")
     return mapped(plain, np.generic, np.generic.item)
 
@@ -306,7 +306,7 @@ def operand(x: Any) -> Any:
         return x
     if isinstance(x, complex):
         return operation("complex", x.real, x.imag)
-    if isinstance(x, list | tuple) and any([*map(id, leaves(x, TracedArray))]):
+    if isinstance(x, list | tuple) and holds(x, TracedArray):
         return node("stack", by_letter([operand(part) for part in x]))
     if replaced := tracing().replaced.get(id(x)):
         reason = "this changes a NumPy array that has another name. Make it with `np.zeros_like`."

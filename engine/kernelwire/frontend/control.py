@@ -17,7 +17,7 @@ from .array import TracedArray, fixed, name_variables, operand, value_of
 from .building import Builder
 from .declaring import declared
 from .steps import cast, new_step, outputs, stand_in
-from .values import INPUTS, STATE, TRACING, Value, leaves, mapped, refusal, tracing
+from .values import INPUTS, STATE, TRACING, Value, holds, mapped, refusal, tracing
 
 
 def call(
@@ -37,7 +37,7 @@ def call(
     name_variables()
 
     def wired(x: Any) -> Any:
-        is_array = isinstance(x, np.ndarray | Buffer) or list(leaves(x, TracedArray))
+        is_array = isinstance(x, np.ndarray | Buffer) or holds(x, TracedArray)
         return operand(x) if is_array else x
 
     kind, inputs = node_type(type).name, dict(by_name(inputs, "inputs"))

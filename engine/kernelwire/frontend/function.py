@@ -35,7 +35,7 @@ from .building import Builder
 from .integers import IntegerArithmetic
 from .memory import ViewedMemory
 from .steps import document_of, formless, narrowed, new_step, stand_in
-from .values import TRACING, Tracing, TracingError, Value, leaves, mapped, refusal
+from .values import TRACING, Tracing, TracingError, Value, holds, leaves, mapped, refusal
 
 # Each session holds GPU memory.
 SESSIONS = 16
@@ -92,7 +92,7 @@ class Jitted:
         """Run it. The results are NumPy's, or buffers if any argument is one."""
         if TRACING.get() is not None:
             return self._function(*args, **kwargs)
-        arrays, numbers, kinds = _sorted(self._arguments(args, kwargs))
+        arrays, numbers, kinds = _by_kind(self._arguments(args, kwargs))
         fixed = self._fixed.get(kinds) or ()
         traced = self._traces.get((kinds, *[repr(numbers[name]) for name in fixed]))
         download = Buffer not in map(type, arrays.values())
@@ -168,7 +168,7 @@ class Jitted:
     def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Traced:
         bound = self._signature.bind(*args, **kwargs)
         bound.apply_defaults()
-        arrays, numbers, _ = _sorted(bound.arguments)
+        arrays, numbers, _ = _by_kind(bound.arguments)
         state = Tracing(sys._getframe())
         for name, array in arrays.items():
             given, state.arguments[name] = _uploaded(name, array), array
@@ -224,7 +224,7 @@ def jit(function: Callable[..., Any]) -> Jitted:
     return Jitted(function)
 
 
-def _sorted(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any], Hashable]:
+def _by_kind(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any], Hashable]:
     """The arrays, the numbers that may be sliders, and a key of all else."""
     arrays: dict[str, Any] = {}
     numbers: dict[str, Any] = {}
@@ -243,7 +243,7 @@ def _sorted(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any
             arrays[name] = x
             kinds.append((tuple(np.shape(x)), str(getattr(x, "dtype", getattr(x, "dtypes", "")))))
         elif isinstance(x, list | tuple | dict):
-            inner_arrays, inner_numbers, inner = _sorted(_parts(name, x))
+            inner_arrays, inner_numbers, inner = _by_kind(_parts(name, x))
             arrays |= inner_arrays
             numbers |= inner_numbers
             kinds.append((type(x), tuple(x) if isinstance(x, dict) else None, inner))
@@ -307,9 +307,7 @@ def _named(returned: Any, name: str, outputs: dict[str, Value]) -> Any:
         return None
     if isinstance(returned, dict):
         return {key: _named(part, str(key), outputs) for key, part in returned.items()}
-    if isinstance(returned, tuple) or (
-        isinstance(returned, list) and list(leaves(returned, TracedArray))
-    ):
+    if isinstance(returned, tuple) or (isinstance(returned, list) and holds(returned, TracedArray)):
         fields = getattr(returned, "_fields", None) or [name] * len(returned)
         parts = [_named(part, key, outputs) for key, part in zip(fields, returned, strict=True)]
         return getattr(returned, "_make", type(returned))(parts)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..dtypes import INT32
 from .array import TracedArray, array_of, operand, static, traced_size, translates, value_of
-from .shapes import moved, reshaped, transposed
+from .shapes import along, moved, reshaped, transposed
 from .steps import cast, node, operation, outputs, shared, size_of, type_of
 from .values import OPERATION, Value, refusal
 
@@ -290,7 +290,7 @@ def take(a: Any, indices: Any, axis: int | None = None, mode: str = "raise") -> 
     if mode != "raise":
         size = traced_size(x, axis)
         indices = indices % size if mode == "wrap" else np.clip(indices, 0, size - 1)
-    return x[(*[slice(None)] * axis, indices)].copy()
+    return along(x, axis, indices).copy()
 
 
 def positions(x: Value, axis: int) -> Any:
@@ -302,8 +302,8 @@ def positions(x: Value, axis: int) -> Any:
 @translates(np.take_along_axis)
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
     x: Any = np.ravel(array_of(arr)) if axis is None else array_of(arr)
-    along = static(axis or 0, "the axis") % x.ndim
-    return x[tuple(indices if a == along else positions(x.value, a) for a in range(x.ndim))]
+    axis = static(axis or 0, "the axis") % x.ndim
+    return x[tuple(indices if a == axis else positions(x.value, a) for a in range(x.ndim))]
 
 
 @translates(np.copyto)

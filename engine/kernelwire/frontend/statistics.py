@@ -1,6 +1,7 @@
 """NumPy's reductions, running sums, differences, sorting and counting."""
 
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,12 @@ def _spread(
 ) -> Any:
     if isinstance(ddof, int) and not ddof:
         return _reduced(a, op, axis, keepdims, skip_nan)
-    counted = ~np.isnan(a) if skip_nan else np.ones_like(a, bool)
-    count = counted.sum(axis, keepdims=keepdims).astype(np.float32)
+    if skip_nan or value_of(a).varies:
+        counted = ~np.isnan(a) if skip_nan else np.ones_like(a, bool)
+        count = counted.sum(axis, keepdims=keepdims)
+    else:
+        count = array_of(prod(traced_size(a, one) for one in axes_of(axis, np.ndim(a))))
+    count = count.astype(np.float32)
     variance = _reduced(a, "var", axis, keepdims, skip_nan) * count / np.maximum(count - ddof, 0)
     return np.sqrt(variance) if op == "std" else variance
 

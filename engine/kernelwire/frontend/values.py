@@ -165,6 +165,11 @@ def leaves(whole: Any, kind: type) -> Iterator[Any]:
             yield from leaves(part, kind)
 
 
+def holds(whole: Any, kind: type) -> bool:
+    """Whether there are any such `leaves`."""
+    return any(True for _ in leaves(whole, kind))
+
+
 def mapped(whole: Any, kind: type | tuple[type, ...], change: Callable[[Any], Any]) -> Any:
     """A copy with each of those `leaves` changed."""
     if isinstance(whole, kind):

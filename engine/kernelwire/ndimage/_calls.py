@@ -13,9 +13,12 @@ from ..frontend.steps import node, size_of
 from ..frontend.values import TRACING, Value, refusal
 from ..kernel.node import node_type
 
+# The arguments that are arrays, even when given as lists.
+_DATA = ("input", "weights", "footprint", "coordinates", "labels", "index", "mask")
 
-def scipys(function: Callable[..., Any]) -> Callable[..., Any]:
-    """It adds nodes in a traced function, and elsewhere is traced and run by itself.
+
+def scipy_function(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a function add nodes when it is traced, and elsewhere be traced and run by itself.
 
     It gets `input` as a traced array, and its `output` is seen to here.
     """
@@ -44,9 +47,6 @@ def scipys(function: Callable[..., Any]) -> Callable[..., Any]:
 
     alone = Jitted(public)
     return public
-
-
-_DATA = ("input", "weights", "footprint", "coordinates", "labels", "index", "mask")
 
 
 def _as_output(result: Any, output: Any) -> Any:
@@ -94,7 +94,7 @@ def _written(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def each(value: Any, count: int) -> list[Any]:
+def per_axis(value: Any, count: int) -> list[Any]:
     """One setting for each of so many axes."""
     value = static(value, "a filter's setting")
     if np.ndim(value) and len(value) != count:

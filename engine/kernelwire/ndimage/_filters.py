@@ -6,11 +6,11 @@ import numpy as np
 
 from ..frontend.array import TracedArray, array_of, static
 from ..frontend.shapes import axes_of, axis_of
-from ..frontend.values import leaves, refusal
-from ._calls import applied, each, offered, scipys
+from ..frontend.values import holds, refusal
+from ._calls import applied, offered, per_axis, scipy_function
 
 
-@scipys
+@scipy_function
 def gaussian_filter(
     input: Any,
     sigma: Any,
@@ -35,7 +35,7 @@ def gaussian_filter(
     )
 
 
-@scipys
+@scipy_function
 def gaussian_filter1d(
     input: Any,
     sigma: float,
@@ -56,7 +56,7 @@ def _derivatives(input: Any, sigma: Any, order: int, axes: Any, **options: Any) 
     return [gaussian_filter(input, sigma, own, axes=axes, **options) for own in orders]
 
 
-@scipys
+@scipy_function
 def gaussian_laplace(
     input: Any,
     sigma: Any,
@@ -72,7 +72,7 @@ def gaussian_laplace(
     return sum(parts[1:], parts[0])
 
 
-@scipys
+@scipy_function
 def gaussian_gradient_magnitude(
     input: Any,
     sigma: Any,
@@ -88,7 +88,7 @@ def gaussian_gradient_magnitude(
     return np.sqrt(sum((part**2 for part in parts[1:]), parts[0] ** 2))
 
 
-@scipys
+@scipy_function
 def uniform_filter(
     input: Any,
     size: Any = 3,
@@ -104,7 +104,7 @@ def uniform_filter(
     return applied("box", {"x": input}, size=size, mode=mode, cval=cval, axes=axes)
 
 
-@scipys
+@scipy_function
 def uniform_filter1d(
     input: Any,
     size: int,
@@ -118,7 +118,7 @@ def uniform_filter1d(
     return uniform_filter(input, size, None, mode, cval, origin, axes=[axis])
 
 
-@scipys
+@scipy_function
 def median_filter(
     input: Any,
     size: Any = None,
@@ -142,7 +142,7 @@ def _weighted(input: Any, weights: Any, axes: Any, mode: Any, origin: Any, **par
         raise refusal(f"the weights have {weights.ndim} axes, and the input has {input.ndim}.")
     if len(axes) < input.ndim:
         origins, modes = (
-            dict(zip(sorted(axes), each(x, len(axes)), strict=True)) for x in (origin, mode)
+            dict(zip(sorted(axes), per_axis(x, len(axes)), strict=True)) for x in (origin, mode)
         )
         origin = [origins.get(axis, 0) for axis in range(input.ndim)]
         mode = [modes.get(axis, modes[axes[0]]) for axis in range(input.ndim)]
@@ -152,11 +152,11 @@ def _weighted(input: Any, weights: Any, axes: Any, mode: Any, origin: Any, **par
 def _spread(weights: Any, axes: list[int], ndim: int) -> Any:
     """With a size of 1 along the other axes."""
     index = tuple(slice(None) if axis in axes else None for axis in range(ndim))
-    is_traced = any(map(id, leaves(weights, TracedArray)))
+    is_traced = holds(weights, TracedArray)
     return array_of((array_of(weights) if is_traced else np.asarray(weights))[index])
 
 
-@scipys
+@scipy_function
 def convolve(
     input: Any,
     weights: Any,
@@ -171,7 +171,7 @@ def convolve(
     return _weighted(input, weights, axes, mode, origin, cval=cval)
 
 
-@scipys
+@scipy_function
 def correlate(
     input: Any,
     weights: Any,
@@ -186,7 +186,7 @@ def correlate(
     return _weighted(input, weights, axes, mode, origin, cval=cval, flip=False)
 
 
-@scipys
+@scipy_function
 def convolve1d(
     input: Any,
     weights: Any,
@@ -200,7 +200,7 @@ def convolve1d(
     return convolve(input, weights, None, mode, cval, origin, axes=[axis])
 
 
-@scipys
+@scipy_function
 def correlate1d(
     input: Any,
     weights: Any,
@@ -214,7 +214,7 @@ def correlate1d(
     return correlate(input, weights, None, mode, cval, origin, axes=[axis])
 
 
-@scipys
+@scipy_function
 def sobel(
     input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: float = 0.0
 ) -> Any:
@@ -222,19 +222,19 @@ def sobel(
     return applied("sobel", {"x": input}, axis=axis_of(axis, input.ndim), mode=mode, cval=cval)
 
 
-@scipys
+@scipy_function
 def prewitt(
     input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: float = 0.0
 ) -> Any:
     """Prewitt's derivative along an axis."""
-    axis, modes = axis_of(axis, input.ndim), each(mode, input.ndim)
+    axis, modes = axis_of(axis, input.ndim), per_axis(mode, input.ndim)
     result = correlate1d(input, [-1, 0, 1], axis, None, modes[axis], cval)
     for other in set(range(input.ndim)) - {axis}:
         result = correlate1d(result, [1, 1, 1], other, None, modes[other], cval)
     return result
 
 
-@scipys
+@scipy_function
 def laplace(
     input: Any, output: Any = None, mode: Any = "reflect", cval: float = 0.0, *, axes: Any = None
 ) -> Any:

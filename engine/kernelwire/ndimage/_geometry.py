@@ -7,7 +7,7 @@ import numpy as np
 from ..frontend.array import static
 from ..frontend.shapes import axes_of
 from ..frontend.values import refusal
-from ._calls import applied, each, scipys
+from ._calls import applied, per_axis, scipy_function
 
 
 def _resampled(
@@ -18,7 +18,7 @@ def _resampled(
     return applied(type, inputs, order=order, **params)
 
 
-@scipys
+@scipy_function
 def map_coordinates(
     input: Any,
     coordinates: Any,
@@ -33,7 +33,7 @@ def map_coordinates(
     return _resampled("sample", inputs, order, prefilter, mode=mode, cval=cval)
 
 
-@scipys
+@scipy_function
 def affine_transform(
     input: Any,
     matrix: Any,
@@ -51,7 +51,7 @@ def affine_transform(
     return _resampled("transform", inputs, order, prefilter, **params)
 
 
-@scipys
+@scipy_function
 def shift(
     input: Any,
     shift: Any,
@@ -68,7 +68,7 @@ def shift(
     return affine_transform(input, 1.0, offset, None, None, order, mode, cval, prefilter)
 
 
-@scipys
+@scipy_function
 def zoom(
     input: Any,
     zoom: Any,
@@ -82,7 +82,7 @@ def zoom(
 ) -> Any:
     """Resample to so many times the size."""
     old = np.array(input.shape)
-    new = np.round(old * each(zoom, input.ndim)).astype(int)
+    new = np.round(old * per_axis(zoom, input.ndim)).astype(int)
     scale = old / new if grid_mode else (old - 1) / np.maximum(new - 1, 1)
     offset = (scale - 1) / 2 if grid_mode else 0.0
     # Every point is inside, but for the rounding of the last.
@@ -90,7 +90,7 @@ def zoom(
     return affine_transform(input, scale, offset, new, None, order, mode, cval, prefilter)
 
 
-@scipys
+@scipy_function
 def rotate(
     input: Any,
     angle: float,

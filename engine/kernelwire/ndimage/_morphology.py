@@ -10,7 +10,7 @@ from ..frontend.array import array_of, static
 from ..frontend.control import repeat
 from ..frontend.shapes import axes_of
 from ..frontend.values import refusal
-from ._calls import applied, each, offered, scipys
+from ._calls import applied, offered, per_axis, scipy_function
 
 # A loop that runs until nothing changes may take so many passes.
 ENDLESS = 2**30
@@ -27,7 +27,7 @@ def _windowed(op: str, input: Any, size: Any, footprint: Any, **params: Any) -> 
     return applied("morphology", {"x": input, "footprint": footprint}, op=op, size=size, **params)
 
 
-@scipys
+@scipy_function
 def minimum_filter(
     input: Any,
     size: Any = None,
@@ -43,7 +43,7 @@ def minimum_filter(
     return grey_erosion(input, size, footprint, None, None, mode, cval, origin, axes=axes)
 
 
-@scipys
+@scipy_function
 def maximum_filter(
     input: Any,
     size: Any = None,
@@ -58,14 +58,15 @@ def maximum_filter(
     """The greatest value of each window."""
     # A dilation turns its window round, so it gets one that is turned already.
     count = len(axes_of(axes, input.ndim))
-    sizes = each(size or 1, count) if footprint is None else np.shape(footprint)
-    turned = [-shift - (n % 2 == 0) for shift, n in zip(each(origin, count), sizes, strict=True)]
+    sizes = per_axis(size or 1, count) if footprint is None else np.shape(footprint)
+    shifts = per_axis(origin, count)
+    turned = [-shift - (n % 2 == 0) for shift, n in zip(shifts, sizes, strict=True)]
     footprint = None if footprint is None else np.flip(footprint)
     origin = turned if any(turned) else 0
     return grey_dilation(input, size, footprint, None, None, mode, cval, origin, axes=axes)
 
 
-@scipys
+@scipy_function
 def minimum_filter1d(
     input: Any,
     size: int,
@@ -79,7 +80,7 @@ def minimum_filter1d(
     return minimum_filter(input, size, None, None, mode, cval, origin, axes=[axis])
 
 
-@scipys
+@scipy_function
 def maximum_filter1d(
     input: Any,
     size: int,
@@ -113,7 +114,7 @@ def _grey(name: str, summary: str, work: Callable[..., Any]) -> Callable[..., An
         return work(input, lambda op: _windowed(op, input, size, footprint, **params))
 
     function.__name__, function.__qualname__, function.__doc__ = name, name, summary
-    return scipys(function)
+    return scipy_function(function)
 
 
 def _difference(a: Any, b: Any) -> Any:
@@ -168,7 +169,7 @@ def _binary(
     return once(truth(input)) if count == 1 else repeat(once, truth(input), count)
 
 
-@scipys
+@scipy_function
 def binary_erosion(
     input: Any,
     structure: Any = None,
@@ -185,7 +186,7 @@ def binary_erosion(
     return _binary("erode", input, structure, iterations, mask, border_value, origin, axes)
 
 
-@scipys
+@scipy_function
 def binary_dilation(
     input: Any,
     structure: Any = None,
@@ -202,7 +203,7 @@ def binary_dilation(
     return _binary("dilate", input, structure, iterations, mask, border_value, origin, axes)
 
 
-@scipys
+@scipy_function
 def binary_opening(
     input: Any,
     structure: Any = None,
@@ -220,7 +221,7 @@ def binary_opening(
     return _binary("dilate", _binary("erode", input, *options), *options)
 
 
-@scipys
+@scipy_function
 def binary_closing(
     input: Any,
     structure: Any = None,
@@ -238,7 +239,7 @@ def binary_closing(
     return _binary("erode", _binary("dilate", input, *options), *options)
 
 
-@scipys
+@scipy_function
 def binary_propagation(
     input: Any,
     structure: Any = None,
@@ -253,18 +254,18 @@ def binary_propagation(
     return _binary("dilate", input, structure, 0, mask, border_value, origin, axes)
 
 
-@scipys
+@scipy_function
 def binary_fill_holes(
     input: Any, structure: Any = None, output: Any = None, origin: Any = 0, *, axes: Any = None
 ) -> Any:
     """Fill the background that cannot reach the border."""
-    if structure is None and axes is None and not any(each(origin, input.ndim)):
+    if structure is None and axes is None and not any(per_axis(origin, input.ndim)):
         return applied("fill_holes", {"x": input})
     nothing = np.zeros_like(input, bool)
     return ~_binary("dilate", nothing, structure, 0, ~truth(input), 1, origin, axes)
 
 
-@scipys
+@scipy_function
 def distance_transform_edt(input: Any, sampling: Any = None) -> Any:
     """The exact distance to the nearest zero."""
     return applied("distance", {"x": input}, spacing=sampling)

@@ -9,11 +9,11 @@ from ..frontend.array import TracedArray, array_of, static
 from ..frontend.indexing import positions
 from ..frontend.steps import node, outputs
 from ..frontend.values import refusal
-from ._calls import plain, scipys
+from ._calls import plain, scipy_function
 from ._morphology import generate_binary_structure
 
 
-@scipys
+@scipy_function
 def label(input: Any, structure: Any = None, output: Any = None) -> tuple[Any, Any]:
     """Number the connected regions that are not zero, and count them."""
     connectivity = 1
@@ -63,21 +63,21 @@ class _Regions:
         return self.named(np.where(counts > 0, self.table(ufunc, self.input, start), 0))
 
 
-@scipys
+@scipy_function
 def sum_labels(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The sum of each region."""
     regions = _Regions(input, labels, index)
     return regions.named(regions.table(np.add, input * 1.0))
 
 
-@scipys
+@scipy_function
 def mean(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The mean of each region."""
     regions = _Regions(input, labels, index)
     return regions.named(regions.means(input))
 
 
-@scipys
+@scipy_function
 def variance(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The variance of each region."""
     regions = _Regions(input, labels, index)
@@ -86,25 +86,25 @@ def variance(input: Any, labels: Any = None, index: Any = None) -> Any:
     return regions.named(regions.means((input - regions.means(input)[regions.rows]) ** 2))
 
 
-@scipys
+@scipy_function
 def standard_deviation(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The standard deviation of each region."""
     return np.sqrt(variance(input, labels, index))
 
 
-@scipys
+@scipy_function
 def minimum(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The least value of each region."""
     return _Regions(input, labels, index).extremes(np.minimum, input.max())
 
 
-@scipys
+@scipy_function
 def maximum(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The greatest value of each region."""
     return _Regions(input, labels, index).extremes(np.maximum, input.min())
 
 
-@scipys
+@scipy_function
 def center_of_mass(input: Any, labels: Any = None, index: Any = None) -> Any:
     """Each region's mean position, weighted by the input: a row for each, in an array."""
     regions, weights = _Regions(input, labels, index), input * 1.0

@@ -13,6 +13,7 @@ np.where(x > 0, np.sqrt(abs(x)), np.inf), np.clip(x, None, 0.5), x.clip(-1, y + 
 np.arctan2(x, y) + np.hypot(x, y) + np.log1p(abs(x)) + np.degrees(x) + np.sinc(x) + np.arcsinh(x)
 np.fmod(x, 2), np.copysign(x, y), np.logaddexp(x, y), np.nan_to_num(x / (y > 0))
 np.angle(np.exp(1j * x) * (2 - 1j)), np.select([x > 1, x > 0], [y, 2], -1), np.isclose(x, y, 1)
+x.var(0, ddof=1, keepdims=True), x[x > 0].std(ddof=1)
 x.sum(), x.mean(0), x.max(axis=1, keepdims=True), x.std(ddof=1), x.var((0, 1)), np.ptp(k, 0)
 x.argmax(), np.argmin(x, 1), (x > 0).any(0), np.count_nonzero(k), np.add.reduce(x), k.sum(1)
 np.median(x, 1), np.percentile(x, [5, 90]), np.quantile(x, 0.3, 0), np.average(x, 1, abs(y[0]))
