@@ -23,7 +23,7 @@ from ..exchange.dlpack import Foreign
 from ..glsl.templates import expand, render
 from ..ir.buffer import Buffer, Storage
 from ..ir.dispatch import ceil_div
-from ..ir.packing import room
+from ..ir.packing import packing_for, room
 from ..narrowing import clears_narrowing, columns_of
 from . import raw
 from .memory import Allocation, Arena, MemoryRange
@@ -38,7 +38,7 @@ KEPT_BLOCKS = 4
 _STATUS = np.iinfo(INT32)
 
 
-class _Block:
+class _CudaBlock:
     """CUDA memory. Its last reference may go on any thread, so that only queues it for reuse."""
 
     def __init__(self, address: int, size: int, spare: deque[tuple[int, int]]) -> None:
@@ -56,21 +56,19 @@ class CudaLink:
         self._returned: deque[tuple[int, int]] = deque()
         self._programs: dict[tuple[object, ...], Any] = {}
 
-    def copy_in(
-        self, array: Foreign, dtype: DType, storage: Storage, asked: bool, packing: DType | None
-    ) -> bool:
+    def copy_in(self, array: Foreign, dtype: DType, storage: Storage, asked: bool) -> bool:
         """Give `storage` the array's values as `dtype`, if they can come this way.
 
         They cannot from another card, or if narrowing them may lose something, which the host
-        must then judge. Of a type that was `asked` for, only an overflow is a loss. An array
-        in C order keeps its `packing`.
+        must then judge. Of a type that was `asked` for, only an overflow is a loss.
         """
         before, span = array.extent()
         nbytes, device = span * array.itemsize, self._device
         if array.card != self.ordinal or nbytes > device.limits.buffer_bytes:
             return False
         with device, self._opened(nbytes) as (port, shared):
-            packing = packing if _merged_axes(array)[1] == [1] and not array.bfloat else None
+            in_order = _merged_axes(array)[1] == [1]
+            packing = packing_for(array.dtype, span, device.limits) if in_order else None
             block = device.pool.take(room(storage, packing))
             block.packing = packing
             with shared.mapped() as address:
@@ -92,7 +90,7 @@ class CudaLink:
         storage.memory = block
         return True
 
-    def copy_out(self, buffer: Buffer) -> _Block:
+    def copy_out(self, buffer: Buffer) -> _CudaBlock:
         """The buffer's values in CUDA memory, as `numpy` would give them."""
         dtype, storage, device = buffer.downloaded.dtype, buffer.storage, self._device
         nbytes = buffer.size * dtype.itemsize
@@ -147,7 +145,7 @@ class CudaLink:
             shared.release()
             port.arena.buffer.release()
 
-    def _allocate(self, size: int) -> _Block:
+    def _allocate(self, size: int) -> _CudaBlock:
         spare = [self._returned.popleft() for _ in range(len(self._returned))]
         if spare:
             # A consumer lets go of an array while launches that read it are still queued.
@@ -162,7 +160,7 @@ class CudaLink:
                 kept += held
             else:
                 cuda.free(other)
-        return _Block(address or cuda.allocate(size), size, self._returned)
+        return _CudaBlock(address or cuda.allocate(size), size, self._returned)
 
     def _gather(self, array: Foreign, kind: str, target: MemoryRange, *rest: MemoryRange) -> None:
         sizes, strides = _merged_axes(array)

@@ -56,7 +56,7 @@ def resident(storage: Storage, device: Device) -> Allocation:
     """The memory of a value that exists. One that only the host has is uploaded, once."""
     if storage.memory is None:
         assert storage.data is not None
-        storage.memory = device.upload(storage.data, storage.padded)
+        storage.memory = device.packer.upload(storage.data, storage)
     assert isinstance(storage.memory, Allocation)
     return storage.memory
 

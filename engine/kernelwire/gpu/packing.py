@@ -9,8 +9,9 @@ import numpy as np
 
 from ..dtypes import Array, DType, admitted, stored
 from ..glsl import templates
+from ..ir.buffer import Storage
 from ..ir.dispatch import ceil_div
-from ..ir.packing import worth_packing
+from ..ir.packing import packing_for, room, worth_packing
 from . import raw
 from .memory import Allocation, MemoryRange
 
@@ -22,6 +23,16 @@ class Packer:
     def __init__(self, device: "Device") -> None:
         self._device = device
         self._programs: dict[tuple[DType, bool], Any] = {}
+
+    def upload(self, array: Array, storage: Storage) -> Allocation:
+        """Memory for a storage with these values. Narrow ones are packed, or else widened here."""
+        if array.nbytes == storage.nbytes:
+            return self._device.upload(np.asarray(array, order="C"), storage.padded)
+        packing = packing_for(array.dtype, array.size, self._device.limits)
+        layout = stored(admitted(array.dtype, False)) if packing is None else packing
+        block = self._device.upload(np.asarray(array, layout, "C"), room(storage, packing))
+        block.packing = packing
+        return block
 
     def words(self, block: Allocation, keep: bool = True) -> Allocation:
         """The block itself, or its values unpacked. With `keep`, the block holds on to those."""

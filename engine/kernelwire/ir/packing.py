@@ -10,9 +10,12 @@ user's kernel, is given a copy in words (`gpu/packing.py`).
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from ..dtypes import DType
-from .buffer import Storage
+import numpy as np
+
+from ..dtypes import DType, admitted
+from .buffer import Buffer, Storage, constant
 from .limits import Limits
+from .variables import Variable, as_traced, derived
 
 # The storages that are packed, with the type of their elements in memory.
 Packed: TypeAlias = Mapping[Storage, DType]
@@ -24,6 +27,21 @@ LEAST_ON_SOFTWARE = 2**31
 
 def worth_packing(values: int, limits: Limits) -> bool:
     return values >= (LEAST_ON_SOFTWARE if limits.software else LEAST_VALUES)
+
+
+def packing_for(dtype: DType, values: int, limits: Limits) -> DType | None:
+    """How an array of the host's is uploaded."""
+    is_narrow = dtype.itemsize < 4 and dtype.names is None and dtype.isnative
+    return dtype if is_narrow and worth_packing(values, limits) else None
+
+
+def packed_constant(array: Variable, channels: bool, limits: Limits) -> Buffer:
+    """As `constant`, for 8 or 16 bits that count as widened. Only launches may read it."""
+    first = as_traced(array)
+    dtype = admitted(first.dtype)
+    if first.size == 1 or packing_for(first.dtype, first.size, limits) is None:
+        return constant(derived(np.asarray, array, dtype), channels)
+    return Buffer(first.shape, dtype, Storage(4 * first.size, None, first, array), channels)
 
 
 def room(storage: Storage, packing: DType | None) -> int:

@@ -88,7 +88,7 @@ class Replayer:
         segment.executable.patch(values)
         for storage in self._uploaded:
             if storage.variable in values and storage in segment.plan.slots:
-                state.held[storage] = self._device.upload(values[storage.variable], storage.padded)
+                state.held[storage] = self._device.packer.upload(values[storage.variable], storage)
         state.run(segment.executable)
         for storage in segment.dropped:
             state.held.pop(storage, None)

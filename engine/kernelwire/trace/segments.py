@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from ..commands import lower
-from ..dtypes import Array
+from ..dtypes import Array, DType
 from ..errors import KernelwireError
 from ..gpu.device import Device
 from ..gpu.executor import Executable
 from ..ir.buffer import Buffer, Form, Storage
 from ..ir.ops import Launch, Loop, Op
-from ..ir.packing import Packed
+from ..ir.packing import Packed, packing_for
 from ..ir.terms import Patched
 from ..ir.uses import parts_of
 from ..ir.variables import Variable
@@ -87,8 +87,15 @@ class Segmenter:
         """The inputs that are packed. An export's program knows only words."""
         if self._options.export:
             return None
-        memory = {s: self.state.held.get(s) or s.memory for op in ops for s in op.inputs}
-        return {s: own.packing for s, own in memory.items() if own and own.packing is not None}
+        found = {storage: self._packing(storage) for op in ops for storage in op.inputs}
+        return {storage: packing for storage, packing in found.items() if packing is not None}
+
+    def _packing(self, storage: Storage) -> DType | None:
+        if memory := self.state.held.get(storage) or storage.memory:
+            return memory.packing
+        if (data := storage.data) is None or data.nbytes == storage.nbytes:
+            return None
+        return packing_for(data.dtype, data.size, self._limits)
 
     def read(self, buffer: Buffer, node: str) -> Array | Variable:
         """Download a value, which is a variable if a replay might find another."""

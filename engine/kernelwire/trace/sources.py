@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dtypes import DType, Shape, admitted, stored
+from ..dtypes import DType, Shape, admitted
 from ..errors import GraphError, KernelwireError
 from ..files import Loaded
 from ..gpu.device import Device
@@ -16,7 +16,6 @@ from ..graph import Bound
 from ..grid import Grid
 from ..intake import Request, on_card, open_video, receive
 from ..ir.buffer import Buffer, Form, Storage
-from ..ir.packing import room, worth_packing
 from ..kernel.trace import Stamp, stamp
 
 if TYPE_CHECKING:
@@ -37,10 +36,8 @@ def uploaded(data: Loaded, device: Device) -> Given:
     """What `receive` gave, on the GPU. Small integers count as widened, and are tagged."""
     array, own = data.array, data.array.dtype
     form, nbytes = _form(array.shape, own, data.channels and array.ndim > 0)
-    storage, packing = _storage_for(form, nbytes, device), _packing(own, form, device)
-    array = np.asarray(array, stored(form.dtype) if packing is None else packing, order="C")
-    storage.memory = device.upload(array, room(storage, packing))
-    storage.memory.packing = packing
+    storage = _storage_for(form, nbytes, device)
+    storage.memory = device.packer.upload(array, storage)
     axis = None if data.channel_axis is None else data.channel_axis - array.ndim
     buffer = Buffer(form.shape, form.dtype, storage, form.channels, _tag(own), axis)
     return Given(buffer, data.rate, data.warnings, data.grid)
@@ -51,8 +48,7 @@ def entered(value: object, request: Request, device: Device) -> Given:
     if (found := on_card(value, request)) and device.cuda:
         form, nbytes = _form(found.array.shape, found.dtype, found.channels)
         storage = _storage_for(form, nbytes, device)
-        packing, asked = _packing(found.array.dtype, form, device), request.dtype is not None
-        if device.cuda.copy_in(found.array, form.dtype, storage, asked, packing):
+        if device.cuda.copy_in(found.array, form.dtype, storage, request.dtype is not None):
             return Given(Buffer(form.shape, form.dtype, storage, form.channels, _tag(found.dtype)))
     return uploaded(receive(value, request), device)
 
@@ -71,11 +67,6 @@ def _storage_for(form: Form, nbytes: int, device: Device) -> Storage:
             f"holds at most {device.limits.buffer_bytes // 2**20:,} MiB. See kernelwire.dask."
         )
     return Storage(nbytes)
-
-
-def _packing(dtype: DType, form: Form, device: Device) -> DType | None:
-    is_narrow = dtype.itemsize < 4 and dtype.names is None and dtype.isnative
-    return dtype if is_narrow and worth_packing(form.size, device.limits) else None
 
 
 def _tag(dtype: DType) -> DType | None:

@@ -13,6 +13,7 @@ from kernelwire.kernel import Buffer
 from kernelwire.kernel.live import from_live
 from kernelwire.runtime import runner
 from tests.building import data, formula, graph, node, output
+from tests.packing import always_packed
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (6, 17, 21, 3), np.uint8)
 
@@ -238,6 +239,13 @@ def test_the_last_frame_stays_with_a_warning(clip):
     result = playing().run({"clip": clip}, steps=9)
     np.testing.assert_allclose(result["out"], FRAMES[-1] / 255, atol=1e-7)
     assert result.warnings == ["clip: clip.mkv ends after 6 frames, so its last one stays."]
+
+
+def test_frames_are_uploaded_as_bytes(clip):
+    with always_packed():
+        result = playing(path=str(clip)).run(steps=4)
+    np.testing.assert_allclose(result["out"], FRAMES[3] / 255, atol=1e-7)
+    assert [launch.nbytes for launch in result.launches] == [5 * FRAMES[3].size]
 
 
 def test_all_of_a_video_in_a_subgraph_is_written_at_its_rate(clip, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 from ... import files
 from ...dtypes import FLOAT32, INT32
 from ...errors import NodeError
+from ...ir.packing import packed_constant
 from ...ir.variables import as_traced, derived, fixed
 from ...kernel import Buffer, File, constant, depends_on, evaluate, node, warn
 from ...kernel.live import moment
@@ -53,14 +54,9 @@ def video(path: File | None = None, loop: bool = False) -> dict[str, Buffer]:
     if not loop and fixed(derived(lambda now: now.step >= clip.frames, now)):
         warn(f"{file.name} ends after {clip.frames:,} frames, so its last one stays.")
     samples = as_traced(data).array
-    wide = constant(derived(_widened, data), samples.ndim == 3)
-    fixed(derived(lambda data: data.array.itemsize, data))
+    wide = packed_constant(derived(attrgetter("array"), data), samples.ndim == 3, current().limits)
     return {
         "out": evaluate(scaled(replace(wide, tag=samples.dtype, channels_known=True)), main=True),
         "rate": constant(np.array(clip.rate, FLOAT32)),
         "frames": constant(np.array(clip.frames, INT32)),
     }
-
-
-def _widened(data: files.Loaded) -> np.typing.NDArray[np.uint32]:
-    return data.array.astype(np.uint32)
