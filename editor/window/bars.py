@@ -18,7 +18,7 @@ BUTTONS = {
     "Play": 72,
     "Step": 52,
     "Reset": 56,
-    "Record…": 76,
+    "Record…": 84,
     "Present": 68,
     "Fuse": 52,
     "Check": 60,
