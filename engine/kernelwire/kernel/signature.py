@@ -221,8 +221,10 @@ def read_signature(function: Callable[..., Any], host: bool = False) -> Signatur
     prose, *sections = re.split(r"^(?:Args|Returns):\n", inspect.getdoc(function) or "", flags=re.M)
     summary, _, description = prose.strip().partition("\n\n")
     entries = re.findall(r"^ {4}(\w+): (.*(?:\n {5,}.*)*)", "".join(sections), re.MULTILINE)
-    helps = {name: " ".join(text.split()) for name, text in entries}
-    signature = Signature(" ".join(summary.split()), description.strip(), helps)
+    entries = [(name, " ".join(text.split())) for name, text in entries]
+    # An argument and an output may share a name. The argument's entry comes first.
+    helps = dict(reversed(entries))
+    signature = Signature(" ".join(summary.split()), description.strip(), dict(entries))
     try:
         hints = get_type_hints(function, include_extras=True)
     except NameError as error:
