@@ -67,6 +67,9 @@ def test_links(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), link
 
 
-def test_generated_pages_are_current():
-    for name, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]().items():
-        assert (ROOT / "docs" / name).read_text("utf-8") == text, "run `make docs`"
+def test_generated_pages_are_current(device):
+    """This runs every node's example. A GPU's rounding may show in a picture of chaotic work."""
+    pytest.importorskip("av")
+    paths = runpy.run_path(str(ROOT / "docs" / "generate.py"))["outdated"]()
+    judged = [path for path in paths if device.software or path.suffix != ".png"]
+    assert judged == [], "run `make docs`"

@@ -1,12 +1,11 @@
-"""The node reference and the file's JSON Schema, from the signatures and models themselves."""
+"""Each node type's reference entry and the file's JSON Schema, from the signatures and models."""
 
 import json
 from collections import defaultdict
 from typing import Any
 
 from ..dtypes import to_json
-from ..graph.file import GraphFile, load
-from ..graph.library import PREFIX, library_graphs
+from ..graph.file import GraphFile
 from ..ir.dispatch import Dispatch
 from ..kernel.node import NodeType, node_type, node_types
 from ..kernel.signature import REQUIRED, Param
@@ -48,33 +47,6 @@ def describe_type(name: str) -> str:
     ]
     parts = [f"### {kind.name}", kind.summary, signature.description, "\n".join(lines)]
     return "\n\n".join(filter(None, parts))
-
-
-def _describe_graph(name: str) -> str:
-    document = load(library_graphs()[name])
-    lines = []
-    for id in document.of_type("input", "image"):
-        default = document.nodes[id].inputs.get("default")
-        lines.append(
-            f"- Input `{id}`" + ("" if default is None else f": Default `{json.dumps(default)}`.")
-        )
-    lines += [f"- Output `{id}`" for id in document.of_type("output")]
-    return f"### {PREFIX}{name}\n\n{document.description}\n\n" + "\n".join(lines)
-
-
-def reference() -> str:
-    """The page docs/nodes.md."""
-    parts = [
-        "# Node reference",
-        "`make docs` writes this page from the nodes' signatures, and `kernelwire nodes TYPE` "
-        "prints one entry. The output is `out` unless others are listed. "
-        "[The file format](format.md#values) has the rules for types and shapes.",
-    ]
-    for family, kinds in families().items():
-        own = [describe_type(kind.name) for kind in kinds if "." not in kind.name]
-        parts += [f"## {family.capitalize()}", *own] if own else []
-    parts += ["## Library", "Graphs that serve as nodes. Name one as the `graph` of a `subgraph`."]
-    return "\n\n".join([*parts, *map(_describe_graph, library_graphs())]) + "\n"
 
 
 def schema() -> dict[str, Any]:
