@@ -98,6 +98,10 @@ class Grown:
         inputs, params = RECIPES[kind](draw)
         setting = random.choice(SETTINGS) if random.random() < 0.2 and kind != "kernel" else None
         self.add(node(kind, inputs, setting, **params), lambda: self.twin(kind, inputs, params))
+        if kind == "reduce" and random.random() < 0.5:
+            # The plan joins it to the first.
+            sibling = params | {"op": RECIPES[kind](draw)[1]["op"]}
+            self.add(node(kind, inputs, **sibling), lambda: self.twin(kind, inputs, sibling))
 
     def grow_form(self, kind, draw):
         if kind == "queue":
