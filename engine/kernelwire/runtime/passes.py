@@ -1,7 +1,7 @@
 """The passes of a session: each takes what the one before it feeds, and the next live inputs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from ..live import FIRST, Moment
@@ -47,6 +47,9 @@ class Passes:
             if steps and self.following is not None:
                 self.step, self.fed, self.following = self.step + 1, self.following, None
                 self.before = self.moment
+            elif cues.live:
+                # A drag over a paused graph stays where the button was let go.
+                self.before = replace(self.before, click=self.moment.click, drag=self.moment.drag)
             if steps or cues.live or cues.nodes:
                 self.moment = cues.moment(self.before, self.step, left >= steps - 1)
             if cues.take and left < steps - 1:

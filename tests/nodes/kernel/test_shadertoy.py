@@ -92,6 +92,14 @@ def test_the_mouse():
     assert_allclose(graph.run(held, steps=2)["picture"][0, 0], [1.75, 4, 1.75, -4])
 
 
+def test_a_drag_in_a_paused_pass_stays_once_the_button_is_up():
+    session = kw.Session(graph_of("o = iMouse;"), cache=True)
+    session.inspect(live=kw.Live(x=0.25, y=0.2, down=True))
+    released = session.inspect(live=kw.Live(x=0.9, y=0.9))["picture"].numpy()
+    assert_allclose(released[0, 0], [1.75, 4, -1.75, -4])
+    assert not session.run()["picture"].any()
+
+
 def test_a_buffer_reads_its_last_frame():
     graph = kw.Graph()
     graph.add("input", {"default": 0.0}, id="last")
