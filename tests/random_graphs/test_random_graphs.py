@@ -2,7 +2,7 @@ import pytest
 
 from kernelwire.kernel.node import node_types
 from tests.packing import always_packed
-from tests.random_graphs import loops
+from tests.random_graphs import loops, rows
 from tests.random_graphs.generator import check_seed
 from tests.random_graphs.recipes import RECIPES
 
@@ -21,6 +21,11 @@ def test_they_agree_with_masks_and_small_types_packed(first):
 @pytest.mark.parametrize("seed", range(50, 75))
 def test_random_simulations_agree_with_numpy(seed):
     loops.check_seed(seed)
+
+
+@pytest.mark.parametrize("first", range(0, 30, 10))
+def test_row_fusion_changes_no_result(first):
+    assert "rows" in set().union(*map(rows.check_seed, range(first, first + 10)))
 
 
 def test_there_is_a_recipe_for_every_node():

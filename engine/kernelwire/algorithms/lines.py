@@ -8,6 +8,7 @@ from ..dtypes import UINT32, Shape, stored
 from ..ir.buffer import Buffer
 from ..ir.dispatch import Geometry
 from ..ir.elementwise import take
+from ..ir.limits import usable_subgroup
 from ..ir.reduction import Lines as Lines
 from ..ir.terms import Operand, Term, position, reshaped, term
 from ..kernel.coverage import govern
@@ -21,12 +22,8 @@ def power_of_two(value: int, low: int, high: int) -> int:
 
 
 def subgroup() -> int:
-    """The lanes that the subgroup paths may count on, or 0.
-
-    They keep a ballot in one uint. Intel's drivers may run fewer lanes than they report.
-    """
-    device = limits()
-    return device.subgroup if device.subgroup <= 32 and "Intel" not in device.name else 0
+    """The lanes that the subgroup paths may count on, or 0."""
+    return usable_subgroup(limits())
 
 
 def lanes(geometry: Geometry) -> int:

@@ -21,7 +21,7 @@ from ..ir.ops import Launch, Op, Store
 from ..ir.reduction import Combiner, LastRound, Lines, Reduction
 from ..ir.terms import Operand, Term, strided, strides, term
 from ..kernel.kernel import Fused, Kernel, New, Scratch
-from ..kernel.trace import Frame, Trace, allocate, current, limits
+from ..kernel.trace import Frame, Trace, allocate_fusable, current, limits
 from .lines import governed, lanes
 from .teams import Teams, teams_for
 
@@ -70,7 +70,7 @@ def reduce(
     channels = source.channels and source.ndim - 1 not in axes
     form = Form(shape, dtype or source.dtype, channels)
     forms = (form, replace(form, dtype=INT32)) if operation.indexed else (form,)
-    results = tuple(map(allocate, forms))
+    results = tuple(map(allocate_fusable, forms))
     source, lines = _as_lines(source, axes)
     teams = teams_for(lines)
     source, geometry = governed(source, teams.geometry, main, lines.count == 1 and lines.length > 0)

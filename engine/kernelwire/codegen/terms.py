@@ -158,7 +158,7 @@ class Body:
 
     def _coordinates(self, term: Index | Inside, at: Position) -> list[tuple[Axis, int, Position]]:
         """Each axis that matters, with its size and the position's coordinate on it."""
-        axes = _coalesced(term)
+        axes = coalesced(term)
         if not axes:
             return []
         last, length = axes[-1]
@@ -256,7 +256,7 @@ def _conversion(source: DType, target: DType) -> str:
     return f"{name}({value})"
 
 
-def _coalesced(term: Index | Inside) -> list[tuple[Axis, int]]:
+def coalesced(term: Index | Inside) -> list[tuple[Axis, int]]:
     """The axes with their sizes, joined wherever one runs on into the next."""
     axes: list[tuple[Axis, int]] = []
     for axis, size in zip(term.axes, term.shape, strict=True):

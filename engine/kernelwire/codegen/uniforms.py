@@ -11,6 +11,8 @@ from ..ir.variables import Variable
 class Uniforms:
     """Declarations and bytes, in the order added."""
 
+    prefix = "kw_"
+
     def __init__(self) -> None:
         self.members: list[str] = []
         self.arrays: list[str] = []
@@ -51,7 +53,7 @@ class Uniforms:
 
     def _named(self, kind: str, key: int, value: object) -> str:
         if (kind, key) not in self._names:
-            self._names[kind, key] = f"kw_{kind}{len(self._names)}"
+            self._names[kind, key] = f"{self.prefix}{kind}{len(self._names)}"
             self.add(self._names[kind, key], value)
         return self._names[kind, key]
 
@@ -61,3 +63,16 @@ class Uniforms:
 
     def packed(self) -> bytes:
         return bytes(self._bytes + bytes(-len(self._bytes) % 16))
+
+
+class Arguments(Uniforms):
+    """Gathers the uniforms of lines that are written before their launch, as its arguments."""
+
+    prefix = "given_"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.values: dict[str, object] = {}
+
+    def add(self, name: str, value: object) -> None:
+        self.values[name] = value

@@ -31,3 +31,11 @@ class Limits:
     dispatch_steps: int | None = None
     # The most texels in a buffer texture, or 0 where none is to be used.
     buffer_texels: int = 0
+
+
+def usable_subgroup(limits: Limits) -> int:
+    """The lanes that the subgroup paths may count on, or 0.
+
+    They keep a ballot in one uint. Intel's drivers may run fewer lanes than they report.
+    """
+    return limits.subgroup if limits.subgroup <= 32 and "Intel" not in limits.name else 0

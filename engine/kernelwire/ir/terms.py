@@ -258,7 +258,15 @@ def apply(op: str, *operands: Operand) -> Term:
         dtype = UINT64 if sorted(kinds) == ["i", "u"] else BOOL
     dtype = operation.computes_in(op, dtype)
     converted = [*tests, *(term(value, dtype) for value in given)]
+    if op == "pow" and dtype.kind == "f" and _is_two(given[1]):
+        # The same bits as kw_pow, without its hundred lines behind a branch.
+        return _applied("multiply", dtype, [converted[0], converted[0]])
     return _applied(op, operation.result(dtype), converted)
+
+
+def _is_two(exponent: Operand) -> bool:
+    """Whether it is a bare 2. If so, another number means another trace."""
+    return is_bare(exponent) and as_traced(written(exponent)) == 2 == fixed(written(exponent))
 
 
 def _is_whole(exponent: Operand) -> bool:

@@ -8,7 +8,7 @@ from ..ir.terms import Apply, At, Constant, Load, Operand, Patched, Term, term
 from ..ir.uses import loop_iterations, uses_and_cost
 from .coverage import cover, govern, has_setting
 from .kernel import Kernel
-from .trace import allocate, current
+from .trace import allocate, allocate_fusable, current
 
 ELEMENTWISE = Kernel("elementwise.comp")
 
@@ -31,8 +31,8 @@ def evaluate(operand: Operand, *, main: bool = False) -> Buffer:
             return constant(value.value.reshape(value.shape), value.channels)
         if isinstance(value, Patched) and value.size == 1:
             return constant(value.variable).view(value.shape, value.dtype, value.channels)
-    out = allocate(value)
     uses, cost = uses_and_cost(value)
+    out = allocate_fusable(value) if uses and not has_setting() else allocate(value)
     if len(uses) >= trace.limits.storage_blocks:
         value = _within(value, trace.limits.storage_blocks - 1, {})[0]
         uses, cost = uses_and_cost(value)

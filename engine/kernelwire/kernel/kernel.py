@@ -22,7 +22,8 @@ from ..ir.dispatch import Geometry
 from ..ir.limits import Limits
 from ..ir.ops import Change, Check, Clear, Launch, ShaderBuilder, Store
 from ..ir.shader import Shader
-from ..ir.terms import Operand, Patched, term
+from ..ir.sizes import MOST_NUMBERED
+from ..ir.terms import Load, Operand, Patched, term
 from ..ir.uses import StorageUse, merged, uses_and_cost
 from .trace import allocate, current
 
@@ -117,7 +118,8 @@ def record(kernel: ShaderBuilder, geometry: Geometry, /, **arguments: Any) -> tu
                 launch.reads[name] = argument
             case Fused():
                 launch.loads[name] = loaded = term(argument.value)
-                if loaded.size >= 2**31:
+                # The plan refuses a buffer of that size, unless it can do without this launch.
+                if loaded.size > MOST_NUMBERED and not isinstance(loaded, Load):
                     raise NodeError(f"{loaded.describe()} has too many elements to number.")
                 uses, cost = uses_and_cost(loaded)
                 launch.uses = merged(launch.uses, uses, StorageUse(None, argument.reuse, False))

@@ -21,6 +21,7 @@ from ..ir.dispatch import Dispatch
 from ..ir.findings import Finding
 from ..ir.limits import Limits
 from ..ir.ops import Check, Clear, Op
+from ..ir.sizes import MOST_UNSTORED, fits, too_large
 from ..ir.terms import Operand, Term
 from ..ir.variables import Variable, derived, fixed
 from ..live import FIRST, Moment
@@ -204,13 +205,14 @@ def check(judge: Judge, *buffers: Buffer) -> None:
 
 def allocate(form: Shaped) -> Buffer:
     """A buffer for a launch to fill, if the device allows one so large."""
-    most = limits().buffer_bytes
-    if form.nbytes > most or form.size >= 2**31:
-        raise NodeError(
-            f"{form.describe()} takes {form.nbytes / 2**20:,.0f} MiB, and a buffer on this device "
-            f"holds at most {most // 2**20:,} MiB."
-        )
+    if not fits(form, limits()):
+        raise too_large(form, limits())
     return promised(form)
+
+
+def allocate_fusable(form: Shaped) -> Buffer:
+    """A buffer that fusion may do away with, and whose size is judged after that."""
+    return promised(form) if form.size <= MOST_UNSTORED else allocate(form)
 
 
 def zeros(form: Shaped) -> Buffer:

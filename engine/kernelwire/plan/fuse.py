@@ -1,9 +1,10 @@
 """Merging elementwise launches into their neighbours.
 
 Two sweeps. Going backwards, a launch whose result only one other reads is inlined into that
-one's loads; so is one that reads no memory, however many read it. Going forwards, each that is
-left joins the store of the launch that made its last input, or of a sibling that reads the same
-input. A value that then needs no memory is never written.
+one's loads; so is one that reads no memory, however many read it, and a cheap one whose input is no
+larger than its result, into two. Going forwards, each that is left joins the store of the launch
+that made its last input, or of a sibling that reads the same input. A value that then needs no
+memory is never written.
 """
 
 from collections import defaultdict
@@ -19,6 +20,8 @@ from ..ir.uses import Uses, loop_iterations, merged
 MAX_COST = 160
 # Operations for each element that may be done over again to save writing and reading a buffer.
 MAX_REPEATED = 12
+# A smaller buffer stays in the cache, where a second reader finds it.
+LEAST_REPEATED_SIZE = 2**20
 
 
 def fuse(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, across: bool) -> list[Op]:
@@ -37,6 +40,7 @@ def fuse(ops: Sequence[Op], keep: Collection[Storage], limits: Limits, across: b
 class _Fusion:
     def __init__(self, keep: Collection[Storage], limits: Limits, across: bool) -> None:
         self._keep, self._across, self._budgeted = keep, across, bool(limits.loop_budget)
+        self._software = limits.software
         # Half, so that each storage can be seen both by ones and by fours.
         self._most = limits.storage_blocks // 2
 
@@ -70,7 +74,8 @@ class _Fusion:
         ((buffer, term),) = guest.elementwise.results
         storage, hosts = buffer.storage, readers[buffer.storage]
         tiny = buffer.size == 1 or not guest.uses
-        if storage in self._keep or (len(hosts) > 1 and not (tiny and guest.cost <= 4)):
+        shareable = (tiny and guest.cost <= 4) or self._is_cheaper_again(guest, hosts)
+        if storage in self._keep or (len(hosts) > 1 and not shareable):
             return False
         changes = []
         for host in hosts:
@@ -94,6 +99,15 @@ class _Fusion:
             for source in guest.uses:
                 readers[source][host] = None
         return True
+
+    def _is_cheaper_again(self, guest: Launch, hosts: Collection[Op]) -> bool:
+        """Whether two readers, one of them a kernel, had better each do the guest's work."""
+        assert guest.elementwise
+        if self._software or len(hosts) != 2 or guest.elementwise.size < LEAST_REPEATED_SIZE:
+            return False
+        read = sum(storage.nbytes for storage in guest.uses)
+        has_kernel = any(isinstance(host, Launch) and not host.elementwise for host in hosts)
+        return has_kernel and guest.cost <= MAX_REPEATED and read < 1.25 * guest.outputs[0].nbytes
 
     def attach(self, ops: Sequence[Op]) -> list[Op]:
         kept: list[Op] = []

@@ -7,11 +7,13 @@ from ..ir.buffer import Storage
 from ..ir.limits import Limits
 from ..ir.ops import Loop, Op
 from ..ir.packing import Packed
+from ..ir.sizes import check_fused_away
 from .fuse import fuse
 from .hoist import hoist
 from .memory import place
 from .packing import pack
 from .prune import prune
+from .rows import fuse_rows
 from .siblings import join_siblings
 from .stream import stream
 from .temporal_blocking import block_in_time
@@ -66,7 +68,10 @@ def _planned(
     lent: Sequence[Storage],
     given: Packed | None = None,
 ) -> Plan:
-    ops = fuse(join_siblings(ops, keep, limits, fused), keep, limits, fused)
+    traced = ops
+    for rewrite in (fuse_rows, join_siblings, fuse):
+        ops = rewrite(ops, keep, limits, fused)
+    check_fused_away(traced, ops, limits)
     packed = {} if given is None else pack(ops, given, limits)
     placement = place(ops, keep, lent, packed)
     steps: list[Step] = []

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..codegen.terms import Body, Position, Surroundings
-from ..codegen.uniforms import Uniforms
+from ..codegen.uniforms import Arguments
 from ..dtypes import GLSL_QUADS, GLSL_TYPES, DType
 from ..ir.buffer import Buffer, Storage
 from ..ir.dispatch import Geometry, ceil_div
@@ -34,17 +34,6 @@ MAX_COST = 80
 
 class _Unfit(Exception):
     """A carried field is read somewhere other than at a fixed distance."""
-
-
-class _Collected(Uniforms):
-    """Uniforms as a launch's arguments."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.values: dict[str, object] = {}
-
-    def add(self, name: str, value: object) -> None:
-        self.values[name] = value
 
 
 @dataclass(frozen=True)
@@ -132,7 +121,7 @@ def blocked_launch(
         return None
     numbers = {old: number for number, (old, _) in enumerate(carried)}
     fields = _Fields(numbers, [after.dtype for after in afters], shape)
-    uniforms, reads = _Collected(), dict[tuple[Storage, DType], str]()
+    uniforms, reads = Arguments(), dict[tuple[Storage, DType], str]()
 
     def array(storage: Storage, dtype: DType, wide: bool) -> str:
         return reads.setdefault((storage, dtype), f"fixed{len(reads)}")

@@ -47,7 +47,7 @@ class Recorder:
             return KERNEL(cover(64), **arguments)[0]
 
     def plan(self, *kept, fused=True):
-        return plan(self.trace.ops, [buffer.storage for buffer in kept], LIMITS, fused)
+        return plan(self.trace.ops, [buffer.storage for buffer in kept], self.trace.limits, fused)
 
 
 def own_slots(planned):
