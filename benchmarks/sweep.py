@@ -1,18 +1,20 @@
 """Look for cliffs: each of `sweep_cases` beside CuPy and PyTorch, the worst first.
 
-Compiling takes most of the time, so several processes prepare cases while one at a time uses the
-card for timing. Others may still disturb a batch, so the least of several short ones counts.
+Compiling takes most of the time, so several processes may prepare cases. While one of them times
+its case, the others are stopped, which needs POSIX. The least of several short batches counts.
 With no card, the shapes are small and the peers are NumPy and SciPy.
 """
 
 import argparse
 import json
 import multiprocessing
+import os
 import re
+import signal
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict
 from functools import cache
 from math import prod
@@ -33,7 +35,9 @@ BATCHES, BATCH_SECONDS = 5, 0.002
 PORTS = {"x", "indices", "values", "counts", "labels", "points", "base", "layer"}
 
 Call = Callable[[], Any]
+# What the processes share: the right to time a case, and their ids.
 _turn: AbstractContextManager[Any] = nullcontext()
+_processes: Sequence[int] = ()
 
 
 @cache
@@ -125,6 +129,19 @@ def _sample(result: Any) -> Any:
     return np.array(flat[:: len(flat) // 20_000 | 1].tolist(), complex)
 
 
+@contextmanager
+def _alone() -> Iterator[None]:
+    with _turn:
+        others = set(_processes[:]) - {0, os.getpid()}
+        for process in others:
+            os.kill(process, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for process in others:
+                os.kill(process, signal.SIGCONT)
+
+
 def _least_ms(work: Call, wait: Call) -> float:
     def batch(calls: int) -> float:
         start = time.perf_counter()
@@ -133,11 +150,12 @@ def _least_ms(work: Call, wait: Call) -> float:
         wait()
         return (time.perf_counter() - start) / calls
 
-    with _turn:
-        each = batch(1)
-        if each < 10 * BATCH_SECONDS:
-            each = min(batch(int(BATCH_SECONDS / each) + 1) for _ in range(BATCHES))
-    return 1e3 * each
+    with _alone():
+        # The first calls also wait for what the others had queued.
+        times = [batch(1), batch(1)]
+        while len(times) < 2 + BATCHES and min(times) < 2 * BATCH_SECONDS:
+            times.append(batch(int(BATCH_SECONDS / min(times)) + 1))
+    return 1e3 * min(times)
 
 
 def measure(case: Case) -> dict[str, Any]:
@@ -160,9 +178,11 @@ def measure(case: Case) -> dict[str, Any]:
     return {**asdict(case), "name": str(case), "ms": times, "ratio": ratio, "remarks": remarks}
 
 
-def _start(turn: AbstractContextManager[Any]) -> None:
-    global _turn
-    _turn = turn
+def _start(turn: AbstractContextManager[Any], processes: Any) -> None:
+    global _turn, _processes
+    _turn, _processes = turn, processes
+    with turn:
+        processes[processes[:].index(0)] = os.getpid()
     warnings.simplefilter("ignore")
 
 
@@ -179,7 +199,9 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="also write a line here as each case ends")
     options, context = parser.parse_args(), multiprocessing.get_context("spawn")
     chosen, rows = [case for case in cases() if re.search(options.only, str(case))], []
-    with context.Pool(options.jobs, _start, [context.Lock()]) as pool:
+    with context.Pool(
+        options.jobs, _start, [context.Lock(), context.RawArray("i", options.jobs)]
+    ) as pool:
         for row in pool.imap_unordered(measure, chosen):
             rows.append(row)
             if options.json:
