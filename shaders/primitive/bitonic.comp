@@ -1,73 +1,127 @@
-// Bitonic sort of (key, position) pairs; the position breaks ties, which makes it stable.
+// Bitonic sort of the lines in a tile, in registers.
 //
 // Each line counts as padded to a power of two. A merge starts by comparing one half with the other
-// reversed, so every comparison puts the lesser pair first. The padding then never moves, and needs
-// no memory. A launch does either all steps that stay within a tile, or one that reaches further.
+// reversed, so every comparison puts the lesser item first. The padding then never moves, and needs
+// no memory.
+//
+// A step of the network compares the slots that differ in one bit. A thread holds the slots that
+// differ in BITS neighbouring bits, from `shift` up, and so takes that many steps by itself. Then
+// the group deals its items out anew through shared memory, for the next bits.
+{% include "primitive/sort_items.glsl" %}
+{% set held = range(2 ** bits) %}
+{% set tile_bits = (geometry.group_threads * 2 ** bits).bit_length() - 1 %}
+{% set parts = [""] if words == 1 else [".x", ".y", ".z"][:words] %}
 
-// Where a padded position lies in memory, or -1 for padding.
-int located(uint padded) {
-    uint line = padded >> line_bits;
-    int index = int(padded - (line << line_bits));
-    return line < uint(lines) && index < line_length ? int(line) * line_length + index : -1;
+#define BITS {{ bits }}
+#define TILE_BITS {{ tile_bits }}
+{% if fixed %}
+#pragma optionNV(unroll all)
+#define line_bits {{ fixed }}
+#define first_merge 1
+#define last_merge {{ fixed }}
+{% endif %}
+
+shared uint slots[{{ 2 ** tile_bits }}];
+
+ITEM item{{ held | join(", item") }};
+int shift = TILE_BITS - BITS;
+// The low bits that are turned over in the slots of the upper half of this thread's items.
+uint reversed = 0u;
+
+// Where a slot lies in shared memory. For any shift, 32 neighbouring threads meet 32 banks.
+uint banked(uint slot) {
+    return slot ^ (slot >> BITS & 31u);
 }
 
-// The two positions of a comparison, in a step of this reach within a merge of this half-length.
-uvec2 compared(uint number, uint reach, uint half_length) {
-    uint first = 2u * number - (number & (reach - 1u));
-    return uvec2(first, first ^ (reach == half_length ? 2u * reach - 1u : reach));
+{% macro find_places(name) %}
+    uint {{ name }}_low = kw_local & (1u << shift) - 1u;
+    uint {{ name }}0 = banked((kw_local - {{ name }}_low) << BITS | {{ name }}_low);
+{% for bit in range(bits) %}
+    uint {{ name }}_bit{{ bit }} = banked({{ 2 ** bit }}u << shift{{ " | reversed" if loop.last }});
+{% for k in range(2 ** bit) %}
+    uint {{ name }}{{ 2 ** bit + k }} = {{ name }}{{ k }} ^ {{ name }}_bit{{ bit }};
+{% endfor %}
+{% endfor %}
+{% endmacro %}
+// A thread writes the slots that it read last, so no barrier need come first.
+void deal(int new_shift, uint new_reversed) {
+    if (new_shift == shift && new_reversed == reversed) return;
+{{ find_places("from") }}
+    shift = new_shift;
+    reversed = new_reversed;
+{{ find_places("to") }}
+{% for part in parts %}
+{% if not loop.first %}
+    barrier();
+{% endif %}
+{% for k in held %}
+    slots[from{{ k }}] = item{{ k }}{{ part }};
+{% endfor %}
+    barrier();
+{% for k in held %}
+    item{{ k }}{{ part }} = slots[to{{ k }}];
+{% endfor %}
+{% endfor %}
 }
 
-bool before(uvec2 a, uvec2 b) {
-    return a.x < b.x || (a.x == b.x && a.y < b.y);
+// The steps for the lowest `count` of this thread's bits. The first of them may open a merge.
+void take_steps(int count, bool opens) {
+{% for bit in range(bits) | reverse %}
+    if (opens && count == {{ bit + 1 }}) {
+{% for k in held if k // 2 ** bit % 2 == 0 %}
+        put_in_order(item{{ k }}, item{{ k + 2 ** (bit + 1) - 1 - 2 * (k % 2 ** bit) }});
+{% endfor %}
+    } else if (count > {{ bit }}) {
+{% for k in held if k // 2 ** bit % 2 == 0 %}
+        put_in_order(item{{ k }}, item{{ k + 2 ** bit }});
+{% endfor %}
+    }
+{% endfor %}
 }
 
-{% if not tile %}
-void main() {
-    uvec2 two = compared(kw_thread, uint(reach), uint(half_length));
-    int first = located(two.x);
-    int second = located(two.y);
-    if (second < 0) return;
-    uvec2 a = uvec2(keys[first], order[first]);
-    uvec2 b = uvec2(keys[second], order[second]);
-    if (!before(b, a)) return;
-    keys[first] = b.x;
-    order[first] = int(b.y);
-    keys[second] = a.x;
-    order[second] = int(a.y);
+// Where this thread's slot number k lies in memory, while `shift` is greatest: its line's start and
+// its index. False for padding.
+bool locate(int k, out int line_start, out int index) {
+    uint slot = (kw_group << TILE_BITS) + uint(k * KW_THREADS) + kw_local, line = slot >> line_bits;
+    line_start = int(line) * line_length;
+    index = int(slot - (line << line_bits));
+    return line < uint(lines) && index < line_length;
 }
-{% else %}
-#define TILE {{ tile }}
 
-shared uvec2 pairs[TILE];
+ITEM loaded(int k) {
+    int line_start, index;
+    bool present = locate(k, line_start, index);
+    int at = present ? line_start + index : 0;
+    KEY key = key_of(load_x(at), uint(index));
+    ITEM item = {{ "ITEM(%s, key)" % ("load_earlier(at)" if resumed else "at") if ordered else "key" }};
+    return present ? item : ITEM(0xffffffffu);
+}
+
+void store(int k, ITEM item) {
+    int line_start, index;
+    if (!locate(k, line_start, index)) return;
+    KEY key = item{{ (".yz" if words == 3 else ".y") if ordered }};
+    store_sorted(line_start + index, value_of(key, line_start));
+{% if ordered %}
+    store_order(line_start + index, int(item.x));
+{% endif %}
+}
 
 void main() {
     if (kw_group >= uint(tiles)) return;
-    uint start = kw_group * uint(TILE);
-    for (uint slot = kw_local; slot < uint(TILE); slot += uint(KW_THREADS)) {
-        int at = located(start + slot);
-        pairs[slot] = uvec2(0xffffffffu);
-        if (at >= 0) pairs[slot] = {{ "uvec2(load_x(at), at)" if first_pass else "uvec2(keys[at], order[at])" }};
-    }
-    for (uint merge = uint(first_half); merge <= uint(half_length); merge *= 2u) {
-        for (uint reach = min(merge, uint(TILE / 2)); reach > 0u; reach /= 2u) {
-            barrier();
-            for (uint number = kw_local; number < uint(TILE / 2); number += uint(KW_THREADS)) {
-                uvec2 two = compared(number, reach, merge);
-                uvec2 a = pairs[two.x];
-                uvec2 b = pairs[two.y];
-                if (before(b, a)) {
-                    pairs[two.x] = b;
-                    pairs[two.y] = a;
-                }
-            }
+{% for k in held %}
+    item{{ k }} = loaded({{ k }});
+{% endfor %}
+    // Each merge makes sorted runs of 2^merge slots.
+    for (int merge = first_merge; merge <= last_merge; merge++) {
+        for (int top = min(merge, TILE_BITS); top > 0; top -= BITS) {
+            int bottom = max(top - BITS, 0);
+            deal(bottom, top == merge ? (1u << bottom) - 1u : 0u);
+            take_steps(top - bottom, top == merge);
         }
     }
-    barrier();
-    for (uint slot = kw_local; slot < uint(TILE); slot += uint(KW_THREADS)) {
-        int at = located(start + slot);
-        if (at < 0) continue;
-        keys[at] = pairs[slot].x;
-        order[at] = int(pairs[slot].y);
-    }
+    deal(TILE_BITS - BITS, 0u);
+{% for k in held %}
+    store({{ k }}, item{{ k }});
+{% endfor %}
 }
-{% endif %}

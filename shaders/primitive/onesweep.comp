@@ -1,7 +1,8 @@
 // One pass of Onesweep (Adinets and Merrill, 2022), which reads and writes each key once.
 //
 // A tile counts its digits and publishes the counts. It then sorts its keys by digit through shared
-// memory, adds up the counts of the tiles before it, and writes each digit's keys out together.
+// memory, adds up the counts of the tiles before it in its line, and writes each digit's keys out
+// together.
 //
 // Keys with equal digits must keep their order, and finding a lane's peers is the costliest part.
 // Cards tend to serve atomics in the order of the lanes, but none promises it. So a tile first
@@ -23,6 +24,14 @@ shared uint scratch[{{ [teams | length * 2 ** bits, geometry.group_threads * geo
 shared uint offsets[DIGITS];
 shared uint has_ties;
 shared uint disordered;
+
+// This tile's line, the first tile of that, and the position after its last key.
+int line, first_tile, line_end;
+
+// The position of the first key in a tile of this line.
+int start_of(int tile) {
+    return line * line_length + (tile - first_tile) * TILE;
+}
 
 uint hasty_digit(uint key) {
     return bitfieldExtract(key, shift, min({{ bits }}, 32 - shift));
@@ -65,7 +74,7 @@ void place_teams() {
 {% for team in teams %}
         digit_count += COUNTER({{ team }}, digit);
 {% endfor %}
-        digit_offset = uint(starts[first_start + int(digit)]);
+        digit_offset = uint(line * line_length + starts[line * line_starts + first_start + int(digit)]);
         LINK(int(kw_group)) = OWN | digit_count;
     }
     uint total;
@@ -88,14 +97,14 @@ void place_teams() {
 uint look_back() {
     uint before = 0u;
     int tries = 0;
-    for (int other = int(kw_group) - 1; other >= 0;) {
+    for (int other = int(kw_group) - 1; other >= first_tile;) {
         // Several links at once, since each read is a round trip to memory.
 {% for k in range(reach) %}
         uint seen{{ k }} = LINK(max(other - {{ k }}, 0));
 {% endfor %}
         if (seen0 == 0u && ++tries > patience) {
             seen0 = OWN;
-            for (int at = other * TILE; at < (other + 1) * TILE; at++) {
+            for (int at = start_of(other); at < start_of(other + 1); at++) {
                 seen0 += uint(careful_digit(load_keys(at)) == kw_local);
             }
             atomicMax(LINK(other), seen0);
@@ -103,7 +112,7 @@ uint look_back() {
 {% for k in range(reach) %}
         if (seen{{ k }} == 0u) continue;
         before += seen{{ k }} & COUNT;
-        if (seen{{ k }} >= SO_FAR || --other < 0) break;
+        if (seen{{ k }} >= SO_FAR || --other < first_tile) break;
 {% endfor %}
     }
     return before;
@@ -130,7 +139,7 @@ bool {{ way }}_sort(int first, int present) {
 {% if hasty %}
     uint key{{ k }} = load_keys(first + {{ k }} * LANES);
 {% else %}
-    uint key{{ k }} = load_keys(min(first + {{ k }} * LANES, size - 1));
+    uint key{{ k }} = load_keys(min(first + {{ k }} * LANES, line_end - 1));
 {% endif %}
 {% endfor %}
     for (int at = int(kw_local); at < TEAMS * DIGITS; at += KW_THREADS) scratch[at] = 0u;
@@ -139,7 +148,7 @@ bool {{ way }}_sort(int first, int present) {
 {% else %}
     // What pads the last tile has the last digit, and so stays behind the keys.
 {% for k in items %}
-    if (first + {{ k }} * LANES >= size) key{{ k }} = 0xffffffffu;
+    if (first + {{ k }} * LANES >= line_end) key{{ k }} = 0xffffffffu;
 {% endfor %}
 {% endif %}
     barrier();
@@ -167,7 +176,7 @@ bool {{ way }}_sort(int first, int present) {
     scratch[slot{{ k }}] = key{{ k }};
 {% endfor %}
 {% for k in items if ordered %}
-    uint origin{{ k }} = uint(load_order({{ "first + %d * LANES" % k if hasty else "min(first + %d * LANES, size - 1)" % k }}));
+    uint origin{{ k }} = uint(load_order({{ "first + %d * LANES" % k if hasty else "min(first + %d * LANES, line_end - 1)" % k }}));
 {% endfor %}
     barrier();
 
@@ -225,7 +234,10 @@ bool {{ way }}_sort(int first, int present) {
 
 {% endfor %}
 void main() {
-    int first = int(kw_group) * TILE + int(kw_team) * LANES * KW_ITEMS + int(kw_lane);
-    int present = min(size - int(kw_group) * TILE, TILE);
+    line = int(kw_group / uint(tiles));
+    first_tile = line * tiles;
+    line_end = (line + 1) * line_length;
+    int first = start_of(int(kw_group)) + int(kw_team) * LANES * KW_ITEMS + int(kw_lane);
+    int present = min(line_end - start_of(int(kw_group)), TILE);
     if (present < TILE || !hasty_sort(first, present)) careful_sort(first, present);
 }

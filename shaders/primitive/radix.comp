@@ -1,6 +1,6 @@
 // One pass of the portable radix sort. Each thread takes a run of keys, with a counter of its own
-// for each digit. It either counts them into a table by digit and run, or moves them to the places
-// that a scan of that table gives.
+// for each digit. It either counts them into a table by line, digit and run, or moves them to the
+// places that a scan of that table gives.
 #define DIGITS {{ 2 ** bits }}
 
 shared int counters[DIGITS * KW_THREADS];
@@ -19,13 +19,15 @@ void visit(uint key, int at) {
 }
 
 void main() {
-    int run = int(kw_thread);
-    if (run >= runs) return;
+    int line = int(kw_thread / uint(runs)), run = int(kw_thread % uint(runs));
+    if (line >= lines) return;
+    int entry = line * DIGITS * runs + run;
     for (int digit = 0; digit < DIGITS; digit++) {
-        COUNTER(uint(digit)) = {{ "0" if counting else "starts[digit * runs + run]" }};
+        COUNTER(uint(digit)) = {{ "0" if counting else "starts[entry + digit * runs]" }};
     }
-    int at = run * KW_ITEMS;
-    int left = min(KW_ITEMS, size - at);
+    int at = line * line_length + run * KW_ITEMS;
+    int left = min(KW_ITEMS, line_length - run * KW_ITEMS);
+    for (; left > 0 && (at & 3) != 0; left--, at++) visit(load_keys(at), at);
     for (; left >= 4; left -= 4, at += 4) {
         uvec4 four = load4_keys(at);
 {% for lane in "xyzw" %}
@@ -34,6 +36,6 @@ void main() {
     }
     for (; left > 0; left--, at++) visit(load_keys(at), at);
 {% if counting %}
-    for (int digit = 0; digit < DIGITS; digit++) counts[digit * runs + run] = COUNTER(uint(digit));
+    for (int digit = 0; digit < DIGITS; digit++) counts[entry + digit * runs] = COUNTER(uint(digit));
 {% endif %}
 }

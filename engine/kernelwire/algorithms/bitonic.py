@@ -1,79 +1,99 @@
 """Bitonic sort of lines of any length. Lines that fit in a tile take one launch."""
 
 from dataclasses import replace
+from typing import Any
 
-from ..dtypes import INT32
+import numpy as np
+
+from ..dtypes import GLSL_TYPES, INT32
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
 from ..ir.terms import Term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Update
 from ..kernel.trace import limits
-from .lines import Lines, governed, power_of_two, tile_of
+from .lines import Lines, governed, power_of_two
 
 BITONIC = Kernel("primitive/bitonic.comp")
+FAR_STEP = Kernel("primitive/bitonic_far.comp")
 
-TILE, THREADS, SOFTWARE_THREADS = 2048, 512, 32
+# The most slots of a tile, which fill the 32 KiB of shared memory that every device has.
+TILE = 8192
+# Items that a thread holds, by their words; and the fewest threads of a group.
+HELD, THREADS = {1: 32, 2: 16, 3: 16}, 64
+SOFTWARE_HELD, SOFTWARE_THREADS = 8, 8
+MOST_HELD = 32
+FIXED = False
 
 
-def is_tile(size: int) -> bool:
-    """Whether a workgroup can sort so many keys in shared memory."""
-    return size >= 2 and size.bit_count() == 1 and 8 * size <= limits().shared_bytes
+def bitonic_sort(
+    x: Term, lines: Lines, flipped: tuple[int, int], ordered: bool, main: bool = False
+) -> tuple[Buffer, ...]:
+    """The real values with each line sorted; and if `ordered`, the flat position of each in x.
 
-
-def bitonic_order(keys: Term, lines: Lines, main: bool = False) -> Buffer:
-    """The flat positions of the uint32 keys, in the stable order of each line."""
+    They are compared with the bits `flipped` turned over, in the low and the high word. Lines that
+    are longer than a tile, as any may be under a setting, must be uint32 and `ordered`.
+    """
     padded = power_of_two(lines.length, 1, 2**31)
-    size = lines.outer * padded
-    threads = SOFTWARE_THREADS if limits().software else THREADS
+    line_bits = padded.bit_length() - 1
     # Groups that would hold nothing but padding are left out.
-    reached = max(size - padded + lines.length, 0)
-    tile = power_of_two(size, threads, TILE)
-    auto = replace(cover(reached, threads, tile // threads), extent=(keys.size, 1, 1))
+    reached = max((lines.outer - 1) * padded + lines.length, 0)
+    words = x.dtype.itemsize // 8 + 1 + ordered
+    software = limits().software
+    held, fewest = (SOFTWARE_HELD, SOFTWARE_THREADS) if software else (HELD[words], THREADS)
+    threads = power_of_two(padded // held, fewest, TILE // held)
+    auto = replace(cover(reached, threads, held), extent=(x.size, 1, 1))
 
     def suits(geometry: Geometry) -> bool:
-        tile = tile_of(geometry)
-        return is_tile(tile) and geometry.group_count * tile >= reached
+        tile = _tile(geometry)
+        fits = tile.bit_count() == 1 and tile <= TILE and geometry.items <= MOST_HELD
+        return fits and geometry.group_count * tile >= reached
 
-    steps = tile.bit_length() ** 2 // 4
-    keys, geometry = governed(keys, auto, main, suits, work=steps)
-    tile = tile_of(geometry)
-    layout = {
-        "lines": lines.outer,
-        "line_length": lines.length,
-        "line_bits": padded.bit_length() - 1,
-    }
-    within = {**layout, "tiles": ceil_div(reached, tile)}
-    pairs = BITONIC.using(tile=tile, first_pass=True)(
-        geometry,
-        x=Fused(keys),
-        keys=New(keys),
-        order=New(Form((keys.size,), INT32)),
-        first_half=1,
-        half_length=min(padded, tile) // 2,
-        **within,
+    x, geometry = governed(x, auto, main, suits, work=min(padded, TILE).bit_length() ** 2 // held)
+    tile = _tile(geometry)
+    tile_bits = tile.bit_length() - 1
+    kernel = BITONIC.using(
+        type=GLSL_TYPES[x.dtype],
+        words=words,
+        ordered=ordered,
+        bits=(tile // geometry.group_threads).bit_length() - 1,
+        fixed=FIXED and line_bits,
     )
-    for half in _doubling(tile, padded):
-        for reach in reversed(_doubling(tile, 2 * half)):
-            pairs = BITONIC.using(tile=0)(
-                cover(size // 2),
-                keys=Update(pairs[0]),
-                order=Update(pairs[1]),
-                reach=reach,
-                half_length=half,
+    layout = {"lines": lines.outer, "line_length": lines.length, "line_bits": line_bits}
+    within: dict[str, Any] = {
+        **layout,
+        "tiles": ceil_div(reached, tile),
+        "low_flips": np.uint32(flipped[0]),
+        "high_flips": np.uint32(flipped[1]),
+        "sorted": New(x, fused=True, loads=False),
+    }
+    if ordered:
+        within["order"] = New(Form(x.shape, INT32), fused=True, loads=False)
+    results = kernel.using(resumed=False)(
+        geometry, x=Fused(x), first_merge=1, last_merge=min(line_bits, tile_bits), **within
+    )
+    for merge in range(tile_bits + 1, line_bits + 1):
+        keys, order = results
+        for bit in reversed(range(tile_bits, merge)):
+            keys, order = FAR_STEP(
+                cover(lines.outer * padded // 2),
+                keys=Update(keys),
+                order=Update(order),
+                bit=bit,
+                merge=merge,
                 **layout,
             )
-        pairs = BITONIC.using(tile=tile, first_pass=False)(
+        results = kernel.using(resumed=True)(
             replace(geometry, main=False),
-            keys=Update(pairs[0]),
-            order=Update(pairs[1]),
-            first_half=half,
-            half_length=half,
+            x=Fused(keys),
+            earlier=Fused(order),
+            first_merge=merge,
+            last_merge=merge,
             **within,
         )
-    return pairs[1]
+    return results
 
 
-def _doubling(start: int, stop: int) -> list[int]:
-    """The powers of two from `start` up to, but without, `stop`."""
-    return [1 << bit for bit in range(start.bit_length() - 1, stop.bit_length() - 1)]
+def _tile(geometry: Geometry) -> int:
+    """The slots of a group. A thread needs two to compare."""
+    return geometry.group_threads * max(geometry.items, 2)

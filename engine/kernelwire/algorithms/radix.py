@@ -1,4 +1,4 @@
-"""Radix sort of uint32 keys, least digit first. Each round is stable, so the whole is."""
+"""Radix sort of lines of uint32 keys, least digit first. Each round is stable, so the whole is."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Update
 from ..kernel.trace import limits, zeros
 from . import chain
-from .lines import governed, lanes, power_of_two, subgroup, tile_of
+from .lines import Lines, governed, lanes, power_of_two, subgroup, tile_of
 from .operation import SUM
 from .scan import scan
 
@@ -35,17 +35,31 @@ MOST_ITEMS = 32
 REACH = 4
 # (threads, keys a thread) for counting all digits, which takes 0.14 ms.
 COUNTING = (512, 64)
+# Lines up to this length would leave most of a tile empty.
+SWEPT_LENGTH = 2048
 
 
 def radix_sort(
-    keys: Term, ordered: bool, floats: bool = False, bits: int = 32, main: bool = False
+    keys: Term,
+    lines: Lines,
+    ordered: bool,
+    floats: bool = False,
+    bits: int = 32,
+    main: bool = False,
 ) -> tuple[Buffer, ...]:
-    """The keys, which have so many `bits`, sorted; and if `ordered`, where each came from.
+    """The keys, which have so many `bits`, sorted in each line; and if `ordered`, their origins.
 
     With `floats`, the keys are those of lib/math/keys.glsl.
     """
-    sort = _onesweep if subgroup() else _in_runs
-    return sort(keys, position(keys.shape) if ordered else None, floats, max(bits, 1), main)
+    long = lines.outer == 1 or lines.length > SWEPT_LENGTH
+    sort = _onesweep if subgroup() and long else _in_runs
+    return sort(keys, lines, position(keys.shape) if ordered else None, floats, bits, main)
+
+
+def _tiled(lines: Lines, each: int, threads: int, items: int) -> Geometry:
+    """A launch with `each` threads for every line, which take so many `items`."""
+    geometry = cover(lines.outer * each, threads)
+    return replace(geometry, per_thread=items, extent=(lines.outer * lines.length, 1, 1))
 
 
 def _moving(keys: Term, order: Term | None) -> dict[str, Any]:
@@ -55,17 +69,21 @@ def _moving(keys: Term, order: Term | None) -> dict[str, Any]:
 
 
 def _in_runs(
-    keys: Term, order: Term | None, floats: bool, bits: int, main: bool
+    keys: Term, lines: Lines, order: Term | None, floats: bool, bits: int, main: bool
 ) -> tuple[Buffer, ...]:
     threads, run, step = SOFTWARE_RUNS if limits().software else RUNS
-    auto = cover(keys.size, threads, run)
+    if lines.outer > 1:
+        # A short line has few more counters than keys.
+        step = min(step, max(lines.length.bit_length(), 2))
+    runs = lines.tiles(run)
+    auto = _tiled(lines, runs, threads, run)
     keys, geometry = governed(keys, auto, main, False)
-    runs = ceil_div(keys.size, run)
     kernel = RADIX.using(bits=step, floats=floats, ordered=order is not None)
+    layout = {"lines": lines.outer, "line_length": lines.length, "runs": runs}
     for shift in range(0, bits, step):
-        shared: dict[str, Any] = {"size": keys.size, "runs": runs, "shift": shift}
+        shared: dict[str, Any] = {**layout, "shift": shift}
         (counts,) = kernel.using(counting=True)(
-            auto, keys=Fused(keys), counts=New(Form((runs << step,), INT32)), **shared
+            auto, keys=Fused(keys), counts=New(Form((lines.outer * runs << step,), INT32)), **shared
         )
         starts = scan(counts, SUM, exclusive=True)
         moved = kernel.using(counting=False)(
@@ -76,7 +94,7 @@ def _in_runs(
 
 
 def _onesweep(
-    keys: Term, order: Term | None, floats: bool, bits: int, main: bool
+    keys: Term, lines: Lines, order: Term | None, floats: bool, bits: int, main: bool
 ) -> tuple[Buffer, ...]:
     threads, items = ORDERED_SWEEP if order else SWEEP
     threads = min(threads, subgroup() ** 2)
@@ -87,25 +105,20 @@ def _onesweep(
 
     def suits(geometry: Geometry) -> bool:
         count, tile = geometry.group_threads, tile_of(geometry)
-        exact = geometry.group_count == ceil_div(keys.size, tile) and lanes(geometry) > 1
+        exact = geometry.group_count == lines.outer * lines.tiles(tile) and lanes(geometry) > 1
         fits = max(tile, count // subgroup() << step) <= room and geometry.items <= MOST_ITEMS
         return exact and fits and count >= 2**step
 
     # Each team has a counter for each digit there too.
     threads = min(threads, room // 2**step * subgroup() >> step << step)
     items = min(items, room // threads, power_of_two(keys.size // (threads * chain.BUSY), 4, 64))
-    keys, geometry = governed(keys, cover(keys.size, threads, items), main, suits)
+    auto = _tiled(lines, lines.tiles(threads * items) * threads, threads, items)
+    keys, geometry = governed(keys, auto, main, suits)
     rounds = ceil_div(bits, step)
     kernel = SUM.given_to(ONESWEEP, UINT32, subgroup()).using(
         bits=step, floats=floats, ordered=order is not None, reach=REACH
     )
-    (totals,) = DIGITS.using(bits=step, passes=rounds, floats=floats)(
-        cover(keys.size, COUNTING[0], power_of_two(keys.size // 2**18, 16, COUNTING[1])),
-        keys=Fused(keys),
-        totals=Update(zeros(Form((rounds, 2**step), INT32))),
-        size=keys.size,
-    )
-    starts = scan(totals, SUM, axis=1, exclusive=True)
+    starts = _digit_starts(keys, lines, step, rounds, floats)
     each = geometry.group_count << step
     links = zeros(Form((rounds * each,), UINT32))
     for number in range(rounds):
@@ -113,13 +126,29 @@ def _onesweep(
             replace(geometry, main=False) if number else geometry,
             links=Update(links, coherent=True),
             starts=starts,
-            size=keys.size,
+            line_length=lines.length,
+            tiles=lines.tiles(tile_of(geometry)),
             shift=number * step,
             first_link=number * each,
             first_start=number << step,
+            line_starts=rounds << step,
             identity=np.uint32(0),
             patience=chain.PATIENCE,
             **_moving(keys, order),
         )
         keys, order = term(moved[0]), order and term(moved[1])
     return tuple(moved)
+
+
+def _digit_starts(keys: Term, lines: Lines, step: int, rounds: int, floats: bool) -> Buffer:
+    """For each line, round and digit, how many of the line's keys have a lesser digit."""
+    threads, items = COUNTING[0], power_of_two(keys.size // 2**18, 16, COUNTING[1])
+    tiles = lines.tiles(threads * items)
+    (totals,) = DIGITS.using(bits=step, passes=rounds, floats=floats)(
+        _tiled(lines, tiles * threads, threads, items),
+        keys=Fused(keys),
+        totals=Update(zeros(Form((lines.outer * rounds, 2**step), INT32))),
+        line_length=lines.length,
+        tiles=tiles,
+    )
+    return scan(totals, SUM, axis=1, exclusive=True)

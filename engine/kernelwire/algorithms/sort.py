@@ -1,7 +1,8 @@
 """Stable sorting along the last axis, with NaN last in both directions.
 
-Every type becomes a few uint32 words whose order is that of the values. Sorting by each word
-in turn, least first, sorts by all; for the radix sort, the number of the line is one word more.
+Short lines of real values are sorted whole by the bitonic network, and long lines of 32-bit values
+by the radix sort. Any other type becomes a few uint32 words whose order is that of the values.
+Sorting by each word in turn, least first, sorts by all.
 """
 
 from math import prod
@@ -12,14 +13,17 @@ import numpy as np
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
 from ..ir.buffer import Buffer, constant
 from ..ir.elementwise import take
-from ..ir.terms import Operand, Term, apply, formula, position, reshaped, term
+from ..ir.terms import Operand, Term, apply, formula, reshaped, term
+from ..kernel.coverage import has_setting
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
-from .bitonic import TILE, bitonic_order
+from .bitonic import TILE, bitonic_sort
 from .lines import Lines
 from .radix import radix_sort
 
 Algorithm = Literal["auto", "bitonic", "radix"]
+
+SOFTWARE_LENGTH = 512
 
 
 def sort(
@@ -39,24 +43,24 @@ def sort(
     lines = Lines(prod(whole.shape[:-1]), prod(whole.shape[-1:]), 1)
     source = reshaped(whole, (whole.size,))
     bitonic = algorithm == "bitonic" or (algorithm == "auto" and _is_short(lines))
+    in_a_tile = lines.length <= TILE and not (main and has_setting())
     bits = 1 if source.dtype == BOOL else 32
     places: Term | None = None
-    if not bitonic and lines.outer == 1 and source.dtype.itemsize <= 4:
+    if bitonic and in_a_tile and source.dtype != COMPLEX64:
+        values, *moved = bitonic_sort(source, lines, _flips(source.dtype, descending), order, main)
+        out, places = term(values), term(moved[0]) if order else None
+    elif not bitonic and source.dtype.itemsize <= 4:
         # The keys give the values back, so nothing is gathered.
         key = _key(source, descending)
-        keys, *moved = radix_sort(key, order, source.dtype == FLOAT32, bits, main)
+        keys, *moved = radix_sort(key, lines, order, source.dtype == FLOAT32, bits, main)
         out, places = _value(keys, source.dtype, descending), term(moved[0]) if order else None
     else:
-        words = [(word, bits) for word in _words(source, descending)]
-        if lines.outer > 1 and not bitonic:
-            line = reshaped(position((lines.outer, lines.length), (1, 0)), source.shape)
-            words.append((term(line, UINT32), (lines.outer - 1).bit_length()))
-        for word, width in words:
+        for word in _words(source, descending):
             key, first = take(word, places) if places else word, main and not places
             if bitonic:
-                step = bitonic_order(key, lines, first)
+                step = bitonic_sort(key, lines, (0, 0), True, first)[1]
             else:
-                step = radix_sort(term(evaluate(key)), True, bits=width, main=first)[1]
+                step = radix_sort(term(evaluate(key)), lines, True, bits=bits, main=first)[1]
             places = term(evaluate(take(places, step)) if places else step)
         assert places
         out = take(source, places)
@@ -67,19 +71,24 @@ def sort(
 def _is_short(lines: Lines) -> bool:
     """Whether the bitonic sort is the quicker."""
     if limits().software:
-        # It takes 0.8 ms against 1.0 for 512 keys, and 76 against 51 for 16,384 lines of 16.
-        return lines.length <= 8 or lines.outer * lines.length <= 512
-    # On an H100 it takes 0.031 ms against 0.063 for 2,048 keys, and 0.077 against 0.059 for 16,384.
-    return lines.length <= 2 * TILE
+        return lines.length <= SOFTWARE_LENGTH
+    return lines.length <= TILE
 
 
-def _flipped(dtype: DType, descending: bool) -> Buffer:
-    """The bits to flip in a value's highest word. A float's key then flips more."""
+def _flips(dtype: DType, descending: bool) -> tuple[int, int]:
+    """The bits to flip in a value's low word, if it has two, and in its high one.
+
+    A float's key then flips more.
+    """
     sign, every = 1 << 31, 2**32 - 1
     rising, falling = {"f": (0, sign), "i": (sign, every - sign), "u": (0, every), "b": (0, 1)}[
         dtype.kind
     ]
-    return constant(np.array(falling if descending else rising, UINT32))
+    return (every, falling) if descending else (0, rising)
+
+
+def _flipped(dtype: DType, descending: bool) -> Buffer:
+    return constant(np.array(_flips(dtype, descending)[1], UINT32))
 
 
 def _key(x: Term, descending: bool) -> Term:

@@ -129,6 +129,18 @@ def test_sort(one_pass):
     exact("sort", {"x": x}, {"algorithm": "bitonic"})
 
 
+def test_long_lines_are_sorted_side_by_side(one_pass):
+    result = exact("sort", {"x": values((3, 2051), special=SPECIAL)}, {"algorithm": "radix"})
+    assert ("onesweep" in kernels(result)) == one_pass
+
+
+def test_short_lines_are_sorted_in_one_launch(monkeypatch):
+    pretend(monkeypatch, subgroups=False)
+    for ports in (["out"], ["out", "indices"]):
+        result = exact("sort", {"x": values((5, 1000), special=SPECIAL)}, ports=ports)
+        assert [launch.kernel for launch in result.launches] == ["bitonic"]
+
+
 @pytest.mark.parametrize("special", [[], SPECIAL])
 @pytest.mark.parametrize("port", ["out", "indices"])
 def test_a_sort_is_stable_whatever_the_order_of_atomics(monkeypatch, special, port):

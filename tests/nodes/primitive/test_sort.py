@@ -29,9 +29,30 @@ def test_equal_keys_keep_their_order_and_their_bits(algorithm, dtype):
 
 
 @algorithms
-@pytest.mark.parametrize("shape", [(), (300, 5), (3, 2, 2500), (7, 1), (0, 4), (4, 0)])
+@pytest.mark.parametrize("shape", [(), (300, 5), (3, 2, 2500), (2, 9001), (7, 1), (0, 4), (4, 0)])
 def test_each_line_is_sorted(algorithm, shape):
     exact("sort", {"x": values(shape, special=SPECIAL)}, {"algorithm": algorithm})
+
+
+@algorithms
+@pytest.mark.parametrize("dtype", REAL)
+def test_equal_keys_keep_their_order_and_their_bits_in_short_lines(algorithm, dtype):
+    for length, descending, ports in [(3, False, None), (37, True, None), (300, False, ["out"])]:
+        x = np.stack([values((9, length), dtype, 0, SPECIAL, ties) for ties in (False, True)])
+        params = {"descending": descending, "algorithm": algorithm}
+        result, expected = both("sort", {"x": x}, params, ports=ports)
+        assert result["out"].tobytes() == expected["out"].tobytes()
+        assert ports or np.array_equal(result["indices"], expected["indices"])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("descending", [False, True])
+def test_the_least_and_greatest_floats_lie_between_the_zeros_and_nan(dtype, descending):
+    limits = np.finfo(dtype)
+    sizes = np.array([0, limits.smallest_subnormal, limits.tiny, limits.max, np.inf, np.nan], dtype)
+    x = np.random.default_rng(0).choice(np.concatenate([sizes, -sizes]), (5, 64))
+    result, expected = both("sort", {"x": x}, {"descending": descending}, ports=["out"])
+    assert result["out"].tobytes() == expected["out"].tobytes()
 
 
 @pytest.mark.parametrize("carried", [sample(999, ROW), sample((999, 3)), sample(999, "int64")])
