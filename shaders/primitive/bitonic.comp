@@ -14,6 +14,8 @@
 
 #define BITS {{ bits }}
 #define TILE_BITS {{ tile_bits }}
+// The shift at which items are loaded and stored. On a GPU, neighbouring threads take neighbours.
+#define HOME {{ 0 if limits.software else "(TILE_BITS - BITS)" }}
 {% if fixed %}
 #pragma optionNV(unroll all)
 #define line_bits {{ fixed }}
@@ -24,9 +26,15 @@
 shared uint slots[{{ 2 ** tile_bits }}];
 
 ITEM item{{ held | join(", item") }};
-int shift = TILE_BITS - BITS;
+int shift = HOME;
 // The low bits that are turned over in the slots of the upper half of this thread's items.
 uint reversed = 0u;
+
+// This thread's lowest slot.
+uint first_slot(int shift) {
+    uint low = kw_local & (1u << shift) - 1u;
+    return (kw_local - low) << BITS | low;
+}
 
 // Where a slot lies in shared memory. For any shift, 32 neighbouring threads meet 32 banks.
 uint banked(uint slot) {
@@ -34,8 +42,7 @@ uint banked(uint slot) {
 }
 
 {% macro find_places(name) %}
-    uint {{ name }}_low = kw_local & (1u << shift) - 1u;
-    uint {{ name }}0 = banked((kw_local - {{ name }}_low) << BITS | {{ name }}_low);
+    uint {{ name }}0 = banked(first_slot(shift));
 {% for bit in range(bits) %}
     uint {{ name }}_bit{{ bit }} = banked({{ 2 ** bit }}u << shift{{ " | reversed" if loop.last }});
 {% for k in range(2 ** bit) %}
@@ -79,10 +86,9 @@ void take_steps(int count, bool opens) {
 {% endfor %}
 }
 
-// Where this thread's slot number k lies in memory, while `shift` is greatest: its line's start and
-// its index. False for padding.
+// Where this thread's item k lies in memory: its line's start and its index. False for padding.
 bool locate(int k, out int line_start, out int index) {
-    uint slot = (kw_group << TILE_BITS) + uint(k * KW_THREADS) + kw_local, line = slot >> line_bits;
+    uint slot = (kw_group << TILE_BITS) + first_slot(HOME) + uint(k << HOME), line = slot >> line_bits;
     line_start = int(line) * line_length;
     index = int(slot - (line << line_bits));
     return line < uint(lines) && index < line_length;
@@ -120,7 +126,7 @@ void main() {
             take_steps(top - bottom, top == merge);
         }
     }
-    deal(TILE_BITS - BITS, 0u);
+    deal(HOME, 0u);
 {% for k in held %}
     store({{ k }}, item{{ k }});
 {% endfor %}

@@ -35,8 +35,6 @@ MOST_ITEMS = 32
 REACH = 4
 # (threads, keys a thread) for counting all digits, which takes 0.14 ms.
 COUNTING = (512, 64)
-# Lines up to this length would leave most of a tile empty.
-SWEPT_LENGTH = 2048
 
 
 def radix_sort(
@@ -51,8 +49,7 @@ def radix_sort(
 
     With `floats`, the keys are those of lib/math/keys.glsl.
     """
-    long = lines.outer == 1 or lines.length > SWEPT_LENGTH
-    sort = _onesweep if subgroup() and long else _in_runs
+    sort = _onesweep if subgroup() else _in_runs
     return sort(keys, lines, position(keys.shape) if ordered else None, floats, bits, main)
 
 
@@ -72,9 +69,6 @@ def _in_runs(
     keys: Term, lines: Lines, order: Term | None, floats: bool, bits: int, main: bool
 ) -> tuple[Buffer, ...]:
     threads, run, step = SOFTWARE_RUNS if limits().software else RUNS
-    if lines.outer > 1:
-        # A short line has few more counters than keys.
-        step = min(step, max(lines.length.bit_length(), 2))
     runs = lines.tiles(run)
     auto = _tiled(lines, runs, threads, run)
     keys, geometry = governed(keys, auto, main, False)

@@ -2,7 +2,8 @@
 
 Short lines of real values are sorted whole by the bitonic network, and long lines of 32-bit values
 by the radix sort. Any other type becomes a few uint32 words whose order is that of the values.
-Sorting by each word in turn, least first, sorts by all.
+Sorting by each word in turn, least first, sorts by all. If the radix sort is given short lines, the
+number of the line is one word more.
 """
 
 from math import prod
@@ -13,7 +14,7 @@ import numpy as np
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
 from ..ir.buffer import Buffer, constant
 from ..ir.elementwise import take
-from ..ir.terms import Operand, Term, apply, formula, reshaped, term
+from ..ir.terms import Operand, Term, apply, formula, position, reshaped, term
 from ..kernel.coverage import has_setting
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
@@ -23,7 +24,9 @@ from .radix import radix_sort
 
 Algorithm = Literal["auto", "bitonic", "radix"]
 
-SOFTWARE_LENGTH = 512
+# The shortest lines that the radix sort keeps apart, each with counters of its own. On llvmpipe,
+# 2^18 keys in lines of 130 take 82 ms that way and 67 as one line; in lines of 1,000, 40 and 66.
+APART, SOFTWARE_APART = 2048, 256
 
 
 def sort(
@@ -42,25 +45,31 @@ def sort(
     whole = term(x)
     lines = Lines(prod(whole.shape[:-1]), prod(whole.shape[-1:]), 1)
     source = reshaped(whole, (whole.size,))
-    bitonic = algorithm == "bitonic" or (algorithm == "auto" and _is_short(lines))
+    bitonic = algorithm == "bitonic" or (algorithm == "auto" and _is_short(lines, order))
     in_a_tile = lines.length <= TILE and not (main and has_setting())
+    apart = lines.outer == 1 or lines.length >= (SOFTWARE_APART if limits().software else APART)
     bits = 1 if source.dtype == BOOL else 32
     places: Term | None = None
     if bitonic and in_a_tile and source.dtype != COMPLEX64:
         values, *moved = bitonic_sort(source, lines, _flips(source.dtype, descending), order, main)
         out, places = term(values), term(moved[0]) if order else None
-    elif not bitonic and source.dtype.itemsize <= 4:
+    elif not bitonic and apart and source.dtype.itemsize <= 4:
         # The keys give the values back, so nothing is gathered.
         key = _key(source, descending)
         keys, *moved = radix_sort(key, lines, order, source.dtype == FLOAT32, bits, main)
         out, places = _value(keys, source.dtype, descending), term(moved[0]) if order else None
     else:
-        for word in _words(source, descending):
+        words = [(word, bits) for word in _words(source, descending)]
+        if not bitonic and not apart:
+            line = reshaped(position((lines.outer, lines.length), (1, 0)), source.shape)
+            words.append((term(line, UINT32), max(lines.outer - 1, 1).bit_length()))
+            lines = Lines(1, source.size, 1)
+        for word, width in words:
             key, first = take(word, places) if places else word, main and not places
             if bitonic:
                 step = bitonic_sort(key, lines, (0, 0), True, first)[1]
             else:
-                step = radix_sort(term(evaluate(key)), lines, True, bits=bits, main=first)[1]
+                step = radix_sort(term(evaluate(key)), lines, True, bits=width, main=first)[1]
             places = term(evaluate(take(places, step)) if places else step)
         assert places
         out = take(source, places)
@@ -68,10 +77,12 @@ def sort(
     return evaluate(out), places and reshaped(places, whole.shape)
 
 
-def _is_short(lines: Lines) -> bool:
+def _is_short(lines: Lines, ordered: bool) -> bool:
     """Whether the bitonic sort is the quicker."""
     if limits().software:
-        return lines.length <= SOFTWARE_LENGTH
+        # For 2^18 keys in lines of 16 it takes 19 ms against 74, and with their order 38. In lines
+        # of 64 it takes 37 and 72 against 66.
+        return lines.length <= (16 if ordered else 64) or lines.outer * lines.length <= 512
     return lines.length <= TILE
 
 
