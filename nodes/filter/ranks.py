@@ -38,6 +38,7 @@ RANK = Kernel("filter/rank.comp")
 NETWORK_TAPS, SOFTWARE_TAPS, GPU_TAPS = 49, 125, 320
 MANY_VALUES = 2**17
 MAX_TAPS = 2**20
+MEDIAN_RUN = 4
 
 
 def median_of(x: Term, window: Window) -> Buffer:
@@ -45,7 +46,7 @@ def median_of(x: Term, window: Window) -> Buffer:
     most = SOFTWARE_TAPS if limits().software else GPU_TAPS
     if window.count > (most if x.size >= MANY_VALUES and x.dtype.itemsize <= 4 else NETWORK_TAPS):
         return _by_halving(x, window)
-    run = 2 if limits().software or window.count > SOFTWARE_TAPS else 4
+    run = 2 if limits().software or window.count > SOFTWARE_TAPS else MEDIAN_RUN
     return _by_network(x, window, window.count // 2, run)
 
 

@@ -5,11 +5,16 @@ sorted once, a batch at a time, and those that can no longer have the rank are d
 then halved, each half merges in the values that its own windows share, and so on down to single
 windows. Steps that no output needs are left out, so the least or the greatest value costs one step
 for each value.
+
+In a box, each slice across the run belongs to several windows. Steps are made only once, so sorting
+slice by slice shares that work too.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 # A coordinate in the window on each axis. A run goes along the last.
@@ -43,7 +48,10 @@ class Selection:
 
     def network(self, run: int, with_magnitudes: bool) -> Network:
         """For `run` windows. The sum of a window's magnitudes tells whether it holds a NaN."""
-        builder = _Builder()
+        networks = [self._network(_Builder(way), run, with_magnitudes) for way in (False, True)]
+        return min(networks, key=lambda network: len(network.steps))
+
+    def _network(self, builder: "_Builder", run: int, with_magnitudes: bool) -> Network:
         windows = [{(*tap[:-1], tap[-1] + k) for tap in self.taps} for k in range(run)]
         results, sums = zip(*builder.select(windows, [], self.rank, []), strict=True)
         magnitudes = list(sums) if with_magnitudes else []
@@ -51,7 +59,8 @@ class Selection:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, by_slices: bool) -> None:
+        self._by_slices = by_slices
         self._numbers: dict[NetworkStep, int] = {}
 
     def step(self, op: str, *operands: int) -> int:
@@ -66,13 +75,14 @@ class _Builder:
         the magnitudes so far, if there are any.
         """
         shared = set.intersection(*windows)
-        taps, left = sorted(shared), len(windows[0])
-        for start in range(0, len(taps), BATCH):
-            values = [self.step("load", *tap) for tap in taps[start : start + BATCH]]
-            total = [reduce(lambda a, b: self.step("add", a, b), total + values)]
-            left -= len(values)
+        left = len(windows[0])
+        for batch in self.batches(shared):
+            slices = [[self.step("load", *tap) for tap in taps] for taps in batch]
+            total = [self.summed(total + [self.summed(values) for values in slices])]
+            left -= sum(map(len, slices))
             too_small = max(rank - left, 0)
-            candidates = self.merged(candidates, self.sorted(values))[too_small : rank + 1]
+            values = self.merged_all([self.merged_all([[v] for v in one]) for one in slices])
+            candidates = self.merged(candidates, values)[too_small : rank + 1]
             rank -= too_small
         windows = [window - shared for window in windows]
         if len(windows) == 1:
@@ -80,11 +90,27 @@ class _Builder:
         halves = windows[: len(windows) // 2], windows[len(windows) // 2 :]
         return [found for half in halves for found in self.select(half, candidates, rank, total)]
 
-    def sorted(self, values: list[int]) -> list[int]:
-        if len(values) < 2:
-            return values
-        half = len(values) // 2
-        return self.merged(self.sorted(values[:half]), self.sorted(values[half:]))
+    def batches(self, taps: set[Tap]) -> list[list[list[Tap]]]:
+        """The taps in batches, and those in slices that are sorted apart."""
+        groups = [sorted(taps)]
+        if self._by_slices:
+            last = itemgetter(-1)
+            groups = [list(group) for _, group in groupby(sorted(groups[0], key=last), last)]
+        batches: list[list[list[Tap]]] = []
+        for part in (g[at : at + BATCH] for g in groups for at in range(0, len(g), BATCH)):
+            if not batches or sum(map(len, batches[-1])) + len(part) > BATCH:
+                batches.append([])
+            batches[-1].append(part)
+        return batches
+
+    def summed(self, values: list[int]) -> int:
+        return reduce(lambda a, b: self.step("add", a, b), values)
+
+    def merged_all(self, lists: list[list[int]]) -> list[int]:
+        if len(lists) == 1:
+            return lists[0]
+        half = len(lists) // 2
+        return self.merged(self.merged_all(lists[:half]), self.merged_all(lists[half:]))
 
     def merged(self, a: list[int], b: list[int]) -> list[int]:
         """Batcher's odd-even merge of two sorted lists of any lengths."""

@@ -20,6 +20,10 @@ SOFTWARE_BLOCK_ROWS = 8
 # either, depending on where its buffers lay. Larger groups were no quicker, nor were groups that
 # walk down or across the picture.
 WIDE_LOCAL, ROW_LOCAL = (32, 4), (128, 1)
+# Shorter rows would leave much of a group idle, so their blocks are numbered in one row.
+WIDE_PITCH = 512
+# The tallest window whose rows of quads stay in registers.
+WIDE_LINES = 9
 
 # Rows that a strip takes at each step. With 16 and 32, a Gaussian of σ = 4 took 0.29 and 0.34.
 STEP_ROWS = 16
@@ -71,6 +75,9 @@ def planes_of(x: Shaped, window: Window) -> Planes | None:
     down, across = window.axes[0], window.axes[-1]
     outer, width, cell = prod(x.shape[:down]), x.shape[across], prod(x.shape[across + 1 :])
     columns, left = window.sizes[across], window.before[across]
+    if down == across and cell > 4:
+        # Each row of the picture is one long cell, so that a block's rows share their loads.
+        return Planes(outer, width, cell, 1, lines=columns, columns=1, above=left, left=0)
     if down == across:
         return Planes(1, outer, width, cell, lines=1, columns=columns, above=0, left=left)
     lines, above = window.sizes[down], window.before[down]
@@ -84,15 +91,16 @@ def by_blocks(
 ) -> Buffer:
     """Launch a kernel that includes filter/block.glsl. A `costly` one makes 2 outputs a thread."""
     large, software = x.size >= LARGE, limits().software
-    fits = glsl_type4(x.dtype) is not None and planes.cell <= 4 and planes.pitch >= 512
-    lanes = 4 if large and fits and not software and not costly else 1
+    fits = glsl_type4(x.dtype) is not None and planes.cell <= 4 and planes.lines <= WIDE_LINES
+    narrow = planes.pitch < WIDE_PITCH
+    lanes = 4 if large and fits and not narrow and not software and not costly else 1
     rows = 2 if costly else SOFTWARE_BLOCK_ROWS if large and software else BLOCK_ROWS
     rows = rows if planes.lines > 1 else 1
     local = WIDE_LOCAL if lanes > 1 and planes.height > 1 else ROW_LOCAL
     phase = planes.pitch % lanes
     # A block's first row may start three values to the left, and its others three more.
     extent = planes.pitch + 6 * bool(phase), ceil_div(planes.height, rows), planes.count
-    geometry, each = governed(x, cover(extent, local, lanes))
+    geometry, each = governed(x, cover(prod(extent) if narrow else extent, local, lanes))
     if each:
         rows, lanes, phase = 1, 1, 0
     loads = (rows + planes.lines - 1) * min(lanes + planes.margin, lanes * planes.columns)
@@ -104,6 +112,7 @@ def by_blocks(
         phase=phase,
         wide=lanes > 1,
         each=each,
+        narrow=narrow,
     )(
         geometry,
         **window.arguments(x, reuse=loads / (rows * lanes)),
@@ -124,7 +133,7 @@ def by_strips(x: Term, window: Window, op: str, spare: int = 0, **arguments: Any
     if not planes or x.size < LARGE or limits().software or not glsl_type4(x.dtype):
         return None
     threads = STRIP_THREADS.get(planes.cell)
-    if not threads or planes.pitch < threads or planes.lines == 1:
+    if not threads or planes.pitch < threads or len(window.axes) == 1:
         return None
     if max(planes.lines, planes.columns) > STRIP_WINDOW or planes.margin > STRIP_MARGIN:
         return None

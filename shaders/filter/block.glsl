@@ -102,6 +102,13 @@ void main() {
         uint row = uint(i) / uint(pitch);
         filter_column(i - int(row) * pitch, int(row % uint(height)), int(row / uint(height)), 1u);
     }
+{% elif narrow %}
+    if (kw_thread >= uint(kw_extent.x)) return;
+    uint band = kw_thread / uint(pitch), bands = uint(height + {{ rows - 1 }}) / {{ rows }}u;
+    uint plane = band / bands;
+    filter_column(
+        int(kw_thread) - int(band) * pitch, int(band - plane * bands) * {{ rows }}, int(plane), ~0u
+    );
 {% else %}
     int y = int(kw_global_id.y) * {{ rows }}, plane = int(kw_global_id.z);
 {% if wide %}
