@@ -1,4 +1,4 @@
-"""Medians and percentiles: each line is sorted, and two neighbours of it are mixed."""
+"""Medians and percentiles: two neighbours in the order of each line are found, and mixed."""
 
 from math import nan, prod
 
@@ -20,11 +20,13 @@ from kernelwire.kernel import (
     reduce,
     reshaped,
     sort,
-    strided,
     strides,
     take,
     term,
 )
+
+from ..array.transpose import transpose
+from . import selection
 
 
 def percentile(x: Term, q: float | list[float] | None, axes: list[int], skip_nan: bool) -> Buffer:
@@ -42,22 +44,25 @@ def percentile(x: Term, q: float | list[float] | None, axes: list[int], skip_nan
     if not x.size:
         return evaluate(reshaped(broadcast(term(nan, dtype), shape), shape, channels), main=True)
 
-    order, steps = [*others, *sorted(axes)], strides(x.shape)
-    moved = strided(x, tuple(x.shape[axis] for axis in order), [steps[axis] for axis in order])
-    lines, _ = sort(reshaped(moved, (*kept, length)), positions=False, main=True)
-    starts = position(kept, strides(lines.shape)[:-1])
-
-    def at(place: Term) -> Term:
-        return term(take(lines, starts + place), FLOAT64)
-
-    # NaN is sorted last. Where it counts, or is all there is, both neighbours are the last value.
-    last = term(length - 1, INT32)
-    if skip_nan and x.dtype.kind == "f":
-        last = apply("max", last - term(reduce(apply("isnan", lines), "sum", -1), INT32), 0)
-    exact = term(last, FLOAT64) * constant(shares)
-    exact = apply("where", apply("isnan", at(last)), last, exact)
+    moved = evaluate(transpose(evaluate(x), (*others, *sorted(axes))))
+    lines = reshaped(moved, (*kept, length))
+    # NaN comes last in the order.
+    nans = term(reduce(apply("isnan", lines), "sum", -1), INT32) if x.dtype.kind == "f" else term(0)
+    last = apply("max", length - 1 - nans, 0) if skip_nan else term(length - 1, INT32)
+    exact = broadcast(term(last, FLOAT64) * constant(shares), shape)
     below = term(exact, INT32)
-    low, high, rest = at(below), at(apply("min", below + 1, last)), exact - below
+    if selection.suits(lines, shares.size):
+        low, high = selection.neighbours(lines, below)
+        has_nan = apply("greater", nans, 0)
+    else:
+        ordered, _ = sort(lines, positions=False, main=True)
+        starts = position(kept, strides(ordered.shape)[:-1])
+        low, high = (take(ordered, starts + below + step) for step in (0, 1))
+        has_nan = apply("isnan", take(ordered, starts + last))
+    low, high = term(low, FLOAT64), term(high, FLOAT64)
+    high = apply("where", apply("less", below, last), high, low)
+    low = low if skip_nan else apply("where", has_nan, nan, low)
+    rest = exact - below
     if q is None:
         mixed = apply("where", rest, (low + high) * 0.5, low)
     else:

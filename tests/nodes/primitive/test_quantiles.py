@@ -46,6 +46,24 @@ def test_sizes(shape):
     agrees(values(shape), {"op": "percentile", "q": 99.9}, {"local": [32]})
 
 
+@pytest.mark.parametrize("dtype", ["float32", "int32", "uint32", "bool"])
+@pytest.mark.parametrize("ties", [False, True])
+def test_a_few_ranks_of_long_lines_are_selected_without_a_sort(dtype, ties):
+    x = values((1100, 3), dtype, ties=ties)
+    agrees(x, {"op": "percentile", "q": [0, 37.3, 100], "axis": 0})
+    result = run("reduce", {"x": x}, {"op": "median"})
+    assert result["out"] == np.float32(np.median(x.astype("f8")))
+    assert result.nodes["subject"].launches[0].kernel == "select_count"
+
+
+@pytest.mark.parametrize("skip_nan", [False, True])
+def test_selection_among_nan_and_infinities(skip_nan):
+    x = values((5, 1026))
+    x[1, 2], x[2, ::2], x[3], x[4, :900] = -np.nan, np.nan, np.nan, -np.inf
+    agrees(x, {"op": "median", "axis": 1, "skip_nan": skip_nan})
+    agrees(x[:4], {"op": "percentile", "q": 100, "axis": 1, "skip_nan": skip_nan})
+
+
 def test_medians_of_extreme_values():
     x = np.float32([[1, np.inf, np.inf, np.inf], [3e38, 3e38, 3e38, 0], [-np.inf, 1, 2, np.inf]])
     agrees(x, {"op": "median", "axis": 1})
