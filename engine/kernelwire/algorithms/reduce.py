@@ -28,7 +28,7 @@ from .teams import Teams, teams_for
 REDUCE = Kernel("primitive/reduce.comp")
 
 # Loads that a thread has under way at once: of four elements, and of one.
-WIDE_BATCH, BATCH = 4, 8
+WIDE_BATCH, BATCH = 4, 16
 # Up to so many tiles for each thread of a line, the last workgroup to end finishes the line.
 # That saves 3 µs on a second launch.
 MET_TILES = 8
@@ -189,7 +189,7 @@ def _kernel(members: tuple[_Member, ...], lines: Lines, teams: Teams, first: boo
     )
     # On llvmpipe one program serves every length.
     own = items if device.software else min(items, lines.length // teams.along)
-    batch = min(WIDE_BATCH, own // 4) if wide else min(BATCH, own)
+    batch = min(WIDE_BATCH, own // 4) if wide else min(BATCH // len(members), own)
     if device.emulate_64_bits or (device.software and not wide):
         batch = 1
     is_even = teams.across & (teams.across - 1) == 0

@@ -234,7 +234,9 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Any:
     if x.ndim != 1 or x.dtype.kind not in "biu":
         raise refusal(f"np.bincount takes one row of whole numbers, not {x.describe()}.")
     x = x.astype(np.int32)
-    length = np.maximum(np.append(x, -1).max() + 1, static(minlength, "minlength"))
+    may_be_empty = x.value.varies or not x.value.form.size
+    largest = (np.append(x, -1) if may_be_empty else x).max()
+    length = np.maximum(largest + 1, static(minlength, "minlength"))
     start = 0 if weights is None else 0.0
     counts = TracedArray(node("fill", {}, shape=[length.value], value=start))
     # To `scatter`, a negative index counts from the end, and here it is an error.
