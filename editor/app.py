@@ -10,7 +10,6 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 import dearpygui.dearpygui as dpg
@@ -22,7 +21,7 @@ from .commands import commands
 from .debug.menus import choices
 from .documents import save_drafts
 from .drops import take_drop
-from .engine import graph
+from .engine import load_graph
 from .model.formatting import sentence, showable
 from .window import pacing
 from .window.bars import TopBar
@@ -35,7 +34,7 @@ PRESENT_HINT = "F10 hides the sliders and shows them again. Escape goes to the e
 class App(Workbench):
     def __init__(self, path: Path | None, device: int | None, presenting: bool = False) -> None:
         # A bad file is the command's error, before any window.
-        document = graph.load(path) if path else None
+        document = load_graph(path) if path else None
         super().__init__(device)
         self.top = TopBar(self.context, self.root, commands(self))
         self.status = StatusBar(self.context, self.root)
@@ -180,23 +179,26 @@ class App(Workbench):
             take_drop(self)
         with self._guarded():
             self.debug.update(boxes)
-        for name in ("inspector", "viewer", "dock"):
+        for name, update in (
+            ("inspector", self.inspector.update),
+            ("viewer", self.viewer.update),
+            ("dock", self.dock.update),
+        ):
             with self._guarded():
-                getattr(self, name).update(boxes.get(name))
+                update(boxes.get(name))
         coverage = self.inspector.dispatch.coverage
         with self._guarded():
-            self.menu.update(
-                dict if presents else partial(choices, self.debug, self.viewer, coverage)
-            )
+            self.menu.update(lambda: {} if presents else choices(self.debug, self.viewer, coverage))
         example = self.start.update(boxes.get("start"))
         self.top.update(boxes.get("top"))
         self.presenter.update(boxes["viewer"] if presents else None)
         is_quiet = presents and not self.presenter.shows_sliders
-        hint = example.description if example else PRESENT_HINT * presents
+        hint = example.description if example else PRESENT_HINT if presents else ""
         self.status.update(boxes["status"], hint, only_news=is_quiet)
         context.dialogs.update(width, height)
         toolkit.thumbnails.keep(context.client.snapshot)
-        name = f"{self.documents.name}{' *' * self.documents.dirty} - " * (not self.at_start)
-        if (title := f"{name}Kernelwire") != self.title:
+        name = f"{self.documents.name} *" if self.documents.dirty else self.documents.name
+        title = "Kernelwire" if self.at_start else f"{name} - Kernelwire"
+        if title != self.title:
             self.title = title
             self.desktop.set_title(showable(title))

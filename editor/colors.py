@@ -2,7 +2,10 @@
 
 from typing import Literal, TypeAlias
 
-from .engine import FrameColor
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .engine import ARRAY_INPUTS, Array, FrameColor
 
 Color: TypeAlias = tuple[int, int, int, int]
 # What a wire carries, as far as its colour tells.
@@ -92,16 +95,19 @@ _FAMILIES: dict[str, Color] = {
     "queue": (138, 82, 48, 255),
     "kernel": (132, 58, 112, 255),
 }
-# A graph's own inputs are buffers too.
-_SOURCES = ("input", "image")
 
 
 def header(type: str, family: str | None) -> Color:
-    """Grey for a placeholder, which has no family."""
+    """That of a card. Inputs count as buffers, and a placeholder, which has no family, is gray."""
     if family is None:
         return FIELD
-    return _FAMILIES.get("buffer" if type in _SOURCES else family, _FAMILIES["array"])
+    return _FAMILIES.get("buffer" if type in ARRAY_INPUTS else family, _FAMILIES["array"])
 
 
 def faded(color: Color, opacity: float) -> Color:
     return color[0], color[1], color[2], round(color[3] * opacity)
+
+
+def is_light(pixels: ArrayLike) -> Array:
+    """For each colour, whether text on it should be dark."""
+    return np.asarray(np.asarray(pixels)[..., :3] @ (0.3, 0.6, 0.1) > 130)

@@ -11,7 +11,7 @@ from .engine import spell
 from .model.formatting import format_bytes
 from .panels import templates
 from .panels.dock import PAGES
-from .recording import toggle_recording
+from .saving import save_value, toggle_recording
 from .window.command import Command
 from .window.shortcuts import ShortcutSheet
 from .workbench import Workbench
@@ -58,7 +58,7 @@ def _file(window: Workbench) -> list[Command]:
         when_open("Write outputs into…", partial(documents.write_outputs, choosing=True)),
         command(
             "Save the viewer's value…",
-            window.viewer.save_value,
+            partial(save_value, window.context, window.viewer),
             enabled=lambda: window.viewer.source,
         ),
         command("Quit", window.quit, "Ctrl+Q", separator=True),
@@ -70,9 +70,9 @@ def _edit(window: Workbench) -> list[Command]:
     command = _menu("Edit", lambda: window.shows_canvas)
     chosen = _menu("Edit", lambda: window.shows_canvas and state.has_selection)
     return [
-        command("Undo", state.undo, "Ctrl+Z", enabled=lambda: state.undo_label, repeats=True),
+        command("Undo", window.undo, "Ctrl+Z", enabled=lambda: state.undo_label, repeats=True),
         command(
-            "Redo", state.redo, "Ctrl+Shift+Z", "Ctrl+Y", enabled=lambda: state.redo_label,
+            "Redo", window.redo, "Ctrl+Shift+Z", "Ctrl+Y", enabled=lambda: state.redo_label,
             repeats=True,
         ),
         chosen("Cut", actions.cut, "Ctrl+X", separator=True),
@@ -123,7 +123,7 @@ def _tidy(window: Workbench) -> list[Command]:
     chosen = _menu("Edit", lambda: window.shows_canvas and state.has_selection)
     return [
         command("Find a node…", tidying.find, "Ctrl+F", separator=True),
-        command("Arrange", window.canvas.actions.arrange, "L", separator=True),
+        command("Arrange", tidying.arrange, "L", separator=True),
         chosen("Align in a row", partial(tidying.align, 0), "Q"),
         chosen("Align in a column", partial(tidying.align, 1), "Shift+Q"),
         chosen("Space evenly", tidying.space_evenly, "Alt+Q"),

@@ -11,8 +11,8 @@ from .client.queue import WorkerJob
 from .context import Context
 from .dialogs.dialog import Action, Dialog
 from .dialogs.files import FileDialog
-from .engine import Document, Stamp, files, graph, stamp
-from .model.formatting import counted, format_date, sentence
+from .engine import Document, Stamp, files, load_graph, save_graph, stamp
+from .model.formatting import counted, format_date, listed, sentence
 from .storage import recovery
 from .storage.places import is_bundled
 from .storage.settings import Settings
@@ -29,6 +29,7 @@ def save_drafts(context: Context, then: Action = lambda: None) -> None:
     def reload() -> None:
         for path in changed:
             del context.drafts.unsaved[path]
+        save()
 
     if changed := context.drafts.changed_outside():
         text = f"Another program has written {', '.join(path.name for path in changed)} meanwhile."
@@ -87,7 +88,7 @@ class Documents:
     def open(self, path: Path) -> None:
         """A file that cannot be read leaves the open document as it is."""
         try:
-            document = graph.load(path)
+            document = load_graph(path)
         except KernelwireError as error:
             self.context.dialogs.tell(f"Cannot open {path.name}", sentence(str(error)))
         else:
@@ -95,7 +96,7 @@ class Documents:
 
     def choose(self) -> None:
         def accept(path: Path) -> None:
-            self.leave(partial(self.adopt, graph.load(path)))
+            self.leave(partial(self.adopt, load_graph(path)))
 
         self.context.dialogs.show(
             FileDialog("Open a graph", "Open", self.context.folder, accept, [".json"])
@@ -161,7 +162,7 @@ class Documents:
         films = any(map(files.is_animation, paths))
 
         def done(written: list[Path]) -> None:
-            names = ", ".join(path.name for path in written[:4]) + ", …" * (len(written) > 4)
+            names = listed([path.name for path in written], 4)
             if written:
                 context.messages.say(f"Wrote {names} in {self._output_folder}.")
             else:
@@ -200,7 +201,7 @@ class Documents:
 
     def _write(self, path: Path, then: Action) -> None:
         state = self.context.state
-        state.mark_saved(graph.save(state.root, path))
+        state.mark_saved(save_graph(state.root, path))
         self._stamp = stamp(path)
         self.settings.remember(path.absolute())
         self.context.messages.say(f"Saved {path}.")

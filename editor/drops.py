@@ -19,6 +19,8 @@ def take_drop(window: Workbench) -> None:
         # A node has no place until the canvas has been shown, so the drop waits for a frame.
         if not window.documents.is_open:
             window.documents.new()
+        if window.layout.hides_canvas:
+            window.debug.debugger.stop()
         window.show_canvas()
         window.desktop.drops.appendleft(drop)
     else:

@@ -4,7 +4,7 @@ reports, files and the worker process. None of it opens a GPU context.
 Only this module and `worker/gpu.py` import the engine, which import-linter checks.
 """
 
-from kernelwire import files, graph
+from kernelwire import files
 from kernelwire.api.debugging import Access, Finding, LineCounts, MemoryAccess, Step, ThreadTrace
 from kernelwire.api.examples import examples
 from kernelwire.api.to_python import to_python
@@ -33,14 +33,17 @@ from kernelwire.graph import (
     ports_of,
     to_dict,
 )
+from kernelwire.graph import load as load_graph
+from kernelwire.graph import save as save_graph
 from kernelwire.graph.annotations import FrameColor
-from kernelwire.graph.document import Socket, wired_from
+from kernelwire.graph.document import ARRAY_INPUTS, CONTROL_PARAMS, Socket, wired_from
 from kernelwire.graph.file import check_id
 from kernelwire.graph.library import PREFIX as LIBRARY
 from kernelwire.graph.library import library_graphs
 from kernelwire.graph.numbers import is_small
 from kernelwire.graph.relocate import relocated
-from kernelwire.graph.resolve import dispatch_of, wiring
+from kernelwire.graph.resolve import dispatch_of
+from kernelwire.graph.resolve import wiring as dependencies
 from kernelwire.ir.dispatch import Mode, ceil_div, check_local, covering, spell, trimmed, triple
 from kernelwire.ir.limits import Triple
 from kernelwire.kernel import Form, Limits, common_shape
@@ -56,85 +59,25 @@ from kernelwire.user.languages.detection import is_hlsl, is_shader
 from kernelwire.user.languages.shadertoy import UNIFORMS as SHADERTOY_UNIFORMS
 from kernelwire.user.program import SHADER_SUFFIXES
 
-__all__ = [
-    "KEYS",
-    "LIBRARY",
-    "NESTING",
-    "OPERATIONS",
-    "READABLE",
-    "REQUIRED",
-    "SHADERS",
-    "SHADERTOY_UNIFORMS",
-    "SHADER_SUFFIXES",
-    "Access",
-    "Array",
-    "Document",
-    "Finding",
-    "Form",
-    "FrameColor",
-    "LaunchReport",
-    "Limits",
-    "LineCounts",
-    "Live",
-    "LruCache",
-    "MemoryAccess",
-    "Mode",
-    "Node",
-    "NodeFrame",
-    "NodeReport",
-    "NodeType",
-    "Note",
-    "OpeningView",
-    "Overwrites",
-    "Param",
-    "Port",
-    "Ports",
-    "Range",
-    "Reroute",
-    "Socket",
-    "Stamp",
-    "Step",
-    "Take",
-    "ThreadTrace",
-    "Triple",
-    "Tuning",
-    "Wire",
-    "Worker",
-    "WorkerDied",
-    "affected",
-    "body_document",
-    "ceil_div",
-    "check_id",
-    "check_local",
-    "common_shape",
-    "covering",
-    "dispatch_of",
-    "examples",
-    "files",
-    "from_dict",
-    "from_json",
-    "graph",
-    "is_hlsl",
-    "is_shader",
-    "is_small",
-    "layout",
-    "library_graphs",
-    "node_type",
-    "node_types",
-    "pictures",
-    "ports_of",
-    "read_shader",
-    "relocated",
-    "replacing",
-    "shader_source",
-    "spell",
-    "stamp",
-    "to_dict",
-    "to_json",
-    "to_python",
-    "top_level",
-    "trimmed",
-    "triple",
+__all__ = [  # noqa: RUF022
+    # Documents.
+    "Document", "Node", "NodeFrame", "FrameColor", "Note", "OpeningView", "Reroute", "Socket",
+    "Wire", "ARRAY_INPUTS", "CONTROL_PARAMS", "LIBRARY", "NESTING", "affected", "body_document",
+    "check_id", "dependencies", "examples", "from_dict", "from_json", "is_small", "layout",
+    "library_graphs", "load_graph", "relocated", "save_graph", "to_dict", "to_json", "to_python",
     "wired_from",
-    "wiring",
-]
+    # Node types.
+    "NodeType", "Param", "Port", "Ports", "Range", "OPERATIONS", "REQUIRED", "node_type",
+    "node_types", "ports_of",
+    # Shapes and dispatch settings.
+    "Array", "Form", "Limits", "Mode", "Triple", "ceil_div", "check_local", "common_shape",
+    "covering", "dispatch_of", "spell", "trimmed", "triple",
+    # Users' shaders.
+    "SHADERS", "SHADER_SUFFIXES", "SHADERTOY_UNIFORMS", "is_hlsl", "is_shader", "read_shader",
+    "shader_source",
+    # Running, and what a run or the debugger reports.
+    "Worker", "WorkerDied", "Live", "KEYS", "Take", "LaunchReport", "NodeReport", "Tuning",
+    "top_level", "Access", "Finding", "LineCounts", "MemoryAccess", "Step", "ThreadTrace",
+    # Files and caches.
+    "LruCache", "Overwrites", "READABLE", "Stamp", "files", "pictures", "replacing", "stamp",
+]  # fmt: skip

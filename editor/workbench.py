@@ -55,7 +55,7 @@ class Workbench:
             client,
             say=messages.say,
             on_open=self.open_param,
-            offers=templates.offers(),
+            palette_items=templates.palette_items(),
         )
         self.inspector = Inspector(context, self.root, self.canvas)
         self.viewer = Viewer(context, self.root)
@@ -91,6 +91,16 @@ class Workbench:
         board.apply(replace(board.document, view=view), "Open on this view")
         self.context.messages.say("Once it is saved, the graph opens on this view.")
 
+    def undo(self) -> None:
+        if label := self.context.state.undo_label:
+            self.context.state.undo()
+            self.context.messages.say(f"Undo: {label}.")
+
+    def redo(self) -> None:
+        if label := self.context.state.redo_label:
+            self.context.state.redo()
+            self.context.messages.say(f"Redo: {label}.")
+
     def quit(self) -> None:
         def close() -> None:
             self.documents.close()
@@ -125,7 +135,7 @@ class Workbench:
         index = bisect_left(scales, min(self.settings.scale, most)) + steps
         self.settings.scale = scales[min(max(index, 0), len(scales) - 1)] if steps else 1.0
         self.settings.save()
-        limit = ", the most that this window has room for" * (index >= len(scales))
+        limit = ", the most that this window has room for" if index >= len(scales) else ""
         self.context.messages.say(f"The interface is at {self.settings.scale:.0%}{limit}.")
 
     def open_param(self, id: str, name: str | None) -> None:

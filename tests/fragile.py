@@ -1,7 +1,8 @@
-"""A node pack that plays a driver's failures: `fragile.crash` fails on arrays of certain sizes."""
+"""A node pack that plays a driver's failures: a crash, a reset, and a launch that takes long."""
 
 import os
 import shutil
+import time
 
 from kernelwire.gpu.device import device
 from kernelwire.kernel import Buffer, node
@@ -33,6 +34,13 @@ def crash(x: Buffer) -> Buffer:
     return x
 
 
+def wait(x: Buffer, seconds: float = 0) -> Buffer:
+    """Keeps the worker for as long on any device, as no kernel can."""
+    time.sleep(seconds)
+    return x
+
+
 # Only as a pack, so that the tests' own process has no such type.
 if __name__ == "fragile":
     node()(crash)
+    node()(wait)

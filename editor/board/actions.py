@@ -1,7 +1,6 @@
 """`Actions`: what the menus and shortcuts ask of the canvas."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from kernelwire.errors import GraphError
@@ -11,7 +10,6 @@ from ..model import annotations, clipboard, edits
 from ..model.formatting import counted
 from ..model.geometry import Box, plus, whole
 from ..scene import grouping, wiring
-from ..scene.arrange import TITLE_ROOM, rearranged
 from ..scene.cards import HEADER, WIDTH
 from ..scene.detail import Detail
 from . import adding
@@ -134,30 +132,6 @@ class Actions:
         height = min(max(box.height, 100 * view.ui), view.size[1])
         box = Box.at(box.corner, width, height).within(view.screen)
         board.popup = TextEntry(box, board.document.notes[id].text, commit, multiline=True)
-
-    def arrange(self) -> None:
-        """Lay out the selection where it is, or with fewer than two selected, everything.
-
-        Frames keep their members together. The wires of the nodes lose their reroute points.
-        """
-        board, document, scene = self._board, self._board.document, self._board.scene
-        some = len(self._state.selection) > 1
-        if ids := set(self._state.selection if some else document.nodes):
-            notes = self._state.selected_notes if some else frozenset(document.notes)
-            frames = annotations.whole_frames(document, ids, notes).keys() & scene.frames.keys()
-            boxes = [*(scene.boxes[id] for id in ids), *(scene.notes[id] for id in notes)]
-            left, top, _, _ = Box.union([*boxes, *(scene.frames[id] for id in frames)])
-            # A frame is placed with some room above it.
-            top -= TITLE_ROOM * any(scene.frames[id].top == top for id in frames)
-            heights = {id: scene.room_for(id) for id in ids}
-            document = rearranged(document, heights, notes, (left, top))
-            links = [link for link in scene.links.values() if {link.node, link.source.node} <= ids]
-            points = {point for link in links for point in link.reroutes}
-            document = annotations.remove_reroutes(document, points)
-            view = document.view if some else document.view.model_copy(update={"area": None})
-            board.apply(replace(document, view=view), "Arrange")
-        if not some:
-            self.frame_all()
 
     def select_all(self) -> None:
         current = self._state.current

@@ -15,7 +15,7 @@ from ..scene.paths import WirePath
 from ..scene.summary import color_key_of, describe
 from . import exposing, libraries
 from .board import Board
-from .palette import PaletteItem, offers, search
+from .palette import PaletteItem, built_in, search
 from .placing import free_place
 from .popups import Chooser, Item
 
@@ -35,11 +35,11 @@ def _open(
     fits: Callable[[PaletteItem], bool],
     take: Callable[[PaletteItem], object],
 ) -> None:
-    every = [*offers(), *libraries.shipped(), *libraries.users(board), *board.more_offers]
+    every = [*built_in(), *libraries.shipped(), *libraries.users(board), *board.more_items]
 
     def find(text: str) -> list[Item]:
         items = []
-        for group, found in groupby(search(every, text, fits), lambda offer: offer.group):
+        for group, found in groupby(search(every, text, fits), lambda item: item.group):
             items += [
                 Item(group),
                 *(Item(o.name, partial(take, o), plain(o.summary)) for o in found),
@@ -52,16 +52,16 @@ def _open(
 def palette(board: Board) -> None:
     place = board.view.to_graph(board.here)
 
-    def take(offer: PaletteItem) -> None:
-        add(board, offer.name, offer.node, free_place(board, place))
+    def take(item: PaletteItem) -> None:
+        add(board, item.name, item.node, free_place(board, place))
 
     _open(board, "Search nodes and operations", lambda _: True, take)
 
 
 def _takers(board: Board, source: Wire) -> Callable[[PaletteItem], bool]:
     color_key, form = board.scene.value_on(source)
-    return lambda offer: any(
-        not wiring.mismatch(color_key, form, r, offer.family) for r in offer.inputs
+    return lambda item: any(
+        not wiring.mismatch(color_key, form, r, item.family) for r in item.inputs
     )
 
 
@@ -69,8 +69,8 @@ def palette_after(board: Board, source: Wire) -> None:
     """Offer the nodes that can read a wire."""
     x, y = board.view.to_graph(board.here)
 
-    def take(offer: PaletteItem) -> None:
-        id = add(board, offer.name, offer.node, free_place(board, (x, y - HEADER - 14)), take)
+    def take(item: PaletteItem) -> None:
+        id = add(board, item.name, item.node, free_place(board, (x, y - HEADER - 14)), take)
         if socket := wiring.free_input(board.scene, source, id):
             board.apply(edits.wire(board.document, source, id, socket), "", take)
 
@@ -85,21 +85,21 @@ def palette_before(board: Board, id: str, socket: Socket) -> None:
     row = next((row for row in board.scene.cards[id].rows if row.socket == socket), None)
     wanted = color_key_of(row.port.kind, None) if row and row.port else "unknown"
 
-    def outputs(offer: PaletteItem) -> list[str]:
-        ports = offer.info.ports.outputs
+    def outputs(item: PaletteItem) -> list[str]:
+        ports = item.info.ports.outputs
         return [port.name for port in ports if (port.kind == "queue") == (wanted == "queue")]
 
-    def take(offer: PaletteItem) -> None:
+    def take(item: PaletteItem) -> None:
         place = free_place(board, (x - WIDTH, y - HEADER - 14))
-        if offer.name in ("slider", "color picker") and row and exposing.can_be_input(row):
+        if item.name in ("slider", "color picker") and row and exposing.can_be_input(row):
             exposing.make_input(board, id, row, place)
             return
-        new = add(board, offer.name, offer.node, place, take)
-        source = wiring.spelled(board.scene.cards[new], outputs(offer)[0])
+        new = add(board, item.name, item.node, place, take)
+        source = wiring.spelled(board.scene.cards[new], outputs(item)[0])
         board.apply(edits.wire(board.document, source, id, socket), "", take)
 
     name = row.label if row else "the dispatch"
-    _open(board, f"Search what feeds {name}", lambda offer: bool(outputs(offer)), take)
+    _open(board, f"Search what feeds {name}", lambda item: bool(outputs(item)), take)
 
 
 def palette_into(board: Board, link: WirePath) -> None:
@@ -107,12 +107,12 @@ def palette_into(board: Board, link: WirePath) -> None:
     x, y = board.view.to_graph(board.here)
     takes = _takers(board, link.source)
 
-    def fits(offer: PaletteItem) -> bool:
-        gives = (port.kind == "queue" for port in offer.info.ports.outputs)
-        return takes(offer) and (link.color_key == "queue") in gives
+    def fits(item: PaletteItem) -> bool:
+        gives = (port.kind == "queue" for port in item.info.ports.outputs)
+        return takes(item) and (link.color_key == "queue") in gives
 
-    def take(offer: PaletteItem) -> None:
-        id = add(board, offer.name, offer.node, (x - WIDTH / 2, y - HEADER - 14), take)
+    def take(item: PaletteItem) -> None:
+        id = add(board, item.name, item.node, (x - WIDTH / 2, y - HEADER - 14), take)
         if way := wiring.insertion(board.scene, id, link):
             board.apply(wiring.inserted(board.document, id, link, *way), "", take)
 

@@ -46,12 +46,12 @@ class Board:
     minimap: bool = True
     refused: str = ""
     # What the window adds to the palette, such as its kernel templates.
-    more_offers: list[PaletteItem] = field(default_factory=list)
+    more_items: list[PaletteItem] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.scene = Scene(self.state)
         self._place: tuple[int, tuple[str, ...]] | None = None
-        self._popped: tuple[object, int] = None, 0
+        self._popup_revision: tuple[object, int] = None, 0
         self._left_views: dict[tuple[str, ...], tuple[Point, float]] = {}
         # The view as it was framed. Until the user changes it, it follows cards that grow
         # and a canvas that is resized.
@@ -67,10 +67,10 @@ class Board:
         state, view, before = self.state, self.view, self._place
         self.scene.sync(snapshot)
         self._place = state.opened, state.path
-        if self._popped[0] is self.popup and self._popped[1] != state.revision:
+        if self._popup_revision[0] is self.popup and self._popup_revision[1] != state.revision:
             # A command has changed the document that the popup was about.
             self.popup = None
-        self._popped = self.popup, state.revision
+        self._popup_revision = self.popup, state.revision
         if before != self._place:
             if before and before[0] == state.opened:
                 self._left_views[before[1]] = view.offset, view.zoom
@@ -87,15 +87,11 @@ class Board:
         return before != self._place
 
     def _opening_area(self) -> Box | None:
-        written = self.state.current.view.area
-        area = written and Box(*written)
-        if (
-            area
-            and area.width > 0 < area.height
-            and any(map(area.meets, self.scene.boxes.values()))
-        ):
-            return area
-        return None
+        """The part that the graph asks to be shown, unless there is nothing in it."""
+        area = Box(*self.state.current.view.area or (0, 0, 0, 0))
+        return (
+            area if min(area.size) > 0 and any(map(area.meets, self.scene.boxes.values())) else None
+        )
 
     @property
     def is_framed(self) -> bool:
@@ -116,7 +112,7 @@ class Board:
 
     def keep_popup(self) -> None:
         """The popup itself has changed the document, so it stays open."""
-        self._popped = self.popup, self.state.revision
+        self._popup_revision = self.popup, self.state.revision
 
     def settle(self) -> None:
         """Stop reframing the view automatically, since the user has begun to work."""

@@ -6,11 +6,12 @@ from itertools import pairwise
 from math import dist
 
 from ..colors import ColorKey
-from ..engine import Document, Socket, Wire
+from ..engine import ARRAY_INPUTS, Document, Socket, Wire
 from ..model import annotations, edits
 from ..model.geometry import Box, Curve, Point, along, cross, curve, distance
 from ..scene import wiring
 from ..scene.cards import Pin
+from ..scene.hits import hit_at
 from ..scene.paths import WirePath
 from . import adding, feedback
 from .board import Board
@@ -107,10 +108,10 @@ class FeedbackDrag(WireDrag):
     def move(self, pointer: Pointer) -> None:
         view, scene = self.board.view, self.board.scene
         loose = view.to_graph(pointer.at)
-        over = scene.hit(loose, 1.5 * REACH * view.ui / view.scale).node
+        over = hit_at(scene, loose, 1.5 * REACH * view.ui / view.scale).node
         self._over, self.reason = over if over and over != self._output else "", None
         self.hint = "Drop it on the input that is to take this value on the next pass."
-        if self._over and scene.cards[self._over].info.node.type not in feedback.INPUT_TYPES:
+        if self._over and scene.cards[self._over].info.node.type not in ARRAY_INPUTS:
             self.reason = "Only an input or an image node can be fed."
         elif self._over:
             self.reason = wiring.loop_refusal(scene)
@@ -151,7 +152,7 @@ class Connect(WireDrag):
     def move(self, pointer: Pointer) -> None:
         view, scene = self.board.view, self.board.scene
         loose = view.to_graph(pointer.at)
-        hit = scene.hit(loose, 1.5 * REACH * view.ui / view.scale)
+        hit = hit_at(scene, loose, 1.5 * REACH * view.ui / view.scale)
         self._over, self._outside, ends = hit.node, not view.screen.holds(pointer.at), None
         if hit.node and self._source:
             row = hit.part.row if hit.part else None

@@ -178,4 +178,4 @@ def knot_items(board: Board, id: str, part: Part, point: Point, anchor: Box) -> 
     entry = TextEntry(anchor, ", ".join(map(format_value, own[:count])), commit)
     remove = Item(f"Remove the {noun}", partial(set_row, board, id, row, knots.without(index)))
     place = Item("Type its position", partial(setattr, board, "popup", entry))
-    return [*[remove] * (len(knots.rows) > 1), place]
+    return [remove, place] if len(knots.rows) > 1 else [place]

@@ -77,7 +77,8 @@ def _take_back(board: Board, id: str, row: Row, source: str) -> None:
 
 def _mark(board: Board, id: str, row: Row, exposed: bool) -> None:
     node = board.document.nodes[id]
-    names = (*(name for name in node.exposed if name != row.name), *[row.name] * exposed)
+    others = tuple(name for name in node.exposed if name != row.name)
+    names = (*others, row.name) if exposed else others
     document = edits.put(board.document, id, node.model_copy(update={"exposed": names}))
     board.apply(document, f"{'Expose' if exposed else 'Unexpose'} {row.label}")
 
@@ -93,8 +94,6 @@ def menu_items(board: Board, id: str, row: Row) -> list[Item]:
     if can_be_input(row):
         outside = "Make a slider" if row.widget == "number" else "Make an input"
         return [Item("Expose" if inside else outside, partial(make_input, board, id, row))]
-    if inside and row.widget == "define":
-        return []
-    if inside and not row.wire:
+    if inside and row.widget != "define" and not row.wire:
         return [Item("Expose", partial(_mark, board, id, row, True))]
     return []

@@ -9,8 +9,7 @@ from typing import Any
 
 import networkx as nx
 
-from ..engine import Document, Form, Node, Socket, Wire, affected
-from ..engine import wiring as dependencies
+from ..engine import Document, Form, Node, Socket, Wire, affected, dependencies
 from ..model import annotations, edits
 from ..model.geometry import Box, whole
 from ..model.values import is_number
@@ -22,7 +21,6 @@ from .popups import Chooser, Item
 
 # The room for a new card once it has run.
 NEW_HEIGHT = 280
-INPUT_TYPES = ("input", "image")
 # What a loop can start from when nothing is known of its value yet.
 BLANKS = {"Zeros, 256×256": ((256, 256), False), "A black picture, 360×640": ((360, 640, 4), True)}
 
@@ -61,11 +59,8 @@ class LoopOffer:
             number = written if is_number(written) else 0
             number = number if form and form.dtype.kind in "iu" else float(number)
             by_number = Item(f"The number {number:g}", partial(self._make, number))
-            if is_number(written) or (form and not form.shape):
-                yield by_number
-            yield from self._zeros(form)
-            if not is_number(written) and not (form and not form.shape):
-                yield by_number
+            zeros, is_scalar = self._zeros(form), is_number(written) or (form and not form.shape)
+            yield from [by_number, *zeros] if is_scalar else [*zeros, by_number]
         yield Item("Another node…", self._choose_node)
 
     def _zeros(self, form: Form | None) -> Iterator[Item]:
@@ -81,10 +76,13 @@ class LoopOffer:
         # A first value cannot come from what the loop computes.
         usable = sorted(cards.keys() - affected(self._document, [self._id]))
         items = [
-            Item(id, partial(self._make_from, wiring.spelled(cards[id], pin.port.name)), type)
-            for id in usable
-            for type in [cards[id].info.node.type]
-            if (pin := cards[id].output(None)) and pin.port
+            Item(
+                card.id,
+                partial(self._make_from, wiring.spelled(card, pin.port.name)),
+                card.info.node.type,
+            )
+            for card in map(cards.__getitem__, usable)
+            if (pin := card.output(None)) and pin.port
         ]
 
         def find(text: str) -> list[Item]:

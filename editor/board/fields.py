@@ -111,9 +111,11 @@ def _choose(board: Board, id: str, row: Row, box: Box) -> None:
     def find(text: str) -> list[Item]:
         word = text.strip().lower()
         found = [item for item in every if word in item.label.lower()]
-        return sorted(found, key=lambda i: (i.label.lower().find(word), len(i.label) * bool(word)))
+        if word:
+            found.sort(key=lambda item: (item.label.lower().find(word), len(item.label)))
+        return found
 
-    prompt = f"Search {row.label}" * (len(every) > FEW_CHOICES)
+    prompt = f"Search {row.label}" if len(every) > FEW_CHOICES else ""
     board.popup = Chooser(board.view, (box.left, box.bottom), find, prompt, 200)
 
 

@@ -172,7 +172,8 @@ class Slide(Gesture):
 
     def move(self, pointer: Pointer) -> None:
         if step := (pointer.at[0] - self._last) / self.board.view.ui:
-            self._last, self._pixels = pointer.at[0], self._pixels + step / (1 + 9 * pointer.shift)
+            self._last = pointer.at[0]
+            self._pixels += step / 10 if pointer.shift else step
             self._scrub(self._pixels, self)
 
 

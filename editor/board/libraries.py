@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from kernelwire.errors import KernelwireError
 
-from ..engine import LIBRARY, Node, graph, library_graphs
+from ..engine import LIBRARY, Node, library_graphs, load_graph
 from ..model import saved_nodes
 from ..model.bodies import has_body
 from ..model.geometry import Box
@@ -22,7 +22,7 @@ def shipped() -> tuple[PaletteItem, ...]:
         PaletteItem(
             LIBRARY + name,
             "Library",
-            graph.load(path).description,
+            load_graph(path).description,
             Node(type="subgraph", params={"graph": LIBRARY + name}),
         )
         for name, path in library_graphs().items()
@@ -67,9 +67,10 @@ def save_as_node(board: Board) -> None:
 def choose_body(board: Board, id: str, row: Row, box: Box) -> None:
     """Offer what a subgraph or a loop can hold: a file, or a graph of either library."""
     items = [Item("A graph file…", partial(board.host.open, id, row.name))]
-    for group, offers in (("Your library", users(board)), ("Library", shipped())):
-        bodies = {o.name: o.node.params["graph"] for o in offers if o.node.type == "subgraph"}
-        items += [Item(group)] * bool(bodies)
+    for group, graphs in (("Your library", users(board)), ("Library", shipped())):
+        bodies = {o.name: o.node.params["graph"] for o in graphs if o.node.type == "subgraph"}
+        if bodies:
+            items.append(Item(group))
         items += [
             Item(name, partial(set_row, board, id, row, body), chosen=body == row.value)
             for name, body in bodies.items()

@@ -4,8 +4,8 @@ from functools import partial
 
 from ..model import annotations, edits
 from ..model.bodies import has_body
+from ..scene.hits import HitTarget
 from ..scene.parts import Part
-from ..scene.scene import HitTarget
 from . import adding, controls, exposing, fields, libraries
 from .actions import Actions
 from .board import Board
@@ -34,15 +34,16 @@ def open_menu(board: Board, hit: HitTarget) -> None:
         items = [Item("Remove the reroute point", actions.delete)]
     elif link := hit.link:
         place = board.view.to_graph(board.here)
-        additions = [
-            Item("Insert a node…", partial(adding.palette_into, board, link)),
-            Item("Add a reroute point", partial(add_reroutes, board, [(link, place)])),
-        ]
+        items = (
+            []
+            if link.is_feedback
+            else [
+                Item("Insert a node…", partial(adding.palette_into, board, link)),
+                Item("Add a reroute point", partial(add_reroutes, board, [(link, place)])),
+            ]
+        )
         unwired = edits.unwire(board.document, link.node, link.socket)
-        items = [
-            *additions * (not link.is_feedback),
-            Item("Remove the wire", partial(board.apply, unwired, "Remove a wire")),
-        ]
+        items.append(Item("Remove the wire", partial(board.apply, unwired, "Remove a wire")))
     else:
         items = [
             Item("Add a node…", actions.palette),
@@ -50,10 +51,11 @@ def open_menu(board: Board, hit: HitTarget) -> None:
             Item("Paste", actions.paste),
             Item("Find a node…", Tidying(board).find),
             Item("Select all", actions.select_all),
-            Item("Arrange", actions.arrange),
+            Item("Arrange", Tidying(board).arrange),
             Item("Frame all", actions.frame_all),
-            *[Item("Leave this graph", actions.leave)] * bool(state.path),
         ]
+        if state.path:
+            items.append(Item("Leave this graph", actions.leave))
     board.popup = Chooser(board.view, board.here, lambda _: items, width=200)
 
 
@@ -69,17 +71,14 @@ def _frame_items(board: Board, id: str) -> list[Item]:
 
 
 def _tidying_items(board: Board, id: str) -> list[Item]:
-    tidying, count = Tidying(board), len(board.state.selection)
-    is_framed = annotations.frame_of(board.document, id) is not None
-    aligning = [
-        Item("Align in a row", partial(tidying.align, 0)),
-        Item("Align in a column", partial(tidying.align, 1)),
-    ]
-    return [
-        Item("Put in a new frame", tidying.add_frame),
-        *[Item("Take out of the frame", tidying.leave_frame)] * is_framed,
-        *aligning * (count > 1),
-    ]
+    tidying = Tidying(board)
+    items = [Item("Put in a new frame", tidying.add_frame)]
+    if annotations.frame_of(board.document, id) is not None:
+        items.append(Item("Take out of the frame", tidying.leave_frame))
+    if len(board.state.selection) > 1:
+        items.append(Item("Align in a row", partial(tidying.align, 0)))
+        items.append(Item("Align in a column", partial(tidying.align, 1)))
+    return items
 
 
 def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
@@ -114,11 +113,11 @@ def _part_items(board: Board, id: str, part: Part | None) -> list[Item]:
 def _node_items(board: Board, id: str) -> list[Item]:
     actions, node = Actions(board), board.document.nodes[id]
     board.select(*(other for other in board.state.selection if other != id), id)
-    nesting = [Item("Enter", actions.enter), Item("Ungroup", actions.ungroup)]
+    own = [Item("Enter", actions.enter), Item("Ungroup", actions.ungroup)] if has_body(node) else []
+    if libraries.can_be_saved(node):
+        own.append(Item("Save as node", partial(libraries.save_as_node, board)))
     return [
-        *nesting * has_body(node),
-        *[Item("Save as node", partial(libraries.save_as_node, board))]
-        * libraries.can_be_saved(node),
+        *own,
         Item("Rename", actions.rename),
         Item("Duplicate", actions.duplicate),
         Item("Copy", actions.copy),

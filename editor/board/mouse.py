@@ -14,9 +14,9 @@ from ..model.bodies import has_body
 from ..model.geometry import Point, minus, plus
 from ..scene.cards import DISPATCH_PARTS
 from ..scene.detail import Detail
+from ..scene.hits import HitTarget, hit_at
 from ..scene.parts import PLOTS
 from ..scene.paths import title_box
-from ..scene.scene import HitTarget
 from . import adding, chrome, fields
 from .actions import ZOOM_STEP, Actions
 from .board import Board
@@ -124,7 +124,7 @@ class Mouse:
         covers = [crumb.box for crumb in chrome.crumbs(board, self._measure)]
         if any(box.holds(pixel) for box in [*covers, *([map.box] if map else [])]):
             return HitTarget()
-        hit = board.scene.hit(view.to_graph(pixel), REACH * view.ui / view.scale)
+        hit = hit_at(board.scene, view.to_graph(pixel), REACH * view.ui / view.scale)
         if hit.node and board.detail < (Detail.TITLES if hit.pin else Detail.FIELDS):
             return HitTarget(hit.node)
         if hit.part and hit.part.name in DISPATCH_PARTS and board.detail < Detail.DISPATCH:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..engine import LIBRARY, NESTING, Document, Node, NodeType, node_types
+from ..engine import ARRAY_INPUTS, LIBRARY, NESTING, Document, Node, NodeType, node_types
 from ..model.ports import NodeInfo, PortCache
 from ..scene.rows import Row, in_use, rows_of
 from .synonyms import meant_by
@@ -41,7 +41,7 @@ class PaletteItem:
 
 
 def group_of(kind: NodeType) -> str:
-    if kind.family == "buffer" or kind.name in ("input", "image", "output", "queue"):
+    if kind.family == "buffer" or kind.name in (*ARRAY_INPUTS, "output", "queue"):
         return "Buffers"
     if kind.family == "picture":
         return "Pictures"
@@ -57,7 +57,7 @@ def _first_params(name: str) -> dict[str, Any]:
     return {"graph": {"nodes": nodes, "layout": {"x": [0, 0], "out": [600, 0]}}}
 
 
-def offers() -> Iterator[PaletteItem]:
+def built_in() -> Iterator[PaletteItem]:
     for name, kind in node_types().items():
         group, node = group_of(kind), Node(type=name, params=_first_params(name))
         yield PaletteItem(name, group, kind.summary, node, kind.signature.description)
@@ -72,19 +72,19 @@ def offers() -> Iterator[PaletteItem]:
     yield PaletteItem("color picker", "Buffers", "An input that is one colour.", color)
 
 
-def _rank(offer: PaletteItem, word: str) -> float | None:
+def _rank(item: PaletteItem, word: str) -> float | None:
     """Lower is better: the name, its start, a synonym, a part of it, the type, then the prose."""
-    name, meant = offer.name.lower().removeprefix(LIBRARY), meant_by(word)
+    name, meant = item.name.lower().removeprefix(LIBRARY), meant_by(word)
     # The operation `step` is not the node of that name.
-    is_namesake = offer.is_operation and name == "step"
+    is_namesake = item.is_operation and name == "step"
     if name in meant and not (is_namesake or name.startswith(word)):
         return 1.5 + meant.index(name) / 100
-    prose = "" if offer.is_operation else f" {offer.summary} {offer.description}".lower()
+    prose = "" if item.is_operation else f" {item.summary} {item.description}".lower()
     tests = (
         name == word,
         name.startswith(word),
-        word in offer.name.lower(),
-        offer.node.type.lower() == word,
+        word in item.name.lower(),
+        item.node.type.lower() == word,
         f" {word}" in prose.replace("`", " "),
     )
     return tests.index(True) if any(tests) else None
@@ -93,13 +93,13 @@ def _rank(offer: PaletteItem, word: str) -> float | None:
 def search(
     every: list[PaletteItem], query: str, fits: Callable[[PaletteItem], bool]
 ) -> list[PaletteItem]:
-    """The offers that match every word, group by group, starting with that of the best."""
+    """The items that match every word, group by group, starting with that of the best."""
     words, ranks = query.lower().split(), {}
-    for offer in every:
-        found = [_rank(offer, word) for word in words]
-        if None not in found and (words or not offer.is_operation) and fits(offer):
+    for item in every:
+        found = [_rank(item, word) for word in words]
+        if None not in found and (words or not item.is_operation) and fits(item):
             score = sum(rank or 0 for rank in found)
-            ranks[offer] = score, offer.is_operation, len(offer.name) * bool(words), offer.name
+            ranks[item] = score, item.is_operation, len(item.name) if words else 0, item.name
     ordered = sorted(ranks, key=ranks.__getitem__)
-    groups = list(dict.fromkeys(offer.group for offer in ordered) if words else GROUPS)
-    return sorted(ordered, key=lambda offer: groups.index(offer.group))
+    groups = list(dict.fromkeys(item.group for item in ordered) if words else GROUPS)
+    return sorted(ordered, key=lambda item: groups.index(item.group))

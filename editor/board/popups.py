@@ -52,7 +52,8 @@ class Chooser:
 
     def __post_init__(self) -> None:
         ui = self.view.ui
-        self._around = 2 * MARGIN + SEARCH * bool(self.prompt) + FOOT * self.explains
+        self._head = SEARCH if self.prompt else 0
+        self._around = 2 * MARGIN + self._head + (FOOT if self.explains else 0)
         fitting = max(int((self.view.size[1] / ui - self._around - 16) // LINE), 1)
         self._most = min(MOST_LINES, fitting) if self.prompt else fitting
         self.search("")
@@ -90,7 +91,7 @@ class Chooser:
     def shown(self) -> dict[int, Box]:
         """The box of each line in view."""
         ui, inner = self.view.ui, self.box.grown(-MARGIN * self.view.ui)
-        top = inner.top + SEARCH * ui * bool(self.prompt)
+        top = inner.top + self._head * ui
         return {
             n: Box.at((inner.left, top + (n - self.first) * LINE * ui), inner.width, LINE * ui)
             for n in range(self.first, min(self.first + self.lines, len(self.items)))

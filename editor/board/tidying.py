@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Literal, TypeAlias, get_args
 
@@ -11,7 +12,7 @@ from ..engine import Document, FrameColor, NodeFrame
 from ..model import annotations, edits
 from ..model.bodies import body_of, has_body
 from ..model.geometry import Box, Point, whole
-from ..scene.arrange import COLUMN, GAP
+from ..scene.arrange import COLUMN, GAP, TITLE_ROOM, rearranged, with_reroutes_placed
 from ..scene.cards import WIDTH
 from ..scene.paths import title_box
 from .actions import Actions
@@ -82,6 +83,30 @@ class Tidying:
         others = [node for node in state.selection if adds and node not in inside]
         state.select([*others, *inside], [*frame.notes, *(state.selected_notes if adds else ())])
         self._board.scene.sync()
+
+    def arrange(self) -> None:
+        """Lay out the selection where it is, or with fewer than two selected, everything.
+
+        Frames keep their members together, and reroute points follow their wires.
+        """
+        board, document, scene = self._board, self._board.document, self._board.scene
+        some = len(self._state.selection) > 1
+        if ids := set(self._state.selection if some else document.nodes):
+            notes = self._state.selected_notes if some else frozenset(document.notes)
+            frames = annotations.whole_frames(document, ids, notes).keys() & scene.frames.keys()
+            boxes = [*(scene.boxes[id] for id in ids), *(scene.notes[id] for id in notes)]
+            left, top, _, _ = Box.union([*boxes, *(scene.frames[id] for id in frames)])
+            if any(scene.frames[id].top == top for id in frames):
+                # A frame is placed with some room above it.
+                top -= TITLE_ROOM
+            heights = {id: scene.room_for(id) for id in ids}
+            document = rearranged(document, heights, notes, (left, top))
+            view = document.view if some else document.view.model_copy(update={"area": None})
+            board.apply(replace(document, view=view), "Arrange", gesture := object())
+            links = [link for link in scene.links.values() if {link.node, link.source.node} <= ids]
+            board.apply(with_reroutes_placed(board.document, links), "Arrange", gesture)
+        if not some:
+            board.frame()
 
     def _selected_along(self, axis: Axis) -> list[tuple[str, Box]]:
         scene = self._board.scene

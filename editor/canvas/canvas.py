@@ -28,7 +28,7 @@ REST = 0.55
 
 
 class Canvas:
-    """`say` shows a message, `on_open` a node or its parameter, and `offers` join the palette."""
+    """`say` shows a message, `on_open` a node or its parameter."""
 
     def __init__(
         self,
@@ -39,11 +39,11 @@ class Canvas:
         *,
         say: Callable[[str], None],
         on_open: Callable[[str, str | None], None],
-        offers: Iterable[PaletteItem] = (),
+        palette_items: Iterable[PaletteItem] = (),
     ) -> None:
         play = partial(setattr, client, "playing", True)
         host = Host(say, on_open, clipboard.read, clipboard.write, play)
-        self.board = board = Board(state, host, more_offers=list(offers))
+        self.board = board = Board(state, host, more_items=list(palette_items))
         self._client, self._toolkit = client, toolkit
         self.actions = Actions(board)
         self.metrics = TextMetrics(toolkit.theme)

@@ -56,8 +56,9 @@ def _swatch(pen: Pen, box: Box, color: Color, text: str, hovered: bool) -> None:
         _checks(pen, end)
         pen.box(end, color)
     pen.box(box, rounding=4, edge=colors.TEXT if hovered else colors.EDGE)
-    is_light = 0.3 * red + 0.6 * green + 0.1 * blue > 140
-    pen.text(text, box._replace(left=box.left + 6), BLACK if is_light else WHITE, SMALL)
+    pen.text(
+        text, box._replace(left=box.left + 6), BLACK if colors.is_light(color) else WHITE, SMALL
+    )
 
 
 def _curve(pen: Pen, knots: Knots) -> None:

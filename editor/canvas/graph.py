@@ -1,4 +1,8 @@
-"""Painting all that pans and zooms: the grid, frames, notes, fused outlines, wires and cards."""
+"""Painting all that pans and zooms: the grid, frames, notes, fused outlines, wires and cards.
+
+Each kind of thing is a `Layer`, with one method here that gives a thing's appearance and one that
+draws that. A frame draws only what has come into view or whose appearance has changed.
+"""
 
 from collections.abc import Iterator
 from math import ceil, log2
@@ -16,10 +20,10 @@ from ..engine import Socket, top_level
 from ..model.annotations import whole_frames
 from ..model.geometry import Box, Curve, Point
 from ..scene.detail import Detail
+from ..scene.hits import HitTarget
 from ..scene.paths import WirePath, title_box
-from ..scene.scene import HitTarget
 from ..widgets.thumbnails import Thumbnails
-from . import annotations, node, wires
+from . import annotations, card, wires
 from .layer import Layer, place
 from .pen import SMALL, Pen, TextMetrics
 
@@ -54,11 +58,11 @@ class GraphPainter:
         self._world = world = int(dpg.add_draw_node(parent=parent))
         self._groups: list[FusedAppearance] = []
         self._frames = Layer(world, self._frame_appearance, self._frame)
-        self._notes = Layer(world, self._note_look, self._note, self._note_corner)
+        self._notes = Layer(world, self._note_appearance, self._note, self._note_corner)
         self._fused: Layer[int, FusedAppearance] = Layer(
             world, lambda n: self._groups[n], self._outline
         )
-        self._wires = Layer(world, self._wire_look, self._wire)
+        self._wires = Layer(world, self._wire_appearance, self._wire)
         self._cards = Layer(world, self._card_appearance, self._card, self._card_corner)
         self._reroutes = Layer(world, self._reroute_appearance, self._reroute)
         self._labelled: tuple[str, Socket] | None = None
@@ -117,14 +121,14 @@ class GraphPainter:
         if isinstance(gesture, MoveSelection) and gesture.frame:
             frames.add(gesture.frame)
         return Emphasis(
-            frozenset(state.selection),
-            state.selected_notes,
-            hover if hover.pin or hover.part else HitTarget(),
-            gesture.link if isinstance(gesture, MoveSelection) else hover.link,
-            gesture.lifted if isinstance(gesture, WireDrag) else None,
-            top_level(running.removeprefix(state.prefix)) if running and here else None,
-            state.selected_reroutes,
-            frozenset(frames),
+            selection=frozenset(state.selection),
+            notes=state.selected_notes,
+            hover=hover if hover.pin or hover.part else HitTarget(),
+            lit=gesture.link if isinstance(gesture, MoveSelection) else hover.link,
+            lifted=gesture.lifted if isinstance(gesture, WireDrag) else None,
+            running=top_level(running.removeprefix(state.prefix)) if running and here else None,
+            reroutes=state.selected_reroutes,
+            frames=frozenset(frames),
         )
 
     def _outlines(self) -> Iterator[FusedAppearance]:
@@ -157,40 +161,37 @@ class GraphPainter:
         """Whether a card is one rectangle, which is cheaper to draw again than to transform."""
         return self._detail is Detail.BOXES
 
-    def _card_appearance(self, id: str) -> node.Appearance:
-        selection, _, hover, _, _, running, *_ = self._emphasis
-        return node.Appearance(
+    def _card_appearance(self, id: str) -> card.CardAppearance:
+        emphasis, hover = self._emphasis, self._emphasis.hover
+        return card.CardAppearance(
             self._scene.cards[id],
-            id in selection,
-            id == self._board.state.active,
-            id == running,
-            (hover.pin or hover.part) if hover.node == id else None,
-            self._scene.boxes[id] if self._is_far else None,
+            selected=id in emphasis.selection,
+            active=id == self._board.state.active,
+            running=id == emphasis.running,
+            hover=(hover.pin or hover.part) if hover.node == id else None,
+            far=self._scene.boxes[id] if self._is_far else None,
         )
 
     def _card_corner(self, id: str) -> Point | None:
         return None if self._is_far else self._pen(0).at(self._scene.boxes[id].corner)
 
-    def _card(self, parent: int, appearance: node.Appearance) -> int:
+    def _card(self, parent: int, appearance: card.CardAppearance) -> int:
         if appearance.far:
-            return node.paint_far(self._pen(parent), appearance.far, appearance)
-        pen = self._pen(dpg.add_draw_node(parent=parent))
-        node.paint(pen, appearance, self._detail, self._thumbnails)
+            return card.paint_far(self._pen(parent), appearance.far, appearance)
+        pen = self._node_pen(parent)
+        card.paint(pen, appearance, self._detail, self._thumbnails)
         return pen.parent
 
-    def _wire_look(self, key: tuple[str, Socket]) -> wires.WireAppearance:
-        link, (selection, _, _, lit, lifted, *_) = self._scene.links[key], self._emphasis
-        color = (
-            colors.CLEAR
-            if link is lifted
-            else colors.TEXT
-            if link is lit
-            else colors.PORT_COLORS[link.color_key]
-        )
-        bright = link is lit or link.node in selection or link.source.node in selection
-        color = color if bright else faded(color, 0.85 if link.is_feedback else 0.7)
+    def _wire_appearance(self, key: tuple[str, Socket]) -> wires.WireAppearance:
+        link, emphasis = self._scene.links[key], self._emphasis
+        is_lit = link is emphasis.lit
+        color = colors.TEXT if is_lit else colors.PORT_COLORS[link.color_key]
+        if link is emphasis.lifted:
+            color = colors.CLEAR
+        elif not is_lit and emphasis.selection.isdisjoint((link.node, link.source.node)):
+            color = faded(color, 0.85 if link.is_feedback else 0.7)
         return wires.WireAppearance(
-            link.curves, color, 3 if link is lit else 2, link.is_feedback, key == self._labelled
+            link.curves, color, 3 if is_lit else 2, link.is_feedback, key == self._labelled
         )
 
     def _node_pen(self, parent: int) -> Pen:
@@ -218,7 +219,7 @@ class GraphPainter:
     def _reroute(self, parent: int, appearance: annotations.RerouteAppearance) -> int:
         return annotations.paint_reroute(self._node_pen(parent), appearance)
 
-    def _note_look(self, id: str) -> annotations.NoteAppearance:
+    def _note_appearance(self, id: str) -> annotations.NoteAppearance:
         box, note = self._scene.notes[id], self._board.state.current.notes[id]
         return annotations.NoteAppearance(
             note.text, box.width, box.height, id in self._emphasis.notes
@@ -232,7 +233,7 @@ class GraphPainter:
 
     def _outline(self, parent: int, appearance: FusedAppearance) -> int:
         """One shape around the cards and their wires: all in the edge's colour, then within it."""
-        (boxes, curves), pen = appearance, self._pen(dpg.add_draw_node(parent=parent))
+        (boxes, curves), pen = appearance, self._node_pen(parent)
         first = min(boxes)
         label = Box.at((first.left, first.top - 22), 150, 22)
         for color, margin in ((colors.FUSED, 9 + max(1.5, 1 / pen.scale)), (FUSED_FILL, 9)):

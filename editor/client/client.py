@@ -7,21 +7,16 @@ graph plays, each run is a frame (`playback.py`, and `worker/player.py`).
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from kernelwire.errors import DeviceLostError, KernelwireError, NodeError
+from kernelwire.errors import DeviceLostError, KernelwireError
 
 from ..engine import (
     Document,
     Limits,
-    Node,
-    NodeReport,
     Wire,
     WorkerDied,
-    affected,
-    ports_of,
     top_level,
 )
 from ..model.state import EditorState
@@ -33,20 +28,13 @@ from ..worker.queries import Query
 from .inputs import RATE, LiveInputs
 from .playback import Playback
 from .queue import SLOW, JobQueue, WorkerJob
+from .suspensions import Suspensions
 from .watcher import FileWatcher
 
 # Seconds within which a job is prompt.
 PROMPT = 0.1
 # Seconds for which closing waits for a film.
 SAVING = 60
-
-
-@dataclass(frozen=True)
-class _Suspended:
-    """A node that crashed the worker or was stopped, as it was then."""
-
-    node: Node
-    error: KernelwireError
 
 
 def _has_passes(document: Document) -> bool:
@@ -81,7 +69,7 @@ class WorkerClient(JobQueue):
         self._outlined: object = None
         self._steps, self._reset, self._run_is_due = 0, False, True
         self._document = Document()
-        self._suspended: dict[str, _Suspended] = {}
+        self._suspended = Suspensions()
         self._files = FileWatcher()
         self._was_reset = self._plays_if_animated = False
         self._is_staged, self._inputs_seen = True, 0
@@ -89,9 +77,9 @@ class WorkerClient(JobQueue):
 
     @property
     def busy(self) -> bool:
-        afterwards = self._wants_outlines or (self.snapshot.is_cold and not self.failure)
-        afterwards = afterwards or bool(self.playback or self.recording)
-        return bool(self._job or self._waiting or self._wants_run or afterwards)
+        wants_times = self.snapshot.is_cold and not self.failure
+        wants_work = self._waiting or self._wants_run or self._wants_outlines or wants_times
+        return bool(self._job or wants_work or self.playback or self.recording)
 
     @property
     def is_about_to_answer(self) -> bool:
@@ -192,7 +180,7 @@ class WorkerClient(JobQueue):
             return
         if self.worker.pid is None:
             # A large document would fill the pipe, and block, until the process has started.
-            job = WorkerJob(jobs.start, (), self._greeted, self._broke, "Starting the GPU")
+            job = WorkerJob(jobs.start, (), self._take_limits, self._give_up, "Starting the GPU")
         elif self._wants_run and (self._run_is_due or not self._waiting):
             if self.playback and not self.playback.is_due:
                 return
@@ -204,7 +192,9 @@ class WorkerClient(JobQueue):
             job = self._run(retime=True)
         else:
             self._outlined = self._ran
-            job = WorkerJob(jobs.fusion, (self._document,), self._outline, lambda _: None, "Fusing")
+            job = WorkerJob(
+                jobs.fusion, (self._document,), self._take_fusion, lambda _: None, "Fusing"
+            )
         self._start(job)
 
     @property
@@ -218,7 +208,9 @@ class WorkerClient(JobQueue):
 
     @property
     def _is_saving_film(self) -> bool:
-        return "film" in self._waiting or bool(self._job and self._job.label == "Saving")
+        return "film" in self._waiting or bool(
+            self._job and self._job.function is jobs.finish_recording
+        )
 
     @property
     def _is_touched(self) -> bool:
@@ -241,7 +233,8 @@ class WorkerClient(JobQueue):
             self._job = None
         elif self._job:
             self._job = WorkerJob(self._job.function, (), lambda _: None, lambda _: None)
-        self._opened, self._waiting, self._suspended = self._state.opened, film, {}
+        self._opened, self._waiting = self._state.opened, film
+        self._suspended.clear()
         self._files = FileWatcher()
         self.snapshot = Snapshot(limits=self.snapshot.limits)
         self.playing, self._steps, self.pass_number = self._state.root.view.play, 0, 0
@@ -250,21 +243,17 @@ class WorkerClient(JobQueue):
 
     def _request(self) -> RunRequest:
         """The document as it is now, without the nodes that are suspended."""
-        root = self._state.root
-        self._suspended = {
-            id: h for id, h in self._suspended.items() if root.nodes.get(id) == h.node
-        }
-        left_out = affected(root, self._suspended) if self._suspended else set()
-        kept = {id: node for id, node in root.nodes.items() if id not in left_out}
-        self._document = replace(root, nodes=kept, layout={}, notes={})
-        reset, self._ran, self._steps, self._reset = self._reset, self._wanted, 0, False
         state = self._state
+        nodes = self._suspended.runnable(state.root)
+        self._document = replace(state.root, nodes=nodes, layout={}, notes={})
+        reset, self._ran, self._steps, self._reset = self._reset, self._wanted, 0, False
         return RunRequest(
             self._document, self._opened, state.path, self.viewed, reset=reset, check=self.check
         )
 
     def _run(self, retime: bool = False) -> WorkerJob:
         steps = 0 if self._reset or self._is_staged else self._steps
+        # Steps that are asked for during a first run wait for its end.
         later, live = self._steps if self._is_staged else 0, None
         if self._is_touched or (steps and (self.snapshot.reads or self.inputs.time is not None)):
             self._inputs_seen, live = self.inputs.changes, self.inputs.take(steps / RATE or None)
@@ -272,7 +261,7 @@ class WorkerClient(JobQueue):
             self._request(), steps=steps, retime=retime, live=live, staged=self._is_staged
         )
         self._steps = later
-        return WorkerJob(jobs.run_and_query, (request, self.asked), self._take, self._broke)
+        return WorkerJob(jobs.run_and_query, (request, self.asked), self._take_run, self._give_up)
 
     def _frame(self) -> WorkerJob:
         is_new = self._ran != self._wanted or self._reset or not self.playback
@@ -284,7 +273,7 @@ class WorkerClient(JobQueue):
         self._inputs_seen, live = inputs.changes, inputs.take(seconds)
         run = self._request() if is_new else None
         request = self.playback.request(live, steps, run, self.asked, self.shows_previews)
-        return WorkerJob(jobs.play, (request,), self._take_frame, self._broke)
+        return WorkerJob(jobs.play, (request,), self._take_frame, self._give_up)
 
     def _take_frame(self, frame: PlayedFrame) -> None:
         if frame.trouble:
@@ -296,36 +285,28 @@ class WorkerClient(JobQueue):
             self.playback.arrived(frame)
             self.snapshot = self.playback.published(self.snapshot, now=bool(frame.snapshot))
         if frame.snapshot:
-            self._take((frame.snapshot, frame.answer))
+            self._take_run((frame.snapshot, frame.answer))
         self.answer, self.pass_number, self.runs = frame.answer, frame.step, self.runs + 1
 
-    def _take(self, ran: tuple[Snapshot, Answer | None]) -> None:
+    def _take_run(self, ran: tuple[Snapshot, Answer | None]) -> None:
         new, self.answer = ran
-        root, sent = self._state.root.nodes, self._document.nodes
-        left_out = affected(self._state.root, self._suspended.keys() & root) - sent.keys()
-        skipped = {id: NodeReport(id, root[id].type, "skipped") for id in left_out}
-        errors, files = dict(new.errors), dict.fromkeys(new.files)
-        for id, suspended in self._suspended.items():
-            errors[id] = errors[suspended.error.node or id] = suspended.error
-            skipped[id] = NodeReport(id, suspended.node.type, "failed", error=suspended.error)
-            files |= dict.fromkeys(self._files.stamps)
-            with suppress(KernelwireError):
-                files |= dict.fromkeys(ports_of(suspended.node, self._document.folder).files)
-        new = replace(new, nodes={**new.nodes, **skipped}, errors=errors)
+        new = self._suspended.reported(new, self._state.root, self._document)
         self.snapshot, self.failure = new.after(self.snapshot), None
         self.runs, self._was_reset = self.runs + 1, False
         self.pass_number, self._is_staged = new.step, bool(new.progress)
         if new.progress:
             self.run_again()
-        self._files.watch(files)
+        files = [*new.files, *self._suspended.files(self._document.folder)]
+        # What was left out has read nothing this time, and its files are still of interest.
+        self._files.watch([*files, *self._files.stamps] if self._suspended else files)
 
-    def _greeted(self, limits: Limits) -> None:
+    def _take_limits(self, limits: Limits) -> None:
         self.snapshot = replace(self.snapshot, limits=limits)
 
-    def _outline(self, found: tuple[tuple[frozenset[str], ...], int, float]) -> None:
+    def _take_fusion(self, found: tuple[tuple[frozenset[str], ...], int, float]) -> None:
         self.snapshot = replace(self.snapshot, fused=found[0], fusion=found[1:])
 
-    def _broke(self, error: KernelwireError) -> None:
+    def _give_up(self, error: KernelwireError) -> None:
         """Nothing could run. The next edit tries again."""
         self.failure, self.playing, self._ran = error, False, self._wanted
         self._steps, self._reset, self._inputs_seen = 0, False, self.inputs.changes
@@ -350,19 +331,15 @@ class WorkerClient(JobQueue):
         if isinstance(error, WorkerDied | DeviceLostError):
             self.playing, self._waiting = False, {}
             id = top_level(error.node or "")
-            if (
-                job.function in (jobs.run_and_query, jobs.play, jobs.fusion)
-                and id in self._document.nodes
-            ):
-                advice = "It will run again when it is changed, or with Run again."
-                marked = NodeError(f"{error.reason} {advice}", error.node)
-                self._suspended[id] = _Suspended(self._document.nodes[id], marked)
+            is_run = job.function in (jobs.run_and_query, jobs.play, jobs.fusion)
+            if is_run and id in self._document.nodes:
+                self._suspended.add(id, self._document.nodes[id], error)
                 self.run_again()
                 self._show_error(str(error))
                 return
             if job.function is jobs.ask:
                 # Asking again might end the same way, so wait for an edit.
-                self._broke(error)
+                self._give_up(error)
             else:
                 self.run_again()
         if job.failed:

@@ -28,7 +28,7 @@ class LiveInputs:
             self.changes += 1
             self._dragged = place if down else self._dragged
         # Neither coming in from elsewhere nor the way to a press is a movement.
-        if place and (down > self._down or not (self._is_over or self._dragged)):
+        if place and ((down and not self._down) or not (self._is_over or self._dragged)):
             self._taken = place
         self._place, self._is_over, self._down = place or self._place, bool(place), down
 

@@ -5,10 +5,10 @@ undo cost as much as the lines that they touch. The edits inside one `step` are 
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from os.path import commonprefix
 from typing import NamedTuple
 
 from .languages import GLSL, Language, Token, ends_in_comment, tokenize
@@ -205,9 +205,7 @@ class TextBuffer:
 
 
 def _same_start(one: str, other: str) -> int:
-    """How many characters two texts share at their start."""
-    lengths = range(1, min(len(one), len(other)) + 1)
-    return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
+    return len(commonprefix([one, other]))  # noqa: RUF071 (These are texts, not paths.)
 
 
 def _carried(

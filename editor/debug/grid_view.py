@@ -13,7 +13,7 @@ from ..model.formatting import format_number
 from ..model.geometry import Box, Point
 from ..widgets.style import FIELD, GAP, MARGIN
 from ..widgets.surface import Surface
-from ..widgets.toolkit import Toolkit, place
+from ..widgets.toolkit import Toolkit, offer, place
 from ..worker.coloring import color_table
 from .grids import ValueGrid
 from .variables import spelled
@@ -85,8 +85,8 @@ class GridView:
         """Offer the grid's lanes and layers, and give the height that this takes."""
         px, lanes = self.toolkit.px, grid.values.shape[1]
         names = [name.removeprefix(".") for name in grid.lanes]
-        offered = [ALL] * grid.is_vector + names
-        lane = chosen if (chosen := dpg.get_value(self.lane)) in offered else offered[0]
+        offered = [ALL, *names] if grid.is_vector else names
+        lane = offer(self.lane, offered, width=px(120), show=lanes > 1)
         if grid.shape != self._whole.shape:
             self._is_fitted = True
             dpg.set_value(self.layer, grid.index(cell)[0] if grid.layers > 1 else 0)
@@ -94,9 +94,6 @@ class GridView:
             self._whole, self._lane = grid, lane
             self._shown = grid.lane(None if lane == ALL else names.index(lane))
         dpg.configure_item(self._row, pos=(px(MARGIN), px(GAP)))
-        dpg.configure_item(
-            self.lane, items=offered, default_value=lane, width=px(120), show=lanes > 1
-        )
         dpg.configure_item(
             self.layer, max_value=grid.layers - 1, width=-px(MARGIN), show=grid.layers > 1
         )
@@ -143,7 +140,7 @@ class GridView:
 
     def _label(self, cells: Array, color_map: str) -> None:
         toolkit, grid, font = self.toolkit, self._shown, self.toolkit.theme.small
-        is_light = grid.colors(cells, color_map)[..., :3] @ (0.3, 0.6, 0.1) > 130
+        is_light = colors.is_light(grid.colors(cells, color_map))
         shown = (cells >= 0) & ~grid.absent[cells]
         for cell, light in zip(cells[shown], is_light[shown], strict=True):
             (x, y), lanes = self.where(int(cell)), grid.values[cell]

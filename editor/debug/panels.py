@@ -56,10 +56,8 @@ class DebugPanels:
             context.state, context.client, context.messages.show_error
         )
         self.bar = bar.StepBar(toolkit, parent, debugger, self.move)
-        self.upper, self.lower = (
-            TabbedPanel(context, parent, "inspector"),
-            TabbedPanel(context, parent, "viewer"),
-        )
+        self.upper = TabbedPanel(context, parent, "inspector")
+        self.lower = TabbedPanel(context, parent, "viewer")
         self.thread = ThreadPanel(toolkit, self.upper.region, debugger)
         self.shared = SharedPanel(toolkit, self.lower.region, debugger)
         self.threads = GridView(toolkit, self.lower.region)
@@ -215,8 +213,9 @@ class DebugPanels:
 
     def _update_lower(self, boxes: dict[str, Box]) -> None:
         debugger, stepper, watch = self.debugger, self.debugger.stepper, self.debugger.watch
-        names = [OUTPUT, *[THREADS] * bool(debugger.selected), LOOPS]
-        names += [SHARED] * bool(stepper and stepper.barriers)
+        names = [OUTPUT, THREADS, LOOPS] if debugger.selected else [OUTPUT, LOOPS]
+        if stepper and stepper.barriers:
+            names.append(SHARED)
         view = self.view if self.view in names else OUTPUT
         body, grid = self.lower.take(boxes, view != OUTPUT), debugger.grid
         is_watched = view in (THREADS, LOOPS)

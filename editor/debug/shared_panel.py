@@ -6,7 +6,7 @@ from .. import colors
 from ..engine import Array
 from ..model.geometry import Box
 from ..widgets.style import FIELD, GAP, MARGIN
-from ..widgets.toolkit import Toolkit, place
+from ..widgets.toolkit import Toolkit, offer, place
 from .debugger import Debugger
 from .grid_view import GridView
 from .grids import ValueGrid
@@ -45,13 +45,8 @@ class SharedPanel:
         if (shown := (stepper, number)) != self._shown:
             self._shown = shown
             self.grids = {name: _grid(memory) for name, memory in (step.shared or {}).items()}
-        name = (
-            chosen
-            if (chosen := dpg.get_value(self.choice)) in self.grids
-            else next(iter(self.grids))
-        )
+        name = offer(self.choice, self.grids, width=px(104))
         dpg.configure_item(self._row, pos=(px(MARGIN), px(GAP)))
-        dpg.configure_item(self.choice, items=list(self.grids), default_value=name, width=px(104))
         dpg.configure_item(self.earlier, enabled=barriers[0] < stepper.index)
         dpg.configure_item(self.later, enabled=barriers[-1] > stepper.index)
         place_in_trace = f"{number + 1} of {len(barriers)}, line {step.line}"

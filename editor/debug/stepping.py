@@ -6,7 +6,7 @@ function's steps come first, one level deeper, and the caller's step follows the
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePath
 from typing import Literal, NamedTuple, TypeAlias
@@ -90,8 +90,8 @@ class Stepper:
             self.index = visits[min(visit, len(visits) - 1)]
 
     def to_barrier(self, direction: Direction) -> None:
-        beyond = [index for index in self.barriers[::direction] if self._lies(index, direction)]
-        self.index = next(iter(beyond), self.index)
+        ahead = self._ahead(direction)
+        self.index = next((at for at in self.barriers[::direction] if at in ahead), self.index)
 
     @property
     def last_barrier(self) -> int | None:
@@ -124,13 +124,8 @@ class Stepper:
                 found.setdefault(self.lines[index], index)
         return found
 
-    def _lies(self, index: int, direction: Direction) -> bool:
-        return (index - self.index) * direction > 0
-
-    def _ahead(self, direction: Direction) -> Iterator[int]:
-        return iter(
-            range(self.index + direction, len(self.steps) if direction > 0 else -1, direction)
-        )
+    def _ahead(self, direction: Direction) -> range:
+        return range(self.index + direction, len(self.steps) if direction > 0 else -1, direction)
 
     def _run(
         self, direction: Direction, breakpoints: Collection[Line], stops: Callable[[Step], bool]

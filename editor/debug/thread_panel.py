@@ -110,13 +110,13 @@ class ThreadPanel:
         for number, access in enumerate(stepper.step.accesses):
             value = "" if access.value is None else variables.spelled(access.value, 6)
             verb = "writes" if access.is_write else "reads"
-            text = f"{access.name}{value and ' = '}{value}"
+            text = f"{access.name} = {value}" if value else access.name
             cell = Cell(text, colors.GOOD if access.is_write else colors.TEXT)
             if not access.inside:
                 cell = Cell(f"{access.name}, out of range", colors.ERROR)
             self._add(("memory", number), (Cell(verb, colors.FAINT), cell), lambda: None)
         for one in variables.tree(stepper.step, self._unfolded):
-            arrow = ("▼ " if one.path in self._unfolded else "▶ ") * one.has_parts
+            arrow = "" if not one.has_parts else "▼ " if one.path in self._unfolded else "▶ "
             name = Cell("    " * one.depth + arrow + one.label, colors.MUTED)
             cell = Cell(one.text, colors.GOOD if one.is_changed else colors.TEXT)
             show = partial(self.debugger.show, Watch(stepper.line, one.path))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine import MemoryAccess, Step
-from ..model.formatting import format_number
+from ..model.formatting import format_number, listed
 
 # The most elements of an array that are written on one line, and that the tree lists.
 MOST_INLINE, MOST_LISTED = 8, 4096
@@ -40,8 +40,8 @@ def spelled(value: Any, digits: int | None = None) -> str:
     if next(iter(own)).startswith("."):
         fields = (f"{name[1:]}: {spelled(part, digits)}" for name, part in own.items())
         return f"{{{', '.join(fields)}}}"
-    texts = [spelled(part, digits) for part in list(own.values())[:MOST_INLINE]]
-    return f"({', '.join(texts + ['…'] * (len(own) > MOST_INLINE))})"
+    texts = [spelled(part, digits) for part in list(own.values())[: MOST_INLINE + 1]]
+    return f"({listed(texts, MOST_INLINE)})"
 
 
 def tree(step: Step, unfolded: Collection[str]) -> list[VariableRow]:

@@ -32,11 +32,9 @@ class Dialog:
 
     def build(self, toolkit: Toolkit, body: int, width: int, height: int) -> int:
         """Fill the body, and give the height that was used. A long text scrolls."""
-        text, wrap, region = (
-            showable(self.text),
-            width - toolkit.px(14),
-            toolkit.region(body, scrolls=True),
-        )
+        text = showable(self.text)
+        wrap = width - toolkit.px(14)
+        region = toolkit.region(body, scrolls=True)
         needed = dpg.get_text_size(text, wrap_width=wrap, font=toolkit.theme.text)[1]
         height = min(int(needed) + toolkit.px(10), height)
         dpg.configure_item(region, width=width, height=height)

@@ -49,14 +49,12 @@ class FileDialog(Dialog):
             self._go(folder)
 
     def build(self, toolkit: Toolkit, body: int, width: int, height: int) -> int:
-        self._kit, self._size = toolkit, (width, height - toolkit.px(60))
+        self._toolkit, self._size = toolkit, (width, height - toolkit.px(60))
         self._where = dpg.add_text(color=colors.MUTED, parent=body)
         lists = toolkit.region(body)
         dpg.configure_item(lists, width=width, height=self._size[1])
-        self._left, self.listing = (
-            Listing(toolkit, lists, [Column()]),
-            Listing(toolkit, lists, COLUMNS),
-        )
+        self._left = Listing(toolkit, lists, [Column()])
+        self.listing = Listing(toolkit, lists, COLUMNS)
         dpg.bind_item_theme(self.listing.region, toolkit.styles.well)
         hint = (
             "This folder, or type a path" if self.purpose == "Choose" else "Type a name or a path"
@@ -69,7 +67,7 @@ class FileDialog(Dialog):
         return height
 
     def update(self, dialogs: Dialogs) -> None:
-        toolkit, (width, height) = self._kit, self._size
+        toolkit, (width, height) = self._toolkit, self._size
         if dpg.is_item_edited(self.entry):
             self._type(dpg.get_value(self.entry))
             dialogs.remark("")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kernelwire.errors import GraphError
 
-from ..engine import NESTING, Document, Node, Wire, body_document, relocated, to_dict
+from ..engine import ARRAY_INPUTS, NESTING, Document, Node, Wire, body_document, relocated, to_dict
 from . import edits
 
 
@@ -28,7 +28,7 @@ def embedded(body: Document, outer: Document) -> Document:
 def with_body(outer: Document, id: str, old: Document, new: Document) -> Document:
     """Write a body in place. The wires outside follow a port that is renamed or removed."""
     node = edits.with_value(outer.nodes[id], ("params", "graph"), to_dict(new))
-    for port, name in _changes(old, new, "input", "image").items():
+    for port, name in _changes(old, new, *ARRAY_INPUTS).items():
         socket = edits.input_socket(node, port)
         value, node = edits.value_at(node, socket), edits.with_value(node, socket, None)
         if name:

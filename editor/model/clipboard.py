@@ -55,9 +55,8 @@ def _within(node: Node, document: Document) -> Node:
 
 def corner_of(part: Document) -> Point:
     places = [part.layout[id] for id in part.nodes if id in part.layout]
-    return Box.around(
-        [*places, *(note.position for note in part.notes.values())] or [(0, 0)]
-    ).corner
+    places += [note.position for note in part.notes.values()]
+    return Box.around(places).corner if places else (0, 0)
 
 
 def merged(

@@ -47,10 +47,10 @@ def _covering_groups(launch: LaunchReport | None, local: Sequence[int]) -> list[
 def with_mode(setting: Setting, mode: str, launch: LaunchReport | None) -> dict[str, Any]:
     """The setting in another mode. One that needs groups starts from those that last ran."""
     old = setting or {}
-    if mode == old.get("mode", "auto") != "auto":
-        return dict(old)
     if mode == "auto":
         return {}
+    if mode == old.get("mode"):
+        return dict(old)
     new = {"mode": mode, **{k: old[k] for k in ("local", "per_thread", "of") if k in old}}
     if mode in ("manual", "custom"):
         local = new.setdefault("local", trimmed(launch.local) if launch else [256])

@@ -1,7 +1,8 @@
-"""Formatting messages, times, sizes and percentages for display."""
+"""Formatting messages, numbers, times and sizes for display."""
 
 import re
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -60,8 +61,8 @@ def format_date(seconds: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith(("ch", "ss")) else "s"
-    return f"{count:,} {noun}{plural * (count != 1)}"
+    plural = f"{noun}es" if noun.endswith(("ch", "ss")) else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def format_number(value: Any, digits: int | None = None) -> str:
@@ -74,3 +75,8 @@ def format_number(value: Any, digits: int | None = None) -> str:
     if isinstance(value, float | np.floating):
         return "NaN" if np.isnan(value) else f"{value:.{digits}g}" if digits else str(value)
     return str(value)
+
+
+def listed(texts: Sequence[str], most: int) -> str:
+    """The first few with commas between, and an ellipsis if there are more."""
+    return ", ".join([*texts[:most], "…"] if len(texts) > most else texts)

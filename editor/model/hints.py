@@ -31,7 +31,7 @@ def param_hints(param: Param) -> Hints:
 
 def _read(param: Param) -> Hints:
     default = None if param.default is REQUIRED else shortest(to_json(param.default))
-    choices = [None] * (param.nullable and bool(param.choices)) + list(param.choices)
+    choices = [None, *param.choices] if param.nullable and param.choices else param.choices
     options = _by_index(param.labels) or tuple((format_value(c) or "auto", c) for c in choices)
     kinds = _number_types(param.annotation) or {type(number) for number in _numbers(default)}
     whole = int in kinds if len(kinds) == 1 else None

@@ -15,14 +15,16 @@ from platformdirs import user_config_path
 from kernelwire.errors import GraphError, KernelwireError
 
 from ..engine import (
+    ARRAY_INPUTS,
     LIBRARY,
     Document,
     Node,
     files,
-    graph,
+    load_graph,
     ports_of,
     read_shader,
     relocated,
+    save_graph,
     to_dict,
 )
 from . import edits
@@ -63,15 +65,15 @@ def save(document: Document, id: str, name: str) -> Path:
                 alone = edits.set_value(
                     alone, port, edits.input_socket(alone.nodes[port], "default"), value
                 )
-    graph.save(replace(alone, title=name), path := path_for(name))
+    save_graph(replace(alone, title=name), path := path_for(name))
     return path
 
 
 def load(path: Path, into: Path) -> tuple[Node, str]:
     """A copy of a saved node for a graph in the folder `into`, and its description."""
-    document = relocated(graph.load(path), into / path.name)
+    document = relocated(load_graph(path), into / path.name)
     nodes = list(document.nodes.values())
-    if len(nodes) == 1 and not document.of_type("input", "image", "output"):
+    if len(nodes) == 1 and not document.of_type(*ARRAY_INPUTS, "output"):
         return nodes[0], document.description
     return Node(type="subgraph", params={"graph": to_dict(document)}), document.description
 

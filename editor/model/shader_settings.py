@@ -12,7 +12,7 @@ from ..engine import Param, Range, wired_from
 from .ports import NodeInfo
 
 Scale: TypeAlias = Annotated[float, Field(gt=0)]
-Shape: TypeAlias = list[Annotated[int, Field(ge=0)]]
+Lengths: TypeAlias = list[Annotated[int, Field(ge=0)]]
 
 MAPPINGS = ("outputs", "samplers", "defines")
 FIRST_SHAPE = [256, 256]
@@ -37,7 +37,7 @@ def settings_of(info: NodeInfo) -> Iterator[Param]:
             scale = Annotated[Scale | list[Scale], Range(0.05, 4)]
             yield Param(f"{name}.scale", scale, 1.0, "Its size, as a multiple of the other's.")
         elif param.control == "size" and isinstance(size, dict) and "shape" in size:
-            yield Param(f"{name}.shape", Shape, None, "The size of each axis: height, width.")
+            yield Param(f"{name}.shape", Lengths, None, "The size of each axis: height, width.")
 
 
 def _written(info: NodeInfo, name: str) -> dict[str, Any]:

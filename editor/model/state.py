@@ -28,9 +28,9 @@ class UndoState:
     selection: tuple[str, ...] = ()
     notes: frozenset[str] = frozenset()
     reroutes: frozenset[str] = frozenset()
-    # The same for any two moments whose graphs compute the same.
+    # The same for any two states whose graphs compute the same.
     meaning: int = 0
-    # The edit that leads from this moment to the one that follows it.
+    # The edit that leads from this state to the one that follows it.
     label: str = ""
 
 
@@ -199,12 +199,12 @@ class EditorState:
         self.select([id])
         return self.active
 
-    def _return_to(self, moment: UndoState) -> None:
-        self.meaning += moment.meaning != self._now.meaning
-        self._go(moment)
+    def _return_to(self, state: UndoState) -> None:
+        self.meaning += state.meaning != self._now.meaning
+        self._go(state)
 
-    def _go(self, moment: UndoState) -> None:
-        self._now = _selecting(moment, moment.selection, moment.notes, moment.reroutes)
+    def _go(self, state: UndoState) -> None:
+        self._now = _selecting(state, state.selection, state.notes, state.reroutes)
         self._gesture = None
         self.revision += 1
         self.ports.keep_only(self.current, self.prefix)
@@ -225,39 +225,39 @@ def _differ(one: Document, other: Document) -> bool:
 
 
 def _selecting(
-    moment: UndoState, ids: Iterable[str], notes: Iterable[str], reroutes: Iterable[str]
+    state: UndoState, ids: Iterable[str], notes: Iterable[str], reroutes: Iterable[str]
 ) -> UndoState:
-    document = moment.levels[-1]
+    document = state.levels[-1]
     kept = tuple(id for id in dict.fromkeys(ids) if id in document.nodes)
     return replace(
-        moment,
+        state,
         selection=kept,
         notes=frozenset(notes).intersection(document.notes),
         reroutes=frozenset(reroutes).intersection(document.reroutes),
     )
 
 
-def _written(moment: UndoState, edited: Document, means: bool) -> tuple[Document, ...]:
+def _written(state: UndoState, edited: Document, means: bool) -> tuple[Document, ...]:
     """The levels with the innermost one edited.
 
     A body from a file may be shared with other graphs, so it is never written: an edit of its
     meaning puts a copy in this graph, and a mere move lasts only while it is entered.
     """
-    levels = [*moment.levels[:-1], edited]
-    for depth in reversed(range(len(moment.path))):
+    levels = [*state.levels[:-1], edited]
+    for depth in reversed(range(len(state.path))):
         outer, inner = levels[depth], levels[depth + 1]
         if inner.path and not means:
             break
         levels[depth + 1] = embedded(inner, outer)
-        old = moment.levels[depth + 1]
-        levels[depth] = with_body(outer, moment.path[depth], old, levels[depth + 1])
+        old = state.levels[depth + 1]
+        levels[depth] = with_body(outer, state.path[depth], old, levels[depth + 1])
     return tuple(levels)
 
 
-def _moved(moment: UndoState, saved: Document) -> UndoState:
+def _moved(state: UndoState, saved: Document) -> UndoState:
     assert saved.path
     # Bodies in place find their files from the root, as far in as the first body from a file.
-    own = next((i for i, one in enumerate(moment.levels) if i and one.path), len(moment.levels))
-    root, *bodies = (relocated(level, saved.path) for level in moment.levels[:own])
-    levels = (root, *(replace(body, path=None) for body in bodies), *moment.levels[own:])
-    return replace(moment, levels=levels)
+    own = next((i for i, one in enumerate(state.levels) if i and one.path), len(state.levels))
+    root, *bodies = (relocated(level, saved.path) for level in state.levels[:own])
+    levels = (root, *(replace(body, path=None) for body in bodies), *state.levels[own:])
+    return replace(state, levels=levels)

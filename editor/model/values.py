@@ -12,10 +12,13 @@ import numpy as np
 from kernelwire.errors import GraphError
 
 from ..engine import Param, Range, from_json, to_json
+from .formatting import listed
 
 # A drag of this many pixels crosses a slider's range.
 SLIDER_PIXELS = 200
 PIXELS_A_UNIT = 6
+# The items of a list that a field shows.
+MOST_BRIEF = 12
 # The lengths of a list that is dragged by component.
 VECTOR_SIZES = (2, 3, 4)
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
@@ -56,7 +59,7 @@ def brief(value: Any) -> str:
     if isinstance(value, list | tuple):
         if value and isinstance(value[0], list):
             return f"{len(value)}×{len(value[0])} values"
-        return ", ".join(map(brief, value[:12])) + ", …" * (len(value) > 12)
+        return listed([brief(item) for item in value[: MOST_BRIEF + 1]], MOST_BRIEF)
     return " ".join(format_value(value)[:200].split())
 
 
@@ -150,7 +153,7 @@ def to_hex(color: Sequence[float]) -> str:
     """With the gain of a colour that is brighter than white."""
     gain = max(*color[:3], 1)
     digits = bytes(to_bytes([*(n / gain for n in color[:3]), *color[3:]])[: len(color)]).hex()
-    return f"#{digits.upper()}" + f" × {gain:.3g}" * (gain > 1)
+    return f"#{digits.upper()} × {gain:.3g}" if gain > 1 else f"#{digits.upper()}"
 
 
 def parsed_color(text: str, old: Sequence[float], with_alpha: bool = False) -> list[float]:

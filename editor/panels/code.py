@@ -68,7 +68,10 @@ class CodePage:
         # Hidden by itself, a button would leave its tooltip to the item before it.
         self._saving = dpg.add_group(parent=self._bar)
         self.save = toolkit.button(
-            self._saving, "Save", self._save, "Write the file and run it.  (Ctrl+S)"
+            self._saving,
+            "Save",
+            partial(save_drafts, context),
+            "Write the file and run it.  (Ctrl+S)",
         )
         help = "Open it with $VISUAL, or your system's program. It runs again when you save."
         self.outside = toolkit.button(self._bar, "Open in your editor", self._open_outside, help)
@@ -210,9 +213,6 @@ class CodePage:
         info = self.context.state.info(shown.id)
         assert info.type
         return str(info.node.params.get(shown.param, info.type.params[shown.param].default))
-
-    def _save(self) -> None:
-        save_drafts(self.context)
 
     def _open_outside(self) -> None:
         state, shown, text = self.context.state, self.shown, self.view.text

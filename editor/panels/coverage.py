@@ -1,4 +1,9 @@
-"""A launch's workgroups over its data, as pixels. Nothing here needs a window."""
+"""A launch's workgroups over its data, as pixels. Nothing here needs a window.
+
+A launch may have millions of groups, so the drawing goes the other way: each pixel samples one
+element, and works out its group and whether it has a thread. A sliver of idle threads or of
+uncovered elements is widened, since that is what the drawing is there to show.
+"""
 
 from dataclasses import dataclass
 from math import isqrt, prod
@@ -168,6 +173,9 @@ def working_threads(launch: LaunchReport, group: Triple) -> Array:
     if launch.flat:
         thread = group[0] * prod(launch.local) + np.arange(x.size).reshape(x.shape)
         return np.asarray(thread < launch.threads - launch.idle)
-    x, y, z = (own + number * size for own, number, size in zip((x, y, z), group, launch.local))  # noqa: B905
+    x, y, z = (
+        own + number * size
+        for own, number, size in zip((x, y, z), group, launch.local, strict=True)
+    )
     width, height, depth = launch.extent
     return np.asarray((x * launch.per_thread < width) & (y < height) & (z < depth))

@@ -15,7 +15,7 @@ from ..model.formatting import sentence, showable
 from ..model.geometry import Box
 from ..widgets.form import Field, FieldForm
 from ..widgets.listing import ROW, Listing
-from ..widgets.style import FIELD, GAP, MARGIN
+from ..widgets.style import FIELD, GAP, MARGIN, SCROLLBAR
 from ..widgets.toolkit import place
 from .launches import COLUMNS, MOST_LAUNCHES, CoverageView, launch_row
 
@@ -40,7 +40,8 @@ class DispatchPage:
         snapshot, own = context.client.snapshot, context.state.prefix + id
         launches = snapshot.launches(own)[:MOST_LAUNCHES]
         width, height = box.size
-        width -= px(11) * (dpg.get_y_scroll_max(self.region) > 0)
+        if dpg.get_y_scroll_max(self.region) > 0:
+            width -= px(SCROLLBAR)
         if (shown := (own, context.state.revision, snapshot, width)) != self._shown:
             self._shown = shown
             self._show_setting(id, width - 2 * px(MARGIN))
@@ -128,7 +129,7 @@ class DispatchPage:
 def _blamed(reason: str, setting: Mapping[str, Any]) -> set[str]:
     """The keys of the dispatch setting that an error's reason mentions."""
     named = {key for key in setting if key in reason.replace("`", "").split()[:4]}
-    return named or {"groups"} & setting.keys() or {"mode"}
+    return named or {"groups" if "groups" in setting else "mode"}
 
 
 def _spelled(value: object) -> str:

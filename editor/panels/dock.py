@@ -37,6 +37,13 @@ class Dock:
         self.profile_list = Listing(toolkit, self.region, profile.COLUMNS)
         self.code = CodePage(context, self.region, new_kernel)
         self.generated = GeneratedPage(context, self.region)
+        self._pages: dict[str | None, Listing | CodePage | GeneratedPage] = {
+            "Profile": self.profile_list,
+            "Problems": self.problem_list,
+            "Code": self.code,
+            "GLSL": self.generated,
+            "SPIR-V": self.generated,
+        }
         self.page: str | None = "Profile"
         self.problems: list[Problem] = []
         self.debug: Callable[[Finding], None] = lambda _: None
@@ -58,9 +65,10 @@ class Dock:
 
     def update(self, box: Box | None) -> None:
         place(self.region, box)
-        for view, shown_on in ((self.code.view, PAGES[2:3]), (self.generated.view, PAGES[3:])):
-            if box is None or self.page not in shown_on:
-                view.release_keys()
+        current = self._pages.get(self.page) if box else None
+        for pane in (self.code, self.generated):
+            if pane is not current:
+                pane.view.release_keys()
         if box is None:
             return
         context, client, page, width = self.context, self.context.client, self.page, box.width
@@ -77,14 +85,9 @@ class Dock:
         if clicked := self.tabs.update(width, PAGES, page, badges=badges, remark=self.total):
             self.toggle(clicked)
         body = Box(0, context.toolkit.px(HEIGHT), width, box.height)
-        for region, pages in {
-            self.profile_list.region: PAGES[:1],
-            self.problem_list.region: PAGES[1:2],
-            self.code.region: PAGES[2:3],
-            self.generated.region: PAGES[3:],
-        }.items():
-            if page not in pages:
-                place(region, None)
+        for other in self._pages.values():
+            if other is not current:
+                place(other.region, None)
         if page == "Profile":
             if row := self.profile_list.update(
                 body, self._rows, context.active, "Nothing has run."

@@ -11,7 +11,7 @@ from ..engine import LaunchReport
 from ..model.formatting import sentence
 from ..model.geometry import Box
 from ..widgets.code import CodeView
-from ..widgets.toolkit import place
+from ..widgets.toolkit import offer, place
 from .launches import MOST_LAUNCHES
 
 BAR = 36
@@ -33,11 +33,8 @@ class GeneratedPage:
         place(self.region, box)
         launches = context.client.snapshot.launches(context.active or "")[:MOST_LAUNCHES]
         named = {f"{n}  {one.node}: {one.kernel}": one for n, one in enumerate(launches, 1)}
-        name = dpg.get_value(self.choice)
-        name = name if name in named else next(iter(named), "")
-        dpg.configure_item(self.choice, items=list(named), default_value=name, width=px(300))
         dpg.configure_item(self._bar, pos=(px(10), px(6)))
-        launch = named.get(name)
+        launch = named.get(offer(self.choice, named, width=px(300)))
         if (shown := (page, launch and _source(launch))) != self._shown:
             self._shown = shown
             self._load(page, launch)

@@ -43,11 +43,8 @@ class Inspector:
         if node and (launches or node.dispatch):
             pages = list(PAGES)
         page = self.page if self.page in pages else "Parameters"
-        title = (
-            (id, node.type * (id != node.type))
-            if id and node
-            else (state.current.title or "Graph", "")
-        )
+        kind = node.type if node and node.type != id else ""
+        title = id or state.current.title or "Graph", kind
         self.page = self.tabs.update(width, pages, page, title) or self.page
         body = Box(0, self.context.toolkit.px(HEIGHT), width, box.height)
         regions = self.dispatch.region, self.parameters.region, self.tuning.region

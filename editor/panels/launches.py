@@ -53,7 +53,8 @@ def launch_row(index: int, launch: LaunchReport, owner: str) -> ListRow:
         f"{spell(launch.extent)} elements, {launch.per_thread} a thread\n"
         f"{format_bytes(launch.nbytes)} of buffers, run {counted(launch.runs, 'time')}"
     )
-    help += "\nThe dispatch setting governs this launch." * (launch.main and launch.node == owner)
+    if launch.main and launch.node == owner:
+        help += "\nThe dispatch setting governs this launch."
     return ListRow(index, (Cell(name), *(Cell(text, colors.MUTED) for text in texts)), help)
 
 
@@ -139,10 +140,8 @@ class CoverageView:
         self._group_box = Box.at((x, y), columns, rows)
         surface.picture(pixels, self._group_box)
         for index, text in enumerate(self.texts):
-            at, color = (
-                (middle, y + rows + (index + 0.7) * line),
-                (colors.MUTED, colors.FAINT)[index],
-            )
+            at = (middle, y + rows + (index + 0.7) * line)
+            color = (colors.MUTED, colors.FAINT)[index]
             surface.text(
                 at, text, color, toolkit.theme.small, width=right - left + 8, align="middle"
             )

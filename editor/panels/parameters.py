@@ -66,10 +66,8 @@ class ParametersPage:
                 control.follow_mouse()
         width = int(box.width - context.toolkit.px(2 * MARGIN + 8))
         info = state.info(id) if id else None
-        report, reason = (
-            context.client.snapshot.nodes.get(context.active or ""),
-            info.problem if info else "",
-        )
+        report = context.client.snapshot.nodes.get(context.active or "")
+        reason = info.problem if info else ""
         if report and (error := report.error):
             reason = error.reason if error.node == report.id else str(error)
         reason = sentence(reason)

@@ -12,8 +12,9 @@ from kernelwire.errors import KernelwireError
 from .. import colors
 from ..dialogs.dialog import Action
 from ..documents import Documents
-from ..engine import Array, ceil_div, graph
+from ..engine import Array, ceil_div, load_graph
 from ..model.geometry import Box
+from ..widgets.style import SCROLLBAR
 from ..widgets.surface import Surface
 from ..widgets.theme import ASSETS
 from ..widgets.toolkit import Toolkit, place
@@ -38,7 +39,7 @@ def _examples() -> list[Example]:
     found = []
     for name, path in gallery().items():
         with suppress(KernelwireError):
-            document, picture = graph.load(path), None
+            document, picture = load_graph(path), None
             if loaded := dpg.load_image(str(PICTURES / f"{name}.jpg")):
                 width, height, _, data = loaded
                 picture = np.frombuffer(data, np.float32).reshape(height, width, 4) * 255
@@ -66,7 +67,7 @@ class StartPage:
             return None
         surface, px, documents = self.surface, self.toolkit.px, self.documents
         self._examples = self._examples or _examples()
-        width = box.width - px(11)
+        width = box.width - px(SCROLLBAR)
         left = max((width - px(MOST_WIDTH)) / 2, px(32))
         room = width - 2 * left - px(LEFT + 2 * GAP)
         columns = int(min(max((room + px(GAP)) // px(LEAST_CARD + GAP), 1), 4))
@@ -112,7 +113,9 @@ class StartPage:
         surface.text((left, y + px(30)), "Wire kernels. Watch every dispatch.", colors.MUTED)
         y += px(62)
         buttons = [("New graph", "Ctrl+N"), ("Open…", "Ctrl+O")]
-        for label, keys in buttons + [(BACK, "Ctrl+Shift+O")] * self.documents.is_open:
+        if self.documents.is_open:
+            buttons.append((BACK, "Ctrl+Shift+O"))
+        for label, keys in buttons:
             self.targets[label] = Box(left, y, right, y + px(34))
             surface.box(self.targets[label], colors.NODE, round=4)
             surface.text((left + pad, y + px(17)), label)

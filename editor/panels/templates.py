@@ -22,8 +22,7 @@ def template(name: str) -> dict[str, Any]:
     return {"source": shader_source(f"editor/templates/{file}.comp"), **params}
 
 
-def offers() -> list[PaletteItem]:
-    """The templates as entries of the palette."""
+def palette_items() -> list[PaletteItem]:
     summary = "Your own kernel, from a template."
     return [
         PaletteItem(

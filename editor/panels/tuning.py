@@ -32,11 +32,7 @@ class TunePage:
         self.button = toolkit.button(row, "Tune", self.start, ABOUT)
         dpg.bind_item_theme(self.button, toolkit.styles.lit)
         self.words = dpg.add_text(color=colors.MUTED, parent=row)
-        self.plot = dpg.add_plot(
-            width=-1, height=-1, no_menus=True, no_box_select=True, no_mouse_pos=True,
-            parent=self.region,
-        )  # fmt: skip
-        dpg.bind_item_font(self.plot, toolkit.theme.small)
+        self.plot = toolkit.plot(self.region)
         self.results: dict[tuple[int, str], Tuning | str] = {}
         self._shown: object = None
 

@@ -1,15 +1,15 @@
 """Automatic layout. A frame is arranged by itself first, and then counts as one large node."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import networkx as nx
 
-from ..engine import Document, layout, wiring
-from ..model import edits
+from ..engine import Document, dependencies, layout
+from ..model import annotations, edits
 from ..model.geometry import Box, Point, plus, whole
 from .cards import WIDTH
-from .paths import FRAME_PAD, FRAME_TITLE
+from .paths import FRAME_PAD, FRAME_TITLE, WirePath
 
 COLUMN, GAP = layout.COLUMN, layout.GAP
 # The room above a frame, into which its title grows as the view zooms out.
@@ -26,7 +26,7 @@ def rearranged(
     document: Document, heights: Mapping[str, float], notes: Collection[str], corner: Point
 ) -> Document:
     """The document with the nodes in `heights` and some notes laid out from `corner`."""
-    graph = wiring(document).reverse()
+    graph = dependencies(document).reverse()
     graph.remove_nodes_from([id for id in document.nodes if id not in heights])
     # No node's id has a dot, so notes and frames are told from nodes by a leading one.
     sizes: dict[str, Point] = {id: (WIDTH, height) for id, height in heights.items()}
@@ -64,3 +64,23 @@ def _under_notes(
         places[id] = whole((left, top))
         left, below = left + sizes[id][0] + GAP, max(below, top + sizes[id][1] + GAP)
     return places | layout.layered(graph, sizes, (corner[0], below))
+
+
+def with_reroutes_placed(document: Document, links: Iterable[WirePath]) -> Document:
+    """The points of these wires in the gaps between columns, the last one before its reader.
+
+    A point that several wires share goes with the leftmost reader, so that none runs backwards.
+    """
+    places: dict[str, Point] = {}
+    for link in sorted(links, key=lambda link: document.layout[link.node][0]):
+        placed = [places[id] for id in link.reroutes if id in places]
+        start, end = placed[-1] if placed else link.curves[0][0], link.curve[-1]
+        free = link.reroutes[len(placed) :]
+        for after, id in enumerate(reversed(free)):
+            share = 1 - after / len(free)
+            columns = int((1 - share) * max(end[0] - start[0], 0) // COLUMN)
+            x = end[0] - (COLUMN - WIDTH) / 2 - columns * COLUMN
+            places[id] = whole((x, start[1] + share * (end[1] - start[1])))
+    for id, place in places.items():
+        document = annotations.set_reroute(document, id, position=place)
+    return document

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..colors import ColorKey
-from ..engine import NESTING, Node, Port, Socket, spell
+from ..engine import ARRAY_INPUTS, NESTING, Node, Port, Socket, spell
 from ..model import dispatch
 from ..model.annotations import fed_input
 from ..model.edits import DISPATCH, FED
@@ -70,7 +70,7 @@ def output_color_key(port: Port, summary: RunSummary, first: bool) -> ColorKey:
     return color_key_of("queue" if is_queue else port.kind, dict(summary.forms).get(port.name))
 
 
-class _Builder:
+class _CardBuilder:
     """Adds parts from the top down."""
 
     def __init__(self, summary: RunSummary, incoming: Mapping[Socket, ColorKey]) -> None:
@@ -138,7 +138,7 @@ class _Builder:
 
         def add(name: str, style: Style, box: Box, text: str, value: str, hint: str) -> None:
             hint, unset = sentence(summary.error) if bad else hint, name not in setting
-            self.parts.append(Part(name, style, box, text, value, hint, bad, unset))
+            self.parts.append(Part(name, style, box, text, value, hint, bad=bad, unset=unset))
 
         mode = str(setting.get("mode", "auto"))
         local = _sizes(setting.get("local") or (launch and launch.local))
@@ -152,7 +152,7 @@ class _Builder:
         self.y += ROW
         if launch and not bad:
             idle = f"{format_percent(dispatch.idle_share(launch))} idle"
-            more = f" · {summary.launches} launches" * (summary.launches > 1)
+            more = f" · {summary.launches} launches" if summary.launches > 1 else ""
             hint = f"{launch.idle:,} of {launch.threads:,} threads have no element"
             self.figures(idle + more, summary.time, hint)
         elif not bad:
@@ -182,9 +182,9 @@ def _wrapped(text: str, letters: int, most: int) -> list[str]:
 
 
 def _sizes(sizes: object) -> str:
-    listed: Sequence[Any] = (
-        sizes if isinstance(sizes, list | tuple) else [sizes] * (sizes is not None)
-    )
+    if sizes is None:
+        return "–"
+    listed: Sequence[Any] = sizes if isinstance(sizes, list | tuple) else [sizes]
     if listed and all(isinstance(size, int) for size in listed):
         return spell(listed)
     return ", ".join(map(str, listed)) or "–"
@@ -199,7 +199,7 @@ def _feedback_pins(node: Node, is_fed: bool) -> list[Pin]:
     if node.type == "output":
         hint = "Drag it to an input, which then takes this value on the next pass."
         return [Pin("feeds", (WIDTH, HEADER / 2), "feedback", bool(fed_input(node)), hint=hint)]
-    return [Pin("fed", (0, HEADER / 2), "feedback", True, FED)] * is_fed
+    return [Pin("fed", (0, HEADER / 2), "feedback", wired=True, socket=FED)] if is_fed else []
 
 
 def card_of(
@@ -216,14 +216,14 @@ def card_of(
     rows = in_use(info, rows_of(info))
     few = folded(info, rows, in_body)
     shown, outputs = rows if unfolded else few, outputs_of(info, read)
-    if node.type in ("input", "image") and not unfolded:
+    if node.type in ARRAY_INPUTS and not unfolded:
         unused = {"rate", "spacing"} - {*read, *dict(summary.forms)}
         outputs = [port for port in outputs if port.name not in unused]
-    build = _Builder(summary, incoming)
+    build = _CardBuilder(summary, incoming)
     note = "bypassed" if node.bypass else "" if id == node.type else node.type
     hint = kind.summary if kind else f"A placeholder: {info.problem}"
     folds = len(few) < len(rows)
-    title = Box(0, 0, WIDTH - 22 * folds, HEADER)
+    title = Box(0, 0, WIDTH - 22 if folds else WIDTH, HEADER)
     build.parts.append(Part("title", "title", title, id, note, hint))
     if folds:
         hint = "Show fewer parameters" if unfolded else f"Show {len(rows) - len(few)} more"

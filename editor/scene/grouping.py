@@ -8,18 +8,18 @@ import networkx as nx
 
 from kernelwire.errors import GraphError
 
-from ..engine import Document, Node, Wire, to_dict, wiring
+from ..engine import ARRAY_INPUTS, CONTROL_PARAMS, Document, Node, Wire, dependencies, to_dict
 from ..model import clipboard, edits
 from ..model.bodies import body_of, embedded
 from ..model.geometry import Box, whole
 from ..model.hints import input_hints
 from .arrange import COLUMN
+from .cards import WIDTH
 from .scene import Scene
 
 # These name the inputs and outputs of the graph that holds them, so they stay where they are.
-PORT_TYPES = ("input", "image", "output")
+PORT_TYPES = (*ARRAY_INPUTS, "output")
 PORT_STEP = 200
-CONTROL_PARAMS = ("range", "control", "choices")
 
 
 def grouped(scene: Scene, selection: Collection[str], loop: bool) -> tuple[Document, str]:
@@ -34,7 +34,7 @@ def grouped(scene: Scene, selection: Collection[str], loop: bool) -> tuple[Docum
     _check_whole(document, ids)
 
     def named(wire: Wire) -> Wire:
-        pin = scene.cards[wire.node].output(wire.port) if wire.node in scene.cards else None
+        pin = scene.output_pin(wire)
         return Wire(wire.node, pin.port.name) if pin and pin.port else wire
 
     wires = [(id, w) for id in sorted(document.nodes) for _, w in document.nodes[id].wires()]
@@ -81,7 +81,7 @@ def grouped(scene: Scene, selection: Collection[str], loop: bool) -> tuple[Docum
     node = Node(
         type="repeat" if loop else "subgraph", inputs=inputs, params={"graph": to_dict(body)}
     )
-    place = whole((bounds.middle[0] - 110, bounds.top))
+    place = whole((bounds.middle[0] - WIDTH / 2, bounds.top))
     return edits.add(edits.delete(replace(document, nodes=nodes), ids), new, node, place), new
 
 
@@ -106,7 +106,7 @@ def _alike(scene: Scene, one: Wire, other: Wire) -> bool:
 
 def _check_whole(document: Document, ids: set[str]) -> None:
     """A node that lies between two of the selected would both feed the group and read it."""
-    graph = wiring(document)
+    graph = dependencies(document)
     before, after = (
         {id for layer in nx.bfs_layers(way, sorted(ids)) for id in layer}
         for way in (graph, graph.reverse(copy=False))
@@ -127,7 +127,7 @@ def ungrouped(document: Document, id: str) -> tuple[Document, list[str]]:
         o: dict(opened.nodes[names[o]].wires()).get(("inputs", "x")) for o in body.of_type("output")
     }
     given: dict[str, Wire] = {}
-    for port in body.of_type("input", "image"):
+    for port in body.of_type(*ARRAY_INPUTS):
         socket, inner = edits.input_socket(node, port), opened.nodes[names[port]]
         wire, value = dict(node.wires()).get(socket), edits.value_at(node, socket)
         converts = inner.type == "input" and inner.params.keys() & {"dtype", "channels"}

@@ -1,4 +1,9 @@
-"""Which inputs, parameters and outputs a node shows, and how each is edited."""
+"""Which inputs, parameters and outputs a node shows, and how each is edited.
+
+A `Row` is one value that can be typed or wired, whether it comes from the node's signature, from
+its shader, from a node inside it, or is merely written in the file. The card and the inspector both
+build their controls from rows. `in_use` and `folded` choose those that are worth the room.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -239,7 +244,8 @@ def _worth_showing(node: Node, params: list[Row]) -> Iterator[Row]:
     for row in params:
         assert row.param
         usual = row.param.default not in (None, ()) or row.param.widget == "file"
-        if row.name in essential if essential is not None else usual and row.name not in SELDOM:
+        usual = usual and row.name not in SELDOM
+        if usual if essential is None else row.name in essential:
             yield row
 
 
@@ -249,4 +255,4 @@ def outputs_of(info: NodeInfo, read: Collection[str | None]) -> list[Port]:
     lacking = {port for port in read if port} - {port.name for port in own}
     first = [Port("out")] if None in read and not own and "out" not in lacking else []
     help = "" if info.problem else "The node has no output of this name."
-    return [*own, *first, *(replace(Port(name), help=help) for name in sorted(lacking))]
+    return [*own, *first, *(Port(name, help=help) for name in sorted(lacking))]

@@ -1,46 +1,27 @@
-"""`Scene`: the current document laid out as cards and wires, with hit testing.
+"""`Scene`: the current document laid out as cards and wires.
 
 `sync` rebuilds only the cards whose node or run has changed. The others stay the same objects, so
 painters find what to redraw by comparing them.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from math import dist
+from dataclasses import replace
 from operator import is_
 from typing import Any
 
 from ..colors import ColorKey
-from ..engine import Document, Form, Socket, Wire, top_level
+from ..engine import ARRAY_INPUTS, Document, Form, Socket, Wire, top_level
 from ..model import annotations, edits
-from ..model.geometry import Box, Point, distance, minus, plus
+from ..model.geometry import Box, Point, plus
 from ..model.ports import NodeInfo
 from ..model.state import EditorState
 from ..snapshot import Snapshot
 from . import paths
 from .arrange import arranged
 from .cards import LINE, PREVIEWS, WIDTH, Card, Pin, card_of, output_color_key
-from .parts import ROW, Part
+from .parts import ROW
 from .paths import WirePath
 from .summary import RunSummary, summary_of
-
-NOTE_GRIP = 16
-
-
-@dataclass(frozen=True)
-class HitTarget:
-    """What is at a point: a node and perhaps a pin or part of it, a wire, a note, a reroute
-    point, the title of a frame, or nothing.
-    """
-
-    node: str | None = None
-    pin: Pin | None = None
-    part: Part | None = None
-    link: WirePath | None = None
-    note: str | None = None
-    grip: bool = False
-    reroute: str | None = None
-    frame: str | None = None
 
 
 def _outline(card: Card) -> object:
@@ -148,10 +129,10 @@ class Scene:
     def _make_cards(self, may_renew: bool) -> bool:
         """Whether any wire or pin has changed, or the size of a card."""
         state, prefix, nodes = self.state, self.state.prefix, self.state.current.nodes
-        old, wiring = self.cards, (self._wires, self._feeders)
+        old, old_wires = self.cards, (self._wires, self._feeders)
         info = {id: state.info(id) for id in nodes}
-        readings = {id: self._summary(id, info[id]) for id in nodes}
-        if may_renew and self._renewed(info, readings):
+        summaries = {id: self._summary(id, info[id]) for id in nodes}
+        if may_renew and self._renewed(info, summaries):
             return False
         self._wires = {id: list(node.wires()) for id, node in nodes.items()}
         self._feeders = {
@@ -159,7 +140,7 @@ class Scene:
             for id, node in nodes.items()
             if (fed := annotations.fed_input(node))
             and fed in nodes
-            and nodes[fed].type in ("input", "image")
+            and nodes[fed].type in ARRAY_INPUTS
         }
         read: dict[str, set[str | None]] = {}
         for wires in self._wires.values():
@@ -170,7 +151,9 @@ class Scene:
             ports = info[wire.node].ports.outputs if wire.node in nodes else ()
             port = next((port for port in ports if wire.port in (None, port.name)), None)
             return (
-                output_color_key(port, readings[wire.node], port is ports[0]) if port else "unknown"
+                output_color_key(port, summaries[wire.node], port is ports[0])
+                if port
+                else "unknown"
             )
 
         cards, made_from = {}, {}
@@ -180,7 +163,7 @@ class Scene:
                 incoming[edits.FED] = "feedback"
             parts = (
                 info[id],
-                readings[id],
+                summaries[id],
                 incoming,
                 read.get(id, ()),
                 prefix + id in self._unfolded,
@@ -190,7 +173,7 @@ class Scene:
             cards[id], made_from[id] = self.cards[id] if same else card_of(id, *parts), parts
         self.cards, self._made_from = cards, dict(made_from)
         self._summarised = {id: self._summarised[id] for id in cards}
-        return wiring != (self._wires, self._feeders) or any(
+        return old_wires != (self._wires, self._feeders) or any(
             card is not old[id] and _outline(card) != _outline(old[id])
             for id, card in cards.items()
         )
@@ -283,10 +266,11 @@ class Scene:
     def room_for(self, id: str) -> float:
         """A card's height, allowing for a picture and a dispatch if the node has not run yet."""
         card = self.cards[id]
-        waits = card.summary.preview is None and card.info.node.type != "expect"
+        if card.summary.preview or card.info.node.type == "expect":
+            return card.height
         is_buffer = card.info.type and card.info.type.family == "buffer"
         dispatch = 2 * (ROW + LINE) if is_buffer and not card.part("footer") else 0
-        return card.height + (PREVIEWS["picture"] + LINE + 2 + dispatch) * waits
+        return card.height + PREVIEWS["picture"] + LINE + 2 + dispatch
 
     def pin_place(self, id: str, pin: Pin) -> Point:
         return plus(self.boxes[id].corner, pin.at)
@@ -300,11 +284,8 @@ class Scene:
 
     def value_on(self, wire: Wire) -> tuple[ColorKey, Form | None]:
         """What a wire carries, as far as the last run tells."""
-        card = self.cards.get(wire.node)
-        pin = card and card.output(wire.port)
-        summary = card.summary if card else RunSummary()
-        if pin and pin.port:
-            return pin.color_key, dict(summary.forms).get(pin.port.name)
+        if (pin := self.output_pin(wire)) and pin.port:
+            return pin.color_key, dict(self.cards[wire.node].summary.forms).get(pin.port.name)
         return "unknown", None
 
     def fused(self) -> Iterator[list[str]]:
@@ -314,31 +295,3 @@ class Scene:
             here = {top_level(id.removeprefix(prefix)) for id in group if id.startswith(prefix)}
             if len(members := sorted(here & self.boxes.keys())) > 1:
                 yield members
-
-    def hit(self, point: Point, reach: float) -> HitTarget:
-        """What is on top at a point. Pins and wires are caught from `reach` away."""
-        near = Box(*point, *point).grown(reach)
-        for id, place in self.reroutes.items():
-            if dist(place, point) <= max(reach * 0.8, 7):
-                return HitTarget(reroute=id)
-        for id, box in reversed(self.boxes.items()):
-            if not box.meets(near):
-                continue
-            card, local = self.cards[id], minus(point, box.corner)
-            pin = min(card.pins, key=lambda pin: dist(pin.at, local), default=None)
-            # Zoomed far out, the reach is most of a card, and the card is what is meant.
-            if pin and dist(pin.at, local) <= (min(reach, 10) if box.holds(point) else reach):
-                return HitTarget(id, pin)
-            if box.holds(point):
-                return HitTarget(
-                    id, part=next((p for p in card.parts[::-1] if p.box.holds(local)), None)
-                )
-        gaps = {
-            link: distance(point, link.line) for link in self.links.values() if link.box.meets(near)
-        }
-        if gaps and min(gaps.values()) <= reach * 0.6:
-            return HitTarget(link=min(gaps, key=gaps.__getitem__))
-        for id, box in reversed(self.notes.items()):
-            if box.holds(point):
-                return HitTarget(note=id, grip=dist(point, box[2:]) < max(NOTE_GRIP, reach))
-        return HitTarget()

@@ -31,7 +31,7 @@ class RunSummary(NamedTuple):
 
 def color_key_of(kind: str, form: Form | None) -> ColorKey:
     """The colour of a port of this kind, holding a value of this form."""
-    if kind == "queue" or kind == "table":
+    if kind in ("queue", "table"):
         return "queue" if kind == "queue" else "table"
     if form is None:
         return "picture" if kind == "image" else "unknown"
@@ -44,7 +44,7 @@ def describe(color_key: ColorKey, form: Form | None) -> str:
     if form is None:
         return "not computed"
     fields = f" of {', '.join(form.dtype.names)}" if form.dtype.names else ""
-    return form.describe() + fields + " picture" * form.channels
+    return form.describe() + fields + (" picture" if form.channels else "")
 
 
 def summary_of(snapshot: Snapshot, prefix: str, id: str, info: NodeInfo) -> RunSummary:
@@ -67,14 +67,14 @@ def summary_of(snapshot: Snapshot, prefix: str, id: str, info: NodeInfo) -> RunS
     elif not launches:
         remark = "no launch" if report and report.status in ("ran", "cached") else "not run"
     return RunSummary(
-        preview,
-        tuple(report.outputs.items()) if report else (),
-        full in snapshot.stale,
-        error,
-        bool(wrong or isinstance(failure, DispatchError)),
-        report.warnings[0] if report and report.warnings else "",
-        launches[0] if launches else None,
-        len(launches),
-        format_time(snapshot.gpu_ms(full)),
-        remark,
+        preview=preview,
+        forms=tuple(report.outputs.items()) if report else (),
+        stale=full in snapshot.stale,
+        error=error,
+        bad_dispatch=bool(wrong or isinstance(failure, DispatchError)),
+        warning=report.warnings[0] if report and report.warnings else "",
+        launch=launches[0] if launches else None,
+        launches=len(launches),
+        time=format_time(snapshot.gpu_ms(full)),
+        remark=remark,
     )

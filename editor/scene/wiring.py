@@ -8,9 +8,10 @@ import networkx as nx
 from kernelwire.errors import KernelwireError
 
 from ..colors import ColorKey
-from ..engine import Document, Form, Socket, Wire, common_shape, wiring
+from ..engine import Document, Form, Socket, Wire, common_shape, dependencies
 from ..model import edits
 from ..model.formatting import sentence
+from ..model.geometry import plus
 from ..model.values import takes_lists
 from .arrange import COLUMN
 from .cards import Card
@@ -53,8 +54,9 @@ def mismatch(color_key: ColorKey, form: Form | None, row: Row, family: str) -> s
 def cycle(scene: Scene, source: Wire, id: str) -> str | None:
     """The cycle that a wire into a node would close, such as "a → b → a"."""
     with suppress(nx.NetworkXNoPath):
-        ring = nx.shortest_path(wiring(scene.state.current), source.node, id)[::-1]
-        ring[2:-1] = ["…"] if len(ring) > 5 else ring[2:-1]
+        ring = nx.shortest_path(dependencies(scene.state.current), source.node, id)[::-1]
+        if len(ring) > 5:
+            ring[2:-1] = ["…"]
         return " → ".join([*ring, id])
     return None
 
@@ -117,11 +119,11 @@ def inserted(document: Document, id: str, link: WirePath, socket: Socket, out: W
     """The node in the wire, with what follows moved right if there is no room for it."""
     document = edits.wire(document, link.source, id, socket)
     document = edits.wire(document, out, link.node, link.socket)
-    graph, layout = wiring(document), document.layout
+    graph, layout = dependencies(document), document.layout
     for before, after in ((link.source.node, id), (id, link.node)):
         if (short := layout[before][0] + COLUMN - 24 - layout[after][0]) > 0:
             pushed = nx.ancestors(graph, after) | {after}
-            layout = {k: (x + short * (k in pushed), y) for k, (x, y) in layout.items()}
+            layout = {k: plus(at, (short, 0)) if k in pushed else at for k, at in layout.items()}
     return edits.move(document, layout)
 
 

@@ -19,15 +19,7 @@ class Chart:
 
     def __init__(self, toolkit: Toolkit, parent: int) -> None:
         self.toolkit, self.region, self.readout = toolkit, toolkit.region(parent), ""
-        self.plot = dpg.add_plot(
-            width=-1,
-            height=-1,
-            no_menus=True,
-            no_mouse_pos=True,
-            no_box_select=True,
-            parent=self.region,
-        )
-        dpg.bind_item_font(self.plot, toolkit.theme.small)
+        self.plot = toolkit.plot(self.region)
         self.across = dpg.add_plot_axis(dpg.mvXAxis, auto_fit=True, parent=self.plot)
         self.up = dpg.add_plot_axis(dpg.mvYAxis, auto_fit=True, parent=self.plot)
         self._drawn: Answer | None = None

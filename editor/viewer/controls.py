@@ -1,6 +1,7 @@
 """The viewer's row of controls: output, field, channel, colour map, range and slice."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from math import isfinite
 from typing import get_args
 
@@ -11,11 +12,11 @@ from kernelwire.errors import GraphError
 from ..engine import Form
 from ..model import values
 from ..widgets.style import FIELD, GAP, MARGIN
-from ..widgets.toolkit import Toolkit
+from ..widgets.toolkit import Toolkit, offer
 from ..worker.coloring import COLOR_MAPS, LABELS
 from ..worker.kernels import LONGEST_RUN, Projection
 from ..worker.queries import Plane, Slices
-from ..worker.strided import ViewMode, has_channels
+from ..worker.strided import ViewMode, as_seen, is_volume
 
 ALL, OPAQUE = "all", "RGB"
 MOST_CHANNELS = 64
@@ -59,42 +60,36 @@ class Controls:
 
         `most` is the greatest width of the text, at scale 1.
         """
-        chosen = dpg.get_value(combo)
-        shown = chosen if chosen in options else next(iter(options), "")
-        toolkit, offered = self.toolkit, len(options) > 1
-        width = int(
-            min(
-                max((toolkit.measure(one, toolkit.theme.text)[0] for one in options), default=0),
-                toolkit.px(most),
-            )
-            + toolkit.px(44)
-        )
-        dpg.configure_item(combo, items=options, default_value=shown, width=width, show=offered)
-        return str(shown)
+        toolkit = self.toolkit
+        widest = max((toolkit.measure(one, toolkit.theme.text)[0] for one in options), default=0)
+        width = int(min(widest, toolkit.px(most)) + toolkit.px(44))
+        return offer(combo, options, width=width, show=len(options) > 1)
 
     def plane(self, form: Form, mode: ViewMode) -> Plane:
         applies = mode in ("picture", "table") and not form.dtype.names
-        lanes = form.shape[-1] if applies and has_channels(form) else 1
+        lanes = form.shape[-1] if applies and as_seen(form).channels else 1
         names = (
             list("RGBA"[:lanes]) if lanes <= 4 else [*map(str, range(min(lanes, MOST_CHANNELS)))]
         )
-        opaque = [OPAQUE] * (lanes == 4 and mode == "picture")
-        channel = self.choose(self.channel, [ALL] * (1 < lanes <= 4) + opaque + names)
+        together = [ALL] if 1 < lanes <= 4 else []
+        if lanes == 4 and mode == "picture":
+            together.append(OPAQUE)
+        channel = self.choose(self.channel, together + names)
         sizes = Slices.sizes(form)
-        is_volume = applies and form.ndim - has_channels(form) > 2
-        is_picture = is_volume and mode == "picture"
-        along = self.choose(self.axis, [*AXES, *[LINKED] * is_picture]) if is_volume else ""
+        has_depth = applies and is_volume(form)
+        is_picture = has_depth and mode == "picture"
+        along = self.choose(self.axis, (*AXES, LINKED) if is_picture else AXES) if has_depth else ""
         axis, self.is_linked = AXES.index(along) if along in AXES else 0, along == LINKED
         # One thread goes through all the slices of a projection.
         projections = get_args(Projection) if is_picture and max(sizes) <= LONGEST_RUN else ()
         chosen = self.choose(self.projection, [SLICE, *projections])
         projection = next((each for each in projections if each == chosen), None)
         dpg.configure_item(self.slice, show=not (self.is_linked or projection))
-        depth = sizes[axis] if is_volume else 0
+        depth = sizes[axis] if has_depth else 0
         if depth != self._depth:
             self._depth = depth
             dpg.configure_item(self.slice, max_value=max(depth - 1, 0), default_value=depth // 2)
-        dpg.configure_item(self._rows[1], show=is_volume)
+        dpg.configure_item(self._rows[1], show=has_depth)
         dpg.configure_item(self.grading_row, show=mode == "picture")
         lane = names.index(channel) if channel in names else None
         return Plane(axis, dpg.get_value(self.slice), lane, projection)
@@ -108,20 +103,18 @@ class Controls:
         applies = mode == "picture" and plane.shape(form)[2] == 1
         dpg.hide_item(self.color_map)
         is_whole = form.dtype.kind in "biu" and plane.projection != "mean"
-        maps = ["auto", *COLOR_MAPS, *[LABELS] * is_whole]
+        maps = ["auto", *COLOR_MAPS, LABELS] if is_whole else ["auto", *COLOR_MAPS]
         if applies and (chosen := self.choose(self.color_map, maps)) != "auto":
             return chosen
         return LABELS if applies and is_whole and is_labels else None
 
     def bounds(self, mode: ViewMode) -> tuple[float, float] | None:
         text, ends = dpg.get_value(self.range), None
-        try:
+        with suppress(GraphError):
             typed = values.parsed(text.replace("…", " "))
             if isinstance(typed, list) and len(typed) == 2 and all(map(values.is_number, typed)):
                 low, high = map(float, typed)
                 ends = (low, high) if isfinite(high - low) and low != high else None
-        except GraphError:
-            pass
         wrong = text.strip() and not ends and not dpg.is_item_active(self.range)
         dpg.bind_item_theme(self.range, self.toolkit.styles.invalid if wrong else 0)
         shown = mode in ("picture", "plot", "histogram")
@@ -140,5 +133,6 @@ class Controls:
         used = any(map(dpg.is_item_shown, firsts)), *map(dpg.is_item_shown, self._rows[1:])
         for row, is_used in zip(self._rows, used, strict=True):
             dpg.configure_item(row, pos=(px(MARGIN), int(top + px(GAP))))
-            top += px(FIELD + GAP) * is_used
-        return top + px(GAP) * any(used)
+            if is_used:
+                top += px(FIELD + GAP)
+        return top + px(GAP) if any(used) else top

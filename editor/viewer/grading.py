@@ -6,15 +6,11 @@ from ..context import Context
 from ..engine import Form
 from ..worker.display import Comparison, Display
 from ..worker.document import ValueId
-from ..worker.strided import has_channels
+from ..worker.strided import as_seen
 from .controls import Controls
 
 NO_COMPARISON = "compare…"
 MOST_STOPS = 20
-
-
-def _space(form: Form) -> tuple[int, ...]:
-    return form.shape[:-1] if has_channels(form) else form.shape
 
 
 class Grading:
@@ -56,12 +52,12 @@ class Grading:
         # Shapes seldom change while the graph plays, and snapshots come all the time.
         run = self._context.client.playback or (snapshot, state.meaning)
         if self._candidates[0] != (key := (run, state.prefix, shown, form)):
-            found = {}
+            found, space = {}, as_seen(form).space
             for id in sorted(state.current.nodes):
                 report = snapshot.nodes.get(state.prefix + id)
                 for port, other in list(report.outputs.items())[:1] if report else []:
                     value = ValueId(state.prefix + id, port)
-                    if value != shown and not other.dtype.names and _space(other) == _space(form):
+                    if value != shown and not other.dtype.names and as_seen(other).space == space:
                         found[id], self._forms[id] = value, other
             self._candidates = key, found
         candidates = self._candidates[1]
@@ -70,7 +66,7 @@ class Grading:
         dpg.configure_item(self.comparison, show=chosen in candidates)
         forms = [form, self._forms[chosen]] if chosen in candidates else []
         offered: list[Comparison] = ["wipe", "difference"]
-        if any(one.dtype.kind in "biu" and not has_channels(one) for one in forms):
+        if any(one.dtype.kind in "biu" and not as_seen(one).channels for one in forms):
             offered.insert(0 if is_labels else 2, "overlay")
         if offered[:1] != self._comparisons[:1]:
             dpg.set_value(self.comparison, offered[0])

@@ -1,6 +1,6 @@
 """A picture to zoom into, down to single pixels and their exact values."""
 
-from math import ceil, floor, log2
+from math import ceil, floor
 
 import dearpygui.dearpygui as dpg
 import numpy as np
@@ -14,9 +14,9 @@ from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
 from ..worker.document import Answer
 from ..worker.queries import PaintedTile, Plane, Tile
-from ..worker.strided import has_channels
+from ..worker.strided import is_volume
 from .layers import PictureLayer, brightest, greatest, layers
-from .view import ViewState
+from .view import ViewState, sampling_step
 
 MOST_ZOOM = 160
 # From this many screen pixels to one of the picture, its value is written on it.
@@ -56,10 +56,8 @@ class PictureView:
         if self.camera is None:
             return self._fitted
         (zoom, (x, y)), (columns, rows) = self.camera, self._size
-        return zoom / self._fitting(self.surface.width, self.surface.height), (
-            x / columns,
-            y / rows,
-        )
+        fitting = self._fitting(self.surface.width, self.surface.height)
+        return zoom / fitting, (x / columns, y / rows)
 
     def _fitting(self, width: int, height: int) -> float:
         return min(width / self._size[0], height / self._size[1], MOST_ZOOM)
@@ -76,8 +74,7 @@ class PictureView:
             elif answer and isinstance(answer.query, PaintedTile) and answer.data is not None:
                 self._draw_frame(answer.data, answer.query)
         self.readout = self._under_mouse(state)
-        # A picture far larger than the view is sampled, at no less than the screen's fineness.
-        step = 1 << max(floor(log2(1.4 / self.zoom)), 0)
+        step = sampling_step(self.zoom)
         if state.display.comparison == "difference" and not state.plays:
             # Sampling could miss the one pixel that differs.
             seen = min(columns, width / self.zoom) * min(rows, height / self.zoom)
@@ -123,10 +120,8 @@ class PictureView:
         elif mouse and input.wheel:
             new = min(max(zoom * 1.3**input.wheel, fitting / 2), MOST_ZOOM)
             pull = 1 / zoom - 1 / new
-            self.camera = (
-                new,
-                (x + (mouse[0] - width / 2) * pull, y + (mouse[1] - height / 2) * pull),
-            )
+            middle = x + (mouse[0] - width / 2) * pull, y + (mouse[1] - height / 2) * pull
+            self.camera = new, middle
         if self.camera:
             zoom, (x, y) = self.camera
             x, y = min(max(x, 0), columns), min(max(y, 0), rows)
@@ -156,7 +151,8 @@ class PictureView:
     def _draw_frame(self, pixels: Array, frame: PaintedTile) -> None:
         tile, cell = frame.tile, self.zoom * frame.tile.step
         if not (pixels.size and self._stream.show(pixels, sharp=cell >= 2)):
-            self._draw_layer(PictureLayer(pixels, frame.display, True), tile, 0, self.surface.width)
+            layer = PictureLayer(pixels, frame.display, painted=True)
+            self._draw_layer(layer, tile, 0, self.surface.width)
             return
         left = self.corner[0] + tile.columns[0] * self.zoom
         top = self.corner[1] + tile.rows[0] * self.zoom
@@ -200,7 +196,7 @@ class PictureView:
     def _label(self, values: Array, pixels: Array, middles: Array, top: float) -> None:
         font, line = self.toolkit.theme.small, self.toolkit.px(13)
         for row, column in np.ndindex(values.shape[:2]):
-            color = colors.WELL if pixels[row, column, :3] @ (0.3, 0.6, 0.1) > 130 else colors.TEXT
+            color = colors.WELL if colors.is_light(pixels[row, column]) else colors.TEXT
             x, y = float(middles[column]), top + (row + 0.5) * self.zoom
             for lane, value in enumerate(values[row, column]):
                 at = x, y + (lane - (values.shape[2] - 1) / 2) * line
@@ -229,14 +225,11 @@ class PictureView:
         pixel = self.pixel_at(mouse) if mouse else None
         if not (pixel and self._layers and isinstance(tile, Tile)):
             return ""
-        row, column = (
-            (pixel[0] - tile.rows[0]) // tile.step,
-            (pixel[1] - tile.columns[0]) // tile.step,
-        )
+        row = (pixel[0] - tile.rows[0]) // tile.step
+        column = (pixel[1] - tile.columns[0]) // tile.step
         rows, columns = self._layers[0].values.shape[:2]
         if not (0 <= row < rows and 0 <= column < columns):
             return ""
-        is_volume = state.form.ndim - has_channels(state.form) > 2
         place = tile.rows[0] + row * tile.step, tile.columns[0] + column * tile.step
         # Both sides of a wipe have to fit on the line.
         digits = 4 if len(self._layers) > 1 or self._layers[0].under else None
@@ -245,7 +238,8 @@ class PictureView:
             for top in self._layers
             for layer in filter(None, (top, top.under))
         )
-        return f"{labelled(*place, tile.plane if is_volume else None)}:  {'  |  '.join(values)}"
+        plane = tile.plane if is_volume(state.form) else None
+        return f"{labelled(*place, plane)}:  {'  |  '.join(values)}"
 
 
 def labelled(row: int, column: int, plane: Plane | None) -> str:

@@ -4,11 +4,12 @@ The slice across z is at the top left. That across x is to its right and shares 
 across y is below it and shares its columns.
 """
 
-from math import ceil, floor, log2
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
 
+from ..colors import SERIES, faded
 from ..engine import Array
 from ..model.formatting import format_number
 from ..model.geometry import Box
@@ -16,11 +17,11 @@ from ..widgets.surface import Surface
 from ..widgets.toolkit import Toolkit
 from ..worker.queries import PANES, Slices
 from .layers import PictureLayer, layers
-from .view import ViewState
+from .view import ViewState, sampling_step
 
 GAP = 8
 # Of the line that marks each slice in the other two, and of its frame: z, y, x.
-COLORS = (91, 157, 255, 210), (95, 212, 154, 210), (255, 122, 122, 210)
+COLORS = [faded(color, 0.82) for color in reversed(SERIES[:3])]
 
 
 class Pane(NamedTuple):
@@ -60,7 +61,7 @@ class SlicesView:
                 for pane, part in zip(self.panes, query.parts(sizes), strict=True):
                     self._draw(pane, self._layer.pixels(*part), query.step)
         self.readout = self._at_point(query)
-        step = 1 << max(floor(log2(1.4 / zoom)), 0)
+        step = sampling_step(zoom)
         return Slices(tuple(self.point), state.plane.channel, state.plane.projection, step)
 
     def _arrange(self, width: int, height: int) -> float:

@@ -52,10 +52,8 @@ class TableView:
         step: float = px(
             COLUMN * (1.9 if form.dtype.kind == "c" or form.dtype.itemsize == 8 else 1)
         )
-        down, across = (
-            max(height // px(ROW) - 1, 1),
-            max(int((width - left - px(SCROLLBAR)) // step), 1),
-        )
+        down = max(height // px(ROW) - 1, 1)
+        across = max(int((width - left - px(SCROLLBAR)) // step), 1)
         self._steer(max(rows - down, 0), max(columns - across, 0), step)
         first = int(self.row), int(self.column)
         seen = range(first[0], min(first[0] + down + 1, rows))

@@ -1,6 +1,7 @@
 """The interface between the viewer and the view for each of its modes."""
 
 from dataclasses import dataclass
+from math import floor, log2
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..model.geometry import Box
 from ..worker.display import Display
 from ..worker.document import Answer
 from ..worker.queries import Plane, Query
-from ..worker.strided import has_channels
+from ..worker.strided import as_seen
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class ViewState:
     def element(self, row: int, column: int) -> tuple[int, ...]:
         """The index in the value of a place in the plane or the table, without any channel."""
         form, place = self.form, [row, column]
-        space = form.shape[:-1] if has_channels(form) else form.shape
+        space = as_seen(form).space
         if form.dtype.names:
             return tuple(map(int, np.unravel_index(row, form.shape)))
         if len(space) <= 2:
@@ -56,3 +57,8 @@ class ValueView(Protocol):
 
     def update(self, state: ViewState) -> Query:
         """Handle the mouse, draw the latest answer, and return the query for what is in view."""
+
+
+def sampling_step(zoom: float) -> int:
+    """A value far larger than the view is sampled, at no less than the screen's fineness."""
+    return 1 << max(floor(log2(1.4 / zoom)), 0)

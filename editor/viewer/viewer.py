@@ -6,7 +6,6 @@ before.
 """
 
 from dataclasses import replace
-from pathlib import Path
 from typing import get_args
 
 import dearpygui.dearpygui as dpg
@@ -16,13 +15,11 @@ from kernelwire.errors import KernelwireError
 from .. import colors
 from ..client.queue import WorkerJob
 from ..context import Context
-from ..dialogs.files import FileDialog
 from ..engine import Form, OpeningView, Wire
 from ..model.formatting import sentence
 from ..model.geometry import Box
 from ..model.hints import slider_of
 from ..model.shaders import is_shadertoy
-from ..widgets.surface import Surface
 from ..widgets.tabs import HEIGHT, Tabs
 from ..widgets.toolkit import place
 from ..worker import jobs
@@ -38,6 +35,7 @@ from .grading import Grading
 from .interaction import Interaction
 from .orbit import OrbitView
 from .picture import PictureView
+from .plain import PlainView
 from .slices import SlicesView
 from .table import TableView
 from .view import ValueView, ViewState
@@ -56,10 +54,8 @@ class Viewer:
         self.context, toolkit = context, context.toolkit
         self.region = toolkit.region(parent)
         self.tabs, self.controls = Tabs(toolkit, self.region), Controls(toolkit, self.region)
-        self.grading, self.picture = (
-            Grading(context, self.controls),
-            PictureView(toolkit, self.region),
-        )
+        self.grading = Grading(context, self.controls)
+        self.picture = PictureView(toolkit, self.region)
         self.interaction = Interaction(context, self.picture)
         self.table, self.slices = TableView(toolkit, self.region), SlicesView(toolkit, self.region)
         self.views: dict[ViewMode, ValueView] = {
@@ -70,9 +66,8 @@ class Viewer:
             "histogram": HistogramView(toolkit, self.region),
         }
         self._all: list[ValueView] = [*self.views.values(), self.slices]
-        self._blank = toolkit.region(self.region)
-        self._plain, self._footer = Surface(toolkit, self._blank), Footer(toolkit, self.region)
-        for region in (self._blank, *(view.region for view in self._all)):
+        self._plain, self._footer = PlainView(toolkit, self.region), Footer(toolkit, self.region)
+        for region in (self._plain.region, *(view.region for view in self._all)):
             dpg.bind_item_theme(region, toolkit.styles.well)
         self.id: str | None = None
         self.pinned = False
@@ -94,24 +89,6 @@ class Viewer:
         if self.mode == "picture" and self.controls.is_linked:
             return self.slices
         return self.views[self.mode] if self.mode else None
-
-    def save_value(self) -> None:
-        source, context = self.source, self.context
-        if source is None:
-            return
-
-        def accept(path: Path) -> None:
-            def done(warnings: list[str]) -> None:
-                context.messages.say(" ".join([f"Wrote {path}.", *map(sentence, warnings)]))
-
-            context.client.ask(
-                "value", WorkerJob(jobs.write_value, (source, path), done, label="Writing")
-            )
-
-        name = f"{source.id}.{'png' if self.mode == 'picture' else 'npy'}"
-        context.dialogs.show(
-            FileDialog("Save this value", "Save", context.folder, accept, name=name)
-        )
 
     def compare_with_this(self) -> None:
         """Make the shown node the one that others are compared with, or stop comparing."""
@@ -163,7 +140,7 @@ class Viewer:
         place(self.region, box)
         if box is not None:
             self._update(box)
-        region = self.view.region if self.view else self._blank
+        region = self.view.region if self.view else self._plain.region
         self.interaction.update(box and region, self.is_bare)
 
     def _update(self, box: Box) -> None:
@@ -174,11 +151,7 @@ class Viewer:
             self.answer, self._trouble = client.answer, ""
             self._asked = self.source, self.answer.query, client.runs
         client.asked = client.answer = None
-        form = (
-            context.client.snapshot.form(context.state.prefix + wire.node, wire.port)
-            if wire
-            else None
-        )
+        form = client.snapshot.form(context.state.prefix + wire.node, wire.port) if wire else None
         if self.answer and self.answer.form != form:
             self.answer = None
         seen, offered = self._seen(wire, form), list[ViewMode]()
@@ -186,7 +159,7 @@ class Viewer:
             offered = view_modes(seen)
         mode = self._chosen.get(tuple(offered), offered[0]) if offered else None
         self.mode = mode = self._opening.look if self._opening.look in offered else mode
-        title = (self.id or "Viewer", "pinned" * self.pinned)
+        title = (self.id or "Viewer", "pinned" if self.pinned else "")
         names = [TITLES[name] for name in offered]
         dpg.configure_item(self.tabs.surface.item, show=not self.is_bare)
         if clicked := self.tabs.update(width, names, mode and TITLES[mode], title):
@@ -199,7 +172,9 @@ class Viewer:
             display = self.grading.display(controls.bounds(mode), color_map)
             plays = client.playing and not (self.source and self.source.against)
             reads_mouse = "mouse" in client.snapshot.reads
-            view_state = ViewState(box, seen, plane, display, self.answer, plays, reads_mouse)
+            view_state = ViewState(
+                box, seen, plane, display, self.answer, plays=plays, reads_mouse=reads_mouse
+            )
         else:
             controls.hide()
         body = Box(0, controls.arrange(px(HEIGHT)), width, height - px(FOOTER))
@@ -209,11 +184,11 @@ class Viewer:
         self._shown = view_state
         for view in self._all:
             place(view.region, body if view is self.view else None)
-        place(self._blank, None if mode else body)
+        place(self._plain.region, None if mode else body)
         if view_state and self.view:
             self._ask(self.view.update(replace(view_state, box=body)))
         else:
-            self._draw_plain(body)
+            self._plain.update(body, self.answer.preview if self.answer else None, bool(self.id))
         self._draw_footer(Box.at((0, body.bottom), width, px(FOOTER)), form, seen)
         if self.interaction.has_keys != self._has_keys:
             self._has_keys = self.interaction.has_keys
@@ -275,11 +250,9 @@ class Viewer:
 
     def _is_labels(self, wire: Wire | None) -> bool:
         node = self.context.state.current.nodes.get(wire.node) if wire else None
-        return bool(
-            wire
-            and node
-            and (node.type in LABELLING or wire.port == "labels" or self._opening.over)
-        )
+        if not (wire and node):
+            return False
+        return node.type in LABELLING or wire.port == "labels" or bool(self._opening.over)
 
     def _seen(self, wire: Wire | None, form: Form | None) -> Form | None:
         """The form of what is looked at: all of the value, or one field of a table."""
@@ -326,20 +299,6 @@ class Viewer:
         if source and is_needed and (source, query, client.runs) != self._asked:
             self._asked = source, query, client.runs
             client.ask("viewer", WorkerJob(jobs.ask, (source, query), done, failed, "Looking"))
-
-    def _draw_plain(self, box: Box) -> None:
-        surface, preview = self._plain, self.answer and self.answer.preview
-        if surface.fresh(box.width, box.height, preview, self.id):
-            if preview:
-                pad = self.context.toolkit.px(24)
-                inner = pad, pad, surface.width - pad, surface.height - pad
-                self.context.toolkit.thumbnails.draw(
-                    preview, surface.item, inner, self.context.toolkit.theme.scale
-                )
-            else:
-                surface.notice(
-                    "It has no value yet." if self.id else "Select a node to see its value."
-                )
 
     def _draw_footer(self, box: Box, form: Form | None, seen: Form | None) -> None:
         answer = self.answer

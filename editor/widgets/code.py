@@ -23,7 +23,7 @@ from .surface import Surface
 from .toolkit import Toolkit, place
 
 # The parts of a line, from left to right.
-Part: TypeAlias = Literal["count", "number", "text", "end"]
+LinePart: TypeAlias = Literal["count", "number", "text", "end"]
 
 # Seconds: between the clicks of a double click, and for which the caret shows and then hides.
 DOUBLE_CLICK, BLINK = 0.4, 0.6
@@ -99,7 +99,7 @@ class CodeView:
         self._follows = True
 
     @property
-    def pointed(self) -> tuple[Part, TextPosition] | None:
+    def pointed(self) -> tuple[LinePart, TextPosition] | None:
         """What the mouse is over, if that is a line."""
         mouse = self.surface.mouse
         if mouse is None:

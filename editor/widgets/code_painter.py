@@ -23,6 +23,7 @@ from ..colors import Color, faded
 from ..model.geometry import Box, Point
 from .code_grid import CodeGrid
 from .code_overlay import Overlay, paint_overlay
+from .style import SCROLLBAR
 from .surface import Surface
 
 # A remark and its colour, by line counted from 1.
@@ -81,7 +82,7 @@ class CodePainter:
     def lay_out(self, editor: CodeEditor, size: Point, above: float, margin: int) -> CodeGrid:
         """`above` is the height that is kept free at the top."""
         letter, step = cell_size(self.surface)
-        top, bar_width = above + self._px(6), self._px(11)
+        top, bar_width = above + self._px(6), self._px(SCROLLBAR)
         self.grid = CodeGrid(
             editor, *size, top=top, letter=letter, step=step, bar_width=bar_width, margin=margin
         )
@@ -149,7 +150,9 @@ class CodePainter:
         for line in range(max(start.line, grid.lines.start), min(end.line + 1, grid.lines.stop)):
             left, y = grid.corner(max(start, TextPosition(line, 0)))
             right = grid.corner(min(end, grid.editor.buffer.line_end(line)))[0]
-            left, right = max(left, grid.gutter), right + grid.letter * (line < end.line)
+            left = max(left, grid.gutter)
+            if line < end.line:
+                right += grid.letter
             if left < min(right, grid.width):
                 self.surface.box((round(left), y, round(right), y + grid.step), fill, edge)
 

@@ -39,7 +39,7 @@ class Field:
     kind: str = ""
 
     @property
-    def build(self) -> object:
+    def structure(self) -> object:
         """What cannot change without new widgets."""
         lacks = not self.commit, not self.more, self.checked is None
         return self.label, self.help, self.choices, self.range, self.kind, lacks
@@ -85,7 +85,7 @@ class FieldForm:
 
     def show(self, subject: object, fields: Sequence[Field], width: float) -> None:
         """Show the fields of `subject`. Widgets last while it and their kinds stay the same."""
-        built = subject, [one.build for one in fields], width, self.toolkit.theme.scale
+        built = subject, [one.structure for one in fields], width, self.toolkit.theme.scale
         if built != self._built:
             self._built = built
             self._build(fields, width)
@@ -150,7 +150,8 @@ class FieldForm:
         if one.custom:
             one.custom(row, width)
             return widgets
-        width -= toolkit.px(FIELD + GAP + 4) * bool(one.more)
+        if one.more:
+            width -= toolkit.px(FIELD + GAP + 4)
         if one.range:
             widgets.slider = dpg.add_slider_double(
                 min_value=one.range.low,

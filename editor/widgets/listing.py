@@ -10,6 +10,7 @@ from .. import colors
 from ..colors import Color, faded
 from ..model.formatting import showable
 from ..model.geometry import Box
+from .style import SCROLLBAR
 from .surface import Align, Surface
 from .toolkit import HELP_WIDTH, Toolkit, place
 
@@ -83,12 +84,11 @@ class Listing:
         place(self.region, box)
         self.rows, room = rows, round(box.bottom) - round(box.top)
         height = (len(rows) + self._titles) * step
-        width = box.width - toolkit.px(11) * (height > room)
+        width = box.width - toolkit.px(SCROLLBAR) if height > room else box.width
         scroll, mouse = dpg.get_y_scroll(self.region), surface.mouse
         over = int(mouse[1] // step) - self._titles if mouse else -1
-        over = (
-            over if mouse and over < len(rows) and mouse[1] - scroll > step * self._titles else -1
-        )
+        if over >= len(rows) or (mouse and mouse[1] - scroll <= step * self._titles):
+            over = -1
         self._over, is_lit = over, self.is_on_button
         if surface.fresh(width, max(height, room), rows, chosen, scroll, over, is_lit, empty):
             first, self.buttons = int(scroll // step), {}

@@ -13,7 +13,7 @@ Sizes: TypeAlias = Mapping[str, tuple[float, ...]]
 
 # At scale 1: a widget's height, the space between widgets, and that around a panel's contents.
 FIELD, GAP, MARGIN = 24, 6, 10
-TOP_BAR = 36
+TOP_BAR, SCROLLBAR = 36, 11
 
 _COLORS = {
     "Text": colors.TEXT,
@@ -57,7 +57,7 @@ _SIZES: Sizes = {
     "GrabRounding": (3,),
     "GrabMinSize": (10,),
     "PopupRounding": (6,),
-    "ScrollbarSize": (11,),
+    "ScrollbarSize": (SCROLLBAR,),
 }
 _PLOT_COLORS = {
     "FrameBg": colors.CLEAR,

@@ -1,6 +1,7 @@
 """`Toolkit`: the theme, styles and input that all widgets share, and helpers that make them."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Collection
 from typing import Any
 
 import dearpygui.dearpygui as dpg
@@ -42,12 +43,9 @@ class Toolkit:
         text = text.replace("\n", "  ")
         if self.measure(text, font)[0] <= width:
             return text
-        low, high = 0, min(len(text), int(width))
-        while low < high:
-            middle = (low + high + 1) // 2
-            fits = self.measure(f"{text[:middle]}…", font)[0] <= width
-            low, high = (middle, high) if fits else (low, middle - 1)
-        return f"{text[:low].rstrip()}…"
+        lengths = range(1, min(len(text), int(width)) + 1)
+        most = bisect_right(lengths, width, key=lambda n: self.measure(f"{text[:n]}…", font)[0])
+        return f"{text[:most].rstrip()}…"
 
     def region(self, parent: int, *, padded: bool = False, scrolls: bool = False) -> int:
         """A child window, to be given its box with `place`. One in a window is a filled panel."""
@@ -70,6 +68,14 @@ class Toolkit:
             self.explain(item, help)
         return int(item)
 
+    def plot(self, parent: int) -> int:
+        """An empty plot that fills what is left of its parent."""
+        plot = dpg.add_plot(
+            width=-1, height=-1, no_menus=True, no_box_select=True, no_mouse_pos=True, parent=parent
+        )
+        dpg.bind_item_font(plot, self.theme.small)
+        return int(plot)
+
     def explain(self, item: int, help: str) -> None:
         with dpg.tooltip(item, delay=0.45):
             dpg.add_text(showable(plain(help)), wrap=self.px(HELP_WIDTH))
@@ -89,3 +95,11 @@ def set_text(field: int, text: str) -> None:
     """Show a value in a field, unless the user is typing there."""
     if not dpg.is_item_active(field):
         dpg.set_value(field, showable(text))
+
+
+def offer(combo: int, options: Collection[str], **settings: Any) -> str:
+    """Give a combo box these options, and tell which is chosen: the first, unless another is."""
+    chosen = str(dpg.get_value(combo))
+    chosen = chosen if chosen in options else next(iter(options), "")
+    dpg.configure_item(combo, items=list(options), default_value=chosen, **settings)
+    return chosen

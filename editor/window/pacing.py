@@ -24,7 +24,7 @@ class Pacer:
 
         While `steady`, news does not bring a frame sooner than a screen could show it.
         """
-        due = self._frame + BRISK * steady
+        due = self._frame + BRISK if steady else self._frame
         time.sleep(max(due - time.perf_counter(), 0))
         end = self._frame + (period if self._desktop.wakes_on_input else min(period, BUSY))
         piece, roused = 0.1 if period > BUSY else 0.001 if steady else 0.003, False

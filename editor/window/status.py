@@ -25,7 +25,7 @@ def facts_of(client: WorkerClient) -> list[str]:
     if client.pass_number:
         facts.append(f"pass {client.pass_number:,}")
     if limits := client.snapshot.limits:
-        facts.append(limits.name + ", on the CPU" * limits.software)
+        facts.append(f"{limits.name}, on the CPU" if limits.software else limits.name)
     return facts
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from ..colors import ACCENT, SERIES
 from ..engine import Array
 from .gpu import DType
 
@@ -13,8 +14,7 @@ COLOR_MAPS = ("gray", "viridis", "magma", "inferno", "turbo", "coolwarm", "twili
 LABELS = "labels"
 # In none of the colour maps.
 NOT_FINITE = (255, 0, 220, 255)
-_LINES = (255, 122, 122), (95, 212, 154), (91, 157, 255), (154, 162, 179)
-_SHAPE_SHADES = np.array([(18, 34, 66), (91, 157, 255), (232, 242, 255)])
+_SHAPE_SHADES = np.array([(18, 34, 66), ACCENT[:3], (232, 242, 255)])
 
 
 @cache
@@ -111,10 +111,13 @@ def _srgb(light: Array) -> Array:
     return np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
 
 
+def opaque_level(dtype: DType, greatest: float) -> int:
+    """The alpha that is opaque: 1 for floats, and for integers the top of 8 or 16 bits."""
+    return 1 if dtype.kind in "fb" else 255 if greatest <= 255 else 65535
+
+
 def _opacity(alpha: Array) -> Array | int:
-    """Opaque is 1 for floats, and for integers the top of 8 or 16 bits."""
-    opaque = 1 if alpha.dtype.kind in "fb" else 255 if alpha.max(initial=0) <= 255 else 65535
-    levels = _bytes(alpha / opaque)
+    levels = _bytes(alpha / opaque_level(alpha.dtype, alpha.max(initial=0)))
     # A fourth channel of nothing is a shader's padding, and hiding all would help no one.
     return levels if levels.any() else 255
 
@@ -137,6 +140,7 @@ def plotted(lines: Array, width: int, height: int) -> Array:
         low, high = np.fmin(low[:-1], low[1:]) - half, np.fmax(high[:-1], high[1:]) + half
         opacity = np.nan_to_num(np.minimum(rows - low, high - rows) + 0.5).clip(0, 1) * 255
         on_top = opacity >= np.maximum(pixels[..., 3], 1)
-        pixels[on_top | (pixels[..., 3] == 0), :3] = _LINES[index % 4 if len(lines) > 1 else 2]
+        color = SERIES[index % 4] if len(lines) > 1 else ACCENT
+        pixels[on_top | (pixels[..., 3] == 0), :3] = color[:3]
         pixels[on_top, 3] = opacity[on_top]
     return pixels

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from kernelwire.errors import KernelwireError
 
-from ..engine import NESTING, Document, is_small
+from ..engine import CONTROL_PARAMS, NESTING, Document, is_small
 from ..model.bodies import body_of
 
 # Types that hold a number on a wire as exactly as they hold a default.
@@ -27,7 +27,7 @@ def with_defaults(document: Document) -> Document:
                 for name, own in inputs.items()
                 if name not in node.inputs | node.params
                 and is_small(own.inputs.get("default"))
-                and own.params.keys() & {"range", "control", "choices"}
+                and own.params.keys() & CONTROL_PARAMS
                 and own.params.get("dtype") in _PLAIN
             }
             if defaults and not node.bypass:

@@ -1,4 +1,8 @@
-"""`OpenDocument`: the session that runs the open document, and the buffers that it last gave."""
+"""`OpenDocument`: the session that runs the open document, and the buffers that it last gave.
+
+The session has its cache on, so an edit runs only what it changes. The buffers of the last run stay
+here for the viewer's queries, and a preview is made again only when the buffer behind it is new.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,8 +22,8 @@ from ..engine import (
     NodeReport,
     Wire,
     ceil_div,
+    dependencies,
     top_level,
-    wiring,
 )
 from ..snapshot import Preview, Snapshot
 from .defaults import with_defaults
@@ -129,8 +133,9 @@ class OpenDocument:
         """
         document, done, self._staged = self.request.document, self._staged, None
         size = sum(buffer.nbytes for ports in self.buffers.values() for buffer in ports.values())
-        graph = wiring(document) if done is not None and size < STAGED_BYTES else None
-        if done is None or graph is None or self._probes or not nx.is_directed_acyclic_graph(graph):
+        if done is None or size >= STAGED_BYTES or self._probes:
+            return None
+        if not nx.is_directed_acyclic_graph(graph := dependencies(document)):
             return None
         nodes = document.nodes
         order = [id for id in nx.topological_sort(graph.reverse()) if nodes[id].type != "output"]

@@ -1,6 +1,5 @@
 """What the worker's jobs take from the engine to run graphs and launch kernels of their own."""
 
-from kernelwire import files
 from kernelwire.api import debugging, tuning
 from kernelwire.api.upstream import upstream_of
 from kernelwire.dtypes import FLOAT32, FLOAT64, UINT32, DType, Shape, stored
@@ -43,7 +42,6 @@ __all__ = [
     "cover",
     "debugging",
     "device",
-    "files",
     "fullness",
     "is_queue",
     "listening",

@@ -10,10 +10,10 @@ from typing import Literal
 
 from kernelwire.errors import FileError, KernelwireError
 
-from ..engine import Document, Limits, Overwrites, top_level
+from ..engine import Document, Limits, Overwrites, files, top_level
 from ..snapshot import Snapshot
 from .document import Answer, OpenDocument, RunRequest, ValueId
-from .gpu import Session, device, files, play_pass, tuning, upstream_of
+from .gpu import Session, device, play_pass, tuning, upstream_of
 from .player import FrameRequest, PlayedFrame, Player, spread
 from .queries import Query
 from .recorder import Recorder
@@ -65,10 +65,11 @@ def run(request: RunRequest) -> Snapshot:
         *earlier, live = spread(live, request.steps)
         for one in earlier:
             play_pass(session, one, frozenset(), check=request.check, previews=False)
-    compiled, steps = device().programs.compiled, min(request.steps, 1) if live else request.steps
+    compiled = device().programs.compiled
+    steps = min(request.steps, 1) if live else request.steps
     result = session.inspect(steps=steps, check=request.check, look=_open.look, live=live)
     ran = {top_level(launch.node) for launch in result.launches}
-    _open.cold -= _open.cold if request.retime else ran
+    _open.cold = set() if request.retime else _open.cold - ran
     if device().programs.compiled != compiled and not request.retime:
         times = [(one.node, (one.gpu_ms or 0) * one.runs) for one in result.launches]
         _open.cold |= ran - {top_level(id) for id, ms in times if ms > LONGEST_RETIMED}

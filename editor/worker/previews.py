@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..engine import Array, Form
+from ..engine import Array
 from ..model.formatting import format_number
 from ..snapshot import Preview
 from . import kernels
 from .coloring import colored, natural_map, natural_range, plotted
 from .gpu import Buffer, Shaped, fullness, is_queue
 from .queries import Orbit, Plane
-from .strided import Strided, field_form, has_channels, view_modes
+from .strided import Strided, as_seen, field_form, view_modes
 
 SIDE = 192
 MOST_LINES = 5
@@ -38,7 +38,7 @@ def preview(buffer: Buffer, side: int = SIDE, digits: int | None = 7) -> Preview
     view, seen = Strided.of(buffer, field), field_form(form, field)
     mode = view_modes(seen)[0]
     if mode not in ("points", "plot"):
-        return _picture(Plane(index=_depth(seen) // 2).of(view), side)
+        return _picture(Plane(index=as_seen(seen).grid[2] // 2).of(view), side)
     found = kernels.measure(view.lanes(), side if mode == "plot" else 1)
     low, high = found.bounds
     remark = f"{format_number(low, 3)} … {format_number(high, 3)}"
@@ -63,11 +63,7 @@ def _picture(plane: Strided, side: int) -> Preview:
     # Textures are always smoothed, so a tiny picture is enlarged here to keep its pixels.
     if (grown := side // max(pixels.shape[:2])) > 1:
         pixels = pixels.repeat(grown, 0).repeat(grown, 1)
-    return Preview("picture", form, "not all finite" * (not np.isfinite(small).all()), pixels)
-
-
-def _depth(form: Form) -> int:
-    return Form(form.shape, form.dtype, has_channels(form)).grid[2]
+    return Preview("picture", form, "" if np.isfinite(small).all() else "not all finite", pixels)
 
 
 def _queue(buffer: Buffer) -> Preview:

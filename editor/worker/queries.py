@@ -12,11 +12,11 @@ import numpy as np
 
 from ..engine import Array, Form, ceil_div
 from . import kernels
-from .coloring import LABELS, colored, natural_map, shaded
+from .coloring import LABELS, colored, natural_map, opaque_level, shaded
 from .display import Display, settled
 from .gpu import UINT32, Shape, promised, stored
 from .kernels import Projection, Statistics
-from .strided import MOST_LANES, Strided, has_channels
+from .strided import MOST_LANES, Strided, as_seen
 
 # For the slice across z, y and x, the axes that go down and across in a view of all three.
 PANES = (1, 2), (0, 2), (1, 0)
@@ -44,8 +44,7 @@ class Plane:
 
     def of(self, view: Strided) -> Strided:
         """The picture as rows × columns × at most 4 lanes."""
-        marked = has_channels(Form(view.shape, view.dtype, view.buffer.channels))
-        if not marked:
+        if not view.form.channels:
             view = view.padded(len(view.shape) + 1)
         if len(view.shape) > 3:
             view = view.merged(len(view.shape) - 3).at(self.axis, self.index)
@@ -76,7 +75,7 @@ class Tile:
         if plane.projection is None:
             return kernels.pick(self.of(view))
         first, second = (replace(self, plane=replace(plane, index=at)).of(view) for at in (0, 1))
-        depth = Slices.sizes(Form(view.shape, view.dtype, view.buffer.channels))[plane.axis]
+        depth = Slices.sizes(view.form)[plane.axis]
         return kernels.project(first, depth, second.offset - first.offset, plane.projection)
 
     def of(self, view: Strided) -> Strided:
@@ -95,7 +94,7 @@ class Slices:
     @staticmethod
     def sizes(form: Form) -> Shape:
         """Along z, y and x. Any further axes count as z."""
-        return Form(form.shape, form.dtype, has_channels(form)).grid[::-1]
+        return as_seen(form).grid[::-1]
 
     def parts(self, sizes: Shape) -> list[tuple[slice, slice]]:
         """The rows and columns that each plane has in the picture."""
@@ -126,7 +125,7 @@ class PaintedTile:
         display, opaque = settled(self.display, view.dtype, part.shape[2], stats), 0
         # A fourth channel of nothing is a shader's padding.
         if display.alpha and part.shape[2] == 4 and (most := stats.high[-1].max()) > 0:
-            opaque = 1 if view.dtype.kind in "fb" else 255 if most <= 255 else 65535
+            opaque = opaque_level(view.dtype, most)
         low, high = display.bounds or (0, 1)
         gain = 2.0**display.exposure / ((high - low) or 1)
         color_map = display.color_map or natural_map(view.dtype)

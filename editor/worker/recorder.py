@@ -5,12 +5,11 @@ from typing import Any
 
 from kernelwire.errors import FileError, KernelwireError
 
-from ..engine import Document, Live, Node, Overwrites, Take, is_small, node_type, ports_of
+from ..engine import Document, Live, Node, Overwrites, Take, files, is_small, node_type, ports_of
 from .document import Answer, OpenDocument, ValueId
-from .gpu import files
 from .queries import Query
 
-RATE = 60
+FILM_RATE = 60
 
 
 def take_path(film: Path) -> Path:
@@ -24,7 +23,7 @@ class Recorder:
         for written in (path, take_path(path)):
             Overwrites().check(written)
         self.source, self._query, self._warnings = source, query, list[str]()
-        self._film = files.film(path, RATE, self._warnings.append)
+        self._film = files.film(path, FILM_RATE, self._warnings.append)
         self._document: Document | None = None
         self._passes: list[tuple[Live, dict[str, Any]]] = []
         # What the first pass must set, and what the next one will.
@@ -50,7 +49,7 @@ class Recorder:
                 old, new = _values(earlier, before), _values(node, document)
                 changed = {name for name in old | new if old.get(name) != new.get(name)}
                 is_settable = all(_is_plain(side.get(n)) for side in (old, new) for n in changed)
-                if _frame_of(earlier) != _frame_of(node) or not is_settable:
+                if _structure(earlier) != _structure(node) or not is_settable:
                     return refusal
                 for name in changed:
                     self._starts.setdefault(f"{id}.{name}", old[name])
@@ -89,7 +88,7 @@ class Recorder:
         return [film.path, take_path(film.path)], self._warnings
 
 
-def _frame_of(node: Node) -> object:
+def _structure(node: Node) -> object:
     """What no parameter of a run can change."""
     return node.type, node.bypass, node.dispatch, dict(node.wires())
 

@@ -23,9 +23,14 @@ def field_form(form: Shaped, field: str | None) -> Form:
     return Form(form.shape + kind.shape, kind.base)
 
 
-def has_channels(form: Shaped) -> bool:
-    """Whether the last axis is a picture's channels, or surely meant as them."""
-    return form.channels or (form.ndim == 3 and form.shape[2] <= 4 < min(form.shape[:2]))
+def as_seen(form: Shaped) -> Form:
+    """The form, with its last axis marked as channels also where it is surely meant as them."""
+    is_picture = form.ndim == 3 and form.shape[2] <= 4 < min(form.shape[:2])
+    return Form(form.shape, form.dtype, form.channels or is_picture)
+
+
+def is_volume(form: Shaped) -> bool:
+    return len(as_seen(form).space) > 2
 
 
 def lane_count(form: Shaped) -> int:
@@ -37,7 +42,7 @@ def view_modes(form: Shaped) -> list[ViewMode]:
     """The viewer's modes that suit this form, the best first."""
     if form.dtype.names or form.size < 2:
         return ["table"]
-    space = form.shape[:-1] if has_channels(form) else form.shape
+    space = as_seen(form).space
     rest: list[ViewMode] = ["table", "histogram"]
     if not form.channels and form.shape[1:] in ((2,), (3,), (4,), (2, 2), (2, 3), (3, 2), (3, 3)):
         if form.ndim == 2 and form.shape[0] <= form.shape[1]:
@@ -69,12 +74,16 @@ class Strided:
         inner = [step * words for step in strides(form.shape[buffer.ndim :])]
         return cls(buffer, form.dtype, form.shape, (*outer, *inner), offset)
 
+    @property
+    def form(self) -> Form:
+        return as_seen(Form(self.shape, self.dtype, self.buffer.channels))
+
     def part(self, axis: int, start: int, stop: int, step: int = 1) -> Self:
         """A slice of one axis."""
         kept = range(self.shape[axis])[max(start, 0) : max(stop, 0) : step]
         shape, steps = list(self.shape), list(self.steps)
         # A step that is never taken may be too long for the shader's integers.
-        shape[axis], steps[axis] = len(kept), steps[axis] * step * (len(kept) > 1)
+        shape[axis], steps[axis] = len(kept), steps[axis] * step if len(kept) > 1 else 0
         offset = self.offset + self.steps[axis] * (kept[0] if kept else 0)
         return replace(self, shape=tuple(shape), steps=tuple(steps), offset=offset)
 

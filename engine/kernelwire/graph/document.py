@@ -12,6 +12,11 @@ from .annotations import NodeFrame, Note, OpeningView, Reroute
 VERSION = 1
 # A longer list is data, and is not searched for wires.
 SHORT_LIST = 64
+# The types of node that take a value from outside. Only the first two can be fed or be ports.
+ARRAY_INPUTS = ("input", "image")
+INPUTS = (*ARRAY_INPUTS, "video")
+# The parameters of an `input` that only choose its control in the editor.
+CONTROL_PARAMS = ("range", "control", "choices")
 
 # Where a wire ends in a node: ("inputs", "x"), ("params", "uniforms", "gain") or ("dispatch",).
 Socket: TypeAlias = tuple[str | int, ...]

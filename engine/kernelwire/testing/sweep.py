@@ -239,10 +239,8 @@ def _failure(
         *(f"warning: {text}" for text in (result.warnings if result is not None else ())),
     ]
     failure = CheckFailure("\n  ".join(lines), subject.type)
-    failure.size, failure.local, failure.params, failure.inputs = (
-        size,
-        local,
-        subject.params,
-        inputs,
-    )
+    failure.size = size
+    failure.local = local
+    failure.params = subject.params
+    failure.inputs = inputs
     return failure

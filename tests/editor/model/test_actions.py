@@ -7,6 +7,7 @@ import pytest
 from kernelwire import graph as graphs
 from kernelwire.api.examples import examples
 from kernelwire.editor.board import chrome
+from kernelwire.editor.board.tidying import Tidying
 from kernelwire.editor.model import edits
 from kernelwire.editor.snapshot import Snapshot
 from tests.editor.model.headless import HeadlessEditor, chain, node
@@ -239,7 +240,7 @@ def test_arranging_an_example_leaves_no_overlap_and_no_wire_backwards(name):
     example, scene = graphs.load(examples()[name]), editor.scene
     for document in (example, replace(example, frames={})):
         editor.state.load(document)
-        editor.actions.arrange()
+        Tidying(editor.board).arrange()
         for boxes in (scene.boxes.values(), [*scene.frames.values(), *scene.notes.values()]):
             assert not any(a.meets(b) for a, b in combinations(boxes, 2))
         assert editor.state.root.frames == document.frames

@@ -5,7 +5,7 @@ import random
 import networkx as nx
 import pytest
 
-from kernelwire.editor.board.palette import offers
+from kernelwire.editor.board.palette import built_in
 from kernelwire.editor.board.popups import Chooser
 from kernelwire.editor.board.tidying import Tidying
 from kernelwire.editor.model.geometry import along, plus
@@ -15,7 +15,7 @@ from tests.editor.model.headless import HeadlessEditor, chain
 
 COMMANDS = [
     "palette", "delete", "dissolve", "copy", "cut", "paste", "duplicate", "bypass", "rename",
-    "add_note", "arrange", "select_all", "select_none", "frame_all", "frame_selection", "zoom_in",
+    "add_note", "select_all", "select_none", "frame_all", "frame_selection", "zoom_in",
     "zoom_out", "group", "loop", "ungroup", "enter", "leave",
 ]  # fmt: skip
 TEXTS = ["", "3", "0.5", "16x16", "a + c", "a +", "nan", "sin", "x", "out", "[1, 2]", "a.b", "-1"]
@@ -41,9 +41,17 @@ def do_something(editor, rng):
     elif popup:
         editor.type(rng.choice(TEXTS))
         editor.board.popup = None
-    elif kind < 0.06:
+    elif kind < 0.075:
         tidying = Tidying(editor.board)
-        rng.choice([tidying.add_frame, tidying.leave_frame, tidying.space_evenly, tidying.find])()
+        rng.choice(
+            [
+                tidying.add_frame,
+                tidying.leave_frame,
+                tidying.space_evenly,
+                tidying.find,
+                tidying.arrange,
+            ]
+        )()
     elif kind < 0.3:
         getattr(editor.actions, rng.choice(COMMANDS))()
     elif kind < 0.4:
@@ -88,9 +96,9 @@ def test_the_document_stays_whole_and_undo_brings_back_each_step(seed):
 
 def test_every_offer_makes_a_card_whose_parts_lie_within_it():
     editor = HeadlessEditor()
-    for offer in offers():
-        if not offer.is_operation:
-            id = editor.actions.add(offer.node.type, offer.node.params)
+    for item in built_in():
+        if not item.is_operation:
+            id = editor.actions.add(item.node.type, item.node.params)
             editor.scene.toggle_fold(id)
             editor.board.follow()
             card = editor.scene.cards[id]

@@ -73,13 +73,13 @@ def test_arrange_keeps_a_frame_clear_of_all_else(editor):
     editor.actions.add_note()
     editor.type("Try it")
     framed(editor, "ramp", "less")
-    editor.actions.arrange()
+    Tidying(editor.board).arrange()
     scene, frame = editor.scene, editor.scene.frames["frame"]
     assert members(editor) == [("less", "ramp")]
     assert {id for id, box in scene.boxes.items() if box.meets(frame)} == {"ramp", "less"}
     assert not any(scene.notes["note"].meets(box) for box in [frame, *scene.boxes.values()])
     once = editor.state.root
-    editor.actions.arrange()
+    Tidying(editor.board).arrange()
     assert editor.state.root is once
 
 
@@ -123,6 +123,25 @@ def test_reroute_points(editor):
     assert routes() == {"half": ("reroute_2",)} and len(editor.nodes) == 5
     editor.drag(editor.at("half", "in:a"), by=(-60, 300))
     assert editor.state.root.reroutes == {}
+
+
+def test_arrange_keeps_reroute_points_between_the_cards(editor):
+    view, scene = editor.view, editor.scene
+    editor.drag(view.to_screen((360, -50)), by=(0, 600), button="right", shift=True)
+    editor.click(editor.on_wire("half", "a"), "right")
+    editor.choose("Add a reroute point")
+    before, routes = editor.state.root, {key: link.reroutes for key, link in scene.links.items()}
+    Tidying(editor.board).arrange()
+    assert {key: link.reroutes for key, link in scene.links.items()} == routes
+    assert len(scene.reroutes) == 2
+    assert not any(box.holds(at) for box in scene.boxes.values() for at in scene.reroutes.values())
+    for link in scene.links.values():
+        assert all(curve[0][0] <= curve[-1][0] for curve in link.curves)
+    once = editor.state.root
+    Tidying(editor.board).arrange()
+    assert editor.state.root is once
+    editor.state.undo()
+    assert editor.state.root is before
 
 
 def test_stale_annotations_in_a_file_are_left_out():

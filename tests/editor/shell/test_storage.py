@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 from platformdirs import user_config_path
 
+from kernelwire.editor.documents import save_drafts
 from kernelwire.editor.panels.problems import problems
 from kernelwire.editor.snapshot import Snapshot
 from kernelwire.editor.storage import recovery
@@ -69,3 +72,16 @@ def test_problems_point_to_their_lines():
         ("k", True, None, 2, "syntax error"),
         ("a: b", False, None, 4, "0.5"),
     ]
+
+
+def test_giving_up_a_draft_saves_the_others_and_goes_on(tmp_path):
+    shown, done = [], []
+    context = SimpleNamespace(drafts=Drafts(), dialogs=SimpleNamespace(show=shown.append))
+    kernel, include = tmp_path / "k.comp", tmp_path / "gain.glsl"
+    for path in (kernel, include):
+        path.write_text("old")
+        context.drafts.edit(path, context.drafts.text(path) + " mine")
+    include.write_text("theirs")
+    save_drafts(context, lambda: done.append(True))
+    shown[0].buttons["Keep theirs"]()
+    assert (kernel.read_text(), include.read_text(), done) == ("old mine", "theirs", [True])

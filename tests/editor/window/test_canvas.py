@@ -157,6 +157,7 @@ def test_wires_numbers_and_dispatch(launch):
     assert editor.ask("state.root.nodes['less'].inputs['b']") == 6
     press(editor, "ctrl+z")
     assert editor.ask("state.root.nodes['less'].inputs['b']") == 1
+    assert editor.ask("app.context.messages.text") == "Undo: Set b."
     editor.click(at("ramp", "field:stop"))
     enter(editor, "many")
     assert "cannot be" in editor.until("app.canvas.tip.text")

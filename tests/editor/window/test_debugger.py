@@ -12,6 +12,7 @@ from tests.editor.window.debugging import (
     word,
     write_tutorial,
 )
+from tests.editor.window.dropping import drop_on_x11
 
 DEBUGGER = "app.debug.debugger"
 LINE = f"{DEBUGGER}.stepper.line.number"
@@ -109,3 +110,12 @@ def test_from_a_row_in_a_loop_and_from_the_coverage_picture(launch):
     left, top, _, _ = editor.ask(f"{coverage}._box")
     choose(editor, f"within({coverage}.surface, ({left + 6}, {top + 6}))", "Debug")
     assert editor.ask(f"{DEBUGGER}.thread, {LINE}") == ((0, 0, 0), 5)
+
+
+def test_a_file_that_is_dropped_while_debugging_is_added(launch, tmp_path):
+    editor = launch(write_tutorial(tmp_path))
+    editor.ask("app.debug.debugger.start(state.root.of_type('kernel')[0])")
+    editor.until("'canvas' not in app.layout.boxes")
+    (table := tmp_path / "table.csv").write_text("1,2\n")
+    drop_on_x11(editor.display, int(editor.window), [table], editor.move((300, 200)))
+    editor.until("'table' in state.root.nodes and 'canvas' in app.layout.boxes")

@@ -16,6 +16,7 @@ from PIL import Image
 
 from kernelwire.editor import colors
 from kernelwire.editor.storage.places import EXAMPLES
+from kernelwire.editor.window.pacing import ATTENTION
 from tests.editor.window.dropping import drop_on_x11
 from tests.editor.window.harness import Editor, display, write_graph
 from tests.editor.window.remote import Remote
@@ -90,8 +91,8 @@ def test_dropped_files(editor, tmp_path):
 def test_an_example_runs_and_then_the_window_rests(editor):
     drop(editor, (300, 200), EXAMPLES / "edges.json")
     assert editor.ask("viewer.mode, viewer.id, snapshot.errors") == ("picture", "edges", {})
-    editor.until("not app.canvas.animating")
-    time.sleep(1)
+    editor.settle()
+    editor.until(f"__import__('time').monotonic() > app.context.toolkit.input.last + {ATTENTION}")
     started, first = time.monotonic(), editor.ask("frames")
     time.sleep(2)
     # A slow machine can only draw fewer.

@@ -46,14 +46,13 @@ def test_a_pasted_shader_of_each_language_shows_its_picture(launch):
         editor.ask(f"dpg.set_clipboard_text({source!r})")
         editor.move((300, 300))
         editor.key("ctrl+v")
-        editor.until("'kernel' in snapshot.previews")
+        editor.until("'kernel' in snapshot.previews and viewer.answer.data is not None")
         left, top, right, bottom = editor.ask("app.layout.boxes['viewer']")
         upper, lower = (
             (left, top, right, (top + bottom) / 2),
             (left, (top + bottom) / 2, right, bottom),
         )
-        # The viewer's picture comes some frames after the card's.
-        assert any(editor.count(TOPS[language], upper) > 5000 for _ in range(100)), language
+        assert editor.count(TOPS[language], upper) > 5000, language
         assert editor.count((0, 0, 255), lower) > editor.count((0, 0, 255), upper) + 5000, language
         if language == "Shadertoy":
             editor.until("client.playing and client.pass_number > 2")

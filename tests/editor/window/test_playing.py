@@ -34,7 +34,7 @@ def test_the_stirred_fluid_is_repeated_from_its_take(screen, tmp_path):
         slider = "app.inspector.parameters.form.widgets['swirl'].slider"
         editor.click(f"middle({slider})")
         editor.until(f"client.pass_number > {editor.ask('client.pass_number') + 2}")
-        assert any("frames/s" in fact for fact in editor.ask("app.status.facts"))
+        editor.until("any('frames/s' in fact for fact in app.status.facts)")
         editor.key("F9")
         editor.until("'stirred.take.json' in app.status.text")
         passes, swirl = editor.ask("client.pass_number + 1, state.root.nodes['swirl'].inputs")

@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests import fragile
 from tests.editor.window.remote import PATIENCE
 from tests.platforms import needs_posix
 
@@ -17,11 +18,6 @@ NODES = {
     "n": {"type": "constant", "params": {"value": 1}},
     "out": {"type": "output", "inputs": {"x": "n"}, "params": {"path": "n.npy"}},
 }
-# Hours of work, in loops short enough for any driver to finish each.
-ENDLESS = """layout(local_size_x = 64) in;
-buffer Y { float y[]; };
-uniform int turns = 20000;
-void main() { float a = y[0]; for (int i = 0; i < turns; i++) a = sin(a + 1.0); y[0] = a; }"""
 
 
 def set_value(editor, text):
@@ -101,25 +97,22 @@ def test_failed_opens_and_saves_and_writing_only_when_asked(launch, tmp_path):
     assert not list((tmp_path / ".home" / "kernelwire" / "recovery").iterdir())
 
 
-def test_stop_and_a_crash(launch):
-    params = {"source": ENDLESS, "uniforms": {"turns": 0}, "outputs": {"y": {"shape": [1]}}}
-    slow = {"type": "kernel", "params": params}
-    editor = launch(NODES | {"slow": slow, "after": {"type": "output", "inputs": {"x": "slow"}}})
+def test_stop_and_a_crash(launch, tmp_path, monkeypatch):
+    fragile.install(tmp_path, monkeypatch)
+    slow = {"type": "fragile.wait", "inputs": {"x": "ramp"}}
+    after = {"type": "output", "inputs": {"x": "slow"}}
+    editor = launch(NODES | {"ramp": {"type": "arange"}, "slow": slow, "after": after})
     editor.select("slow")
-    editor.fill("middle(app.inspector.dispatch.form.widgets['groups'].entry)", "60000")
-    editor.click("tab(app.inspector, 'Parameters')")
-    turns = "middle(app.inspector.parameters.form.widgets['turns'].entry)"
-    editor.fill(turns, "20000")
-    editor.until(
-        "client.running == 'slow' and client.slow_job[1] > 1 and 'slow' in app.status.text"
-    )
+    seconds = "middle(app.inspector.parameters.form.widgets['seconds'].entry)"
+    editor.fill(seconds, "600")
+    editor.until("client.running == 'slow' and 'slow' in app.status.text")
     editor.click("middle(app.top.buttons['Stop'])")
     editor.settle()
     assert "stopped" in editor.ask("snapshot.errors['slow'].reason")
     assert editor.ask("snapshot.stale") == {"slow", "after"}
 
     editor.key("F5")
-    editor.until("client.running == 'slow' and client.slow_job[1] > 1")
+    editor.until("client.running == 'slow'")
     os.kill(editor.ask("client.worker.pid"), signal.SIGKILL)
     editor.until("'died' in snapshot.errors['slow'].reason")
     # The rest of the graph goes on, and the node is not run again until it is changed.
@@ -129,7 +122,7 @@ def test_stop_and_a_crash(launch):
         "failed",
     )
     editor.select("slow")
-    editor.fill(turns, "1")
+    editor.fill(seconds, "0")
     editor.settle()
     assert editor.ask("snapshot.errors, snapshot.stale") == ({}, set())
 

@@ -1,15 +1,32 @@
-"""Record: asking where the film goes, and saying what was written."""
+"""Saving what the viewer shows, as a file or a film: asking where, and saying what was written."""
 
 from importlib.util import find_spec
 from pathlib import Path
 
 from kernelwire.errors import FileError
 
+from .client.queue import WorkerJob
 from .context import Context
 from .dialogs.files import FileDialog
 from .engine import files
 from .model.formatting import sentence
 from .viewer.viewer import Viewer
+from .worker import jobs
+
+
+def save_value(context: Context, viewer: Viewer) -> None:
+    if (source := viewer.source) is None:
+        return
+
+    def accept(path: Path) -> None:
+        def done(warnings: list[str]) -> None:
+            context.messages.say(" ".join([f"Wrote {path}.", *map(sentence, warnings)]))
+
+        job = WorkerJob(jobs.write_value, (source, path), done, label="Writing")
+        context.client.ask("value", job)
+
+    name = f"{source.id}.{'png' if viewer.mode == 'picture' else 'npy'}"
+    context.dialogs.show(FileDialog("Save this value", "Save", context.folder, accept, name=name))
 
 
 def toggle_recording(context: Context, viewer: Viewer, graph_name: str) -> None:

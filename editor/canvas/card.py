@@ -20,7 +20,7 @@ FINE = 0.75
 FAR_FOOTER = 22
 
 
-class Appearance(NamedTuple):
+class CardAppearance(NamedTuple):
     card: Card
     selected: bool
     active: bool
@@ -30,30 +30,28 @@ class Appearance(NamedTuple):
     far: Box | None
 
 
-def _colors(appearance: Appearance) -> tuple[Color, Color | None]:
+def _colors(appearance: CardAppearance) -> tuple[Color, Color | None]:
     """Those of the header, and of the outline if it stands out."""
     info = appearance.card.info
     family = None if info.node.bypass or info.type is None else info.type.family
-    edge = (
-        colors.ERROR
-        if appearance.card.summary.error
-        else colors.ACCENT
-        if appearance.running
-        else None
-    )
+    edge = None
     if appearance.selected:
         edge = colors.SELECTED if appearance.active else faded(colors.SELECTED, 0.7)
+    elif appearance.card.summary.error:
+        edge = colors.ERROR
+    elif appearance.running:
+        edge = colors.ACCENT
     return colors.header(info.node.type, family), edge
 
 
-def paint_far(pen: Pen, box: Box, appearance: Appearance) -> int:
+def paint_far(pen: Pen, box: Box, appearance: CardAppearance) -> int:
     head, edge = _colors(appearance)
     return pen.box(
         box, colors.ERROR_FILL if appearance.card.summary.error else head, 0, edge or colors.CLEAR
     )
 
 
-def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnails) -> None:
+def paint(pen: Pen, appearance: CardAppearance, detail: Detail, thumbnails: Thumbnails) -> None:
     card, (head, edge) = appearance.card, _colors(appearance)
     body, detailed, fine = Box(0, 0, WIDTH, card.height), detail >= Detail.FIELDS, pen.scale >= FINE
     zoom = min(pen.zoom, 0.5)
@@ -84,24 +82,21 @@ def paint(pen: Pen, appearance: Appearance, detail: Detail, thumbnails: Thumbnai
     for pin in card.pins if detail >= Detail.PREVIEWS else ():
         if not (detailed or pin.wired or pin.port):
             continue
-        color_key, radius = (
-            colors.PORT_COLORS[pin.color_key],
-            4.4 + 0.6 * pin.diamond + 1.6 * (pin is appearance.hover),
-        )
+        color, radius = colors.PORT_COLORS[pin.color_key], 5 if pin.diamond else 4.4
+        if pin is appearance.hover:
+            radius += 1.6
         if pin.wired or pin.port or not fine:
-            solid = color_key if pin.wired or pin.port else faded(color_key, 0.7)
+            solid = color if pin.wired or pin.port else faded(color, 0.7)
             pen.dot(pin.at, radius + 0.3, solid, colors.CLEAR, pin.diamond)
         else:
-            pen.dot(pin.at, radius - 0.6, colors.NODE, color_key, pin.diamond)
+            pen.dot(pin.at, radius - 0.6, colors.NODE, color, pin.diamond)
 
 
 def _far_body(pen: Pen, card: Card, box: Box, thumbnails: Thumbnails) -> None:
     """The preview, and under it the launch."""
     if card.part("footer") and box.height > (height := FAR_FOOTER / pen.zoom):
-        footer, box = (
-            box._replace(top=box.bottom - height),
-            box._replace(bottom=box.bottom - height),
-        )
+        footer = box._replace(top=box.bottom - height)
+        box = box._replace(bottom=box.bottom - height)
         pen.box(footer, colors.FOOTER)
         paint_launch(pen, card, footer)
     box = box.grown(-PAD)
