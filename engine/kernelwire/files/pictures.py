@@ -98,7 +98,7 @@ def _png_grid(head: bytes, is_stack: bool = False) -> Grid | None:
     found = _PNG_SCALE.search(head.partition(b"IDAT")[0]) if head.startswith(b"\x89PNG") else None
     across, down = struct.unpack(">II", found[1]) if found else (0, 0)
     steps = resolution_steps(across, down, "m")
-    return Grid.of("T" * is_stack + "YX", steps) if steps else None
+    return Grid.of("TYX" if is_stack else "YX", steps) if steps else None
 
 
 def _frames(path: Path) -> Array:

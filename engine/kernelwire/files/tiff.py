@@ -56,7 +56,7 @@ def read(path: Path, *, as_picture: bool, palette: str | None = None) -> Loaded:
             if as_picture or (palette == "colors" and page.photometric == PALETTE):
                 samples = _colours(samples, page, warnings.append)
             parts.append(samples)
-        axes = "I" * (len(parts) > 1) + series[0].axes.replace("S", "")
+        axes = ("I" if len(parts) > 1 else "") + series[0].axes.replace("S", "")
         grid = tiff_grid.read(file, series[0], axes)
     pixels = _stacked(parts, as_picture)
     warnings += [f"it is damaged and may lack pages: {text}" for text in complaints[:1]]

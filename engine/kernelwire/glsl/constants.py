@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from ..dtypes import Array, Shape
 from .source import Place, Source, fault
-from .syntax import Syntax, child, children
+from .syntax import Syntax, arguments, child, children
 from .types import UNSIZED, Type, builtin
 
 MAX_VALUE_BYTES = 2**20
@@ -136,13 +136,11 @@ class ConstantScope:
                     return np.asarray(value[name])
                 return value[["xyzwrgbastpq".index(letter) % 4 for letter in name]].squeeze()
             case "function_call":
-                listed = node.child_by_field_name("arguments")
-                arguments = listed.named_children if listed else []
                 if self.syntax.field(parts[0], "field") == "length":
                     return np.array(self._length(parts[0].named_children[0]), np.int32)
                 if function := _FUNCTIONS.get(text(parts[0])):
-                    return np.asarray(function(*_alike([*map(self._value, arguments)])))
-                return self._construct(self.named(parts[0]), arguments)
+                    return np.asarray(function(*_alike([*map(self._value, arguments(node))])))
+                return self._construct(self.named(parts[0]), arguments(node))
         raise ValueError
 
     def _length(self, node: Node) -> int:
@@ -152,7 +150,7 @@ class ConstantScope:
             return len(self._value(node))
         if kind.is_unsized:
             raise ValueError
-        return kind.dims[0] if kind.dims else kind.cell[-1]
+        return kind.length
 
     def _declared(self, node: Node) -> Type:
         """The type of a path such as `block.rows[0]`."""
@@ -174,20 +172,20 @@ class ConstantScope:
         operands = [a, b.astype(a.dtype)] if operator in ("<<", ">>") else _alike([a, b])
         return np.asarray(_BINARY[operator](*operands))
 
-    def _construct(self, made: Type, arguments: list[Node]) -> Array:
-        if made.nbytes * (len(arguments) if made.is_unsized else 1) > MAX_VALUE_BYTES:
+    def _construct(self, made: Type, given: list[Node]) -> Array:
+        if made.nbytes * (len(given) if made.is_unsized else 1) > MAX_VALUE_BYTES:
             raise ValueError
         if made.dims:
-            return np.stack([self._as(made.element, argument) for argument in arguments])
+            return np.stack([self._as(made.element, argument) for argument in given])
         if made.members:
             record = np.zeros((), made.dtype)
-            for member, argument in zip(made.members, arguments, strict=True):
+            for member, argument in zip(made.members, given, strict=True):
                 record[member.name] = self._as(member.type, argument)
             return record
         column = made.element if len(made.cell) == 2 else None
         values = [
             self._as(column, part) if column and part.type == "initializer" else self._value(part)
-            for part in arguments
+            for part in given
         ]
         flat = np.concatenate([value.T.ravel().astype(made.dtype) for value in values])
         if not column:

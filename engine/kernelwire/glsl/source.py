@@ -52,6 +52,12 @@ def fault(place: Place | None, reason: str) -> ShaderError:
     return error
 
 
+def faults(messages: list[tuple[Place, str]]) -> ShaderError:
+    """One error for a compiler's first few messages, at the place of the first."""
+    (place, message), *others = list(dict.fromkeys(messages))[:_MOST_MESSAGES]
+    return fault(place, "\n".join([message, *(f"{at}: {said}" for at, said in others)]))
+
+
 def ask_for(names: list[str], place: Place) -> ShaderError:
     """The error for macros or placeholders that the shader leaves to its host."""
     example = ", ".join(f'"{name.lstrip("$")}": …' for name in names)
@@ -118,5 +124,4 @@ class Source:
         if not found:
             return fault(None, f"the shader does not compile: {log.strip()}")
         # Mesa puts faults of the whole program on line 0, and they have no better place.
-        (place, message), *others = list(dict.fromkeys(found))[:_MOST_MESSAGES]
-        return fault(place, "\n".join([message, *(f"{at}: {said}" for at, said in others)]))
+        return faults(found)

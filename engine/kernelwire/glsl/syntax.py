@@ -12,6 +12,8 @@ from tree_sitter import Language, Node, Parser
 from .source import Place, ShaderError, Source, fault
 
 MAX_BRACKETS = 100
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+LOOPS = ("for_statement", "while_statement", "do_statement")
 
 # The grammar knows no 64-bit or half literals. It sees digits in place of their suffixes.
 _SUFFIX = re.compile(r"(?<=[\d.])hf\b|\b(?:0x[\da-f]+|\d+)(u?l)\b", re.IGNORECASE)
@@ -19,7 +21,6 @@ _SUFFIX = re.compile(r"(?<=[\d.])hf\b|\b(?:0x[\da-f]+|\d+)(u?l)\b", re.IGNORECAS
 _RESERVED = re.compile(
     r"\b(sampler(Shadow)?|[iu]?(texture([123]D|Cube|Buffer)|subpassInput)\w*|demote)\b"
 )
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @cache
@@ -61,7 +62,7 @@ class Syntax:
         part = next((part for part in walk(node) if part.is_error or part.is_missing), node)
         if part.is_missing:
             return self.fault(part, f"syntax error: {part.type!r} is missing.")
-        return self.fault(part, f"syntax error near {' '.join(self.text(part).split())[:40]!r}.")
+        return self.fault(part, f"syntax error near {self.line(part)[:40]!r}.")
 
 
 def _check_brackets(source: Source) -> None:
@@ -69,11 +70,11 @@ def _check_brackets(source: Source) -> None:
     opened: list[tuple[str, Place]] = []
     for place, line in zip(source.places, source.text.split("\n"), strict=True):
         for bracket in re.findall(r"[][(){}]", line):
-            if bracket in _CLOSERS:
+            if bracket in CLOSERS:
                 opened.append((bracket, place))
             elif not opened:
                 raise fault(place, f"syntax error: this {bracket!r} closes nothing.")
-            elif _CLOSERS[opened[-1][0]] == bracket:
+            elif CLOSERS[opened[-1][0]] == bracket:
                 opened.pop()
             elif opened[-1][0] == "{":
                 raise fault(place, f"syntax error: this {bracket!r} closes nothing.")
@@ -103,6 +104,22 @@ def child(node: Node | None, *path: str) -> Node | None:
     for kind in path:
         node = next(iter(children(node, kind)), None)
     return node
+
+
+def arguments(call: Node) -> list[Node]:
+    listed = call.child_by_field_name("arguments")
+    return listed.named_children if listed else []
+
+
+def parameters(function: Node | None) -> list[Node]:
+    """Those of a function's definition or prototype, or of its declarator."""
+    head = child(function, "function_declarator") or function
+    return children(child(head, "parameter_list"), "parameter_declaration")
+
+
+def declarators(declaration: Node | None) -> list[Node]:
+    """One for each name that it declares. The first holds their type."""
+    return children(child(declaration, "declarator_list"), "declarator")
 
 
 def functions(syntax: Syntax) -> dict[str, list[Node]]:

@@ -61,6 +61,11 @@ class Type:
         return numeric(self.dtype, self.cell[:-1])
 
     @property
+    def length(self) -> int:
+        """How many of those one subscript chooses from."""
+        return self.dims[0] if self.dims else self.cell[-1]
+
+    @property
     def is_unsized(self) -> bool:
         return self.dims[:1] == (UNSIZED,)
 
@@ -138,6 +143,10 @@ def numeric(scalar: DType, cell: Shape = ()) -> Type:
         return Type(next(name for name, own in _SCALARS.items() if own == prefix), scalar)
     form = f"vec{cell[0]}" if len(cell) == 1 else f"mat{cell[1]}x{cell[0]}"
     return Type(prefix + form, scalar, cell)
+
+
+def swizzled(vector: Type, letters: str) -> Type:
+    return numeric(vector.dtype, (len(letters),) if len(letters) > 1 else ())
 
 
 def core_name(word: re.Match[str]) -> str:

@@ -115,7 +115,8 @@ def _add_lanes(graph: "nx.DiGraph[str]", columns: list[list[str]]) -> set[str]:
             # No node's id has a dot. Wires from one node share their lane.
             lane = [f"{source}.{number}" for number in skipped]
             for number, id in zip(skipped, lane, strict=True):
-                columns[number] += [id] * (id not in graph)
+                if id not in graph:
+                    columns[number].append(id)
             graph.remove_edge(source, reader)
             nx.add_path(graph, [source, *lane, reader])
     return set(graph) - column.keys()

@@ -13,7 +13,7 @@ from ..kernel.kernel import Kernel, Status, Update
 from ..kernel.trace import current, zeros
 from ..user.text.layout import tight
 
-FINITE = Kernel("user/finite.comp")
+FINITE = Kernel("finite.comp")
 
 # Their own nodes are watched, one by one.
 _HOLDERS = ("subgraph", "repeat")

@@ -12,6 +12,7 @@ import kernelwire as kw
 from kernelwire.errors import KernelwireError
 from kernelwire.graph import Node, ports_of
 from kernelwire.kernel import Range
+from tests.fuzzing import examples
 
 
 def fields(text):
@@ -66,7 +67,7 @@ def test_any_other_comment_is_prose(comment):
 WORDS = ["range", "color", "choices", " ", ",", "1", "-", ".", "e9", "nan", "[", "٣", "/*", "#"]
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=examples(150))
 @given(
     st.lists(st.sampled_from(WORDS) | st.text(st.characters(exclude_characters="\r\n\\"))),
     st.sampled_from(["float", "uint", "bool", "vec3", "mat2"]),

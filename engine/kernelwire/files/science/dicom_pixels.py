@@ -10,11 +10,12 @@ from pydicom.pixels import convert_color_space, pixel_array
 
 from ...dtypes import Array
 from ...errors import FileError
+from .dicom_slices import frame_shape
 
 
 def frames_of(data: Any) -> Array:
     count, samples = int(data.get("NumberOfFrames") or 1), int(data.get("SamplesPerPixel") or 1)
-    shape = (count, data.Rows, data.Columns, *[samples] * (samples > 1))
+    shape = (count, *frame_shape(data, samples))
     if not data.file_meta.get("TransferSyntaxUID"):
         # Old files have no preamble, and pydicom has seen how they are written.
         is_little = data.original_encoding[1]

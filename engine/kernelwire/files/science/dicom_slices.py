@@ -44,10 +44,15 @@ class Slice:
         return self.series, self.instance, self.frame, self.position, self.instance[1] or self.path
 
 
+def frame_shape(header: Any, samples: int) -> Shape:
+    plane = int(header.Rows), int(header.Columns)
+    return (*plane, samples) if samples > 1 else plane
+
+
 def slices_of(path: Path, title: str, header: Any) -> list[Slice]:
     has_palette = header.get("PhotometricInterpretation") == "PALETTE COLOR"
     samples = 3 if has_palette else int(header.get("SamplesPerPixel") or 1)
-    shape = (int(header.Rows), int(header.Columns), *[samples] * (samples > 1))
+    shape = frame_shape(header, samples)
     count = int(header.get("NumberOfFrames") or 1)
     check_size((count, *shape))
     if count > MAX_FRAMES:

@@ -66,7 +66,7 @@ def write(
     if array.dtype.names or not array.size or count not in (2, 3, 4, 5):
         raise FileError(f"a NIfTI holds a picture or a volume, not {describe(array.shape)}.")
     if grid is None:
-        axes = _AXES[:count][::-1] + "S" * channels
+        axes = _AXES[:count][::-1] + ("S" if channels else "")
         grid = Grid(axes, (1.0,) * array.ndim)
     grid.check_axes("NIfTI")
     unit = grid.unit or "mm"

@@ -14,12 +14,12 @@ from tree_sitter import Node
 from ...dtypes import Shape
 from ...glsl.names import shown
 from ...glsl.source import Place
-from ...glsl.syntax import child, children
-from ...glsl.types import Type, numeric
+from ...glsl.syntax import arguments, parameters
+from ...glsl.types import Type, numeric, swizzled
 from ..text.checks import image_size
 from ..text.editing import Editing
 from ..text.interface import ShaderPort
-from ..text.uses import Use, arguments
+from ..text.uses import Use
 from .base import Extent, readable, return_type, temporary
 from .words import size_of, spelled
 
@@ -154,7 +154,8 @@ def path_of(node: Node) -> list[Node]:
     """What a path such as `a.b[i]` starts from, and then each member and subscript."""
     path = []
     while node.type in ("subscript_expression", "field_expression", "parenthesized_expression"):
-        path += [node] * (node.type != "parenthesized_expression")
+        if node.type != "parenthesized_expression":
+            path.append(node)
         node = node.child_by_field_name("argument") or node.named_children[0]
     return [node, *path[::-1]]
 
@@ -177,7 +178,7 @@ def _variable(code: Editing, use: Use, name: str, function: Node) -> Touch | Non
         if index := part.child_by_field_name("index"):
             if isinstance(offsets, tuple):
                 return None
-            size = kind.dims[0] if kind.dims else kind.cell[-1]
+            size = kind.length
             unsized = f"kw_length{use.port.resource.binding}.x" if use.port else ""
             kind, pattern = kind.element, pattern + "[{}]"
             subscripts.append((index, str(size or unsized), size_of(kind)))
@@ -196,7 +197,8 @@ def _variable(code: Editing, use: Use, name: str, function: Node) -> Touch | Non
 
     def follow_with(action: str) -> None:
         declared = [f"int {index};" for index in indices]
-        declared += [f"{result} {value};"] * (result != "void")
+        if result != "void":
+            declared.append(f"{result} {value};")
         code.edits.wrap(function, " ".join(declared))
         assigned = use.context.child_by_field_name("right")
         if use.mode == "write" and is_assigned and assigned:
@@ -243,7 +245,7 @@ def part_of(
         offsets = offsets[size_of(member.type) :]
     width = size_of(numeric(kind.dtype))
     picked = [offsets[_COMPONENTS[own] * width + word] for own in field for word in range(width)]
-    return numeric(kind.dtype, (len(field),) * (len(field) > 1)), tuple(picked)
+    return swizzled(kind, field), tuple(picked)
 
 
 def _result_type(code: Editing, use: Use, kind: Type) -> str | None:
@@ -251,14 +253,8 @@ def _result_type(code: Editing, use: Use, kind: Type) -> str | None:
     if use.context.type != "function_call" or use.mode in ("read", "atomic"):
         return spelled(kind)
     overloads = code.functions.defined.get(code.syntax.field(use.context, "function"), [])
-    types = {
-        return_type(code, own)
-        for own in overloads
-        if len(
-            children(child(own, "function_declarator", "parameter_list"), "parameter_declaration")
-        )
-        == len(arguments(use.context))
-    }
+    count = len(arguments(use.context))
+    types = {return_type(code, own) for own in overloads if len(parameters(own)) == count}
     return types.pop() if len(types) == 1 else None
 
 

@@ -14,11 +14,10 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...glsl.source import Place
-from ...glsl.syntax import child, walk
+from ...glsl.syntax import LOOPS, child, walk
 from ..text.editing import Editing
 from .base import readable, return_type, temporary
 
-LOOPS = ("for_statement", "while_statement", "do_statement")
 JUMPS = {"return_statement": 1, "break_statement": 2, "continue_statement": 3}
 _CONTINUE = JUMPS["continue_statement"]
 
@@ -38,8 +37,10 @@ def _escaping(node: Node, caught: tuple[str, ...] = ()) -> Iterator[Node]:
     """The jumps that leave a statement."""
     if node.type in JUMPS and node.type not in caught:
         yield node
-    if node.type in (*LOOPS, "switch_statement"):
-        caught += ("break_statement", "continue_statement")[: 1 + (node.type in LOOPS)]
+    if node.type in LOOPS:
+        caught += ("break_statement", "continue_statement")
+    elif node.type == "switch_statement":
+        caught += ("break_statement",)
     for part in statements_in(node):
         yield from _escaping(part, caught)
 
@@ -114,8 +115,10 @@ class Barriers:
             rest = [part for part in inner if not self._waits(part.start_byte, node.end_byte)]
             self._put_off_jumps(rest, around, ends_pass=True)
             inner = inner[: len(inner) - len(rest)]
+        if node.type in (*LOOPS, "switch_statement"):
+            around = (*around, node)
         for part in inner:
-            self._statement(part, around + (node,) * (node.type in (*LOOPS, "switch_statement")))
+            self._statement(part, around)
 
     def _matters(self, jump: Node, around: tuple[Node, ...]) -> bool:
         """Whether a jump may skip a barrier or a vote."""

@@ -12,9 +12,8 @@ from tree_sitter import Node
 
 from ...glsl.constants import Unknown
 from ...glsl.names import escaped
-from ...glsl.syntax import child, walk
+from ...glsl.syntax import arguments, child, walk
 from ..text.editing import Editing
-from ..text.uses import arguments
 from .base import readable
 from .statements import Local, Point, Statements
 from .words import spelled

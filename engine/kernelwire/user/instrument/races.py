@@ -160,7 +160,7 @@ class Races(Instrument):
             early = [self._early(n - count, own, extent) for n, own in failed if n >= count]
             # The loser of a race reads what is not written yet.
             raced = {race.variable for race in races}
-            found = races * ("races" not in self._ignore)
+            found = [] if "races" in self._ignore else races
             if self._sees_all_writes and "unwritten" not in self._ignore:
                 found += [own for own in early if own.variable not in raced]
         distinct: dict[object, Finding] = {}

@@ -12,13 +12,12 @@ from tree_sitter import Node
 from ...glsl.constants import Unknown
 from ...glsl.names import shown
 from ...glsl.source import MarkKind, Place
-from ...glsl.syntax import child, children, walk
-from ...glsl.types import Type
+from ...glsl.syntax import LOOPS, arguments, child, declarators, parameters, walk
+from ...glsl.types import UNSIZED, Type
 from ..text.editing import Editing
 from ..text.reader import Reader
-from ..text.uses import arguments
 from .accesses import path_of
-from .barriers import JUMPS, LOOPS, is_expression, statements_in
+from .barriers import JUMPS, is_expression, statements_in
 from .base import readable, return_type, temporary
 
 
@@ -91,9 +90,9 @@ class Statements:
     ) -> tuple[list[Local], list[Local]]:
         """Add a declaration's variables to the scope. It gives those with a value, and the rest."""
         valued, blank = list[Local](), list[Local]()
-        declarators = children(child(node, "declarator_list"), "declarator")
-        for declarator in declarators:
-            typed, value = child(declarators[0], "type"), declarator.child_by_field_name("value")
+        typed = child(node, "declarator_list", "declarator", "type")
+        for declarator in declarators(node):
+            value = declarator.child_by_field_name("value")
             kind = self._type(child(typed, "type_specifier"), declarator)
             if name := self._syntax.field(declarator, "name"):
                 scope[name] = Local(name, kind, is_global)
@@ -113,17 +112,18 @@ class Statements:
             listed = child(value, "initializer_list") or value
             parts = listed.named_children if value.type == "initializer" else arguments(value)
             is_listed = value.type == "initializer" or "[" in self._syntax.field(value, "function")
-            kind = kind.element.array((len(parts) * is_listed,))
+            kind = kind.element.array((len(parts) if is_listed else UNSIZED,))
         return None if kind is None or kind.has_unsized else kind
 
     def _read_function(self, function: Node, scope: dict[str, Local]) -> None:
         head, body = function.children[0], function.children[-1]
         self._function, self._name = function, shown(self._syntax.field(head, "name"))
         constants, given = dict(self._reader.scope.values), list[Local]()
-        for parameter in children(child(head, "parameter_list"), "parameter_declaration"):
+        for parameter in parameters(head):
             if name := self._syntax.field(parameter, "name"):
                 scope[name] = Local(name, self._type(child(parameter, "type_specifier"), parameter))
-                given += [scope[name]] * ("out" not in self._reader.qualifiers(parameter).words)
+                if "out" not in self._reader.qualifiers(parameter).words:
+                    given.append(scope[name])
         opening, closing = body.children[0], body.children[-1]
         self._add("enter", head, scope, self._around(opening, "", " {};"), valued=given)
         for statement in statements_in(body):

@@ -61,7 +61,7 @@ def _part(name: str, kind: Type, part: str) -> tuple[Type, str]:
     path = ""
     for field, index in re.findall(r"\.(\w+)|\[(\d+)\]", part):
         members = {} if kind.dims else {shown(own.name): own.name for own in kind.members}
-        if index and kind.shape and int(index) < (kind.dims or kind.cell[::-1])[0]:
+        if index and kind.shape and int(index) < kind.length:
             kind, path = kind.element, f"{path}[{int(index)}]"
         elif field and (field in members or is_swizzle(kind, field)):
             field = members.get(field, field)

@@ -182,7 +182,7 @@ class StepRecorder(Instrument):
         self._shared = [m for m in dict.fromkeys(shared) if m.element_words <= ELEMENT_WORDS]
         self._counts = [prod(memory.type.dims) for memory in self._shared]
         self._snapshot_words = sum(size_of(memory.type) for memory in self._shared)
-        self._most_snapshots = SNAPSHOT_WORDS // max(self._snapshot_words, 1) * bool(self._shared)
+        self._most_snapshots = SNAPSHOT_WORDS // self._snapshot_words if self._shared else 0
         self._snapshots_start = _HEAD + LOG_WORDS + sum(self._counts)
         for touch in own:
             self._log_access(touch)

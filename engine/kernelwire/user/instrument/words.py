@@ -30,8 +30,8 @@ def spelled(kind: Type) -> str:
 def words_of(kind: Type, value: str) -> list[str]:
     """An expression for each word of `value`."""
     if kind.shape:
-        count = kind.dims[0] if kind.dims else kind.cell[-1]
-        return [word for at in range(count) for word in words_of(kind.element, f"{value}[{at}]")]
+        parts = (f"{value}[{at}]" for at in range(kind.length))
+        return [word for part in parts for word in words_of(kind.element, part)]
     if kind.members:
         return [word for own in kind.members for word in words_of(own.type, f"{value}.{own.name}")]
     return [form.format(value) for form in _BITS.get(kind.dtype.name, ["uint({})"])]

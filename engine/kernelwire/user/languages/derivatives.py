@@ -10,14 +10,13 @@ nth call at that place, so one branch that is taken differently upsets no other 
 import re
 from dataclasses import dataclass
 
-from ...glsl.syntax import Edits, Syntax, child, children, functions, walk
+from ...glsl.syntax import LOOPS, Edits, Syntax, children, declarators, functions, walk
 
 # The calls that are kept for one place in a loop or a function, and for all such places together.
 MOST_CALLS = 64
 ALL_CALLS = 256
 
 _CALL = re.compile(r"\b(dFdx|dFdy|fwidth)(?:Fine|Coarse)?\s*\(")
-_LOOPS = ("for_statement", "while_statement", "do_statement")
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def rewrite_derivatives(syntax: Syntax, edits: Edits, runs_once: list[range]) ->
     calls = [call for call in _CALL.finditer(text) if call[1] not in own]
     if not calls:
         return Derivatives()
-    loops = [range(n.start_byte, n.end_byte) for n in walk(syntax.root) if n.type in _LOOPS]
+    loops = [range(n.start_byte, n.end_byte) for n in walk(syntax.root) if n.type in LOOPS]
     repeats = [_within(call, loops) or not _within(call, runs_once) for call in calls]
     room = max(min(ALL_CALLS // max(sum(repeats), 1), MOST_CALLS), 4)
     first = 0
@@ -61,8 +60,8 @@ def _resets(syntax: Syntax) -> list[str]:
     for declaration in children(syntax.root, "declaration"):
         if re.match(r"[\w\s]*\b(const|uniform)\b", syntax.text(declaration)):
             continue
-        for declarator in children(child(declaration, "declarator_list"), "declarator"):
-            value = " ".join(syntax.field(declarator, "value").split())
+        for declarator in declarators(declaration):
+            value = syntax.line(declarator.child_by_field_name("value"))
             if value and not (value.startswith("{") or _CALL.search(value)):
                 resets.append(f"{syntax.field(declarator, 'name')} = {value};")
     return resets

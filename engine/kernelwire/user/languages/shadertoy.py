@@ -12,9 +12,8 @@ from tree_sitter import Node
 from ...glsl.names import escaped
 from ...glsl.preprocess import Preprocessor
 from ...glsl.source import Place, Source, fault
-from ...glsl.syntax import Edits, Syntax, child, children, functions, walk
+from ...glsl.syntax import Edits, Syntax, arguments, child, children, declarators, functions, walk
 from ...glsl.templates import SHADERS, render
-from ..text.uses import arguments
 from ..text.zeroing import zeroed
 from .derivatives import rewrite_derivatives
 from .given import ShaderText
@@ -85,8 +84,8 @@ def _drop_other_host(syntax: Syntax, edits: Edits) -> None:
 
 def _globals(syntax: Syntax) -> set[str]:
     """A shader that comes from another host declares the site's uniforms itself."""
-    lists = (child(node, "declarator_list") for node in children(syntax.root, "declaration"))
-    return {syntax.field(part, "name") for own in lists for part in children(own, "declarator")}
+    found = children(syntax.root, "declaration")
+    return {syntax.field(part, "name") for node in found for part in declarators(node)}
 
 
 def _rewrite_fragment_code(syntax: Syntax, edits: Edits) -> None:

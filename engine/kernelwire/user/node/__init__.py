@@ -1,4 +1,4 @@
-"""The `kernel` node: a user's own GLSL or SPIR-V, with ports read from it."""
+"""The `kernel` node: a user's own shader, with ports read from it."""
 
 from .kernel import kernel
 

@@ -73,7 +73,7 @@ def elements_of(
 def cell_of(port: ShaderPort) -> Shape:
     """The shape of one element."""
     if texels := port.resource.texels:
-        return (texels.channels,) * (texels.channels > 1)
+        return (texels.channels,) if texels.channels > 1 else ()
     return port.type.element.shape if port.type.dims else port.type.shape
 
 

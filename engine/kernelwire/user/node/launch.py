@@ -267,7 +267,8 @@ class _Bound:
                 if is_queue
                 else Block(program, resource, self._elements)
             )
-            self.lengths += [holder.length] * first.type.is_unsized
+            if first.type.is_unsized:
+                self.lengths.append(holder.length)
         buffer = holder.packed(wired)
         written = not interface.written.isdisjoint([first, *others])
         argument = Update(buffer) if written else buffer

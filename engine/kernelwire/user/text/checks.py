@@ -13,11 +13,11 @@ from tree_sitter import Node
 
 from ...glsl.names import shown
 from ...glsl.source import Place
-from ...glsl.syntax import Edits, walk
+from ...glsl.syntax import Edits, arguments, walk
 from ...ir.findings import SiteKind
 from .declarations import Declarations
 from .interface import ShaderPort, Texels
-from .uses import Functions, Use, arguments
+from .uses import Functions, Use
 
 # The findings that a user can leave out.
 Ignored = Literal["races", "edge_reads", "unwritten"]

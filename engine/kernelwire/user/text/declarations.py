@@ -14,7 +14,7 @@ from ...dtypes import UINT32, Array, Shape
 from ...glsl.constants import Unknown
 from ...glsl.names import shown
 from ...glsl.source import ShaderError, ask_for
-from ...glsl.syntax import Syntax, child, children, walk
+from ...glsl.syntax import Syntax, child, declarators, walk
 from ...glsl.types import Type
 from .interface import Pairing
 from .reader import GlobalVariable, Qualifiers, Reader
@@ -68,8 +68,8 @@ class Declarations(Reader):
         return self.syntax.fault(node, f"this declaration cannot be read: {reason}.")
 
     def _declaration(self, node: Node) -> None:
-        declarators = children(child(node, "declarator_list"), "declarator")
-        typed = child(declarators[0], "type") if declarators else node
+        names = declarators(node)
+        typed = child(names[0], "type") if names else node
         qualifiers, specifier = self.qualifiers(typed), child(typed, "type_specifier")
         words = qualifiers.words
         if child(node, "field_declaration_list"):
@@ -78,10 +78,10 @@ class Declarations(Reader):
             elif "uniform" in words:
                 layout = self._uniform_layout | qualifiers.layout
                 uniform_block(self, node, replace(qualifiers, layout=layout))
-        elif declarators and specifier and "uniform" in words:
-            self._uniforms(node, declarators, specifier, qualifiers)
-        elif declarators and specifier and "in" not in words:
-            self._variables(node, declarators, specifier, qualifiers)
+        elif names and specifier and "uniform" in words:
+            self._uniforms(node, specifier, qualifiers)
+        elif names and specifier and "in" not in words:
+            self._variables(node, specifier, qualifiers)
         elif words & {"in", "uniform", "buffer"} or child(node, "precision_qualifier"):
             self._uniform_layout |= qualifiers.layout if "uniform" in words else {}
             self._local_size(qualifiers.layout)
@@ -107,17 +107,15 @@ class Declarations(Reader):
         if not self._overridden:
             self.scope.values["gl_WorkGroupSize"] = np.array(sizes, np.uint64).astype(UINT32)
 
-    def _uniforms(
-        self, node: Node, declarators: list[Node], specifier: Node, qualifiers: Qualifiers
-    ) -> None:
-        type_name = " ".join(self.syntax.text(specifier).split())
+    def _uniforms(self, node: Node, specifier: Node, qualifiers: Qualifiers) -> None:
+        type_name, names = self.syntax.line(specifier), declarators(node)
         if OPAQUE.match(type_name):
-            pairing = self._pairings.get(self.syntax.field(declarators[0], "name"))
-            spelled = [opaque(self, part, type_name, qualifiers, pairing) for part in declarators]
+            pairing = self._pairings.get(self.syntax.field(names[0], "name"))
+            spelled = [opaque(self, part, type_name, qualifiers, pairing) for part in names]
         else:
             base = self.type(specifier)
             spelled = [f"{type_name};"] if child(specifier, "struct_specifier") else []
-            spelled += [self._loose.add(part, *self._valued(part, base)) for part in declarators]
+            spelled += [self._loose.add(part, *self._valued(part, base)) for part in names]
         self.edits.replace(node, " ".join(spelled))
 
     def _valued(self, declarator: Node, base: Type) -> tuple[Type, Array | None]:
@@ -132,14 +130,12 @@ class Declarations(Reader):
             kind = kind.element.array((len(value),))
         return kind, value
 
-    def _variables(
-        self, node: Node, declarators: list[Node], specifier: Node, qualifiers: Qualifiers
-    ) -> None:
+    def _variables(self, node: Node, specifier: Node, qualifiers: Qualifiers) -> None:
         if qualifiers.node and "constant_id" in qualifiers.layout:
             self.edits.replace(qualifiers.node, "const")
         try:
             base = self.type(specifier)
-            for declarator in declarators:
+            for declarator in declarators(node):
                 name = self.syntax.field(declarator, "name")
                 follows = self._follows_local(declarator, specifier)
                 if "shared" in qualifiers.words:
@@ -149,7 +145,8 @@ class Declarations(Reader):
                     self._constant(name, self._valued(declarator, base)[1], qualifiers)
         except Unknown:
             # Nothing outside the shader depends on it, so it is left to the driver.
-            self.unsized_shared += [node] * ("shared" in qualifiers.words)
+            if "shared" in qualifiers.words:
+                self.unsized_shared.append(node)
 
     def _follows_local(self, *nodes: Node) -> bool:
         words = re.findall(r"\w+", " ".join(map(self.syntax.text, nodes)))

@@ -72,7 +72,8 @@ def _finding(site: Site, record: Array, count: int) -> Finding:
         reason = f"index out of range: {reason}"
     times = f" ({count:,} times in all)" if count > 1 else ""
     reason = f"{reason}{times}.{_ADVICE.get(site.kind, '')}"
-    return Finding(site.kind, site.place, reason, (access,), site.subject * (site.kind != "assert"))
+    variable = "" if site.kind == "assert" else site.subject
+    return Finding(site.kind, site.place, reason, (access,), variable)
 
 
 def _values(record: Array) -> list[str]:

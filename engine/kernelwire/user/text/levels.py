@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from ...glsl.syntax import Syntax, walk
+from ...glsl.syntax import Syntax, arguments, walk
 from .interface import ShaderPort
-from .uses import Functions, arguments
+from .uses import Functions
 
 # The functions that take a level, and which of their arguments it is.
 _LEVEL_AT = {

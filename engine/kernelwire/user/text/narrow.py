@@ -16,10 +16,10 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from ...glsl.source import Source
-from ...glsl.syntax import Syntax, child, children, functions, walk
+from ...glsl.syntax import Syntax, arguments, child, functions, parameters, walk
 from ...glsl.types import builtin
 from .reader import fields
-from .uses import SCOPES, arguments, changes_anything
+from .uses import SCOPES, changes_anything
 
 NARROW = re.compile(r"\b((u?int(8|16)|float16)_t|([iu]8|[iuf]16)(vec|mat)[234](x[234])?)\b")
 
@@ -254,8 +254,7 @@ class _Widener:
         return kind, self._fitted(self._joined(call), kind) if is_number else None
 
     def _signature(self, head: Node) -> tuple[str, ...]:
-        parameters = children(child(head, "parameter_list"), "parameter_declaration")
-        return tuple(map(self._declared, parameters))
+        return tuple(map(self._declared, parameters(head)))
 
     def _overload(self, name: str, signature: tuple[str, ...]) -> str:
         """Overloads for `uint8_t` and for `uint` would become the same, so one is renamed."""

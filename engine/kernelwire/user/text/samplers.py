@@ -13,9 +13,18 @@ from dataclasses import dataclass, replace
 from tree_sitter import Node
 
 from ...glsl.source import Source
-from ...glsl.syntax import Edits, Syntax, child, children, functions, walk
+from ...glsl.syntax import (
+    Edits,
+    Syntax,
+    arguments,
+    child,
+    children,
+    declarators,
+    functions,
+    parameters,
+    walk,
+)
 from .interface import Pairing
-from .uses import arguments
 
 # In OpenGL these words are free names, or a function's. A type is known by the name that follows.
 _TEXTURE = re.compile(r"\b([iu]?)texture((?:[123]D|Cube|Buffer)\w*)(?=\s+\w)")
@@ -64,16 +73,12 @@ class _Combiner:
         for node in syntax.root.children:
             self._declaration(node)
 
-    def _parameters(self, function: Node) -> list[Node]:
-        listed = child(function, "function_declarator", "parameter_list")
-        return children(listed, "parameter_declaration")
-
     def _resolve(self, function: Node, argument: Node) -> tuple[Node | None, frozenset[str]]:
         """The identifier in an argument if that is a global's, and the globals that it may be."""
         while argument.type in ("parenthesized_expression", "subscript_expression"):
             argument = argument.named_children[0]
         name = self._syntax.text(argument)
-        for parameter in self._parameters(function):
+        for parameter in parameters(function):
             if self._syntax.field(parameter, "name") == name:
                 return None, frozenset(self._passed[parameter])
         return argument, frozenset([name])
@@ -83,9 +88,7 @@ class _Combiner:
         before = sum(map(len, self._passed.values()))
         for caller, call in self._calls:
             for callee in self._defined.get(self._syntax.field(call, "function"), []):
-                for parameter, given in zip(
-                    self._parameters(callee), arguments(call), strict=False
-                ):
+                for parameter, given in zip(parameters(callee), arguments(call), strict=False):
                     text = self._syntax.text(parameter)
                     if _TEXTURE.search(text) or _SAMPLER.search(text):
                         self._passed[parameter] |= self._resolve(caller, given)[1]
@@ -135,24 +138,19 @@ class _Combiner:
         syntax = self._syntax
         if head := child(node, "function_declarator"):
             # A prototype has the types of its definition.
-            own = self._parameters(node)
+            own = parameters(node)
             models = [node, *self._defined.get(syntax.field(head, "name"), [])]
             for number, parameter in enumerate(own):
-                alike = [p[number] for p in map(self._parameters, models) if len(p) == len(own)]
+                alike = [p[number] for p in map(parameters, models) if len(p) == len(own)]
                 globals_ = self._passed[parameter] or set().union(
                     *map(self._passed.__getitem__, alike)
                 )
                 self._parameter(parameter, not self._shadows.isdisjoint(globals_))
             return
-        declarators, text = (
-            children(child(node, "declarator_list"), "declarator"),
-            syntax.text(node),
-        )
-        if not (declarators and re.search(r"\buniform\b", text)):
+        names, text = declarators(node), syntax.text(node)
+        if not (names and re.search(r"\buniform\b", text)):
             return
-        sizes = {
-            syntax.field(d, "name"): syntax.line(child(d, "array_specifier")) for d in declarators
-        }
+        sizes = {syntax.field(d, "name"): syntax.line(child(d, "array_specifier")) for d in names}
         if _SAMPLER.search(text):
             # Without a size, an array must be indexed by constants.
             spelled = (name + size.replace("[]", "[1]") for name, size in sizes.items())

@@ -61,7 +61,7 @@ class Loose:
         """Take in a uniform, and give the text that stands in its place."""
         reader, uniforms = self._reader, self._reader.interface.uniforms
         name = reader.syntax.field(declarator, "name")
-        initializer = " ".join(reader.syntax.field(declarator, "value").split())
+        initializer = reader.syntax.line(declarator.child_by_field_name("value"))
         reader.declare(name, GlobalVariable(_fixed(kind)))
         control = control_of(_comment(reader, declarator), kind)
         uniform = Uniform(shown(name), kind, name, None, default, control=control)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from ...glsl.source import Source
-from ...glsl.syntax import Edits, Syntax, child, children
+from ...glsl.syntax import Edits, Syntax, child, declarators
 from .narrow import NARROW
 
 _WIDE = re.compile(
@@ -74,9 +74,8 @@ def _defined(syntax: Syntax, node: Node) -> set[str]:
         return {pointer[1]}
     if node.has_error or re.search(r"\b(uniform|buffer|shared|layout)\b", text):
         return set()
-    declarators = children(child(node, "declarator_list"), "declarator")
     struct = re.findall(r"\bstruct\s+(\w+)", text)
     # A variable's initialiser may call a function for its effect.
     if not (struct or re.match(r"const\b", text)):
         return set()
-    return {*struct, *(syntax.field(part, "name") for part in declarators)} - {""}
+    return {*struct, *(syntax.field(part, "name") for part in declarators(node))} - {""}

@@ -7,8 +7,8 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from ...glsl.syntax import Syntax, child, children, functions, walk
-from ...glsl.types import Type, numeric
+from ...glsl.syntax import Syntax, arguments, functions, parameters, walk
+from ...glsl.types import Type, swizzled
 from .interface import ShaderPort
 from .reader import GlobalVariable
 
@@ -123,8 +123,7 @@ class Functions:
             index = parent.child_by_field_name("index")
             if parent.type == "subscript_expression" and leads and index:
                 if kind and kind.shape:
-                    size = kind.dims[0] if kind.dims else kind.cell[-1]
-                    subscripts.append(Subscript(index, size, name))
+                    subscripts.append(Subscript(index, kind.length, name))
                 if variable.elements and not element:
                     element, number = index, self.syntax.text(index).rstrip("uU")
                     if number.isdigit() and int(number) < len(variable.elements):
@@ -168,8 +167,7 @@ class Functions:
 
     def _parameters(self, function: str, position: int) -> list[Node]:
         """The parameter at `position` of each overload."""
-        lists = (child(f, "function_declarator", "parameter_list") for f in self.defined[function])
-        return [p for own in lists for p in children(own, "parameter_declaration")[position:][:1]]
+        return [one for own in self.defined[function] for one in parameters(own)[position:][:1]]
 
 
 def changes_anything(expression: Node) -> bool:
@@ -178,14 +176,9 @@ def changes_anything(expression: Node) -> bool:
     return bool(is_atomic) or any(part.type in _CHANGING for part in walk(expression))
 
 
-def arguments(call: Node) -> list[Node]:
-    listed = call.child_by_field_name("arguments")
-    return listed.named_children if listed else []
-
-
 def _member(kind: Type | None, name: str) -> Type | None:
     if kind is None or kind.dims:
         return None
     if kind.members:
         return next((member.type for member in kind.members if member.name == name), None)
-    return numeric(kind.dtype, (len(name),) * (len(name) > 1))
+    return swizzled(kind, name)

@@ -4,13 +4,12 @@ import re
 from dataclasses import replace
 
 from ...glsl.source import Source
-from ...glsl.syntax import Edits, Syntax, child, children, walk
+from ...glsl.syntax import Edits, Syntax, arguments, child, children, walk
 from .interface import Pairing
 from .narrow import widened
 from .reader import fields
 from .samplers import combined
 from .unused import without_unused
-from .uses import arguments
 from .zeroing import with_empty_initializers_filled
 
 _SETTLED = re.compile(

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...glsl.constants import Unknown
 from ...glsl.source import Source, fault
-from ...glsl.syntax import Syntax, child, children, functions, walk
+from ...glsl.syntax import Syntax, child, children, declarators, functions, parameters, walk
 from ...glsl.templates import render
 from ...glsl.types import Type
 from .reader import Reader
@@ -76,12 +76,11 @@ def _zero(kind: Type) -> str:
 
 
 def _declaration(reader: Reader, node: Node, undefined: bool) -> None:
-    declarators = children(child(node, "declarator_list"), "declarator")
-    typed = child(declarators[0], "type") if declarators else None
+    typed = child(node, "declarator_list", "declarator", "type")
     specifier, words = child(typed, "type_specifier"), reader.qualifiers(typed).words
     if specifier is None or node.has_error or words & _NOT_OURS:
         return
-    for declarator in declarators:
+    for declarator in declarators(node):
         name = reader.syntax.field(declarator, "name")
         reader.scope.values.pop(name, None)
         # What cannot be worked out from the text is left to the driver.
@@ -131,7 +130,7 @@ def _results(reader: Reader, node: Node) -> None:
     if head is None or body is None or head.has_error:
         return
     starts = []
-    for parameter in children(child(head, "parameter_list"), "parameter_declaration"):
+    for parameter in parameters(head):
         name, specifier = reader.syntax.field(parameter, "name"), child(parameter, "type_specifier")
         if name and specifier and "out" in reader.qualifiers(parameter).words:
             with suppress(Unknown):

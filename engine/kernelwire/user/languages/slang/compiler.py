@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import suggest
-from ....glsl.source import Place, ShaderError, fault
+from ....glsl.source import Place, ShaderError, fault, faults
 from ....kernel.trace import Stamp, stamp
 from ....lru import LruCache
 
 MAX_SECONDS = 60
 
 _FLAGS = ("-target", "glsl", "-matrix-layout-row-major", "-line-directive-mode", "standard")
-_MOST_MESSAGES = 5
 # A title, perhaps a place, and perhaps the line itself with more words beside the marks under it.
 _ERROR = re.compile(
     r"^(?:fatal |internal )?error\[?\w*\]?: (?P<title>.*)"
@@ -102,10 +101,6 @@ def _ask(job: CompileRequest, compiler: Path) -> dict[str, Any]:
 def _explained(log: str, place: Callable[[str, int], Place]) -> ShaderError:
     errors = [(error, error["detail"] or error["title"]) for error in _ERROR.finditer(log)]
     found = [(place(own["file"], int(own["line"])), said) for own, said in errors if own["file"]]
-    placed = list(dict.fromkeys(one for one in found if not one[0].in_library))
-    if not placed:
-        return fault(
-            None, f"the shader does not compile: {errors[0][1] if errors else log.strip()}"
-        )
-    (first, message), *others = placed[:_MOST_MESSAGES]
-    return fault(first, "\n".join([message, *(f"{at}: {said}" for at, said in others)]))
+    if placed := [one for one in found if not one[0].in_library]:
+        return faults(placed)
+    return fault(None, f"the shader does not compile: {errors[0][1] if errors else log.strip()}")

@@ -14,10 +14,9 @@ from tree_sitter import Node
 
 from ....glsl.names import escaped, shown
 from ....glsl.source import Place, Source
-from ....glsl.syntax import Edits, Syntax, child, children, walk
+from ....glsl.syntax import Edits, Syntax, arguments, child, children, walk
 from ....glsl.types import builtin
 from ...text.reader import fields
-from ...text.uses import arguments
 from .buffers import Buffers
 from .files import Declared
 
@@ -61,7 +60,7 @@ class _Interface:
 
     def _take(self, node: Node) -> bool:
         """Whether it is a declaration that moves to the top."""
-        text = " ".join(self._syntax.text(node).split())
+        text = self._syntax.line(node)
         words = self._syntax.text(child(node, "type_qualifier")).split()
         is_block = child(node, "field_declaration_list") and not child(node, "array_specifier")
         if text.startswith("struct "):

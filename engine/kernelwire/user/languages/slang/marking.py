@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ....glsl.source import Mark, MarkKind, Place
+from ....glsl.syntax import CLOSERS
 
 _TOKEN = re.compile(r'^[ \t]*#(?:.*\\\n)*.*|"(?:\\.|[^"\\\n])*"|\w+|\S', re.MULTILINE)
 _INCLUDE = re.compile(r'[ \t]*#\s*include\s*["<]([^"<>\n]+)[">]')
@@ -21,7 +22,6 @@ _NUMERIC = re.compile(
 _QUALIFIERS = {"const", "static", "precise", "uniform", "in", "out", "inout", "no_diff"}
 _KEYWORDS = {"if", "else", "for", "while", "do", "switch", "return", "break", "continue"}
 _WITH_OUT = r"Interlocked\w+|GetDimensions|sincos|modf|frexp"
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 Scope = dict[str, int]
 
@@ -76,7 +76,7 @@ class Marker:
     def _closer(self, at: int) -> int:
         depth = 0
         for end in range(at, len(self._tokens)):
-            depth += (self._words[end] in _CLOSERS) - (self._words[end] in _CLOSERS.values())
+            depth += (self._words[end] in CLOSERS) - (self._words[end] in CLOSERS.values())
             if not depth:
                 return end
         return len(self._tokens) - 1
@@ -85,7 +85,7 @@ class Marker:
         """The tokens from `start` up to `end` that lie in no brackets."""
         while start < end:
             yield start
-            start = (self._closer(start) if self._words[start] in _CLOSERS else start) + 1
+            start = (self._closer(start) if self._words[start] in CLOSERS else start) + 1
 
     def _around(self, first: int, last: int, before: str, after: str) -> None:
         self._added += [(self._tokens[first].start(), before), (self._tokens[last].end(), after)]
@@ -113,7 +113,8 @@ class Marker:
         commas = [at for at in self._outermost(opening + 1, close) if self._words[at] == ","]
         for start, end in zip([opening, *commas], [*commas, close], strict=True):
             names = list(self._declare(start + 1, end, scope))
-            given += names * ("out" not in self._words[start:end])
+            if "out" not in self._words[start:end]:
+                given += names
         given += [name for name in self._globals if scope[name] == self._globals[name]]
         self._around(body, body, "", f" {self._mark('enter', opening, close, scope, given)};")
         end, at = self._closer(body), body + 1

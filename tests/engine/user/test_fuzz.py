@@ -1,6 +1,5 @@
 """Any input gives a result or a KernelwireError."""
 
-import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,8 +14,9 @@ from kernelwire.glsl.preprocess import Preprocessor
 from kernelwire.user.text.layout import probe
 from kernelwire.user.text.module import Module
 from kernelwire.user.text.shader import ParsedShader
+from tests.fuzzing import damaged, examples
 
-FORMS = Path(__file__).parents[3] / "nodes/kernel/forms"
+FORMS = Path(__file__).parents[2] / "nodes/kernel/forms"
 EXTRA = """#define J(a, b) a ## b
 #if defined(A) || 2 / 1 > 0x1
 struct S { vec2 a; int b[2]; }; const int N = 2 << 1;
@@ -32,18 +32,8 @@ double never(uint64_t x); uint8_t g(uint8_t x) { return x++ + ~x; } uint g(uint 
 vec4 r(texture2D u, sampler s) { return textureLod(sampler2D(u, s), vec2(1.hf), 1); }
 void main() { [[unroll]] for (int k = {}; k < 2; k++) c[1].h[g(c[0].n)] *= r(t[k], a).xy;
 texture(sampler2D(t[0], b), vec2(atomicLoad(z[0], gl_ScopeDevice, 0, 0))); }"""
-SEEDS = [
-    re.findall(r"\w+|\s+|.", text)
-    for text in [
-        EXTRA,
-        EXTRA,
-        VULKAN,
-        VULKAN,
-        *(path.read_text() for path in sorted(FORMS.glob("*.*"))),
-    ]
-]
-TOKENS = sorted({token for seed in SEEDS for token in seed} | {"", "0", "9" * 30, "1e99", "\\"})
-fuzz = settings(max_examples=400, deadline=None, derandomize=True, database=None)
+SEEDS = [EXTRA, EXTRA, VULKAN, VULKAN, *(path.read_text() for path in sorted(FORMS.glob("*.*")))]
+fuzz = settings(max_examples=examples(400))
 
 
 def load(text):
@@ -63,15 +53,9 @@ def test_any_text(text):
 
 
 @fuzz
-@given(
-    st.sampled_from(SEEDS),
-    st.lists(st.tuples(st.integers(0, 999), st.sampled_from(TOKENS)), min_size=1, max_size=3),
-)
-def test_damaged_shaders(seed, changes):
-    tokens = list(seed)
-    for at, token in changes:
-        tokens[at % len(tokens)] = token
-    load("".join(tokens))
+@given(damaged(*SEEDS))
+def test_damaged_shaders(text):
+    load(text)
 
 
 @cache
@@ -85,8 +69,8 @@ def words(name):
     st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 80) | st.integers(0, 2**32 - 1))),
 )
 def test_damaged_modules(name, changes):
-    damaged = words(name).copy()
+    changed = words(name).copy()
     for at, word in changes[:4]:
-        damaged[at % len(damaged)] = word
+        changed[at % len(changed)] = word
     with suppress(KernelwireError):
-        assert Module(damaged.tobytes()).interface.local
+        assert Module(changed.tobytes()).interface.local

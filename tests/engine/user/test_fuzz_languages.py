@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kernelwire.api.examples import examples
+from kernelwire.api.examples import examples as example_graphs
 from kernelwire.errors import KernelwireError
 from kernelwire.user.languages.detection import language_of
 from kernelwire.user.languages.given import ShaderText
 from kernelwire.user.languages.slang.files import Files
+from kernelwire.user.languages.slang.marking import Marker
 from kernelwire.user.program import Recipe, load
+from tests.fuzzing import damaged, examples
 
 FOLDER = Path(__file__).parent
 TOY = """#line 7 "common.glsl"
@@ -36,35 +38,20 @@ groupshared uint tile[N];
 }"""
 
 
-def damaged(*seeds, most=3):
-    """One of the texts, with some of its tokens changed for others."""
-    texts = [re.findall(r"\w+|\s+|.", seed) for seed in seeds]
-    words = sorted({word for text in texts for word in text} | {"", "9" * 30, "\\", "é", "\0"})
-
-    def changed(tokens, changes):
-        tokens = list(tokens)
-        for at, word in changes:
-            tokens[at % len(tokens)] = word
-        return "".join(tokens)
-
-    changes = st.lists(st.tuples(st.integers(0, 9999), st.sampled_from(words)), max_size=most)
-    return st.builds(changed, st.sampled_from(texts), changes)
-
-
 def fuzz(count):
-    return settings(max_examples=count, deadline=None, derandomize=True, database=None)
+    return settings(max_examples=examples(count))
 
 
-def read(text, language):
+def read(text, language, marked=False):
     with suppress(KernelwireError):
-        shader = load(Recipe(FOLDER, source=text, language=language)).code
+        shader = load(Recipe(FOLDER, source=text, language=language, marked=marked)).code
         assert len(shader.source.places) == shader.source.text.count("\n") + 1
         assert shader.rewrite(True, True).text.startswith("#version 4")
 
 
 @fuzz(200)
 @given(
-    damaged(TOY, (examples()["ray_marching"].with_suffix("") / "scene.glsl").read_text())
+    damaged(TOY, (example_graphs()["ray_marching"].with_suffix("") / "scene.glsl").read_text())
     | st.text()
 )
 def test_shadertoy(text):
@@ -84,8 +71,18 @@ def test_what_is_read_before_slangs_compiler(text):
         )
 
 
+@fuzz(100)
+@given(damaged(HLSL))
+def test_marks_for_the_debugger_only_add_to_the_text(text):
+    # `load` takes these to mean that the shader cannot be marked.
+    with suppress(KernelwireError, LookupError, ValueError):
+        code = Files(ShaderText(text, None, [FOLDER], {}, lambda path: None)).code
+        letters = iter(Marker(code, [FOLDER]).marked(code[None], None, "own"))
+        assert all(letter in letters for letter in code[None])
+
+
 @fuzz(8)
-@given(damaged(re.sub("#include.*", "", HLSL), most=1))
-def test_hlsl(text):
+@given(damaged(re.sub("#include.*", "", HLSL), most=1), st.booleans())
+def test_hlsl(text, marked):
     pytest.importorskip("slangpy")
-    read(text, "hlsl")
+    read(text, "hlsl", marked)
