@@ -22,6 +22,7 @@ from .values import (
     NEW_NODE_STEPS,
     OPERATION,
     PendingNode,
+    TracingError,
     Value,
     ancestry,
     mapped,
@@ -41,7 +42,7 @@ _FORM_FIELDS = [field.name for field in fields(Buffer) if field.name != "storage
 def at_line(line: str) -> Iterator[None]:
     try:
         yield
-    except DeviceError:
+    except (DeviceError, TracingError):
         raise
     except KernelwireError as error:
         error.node = line

@@ -19,8 +19,8 @@ OPERATION, STATE = "operation", "state"
 INPUTS = ("input", "image", "video")
 # An error in these is told at the line that called them.
 LIBRARIES = ("kernelwire.", "numpy.", "scipy.", "skimage.")
-# Tracing so many takes under 2 s. A node takes ten times as long if none like it came before.
-MAX_STEPS, NEW_NODE_STEPS = 16_000, 10
+# Tracing so many takes under 2 s. A node takes much longer if none like it came before.
+MAX_STEPS, NEW_NODE_STEPS = 12_000, 12
 
 
 class TracingError(GraphError, TypeError):
