@@ -31,10 +31,10 @@ for step in range(1000):
 take.save({name!r})
 """
 SAVE_AS_NODE = """
-from kernelwire.editor.storage import library
+from kernelwire.editor.model import saved_nodes
 graph = kw.Graph()
 graph.add("kernel", {{}}, {{"source": "// A remark.\\n" * 1000 + "void main() {{}}"}}, id="own")
-library.save(graph.document, "own", "Mine")
+saved_nodes.save(graph.document, "own", "Mine")
 """
 WRITERS = {
     **dict.fromkeys(["a.mp4", "a.webm", "a.mkv", "a.gif", "a.nii.gz"], FILM),

@@ -185,3 +185,7 @@ def _run(key: str, document: Document, marks: Mapping[str, bool], *blocks: Array
 
 def _output(name: str, results: Mapping[str, Array]) -> Array:
     return results[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -15,27 +15,57 @@ import kernelwire.ndimage
 import kernelwire.testing
 from kernelwire.api.event import Event
 from kernelwire.cli import application
+from kernelwire.frontend.function import Jitted
 from kernelwire.glsl.templates import SHADERS
+from kernelwire.ir.findings import Access, Finding
 from kernelwire.kernel.node import node_types
 from kernelwire.kernel.signature import REQUIRED
+from kernelwire.user.instrument.tracing import MemoryAccess, Step, ThreadTrace
 
 FROZEN = Path(__file__).with_name("surface.txt")
+MODULES = (kw, kernelwire.testing, kernelwire.dask, kernelwire.kernel, kernelwire.ndimage)
 # Users get these from the engine, and never make one.
 RECEIVED = {
     "Buffer",
     "Result",
     "NodeReport",
     "LaunchReport",
-    "Event",
     "Term",
     "Geometry",
     "Limits",
     "QueueLayout",
     "Shaped",
 }
+# Of these classes, which the package does not name, users get instances.
+UNNAMED = (Event, Jitted, ThreadTrace, Step, MemoryAccess, Finding, Access)
+# A field that `repr` leaves out is the engine's own, but for these, which are only long.
+UNPRINTED = {"steps", "findings"}
 # What public classes have for the engine's own use.
 PRIVATE = re.compile(
-    r"kernelwire\.kernel\.(Buffer\.|Dispatch[.(]|Kernel\.build|Form\.seen_in|Term\.parts|Param\.(?!(name|annotation|default|help|uniform)$)|QueueLayout\.form)"
+    r"""
+    kernelwire\.kernel\.(
+        Buffer\. | Dispatch[.(]  # These are listed under `kernelwire`.
+        | Kernel\.build | Form\.seen_in | Term\.parts | QueueLayout\.form
+        | Param\.(?!(name|annotation|default|help|uniform)$)
+        | Geometry\.(idle|span|uncovered|work)$
+        | Limits\.(buffer_texels|driver|emulate_64_bits)$
+    )
+    | kernelwire\.Buffer\.(channel_axis|downloaded)$
+    | Finding\.(place|warning)$ | Access\.at\b
+    """,
+    re.VERBOSE,
+)
+# The steps of other functions in shaders/lib, which may change with them.
+HELPERS = re.compile(
+    r"""
+    kw_(
+        binary_exponent | color_matrix | color_power | head | logarithm | normal_pair | other_leg
+        | pair(_exp2|_log2|_product)? | power_of_two | quadrant_sine | reduce_(large_)?angle
+        | residual | scaled_exp | significand | split_(mantissa|power) | turns
+    )
+    | port\#\#_(exists|has)
+    """,
+    re.VERBOSE,
 )
 
 
@@ -56,7 +86,7 @@ def described(full, it):
     if not (is_class or inspect.isfunction(it)):
         yield full
         return
-    if it.__name__ in RECEIVED or (is_class and issubclass(it, Exception)):
+    if it.__name__ in RECEIVED or it in UNNAMED or (is_class and issubclass(it, Exception)):
         yield full
     elif it is kernelwire.kernel.Param:
         # One of its defaults is the very marker by which `inspect` says that there is none.
@@ -64,8 +94,8 @@ def described(full, it):
     else:
         yield from arguments(full, it)
     if dataclasses.is_dataclass(it):
-        fields = dataclasses.fields(it)
-        yield from (f"{full}.{f.name}" for f in fields if f.repr and f.name[0] != "_")
+        fields = (f for f in dataclasses.fields(it) if f.repr or f.name in UNPRINTED)
+        yield from (f"{full}.{f.name}" for f in fields if f.name[0] != "_")
     for member, value in vars(it).items() if is_class else ():
         if member[0] == "_":
             continue
@@ -79,11 +109,11 @@ def described(full, it):
 
 
 def python():
-    for module in (kw, kernelwire.testing, kernelwire.dask, kernelwire.kernel, kernelwire.ndimage):
+    for module in MODULES:
         for name in module.__all__:
-            full, it = f"{module.__name__}.{name}", getattr(module, name)
-            yield from (line for line in described(full, it) if not PRIVATE.match(line))
-    yield from described("Event", Event)
+            yield from described(f"{module.__name__}.{name}", getattr(module, name))
+    for it in UNNAMED:
+        yield from described(it.__name__, it)
 
 
 def shader_library():
@@ -94,7 +124,8 @@ def shader_library():
             r"(\w+) +((?:kw_|\w+##)[\w#]+)\(([^()]*)\) *\{", text
         ):
             types = ", ".join(" ".join(one.split()[:-1]) for one in given.split(","))
-            yield f"glsl {result} {name}({types})"
+            if not HELPERS.fullmatch(name):
+                yield f"glsl {result} {name}({types})"
         yield from (f"glsl {name}" for name in re.findall(r"#define (kw_\w+|KW_EACH)\b", text))
 
 
@@ -121,7 +152,8 @@ def nodes():
 
 
 def surface():
-    return {*python(), *commands(), *nodes(), *shader_library()}
+    public = (line for line in python() if not PRIVATE.match(line))
+    return {*public, *commands(), *nodes(), *shader_library()}
 
 
 def frozen():

@@ -13,7 +13,7 @@ import kernelwire as kw
 import kernelwire.kernel
 import kernelwire.nodes
 from kernelwire.kernel.node import node_types
-from tests.compatibility.surface import frozen, surface
+from tests.compatibility.surface import MODULES, frozen, surface
 
 GRAPHS = sorted((Path(__file__).parent / "version1").glob("*.json"))
 
@@ -22,6 +22,11 @@ def test_the_public_surface_only_grows_and_only_on_purpose():
     now = surface()
     assert sorted(frozen() - now) == []
     assert sorted(now - frozen()) == [], "run python -m tests.compatibility.surface"
+
+
+@pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
+def test_completion_offers_just_the_public_names(module):
+    assert dir(module) == sorted(module.__all__)
 
 
 def test_built_in_nodes_import_only_what_a_pack_may():
