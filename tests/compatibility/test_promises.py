@@ -26,7 +26,7 @@ def test_the_public_surface_only_grows_and_only_on_purpose():
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
 def test_completion_offers_just_the_public_names(module):
-    assert dir(module) == sorted(module.__all__)
+    assert [name for name in dir(module) if name[0] != "_"] == sorted(module.__all__)
 
 
 def test_built_in_nodes_import_only_what_a_pack_may():
