@@ -1,7 +1,7 @@
-"""Retakes the editor's pictures: python -m docs.screenshots [guide] [debugging] [jit] [EXAMPLE ...]
+"""Retakes the editor's pictures: python -m docs.screenshots [TOUR ...] [EXAMPLE ...]
 
-The first three are those in docs/images, and need Xvfb and xdotool. An example's is on the start
-page.
+The tours are guide, concepts, debugging and jit. They give the pictures in docs/images, and need
+Xvfb and xdotool. An example's picture is its tile on the start page.
 """
 
 import sys
@@ -16,6 +16,7 @@ from kernelwire import Session, graph
 from kernelwire.editor import colors
 from kernelwire.editor.panels.gallery import gallery
 from kernelwire.editor.panels.start import PICTURE_SIZE, PICTURES
+from kernelwire.editor.widgets.theme import ASSETS
 from kernelwire.editor.worker.coloring import plotted
 from kernelwire.editor.worker.previews import preview
 from tests.editor.window import debugging
@@ -59,10 +60,7 @@ def plot(values, size, margin=30):
 
 def with_rows(picture, table):
     """The picture with the names and the first rows of a table written on it."""
-    font, draw = (
-        ImageFont.truetype(colors.ASSETS / "Inter-Regular.otf", 30),
-        ImageDraw.Draw(picture),
-    )
+    font, draw = ImageFont.truetype(ASSETS / "Inter-Regular.otf", 30), ImageDraw.Draw(picture)
     names = table.dtype.names
     for row, cells in enumerate([names, *([f"{n:g}" for n in record] for record in table[:6])]):
         for column, cell in enumerate(cells):
@@ -87,19 +85,47 @@ def editor(size, *arguments):
         yield opened
 
 
+def palette_of(picture):
+    """A palette makes a file a quarter of the size.
+
+    Half of it goes to the common colours, which keeps the surfaces apart, and half to the spread of
+    the rest. One entry is left for an animation to mark the pixels that have not changed.
+    """
+    shares = {Image.Quantize.MEDIANCUT: 127, Image.Quantize.MAXCOVERAGE: 128}
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(
+        [
+            part
+            for how, count in shares.items()
+            for part in picture.quantize(count, how).getpalette()
+        ]
+    )
+    return palette
+
+
 def keep(opened, name, box=None):
     opened.settle()
     opened.until("not app.context.messages.text")
     picture = opened.screenshot(box).convert("RGB")
-    # A palette makes the file a quarter of the size. Half goes to the common colours, which keeps
-    # the surfaces apart, and half to the spread of the rest.
-    methods = Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(
-        [part for how in methods for part in picture.quantize(128, how).getpalette()]
-    )
-    few = picture.quantize(palette=palette, dither=Image.Dither.NONE)
+    few = picture.quantize(palette=palette_of(picture), dither=Image.Dither.NONE)
     few.save(IMAGES / f"{name}.png", optimize=True)
+
+
+def around_cards(opened, margin=34):
+    """The box on the screen that holds every node."""
+    boxes = "[app.canvas.board.scene.boxes[id] for id in state.root.nodes]"
+    corners = np.array(
+        opened.ask(f"[to_window(box[i : i + 2]) for box in {boxes} for i in (0, 2)]")
+    )
+    left, top, right, bottom = opened.ask("app.layout.boxes['canvas']")
+    low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+    return *np.maximum(low, (left, top)), *np.minimum(high, (right, bottom))
+
+
+def program_of(page):
+    """The names that a page's Python leaves behind."""
+    exec("\n".join(blocks(page, "python")), names := {})
+    return names
 
 
 def set_dispatch(opened, **texts):
@@ -131,6 +157,30 @@ def retake_guide():
         opened.key("Escape", "Home")
         opened.move((1100, 560))
         keep(opened, "editor-code")
+
+
+def retake_concepts():
+    graphs = program_of(IMAGES.parent / "concepts.md")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("graph", "heat"):
+            graphs[name].save(Path(folder, f"{name}.json"))
+        with editor((1800, 900), Path(folder, "graph.json")) as opened:
+            opened.move((1700, 18))
+            keep(opened, "concept-graph", around_cards(opened))
+            opened.click("middle(app.top.buttons['Fuse'])")
+            opened.move((1700, 18))
+            keep(opened, "concept-fusion", around_cards(opened))
+            opened.click("middle(app.top.buttons['Fuse'])")
+            opened.select("ring")
+            set_dispatch(opened, local="8x8")
+            opened.move((1700, 18))
+            keep(opened, "concept-groups", "app.layout.boxes['inspector']")
+        with editor((1280, 800), Path(folder, "heat.json")) as opened:
+            for _ in range(3):
+                opened.click("middle(app.top.buttons['Step'])")
+                opened.settle()
+            opened.move((1200, 18))
+            keep(opened, "concept-pass", around_cards(opened, 60))
 
 
 def retake_debugging():
@@ -170,20 +220,25 @@ def retake_debugging():
 
 def retake_jit():
     """The graph of the README's function."""
-    root, space = IMAGES.parents[1], {}
-    exec("\n".join(blocks(root / "README.md", "python")), space)
+    root = IMAGES.parents[1]
+    cartoon = program_of(root / "README.md")["cartoon"]
     with tempfile.TemporaryDirectory() as folder:
         photo = np.array(Image.open(root / "graphs" / "data" / "camera.png"), np.float32) / 255
         np.save(data := Path(folder, "photo.npy"), photo)
-        traced = space["cartoon"].graph(photo)
+        traced = cartoon.graph(photo)
         traced.set({"photo.path": str(data)})
         traced.save(path := Path(folder, "cartoon.json"))
         with editor((2400, 1300), str(path)) as opened:
             opened.move((2300, 18))
-            keep(opened, "jit", "app.layout.boxes['canvas']")
+            keep(opened, "jit", around_cards(opened))
 
 
 if __name__ == "__main__":
-    tours = {"guide": retake_guide, "debugging": retake_debugging, "jit": retake_jit}
+    tours = {
+        "guide": retake_guide,
+        "concepts": retake_concepts,
+        "debugging": retake_debugging,
+        "jit": retake_jit,
+    }
     for name in sys.argv[1:] or [*tours, *gallery()]:
         tours[name]() if name in tours else retake_example(name)
