@@ -18,12 +18,18 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SELF_CONTAINED = [
     "README",
     "getting-started",
+    "concepts",
     "dispatch",
     "debugging",
     "python",
     "jit",
     "other-tools",
     "loops",
+    "queues",
+    "languages",
+    "files",
+    "batches",
+    "format",
     "live",
 ]
 
@@ -51,6 +57,15 @@ def test_samples_run(page, tmp_path):
 def test_the_sample_graph_is_valid():
     graph, annotations = map(json.loads, blocks(ROOT / "docs" / "format.md", "json"))
     assert kw.Graph.from_dict(graph | annotations).problems() == []
+
+
+def test_the_readmes_shader_follows_the_mouse():
+    (source,) = blocks(ROOT / "README.md", "glsl")
+    graph = kw.Graph()
+    graph.add("output", {"x": graph.add("kernel", params={"source": source})}, id="picture")
+    left, right = (graph.run(live=kw.Live(x=x, down=True))["picture"] for x in (0.2, 0.8))
+    # Far from the mouse the bands are upright, and under it they curl.
+    assert left[:, -1].std(axis=0).max() < 0.01 < right[:, 512].std(axis=0).max()
 
 
 def anchors(page):

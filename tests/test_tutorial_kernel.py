@@ -48,6 +48,10 @@ def test_the_tutorial_ends_in_a_passing_test(tmp_path):
     assert follow("tutorial-kernel.md", tmp_path) == 4
 
 
+def test_the_failing_graph_fails_as_shown(tmp_path):
+    assert follow("testing.md", tmp_path) == 1
+
+
 def test_the_pack_runs_passes_its_test_and_is_found_once_installed(tmp_path):
     assert follow("writing-nodes.md", tmp_path) == 3
 
