@@ -71,8 +71,12 @@ class Thumbnails:
         else:
             if preview not in self._uploaded:
                 self._uploaded[preview] = self.textures.add(data)
-            place = fitted(data.shape[1], data.shape[0], box)
-            dpg.draw_image(self._uploaded[preview], place[:2], place[2:], parent=parent)
+            height, width, _ = data.shape
+            place = fitted(width, height, box)
+            # A texture repeats, so beyond the middle of its outer texels the far side would show.
+            u, v = 0.5 / width, 0.5 / height
+            part = {"uv_min": (u, v), "uv_max": (1 - u, 1 - v)}
+            dpg.draw_image(self._uploaded[preview], place[:2], place[2:], parent=parent, **part)
 
     def _text(self, preview: Preview, parent: int | str, box: Rect, zoom: float) -> None:
         left, top, right, bottom = box

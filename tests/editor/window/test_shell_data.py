@@ -143,3 +143,12 @@ def test_playing(launch):
     assert editor.ask("viewer.id") == "next"
     editor.click("middle(app.top.buttons['Reset'])")
     assert shown() == (0, 1)
+
+
+def test_a_preview_does_not_wrap_around_at_its_edges(launch):
+    halves = {"type": "constant", "params": {"value": [[0.0] * 4 + [1.0] * 4] * 8}}
+    editor = launch({"halves": halves})
+    editor.wheel("where('halves', 'preview')", 6)
+    x, y = editor.ask("where('halves', 'preview')")
+    left_half = np.asarray(editor.screenshot((x - 200, y, x - 10, y + 1)))
+    assert left_half.min() == 0 and left_half.max() <= max(colors.WELL[:3])
