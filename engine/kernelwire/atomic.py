@@ -83,7 +83,9 @@ def check_name(path: Path) -> None:
     """Refuses a name that this system gives no file."""
     if "\0" in str(path):
         raise FileError(f"{str(path)!r} is not a file name.")
-    for part in path.parts[bool(path.anchor) :] if _WINDOWS else ():
+    if not _WINDOWS:
+        return
+    for part in path.relative_to(path.anchor).parts:
         if device := _DEVICE.match(part):
             reason = f"Windows keeps the name {device[1]} for a device, whatever its suffix"
         elif sign := _FORBIDDEN.search(part):

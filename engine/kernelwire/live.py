@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .arguments import as_names, wrong
-from .errors import GraphError, suggest
+from .errors import GraphError, naming, suggest
 
 KEYS = (
     *("space", "enter", "left", "right", "up", "down", "shift", "ctrl", "alt", "tab", "backspace"),
@@ -126,11 +126,8 @@ class Moment:
         """
         own, shared = [], live
         for id, (kind, outputs) in nodes.items():
-            try:
+            with naming(id):
                 seen = _with_outputs(live, kind, outputs)
-            except GraphError as error:
-                error.node = id
-                raise
             own.append((id, seen if is_first else replace(seen, pressed=live.pressed)))
             shared = shared if kind == "key" else _with_outputs(shared, kind, outputs)
         clicked, place = shared.down and not self.shared.down, (shared.x, shared.y)

@@ -93,8 +93,8 @@ class _Subject:
         if count and not -count <= number < count:
             known = "only 0" if count == 1 else f"0 to {count - 1:,}"
             raise GraphError(f"there is no iteration {number}: it has {known}.", self.node)
-        answered = count and self.run(Probe(self.node, number % count, fitting, question))
-        if not answered:
+        answered = self.run(Probe(self.node, number % count, fitting, question)) if count else None
+        if answered is None:
             raise GraphError("it launches nothing, so there is nothing to debug.", self.node)
         return answered, number % count, count
 

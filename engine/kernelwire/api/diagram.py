@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from html import escape
 
 from ..graph import Document, Node, layout
+from ..graph.document import INPUTS
 from ..graph.resolve import wiring
 from ..ir.dispatch import spell
 from ..result import NodeReport
@@ -12,7 +13,7 @@ from ..result.display import as_fragment
 WIDTH, HEIGHT, GAP_X = 184, 72, 36
 # Characters that fit in a line of a node.
 LINE = 27
-_PORTS = ("input", "image", "video", "output")
+_PORTS = (*INPUTS, "output")
 
 
 def diagram(document: Document, reports: Mapping[str, NodeReport]) -> str:

@@ -17,7 +17,7 @@ from ..kernel.node import node_type
 from ..lru import LruCache
 from ..result import Result
 from ..runtime.session import Session, node_session
-from ..trace.bodies import resolve_deeply
+from ..trace.bodies import resolve_valid
 from ..trace.sources import entered
 from ..trace.tunings import saved_stamp
 from .graph import Graph
@@ -99,8 +99,7 @@ def _input_id(id: str, port: str) -> str:
 
 
 def _one_node(document: Document, id: str, ports: Collection[str]) -> Session:
-    resolved = resolve_deeply(document).resolved
-    resolved.check()
+    resolved = resolve_valid(document).resolved
     outputs = resolved.nodes[id].ports.outputs
     names = [port.name for port in outputs]
     if unknown := {*ports} - {*names}:

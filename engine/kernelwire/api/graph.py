@@ -10,6 +10,7 @@ from .. import graph as documents
 from ..arguments import as_path, by_name, check_options
 from ..errors import GraphError, KernelwireError, suggest
 from ..graph import Document, Node
+from ..graph.document import INPUTS
 from ..graph.file import check_id
 from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
@@ -61,7 +62,7 @@ class Graph:
 
     @property
     def inputs(self) -> list[str]:
-        return self.document.of_type("input", "image", "video")
+        return self.document.of_type(*INPUTS)
 
     @property
     def outputs(self) -> list[str]:

@@ -24,7 +24,7 @@ from ..ir.ops import Launch
 from ..kernel.node import node_type
 from ..runtime.session import Session, node_session
 from ..trace import launches_of, tracing
-from ..trace.bodies import resolve_deeply
+from ..trace.bodies import resolve_valid
 from ..user.program import Program, Recipe, load
 from ..user.text.interface import ShaderPort, Uniform
 from ..user.text.values import converted
@@ -143,10 +143,10 @@ class Launcher:
             return
         if value is None:
             self._inputs.pop(name, None)
-            if part.is_input:
-                self._optional += [name] * (name not in self._optional)
-            else:
+            if not part.is_input:
                 self._outputs.pop(name, None)
+            elif name not in self._optional:
+                self._optional.append(name)
         elif not part.is_input:
             is_array = hasattr(value, "shape") and not isinstance(value, np.generic)
             self._outputs[name] = {"shape": value.shape if is_array else _python(value)}
@@ -198,8 +198,7 @@ class Launcher:
 
     def _traced(self) -> Launch:
         """The launch as it would be, with its shader compiled and nothing run."""
-        resolved = resolve_deeply(self._graph().document).resolved
-        resolved.check()
+        resolved = resolve_valid(self._graph().document).resolved
         launches = launches_of(resolved, self._given())
         return next(launch for launch in launches if launch.geometry.main)
 

@@ -76,11 +76,11 @@ def judge(name: str, check: bool = False, fuse: bool = True) -> Verdict:
         raise
     except KernelwireError as error:
         return Verdict.of(name, [error])
-    outcome = Verdict.of(name, result.errors)
-    outcome.warnings = list(result.warnings)
+    verdict = Verdict.of(name, result.errors)
+    verdict.warnings = list(result.warnings)
     if not result.errors and all(node.type != "expect" for node in result.nodes.values()):
-        outcome.warnings.append("it has no `expect` node, so it is only known to run.")
-    return outcome
+        verdict.warnings.append("it has no `expect` node, so it is only known to run.")
+    return verdict
 
 
 def check_report(path: Path, names: Iterable[str]) -> None:
@@ -91,35 +91,36 @@ def check_report(path: Path, names: Iterable[str]) -> None:
     from .graph import load
 
     overwrites = Overwrites()
-    for name in names if identity(path) else ():
-        with suppress(KernelwireError):  # Its test will say so.
-            overwrites.protect([graph_path(name)])
-            overwrites.protect(files_read(resolve_deeply(load(name).document), {}))
+    if identity(path):
+        for name in names:
+            with suppress(KernelwireError):  # Its test will say so.
+                overwrites.protect([graph_path(name)])
+                overwrites.protect(files_read(resolve_deeply(load(name).document), {}))
     overwrites.check(path)
 
 
-def write_junit(outcomes: Sequence[Verdict], path: Path) -> None:
+def write_junit(verdicts: Sequence[Verdict], path: Path) -> None:
     """A failed node or expectation is a failure, and a graph that cannot be run is an error."""
-    kinds = [{0: None, 2: "error"}.get(outcome.exit_status, "failure") for outcome in outcomes]
+    kinds = [{0: None, 2: "error"}.get(verdict.exit_status, "failure") for verdict in verdicts]
     totals = {
         "name": "kernelwire",
-        "tests": str(len(outcomes)),
+        "tests": str(len(verdicts)),
         "failures": str(kinds.count("failure")),
         "errors": str(kinds.count("error")),
-        "time": f"{sum(outcome.seconds for outcome in outcomes):.3f}",
+        "time": f"{sum(verdict.seconds for verdict in verdicts):.3f}",
     }
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", totals)
-    for outcome, kind in zip(outcomes, kinds, strict=True):
-        name, time = _text([outcome.name]), f"{outcome.seconds:.3f}"
+    for verdict, kind in zip(verdicts, kinds, strict=True):
+        name, time = _text([verdict.name]), f"{verdict.seconds:.3f}"
         case = ElementTree.SubElement(
             suite, "testcase", classname="kernelwire", name=name, time=time
         )
         if kind:
-            failure = ElementTree.SubElement(case, kind, message=_text(outcome.messages[:1]))
-            failure.text = _text(outcome.messages)
-        if outcome.warnings:
-            ElementTree.SubElement(case, "system-err").text = _text(outcome.warnings)
+            failure = ElementTree.SubElement(case, kind, message=_text(verdict.messages[:1]))
+            failure.text = _text(verdict.messages)
+        if verdict.warnings:
+            ElementTree.SubElement(case, "system-err").text = _text(verdict.warnings)
     ElementTree.indent(root)
     with replacing(path) as draft:
         ElementTree.ElementTree(root).write(draft, "utf-8", xml_declaration=True)

@@ -1,4 +1,8 @@
-"""Finding the quickest dispatch setting of each node on this device."""
+"""Finding the quickest dispatch setting of each node on this device.
+
+The graph is run once, for the values on each node's wires. A node is then cut out with those as its
+inputs and timed under each setting, so a trial costs only its own launches.
+"""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -15,7 +19,7 @@ from ..overwrites import Overwrites
 from ..result import LaunchReport, Result, top_level
 from ..runtime.session import HasDocument, tuned_session
 from ..runtime.writing import files_read
-from ..trace.bodies import resolve_deeply
+from ..trace.bodies import resolve_valid
 from ..trace.tunings import remember, tunings_path
 
 ROWS = [(32,), (64,), (128,), (256,), (512,), (1024,)]
@@ -63,9 +67,8 @@ def tune(
     graph: `auto` finds the setting by device, kernel and size class.
     """
     document = overridden(graph if isinstance(graph, Document) else graph.document, params or {})
-    checked = resolve_deeply(document)
+    checked = resolve_valid(document)
     resolved = checked.resolved
-    resolved.check()
     Overwrites(files_read(checked, inputs or {})).check(tunings_path())
     if node is not None and top_level(node) not in resolved.nodes:
         raise GraphError(f"there is no node {node!r}. {suggest(node, resolved.nodes)}")
@@ -79,11 +82,11 @@ def tune(
         if any(wire.port not in around.buffers.get(wire.node, ()) for wire in bound.wires.values()):
             raise around.errors[0]
         if bound.type.family != "graph" or "graph" in bound.params:
-            tunings += _Alone(document, bound, around).tunings(node)
+            tunings += _IsolatedNode(document, bound, around).tunings(node)
     return tunings
 
 
-class _Alone:
+class _IsolatedNode:
     """One node of a graph by itself, with its inputs on the GPU."""
 
     def __init__(self, document: Document, bound: Bound, around: Result) -> None:
@@ -113,9 +116,10 @@ class _Alone:
         runs = self._runs({})
         first = next(runs)
         mains = {one.node: one for one in first.launches if one.main and one.mode == "auto"}
-        end = time.perf_counter() + WARM_UP * bool(mains and not device().limits.software)
-        while time.perf_counter() < end:
-            next(runs)
+        if mains and not device().limits.software:
+            end = time.perf_counter() + WARM_UP
+            while time.perf_counter() < end:
+                next(runs)
         for id, launch in mains.items():
             if only in (None, id, self._id):
                 key = first.nodes[id].tuning

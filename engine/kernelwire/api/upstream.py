@@ -7,12 +7,13 @@ import networkx as nx
 
 from ..errors import GraphError, suggest
 from ..graph import Document
+from ..graph.document import ARRAY_INPUTS, INPUTS
 from ..graph.resolve import wiring
 
 
 def check_names(document: Document, inputs: Iterable[str], outputs: Iterable[str] = ()) -> None:
     """Refuses a name that is not one of the graph's inputs, or outputs."""
-    for names, types in ((inputs, ("input", "image", "video")), (outputs, ("output",))):
+    for names, types in ((inputs, INPUTS), (outputs, ("output",))):
         known = document.of_type(*types)
         for name in names:
             if name not in known:
@@ -23,6 +24,6 @@ def upstream_of(document: Document, ends: Iterable[str]) -> Document:
     """The document with only these nodes, those that they read, and the inputs that they feed."""
     ends = list(ends)
     fed = [document.nodes[id].params.get("feeds") for id in ends]
-    ends += [id for id in document.of_type("input", "image") if id in fed]
+    ends += [id for id in document.of_type(*ARRAY_INPUTS) if id in fed]
     kept = {id for layer in nx.bfs_layers(wiring(document), ends) for id in layer}
     return replace(document, nodes={id: node for id, node in document.nodes.items() if id in kept})

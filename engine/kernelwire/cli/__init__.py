@@ -72,7 +72,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from .console import errors
+    from .console import print_error
 
-    errors.print(f"error: {message}", style="red")
+    print_error(message)
     sys.exit(status)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import GraphError
-from .console import ONE_FRAME, console, errors, print_table, print_warnings
+from .console import ONE_FRAME, console, errors, print_error, print_table, print_warnings
 from .options import DeviceIndex, GraphName, Packs, Settings, pairs, parsed, passes, settings
 
 if TYPE_CHECKING:
@@ -81,13 +81,13 @@ def batch(
             finished[label] = outcome
             print_warnings(f"{label}: {warning}" for warning in outcome.warnings)
             if outcome.error:
-                errors.print(f"error: {label}: {outcome.error}", style="red")
+                print_error(f"{label}: {outcome.error}")
     outcomes = [finished[job.label] for job in work.jobs]
     _summarise(outcomes, time.perf_counter() - start)
     done = sum(not outcome.error for outcome in outcomes)
     for path in work.collect(outcomes):
         console.print(f"Collected {done:,} of {len(outcomes):,} runs in {path}.")
-    if any(outcome.error for outcome in finished.values()):
+    if done < len(outcomes):
         raise typer.Exit(1)
 
 

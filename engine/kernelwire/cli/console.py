@@ -4,13 +4,14 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+_literal = partial(Console, markup=False, highlight=False, emoji=False)
+console, errors = _literal(soft_wrap=True), _literal(soft_wrap=True, stderr=True)
 
 ONE_FRAME = "One pass reads one frame. --steps all plays the whole video."
 STRICT = "with --strict, a warning is a failure."
@@ -31,15 +32,18 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """A column whose name starts with ">" is aligned to the right."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in columns:
-        side = name.startswith(">")
-        table.add_column(name.lstrip(">"), justify="right" if side else "left", overflow="fold")
+        is_right = name.startswith(">")
+        table.add_column(name.lstrip(">"), justify="right" if is_right else "left", overflow="fold")
     for row in rows:
         table.add_row(*row)
     # In a pipe or a log, a row stays on one line.
-    wide = Console(markup=False, highlight=False, emoji=False, width=500)
-    (console if console.is_terminal else wide).print(table)
+    (console if console.is_terminal else _literal(width=500)).print(table)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
         errors.print(f"warning: {warning}", style="yellow")
+
+
+def print_error(message: object) -> None:
+    errors.print(f"error: {message}", style="red")

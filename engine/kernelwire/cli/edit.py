@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..api.examples import examples, graph_path
 from ..errors import FileError, suggest
-from .options import DeviceIndex, Packs
+from .options import DeviceIndex, GraphName, Packs
 
 
 def edit(
@@ -19,6 +18,7 @@ def edit(
     packs: Packs = None,
 ) -> None:
     """Open the editor. This is what `kernelwire` does with no command."""
+    from ..api.examples import examples, graph_path
     from . import COMMANDS
 
     path: Path | None = None
@@ -31,12 +31,10 @@ def edit(
     _open(path, device)
 
 
-def present(
-    graph: Annotated[str, typer.Argument(help="A graph file, or an example's name.")],
-    device: DeviceIndex = None,
-    packs: Packs = None,
-) -> None:
+def present(graph: GraphName, device: DeviceIndex = None, packs: Packs = None) -> None:
     """Play a graph with its output filling the window, and its sliders."""
+    from ..api.examples import graph_path
+
     _open(graph_path(graph), device, presenting=True)
 
 

@@ -5,14 +5,11 @@ from typing import Annotated
 import typer
 
 from ..api.worker import Worker
-from .console import console, errors, print_table
+from .console import console, print_error, print_table
 from .options import GraphName, Packs
 
 
-def validate(
-    graph: GraphName,
-    packs: Packs = None,
-) -> None:
+def validate(graph: GraphName, packs: Packs = None) -> None:
     """Check a graph without running it. It needs no GPU."""
     from ..api.graph import load
 
@@ -22,7 +19,7 @@ def validate(
     cycles = {p.reason: p for p in reversed(problems) if "form a cycle" in p.reason}
     for problem in problems:
         if cycles.get(problem.reason, problem) is problem:
-            errors.print(f"error: {problem}", style="red")
+            print_error(problem)
     if problems:
         raise typer.Exit(2)
     console.print(f"{graph} is valid: {len(loaded):,} nodes.")

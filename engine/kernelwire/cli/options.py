@@ -44,6 +44,8 @@ Settings = Annotated[
 DeviceIndex = Annotated[
     int | None, typer.Option("--device", min=0, help="An index from `kernelwire devices`.")
 ]
+Check = Annotated[bool, typer.Option("--check", help="Catch faults in your kernels.")]
+NoFuse = Annotated[bool, typer.Option("--no-fuse", help="Give each node its launch.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on any warning.")]
 Timeout = Annotated[
     float | None,

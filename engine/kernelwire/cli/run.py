@@ -9,9 +9,11 @@ from ..api.worker import Worker
 from ..errors import KernelwireError
 from .console import ONE_FRAME, STRICT, console, print_table, print_warnings
 from .options import (
+    Check,
     DeviceIndex,
     GraphName,
     Inputs,
+    NoFuse,
     Packs,
     Settings,
     Strict,
@@ -48,8 +50,8 @@ def run(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.json", help="Write every launch to this file.")
     ] = None,
-    no_fuse: Annotated[bool, typer.Option("--no-fuse", help="Give each node its launch.")] = False,
-    check: Annotated[bool, typer.Option("--check", help="Catch faults in your kernels.")] = False,
+    no_fuse: NoFuse = False,
+    check: Check = False,
     strict: Strict = False,
     timeout: Timeout = None,
     device: DeviceIndex = None,

@@ -13,7 +13,7 @@ from ..ir.dispatch import spell
 from ..kernel.node import node_types
 from ..result import LaunchReport
 from ..runtime.writing import STEPS_AHEAD, Writer, files_read
-from ..trace.bodies import resolve_deeply
+from ..trace.bodies import resolve_valid
 
 # Outputs with no more values are printed, and so many files are named.
 SHOWN_VALUES = 8
@@ -52,8 +52,7 @@ def run(name: str, report: Path | None, options: dict[str, Any]) -> dict[str, An
 
 
 def _check_report(report: Path, document: Document, options: dict[str, Any]) -> None:
-    checked = resolve_deeply(overridden(document, options["params"]))
-    checked.resolved.check()
+    checked = resolve_valid(overridden(document, options["params"]))
     writer = Writer(checked.resolved, options["output_dir"], options["outputs"], [])
     read = [*files_read(checked, options["inputs"]), *filter(None, [options["take"]])]
     writer.check(

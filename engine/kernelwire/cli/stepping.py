@@ -15,7 +15,7 @@ SHOWN_VALUES = 16
 def transcript(name: str, node: str, options: dict[str, Any]) -> tuple[str, tuple[str, ...]]:
     """A line for each step, and the trace's notes."""
     trace = debug(load(name), node, **options)
-    launch = f", iteration {trace.iteration} of {trace.iterations}" * (trace.iterations > 1)
+    launch = f", iteration {trace.iteration} of {trace.iterations}" if trace.iterations > 1 else ""
     lines = [f"{node}: thread {trace.thread} in group {trace.group}{launch}"]
     places = [f"{Path(s.file).name}:{s.line}" if s.file else f"line {s.line}" for s in trace.steps]
     width, before = max(map(len, places), default=0), None
@@ -23,24 +23,24 @@ def transcript(name: str, node: str, options: dict[str, Any]) -> tuple[str, tupl
         is_entered = before is None or (
             step.depth >= before.depth and step.function != before.function
         )
-        said = "; ".join(_effects(step, is_entered))
-        called = f"{step.function}: " * bool(step.depth)
-        lines.append(f"{place:{width}}  {'  ' * step.depth}{called}{said}".rstrip())
+        effects = "; ".join(_effects(step, is_entered))
+        called = f"{step.function}: " if step.depth else ""
+        lines.append(f"{place:{width}}  {'  ' * step.depth}{called}{effects}".rstrip())
         before = step
     return "\n".join(lines) + "\n", trace.notes
 
 
 def _effects(step: Step, is_entered: bool) -> list[str]:
     """What a step read and wrote. The first in a function also shows its arguments."""
-    said = []
+    effects = []
     for access in step.accesses:
         value = "" if access.value is None else f" = {_spelled(access.value)}"
         text = f"{'writes' if access.is_write else 'reads'} {access.name}{value}"
-        said.append(text if access.inside else f"{text} (out of range)")
+        effects.append(text if access.inside else f"{text} (out of range)")
     names = step.values if is_entered else [name for name in step.written if name in step.values]
-    said += [f"{name} = {_spelled(step.values[name])}" for name in names]
-    said += [f"shared {name} = {_spelled(value)}" for name, value in (step.shared or {}).items()]
-    return said
+    effects += [f"{name} = {_spelled(step.values[name])}" for name in names]
+    effects += [f"shared {name} = {_spelled(value)}" for name, value in (step.shared or {}).items()]
+    return effects
 
 
 def _spelled(value: Any) -> str:

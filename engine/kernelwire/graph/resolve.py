@@ -23,7 +23,7 @@ from ..ir.dispatch import Dispatch
 from ..ir.terms import Operand
 from ..kernel.node import NodeType, node_type
 from ..kernel.signature import REQUIRED, Param, Port, Ports
-from .document import Document, Node, Socket, Wire
+from .document import ARRAY_INPUTS, Document, Node, Socket, Wire
 
 AUTO = Dispatch()
 _SCALARS = (int, float, str, np.generic)
@@ -155,7 +155,7 @@ def resolve(document: Document) -> Resolved:
 
 
 def _check_feeds(resolved: Resolved) -> None:
-    inputs = dict.fromkeys(resolved.document.of_type("input", "image"))
+    inputs = dict.fromkeys(resolved.document.of_type(*ARRAY_INPUTS))
     fed: dict[str, str] = {}
     for id, node in list(resolved.nodes.items()):
         target = node.params["feeds"] if node.type.name == "output" else None

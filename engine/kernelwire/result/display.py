@@ -69,7 +69,9 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def _records(table: Array) -> str:
     names = table.dtype.names or ()
     rows = [[_numbers(record[name]) for name in names] for record in table[:ROWS]]
-    return _table(names, rows + [["…"] * len(names)] * (len(table) > ROWS))
+    if len(table) > ROWS:
+        rows.append(["…"] * len(names))
+    return _table(names, rows)
 
 
 def _numbers(values: Array) -> str:

@@ -94,8 +94,8 @@ class Measured:
     def reports(self) -> Reports:
         notes = self.notes
         launches = [self._launch_report(*planned) for planned in notes.launches]
-        own, hosts = _by_node(launches)
-        baked, baked_hosts = _by_node(self._launch_report(*planned) for planned in notes.baked)
+        own, fused_into = _by_node(launches)
+        baked, baked_into = _by_node(self._launch_report(*planned) for planned in notes.baked)
         warnings = defaultdict(list)
         for node, message in self.warnings:
             for id in _with_parents(node):
@@ -115,8 +115,8 @@ class Measured:
                 ("failed", id in errors),
                 ("skipped", top_level(id) in self.skipped),
                 ("ran", id in own),
-                ("fused", id in hosts),
-                ("cached", id in baked or id in baked_hosts),
+                ("fused", id in fused_into),
+                ("cached", id in baked or id in baked_into),
                 ("skipped", id in notes.launching),
             ]
             status: Status = next((status for status, applies in statuses if applies), "ran")
@@ -128,7 +128,7 @@ class Measured:
                 outputs=self._forms(id),
                 warnings=warnings[id],
                 error=errors.get(id),
-                fused_into=hosts[id] if status == "fused" else None,
+                fused_into=fused_into[id] if status == "fused" else None,
                 cached_launches=self._main_first(id, baked.get(id, []))
                 if status == "cached"
                 else [],
@@ -200,12 +200,14 @@ def _by_node(
 ) -> tuple[dict[str, list[LaunchReport]], dict[str, str]]:
     """Each node's launches, and for each fused node the one whose launch does its work."""
     own: dict[str, list[LaunchReport]] = {}
-    hosts = {}
+    fused_into = {}
     for launch in launches:
         for id in _with_parents(launch.node):
             own.setdefault(id, []).append(launch)
-        hosts.update({id: launch.node for guest in launch.fused for id in _with_parents(guest)})
-    return own, hosts
+        fused_into.update(
+            {id: launch.node for fused in launch.fused for id in _with_parents(fused)}
+        )
+    return own, fused_into
 
 
 def _with_parents(id: str) -> list[str]:

@@ -9,6 +9,7 @@ from .. import files
 from ..atomic import check_name
 from ..errors import FileError, GraphError, KernelwireError, naming, suggest
 from ..graph import Document, Resolved
+from ..graph.document import ARRAY_INPUTS
 from ..grid import Grid
 from ..ir.buffer import Buffer
 from ..overwrites import Overwrites
@@ -96,7 +97,7 @@ class Writer:
         """
         paths = {
             id: PureWindowsPath(str(saved.nodes[id].params.get("path"))).parts
-            for id in saved.of_type("input", "image", "output")
+            for id in saved.of_type(*ARRAY_INPUTS, "output")
         }
         sources = {path for id, path in paths.items() if id not in self._params}
         self.overwrites = Overwrites(read)

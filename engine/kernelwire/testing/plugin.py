@@ -55,11 +55,11 @@ class GraphCollector(pytest.File):
 
 class GraphTest(pytest.Item):
     def runtest(self) -> None:
-        outcome = judge(str(self.path), self.config.getoption("kernelwire_check"))
-        for text in outcome.warnings:
+        verdict = judge(str(self.path), self.config.getoption("kernelwire_check"))
+        for text in verdict.warnings:
             warnings.warn_explicit(text, UserWarning, str(self.path), 1)
-        if outcome.exit_status:
-            pytest.fail("\n".join(outcome.messages), pytrace=False)
+        if verdict.exit_status:
+            pytest.fail("\n".join(verdict.messages), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -82,7 +82,7 @@ def _shader(params: dict[str, Any]) -> Subject:
 def _feed(port: ShaderPort, optional: bool) -> Feed:
     kind, required = port.type, port.is_required and not optional
     if texels := port.resource.texels:
-        cell = (texels.channels,) * (texels.channels > 1)
+        cell = (texels.channels,) if texels.channels > 1 else ()
         return Feed(
             kind.dtype,
             cell,

@@ -1,4 +1,8 @@
-"""`check_node`: a node or a kernel against its NumPy twin, at awkward sizes and local sizes."""
+"""`check_node`: a node or a kernel against its NumPy twin, at awkward sizes and local sizes.
+
+Each case has random inputs of its own, and runs in checked mode. Sizes go upwards, and between the
+last that passed and the first that failed, bisection finds the smallest case to report.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
@@ -128,7 +132,7 @@ class _Sweep:
         axes = self.ndim or max([1, *(feed.axes for feed in subject.feeds.values())])
         if sizes is None:
             # With no elements a kernel has no threads, so there is nothing of it to test.
-            sizes = SIZES[subject.type == "kernel" :]
+            sizes = SIZES[1:] if subject.type == "kernel" else SIZES
             sizes = [size for size in sizes if axes == 1 or size < 1000]
         if locals is None:
             locals = [None] if "local" in self.dispatch else [None, *LOCALS[min(axes, 3)]]

@@ -11,7 +11,7 @@ from typing import Any
 from .. import files
 from ..errors import GraphError, KernelwireError
 from ..graph import Bound, Document, Resolved, from_dict, keep_doubles, load, resolve
-from ..graph.document import VERSION
+from ..graph.document import INPUTS, VERSION
 from ..graph.file import MAX_NODES
 from ..graph.library import PREFIX, library_path
 from ..graph.resolve import NESTING as NESTING
@@ -51,7 +51,7 @@ class Checked:
 
     @cached_property
     def inputs(self) -> list[str]:
-        return self.resolved.document.of_type("input", "image", "video")
+        return self.resolved.document.of_type(*INPUTS)
 
     def of_type(self, *types: str) -> list[tuple[str, Bound]]:
         """Such nodes at any depth, by the ids that reports give them."""
@@ -123,6 +123,13 @@ def body(graph: str | Mapping[str, Any], folder: Path) -> Checked:
             inner = resolve_deeply(body_document(graph, folder))
             known = _files.put(path, replace(inner, files=(own, *inner.files)))
         checked = known
+    checked.resolved.check()
+    return checked
+
+
+def resolve_valid(document: Document) -> Checked:
+    """As `resolve_deeply`, but the first problem is raised."""
+    checked = resolve_deeply(document)
     checked.resolved.check()
     return checked
 

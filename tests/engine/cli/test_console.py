@@ -27,3 +27,8 @@ def test_letters_that_an_encoding_lacks_are_escaped(tmp_path):
 def test_a_pipe_gets_utf8(tmp_path):
     assert "π" in kernelwire("examples", cwd=tmp_path).stdout.decode()
     assert "Łódź" in kernelwire("validate", "Łódź.json", cwd=tmp_path).stderr.decode()
+
+
+def test_the_command_line_is_parsed_without_the_engine():
+    program = "import sys, kernelwire.cli as cli; cli.application(); print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

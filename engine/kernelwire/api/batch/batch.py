@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +16,7 @@ from ...graph import Document, overridden, to_dict
 from ...overwrites import identity
 from ...runtime.cues import Steps
 from ...runtime.writing import files_read
-from ...trace.bodies import resolve_deeply
+from ...trace.bodies import Checked, resolve_valid
 from ...trace.sources import request_of
 from ..upstream import check_names
 from ..worker import Worker
@@ -69,18 +69,11 @@ class Batch:
         for table in self._tables:
             self.jobs = list(map(table.added_to, self.jobs))
         read, requests = [], {}
+        # The jobs of the first files have every combination of swept values.
         for job in self.jobs[: len(self.jobs) // len(groups)]:
-            checked = resolve_deeply(overridden(document, job.params))
-            resolved = checked.resolved
+            checked = _runnable(overridden(document, job.params), inputs, steps)
             read += files_read(checked, job.inputs)
-            resolved.check()
-            if steps == "all" and not checked.of_type("video"):
-                raise GraphError("--steps all plays to the end of a video, and the graph has none.")
-            requests[repr(job.params)] = {n: request_of(resolved.nodes[n]) for n in inputs}
-            for name in set(document.of_type("input", "image", "video")) - inputs.keys():
-                node = resolved.nodes[name]
-                if not (node.params["path"] or node.literals or node.wires):
-                    raise GraphError(f"it has no value. Pass files with --input {name}=GLOB.", name)
+            requests[repr(job.params)] = {n: request_of(checked.resolved.nodes[n]) for n in inputs}
         for job in self.jobs:
             for path in job.outputs.values():
                 files.check_writable(path)
@@ -137,16 +130,29 @@ class Batch:
 
     def collect(self, outcomes: Sequence[JobResult]) -> list[Path]:
         """Write each collected table from the runs that did not fail, if there are any."""
-        done = [outcome.job for outcome in outcomes if not outcome.error]
+        if not (done := [outcome.job for outcome in outcomes if not outcome.error]):
+            return []
         varying = [name for name in self.jobs[0].inputs if name not in self._work.shared]
-        for table in self._tables if done else ():
+        for table in self._tables:
             table.write(done, varying)
-        return [table.path for table in self._tables if done]
+        return [table.path for table in self._tables]
 
     def _recipe_of(self, job: Job) -> str:
         return digest(
             self._recipe, *(sorted(m.items()) for m in (job.inputs, job.params, job.outputs))
         )
+
+
+def _runnable(document: Document, inputs: Collection[str], steps: Steps) -> Checked:
+    """Refuses a graph that would fail in every job."""
+    checked = resolve_valid(document)
+    if steps == "all" and not checked.of_type("video"):
+        raise GraphError("--steps all plays to the end of a video, and the graph has none.")
+    for name in checked.inputs:
+        node = checked.resolved.nodes[name]
+        if not (name in inputs or node.params["path"] or node.literals or node.wires):
+            raise GraphError(f"it has no value. Pass files with --input {name}=GLOB.", name)
+    return checked
 
 
 def _is_one(text: str) -> bool:

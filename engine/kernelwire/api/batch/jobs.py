@@ -126,7 +126,7 @@ def jobs_of(
         first = next(iter(files.values()), Path(title))
         params = dict(zip(sweeps, values, strict=True))
         settings = [f"{key}={value}" for key, value in params.items()]
-        label = " ".join([str(first)] * bool(files or not params) + settings)
+        label = " ".join([str(first), *settings] if files or not params else settings)
         outputs = {name: _filled(pattern, first, params) for name, pattern in patterns.items()}
         jobs.append(Job(label, {n: absolute(path) for n, path in files.items()}, params, outputs))
     return jobs

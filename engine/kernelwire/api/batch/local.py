@@ -8,10 +8,12 @@ from ..worker import Worker
 from . import pipeline
 from .jobs import Job, JobResult
 
+# In the worker: the pipeline, between one call and the next.
 _running: list[Iterator[JobResult]] = []
 
 
 def outcomes(work: pipeline.Work, jobs: Sequence[Job], worker: Worker) -> Iterator[JobResult]:
+    # After a crash, so many jobs are run `alone`, to find the one that is to blame.
     left, alone = deque(jobs), 0
     while left:
         share = [left[0]] if alone else list(left)

@@ -58,8 +58,8 @@ def outcomes(work: Work, jobs: Sequence[Job]) -> Iterator[JobResult]:
         reading = deque(pool.submit(_read, work, job) for job in jobs[:THREADS])
         writing: deque[Future[JobResult]] = deque()
         for number, job in enumerate(jobs):
-            for later in jobs[number + THREADS : number + THREADS + 1]:
-                reading.append(pool.submit(_read, work, later))
+            if number + THREADS < len(jobs):
+                reading.append(pool.submit(_read, work, jobs[number + THREADS]))
             try:
                 outcome, result = _run(session, work, job, reading.popleft())
             except DeviceLostError:

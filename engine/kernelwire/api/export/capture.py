@@ -1,4 +1,9 @@
-"""Recording a graph once for each kind of pass, with all that a replay elsewhere will need."""
+"""Recording a graph once for each kind of pass, with all that a replay elsewhere will need.
+
+The recordings are those of any run, from `trace.record`. An output that feeds an input may change
+that input's shape or type in the first passes, so passes are recorded until one leaves them as it
+found them. What needs Python between launches is refused, since `run.py` has only the commands.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -11,6 +16,7 @@ from ...dtypes import Array
 from ...errors import GraphError, NodeError
 from ...gpu.device import device
 from ...graph import Bound, Document, Node
+from ...graph.document import ARRAY_INPUTS
 from ...intake.pictures import samples as picture_samples
 from ...ir.alarms import alarms_of
 from ...ir.buffer import Form, Storage, labels
@@ -19,7 +25,7 @@ from ...live import Moment
 from ...runtime.outcome import judged
 from ...runtime.session import Session
 from ...trace import Given, Options, Readback, Recording, Segment, Sources, Varying, record
-from ...trace.bodies import resolve_deeply
+from ...trace.bodies import resolve_deeply, resolve_valid
 from ...trace.control.repeat import SETTLING
 from ...trace.sources import uploaded
 from ..upstream import check_names, upstream_of
@@ -51,13 +57,13 @@ class Captured:
 
 
 def capture(document: Document, values: Mapping[str, Any]) -> Captured:
-    resolve_deeply(document).resolved.check()
+    resolve_valid(document)
     check_names(document, values)
     if not document.of_type("output"):
         raise GraphError("the graph has no output node, so an export would give nothing.")
     graph = resolve_deeply(upstream_of(document, document.of_type("output"))).resolved
     sources, inputs, given = Sources(device()), {}, {}
-    for name in graph.document.of_type("input", "image"):
+    for name in graph.document.of_type(*ARRAY_INPUTS):
         if found := _input(graph.nodes[name], document, values.get(name), sources):
             inputs[name], given[name] = found
     # A slider is a setting, which a node may build into its launches. Anything else is data.
@@ -74,14 +80,14 @@ def capture(document: Document, values: Mapping[str, Any]) -> Captured:
         _check_exportable(recording, data | graph.feeds.keys())
         passes.append(recording)
         fed = {name: Given(outcome.outputs[output]) for name, output in graph.feeds.items()}
-        changed = [name for name in fed if _kind(given.get(name)) != _kind(fed[name])]
+        changed = [name for name in fed if _layout(given.get(name)) != _layout(fed[name])]
         if not changed:
             return Captured(sources.device.limits, inputs, passes, graph.feeds)
         given |= fed
     raise NodeError("it changes its shape in every pass, so it cannot be exported.", changed[0])
 
 
-def _kind(given: Given | None) -> object:
+def _layout(given: Given | None) -> object:
     return given and (given.buffer.form, labels(given.buffer), given.buffer.storage.nbytes)
 
 

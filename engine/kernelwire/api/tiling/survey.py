@@ -18,7 +18,7 @@ from ...ir.buffer import Buffer, Form, Shaped
 from ...ir.terms import term
 from ...result import Result
 from ...runtime.session import Session
-from ...trace.bodies import NESTING, body, resolve_deeply
+from ...trace.bodies import NESTING, body, resolve_valid
 from ..sessions import session_for
 
 # Elements of overlap on either side of a tile, by axis.
@@ -51,26 +51,25 @@ def plan_tiles(document: Document, tiles: Mapping[str, Loaded], cut: Mapping[int
     """`cut` has the whole length of each axis that is cut. The small `tiles` differ in length from
     axis to axis, so that a node which moves an axis shows it.
     """
-    resolved = resolve_deeply(document).resolved
-    resolved.check()
+    resolved = resolve_valid(document).resolved
     wires = {str(wire) for node in resolved.nodes.values() for wire in node.wires.values()}
     result = Session(document).inspect(tiles, fuse=True, profile=False, look=wires)
     small = next(iter(tiles.values())).array.shape[: max(cut) + 1]
-    follower = _Follower(result, cut, small)
+    halos = _Halos(result, cut, small)
     values = {
         Wire(id, port): b for id, ports in result.buffers.items() for port, b in ports.items()
     }
-    reaches = follower.follow(resolved, "", {name: {} for name in tiles}, values)
+    reaches = halos.follow(resolved, "", {name: {} for name in tiles}, values)
     if result.errors:
         raise result.errors[0]
     depth = {axis: max((r.get(axis, 0) for r in reaches.values()), default=0) for axis in cut}
-    periodic = {axis for axis, (_, wraps) in follower.edges.items() if wraps}
+    periodic = {axis for axis, (_, wraps) in halos.edges.items() if wraps}
     fixed = {name: result[name].numpy() for name in result if name not in reaches}
     return Tiling(depth, periodic, result.forms, fixed)
 
 
 @dataclass
-class _Follower:
+class _Halos:
     """Adds up the halo of each wire, in the order of the nodes.
 
     `edges` has, for each cut axis, a node that reads past its ends and whether that wraps.
@@ -192,8 +191,9 @@ class _Follower:
         for _ in range(params["count"] if is_loop else 1):
             found = self.follow(inner, f"{prefix}{node.id}.", given, known)
             fed = {name: found[output] for name, output in inner.feeds.items() if output in found}
-            if given == (given := given | fed):
+            if fed.items() <= given.items():
                 break
+            given |= fed
         return found
 
 

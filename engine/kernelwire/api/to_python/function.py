@@ -11,24 +11,20 @@ import unicodedata
 from typing import Any
 
 from ...graph import Bound, Document, Wire
-from ...graph.document import with_entry
+from ...graph.document import CONTROL_PARAMS, INPUTS, with_entry
 from ...graph.relocate import relocated
-from ...trace.bodies import NESTING, resolve_deeply
+from ...trace.bodies import NESTING, resolve_deeply, resolve_valid
 from .arithmetic import as_numpy
 from .literals import INDENT, WIDTH, PythonCall, Verbatim, lines, one_line, quoted
-
-INPUTS = ("input", "image", "video")
-# An input's parameters that matter to the editor alone.
-_FOR_EDITOR = ("range", "control", "choices")
 
 
 def to_python(document: Document) -> str:
     """The source of a module. A graph that is not valid raises its first problem."""
-    resolve_deeply(document).resolved.check()
-    return _Writer(document).module()
+    resolve_valid(document)
+    return _SourceWriter(document).module()
 
 
-class _Writer:
+class _SourceWriter:
     def __init__(self, document: Document) -> None:
         self._resolved = resolve_deeply(relocated(document, None)).resolved
         self._nodes, self._folder = self._resolved.nodes, document.folder.resolve().as_posix()
@@ -79,7 +75,7 @@ class _Writer:
             *body,
             *lines(dict(sorted(outputs.items())), "return "),
         ]
-        head = ["import numpy as np", ""] * any("np." in line for line in function)
+        head = ["import numpy as np", ""] if any("np." in line for line in function) else []
         head.append("import kernelwire as kw")
         if self._uses_folder:
             head += ["", f"FOLDER = {quoted(self._folder)}"]
@@ -92,7 +88,7 @@ class _Writer:
         if node.exact and not params.get("dtype"):
             params["dtype"] = "float64"
         number, slides = inputs.get("default"), bool(params.get("range"))
-        settings = {k: v for k, v in params.items() if k not in _FOR_EDITOR and v is not None}
+        settings = {k: v for k, v in params.items() if k not in CONTROL_PARAMS and v is not None}
         is_plain = node.type.name == "input" and node.id not in self._read_ports
         if is_plain and type(number) in (int, float) and abs(number) < 2**24:
             own = "float32" if slides or type(number) is float else "int32"
@@ -102,10 +98,8 @@ class _Writer:
         if is_plain and not (inputs or settings):
             return None, None
         given = {"given": Verbatim(self._names[node.id]), **inputs}
-        is_optional = inputs or "path" in settings
-        return "None" if is_optional else None, _call(
-            node.type.name, given, params if slides else settings
-        )
+        default = "None" if inputs or "path" in settings else None
+        return default, _call(node.type.name, given, params if slides else settings)
 
     def _value(self, node: Bound) -> Verbatim | PythonCall | None:
         parts = self._parts(node)

@@ -13,6 +13,7 @@ from ... import files
 from ...dtypes import FLOAT32, Shape
 from ...errors import NodeError
 from ...graph import Bound
+from ...graph.document import ARRAY_INPUTS
 from ...grid import PIXEL, Grid
 from ...kernel import Buffer, constant
 from ...kernel.trace import current, warn
@@ -81,7 +82,7 @@ def _source(node: Bound) -> tuple[Grid, Shape] | None:
     seen = set(wires)
     for wire in wires:
         maker = scope.resolved.nodes[wire.node]
-        if wire.port == "spacing" and maker.type.name in ("input", "image"):
+        if wire.port == "spacing" and maker.type.name in ARRAY_INPUTS:
             given, path = scope.given.get(maker.id), maker.params["path"]
             if given is None and isinstance(path, str) and path:
                 file = files.located(current().frame.folder, path)

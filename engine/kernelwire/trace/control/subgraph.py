@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ...graph import Resolved
+from ...graph.document import ARRAY_INPUTS
 from ...kernel import Buffer, File, Inputs, Port, Ports, evaluate, node
 from ...kernel.trace import current
 from ..bodies import body, body_document, body_path
@@ -23,7 +24,7 @@ def body_ports(params: Mapping[str, Any], folder: Path) -> Ports:
         return "default" in {**inner.inputs, **inner.params} or bool(inner.params.get("path"))
 
     return Ports(
-        tuple(Port(id, optional=has_value(id)) for id in document.of_type("input", "image")),
+        tuple(Port(id, optional=has_value(id)) for id in document.of_type(*ARRAY_INPUTS)),
         tuple(Port(id) for id in document.of_type("output")),
         files=(body_path(graph, folder),) if isinstance(graph, str) else (),
     )
