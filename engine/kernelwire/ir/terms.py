@@ -313,7 +313,7 @@ def broadcast(operand: Operand, shape: Shape) -> Term:
     if isinstance(source, Constant | Patched):
         return replace(source, shape=shape)
     own = (1,) * (len(shape) - source.ndim) + source.shape
-    steps = [step * (size != 1) for size, step in zip(own, strides(own), strict=True)]
+    steps = [0 if size == 1 else step for size, step in zip(own, strides(own), strict=True)]
     return strided(source, shape, steps, channels=source.channels)
 
 

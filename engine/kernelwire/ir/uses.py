@@ -83,7 +83,8 @@ def parts_of(terms: Iterable[Term]) -> set[Term]:
 
 def loop_iterations(terms: Iterable[Term]) -> int:
     """A bound on the loop iterations that an element costs in one library function."""
-    return 100 * any(isinstance(part, Apply) and _loops(part) for part in parts_of(terms))
+    loops = any(isinstance(part, Apply) and _loops(part) for part in parts_of(terms))
+    return 100 if loops else 0
 
 
 def _loops(term: Apply) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import log2
 
+from ..dtypes import FLOAT64
 from ..ir.dispatch import Geometry, ceil_div
 from ..ir.limits import Limits, usable_subgroup
 from ..ir.reduction import Lines
@@ -88,6 +89,9 @@ def layout(group: Group, stores_elements: bool, limits: Limits) -> Layout:
         most = min(lanes**2, MOST_THREADS) if lanes else 0
         team = min(team, 1 << (units - 1).bit_length(), max(most, MOST_PORTABLE_THREADS))
     affordable = max(MAX_WRITTEN_OUT // (group.cost * unit), 1)
+    if limits.emulate_64_bits and _has_doubles(group):
+        # Written out for 16 values, standardising took Intel's compiler 6 s.
+        affordable = 1
     streams = from_memory and not limits.software
     batch = min(ceil_div(BATCH if from_memory else BROADCAST_BATCH, unit * width), affordable)
     held = min(MOST_HELD // (unit * width), affordable) if streams else batch
@@ -97,6 +101,11 @@ def layout(group: Group, stores_elements: bool, limits: Limits) -> Layout:
         turns = units // team // batch
     threads = SOFTWARE_THREADS if limits.software else max(team, THREADS)
     return Layout(threads, team, unit, batch, turns, lanes if 1 < team <= lanes**2 else 1)
+
+
+def _has_doubles(group: Group) -> bool:
+    reductions = (one for member in group.members for one in member.reductions)
+    return any(one.operation.state(one.results[0].dtype) == FLOAT64 for one in reductions)
 
 
 def _power_of_two(value: float) -> int:
