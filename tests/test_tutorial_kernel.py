@@ -1,4 +1,4 @@
-"""The pages that end in a test, followed as a reader would, and the samples of two others."""
+"""Pages that have files and commands, followed as a reader would, and the samples of others."""
 
 import re
 import subprocess
@@ -46,6 +46,17 @@ def follow(page, folder):
 
 def test_the_tutorial_ends_in_a_passing_test(tmp_path):
     assert follow("tutorial-kernel.md", tmp_path) == 4
+
+
+def test_the_debugging_tutorials_last_command_fails_only_on_the_race(tmp_path):
+    follow("tutorial-debugging.md", tmp_path)
+    _, _, command = blocks("tutorial-debugging.md")[-1]
+    racing = run(command, tmp_path)
+    assert racing.returncode == 1 and "race on tile" in racing.stdout + racing.stderr
+
+    shader = tmp_path / "blur.comp"
+    shader.write_text(shader.read_text().replace("float sum", "barrier(); float sum"))
+    assert run(command, tmp_path).returncode == 0
 
 
 def test_the_failing_graph_fails_as_shown(tmp_path):
