@@ -109,10 +109,7 @@ def _node(window: Workbench) -> list[Command]:
         chosen("Save as node", partial(save_as_node, window.canvas.board)),
         chosen("Enter", actions.enter, "Enter"),
         command(
-            "Leave",
-            window.leave,
-            "Escape",
-            enabled=lambda: state.path or not window.shows_canvas,
+            "Leave", window.leave, "Escape", enabled=lambda: state.path or not window.shows_canvas
         ),
     ]
 

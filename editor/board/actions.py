@@ -54,15 +54,15 @@ class Actions:
         board, state = self._board, self._state
         if count := len(state.selection) + len(state.selected_notes):
             text = clipboard.to_text(board.document, state.selection, state.selected_notes)
-            board.host.write_clipboard(text)
-            board.host.say(f"Copied {counted(count, 'item')}.")
+            board.window.write_clipboard(text)
+            board.window.say(f"Copied {counted(count, 'item')}.")
 
     def copy_as_python(self) -> None:
         """The whole graph that is shown, since a part has no meaning without its inputs."""
         board = self._board
         with board.refusing():
-            board.host.write_clipboard(to_python(board.document))
-            board.host.say("Copied the graph as Python.")
+            board.window.write_clipboard(to_python(board.document))
+            board.window.say("Copied the graph as Python.")
 
     def cut(self) -> None:
         self.copy()
@@ -71,7 +71,7 @@ class Actions:
     def paste(self) -> None:
         board = self._board
         with board.refusing():
-            part = clipboard.from_text(board.host.read_clipboard(), board.document.folder)
+            part = clipboard.from_text(board.window.read_clipboard(), board.document.folder)
             place = free_place(board, board.view.to_graph(board.here))
             document, names, notes = clipboard.merged(board.document, part, place)
             board.apply(document, "Paste")

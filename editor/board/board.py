@@ -24,8 +24,8 @@ BREADCRUMB = 68
 
 
 @dataclass
-class Host:
-    """The window's services for the canvas. `open` shows a node, its code or its file dialog."""
+class WindowServices:
+    """What the board asks of the window. `open` shows a node, its code or its file dialog."""
 
     say: Callable[[str], None]
     open: Callable[[str, str | None], None]
@@ -39,7 +39,7 @@ class Board:
     """`pointer` is in pixels, and None while it is elsewhere. `refused` is shown beside it."""
 
     state: EditorState
-    host: Host
+    window: WindowServices
     view: View = field(default_factory=View)
     pointer: Point | None = None
     popup: Chooser | TextEntry | ColorPicker | None = None
@@ -139,7 +139,7 @@ class Board:
             self.state.apply(self._with_new_members(edited), label, gesture)
             self.refused = ""
             if any(is_animated(edited.nodes[id], edited.folder) for id in added):
-                self.host.play()
+                self.window.play()
         self.scene.sync()
 
     def _with_new_members(self, edited: Document) -> Document:
@@ -165,7 +165,7 @@ class Board:
 
     def refuse(self, reason: str) -> None:
         self.refused = sentence(reason)
-        self.host.say(self.refused)
+        self.window.say(self.refused)
 
     @contextmanager
     def refusing(self) -> Iterator[None]:

@@ -50,7 +50,7 @@ def add_files(board: Board, paths: Iterable[Path], pixel: Point | None) -> None:
         try:
             node = reader_of(path, board.document)
         except FileError as error:
-            board.host.say(sentence(str(error)))
+            board.window.say(sentence(str(error)))
             continue
         name = re.sub(r"\W+", "_", files.stem_of(path)).strip("_") or node.type
         added.append(adding.add(board, name, node, free_place(board, place), gesture))

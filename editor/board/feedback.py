@@ -137,4 +137,4 @@ class LoopOffer:
         self._board.apply(looped, "Make a feedback loop", self)
         self._board.state.end_gesture()
         if not self._board.state.path:
-            self._board.host.say("Play or Step runs the loop.")
+            self._board.window.say("Play or Step runs the loop.")

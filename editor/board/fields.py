@@ -75,7 +75,7 @@ def activate(board: Board, id: str, row: Row, box: Box) -> None:
     elif row.widget == "elsewhere" and row.name == "graph":
         libraries.choose_body(board, id, row, box)
     elif row.widget == "elsewhere":
-        board.host.open(id, row.name)
+        board.window.open(id, row.name)
     elif row.widget != "none":
         type_value(board, id, row, box)
 

@@ -35,7 +35,7 @@ def users(board: Board) -> Iterator[PaletteItem]:
         try:
             node, description = saved_nodes.load(path, board.document.folder)
         except KernelwireError as error:
-            board.host.say(f"Left out of your library: {error}")
+            board.window.say(f"Left out of your library: {error}")
             continue
         kind = {"subgraph": "group", "repeat": "loop"}.get(node.type, node.type)
         yield PaletteItem(name, "Your library", description or f"A {kind} that you saved.", node)
@@ -54,7 +54,7 @@ def save_as_node(board: Board) -> None:
 
     def save(name: str) -> None:
         path = saved_nodes.save(board.document, id, name)
-        board.host.say(f"{name} is now in the add menu. Its file is {path}.")
+        board.window.say(f"{name} is now in the add menu. Its file is {path}.")
 
     def find(text: str) -> list[Item]:
         name = text.strip() or id
@@ -66,7 +66,7 @@ def save_as_node(board: Board) -> None:
 
 def choose_body(board: Board, id: str, row: Row, box: Box) -> None:
     """Offer what a subgraph or a loop can hold: a file, or a graph of either library."""
-    items = [Item("A graph file…", partial(board.host.open, id, row.name))]
+    items = [Item("A graph file…", partial(board.window.open, id, row.name))]
     for group, graphs in (("Your library", users(board)), ("Library", shipped())):
         bodies = {o.name: o.node.params["graph"] for o in graphs if o.node.type == "subgraph"}
         if bodies:

@@ -295,4 +295,4 @@ class Mouse:
         elif hit.part and hit.part.name == "title":
             self._actions.rename()
         else:
-            board.host.open(hit.node, None)
+            board.window.open(hit.node, None)

@@ -8,7 +8,7 @@ import dearpygui.dearpygui as dpg
 
 from ..board import tips
 from ..board.actions import Actions
-from ..board.board import Board, Host
+from ..board.board import Board, WindowServices
 from ..board.gestures import Pointer
 from ..board.mouse import Mouse
 from ..board.palette import PaletteItem
@@ -42,8 +42,8 @@ class Canvas:
         palette_items: Iterable[PaletteItem] = (),
     ) -> None:
         play = partial(setattr, client, "playing", True)
-        host = Host(say, on_open, clipboard.read, clipboard.write, play)
-        self.board = board = Board(state, host, more_items=list(palette_items))
+        window = WindowServices(say, on_open, clipboard.read, clipboard.write, play)
+        self.board = board = Board(state, window, more_items=list(palette_items))
         self._client, self._toolkit = client, toolkit
         self.actions = Actions(board)
         self.metrics = TextMetrics(toolkit.theme)

@@ -12,13 +12,7 @@ from pathlib import Path
 
 from kernelwire.errors import DeviceLostError, KernelwireError
 
-from ..engine import (
-    Document,
-    Limits,
-    Wire,
-    WorkerDied,
-    top_level,
-)
+from ..engine import Document, Limits, Wire, WorkerDied, top_level
 from ..model.state import EditorState
 from ..snapshot import Snapshot
 from ..worker import jobs

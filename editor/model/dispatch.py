@@ -15,6 +15,7 @@ from ..engine import (
     check_local,
     covering,
     dispatch_of,
+    spell,
     trimmed,
     triple,
 )
@@ -99,6 +100,14 @@ def parse_sizes(text: str, least: int = 1) -> list[int]:
     if min(sizes := [int(word) for word in words]) < least:
         raise GraphError(f"each size is at least {least}.")
     return sizes
+
+
+def format_sizes(sizes: object, for_typing: bool = False) -> str:
+    """Sizes as "16×16", or expressions. In what is typed, a comma would part two sizes."""
+    parts = sizes if isinstance(sizes, list | tuple) else [] if sizes is None else [sizes]
+    if not (parts and all(isinstance(part, int) for part in parts)):
+        return ", ".join(map(str, parts))
+    return spell(parts).replace(",", "") if for_typing else spell(parts)
 
 
 def doubled(sizes: Sequence[int], times: int) -> list[int]:

@@ -9,7 +9,6 @@ from kernelwire.errors import DispatchError, GraphError
 
 from .. import colors
 from ..context import Context
-from ..engine import spell
 from ..model import dispatch, edits
 from ..model.formatting import sentence, showable
 from ..model.geometry import Box
@@ -88,10 +87,10 @@ class DispatchPage:
             value, ran = setting.get(key), getattr(launch, key, "")
             return Field(
                 label,
-                mode if key == "mode" else _spelled(value),
+                mode if key == "mode" else dispatch.format_sizes(value, for_typing=True),
                 commit,
                 help,
-                hint=_spelled(ran),
+                hint=dispatch.format_sizes(ran, for_typing=True),
                 choices=dispatch.MODES if key == "mode" else (),
                 invalid=bool(reason) and key in _blamed(reason, setting),
             )
@@ -130,13 +129,6 @@ def _blamed(reason: str, setting: Mapping[str, Any]) -> set[str]:
     """The keys of the dispatch setting that an error's reason mentions."""
     named = {key for key in setting if key in reason.replace("`", "").split()[:4]}
     return named or {"groups" if "groups" in setting else "mode"}
-
-
-def _spelled(value: object) -> str:
-    if isinstance(value, list | tuple):
-        whole = all(isinstance(part, int) for part in value)
-        return spell(value).replace(",", "") if whole else ", ".join(map(str, value))
-    return "" if value is None else str(value)
 
 
 def _count(text: str) -> int:

@@ -155,7 +155,7 @@ class ParametersPage:
     def _open(self, id: str, row: Row) -> None:
         board = self._canvas.board
         if row.is_formula:
-            board.host.open(id, row.name)
+            board.window.open(id, row.name)
         else:
             activate(board, id, row, Box.at((board.view.size[0], board.view.size[1] / 2), 0, 0))
 

@@ -4,13 +4,13 @@ Lengths are in the graph's units, from the card's top left corner.
 """
 
 import textwrap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..colors import ColorKey
-from ..engine import ARRAY_INPUTS, NESTING, Node, Port, Socket, spell
+from ..engine import ARRAY_INPUTS, NESTING, Node, Port, Socket
 from ..model import dispatch
 from ..model.annotations import fed_input
 from ..model.edits import DISPATCH, FED
@@ -141,13 +141,14 @@ class _CardBuilder:
             self.parts.append(Part(name, style, box, text, value, hint, bad=bad, unset=unset))
 
         mode = str(setting.get("mode", "auto"))
-        local = _sizes(setting.get("local") or (launch and launch.local))
+        local = dispatch.format_sizes(setting.get("local") or (launch and launch.local)) or "–"
         add("mode", "choice", self.line(right=116), "", mode, dispatch.MODE_HELP.get(mode, ""))
         add("local", "field", self.line(119), "local", local, "Threads in a workgroup")
         if pin:
             self.input_pin("dispatch", DISPATCH, None, "Indirect dispatch: groups, or a count")
         self.y += ROW
-        groups = _sizes(setting.get("groups") if bad or not launch else launch.groups)
+        sizes = setting.get("groups") if bad or not launch else launch.groups
+        groups = dispatch.format_sizes(sizes) or "–"
         add("groups", "field", self.line(), "groups", groups, "Workgroups of the launch")
         self.y += ROW
         if launch and not bad:
@@ -179,15 +180,6 @@ class _CardBuilder:
 def _wrapped(text: str, letters: int, most: int) -> list[str]:
     lines = [line for own in text[:500].splitlines() for line in textwrap.wrap(own, letters)]
     return [*lines[: most - 1], f"{lines[most - 1][: letters - 2]} …"] if lines[most:] else lines
-
-
-def _sizes(sizes: object) -> str:
-    if sizes is None:
-        return "–"
-    listed: Sequence[Any] = sizes if isinstance(sizes, list | tuple) else [sizes]
-    if listed and all(isinstance(size, int) for size in listed):
-        return spell(listed)
-    return ", ".join(map(str, listed)) or "–"
 
 
 def _is_wide(row: Row) -> bool:

@@ -40,15 +40,8 @@ ESSENTIAL = {
     "resize": ("shape", "filter", "scale"),
 }
 SELDOM = (
-    "antialias",
-    "channels_last",
-    "cval",
-    "keepdims",
-    "skip_nan",
-    "stream",
-    "truncate",
-    "unit",
-)
+    "antialias", "channels_last", "cval", "keepdims", "skip_nan", "stream", "truncate", "unit",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,36 +24,13 @@ from kernelwire.runtime.session import Session, play_pass
 from kernelwire.runtime.writing import path_problems
 from kernelwire.trace import replayable, tracing
 
-__all__ = [
-    "FLOAT32",
-    "FLOAT64",
-    "UINT32",
-    "Buffer",
-    "DType",
-    "Kernel",
-    "New",
-    "Result",
-    "Session",
-    "Shape",
-    "Shaped",
-    "Update",
-    "announce",
-    "constant",
-    "cover",
-    "debugging",
-    "device",
-    "fullness",
-    "is_queue",
-    "listening",
-    "path_problems",
-    "play_pass",
-    "promised",
-    "read",
-    "replayable",
-    "stored",
-    "strides",
-    "tracing",
-    "tuning",
-    "upstream_of",
-    "zeros",
-]
+__all__ = [  # noqa: RUF022
+    # Running graphs.
+    "Session", "Result", "announce", "debugging", "device", "listening", "path_problems",
+    "play_pass", "tuning", "upstream_of",
+    # Buffers.
+    "Buffer", "DType", "FLOAT32", "FLOAT64", "UINT32", "Shape", "Shaped", "fullness", "is_queue",
+    "promised", "stored", "strides",
+    # Launching kernels.
+    "Kernel", "New", "Update", "constant", "cover", "read", "replayable", "tracing", "zeros",
+]  # fmt: skip

@@ -19,7 +19,7 @@ from .api.upstream import check_names, upstream_of
 from .api.worker import call_shared
 from .arguments import as_names, by_name
 from .dtypes import Array, Warn, describe, has_mask, report_gaps, unmasked
-from .errors import GraphError, KernelwireError, warn_caller
+from .errors import GraphError, naming, warn_caller
 from .files import Loaded
 from .graph import Document, Node, overridden
 from .intake import Request, has_channels, levels_of, needs_levels, pick, receive
@@ -55,11 +55,11 @@ def map_graph(
     whole = overridden(graph.document, by_name(params, "params"))
     check_names(whole, inputs, outputs)
     document = upstream_of(whole, [*(outputs or whole.of_type("output")), *inputs])
-    arrays, marks = {}, {}
+    arrays, channels_of = {}, {}
     for name, value in inputs.items():
-        arrays[name], marks[name] = _tiled(name, document.nodes[name], value)
-    cut = _cut_axes(arrays, marks)
-    trial = {name: Loaded(_trial(array, cut), marks[name]) for name, array in arrays.items()}
+        arrays[name], channels_of[name] = _tiled(name, document.nodes[name], value)
+    cut = _cut_axes(arrays, channels_of)
+    trial = {name: Loaded(_trial(array, cut), channels_of[name]) for name, array in arrays.items()}
     # As a task, since on a cluster only the workers need a GPU.
     found = dask.delayed(partial(call_shared, tiling.plan_tiles, document, trial, cut))().compute()
 
@@ -77,7 +77,7 @@ def map_graph(
         rest = dict.fromkeys(range(rank, array.ndim), -1)
         padded = da.overlap.overlap(array.rechunk(chunks | rest), depth, boundary)
         operands += [padded, (*axes, *islice(others, len(rest)))]
-    run = partial(_run, secrets.token_hex(), document, marks)
+    run = partial(_run, secrets.token_hex(), document, channels_of)
     results = da.blockwise(
         run, axes, *operands, concatenate=True, meta=np.empty((0,) * rank, object)
     )
@@ -103,7 +103,7 @@ def _tiled(name: str, node: Node, value: Any) -> tuple[Any, bool]:
     def warn(message: str) -> None:
         warn_caller(f"{name}: {message}")
 
-    try:
+    with naming(name):
         if _is_sliceable(value):
             # Of the two, only `from_array` keeps a mask.
             lazy = da.from_array(value) if isinstance(value, np.ndarray) else da.asarray(value)
@@ -115,9 +115,6 @@ def _tiled(name: str, node: Node, value: Any) -> tuple[Any, bool]:
             array, channels = da.from_array(whole.array), whole.channels
             for message in whole.warnings:
                 warn(message)
-    except KernelwireError as error:
-        error.node = name
-        raise
     marked = None if request.picture else node.params.get("channels")
     return array, channels if marked is None else bool(marked)
 
@@ -153,12 +150,12 @@ def _settled(array: Any, request: Request, warn: Warn) -> Any:
     return array
 
 
-def _cut_axes(arrays: Mapping[str, Any], marks: Mapping[str, bool]) -> dict[int, int]:
+def _cut_axes(arrays: Mapping[str, Any], channels_of: Mapping[str, bool]) -> dict[int, int]:
     """The length of each axis on which the first input has several chunks; else of its first."""
     if not arrays:
         raise GraphError("map_graph needs at least one array in `inputs`.")
     name, first = next(iter(arrays.items()))
-    space = first.shape[: first.ndim - marks[name]]
+    space = first.shape[: first.ndim - channels_of[name]]
     if not space or not all(length > 0 for length in first.shape):
         raise GraphError(f"an array of the shape {first.shape} cannot be cut into tiles.", name)
     cut = {axis: length for axis, length in enumerate(space) if first.numblocks[axis] > 1}
@@ -175,8 +172,11 @@ def _trial(array: Any, cut: Mapping[int, int]) -> Array:
     return np.ones(shape, array.dtype)
 
 
-def _run(key: str, document: Document, marks: Mapping[str, bool], *blocks: Array) -> Any:
-    tiles = {name: Loaded(block, marks[name]) for name, block in zip(marks, blocks, strict=True)}
+def _run(key: str, document: Document, channels_of: Mapping[str, bool], *blocks: Array) -> Any:
+    tiles = {
+        name: Loaded(block, channels_of[name])
+        for name, block in zip(channels_of, blocks, strict=True)
+    }
     outputs, messages = call_shared(tiling.run_tile, key, document, tiles)
     for message in messages:
         warn_caller(f"in a tile, {message}")

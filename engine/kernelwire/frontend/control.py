@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arguments import by_name
 from ..errors import GraphError
+from ..graph.document import INPUTS
 from ..ir.buffer import Buffer
 from ..ir.dispatch import Dispatch, as_written
 from ..kernel.node import node_type
@@ -17,7 +18,7 @@ from .array import TracedArray, fixed, name_variables, operand, value_of
 from .building import Builder
 from .declaring import declared
 from .steps import cast, new_step, outputs, stand_in
-from .values import INPUTS, STATE, TRACING, Value, holds, mapped, refusal, tracing
+from .values import STATE, TRACING, Value, holds, mapped, refusal, tracing
 
 
 def call(

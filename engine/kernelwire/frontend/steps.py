@@ -11,6 +11,7 @@ import numpy as np
 from ..dtypes import FLOAT64, Array, DType, Shape, admit, promote
 from ..errors import DeviceError, KernelwireError
 from ..graph import VERSION, Document, from_dict
+from ..graph.document import INPUTS
 from ..ir.buffer import Buffer, Form, Storage, constant, promised
 from ..ir.terms import apply
 from ..runtime.session import node_session
@@ -18,7 +19,6 @@ from ..trace.bodies import NESTING, resolve_deeply
 from ..trace.forms import promised_outputs
 from .building import Builder
 from .values import (
-    INPUTS,
     NEW_NODE_STEPS,
     OPERATION,
     PendingNode,

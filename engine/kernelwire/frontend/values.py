@@ -16,7 +16,6 @@ from .integers import IntegerArithmetic
 
 # Types of step that are no node of their own: one elementwise operation, and a loop's state.
 OPERATION, STATE = "operation", "state"
-INPUTS = ("input", "image", "video")
 # An error in these is told at the line that called them.
 LIBRARIES = ("kernelwire.", "numpy.", "scipy.", "skimage.")
 # Tracing so many takes under 2 s. A node takes much longer if none like it came before.

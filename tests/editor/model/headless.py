@@ -5,7 +5,7 @@ from itertools import count
 from kernelwire import Session
 from kernelwire.editor.board import tips
 from kernelwire.editor.board.actions import Actions
-from kernelwire.editor.board.board import Board, Host
+from kernelwire.editor.board.board import Board, WindowServices
 from kernelwire.editor.board.gestures import Pointer
 from kernelwire.editor.board.mouse import Mouse
 from kernelwire.editor.model.geometry import View, along, plus
@@ -35,13 +35,13 @@ class HeadlessEditor:
         document = from_dict({"kernelwire": 1, "nodes": nodes or {}, **more}, folder)
         self.state = EditorState(document)
         self.said, self.opened, self.clipboard = [], [], ""
-        host = Host(
+        window = WindowServices(
             self.said.append,
             lambda *what: self.opened.append(what),
             lambda: self.clipboard,
             lambda text: setattr(self, "clipboard", text),
         )
-        self.board = Board(self.state, host, View((1800, 1200)))
+        self.board = Board(self.state, window, View((1800, 1200)))
         self.scene, self.view = self.board.scene, self.board.view
         self.actions, self.mouse = (
             Actions(self.board),
