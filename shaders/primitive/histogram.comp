@@ -53,7 +53,17 @@ void count(Real value) {
     int bin = floatBitsToInt(rounded) - floatBitsToInt(KW_ROUNDER);
     if (!(abs(rest) < 0.5 - doubt)) bin = searched(value);
     if (uint(bin) >= uint(bins)) return;
-{% if room %}
+{% if cached %}
+    // The bins do not all fit. A word serves the first of its bins to come, as a rule a common one,
+    // and holds that bin's high bits above its count.
+    uint slot = uint(bin) % {{ room }}u;
+    uint tag = uint(bin) / {{ room }}u;
+    uint held = tally[slot];
+    if (held == 0u) held = atomicCompSwap(tally[slot], 0u, tag << {{ cached }} | 1u);
+    if (held == 0u) return;
+    if (held >> {{ cached }} == tag) atomicAdd(tally[slot], 1u);
+    else atomicAdd(counts[2 * bin], 1u);
+{% elif room %}
     atomicAdd(tally[bin], 1u);
 {% else %}
     atomicAdd(counts[2 * bin], 1u);
@@ -78,7 +88,14 @@ void main() {
     }
 {% endif %}
     for (index += int(kw_local); index < end; index += KW_THREADS) count(Real(load_x(index)));
-{% if room %}
+{% if cached %}
+    barrier();
+    for (uint slot = kw_local; slot < {{ room }}u; slot += uint(KW_THREADS)) {
+        uint held = tally[slot];
+        uint bin = (held >> {{ cached }}) * {{ room }}u + slot;
+        if (held != 0u) atomicAdd(counts[2u * bin], held & {{ 2 ** cached - 1 }}u);
+    }
+{% elif room %}
     barrier();
     for (int bin = int(kw_local); bin < bins; bin += KW_THREADS) {
         uint total = tally[bin];

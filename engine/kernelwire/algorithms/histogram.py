@@ -28,6 +28,9 @@ THREADS, ITEMS = 1024, 128
 # On llvmpipe, 8 to 64 threads take the same time. The longest search must fit the loop budget.
 SOFTWARE_THREADS, SOFTWARE_ITEMS = 8, 1024
 MAX_BINS = 2**27
+# Where the bins do not fit in shared memory: the words that serve the common ones, and the bits of
+# each that count.
+CACHE_WORDS, COUNT_BITS = 2**12, 18
 
 
 def histogram(
@@ -51,11 +54,14 @@ def histogram(
     tile, room = tile_of(geometry), power_of_two(count, 256, MAX_BINS)
     # A workgroup counts in shared memory if the bins fit there, and it has values to fill them.
     tallies = 4 * room <= limits().shared_bytes and tile >= count
+    can_cache = tile < 2**COUNT_BITS and count <= CACHE_WORDS << 32 - COUNT_BITS
+    cached = not tallies and can_cache and tile >= CACHE_WORDS and not limits().software
     lines = Lines(1, source.size, 1)
     (counts,) = HISTOGRAM.using(
         real=GLSL_TYPES[edges.dtype],
         numbers=False,
-        room=room if tallies else 0,
+        room=room if tallies else CACHE_WORDS if cached else 0,
+        cached=COUNT_BITS if cached else 0,
         wide=lines.quad(source.dtype, tile) if geometry.items >= 4 else "",
     )(
         geometry,
@@ -156,7 +162,7 @@ def _spaced(low: float, high: float, bins: int, real: DType) -> Array:
     with np.errstate(over="ignore"):
         if fault := _fault(*np.array([low, high], real)):
             raise NodeError(fault)
-    spare = 0.5 * (low == high)
+    spare = 0.5 if low == high else 0.0
     return np.linspace(low - spare, high + spare, bins + 1).astype(real)
 
 
