@@ -36,10 +36,11 @@ from kernelwire.kernel import (
     take,
     take_rows,
     term,
+    wanted,
     zeros,
 )
 
-from .regions import by_columns
+from .regions import added_up, areas, by_columns
 
 REGIONS, SHAPES, PEAKS, SUMS, MEANS, EXTREMES, ELLIPSOIDS, MEMBERS = (
     Kernel(f"analysis/{name}.comp")
@@ -55,13 +56,8 @@ def properties(
 ) -> dict[str, Operand]:
     """A row for each label from 1 to `count`. A last axis that only x has is marked as channels."""
     axes = len(regions.space)
-    totals = by_columns(
-        REGIONS.using(axes=axes),
-        regions,
-        regions,
-        totals=Update(zeros(Form((count, 1 + 4 * axes), UINT32))),
-        height=regions.grid[1],
-    )
+    kernel = REGIONS.using(axes=axes)
+    totals = added_up(kernel, regions, regions, count, 1 + 4 * axes, height=regions.grid[1])
     area, centroid, bbox = SHAPES(
         cover(count),
         totals=totals,
@@ -70,6 +66,8 @@ def properties(
         centroids=New(Form((count, axes), FLOAT32)),
         boxes=New(Form((count, 2 * axes), INT32)),
     )
+    if not any(map(wanted, ("centroid", "bbox", "axis_lengths", "table"))):
+        area = areas(regions, count)
     regions = reshaped(regions, regions.space)
     lengths = _axis_lengths(regions, area, centroid, spacing or [1.0] * axes)
     out: dict[str, Operand] = dict(zip(OF_SHAPE, (area, centroid, bbox, lengths), strict=True))
@@ -97,8 +95,7 @@ def _means(regions: Term, x: Term, area: Buffer) -> tuple[Buffer, Buffer]:
     form, values = Form((area.size, *x.shape[len(x.space) :]), FLOAT32), Fused(x)
     words = Update(zeros(Form(form.shape, UINT32)))
     peaks = by_columns(PEAKS, regions, x, x=values, peaks=words)
-    words = Update(zeros(Form((*form.shape, 2), UINT32)))
-    totals = by_columns(SUMS, regions, x, x=values, peaks=peaks, areas=area, totals=words)
+    totals = added_up(SUMS, regions, x, form.size, 2, x=values, peaks=peaks, areas=area)
     means, sums = MEANS(
         cover(peaks.size),
         totals=totals,

@@ -21,6 +21,8 @@ from kernelwire.kernel import (
     coordinate,
     cover,
     evaluate,
+    has_setting,
+    limits,
     position,
     read,
     reduce,
@@ -40,22 +42,38 @@ MARK, AREAS = Kernel("analysis/mark.comp"), Kernel("analysis/areas.comp")
 
 # Rows that a thread walks down.
 RUN = 32
+# The most words that a workgroup gathers in shared memory.
+MOST_GATHERED = 2**12
 
 
-def by_columns(kernel: Kernel, regions: Term, form: Shaped, /, **arguments: Any) -> Buffer:
+def by_columns(
+    kernel: Kernel, regions: Term, form: Shaped, /, room: int = 0, **arguments: Any
+) -> Buffer:
     """Launch a kernel that includes analysis/columns.glsl over the values of `form`."""
     pitch = max(form.cell * (form.grid[0] if len(form.space) > 1 else 1), 1)
     rows = form.size // pitch
     geometry, each = governed(form, cover(pitch * ceil_div(rows, RUN)), work=2)
-    (out,) = kernel.using(cell=max(form.cell, 1), each=each)(
+    (out,) = kernel.using(cell=max(form.cell, 1), each=each, room=room)(
         geometry, labels=Fused(regions, form.cell), pitch=pitch, rows=rows, run=RUN, **arguments
     )
     return out
 
 
+def added_up(
+    kernel: Kernel, regions: Term, form: Shaped, places: int, words: int, **arguments: Any
+) -> Buffer:
+    """`by_columns` for a kernel with analysis/tally.glsl, and its `places` × `words` totals."""
+    totals = zeros(Form((places, words), UINT32))
+    is_few = totals.size <= MOST_GATHERED and not (limits().software or has_setting())
+    room = max(1 << (totals.size - 1).bit_length(), 256) if is_few else 0
+    return by_columns(
+        kernel, regions, form, room, totals=Update(totals), places=places, **arguments
+    )
+
+
 def areas(regions: Term, count: int) -> Buffer:
     """The number of elements with each label from 1 to `count`."""
-    return by_columns(AREAS, regions, regions, areas=Update(zeros(Form((count,), INT32))))
+    return added_up(AREAS, regions, regions, count, 1).view((count,), INT32)
 
 
 def flagged(regions: Operand, chosen: Term, count: int) -> Term:

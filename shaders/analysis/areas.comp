@@ -1,8 +1,9 @@
 // The number of elements in each region.
-int area;
+{% include "analysis/tally.glsl" %}
+uint area;
 
 void begin() {
-    area = 0;
+    area = 0u;
 }
 
 void take(int i, int row, int column) {
@@ -10,7 +11,13 @@ void take(int i, int row, int column) {
 }
 
 void finish(int region) {
-    atomicAdd(areas[region], area);
+    atomicAdd(TARGET[region], area);
 }
+{% if room %}
+
+void hand_on(int region) {
+    if (tally[region] != 0u) atomicAdd(totals[region], tally[region]);
+}
+{% endif %}
 
 {% include "analysis/columns.glsl" %}

@@ -19,11 +19,20 @@ void walk(int first, int end, int column) {
 }
 
 void main() {
+{% if room %}
+    for (int word = int(kw_local); word < {{ room }}; word += KW_THREADS) tally[word] = 0u;
+    barrier();
+{% endif %}
 {% if each %}
     KW_EACH(i) walk(i / pitch, i / pitch + 1, i % pitch);
 {% else %}
-    if (kw_thread >= uint(kw_extent.x)) return;
-    int first = int(kw_thread / uint(pitch)) * run;
-    walk(first, min(first + run, rows), int(kw_thread % uint(pitch)));
+    if (kw_thread < uint(kw_extent.x)) {
+        int first = int(kw_thread / uint(pitch)) * run;
+        walk(first, min(first + run, rows), int(kw_thread % uint(pitch)));
+    }
+{% endif %}
+{% if room %}
+    barrier();
+    for (int region = int(kw_local); region < places; region += KW_THREADS) hand_on(region);
 {% endif %}
 }

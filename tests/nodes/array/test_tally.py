@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
+from kernelwire.nodes.analysis import measure
 from tests.nodes.primitive.test_paths import kernels, pretend
 from tests.nodes.primitive.twins import both, exact, values
 
@@ -40,3 +41,19 @@ def test_floats_are_summed_at_the_scale_of_each_position(dispatch):
 
 def test_bincount():
     np.testing.assert_array_equal(kw.jit(lambda x: np.bincount(x))(INDICES), np.bincount(INDICES))
+
+
+def test_a_histogram_whose_bins_do_not_fit_in_shared_memory():
+    x = np.where(INDICES < 5, INDICES * 4096, values(COUNT, "uint32") % 65536).astype("i4")
+    exact("histogram", {"x": x}, {"bins": 65536, "range": [0, 65536]})
+
+
+@pytest.mark.parametrize("ports", [["sum"], ["area", "centroid", "bbox", "mean", "std"]])
+def test_a_few_scattered_regions(ports):
+    labels, x = INDICES[:9000].reshape(90, 100), values((90, 100, 2))
+    x[labels == 2, 0], x[labels == 3, 1] = np.inf, np.nan
+    result = kw.run_node("measure", {"labels": labels, "x": x}, ports=ports)
+    with np.errstate(invalid="ignore"):
+        expected = measure.reference(labels, x)
+    for port in ports:
+        np.testing.assert_allclose(result[port], expected[port], 1e-6)
