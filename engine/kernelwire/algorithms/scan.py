@@ -1,15 +1,16 @@
 """Scan: one launch with subgroups; else the tiles' totals, their scan, and then the tiles."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..arguments import checked_axis
-from ..dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array, DType
+from ..dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array
 from ..ir.buffer import Buffer, Form
-from ..ir.dispatch import Geometry
+from ..ir.dispatch import Geometry, ceil_div
 from ..ir.terms import Operand, Term, apply, formula, term
-from ..kernel.coverage import cover
+from ..kernel.coverage import cover, govern, has_setting
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.trace import limits
@@ -19,6 +20,7 @@ from .operation import Combiner
 from .teams import runs
 
 SCAN = Kernel("primitive/scan.comp")
+STAGED = Kernel("primitive/scan_staged.comp")
 CHAINED = Kernel("primitive/scan_chained.comp")
 
 # On an H100 at 2^26 int32, 0.224 ms. With 16 or 64 items 0.28 and 0.26; with 256 or 1024 threads
@@ -30,6 +32,9 @@ SHORTEST_TOGETHER = 64
 BATCH, BUSY = 8, 2**15
 # The longest line that one of so many threads takes whole.
 LONGEST_ALONE = 2**12
+# Runs go through shared memory if fewer lines than this are neighbours, in an array of this size.
+STAGED_INNER, STAGED_SIZE = 16, 2**14
+STAGED_THREADS, STAGED_ITEMS, STAGED_RUN = 256, 16, 32
 
 
 def scan(
@@ -59,66 +64,89 @@ def scan(
     if operation.name == "sum" and form.dtype.kind == "f" and not exclusive:
         # Adding +0 would turn -0 into +0.
         identity = np.array(-identity)
-    return _scanned(source, lines, operation, identity, form, exclusive=exclusive, main=main)
+    return _Scan(source, lines, operation, identity, form, exclusive).launched(main)
 
 
-def _scanned(
-    x: Term,
-    lines: Lines,
-    operation: Combiner,
-    identity: Array,
-    form: Form,
-    exclusive: bool,
-    main: bool = False,
-) -> Buffer:
-    state: DType = identity.dtype
-    one_launch = subgroup() and lines.inner == 1 and lines.length >= SHORTEST_TOGETHER
-    if limits().emulate_64_bits and state == FLOAT64:
-        # The chained kernel writes out some 200 additions, too many to compile in software.
-        one_launch = False
-    auto = chained(lines, THREADS, ITEMS * 4 // form.dtype.itemsize) if one_launch else _runs(lines)
-    x, geometry = governed(x, auto, main, lines.count == 1, work=2)
-    if one_launch and can_chain(geometry):
-        levels, chain = links(lines, geometry)
-        return operation.given_to(CHAINED, state, lanes(geometry)).using(
-            levels=levels,
-            one_line=lines.count == 1,
-            exclusive=exclusive,
-            wide=lines.quad(x.dtype, 4),
-            result=GLSL_TYPES[form.dtype],
-        )(
-            geometry,
-            x=Fused(x),
-            result=New(form, fused=True),
-            identity=identity,
-            **chain,
-            **operation.uniforms,
-        )[0]
-    together = geometry != replace(auto, main=geometry.main)
-    tile = tile_of(geometry) if together else geometry.items
-    in_turn = limits().software or limits().emulate_64_bits
-    kernel = operation.given_to(SCAN, state, 1).using(
-        together=together,
-        exclusive=exclusive,
-        batch=1 if in_turn else min(BATCH, geometry.items, lines.length),
-    )
-    arguments = {"identity": identity, **lines.uniforms(tile), **operation.uniforms}
-    wide = lines.quad(x.dtype, geometry.items) if geometry.items >= 4 else ""
-    upper = replace(lines, length=lines.tiles(tile))
-    if upper.length > 1:
-        totals_form = Form((upper.count * upper.length,), state)
-        (totals,) = kernel.using(totals=True, wide=wide, result=GLSL_TYPES[state])(
-            replace(geometry, main=False), x=Fused(x), result=New(totals_form, True), **arguments
+@dataclass(frozen=True)
+class _Scan:
+    """What is to be scanned, and into what form. The type of `identity` carries the totals."""
+
+    x: Term
+    lines: Lines
+    operation: Combiner
+    identity: Array
+    form: Form
+    exclusive: bool
+
+    def launched(self, main: bool = False) -> Buffer:
+        lines, device = self.lines, limits()
+        one_launch = subgroup() and lines.inner == 1 and lines.length >= SHORTEST_TOGETHER
+        if device.emulate_64_bits and self.identity.dtype == FLOAT64:
+            # The chained kernel writes out some 200 additions, too many to compile in software.
+            one_launch = False
+        is_thin = lines.inner < STAGED_INNER and self.x.size >= STAGED_SIZE
+        can_stage = self.x.dtype.itemsize == 4 and not (device.software or has_setting())
+        if is_thin and can_stage and not one_launch:
+            return self._staged(main)
+        items = ITEMS * 4 // self.form.dtype.itemsize
+        auto = chained(lines, THREADS, items) if one_launch else _runs(lines)
+        x, geometry = governed(self.x, auto, main, lines.count == 1, work=2)
+        if one_launch and can_chain(geometry):
+            return replace(self, x=x)._chained(geometry)
+        together = geometry != replace(auto, main=geometry.main)
+        in_turn = device.software or device.emulate_64_bits
+        kernel = SCAN.using(
+            together=together,
+            batch=1 if in_turn else min(BATCH, geometry.items, lines.length),
+            wide=lines.quad(x.dtype, geometry.items) if geometry.items >= 4 else "",
+            wide_result=GLSL_QUADS.get(self.form.dtype),
         )
-        arguments["carry"] = _scanned(term(totals), upper, operation, identity, totals_form, True)
-    (out,) = kernel.using(
-        totals=False,
-        carried=upper.length > 1,
-        wide=wide,
-        result=GLSL_TYPES[form.dtype],
-        wide_result=GLSL_QUADS.get(form.dtype),
-    )(geometry, x=Fused(x), result=New(form, fused=True), **arguments)
-    return out
+        tile = tile_of(geometry) if together else geometry.items
+        return replace(self, x=x)._in_rounds(kernel, geometry, tile)
+
+    def _chained(self, geometry: Geometry) -> Buffer:
+        levels, chain = links(self.lines, geometry)
+        kernel = self.operation.given_to(CHAINED, self.identity.dtype, lanes(geometry)).using(
+            levels=levels,
+            one_line=self.lines.count == 1,
+            exclusive=self.exclusive,
+            wide=self.lines.quad(self.x.dtype, 4),
+            result=GLSL_TYPES[self.form.dtype],
+        )
+        return kernel(geometry, result=New(self.form, fused=True), **self._arguments, **chain)[0]
+
+    def _staged(self, main: bool) -> Buffer:
+        lines = self.lines
+        run = lines.length if lines.length < SHORTEST_TOGETHER else STAGED_RUN
+        walkers = STAGED_THREADS * STAGED_ITEMS // (run * lines.inner) * lines.inner
+        groups = ceil_div(lines.count * lines.tiles(run), walkers)
+        geometry = cover(groups * STAGED_THREADS, STAGED_THREADS)
+        geometry = replace(geometry, per_thread=STAGED_ITEMS, extent=(self.x.size, 1, 1))
+        geometry = govern(self.x, geometry) if main else geometry
+        kernel = STAGED.using(element=GLSL_TYPES[self.x.dtype])
+        return self._in_rounds(kernel, geometry, run, walkers=walkers)
+
+    def _in_rounds(self, kernel: Kernel, geometry: Geometry, tile: int, **more: int) -> Buffer:
+        """The tiles' totals, their scan, and then the tiles."""
+        state, upper = self.identity.dtype, replace(self.lines, length=self.lines.tiles(tile))
+        kernel = self.operation.given_to(kernel, state, 1).using(exclusive=self.exclusive)
+        arguments = {**self._arguments, **self.lines.uniforms(tile), **more}
+        if upper.length > 1:
+            form = Form((upper.count * upper.length,), state)
+            (totals,) = kernel.using(totals=True, carried=False, result=GLSL_TYPES[state])(
+                replace(geometry, main=False), result=New(form, fused=True), **arguments
+            )
+            above = replace(self, x=term(totals), lines=upper, form=form, exclusive=True)
+            arguments["carry"] = above.launched()
+        result = GLSL_TYPES[self.form.dtype]
+        (out,) = kernel.using(totals=False, carried=upper.length > 1, result=result)(
+            geometry, result=New(self.form, fused=True), **arguments
+        )
+        return out
+
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        return {"x": Fused(self.x), "identity": self.identity, **self.operation.uniforms}
 
 
 def _runs(lines: Lines) -> Geometry:

@@ -110,6 +110,14 @@ def test_a_card_scans_short_lines_and_columns(monkeypatch, shape, axis):
     assert len(result.launches) == (1 if shape[axis] == 19 else 3)
 
 
+@pytest.mark.parametrize("shape", [(1001, 17), (3, 2001, 3), (700, 5, 6), (1, 20_001)])
+@pytest.mark.parametrize("params", [{}, {"op": "max", "exclusive": True}])
+def test_a_card_scans_thin_arrays_in_shared_memory(monkeypatch, shape, params):
+    pretend(monkeypatch, subgroups=False)
+    result = exact("scan", {"x": values(shape, ties=not params)}, {"axis": 1, **params})
+    assert "scan_staged" in kernels(result)
+
+
 def test_compact(one_pass):
     for x in (values(3003), values(9, "float64")):
         result = exact("compact", {"x": x, "mask": x > 0})
