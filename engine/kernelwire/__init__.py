@@ -80,7 +80,10 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names.split():
-            globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            from .collector import uncollected
+
+            with uncollected():
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
             return globals()[name]
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)

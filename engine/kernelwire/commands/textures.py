@@ -13,7 +13,7 @@ from ..glsl.templates import render
 from ..ir.dispatch import covering, triple
 from ..ir.limits import Limits, Triple
 from ..ir.shader import BindPoint, Texture
-from ..user.text.interface import Texels
+from ..ir.texels import Texels
 from .data import (
     AttachBuffer,
     Barrier,

@@ -10,7 +10,7 @@ from ..atomic import check_destination, replacing
 from ..dtypes import Array, DType, describe
 from ..errors import FileError, suggest
 from ..grid import Grid
-from . import arrays, meshes, pictures, science, sound, tables, tiff, video
+from . import arrays, meshes, pictures, science, sound, tiff, video
 from .animation import film, is_animation
 from .failures import reading, room_checked, writing
 from .loaded import Loaded
@@ -50,6 +50,8 @@ def read(
         if format := _science_format(path):
             loaded = _numbers(science.read(path, format, key, as_picture=False), column)
         elif suffix in _TABLES:
+            from . import tables
+
             loaded = tables.read(path, column, dtype, tables.Dialect(separator, decimal, header))
         elif suffix in _ARRAYS:
             loaded = _numbers(Loaded(_read_array(path, key)), column)
@@ -92,6 +94,8 @@ def _numbers(loaded: Loaded, column: str | list[str] | None) -> Loaded:
     warnings = list(loaded.warnings)
     array = arrays.numbers_of(loaded.array, warnings.append)
     if column:
+        from . import tables
+
         return Loaded(tables.select(array, column))
     return replace(loaded, array=array, warnings=tuple(warnings))
 
@@ -185,6 +189,8 @@ def write(
         elif suffix == ".wav":
             sound.write(draft, array, dtype, rate, remark)
         else:
+            from . import tables
+
             module = arrays if suffix in _ARRAYS else meshes if suffix in _MESHES else tables
             module.write(draft, suffix, converted(array, np.dtype(dtype or array.dtype), remark))
 

@@ -1,12 +1,16 @@
 """Kernel templates: Jinja2 files whose `#include` lines name files under shaders/."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
+from platformdirs import user_cache_path
 
 from ..errors import NodeError
 
@@ -16,9 +20,24 @@ SHADERS = Path(str(files("kernelwire.shaders"))).resolve()
 _INCLUDE = re.compile(r'^[ \t]*#include "([^"]+)"[ \t]*$', re.MULTILINE)
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling templates is a tenth of a short run. Where none can be kept, it is done anew."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment(folder: Path) -> jinja2.Environment:
+    kept = user_cache_path("kernelwire") / f"templates-{jinja2.__version__}"
     return jinja2.Environment(
+        bytecode_cache=_CompiledTemplates(str(kept)) if folder == SHADERS else None,
         loader=jinja2.FileSystemLoader([folder, SHADERS], encoding="utf-8-sig"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -8,6 +8,7 @@ from ..dtypes import Array
 from ..errors import KernelwireError
 from .buffer import Storage
 from .limits import Triple
+from .texels import TextureForm
 from .variables import Variable
 
 # Two uvec4 at the start of one uniform block: a dispatch's first group, and the launch's groups.
@@ -32,7 +33,7 @@ class Texture:
     layered: bool = False
     filter: Literal["nearest", "linear"] = "linear"
     wrap: Literal["clamp", "repeat", "mirror"] = "clamp"
-    form: Literal["", "Cube", "2DRect", "Buffer"] = ""
+    form: TextureForm = ""
     compare: Comparison | None = None
     mipmaps: bool = False
 

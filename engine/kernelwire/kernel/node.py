@@ -162,8 +162,9 @@ def node_type(name: str | Callable[..., Any]) -> NodeType:
     if name not in _TYPES and pack != OURS:
         load_files()
     if name not in _TYPES:
-        for part in _packs():
-            if part.partition(".")[0] == pack:
+        # A later part, such as ours for users' shaders, is not loaded until it is needed.
+        for part in sorted(_packs()):
+            if part.partition(".")[0] == pack and name not in _TYPES:
                 _load(part)
     if name not in _TYPES:
         missing = pack not in _packs() and all(n.partition(".")[0] != pack for n in _TYPES)

@@ -9,8 +9,8 @@ from ..dtypes import GLSL_QUADS, DType, DTypeName, named
 from ..errors import GraphError, NodeError
 from ..ir.elementwise import coordinate, take
 from ..ir.terms import Operand, Term, apply, reshaped, term
+from ..ir.texels import Texels
 from ..kernel.signature import Param
-from ..user.text.interface import Texels
 
 Format = Literal[
     "rgba32f", "rg32f", "r32f", "rgba16f", "rg16f", "r16f", "rgba8", "rg8", "r8",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
+from ..collector import uncollected
 from ..errors import GraphError, KernelwireError
 from ..graph import Bound, Document, Resolved, from_dict, keep_doubles, load, resolve
 from ..graph.document import INPUTS, VERSION
@@ -19,7 +20,6 @@ from ..kernel.node import REDEFINED
 from ..kernel.trace import Stamp, stamp
 from ..live import SETTABLE
 from ..lru import LruCache
-from .collector import uncollected
 
 MAX_NESTING = 32
 

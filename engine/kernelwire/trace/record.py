@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ..collector import uncollected
 from ..dtypes import Array
 from ..errors import DeviceLostError, KernelwireError
 from ..gpu.device import device
@@ -22,7 +23,6 @@ from ..ir.ops import Launch
 from ..kernel.trace import Frame, Stamp
 from ..live import FIRST, Moment
 from ..result import NodeReport, top_level
-from .collector import uncollected
 from .recording import Options, Recording, RunState, Segment, Varying
 from .scope import Scope
 from .segments import SegmentFailed

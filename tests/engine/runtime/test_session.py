@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import kernelwire as kw
+from kernelwire.collector import uncollected
 from kernelwire.gpu.device import device
 from kernelwire.kernel import Buffer, Kernel, New, cover
-from kernelwire.trace.collector import uncollected
 from tests.building import chain, formula, graph, node, output, statuses
 from tests.platforms import needs_links
 

@@ -7,10 +7,11 @@ from ...dtypes import BOOL, INT32, UINT32, describe, stored
 from ...errors import NodeError
 from ...ir.dispatch import triple
 from ...ir.shader import Texture
+from ...ir.texels import Texels
 from ...kernel import Buffer, Form, ceil_div, warn, zeros
 from ...kernel.queue import settle_queues
 from ..program import Program
-from ..text.interface import Resource, ShaderPort, Texels
+from ..text.interface import Resource, ShaderPort
 from ..text.layout import Slot, tight
 from .elements import Elements, cell_of
 from .options import Sampler

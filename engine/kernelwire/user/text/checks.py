@@ -15,8 +15,9 @@ from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.syntax import Edits, arguments, walk
 from ...ir.findings import SiteKind
+from ...ir.texels import Texels
 from .declarations import Declarations
-from .interface import ShaderPort, Texels
+from .interface import ShaderPort
 from .uses import Functions, Use
 
 # The findings that a user can leave out.

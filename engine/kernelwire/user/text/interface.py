@@ -6,15 +6,14 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...dtypes import FLOAT32, INT32, UINT32, Array, DType
+from ...dtypes import Array
 from ...glsl.names import shown
 from ...glsl.source import Place
 from ...glsl.types import Type
+from ...ir.texels import Texels
 from .controls import Control, control_of
 
 Kind: TypeAlias = Literal["storage", "uniform", "counter", "image", "sampler"]
-# As GLSL names them. The plain ones, which go by their axes, have no name here.
-TextureForm: TypeAlias = Literal["", "Cube", "2DRect", "Buffer"]
 
 # In the order in which SPIR-V numbers them, from 1.
 FORMATS = [
@@ -26,42 +25,6 @@ FORMATS = [
 ]  # fmt: skip
 # For a sampler, or an image that names no format, by the prefix of its type.
 WIDEST_FORMATS = {"": "rgba32f", "i": "rgba32i", "u": "rgba32ui"}
-
-
-@dataclass(frozen=True)
-class Texels:
-    """An image's or a sampler's format and axes. The last axis of a layered one counts layers.
-
-    A cube has three axes, of which the last counts faces. A `shadow` sampler compares depths.
-    """
-
-    format: str
-    axes: int
-    layered: bool = False
-    form: TextureForm = ""
-    shadow: bool = False
-
-    @property
-    def channels(self) -> int:
-        return sum(letter in self.format for letter in "rgba")
-
-    @property
-    def dtype(self) -> DType:
-        return (
-            UINT32 if self.format.endswith("ui") else INT32 if self.format[-1] == "i" else FLOAT32
-        )
-
-    @property
-    def range(self) -> tuple[int, int] | None:
-        """The values that the format can hold, where those are fewer than its dtype's."""
-        if self.shadow:
-            return 0, 1
-        if "f" in self.format or "32" in self.format:
-            return None
-        if self.dtype == FLOAT32:
-            return -int("snorm" in self.format), 1
-        bits = next(bits for bits in (8, 10, 16) if str(bits) in self.format)
-        return (0, 2**bits - 1) if self.dtype == UINT32 else (-(2**bits) // 2, 2**bits // 2 - 1)
 
 
 @dataclass(frozen=True)

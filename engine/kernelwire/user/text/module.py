@@ -12,6 +12,7 @@ from ...errors import suggest
 from ...glsl.constants import Unknown
 from ...glsl.source import fault
 from ...glsl.types import UNSIZED, Member, Type, numeric
+from ...ir.texels import Texels, TextureForm
 from .instructions import DERIVATIONS, Decoration, Instruction, Op, decode, encode, string, words_of
 from .interface import (
     FORMATS,
@@ -19,8 +20,6 @@ from .interface import (
     Interface,
     Kind,
     Resource,
-    Texels,
-    TextureForm,
     Uniform,
 )
 from .layout import Slot

@@ -7,7 +7,8 @@ from tree_sitter import Node
 from ...glsl.constants import ConstantScope, Unknown
 from ...glsl.syntax import Edits, Syntax, child, children
 from ...glsl.types import Member, Type
-from .interface import Interface, Kind, Resource, ShaderPort, Texels
+from ...ir.texels import Texels
+from .interface import Interface, Kind, Resource, ShaderPort
 
 MAX_MEMBERS = 4096
 MAX_AXES = 16

@@ -11,6 +11,7 @@ from ...glsl.constants import Unknown
 from ...glsl.names import shown
 from ...glsl.syntax import child, walk
 from ...glsl.types import UNSIZED, Type, numeric
+from ...ir.texels import Texels, TextureForm
 from .interface import (
     FORMATS,
     WIDEST_FORMATS,
@@ -18,8 +19,6 @@ from .interface import (
     Pairing,
     Resource,
     ShaderPort,
-    Texels,
-    TextureForm,
 )
 from .reader import MAJORS, MAX_RESOURCES, PLACEMENT, GlobalVariable, Qualifiers, Reader, fields
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """The collector would go over a growing trace again and again: a quarter of a long trace."""
+    """It would go over all that is new again and again: a quarter of a long trace or an import."""
     enabled = gc.isenabled()
     gc.disable()
     try:
