@@ -80,9 +80,9 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names.split():
-            from .collector import uncollected
+            from .collector import importing
 
-            with uncollected():
+            with importing():
                 globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
             return globals()[name]
     if name == "__version__":

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from ..arguments import as_count, wrong
+from ..collector import importing
 from ..errors import GraphError, suggest
 from ..ir.buffer import Shaped
 from ..packs import MODULE_PREFIX, load_files
@@ -142,7 +143,8 @@ def _packs() -> dict[str, EntryPoint]:
 def _load(pack: str) -> None:
     _loading.append(pack)
     try:
-        _packs()[pack].load()
+        with importing():
+            _packs()[pack].load()
     except Exception as error:
         if pack.partition(".")[0] == OURS:
             raise
