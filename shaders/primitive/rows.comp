@@ -72,18 +72,52 @@ State{{ n }} team_total{{ n }}(State{{ n }} state) {
 }
 {% endfor %}
 
-void main() {
+{% for output in staged %}
+shared {{ output.kind }} staged_{{ output.name }}[KW_THREADS * {{ output.width }}];
+{% endfor %}
+
+// A block is one row for each team of the workgroup.
+void work_on(uint block) {
     // Teams past the last row do that one again, since every thread must reach each barrier.
-    uint number = kw_group * {{ layout.threads // team }}u + THREAD / {{ team }}u;
+    uint number = block * {{ layout.threads // team }}u + THREAD / {{ team }}u;
     bool is_row = number < {{ rows }}u;
     int row = int(min(number, {{ rows - 1 }}u));
 {% if apart > 1 %}
     int outer = int(uint(row) / {{ apart }}u);
     int inner = int(uint(row) % {{ apart }}u);
 {% endif %}
+    int thread = int(THREAD);
     int lane = int(THREAD % {{ team }}u);
 
 {% for statement in statements %}
     {{ statement }}
 {% endfor %}
+{% if staged %}
+
+    // Stores that fill only parts of the cache's sectors are slow, so neighbours store neighbours.
+    barrier();
+{% for output in staged %}
+    for (int i = 4 * thread; i < KW_THREADS * {{ output.width }}; i += 4 * KW_THREADS) {
+        uint at = block * uint(KW_THREADS * {{ output.width }}) + uint(i);
+        {{ output.quad }} four;
+{% for lane in "xyzw" %}
+        four.{{ lane }} = staged_{{ output.name }}[i + {{ loop.index0 }}];
+{% endfor %}
+        if (at < {{ rows * output.width }}u) store4_{{ output.name }}(int(at), four);
+    }
+{% endfor %}
+{% endif %}
+}
+
+void main() {
+{% if layout.repeats > 1 %}
+    for (uint done = 0u; done < {{ layout.repeats }}u; done++) {
+        work_on(kw_group * {{ layout.repeats }}u + done);
+{% if staged or team > lanes %}
+        barrier();
+{% endif %}
+    }
+{% else %}
+    work_on(kw_group);
+{% endif %}
 }

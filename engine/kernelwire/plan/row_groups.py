@@ -64,6 +64,7 @@ class Member:
     """A task, as the `reductions` along the rows that it takes or as its `value`.
 
     `reads` holds each load that it makes for one row or element, with its position where known.
+    If it `is_copy`, the task also stays where it is, for its other readers.
     """
 
     task: Task
@@ -73,6 +74,7 @@ class Member:
     value: Term | None
     reads: tuple[tuple[Load, Affine | None], ...]
     cost: int
+    is_copy: bool = False
 
 
 def as_member(task: Task, rows: Rows, widest: int) -> Member | None:
@@ -104,6 +106,11 @@ class Group:
 
     rows: Rows
     members: list[Member] = field(default_factory=list)
+
+    @property
+    def tasks(self) -> set[Task]:
+        """Those that it takes the place of."""
+        return {member.task for member in self.members if not member.is_copy}
 
     @property
     def made(self) -> set[Storage]:

@@ -45,11 +45,21 @@ class _Total:
     by_fours: bool
 
 
+@dataclass(frozen=True)
+class _Staged:
+    """An output that a workgroup gathers in shared memory, with `width` values for each row."""
+
+    name: str
+    kind: str
+    quad: str
+    width: int
+
+
 def row_launch(group: Group, stored: Collection[Storage], node: str, limits: Limits) -> Launch:
     """The launch that does a group's work, and writes those of its results that are `stored`."""
     results = [(b, m.place) for m in group.members for b in m.buffers if b.storage in stored]
     outputs = {f"y{number}": result for number, result in enumerate(results)}
-    shape = layout(group, any(place.per_element for _, place in results), limits)
+    shape = layout(group, sum(place.width for _, place in results if place.per_element), limits)
     writer = _Writer(group, shape)
     for level in group.levels:
         writer.reduce(level)
@@ -60,6 +70,7 @@ def row_launch(group: Group, stored: Collection[Storage], node: str, limits: Lim
         rows=lines.count,
         apart=lines.inner,
         totals=tuple((operation, GLSL_TYPES[state]) for operation, state in writer.operations),
+        staged=tuple(writer.staged.values()),
         statements=tuple(body.lines),
     )
     launch = Launch(node, kernel, shape.geometry(group), uniforms=body.arguments.values)
@@ -83,6 +94,7 @@ class _Writer:
         self._inlined = {m.buffers[0].storage: m.value for m in group.members if m.value}
         self.body = RowBody(self._inlined)
         self.operations: list[tuple[Combiner, DType]] = []
+        self.staged: dict[str, _Staged] = {}
 
     def _unit(self, number: Affine, test: str = "") -> _Unit:
         unit = self._layout.unit
@@ -165,6 +177,10 @@ class _Writer:
     def store(self, outputs: dict[str, tuple[Buffer, Place]]) -> None:
         """Write the last sweep, and the stores of the row's own values."""
         elements = {name: output for name, output in outputs.items() if output[1].per_element}
+        for name, (buffer, place) in elements.items():
+            if self._layout.staged and buffer.dtype in GLSL_QUADS:
+                kinds = GLSL_TYPES[buffer.dtype], GLSL_QUADS[buffer.dtype]
+                self.staged[name] = _Staged(name, *kinds, place.width * self._rows.lines.length)
         if elements:
             self._sweep(partial(self._write, elements))
         of_row = {name: output for name, output in outputs.items() if name not in elements}
@@ -181,6 +197,13 @@ class _Writer:
                     for element in unit.elements
                     for channel in range(place.width)
                 ]
+                if staged := self.staged.get(name):
+                    own = symbol("thread", self._layout.threads) * staged.width
+                    own += unit.elements[0] * place.width
+                    places = (self.body.at(own + k) for k in range(len(values)))
+                    pairs = zip(places, values, strict=True)
+                    statements += [f"staged_{name}[{at}] = {value};" for at, value in pairs]
+                    continue
                 first = self._rows.position(place, unit.elements[0])
                 wide = self.body.at(first).aligned and first.offset % 4 == len(values) % 4 == 0
                 step = 4 if wide and buffer.dtype in GLSL_QUADS else 1

@@ -22,6 +22,8 @@ MOST_PORTABLE_THREADS = 256
 VALUES, MOST_HELD = 16, 40
 # Neighbouring threads take at least so many values in a row: a sector of the cache.
 SECTOR = 8
+MOST_STAGED = 15
+STRETCH, BUSY_GROUPS = 1, 512
 # Values in each turn of a loop, whose loads all start before the first is needed.
 BATCH, BROADCAST_BATCH = 16, 4
 # Operations that are written out for one thread. Compile time grows faster than the length.
@@ -46,11 +48,16 @@ class Layout:
     turns: int
     # The lanes of a subgroup through which a team combines its values, or 1.
     lanes: int
+    # The rows that each team takes, one after another.
+    repeats: int
+    # Whether the values of elements are stored through shared memory.
+    staged: bool
 
     def geometry(self, group: Group) -> Geometry:
         count, per_thread = group.rows.lines.count, ceil_div(group.rows.lines.length, self.team)
-        groups = ceil_div(count * self.team, self.threads)
+        groups = ceil_div(count * self.team, self.threads * self.repeats)
         extent = min(count * self.team * per_thread, 2**31 - 1), 1, 1
+        per_thread *= self.repeats
         local, work = (self.threads, 1, 1), 1 + group.cost // 8
         return Geometry("auto", local, (groups, 1, 1), extent, per_thread, main=True, work=work)
 
@@ -73,15 +80,17 @@ def suits(rows: Rows, limits: Limits) -> bool:
     return count >= MANY_ROWS or (count >= FEW_ROWS and length <= SHORT_ROW)
 
 
-def layout(group: Group, stores_elements: bool, limits: Limits) -> Layout:
+def layout(group: Group, stored: int, limits: Limits) -> Layout:
+    """The layout for a group that stores so many values for each element."""
     lines = group.rows.lines
     unit = 4 if lines.inner == 1 and lines.length % 4 == 0 else 1
     units = lines.length // unit
     width = max(member.place.width for member in group.members if member.reductions)
-    from_memory = bool(group.streamed) or stores_elements
+    from_memory = bool(group.streamed) or stored > 0
     lanes = usable_subgroup(limits)
-    team = 1
-    if lines.inner == 1 and not limits.software:
+    team, is_shared = 1, lines.inner == 1 and not limits.software
+    staged = is_shared and 0 < stored * lines.length <= MOST_STAGED and lines.length % 4 != 0
+    if is_shared and not staged:
         team = max(_power_of_two(BUSY / lines.count), 1)
         if from_memory:
             least = SECTOR // unit if lines.length > SECTOR else 1
@@ -100,7 +109,12 @@ def layout(group: Group, stores_elements: bool, limits: Limits) -> Layout:
     if not streams and looped:
         turns = units // team // batch
     threads = SOFTWARE_THREADS if limits.software else max(team, THREADS)
-    return Layout(threads, team, unit, batch, turns, lanes if 1 < team <= lanes**2 else 1)
+    repeats = 1
+    if streams and lines.inner == 1:
+        values = threads // team * lines.length
+        repeats = max(min(STRETCH // values, group.rows.size // values // BUSY_GROUPS), 1)
+    lanes = lanes if 1 < team <= lanes**2 else 1
+    return Layout(threads, team, unit, batch, turns, lanes, repeats, staged)
 
 
 def _has_doubles(group: Group) -> bool:

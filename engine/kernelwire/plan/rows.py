@@ -11,6 +11,7 @@ the tasks that it reads from and before those that read from it.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ..codegen.generator import LITERAL_SIZE
 from ..errors import naming
@@ -74,13 +75,12 @@ class _RowFusion:
                 break
         else:
             return
-        members = {member.task for member in group.members}
         if self._is_a_term_of_its_reader(seed, group, stored):
             self._replace(slice(at, at + 1), {seed}, [], opaque(as_elementwise(seed)), [])
         elif _pays(group, stored, self._limits):
             with naming(seed.node):
                 launch = opaque(row_launch(group, stored, seed.node, self._limits))
-            self._replace(slice(start, end), members, earlier, launch, later)
+            self._replace(slice(start, end), group.tasks, earlier, launch, later)
 
     def _replace(
         self, span: slice, old: set[Task], earlier: list[Task], new: Task, later: list[Task]
@@ -143,26 +143,32 @@ class _RowFusion:
         return self._across and reader.reduction is not None
 
     def _take_makers(self, group: Group, seed: Task, earlier: Sequence[Task], widest: int) -> None:
-        """Add the elementwise work that the group reads, unless an earlier task needs it too."""
-        outside = set(earlier) - {member.task for member in group.members}
+        """Add the elementwise work that the group reads, unless an earlier task needs it too.
+
+        A broadcast that others read as well is copied, since it is quicker to repeat than to store.
+        """
+        outside, broadcasts = set(earlier) - group.tasks, _broadcasts(earlier)
         for task in reversed(earlier):
             if task not in outside or not task.value:
                 continue
-            readers = self._readers[task.value[0].storage]
-            if not readers.isdisjoint(outside) or not any(m.task in readers for m in group.members):
+            readers = self._readers[storage := task.value[0].storage]
+            if not any(member.task in readers for member in group.members):
                 continue
             member = self._member(task, seed, group, widest)
-            if member is None or (member.place.width > NARROW and self._stored(member, group)):
+            if not member or not all(group.has_at_hand(member, one) for one in group.members):
                 continue
-            if all(group.has_at_hand(member, reader) for reader in group.members):
+            if task in broadcasts and storage not in self._keep and not readers <= group.tasks:
+                group.members.insert(0, replace(member, is_copy=True))
+            elif readers.isdisjoint(outside) and (
+                member.place.width <= NARROW or not self._stored(member, group)
+            ):
                 group.members.insert(0, member)
                 outside.remove(task)
 
     def _stored(self, member: Member, group: Group) -> list[Storage]:
-        """Those of its outputs that something outside the group reads."""
-        inside = {other.task for other in group.members}
-        storages = (buffer.storage for buffer in member.buffers)
-        return [s for s in storages if s in self._keep or not inside.issuperset(self._readers[s])]
+        """Those of its outputs that the group must write for something outside it."""
+        storages = [] if member.is_copy else [buffer.storage for buffer in member.buffers]
+        return [s for s in storages if s in self._keep or not self._readers[s] <= group.tasks]
 
     def _fits(self, group: Group, stored: set[Storage]) -> bool:
         blocks = len({(load.storage, load.dtype) for load, _ in group.loads}) + len(stored)
@@ -181,6 +187,18 @@ class _RowFusion:
         if not (self._across and seed.value and alone and len(readers) == 1 and not group.streamed):
             return False
         return stored.isdisjoint(self._keep) and readers.pop().reduction is not None
+
+
+def _broadcasts(tasks: Sequence[Task]) -> set[Task]:
+    """The terms that are made, in one step or several, from far less memory than they fill."""
+    found: set[Task] = set()
+    made: set[Storage] = set()
+    for task in tasks:
+        read = sum(storage.nbytes for storage in task.inputs if storage not in made)
+        if task.value and 2 * read <= task.value[0].nbytes:
+            found.add(task)
+            made.update(task.outputs)
+    return found
 
 
 def _pays(group: Group, stored: set[Storage], limits: Limits) -> bool:

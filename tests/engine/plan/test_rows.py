@@ -77,6 +77,14 @@ def test_a_row_too_long_for_registers(any_device, monkeypatch):
     assert kernels(softmax, normal(5, 5004)) == ["rows"]
 
 
+@pytest.mark.parametrize("shape", [(1301, 3), (11, 300)])
+def test_a_workgroup_takes_rows_one_after_another(any_device, monkeypatch, shape):
+    monkeypatch.setattr(row_layout, "STRETCH", 2**14)
+    monkeypatch.setattr(row_layout, "BUSY_GROUPS", 1)
+    monkeypatch.setattr(row_layout, "VALUES", 2)
+    assert kernels(softmax, normal(*shape)) == ["rows"]
+
+
 def test_layer_norm_gives_its_sum_and_its_mean_too(any_device):
     x, skip = normal(2, 5, 100) + 9, normal(2, 5, 100)
     assert kernels(layer_norm, x, skip, normal(100), normal(100)) == ["rows"]
@@ -181,6 +189,17 @@ def test_a_short_sum_becomes_the_term_of_any_other_reduction(any_device):
         return ((p[:, None] - c) ** 2).sum(-1).min()
 
     assert set(kernels(closest_pair, normal(50, 3), normal(40, 3))) == {"reduce"}
+
+
+def test_a_broadcast_is_repeated_for_reductions_along_both_axes():
+    def chamfer(p, c):
+        apart = ((p[:, None] - c) ** 2).sum(-1)
+        return apart.min(0).mean() + apart.min(1).mean()
+
+    p, c = normal(300, 3), normal(400, 3)
+    kernels(chamfer, p, c)
+    launches = kw.jit(chamfer).graph(p, c).run({"p": p, "c": c}).launches
+    assert max(launch.nbytes for launch in launches) < 300 * 400
 
 
 def test_work_that_needs_other_rows_waits_for_them():
