@@ -10,7 +10,7 @@ DRIVERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kernelwire/drivers
 GL_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
 TEST_PACKAGES := libosmesa6 xvfb xdotool
 
-.PHONY: run test test-drivers test-windows lint bench docs clean
+.PHONY: run check test test-drivers test-windows lint bench docs clean
 
 run: $(VENV)/installed
 	@scripts/apt-install $(GL_PACKAGES)
@@ -19,6 +19,10 @@ ifeq ($(DISPLAY),)
 else
 	$(BIN)/kernelwire $(EXAMPLE)
 endif
+
+check: lint
+	@scripts/apt-install $(GL_PACKAGES)
+	$(BIN)/pytest -n auto --dist loadfile @tests/quick.txt
 
 test: lint
 	@scripts/apt-install $(GL_PACKAGES) $(TEST_PACKAGES)

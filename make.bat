@@ -1,11 +1,12 @@
 @echo off
-rem The Makefile's `run` and `test`, for Windows. Set PYTHON to choose a Python, such as `py -3.12`.
+rem The Makefile's `run`, `check` and `test`, for Windows. Set PYTHON to choose a Python: `py -3.12`.
 setlocal
 cd /d "%~dp0"
 if not defined PYTHON set PYTHON=py -3
 if "%~1" == "run" goto run
+if "%~1" == "check" goto check
 if "%~1" == "test" goto test
-echo Usage: make.bat run [EXAMPLE], or make.bat test [PYTEST OPTIONS]
+echo Usage: make.bat run [EXAMPLE], make.bat check, or make.bat test [PYTEST OPTIONS]
 exit /b 2
 
 :run
@@ -14,6 +15,16 @@ if errorlevel 1 exit /b 1
 set EXAMPLE=%2
 if not defined EXAMPLE set EXAMPLE=edges
 .venv\Scripts\kernelwire %EXAMPLE%
+exit /b %errorlevel%
+
+:check
+call :install installed-dev .[dev]
+if errorlevel 1 exit /b 1
+.venv\Scripts\ruff check . || exit /b 1
+.venv\Scripts\ruff format --check . || exit /b 1
+.venv\Scripts\mypy --platform linux || exit /b 1
+.venv\Scripts\lint-imports || exit /b 1
+.venv\Scripts\python -m pytest -n auto --dist loadfile @tests/quick.txt
 exit /b %errorlevel%
 
 :test

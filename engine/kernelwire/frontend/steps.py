@@ -134,8 +134,8 @@ def run_to(step: PendingNode, ports: list[str]) -> dict[str, Buffer]:
     made = {port: result[port] for port in ports if port in result}
     if step.type not in INPUTS:
         # A wire from the first port need not name it.
-        first: Any = made.get(ports[0])
-        state.computed = {step: {None: first, **made}}
+        first = [(None, made[port]) for port in ports[:1] if port in made]
+        state.computed = {step: dict([*first, *made.items()])}
     return {port: stand_in(buffer) for port, buffer in made.items()}
 
 
