@@ -104,7 +104,9 @@ def parse_sizes(text: str, least: int = 1) -> list[int]:
 
 def format_sizes(sizes: object, for_typing: bool = False) -> str:
     """Sizes as "16×16", or expressions. In what is typed, a comma would part two sizes."""
-    parts = sizes if isinstance(sizes, list | tuple) else [] if sizes is None else [sizes]
+    if sizes is None:
+        return ""
+    parts: Sequence[Any] = sizes if isinstance(sizes, list | tuple) else [sizes]
     if not (parts and all(isinstance(part, int) for part in parts)):
         return ", ".join(map(str, parts))
     return spell(parts).replace(",", "") if for_typing else spell(parts)
