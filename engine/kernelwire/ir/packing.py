@@ -22,6 +22,7 @@ Packed: TypeAlias = Mapping[Storage, DType]
 
 # With fewer values, a launch that unpacks them could cost more than packing saves.
 LEAST_VALUES = 2**16
+# More than any buffer holds. llvmpipe is bound by arithmetic, and gains as often as it loses.
 LEAST_ON_SOFTWARE = 2**31
 
 

@@ -286,7 +286,7 @@ class Session:
                 known = [*checked.inputs, *checked.live_nodes]
                 raise GraphError(f"there is no input {name!r}. {suggest(str(name), known)}")
             elif name in nodes:
-                given[name] = self._runner.sources.given(name, nodes[name], value)
+                given[name] = self._runner.sources.passed(name, nodes[name], value)
                 for text in given[name].warnings:
                     warnings.append(f"{name}: {text}")
         return given

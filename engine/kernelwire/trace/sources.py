@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dtypes import DType, Shape, admitted
-from ..errors import GraphError, KernelwireError
+from ..dtypes import DType, Shape, admitted, named
+from ..errors import GraphError, KernelwireError, naming
 from ..files import Loaded
 from ..gpu.device import Device
 from ..graph import Bound
 from ..grid import Grid
 from ..intake import Request, on_card, open_video, receive
 from ..ir.buffer import Buffer, Form, Storage
+from ..ir.packing import packing_for
 from ..kernel.trace import Stamp, stamp
 
 if TYPE_CHECKING:
@@ -85,6 +86,18 @@ class Sources:
         self._files: dict[str, tuple[tuple[Path, Stamp, Request, type], Given]] = {}
         self._requests: dict[str, tuple[Bound, Request]] = {}
         self._videos: dict[str, tuple[tuple[Path, Stamp], Video]] = {}
+
+    def passed(self, id: str, node: Bound, value: object) -> Given:
+        """As `given`, for a run. Packed values go as they are, and their node converts them."""
+        if type(value) is np.ndarray and value.dtype.kind in "iufb" and node.params.get("dtype"):
+            own, asked = value.dtype, named(node.params["dtype"])
+            packs = packing_for(own, value.size, self.device.limits) is not None
+            # With nothing to convert, the node would pass on a tag.
+            keeps_tag = asked == admitted(own) and _tag(own) is not None
+            if packs and np.can_cast(own, asked) and not keeps_tag:
+                with naming(id):
+                    return entered(value, Request(), self.device)
+        return self.given(id, node, value)
 
     def given(self, id: str, node: Bound, value: object) -> Given:
         """`value` is a buffer, a file's name, or anything else that the door takes."""

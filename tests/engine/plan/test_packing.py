@@ -85,6 +85,15 @@ def test_a_comparison_writes_a_byte_for_each_value():
     assert [launch.nbytes for launch in result.launches] == [5 * x.size]
 
 
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("asked", ["float32", "int64"])
+def test_an_input_converts_on_the_gpu_what_it_can_without_loss(dtype, asked):
+    x = every(dtype)[:2000]
+    result = graph(x=node("input", dtype=asked), out=output("x")).run({"x": x})
+    check(result["out"], x.astype(asked))
+    assert len(result.launches) == (dtype != "float16")
+
+
 def test_any_byte_but_zero_is_true():
     mask = np.array([0, 255, 2, 1, 0], np.uint8).view(bool)
     assert kw.run_node("reduce", {"x": mask})["out"] == 3
