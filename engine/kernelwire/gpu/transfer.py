@@ -1,5 +1,7 @@
 """Moving bytes between the host and ranges of GPU memory, and within the GPU."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
@@ -14,9 +16,10 @@ from . import raw
 from .fences import Fence, Fences
 from .memory import ALIGNMENT, MemoryRange, mapped_buffer
 
-CHUNK = 2**23
-CHUNKS = 4
-# Below this, a launch moves the bytes sooner than the copy engine does.
+STAGING = 2**25
+PIECES, LEAST_PIECE = 8, 2**19
+HELPERS = 3
+# Up to this size, a transfer need not wait for the staging memory.
 SMALL = 2**16
 INBOX = 2**20
 
@@ -54,30 +57,32 @@ class Transfers:
             raw.COPY_WRITE_BUFFER, target.offset, array.nbytes, array.ctypes.data
         )
 
-    def download(self, source: MemoryRange, into: Array, offset: int = 0) -> None:
+    def download(self, source: MemoryRange, into: Array) -> None:
         self._fences.finish()
         self._select(raw.COPY_READ_BUFFER, source)
-        first = source.offset + offset
-        self._gl.GetBufferSubData(raw.COPY_READ_BUFFER, first, into.nbytes, into.ctypes.data)
+        self._gl.GetBufferSubData(
+            raw.COPY_READ_BUFFER, source.offset, into.nbytes, into.ctypes.data
+        )
 
 
 class StagedTransfers(Transfers):
     """For a real GPU, whose driver may move an arena into host memory if the host touches it.
 
-    Large transfers go in chunks through pinned memory that stays mapped, host threads copying some
-    while the GPU moves others.
+    Bytes go through pinned memory that stays mapped. Copying them there takes one thread four times
+    as long as the bus does, so several threads copy pieces while launches move the others.
     """
 
     flags = 0
 
     def __init__(self, context: moderngl.Context, gl: raw.GLFunctions, fences: Fences) -> None:
         super().__init__(context, gl, fences)
-        self._moving: list[Fence | None] = [None] * CHUNKS
+        # The fences of the launches that may yet touch the staging memory.
+        self._moving = deque[Fence]()
         self._filled = 0
 
     @cached_property
     def _staging(self) -> tuple[MemoryRange, Array]:
-        return mapped_buffer(self._context, self._gl, CHUNK * CHUNKS)
+        return mapped_buffer(self._context, self._gl, STAGING)
 
     @cached_property
     def _outbox(self) -> tuple[MemoryRange, Array]:
@@ -94,7 +99,7 @@ class StagedTransfers(Transfers):
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(4, "kernelwire-copy")
+        return ThreadPoolExecutor(HELPERS, "kernelwire-copy")
 
     def _move(self, size: int, *ranges: MemoryRange) -> None:
         quads = ceil_div(size, 16)
@@ -109,22 +114,48 @@ class StagedTransfers(Transfers):
     def clear(self, target: MemoryRange, size: int) -> None:
         self._move(size, target)
 
-    def _host_copy(self, target: Array, source: Array) -> None:
-        # One thread copies at a fraction of the bus's speed.
-        if len(source) < CHUNK // 4:
-            np.copyto(target, source)
-        else:
-            list(self._threads.map(np.copyto, np.array_split(target, 4), np.array_split(source, 4)))
+    def _copy_pieces(
+        self, target: Array, source: Array, pieces: Iterable[slice]
+    ) -> Iterator[slice]:
+        """Copy on the host, and give each piece once it is done.
 
-    def _settle(self, slot: int) -> None:
-        if fence := self._moving[slot]:
-            self._fences.reached(fence)
-            self._moving[slot] = None
+        A helper may be slow to wake, so this thread takes back whatever none has started.
+        """
+        if len(source) <= LEAST_PIECE or not HELPERS:
+            for piece in pieces:
+                np.copyto(target[piece], source[piece])
+                yield piece
+            return
+        jobs = {self._threads.submit(np.copyto, target[p], source[p]): p for p in pieces}
+        while jobs:
+            job = next((job for job in jobs if job.done()), None)
+            job = job or next((job for job in jobs if job.cancel()), None) or next(iter(jobs))
+            piece = jobs.pop(job)
+            if job.cancelled():
+                np.copyto(target[piece], source[piece])
+            else:
+                job.result()
+            yield piece
 
-    def _queue(self, slot: int, source: MemoryRange, target: MemoryRange, size: int) -> None:
-        super().copy(source, target, size)
-        self._moving[slot] = self._fences.plain()
-        self._gl.Flush()
+    def _move_piece(self, source: MemoryRange, target: MemoryRange, piece: slice) -> None:
+        ends = _after(source, piece.start), _after(target, piece.start)
+        self.copy(*ends, piece.stop - piece.start)
+
+    def _settle(self) -> None:
+        while self._moving:
+            self._fences.reached(self._moving.popleft())
+
+    def _arriving(self, source: MemoryRange, pieces: list[slice]) -> Iterator[slice]:
+        """Move pieces into the staging memory, and give each once it is there."""
+        self._settle()
+        for piece in pieces:
+            self._move_piece(source, self._staging[0], piece)
+            is_last = piece is pieces[-1]
+            self._moving.append(self._fences.receipted() if is_last else self._fences.plain())
+            self._gl.Flush()
+        for piece in pieces:
+            self._fences.reached(self._moving.popleft())
+            yield piece
 
     def upload(self, target: MemoryRange, array: Array) -> None:
         data = array.reshape(-1).view(np.uint8)
@@ -139,32 +170,31 @@ class StagedTransfers(Transfers):
             self._move(len(data), target, _after(inbox, start))
             return
         staging, host = self._staging
-        for number, start in enumerate(range(0, len(data), CHUNK)):
-            slot, part = number % CHUNKS, data[start : start + CHUNK]
-            self._settle(slot)
-            self._host_copy(host[slot * CHUNK :][: len(part)], part)
-            self._queue(slot, _after(staging, slot * CHUNK), _after(target, start), len(part))
+        for start in range(0, len(data), STAGING):
+            part = data[start : start + STAGING]
+            self._settle()
+            for piece in self._copy_pieces(host, part, _pieces(len(part))):
+                self._move_piece(staging, _after(target, start), piece)
+                self._gl.Flush()
+            self._moving.append(self._fences.plain())
 
-    def download(self, source: MemoryRange, into: Array, offset: int = 0) -> None:
+    def download(self, source: MemoryRange, into: Array) -> None:
         data = into.reshape(-1).view(np.uint8)
-        if offset + len(data) <= SMALL:
+        if len(data) <= SMALL:
             outbox, host = self._outbox
-            self._move(offset + len(data), outbox, source)
+            self._move(len(data), outbox, source)
             self._fences.finish()
-            data[:] = host[offset : offset + len(data)]
+            data[:] = host[: len(data)]
             return
-        staging, host = self._staging
-        parts = [data[start : start + CHUNK] for start in range(0, len(data), CHUNK)]
-        for number in range(len(parts) + CHUNKS):
-            slot = number % CHUNKS
-            self._settle(slot)
-            if number >= CHUNKS:
-                part = parts[number - CHUNKS]
-                self._host_copy(part, host[slot * CHUNK :][: len(part)])
-            if number < len(parts):
-                start, size = offset + number * CHUNK, len(parts[number])
-                self._queue(slot, _after(source, start), _after(staging, slot * CHUNK), size)
-        self._fences.finish()
+        for start in range(0, len(data), STAGING):
+            part = data[start : start + STAGING]
+            pieces = self._arriving(_after(source, start), _pieces(len(part)))
+            list(self._copy_pieces(part, self._staging[1][: len(part)], pieces))
+
+
+def _pieces(nbytes: int) -> list[slice]:
+    size = max(ceil_div(nbytes, PIECES * ALIGNMENT) * ALIGNMENT, LEAST_PIECE)
+    return [slice(start, min(start + size, nbytes)) for start in range(0, nbytes, size)]
 
 
 def _after(memory: MemoryRange, skipped: int) -> MemoryRange:

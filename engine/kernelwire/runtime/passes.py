@@ -72,7 +72,8 @@ class Passes:
             self.following = {}
             for name, output in feeds.items():
                 first = given.get(name) or runner.sources.last_file(name)
-                self.following[name] = Given(done.outputs[output], grid=first and first.grid)
+                grid = first.grid if first else None
+                self.following[name] = Given(done.outputs[output], grid=grid)
             if done.measured.errors and not options.previews:
                 break
             if writer and left:

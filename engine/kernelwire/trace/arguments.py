@@ -57,11 +57,11 @@ def _admitted(value: Any, dtype: DType | None) -> Array:
 
 
 class Padded(NamedTuple):
-    """A buffer at its capacity, and how many of its rows are in use. A loose one has a `count`."""
+    """A buffer at its capacity, and its rows in use. A `loose` one has their count on the GPU."""
 
     whole: Buffer
     rows: Variable
-    count: Count | None = None
+    loose: Count | None = None
 
 
 @dataclass
@@ -98,7 +98,7 @@ class Lengths:
 
     @property
     def loose(self) -> dict[Variable, Count]:
-        return {own.rows: own.count for own in self.padded.values() if own.count}
+        return {own.rows: own.loose for own in self.padded.values() if own.loose}
 
     def cut(self, whole: Buffer, rows: int | Variable, count: Count | None = None) -> Buffer:
         """The first `rows` of a buffer."""
@@ -116,7 +116,7 @@ class Lengths:
 
     def tighten(self, wired: Mapping[Socket, Buffer]) -> bool:
         """Give these buffers no more than the usual capacity. False if none had more."""
-        loose = {b: own for b in wired.values() if (own := self.padded.get(b)) and own.count}
+        loose = {b: own for b in wired.values() if (own := self.padded.get(b)) and own.loose}
         for buffer, (whole, rows, _) in loose.items():
             most, *rest = whole.shape
             room = tight_capacity(rows, most, prod(rest))
@@ -139,7 +139,7 @@ class Lengths:
             return None
         for other in {own.rows for own in found.values()} - {rows}:
             fixed(derived(eq, rows, other))
-        count = count if all(own.count for own in found.values()) else None
+        count = count if all(own.loose for own in found.values()) else None
         return PaddedCall(wider, ports, rows, count, capacity, outputs)
 
 

@@ -10,7 +10,8 @@ from kernelwire.gpu.memory import Arena, MemoryRange, immutable_buffer
 @pytest.mark.parametrize("kind", [transfer.Transfers, transfer.StagedTransfers])
 @pytest.mark.parametrize("words", [1, 7, 2**14, 2**14 + 1, 200_003])
 def test_bytes_arrive(kind, words, gpu, monkeypatch):
-    monkeypatch.setattr(transfer, "CHUNK", 2**16)
+    monkeypatch.setattr(transfer, "STAGING", 2**18)
+    monkeypatch.setattr(transfer, "LEAST_PIECE", 2**16)
     size = 2**20
     transfers = kind(gpu.context, gpu.gl, gpu.fences)
     arena = Arena(immutable_buffer(gpu.context, gpu.gl, 2 * size, kind.flags), 2 * size)
@@ -21,8 +22,6 @@ def test_bytes_arrive(kind, words, gpu, monkeypatch):
     transfers.clear(first, sent.nbytes)
     transfers.download(second, got)
     np.testing.assert_array_equal(got, sent)
-    transfers.download(second, got[:1], sent.nbytes - 4)
-    assert got[0] == words
     transfers.download(first, got)
     assert not got.any()
     gpu.check()
