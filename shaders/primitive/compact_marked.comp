@@ -12,6 +12,23 @@ void main() {
     bool has_row = kw_lane < uint(KW_ITEMS);
     uint own = 0u;
 {% if counting %}
+{% if by_fours %}
+    // A load covers four rows, and gives each lane a nibble of one. The lanes that share a row then
+    // transpose their nibbles, after which each has the whole row of one load.
+{% set sharing = lanes // 4 %}
+    int four = first_row * LANES + 4 * int(kw_lane), last = (size - 1) & ~3;
+{% for k in range(sharing) %}
+    uvec4 keep{{ k }} = min(load4_mask(min(four + {{ 4 * k }} * LANES, last)), 1u);
+    own |= (keep{{ k }}.x | keep{{ k }}.y << 1 | keep{{ k }}.z << 2 | keep{{ k }}.w << 3) << {{ 4 * k }};
+{% endfor %}
+{% for reach, low in [(4, "0x0000FFFFu"), (2, "0x00FF00FFu"), (1, "0x0F0F0F0Fu")] if reach < sharing %}
+    uint other{{ reach }} = subgroupShuffle(own, kw_lane ^ {{ reach }}u);
+    own = (kw_lane & {{ reach }}u) == 0u
+        ? own & {{ low }} | (other{{ reach }} & {{ low }}) << {{ 4 * reach }}
+        : own & ~{{ low }} | (other{{ reach }} & ~{{ low }}) >> {{ 4 * reach }};
+{% endfor %}
+    int row = first_row + int(kw_lane % {{ sharing }}u * 4u + kw_lane / {{ sharing }}u);
+{% else %}
 {% for k in rows %}
     uint keep{{ k }} = load_mask(min(first + {{ k }} * LANES, size - 1));
 {% endfor %}
@@ -19,9 +36,11 @@ void main() {
     uint row{{ k }} = subgroupBallot(keep{{ k }} != 0u).x;
     if (kw_lane == {{ k }}u) own = row{{ k }};
 {% endfor %}
-    int present = size - (first_row + int(kw_lane)) * LANES;
+    int row = first_row + int(kw_lane);
+{% endif %}
+    int present = size - row * LANES;
     if (present < LANES) own &= (1u << max(present, 0)) - 1u;
-    if (has_row) marks[first_row + int(kw_lane)] = own;
+    if (has_row) marks[row] = own;
     int total = kw_workgroup_total(bitCount(own));
     if (kw_leader) counts[kw_group] = total;
 {% else %}

@@ -24,6 +24,7 @@ MARKED = Kernel("primitive/compact_marked.comp")
 # took 0.31 at best, and one launch with a look-back 0.36. Longer runs for each team with no barrier
 # are slower too, and so is gathering the stores in shared memory.
 THREADS, ITEMS = 1024, 32
+LEAST_LANES = 4
 
 # The rows that are kept, their indices and their count. What was not asked for is None.
 Compacted: TypeAlias = tuple[Buffer | None, Buffer | None, Buffer]
@@ -99,5 +100,6 @@ def _counted(keep: Term, geometry: Geometry) -> tuple[Kernel, dict[str, Any], Bu
         return IN_RUNS, {**arguments, "mask": Fused(keep)}, counts
     kernel, arguments["identity"] = SUM.given_to(MARKED, INT32, lanes(geometry)), 0
     words = New(Form((tiles * tile // lanes(geometry),), UINT32))
-    counts, marks = kernel.using(counting=True)(geometry, **arguments, **counting, marks=words)
+    counter = kernel.using(counting=True, by_fours=geometry.items == lanes(geometry) >= LEAST_LANES)
+    counts, marks = counter(geometry, **arguments, **counting, marks=words)
     return kernel, {**arguments, "marks": marks}, counts

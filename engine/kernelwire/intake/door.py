@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import files
-from ..dtypes import FLOAT64, GLSL_TYPES, SMALL, Array, DType, Warn, admit, unmasked
+from ..dtypes import FLOAT32, FLOAT64, GLSL_TYPES, SMALL, Array, DType, Warn, admit, unmasked
 from ..files import Loaded
 from . import objects, pictures, tables
 from .request import Request
@@ -26,6 +26,10 @@ def receive(value: object, request: Request = Request()) -> Loaded:  # noqa: B00
     """`value` as a contiguous array that the GPU can take, with its meaning and its warnings."""
     if type(value) is np.ndarray and not request.picture and _is_ready(value, request.dtype):
         return Loaded(value)
+    # A number for each run is common, and one of this size loses nothing worth a warning.
+    narrows = request.dtype is None and not (request.exact or request.picture)
+    if type(value) is float and abs(value) < 2**24 and narrows:
+        return Loaded(np.array(value, FLOAT32))
     warnings: list[str] = []
     if isinstance(value, str | PathLike):
         value = load(Path(value), request)

@@ -19,11 +19,13 @@ from ..dtypes import INT32, Array
 from ..ir.buffer import Buffer
 from ..ir.elementwise import coordinate
 from ..ir.terms import Operand, Patched, Term, apply, broadcast, strided, strides, term
-from ..ir.variables import Variable, derived, fixed
+from ..ir.variables import Variable, as_traced, derived, fixed
 from .trace import current, read_variable
 
 # A capacity holds at least so many values, since fewer would be no quicker.
 LEAST_VALUES = 2**14
+# A capacity may be so many times a replay's count, unless a node works on the padding.
+SLACK = 4
 # The most values in a loose capacity. An H100 sums them in a quarter of the time of a read-back.
 LOOSE_VALUES = 2**23
 
@@ -73,7 +75,17 @@ def capacity(count: Buffer, most: int, row_size: int = 1) -> int:
     rows = row_count(count, most)
     if not current().pads:
         return int(fixed(rows))
-    return most if is_loose(rows, most * row_size) else tight_capacity(rows, most, row_size)
+    if is_loose(rows, most * row_size):
+        return most
+    least = LEAST_VALUES // max(row_size, 1)
+    room = _rounded_up(as_traced(rows), least, most)
+    # Counts that lie on both sides of a power of two would each undo the other's replay.
+    fixed(derived(_suits, rows, room, least, most))
+    return room
+
+
+def _suits(rows: int, room: int, least: int, most: int) -> bool:
+    return _rounded_up(rows, least, most) == room or LEAST_VALUES < rows <= room <= SLACK * rows
 
 
 def is_loose(rows: int | Variable, values: int) -> bool:
@@ -85,6 +97,7 @@ def is_loose(rows: int | Variable, values: int) -> bool:
 
 
 def tight_capacity(rows: int | Variable, most: int, row_size: int = 1) -> int:
+    """The least capacity for these rows. The recording then holds only for counts with the same."""
     return int(fixed(derived(_rounded_up, rows, LEAST_VALUES // max(row_size, 1), most)))
 
 

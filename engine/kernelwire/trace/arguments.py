@@ -139,7 +139,10 @@ class Lengths:
             return None
         for other in {own.rows for own in found.values()} - {rows}:
             fixed(derived(eq, rows, other))
-        count = count if all(own.loose for own in found.values()) else None
+        if not all(own.loose for own in found.values()):
+            # The cost of the work, and the order of a sum, must not depend on earlier runs.
+            tight_capacity(rows, capacity)
+            count = None
         return PaddedCall(wider, ports, rows, count, capacity, outputs)
 
 

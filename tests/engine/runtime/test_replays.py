@@ -311,6 +311,17 @@ def test_counts_far_apart_each_keep_their_recording(traces):
     assert len(traces) == 3
 
 
+def test_counts_around_a_power_of_two_share_a_recording(traces):
+    x = np.arange(2**17, dtype=np.float32)
+    kept = node("compact", {"x": "x", "mask": "mask"})
+    session = kw.Session(
+        graph(x=node("input"), mask=formula("x < t", x="x", t=1.0), kept=kept, out=output("kept"))
+    )
+    for t in (66_000, 65_000, 66_001, 40_000):
+        np.testing.assert_array_equal(session.run({"x": x}, {"mask.t": t + 0.0})["out"], x[:t])
+    assert len(traces) == 1
+
+
 def test_run_node_and_a_launcher_trace_once(traces):
     launcher = kw.Launcher(source=SHADER).set(x=X[0], tint=[0, 0, 0], shift=0)
     for k in FLOATS:
