@@ -27,7 +27,7 @@ void mainImage(out vec4 o, in vec2 p) {
     KW_PRINT(o);
 }"""
 HLSL = """#pragma kernel K A=1
-#include "none/../test_shader.py.h"
+#include "none/../missing.h"
 #define N 4
 struct P { float2x3 m; float v[N]; }; cbuffer C : register(b0) { float2 gain = float2(1, 2); P p; }
 RWByteAddressBuffer raw; AppendStructuredBuffer<P> more; Texture2D t; SamplerState s;
