@@ -10,6 +10,7 @@ replayed, cached, edited and reloaded runs of the whole must all give the same b
 import sys
 import tempfile
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 from random import Random
 
@@ -19,6 +20,7 @@ import kernelwire as kw
 from kernelwire.dtypes import admitted, from_json
 from kernelwire.kernel.node import node_type
 from tests.building import data, formula, node, output
+from tests.packing import always_packed
 
 from .recipes import REAL, RECIPES, SETTINGS, Draw
 
@@ -254,7 +256,12 @@ def assert_agree(name, result, expected):
 
 
 def check_seed(seed):
-    """Gives the types of the nodes that it tried."""
+    """Gives the types of the nodes that it tried. Every third seed packs masks and small types."""
+    with always_packed() if seed % 3 == 2 else nullcontext():
+        return _check_seed(seed)
+
+
+def _check_seed(seed):
     grown = Grown(seed)
     random = grown.random
     for _ in range(random.randint(2, 8)):

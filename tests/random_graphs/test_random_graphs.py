@@ -1,7 +1,6 @@
 import pytest
 
 from kernelwire.kernel.node import node_types
-from tests.packing import always_packed
 from tests.random_graphs import loops, rows
 from tests.random_graphs.generator import check_seed
 from tests.random_graphs.recipes import RECIPES
@@ -10,12 +9,6 @@ from tests.random_graphs.recipes import RECIPES
 @pytest.mark.parametrize("first", range(0, 100, 10))
 def test_random_graphs_agree_with_numpy_however_they_are_run(first):
     assert len(set().union(*map(check_seed, range(first, first + 10)))) > 5
-
-
-@pytest.mark.parametrize("first", range(100, 130, 10))
-def test_they_agree_with_masks_and_small_types_packed(first):
-    with always_packed():
-        assert len(set().union(*map(check_seed, range(first, first + 10)))) > 5
 
 
 @pytest.mark.parametrize("seed", range(50, 75))

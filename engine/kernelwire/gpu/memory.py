@@ -1,8 +1,8 @@
 """GPU memory: ranges of a few large buffers.
 
 On NVIDIA the same kernel took up to 40% longer on buffers made one by one than on ranges of one
-large buffer. A `Allocation` gives its range back when the last reference to it goes. Ranges wait by
-size, so a plan that runs again gets the same ones and can replay the same commands; they are
+large buffer. An `Allocation` gives its range back when the last reference to it goes. Ranges wait
+by size, so a plan that runs again gets the same ones and can replay the same commands; they are
 merged back into their arenas only when something does not fit.
 """
 
@@ -123,7 +123,7 @@ class Pool:
 
     @property
     def used(self) -> int:
-        """Bytes in blocks that something holds."""
+        """Bytes in allocations that something holds."""
         waiting = sum(size * len(ranges) for size, ranges in list(self.spare.items()))
         free = sum(size for arena in self.arenas for _, size in arena.free)
         return self.reserved - free - waiting
@@ -162,7 +162,8 @@ class Pool:
         generous = max(min(size * GROWTH, self._roomy), self._least, size)
         for total in (generous, size):
             if buffer := self._create(total):
-                self.arenas.append(Arena(buffer, total, [(size, total - size)] * (total > size)))
+                rest = [(size, total - size)] if total > size else []
+                self.arenas.append(Arena(buffer, total, rest))
                 return MemoryRange(self.arenas[-1], 0, size)
         raise NodeError(
             f"the GPU has no room for {ceil_div(size, 2**20):,} MiB more, with "

@@ -32,9 +32,10 @@ from ..kernel.trace import Frame, Round, Trace
 from ..live import FIRST, Moment
 from ..result import top_level
 from ..result.notes import Notes
-from .arguments import Lengths, PaddedCall, only_reduced, with_variables
+from .arguments import with_variables
 from .call import ReadsBack, call, inputs_of
 from .host import HostSteps
+from .lengths import Lengths, PaddedCall, only_reduced
 from .recording import Options, Varying
 from .scope import LoopBody, Scope
 from .segments import Segmenter
