@@ -46,6 +46,12 @@ def on_knot(editor, name, row):
     return editor.view.to_screen(plus(editor.scene.boxes["n"].corner, knots.place(row)))
 
 
+@pytest.mark.parametrize("op", ["min", "percentile"])
+def test_reduce_shows_q_only_for_a_percentile(op):
+    card = alone("reduce", op=op).scene.cards["n"]
+    assert bool(card.part("field:q")) == (op == "percentile")
+
+
 def test_a_colour_is_picked_in_one_step_of_undo(kernel):
     kernel.click(kernel.at("n", "field:uniforms.tint"))
     areas = kernel.board.popup.areas
