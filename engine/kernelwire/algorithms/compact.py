@@ -11,7 +11,8 @@ from ..ir.terms import Operand, Term, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.padding import capacity
-from .lines import Lines, gather_rows, governed, lanes, power_of_two, subgroup, tile_of
+from .gather import gather_rows
+from .lines import Lines, governed, lanes, power_of_two, subgroup, tile_of
 from .operation import SUM
 from .reduce import reduce
 from .scan import scan

@@ -1,16 +1,12 @@
-"""What the algorithms share: an array seen as lines, and the geometry of their launches."""
+"""What the algorithms that work along lines share: subgroups, tiles and dispatch settings."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import prod
 
-from ..dtypes import UINT32, Shape, stored
-from ..ir.buffer import Buffer
 from ..ir.dispatch import Geometry
-from ..ir.elementwise import take
 from ..ir.limits import usable_subgroup
 from ..ir.reduction import Lines as Lines
-from ..ir.terms import Operand, Term, position, reshaped, term
+from ..ir.terms import Term, term
 from ..kernel.coverage import govern
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
@@ -51,28 +47,3 @@ def governed(
     if geometry == replace(auto, main=True) or (suits(geometry) if callable(suits) else suits):
         return x, geometry
     return term(evaluate(x, main=True)), auto
-
-
-def row_positions(rows: Operand, row: Shape) -> Term:
-    """The flat position of each element of these rows, which have the shape `row`."""
-    first = term(rows)
-    first = reshaped(first, first.shape + (1,) * len(row))
-    return first if prod(row) == 1 else first * prod(row) + position(row)
-
-
-def take_rows(x: Operand, rows: Operand, axes: int = 1) -> Term:
-    """The rows of an array with these flat numbers among its first `axes` axes."""
-    whole = term(x)
-    row = whole.shape[axes:]
-    taken = take(whole, row_positions(rows, row))
-    return reshaped(taken, taken.shape, whole.channels and bool(row))
-
-
-def gather_rows(x: Operand, rows: Operand, axes: int = 1, main: bool = False) -> Buffer:
-    """`take_rows` an array or a table, as a buffer."""
-    if not (isinstance(x, Buffer) and x.dtype.names):
-        return evaluate(take_rows(x, rows, axes), main=main)
-    # A table moves as words. As channels, they leave a dispatch setting counting rows.
-    words = x.view((*x.shape, stored(x.dtype).itemsize // 4), UINT32, channels=True)
-    moved = gather_rows(words, rows, axes, main)
-    return moved.view(moved.shape[:-1], x.dtype)

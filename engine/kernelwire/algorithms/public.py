@@ -14,8 +14,8 @@ from . import compact as compaction
 from . import scan as scanning
 from . import sort as sorting
 from .emit import expand_rows
+from .gather import row_positions, take_rows
 from .histogram import bin_numbers, histogram
-from .lines import row_positions, take_rows
 from .operation import Combiner
 from .statistics import statistic
 

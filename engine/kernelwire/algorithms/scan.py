@@ -1,4 +1,4 @@
-"""Scan: one launch with subgroups; else the tiles' totals, their scan, and then the tiles."""
+"""Scan: one launch for rows, with subgroups; else the tiles' totals, their scan, and the tiles."""
 
 from dataclasses import dataclass, replace
 from typing import Any

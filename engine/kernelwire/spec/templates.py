@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..algorithms.emit import expand_rows
-from ..algorithms.lines import gather_rows, take_rows
+from ..algorithms.gather import gather_rows, take_rows
 from ..algorithms.operation import Combiner
 from ..algorithms.reduce import reduce
 from ..algorithms.scan import scan
