@@ -16,12 +16,6 @@
 #define TILE_BITS {{ tile_bits }}
 // The shift at which items are loaded and stored. On a GPU, neighbouring threads take neighbours.
 #define HOME {{ 0 if limits.software else "(TILE_BITS - BITS)" }}
-{% if fixed %}
-#pragma optionNV(unroll all)
-#define line_bits {{ fixed }}
-#define first_merge 1
-#define last_merge {{ fixed }}
-{% endif %}
 
 shared uint slots[{{ 2 ** tile_bits }}];
 
@@ -123,7 +117,9 @@ void main() {
         for (int top = min(merge, TILE_BITS); top > 0; top -= BITS) {
             int bottom = max(top - BITS, 0);
             deal(bottom, top == merge ? (1u << bottom) - 1u : 0u);
-            take_steps(top - bottom, top == merge);
+            // A thread whose lowest slot is padding holds nothing else.
+            uint index = (kw_group << TILE_BITS) + first_slot(shift) & (1u << line_bits) - 1u;
+            if (index < uint(line_length)) take_steps(top - bottom, top == merge);
         }
     }
     deal(HOME, 0u);

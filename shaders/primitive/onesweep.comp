@@ -132,7 +132,8 @@ void place_tile() {
 {% for way in ("hasty", "careful") %}
 {% set hasty = way == "hasty" %}
 {% if hasty %}
-// Whether it worked. The tile is whole, and comes in the order of its lower digits and positions.
+// Whether it worked. The tile is whole, and comes in the order of its lower digits, and if
+// what goes with the keys is `rising`, of that.
 {% endif %}
 bool {{ way }}_sort(int first, int present) {
 {% for k in items %}
@@ -187,13 +188,13 @@ bool {{ way }}_sort(int first, int present) {
 {% if hasty %}
     uint so_far = (uint(DIGITS) << shift) - 1u;
     uint wrong = 0u;
-{% if ordered %}
+{% if rising %}
     uint equal = 0u;
 {% endif %}
 {% for k in items %}
     uint previous{{ k }} = scratch[{{ "own + %d * KW_THREADS - 1" % k if k else "max(own - 1, 0)" }}] & so_far;
     if ((key{{ k }} & so_far) < previous{{ k }}) wrong = 1u;
-{% if ordered %}
+{% if rising %}
     if ((key{{ k }} & so_far) == previous{{ k }}) equal |= {{ 2 ** k }}u;
 {% endif %}
 {% endfor %}
@@ -206,7 +207,7 @@ bool {{ way }}_sort(int first, int present) {
     barrier();
 {% for k in items %}
     origin{{ k }} = scratch[own + {{ k }} * KW_THREADS];
-{% if hasty %}
+{% if hasty and rising %}
     if (origin{{ k }} < scratch[{{ "own + %d * KW_THREADS - 1" % k if k else "max(own - 1, 0)" }}]) wrong |= equal & {{ 2 ** k }}u;
 {% endif %}
 {% endfor %}

@@ -28,20 +28,11 @@ VALUE from_bits(KEY bits) { return VALUE(bits ^ high_flips); }
 {% endif %}
 
 {% if type == "double" %}
-#define INFINITE 0x7ff00000u
-
-KEY key_of(VALUE value, uint index) {
-    KEY bits = bits_of(value);
-    uint size = bits.y & ~SIGN;
-    if ((size | uint(bits.x != 0u)) > INFINITE) return KEY(index, SIGN + INFINITE + 1u);
-    if ((size | bits.x) == 0u) return KEY(2u * index + (bits.y >> 31), INFINITE + 1u);
-    return bits.y < SIGN ? KEY(bits.x, size + SIGN) : KEY(~bits.x, INFINITE - size);
-}
+KEY key_of(VALUE value, uint index) { return kw_placed_key(bits_of(value), index); }
 
 VALUE value_of(KEY key, int line_start) {
-    if (key.y > SIGN + INFINITE) return load_x(line_start + int(key.x));
-    KEY negative = key.y > INFINITE ? KEY(0u, key.x << 31) : KEY(~key.x, SIGN + INFINITE - key.y);
-    return from_bits(key.y >= SIGN ? KEY(key.x, key.y - SIGN) : negative);
+    if (key.y > 0xfff00000u) return load_x(line_start + int(key.x));
+    return from_bits(kw_placed_bits(key));
 }
 {% elif floats %}
 #define INFINITE 0x7f800000u

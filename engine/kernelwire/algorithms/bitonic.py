@@ -19,11 +19,13 @@ FAR_STEP = Kernel("primitive/bitonic_far.comp")
 
 # The most slots of a tile, which fill the 32 KiB of shared memory that every device has.
 TILE = 8192
-# Items that a thread holds, by their words; and the fewest threads of a group.
-HELD, THREADS = {1: 32, 2: 16, 3: 16}, 64
-SOFTWARE_HELD, SOFTWARE_THREADS = 8, 8
-MOST_HELD = 32
-FIXED = False
+# Items that a thread holds: as a rule, of one word in lines longer than SHORT, and under a setting.
+# On an H200, 16,384 lines of 1,000 take 0.26, 0.20 and 0.21 ms with 8, 16 and 32 items, and with
+# their order 0.47, 0.54 and 0.90. As many values in lines of 32 take 0.10 with 8 and 0.11 with 32.
+HELD, KEYS_HELD, MOST_HELD = 8, 16, 32
+SHORT = 32
+# The fewest threads of a group.
+THREADS, SOFTWARE_THREADS = 64, 8
 
 
 def bitonic_sort(
@@ -40,8 +42,8 @@ def bitonic_sort(
     reached = max((lines.outer - 1) * padded + lines.length, 0)
     words = x.dtype.itemsize // 8 + 1 + ordered
     software = limits().software
-    held, fewest = (SOFTWARE_HELD, SOFTWARE_THREADS) if software else (HELD[words], THREADS)
-    threads = power_of_two(padded // held, fewest, TILE // held)
+    held = KEYS_HELD if words == 1 and padded > SHORT and not software else HELD
+    threads = power_of_two(padded // held, SOFTWARE_THREADS if software else THREADS, TILE // held)
     auto = replace(cover(reached, threads, held), extent=(x.size, 1, 1))
 
     def suits(geometry: Geometry) -> bool:
@@ -57,7 +59,6 @@ def bitonic_sort(
         words=words,
         ordered=ordered,
         bits=(tile // geometry.group_threads).bit_length() - 1,
-        fixed=FIXED and line_bits,
     )
     layout = {"lines": lines.outer, "line_length": lines.length, "line_bits": line_bits}
     within: dict[str, Any] = {

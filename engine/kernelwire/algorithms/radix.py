@@ -1,6 +1,6 @@
 """Radix sort of lines of uint32 keys, least digit first. Each round is stable, so the whole is."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..dtypes import INT32, UINT32
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
-from ..ir.terms import Term, position, term
+from ..ir.terms import Term, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Update
 from ..kernel.trace import limits, zeros
@@ -37,20 +37,24 @@ REACH = 4
 COUNTING = (512, 64)
 
 
-def radix_sort(
-    keys: Term,
-    lines: Lines,
-    ordered: bool,
-    floats: bool = False,
-    bits: int = 32,
-    main: bool = False,
-) -> tuple[Buffer, ...]:
-    """The keys, which have so many `bits`, sorted in each line; and if `ordered`, their origins.
+@dataclass(frozen=True)
+class Keys:
+    """Keys of so many `bits`, which with `floats` are those of lib/math/keys.glsl.
 
-    With `floats`, the keys are those of lib/math/keys.glsl.
+    An int32 may be `carried` with each. If those are `rising` as unsigned numbers along each line,
+    as positions are, equal keys keep their order. Otherwise they may come in any.
     """
-    sort = _onesweep if subgroup() else _in_runs
-    return sort(keys, lines, position(keys.shape) if ordered else None, floats, bits, main)
+
+    keys: Term
+    carried: Term | None = None
+    rising: bool = True
+    floats: bool = False
+    bits: int = 32
+
+
+def radix_sort(given: Keys, lines: Lines, main: bool = False) -> tuple[Buffer, ...]:
+    """The keys with each line sorted, and what they carry."""
+    return (_onesweep if subgroup() else _in_runs)(given, lines, main)
 
 
 def _tiled(lines: Lines, each: int, threads: int, items: int) -> Geometry:
@@ -60,14 +64,13 @@ def _tiled(lines: Lines, each: int, threads: int, items: int) -> Geometry:
 
 
 def _moving(keys: Term, order: Term | None) -> dict[str, Any]:
-    """The arguments of a round that moves keys, and their positions with them."""
+    """The arguments of a round that moves keys, and what they carry."""
     arguments = {"keys": Fused(keys), "sorted": New(keys, fused=True)}
     return arguments | ({"order": Fused(order), "moved": New(order, fused=True)} if order else {})
 
 
-def _in_runs(
-    keys: Term, lines: Lines, order: Term | None, floats: bool, bits: int, main: bool
-) -> tuple[Buffer, ...]:
+def _in_runs(given: Keys, lines: Lines, main: bool) -> tuple[Buffer, ...]:
+    keys, order, floats, bits = given.keys, given.carried, given.floats, given.bits
     threads, run, step = SOFTWARE_RUNS if limits().software else RUNS
     runs = lines.tiles(run)
     auto = _tiled(lines, runs, threads, run)
@@ -87,9 +90,8 @@ def _in_runs(
     return moved
 
 
-def _onesweep(
-    keys: Term, lines: Lines, order: Term | None, floats: bool, bits: int, main: bool
-) -> tuple[Buffer, ...]:
+def _onesweep(given: Keys, lines: Lines, main: bool) -> tuple[Buffer, ...]:
+    keys, order, floats, bits = given.keys, given.carried, given.floats, given.bits
     threads, items = ORDERED_SWEEP if order else SWEEP
     threads = min(threads, subgroup() ** 2)
     step = min(8, threads.bit_length() - 1)
@@ -106,11 +108,19 @@ def _onesweep(
     # Each team has a counter for each digit there too.
     threads = min(threads, room // 2**step * subgroup() >> step << step)
     items = min(items, room // threads, power_of_two(keys.size // (threads * chain.BUSY), 4, 64))
-    auto = _tiled(lines, lines.tiles(threads * items) * threads, threads, items)
+    tiles = lines.tiles(threads * items)
+    if lines.outer > 1:
+        # The last tile of every line costs as much as a whole one.
+        items = ceil_div(lines.length, tiles * threads)
+    auto = _tiled(lines, tiles * threads, threads, items)
     keys, geometry = governed(keys, auto, main, suits)
     rounds = ceil_div(bits, step)
     kernel = SUM.given_to(ONESWEEP, UINT32, subgroup()).using(
-        bits=step, floats=floats, ordered=order is not None, reach=REACH
+        bits=step,
+        floats=floats,
+        ordered=bool(order),
+        rising=bool(order) and given.rising,
+        reach=REACH,
     )
     starts = _digit_starts(keys, lines, step, rounds, floats)
     each = geometry.group_count << step

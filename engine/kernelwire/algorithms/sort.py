@@ -1,9 +1,9 @@
 """Stable sorting along the last axis, with NaN last in both directions.
 
-Short lines of real values are sorted whole by the bitonic network, and long lines of 32-bit values
-by the radix sort. Any other type becomes a few uint32 words whose order is that of the values.
-Sorting by each word in turn, least first, sorts by all. If the radix sort is given short lines, the
-number of the line is one word more.
+Short lines go to the bitonic network and long ones to the radix sort, as keys that give the values
+back. Where neither can move all that is needed, the values become a few uint32 words whose order is
+theirs. Sorting the positions by each word in turn, least first, sorts by all. If the radix sort is
+given short lines, the number of the line is one word more.
 """
 
 from math import prod
@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, UINT32, DType
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, GLSL_TYPES, INT32, UINT32, DType
 from ..ir.buffer import Buffer, constant
 from ..ir.elementwise import take
 from ..ir.terms import Operand, Term, apply, formula, position, reshaped, term
@@ -20,7 +20,7 @@ from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
 from .bitonic import TILE, bitonic_sort
 from .lines import Lines
-from .radix import radix_sort
+from .radix import Keys, radix_sort
 
 Algorithm = Literal["auto", "bitonic", "radix"]
 
@@ -55,9 +55,12 @@ def sort(
         out, places = term(values), term(moved[0]) if order else None
     elif not bitonic and apart and source.dtype.itemsize <= 4:
         # The keys give the values back, so nothing is gathered.
-        key = _key(source, descending)
-        keys, *moved = radix_sort(key, lines, order, source.dtype == FLOAT32, bits, main)
+        origins, floats = position(source.shape) if order else None, source.dtype == FLOAT32
+        given = Keys(_key(source, descending), origins, floats=floats, bits=bits)
+        keys, *moved = radix_sort(given, lines, main)
         out, places = _value(keys, source.dtype, descending), term(moved[0]) if order else None
+    elif not bitonic and apart and not order and source.dtype != COMPLEX64:
+        out = _sorted_64_bits(source, lines, descending, main)
     else:
         words = [(word, bits) for word in _words(source, descending)]
         if not bitonic and not apart:
@@ -69,12 +72,33 @@ def sort(
             if bitonic:
                 step = bitonic_sort(key, lines, (0, 0), True, first)[1]
             else:
-                step = radix_sort(term(evaluate(key)), lines, True, bits=width, main=first)[1]
+                given = Keys(term(evaluate(key)), position(source.shape), bits=width)
+                step = radix_sort(given, lines, first)[1]
             places = term(evaluate(take(places, step)) if places else step)
         assert places
         out = take(source, places)
     out = reshaped(out, whole.shape, whole.channels)
     return evaluate(out), places and reshaped(places, whole.shape)
+
+
+def _sorted_64_bits(x: Term, lines: Lines, descending: bool, main: bool) -> Term:
+    """Sort by the low words and then by the high ones, each of which carries the other."""
+    flips = [constant(np.array(word, UINT32)) for word in _flips(x.dtype, descending)]
+    if x.dtype == FLOAT64:
+        key = "kw_placed_key(unpackDouble2x32({0}) ^ uvec2(0u, {1}), uint({2}))"
+        operands = [x, flips[1], position(x.shape)]
+    else:
+        key, operands = "(uvec2(uint({0}), uint({0} >> 32)) ^ uvec2({1}, {2}))", [x, *flips]
+    low, high = formula(key + ".x", UINT32, *operands), formula(f"int({key}.y)", INT32, *operands)
+    lows, highs = radix_sort(Keys(low, high, rising=False), lines, main)
+    highs, lows = radix_sort(Keys(term(highs, UINT32), term(lows, INT32)), lines)
+    if x.dtype != FLOAT64:
+        code = GLSL_TYPES[x.dtype] + "(uint64_t({1} ^ {3}) << 32 | uint64_t(uint({0}) ^ {2}))"
+        return formula(code, x.dtype, lows, highs, *flips)
+    code = "packDouble2x32(kw_placed_bits(uvec2({0}, {1})) ^ uvec2(0u, {2}))"
+    is_nan = apply("greater", highs, 0xFFF00000)
+    nans = take(x, apply("where", is_nan, lows, 0))
+    return apply("where", is_nan, nans, formula(code, FLOAT64, lows, highs, flips[1]))
 
 
 def _is_short(lines: Lines, ordered: bool) -> bool:

@@ -142,6 +142,14 @@ def test_long_lines_are_sorted_side_by_side(one_pass):
     assert ("onesweep" in kernels(result)) == one_pass
 
 
+@pytest.mark.parametrize("dtype", ["float64", "int64"])
+def test_the_words_of_long_keys_carry_each_other(monkeypatch, dtype):
+    pretend(monkeypatch, subgroups=True)
+    x = np.stack([values(2051, dtype, 0, SPECIAL, ties) for ties in (False, True)])
+    result, expected = both("sort", {"x": x}, {"algorithm": "radix"}, ports=["out"])
+    assert result["out"].tobytes() == expected["out"].tobytes()
+
+
 def test_short_lines_are_sorted_in_one_launch(monkeypatch):
     pretend(monkeypatch, subgroups=False)
     for ports in (["out"], ["out", "indices"]):
