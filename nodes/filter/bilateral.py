@@ -17,12 +17,14 @@ from kernelwire.kernel import (
     Range,
     Term,
     as_float32,
-    each,
+    cover,
     node,
     reduce,
     single,
     warn_across_channels,
 )
+
+from .window import centred, governed
 
 BILATERAL = Kernel("filter/bilateral.comp")
 
@@ -82,8 +84,10 @@ def bilateral(
         return values
     warn_across_channels(x, range(axes))
     width = reduce(values, "std") if sigma_color is None else sigma_color
-    (out,) = BILATERAL.using(cell=x.cell)(
-        each(x, work=taps),
+    window = centred(tuple(2 * radius * (a < axes) + 1 for a in range(x.ndim)), "reflect", 0)
+    geometry, each = governed(x, cover(x.size // x.cell), work=taps)
+    (out,) = BILATERAL.using(**window.variables(values), cell=x.cell, each=each)(
+        geometry,
         x=Fused(values, reuse=taps),
         sigma_color=Fused(single("sigma_color", width, FLOAT32)),
         falloff=0.5 / sigma_spatial**2,

@@ -6,11 +6,14 @@ from .axes import Axes, Origin, Size, filtered_axes, ordered
 from .footprint import Outline, neighbourhood, neighbourhood_reach, reference_filter
 from .modes import Modes, edges_by_axis, with_edges
 from .networks import median_network
-from .ranks import NETWORK_TAPS, median_of
+from .ranks import median_of
 from .window import Window
 from .window_tiles import by_blocks, planes_of
 
 SMALL = Kernel("filter/median.comp")
+
+# Larger windows share more of their work in `median_of`: 5×5 takes half as long on an H200.
+BLOCK_TAPS = 9
 
 
 def reference(x: Array, **params: Any) -> Array:
@@ -58,8 +61,8 @@ def median(
 
 def _median(x: Term, window: Window) -> Buffer:
     planes = planes_of(x, window)
-    if not planes or window.size > NETWORK_TAPS or window.footprint is not None:
+    if not planes or window.size > BLOCK_TAPS or window.footprint is not None:
         return median_of(x, window)
     exchanges, middle = median_network(planes.lines, planes.columns)
     kernel = SMALL.using(exchanges=exchanges, middle=middle)
-    return by_blocks(kernel, x, window, planes, costly=window.size > 9)
+    return by_blocks(kernel, x, window, planes)

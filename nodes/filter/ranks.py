@@ -36,17 +36,29 @@ RANK = Kernel("filter/rank.comp")
 # The most taps of a network: anywhere; and for 32-bit values, of which there are enough to repay
 # the compiler's time, on llvmpipe and on a GPU, where a thread has 255 registers at most.
 NETWORK_TAPS, SOFTWARE_TAPS, GPU_TAPS = 49, 125, 320
+# Iris Xe takes 1.1 s to compile the median of a disk of 15, and 9 s for one of 21.
+INTEL_TAPS = 177
 MANY_VALUES = 2**17
 MAX_TAPS = 2**20
-MEDIAN_RUN = 4
+# Medians that a thread makes of a small window. On an H200, 3×3×3 at 400³ takes 1.09, 0.85, 0.68 and
+# 0.72 ms with 2, 4, 8 and 16.
+MEDIAN_RUN = 8
 
 
 def median_of(x: Term, window: Window) -> Buffer:
     """The middle value of each window, or the upper middle one."""
     most = SOFTWARE_TAPS if limits().software else GPU_TAPS
+    most = INTEL_TAPS if "Intel" in limits().name else most
     if window.count > (most if x.size >= MANY_VALUES and x.dtype.itemsize <= 4 else NETWORK_TAPS):
         return _by_halving(x, window)
-    run = 2 if limits().software or window.count > SOFTWARE_TAPS else MEDIAN_RUN
+    run = 2 if limits().software or window.count > SOFTWARE_TAPS else 4
+    if (
+        run == 4
+        and window.count <= NETWORK_TAPS
+        and x.size >= MANY_VALUES
+        and x.dtype.itemsize <= 4
+    ):
+        run = MEDIAN_RUN
     return _by_network(x, window, window.count // 2, run)
 
 

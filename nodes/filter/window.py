@@ -44,6 +44,9 @@ LARGE = 2**20
 # Outputs that a thread makes along a line, which share their loads. On llvmpipe, runs of 8, 16 and
 # 32 blur 2 million values with σ = 4 in 300, 205 and 140 ms of CPU time.
 RUN, SOFTWARE_RUN = 8, 32
+# Along the contiguous axis, neighbouring threads store a run apart, which costs a short window more
+# than it saves in loads. On an H200 a median of 15 on 2^24 values takes 0.083 ms with 4, 0.16 with 8.
+CONTIGUOUS_RUN, SHORT_WINDOW = 4, 32
 # Iterations for one thread where a long dispatch resets the GPU. Splitting cannot shorten a thread.
 LONGEST_LOOP = 2**15
 
@@ -166,7 +169,9 @@ def by_lines(
     steps = strides(x.shape)
     axes = [(x.shape[a], steps[a], window.sizes[a], window.before[a]) for a in order or window.axes]
     axes = axes or [(x.size, 1, 1, 0)]
-    length = axes[-1][0]
+    length, stride = axes[-1][:2]
+    if stride == 1 and window.size <= SHORT_WINDOW and not limits().software:
+        run = min(run, CONTIGUOUS_RUN)
     geometry, each = governed(x, cover(x.size // length * ceil_div(length, run)), work)
     run = 1 if each else run
     (out,) = kernel.using(**window.variables(x), axis_count=len(axes), run=run)(

@@ -86,15 +86,13 @@ def planes_of(x: Shaped, window: Window) -> Planes | None:
     )
 
 
-def by_blocks(
-    kernel: Kernel, x: Term, window: Window, planes: Planes, costly: bool = False, **arguments: Any
-) -> Buffer:
-    """Launch a kernel that includes filter/block.glsl. A `costly` one makes 2 outputs a thread."""
+def by_blocks(kernel: Kernel, x: Term, window: Window, planes: Planes, **arguments: Any) -> Buffer:
+    """Launch a kernel that includes filter/block.glsl."""
     large, software = x.size >= LARGE, limits().software
     fits = glsl_type4(x.dtype) is not None and planes.cell <= 4 and planes.lines <= WIDE_LINES
     narrow = planes.pitch < WIDE_PITCH
-    lanes = 4 if large and fits and not narrow and not software and not costly else 1
-    rows = 2 if costly else SOFTWARE_BLOCK_ROWS if large and software else BLOCK_ROWS
+    lanes = 4 if large and fits and not narrow and not software else 1
+    rows = SOFTWARE_BLOCK_ROWS if large and software else BLOCK_ROWS
     rows = rows if planes.lines > 1 else 1
     local = WIDE_LOCAL if lanes > 1 and planes.height > 1 else ROW_LOCAL
     phase = planes.pitch % lanes
