@@ -10,14 +10,14 @@ from math import inf, log
 
 import numpy as np
 
-from ..dtypes import FLOAT64
+from ..dtypes import FLOAT64, GLSL_TYPES
 from ..glsl.operations import operation_name
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer
 from ..ir.terms import Operand, Term, apply, term
 from .coverage import cover
-from .evaluate import evaluate
-from .kernel import Fused, Kernel, Status
+from .evaluate import WIDE_SIZE
+from .kernel import Fused, Kernel, New, Status
 from .padding import filled
 
 OVERFLOW = Kernel("overflow.comp")
@@ -70,10 +70,16 @@ def apply_checked(op: str, *operands: Operand) -> Term:
     op = operation_name(op, len(operands))
     types = {operand.dtype for operand in operands if isinstance(operand, Term | Buffer)}
     narrowed = FLOAT64 in types and result.dtype != FLOAT64
-    if op in _LOST and narrowed and all(dtype.kind != "c" for dtype in types):
-        marked = evaluate(_LOST[op](*(term(operand, FLOAT64) for operand in operands)))
-        OVERFLOW(cover(marked.size), marked=Fused(marked), found=Status(1, _alarm(op)))
-    return result
+    if op not in _LOST or not narrowed or not result.size or any(t.kind == "c" for t in types):
+        return result
+    (checked,) = OVERFLOW.using(type=GLSL_TYPES[result.dtype])(
+        cover(result.size, 256, 4 if result.size >= WIDE_SIZE else 1),
+        values=Fused(result),
+        marked=Fused(_LOST[op](*(term(operand, FLOAT64) for operand in operands))),
+        result=New(result, fused=True),
+        found=Status(1, _alarm(op)),
+    )
+    return term(checked)
 
 
 def without_padding(operand: Operand) -> Operand:

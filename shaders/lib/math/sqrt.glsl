@@ -16,14 +16,17 @@ float kw_sqrt(float x) {
 }
 
 double kw_sqrt(double x) {
-    precise double root = sqrt(x);
 #if !defined(KW_SOFTWARE) && !defined(KW_EMULATED_64)
+    // One step of Newton's method with no division, which would take longer than all the rest.
+    precise double reciprocal = inversesqrt(x);
+    precise double root = x * reciprocal;
     double head = kw_head(root);
     precise double tail = root - head;
     precise double rest = ((x - head * head) - (head + head) * tail) - tail * tail;
-    precise double refined = root + rest / (root + root);
+    precise double refined = root + rest * (0.5lf * reciprocal);
     // Below this the tail's square loses bits.
     if (refined > 1e-140lf) return refined;
 #endif
-    return root;
+    precise double plain = sqrt(x);
+    return plain;
 }

@@ -128,3 +128,25 @@ def test_long_functions_four_elements_a_thread(text):
     """`make test-drivers` holds these shaders to its strictest limit."""
     inputs = {"a": sample(8192), "b": sample(8192, seed=1)}
     agrees("expression", inputs, {"expression": text}, tolerance=1e-6)
+
+
+def test_roots_of_float64_are_correctly_rounded():
+    rng = np.random.default_rng(0)
+    squares = rng.integers(0, 2**26, 9_999).astype(np.float64) ** 2
+    spread = np.exp(rng.uniform(-640, 709, 50_000))
+    x = np.concatenate([squares, np.nextafter(squares[squares > 0], 0), spread, [0, -0.0, np.inf]])
+    assert run("math", {"a": x}, {"op": "sqrt"})["out"].tobytes() == np.sqrt(x).tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_long_integers_of_any_size_divide_exactly(dtype):
+    rng, shape = np.random.default_rng(0), (2, 20_000)
+    shifts = rng.integers(0, 64, shape, dtype)
+    a, b = rng.integers(0, 2**64, shape, "uint64").view(dtype) >> shifts
+    with np.errstate(all="ignore"):
+        # Whole multiples and their neighbours, where an estimate that is too large would show.
+        a[::2] = (a // b * b - shifts[0] % 2)[::2]
+        a[:2], b[0], b[1] = np.iinfo(dtype).max, 1, np.iinfo(dtype).max
+        for op in ("floor_divide", "mod"):
+            out = run("math", {"a": a, "b": b}, {"op": op})["out"]
+            np.testing.assert_array_equal(out, getattr(np, op)(a, b))
