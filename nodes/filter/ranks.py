@@ -40,8 +40,8 @@ NETWORK_TAPS, SOFTWARE_TAPS, GPU_TAPS = 49, 125, 320
 INTEL_TAPS = 177
 MANY_VALUES = 2**17
 MAX_TAPS = 2**20
-# Medians that a thread makes of a small window. On an H200, 3×3×3 at 400³ takes 1.09, 0.85, 0.68 and
-# 0.72 ms with 2, 4, 8 and 16.
+# Medians that a thread makes of a small window. On an H200, 3×3×3 at 400³ takes 1.09, 0.85, 0.68
+# and 0.72 ms with 2, 4, 8 and 16.
 MEDIAN_RUN = 8
 
 

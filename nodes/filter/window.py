@@ -45,7 +45,7 @@ LARGE = 2**20
 # 32 blur 2 million values with σ = 4 in 300, 205 and 140 ms of CPU time.
 RUN, SOFTWARE_RUN = 8, 32
 # Along the contiguous axis, neighbouring threads store a run apart, which costs a short window more
-# than it saves in loads. On an H200 a median of 15 on 2^24 values takes 0.083 ms with 4, 0.16 with 8.
+# than it saves in loads. On an H200 a median of 15 takes twice as long with runs of 8.
 CONTIGUOUS_RUN, SHORT_WINDOW = 4, 32
 # Iterations for one thread where a long dispatch resets the GPU. Splitting cannot shorten a thread.
 LONGEST_LOOP = 2**15

@@ -61,7 +61,8 @@ HELPERS = re.compile(
     kw_(
         binary_exponent | color_matrix | color_power | head | logarithm | normal_pair | other_leg
         | pair(_exp2|_log2|_product)? | placed_(bits|key) | power_of_two | quadrant_sine
-        | reduce_(large_)?angle | residual | scaled_exp | significand | split_(mantissa|power) | turns
+        | reduce_(large_)?angle | residual | scaled_exp | significand | split_(mantissa|power)
+        | turns
     )
     | port\#\#_(exists|has)
     """,
