@@ -34,7 +34,7 @@ WIDE_BATCH, BATCH = 4, 16
 MET_TILES = 8
 # Lines from these lengths on are read four at a time: those that start at a multiple of 4, and any.
 WIDE_LENGTH, RAGGED_LENGTH = 16, 256
-# Reduced elements that lie together in shorter stretches than this are read across the lines.
+# A card reads across the lines where their elements lie together in shorter stretches than this.
 SHORTEST_STRETCH = 16
 
 
@@ -96,7 +96,7 @@ def _as_lines(x: Term, axes: list[int]) -> tuple[Term, Lines]:
     """x with the kept axes that lie between reduced ones moved in front of them, or behind."""
     kept = [at for at in range(x.ndim) if at not in axes]
     before = [at for at in kept if at < max(axes, default=x.ndim)]
-    if before and prod(x.shape[before[-1] + 1 :]) < SHORTEST_STRETCH:
+    if before and prod(x.shape[before[-1] + 1 :]) < SHORTEST_STRETCH and not limits().software:
         before = [at for at in kept if at < min(axes, default=x.ndim)]
     after = kept[len(before) :]
     lines = Lines(*(prod(x.shape[at] for at in part) for part in (before, axes, after)))
