@@ -30,13 +30,19 @@ from .radices import is_smooth, smooth_above
 from .stockham import stockham
 
 
-def reference(x: Array, axes: Any, inverse: bool) -> Array:
+def reference(x: Array, axes: Any, inverse: bool, half: bool = False) -> Array:
     transform = np.fft.ifftn if inverse else np.fft.fftn
-    return transform(x.astype(np.complex128), axes=axes).astype(np.complex64)
+    out = x.astype(np.complex128)
+    if half and (axes := list(range(x.ndim) if axes is None else axes)):
+        last = axes.pop()
+        out = transform(out, axes=[last]).take(range(x.shape[last] // 2 + 1), last)
+    return transform(out, axes=axes).astype(np.complex64)
 
 
-@node(reference=reference, examples=[{}, {"axes": [-1], "inverse": True}])
-def fft(x: Buffer, axes: Integers | None = None, inverse: bool = False) -> Term | Buffer:
+@node(reference=reference, examples=[{}, {"axes": [-1], "inverse": True}, {"half": True}])
+def fft(
+    x: Buffer, axes: Integers | None = None, inverse: bool = False, half: bool = False
+) -> Term | Buffer:
     """The discrete Fourier transform, as `np.fft.fftn`, in complex64.
 
     Any length works. Those with no prime factor above 13 are several times quicker. A dispatch
@@ -46,21 +52,37 @@ def fft(x: Buffer, axes: Integers | None = None, inverse: bool = False) -> Term 
         x: Real or complex numbers.
         axes: The axes to transform; by default all but a picture's channels.
         inverse: Transform back, dividing by the number of points, as `np.fft.ifftn`.
+        half: Leave out the negative frequencies of the last of the axes, as `np.fft.rfftn`. For
+            real numbers they are the conjugates of the others.
     """
+    order = counted(range(len(x.space))[::-1] if axes is None else axes, x.ndim)
+    if half and axes is not None:
+        # The axis that is halved goes first, so that the others have half the work.
+        order.reverse()
     out: Term | Buffer = term(x, COMPLEX64)
-    for axis in counted(range(len(x.space))[::-1] if axes is None else axes, x.ndim):
-        length = x.shape[axis]
-        if not length:
+    for number, axis in enumerate(order):
+        if not x.shape[axis]:
             raise NodeError(f"axis {axis} of {x.describe()} has no points to transform.")
-        if not x.size or length == 1:
-            continue
-        if has_setting() and is_smooth(length):
-            out = plain(out, axis, inverse)
-        else:
-            lines = reshaped(out, (prod(x.shape[:axis]), length, strides(x.shape)[axis]))
-            transform = stockham if is_smooth(length) else _bluestein
-            out = reshaped(transform(lines, inverse), x.shape, x.channels)
+        length = out.shape[axis]
+        out = _along(out, axis, inverse, length // 2 + 1 if half and not number else length)
     return out
+
+
+def _along(x: Term | Buffer, axis: int, inverse: bool, kept: int) -> Term | Buffer:
+    """The first `kept` points of the transform along one axis."""
+    length, shape = x.shape[axis], (*x.shape[:axis], kept, *x.shape[axis + 1 :])
+    lines = reshaped(x, (prod(x.shape[:axis]), length, strides(x.shape)[axis]))
+    if not x.size or length == 1:
+        whole = x
+    elif not is_smooth(length):
+        whole = _bluestein(lines, inverse)
+    elif has_setting():
+        whole = plain(x, axis, inverse)
+        if kept == length:
+            return whole
+    else:
+        return reshaped(stockham(lines, inverse, kept), shape, x.channels)
+    return strided(whole, shape, strides(x.shape), channels=x.channels)
 
 
 def _bluestein(x: Term, inverse: bool) -> Term:

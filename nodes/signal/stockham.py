@@ -1,8 +1,8 @@
 """Fourier transforms of smooth lengths, by Stockham's self-sorting scheme on two levels.
 
-A length is split into rounds over memory, as few as shared memory allows: one up to 4,096 points
-on most GPUs, two up to a million. Within a round, a workgroup transforms a tile of several lines in
-stages, whose butterflies of up to 16 points stay in registers.
+A length is split into rounds over memory, as few as shared memory allows: one up to 8,192 points
+on most GPUs, two up to a million or more. Within a round, a workgroup transforms a tile of several
+lines in stages, whose butterflies of up to 16 points stay in registers.
 """
 
 import cmath
@@ -14,6 +14,7 @@ import numpy as np
 
 from kernelwire.kernel import (
     Array,
+    Form,
     Fused,
     Kernel,
     New,
@@ -25,14 +26,16 @@ from kernelwire.kernel import (
     term,
 )
 
-from .radices import LARGEST_RADIX, factors
+from .radices import factors
+from .tiles import capacity, tile_for
 
 ROUND = Kernel("signal/fft.comp")
 
 # Lines that lie side by side are read at least four at a time, which fills a 32-byte sector.
 FEWEST_LINES = 4
-# Smaller tiles let more groups share a multiprocessor.
-USUAL_TILE = 2048
+# Larger arrays leave a card's cache, and then another round is quicker than such narrow tiles. On
+# an H200, 1024×16384 along its columns takes 0.22 ms by fours, and a round 0.08.
+CACHED_SIZE = 2**22
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,10 @@ class Butterfly:
 
 def _butterflies(radices: tuple[int, ...]) -> tuple[Butterfly, ...]:
     """Those that the radices need, each after those that it is made of."""
-    found, wanted = {}, list(radices)
+    found, wanted = {}, [radix for radix in radices if radix > 1]
     while wanted:
         size = wanted.pop()
-        split = next((part for part in (4, 2, 3) if size % part == 0 and size > part), size)
+        split = next((part for part in (4, 2, 3, 5) if size % part == 0 and size > part), size)
         found[size] = Butterfly(size, split)
         wanted += [split, size // split] if split < size else []
     return tuple(found[size] for size in sorted(found))
@@ -69,39 +72,41 @@ def _twiddles(radices: tuple[int, ...]) -> Array:
     return np.concatenate(tables).astype(np.complex64)
 
 
-def stockham(x: Term, inverse: bool) -> Term:
-    """The transform along the middle of three axes."""
+def _rounds(x: Term) -> tuple[int, ...]:
+    """The points of each round."""
     _, length, inner = x.shape
-    # A point takes 8 bytes, and a tile has some padding.
-    capacity = 4096 if limits().shared_bytes >= 4096 * 9 else 2048
-    whole = inner == 1 and length <= capacity
+    lines = FEWEST_LINES if x.size <= CACHED_SIZE or limits().software else 2 * FEWEST_LINES
+    if length * min(inner, lines) <= capacity():
+        return (length,)
+    return factors(length, capacity() // lines)
+
+
+def stockham(x: Term, inverse: bool, kept: int | None = None) -> Term:
+    """The transform along the middle of three axes, or only so many of its first points."""
+    outer, length, inner = x.shape
     done = 1
-    for points in factors(length, capacity if whole else capacity // FEWEST_LINES):
-        radices = factors(points, LARGEST_RADIX)
-        lines = x.size // points
-        tile_lines = max(USUAL_TILE // points, 1 if whole else FEWEST_LINES)
-        threads = min(ceil_div(tile_lines * points // radices[0], 32) * 32, 512)
+    for points in _rounds(x):
+        lines, period = x.size // points, done * points
+        source_step, target_step = length // points * inner, done * inner
+        trims = period == length and kept not in (None, length)
+        form = Form((outer, kept, inner), x.dtype) if kept and trims else x
+        tile = tile_for(points, source_step, target_step)
         (out,) = ROUND.using(
-            points=points,
-            radices=radices,
-            butterflies=_butterflies(radices),
-            tile_lines=tile_lines,
-            reads_across=not whole,
-            writes_across=done * inner > 1,
-            continues=done > 1,
+            tile=tile, butterflies=_butterflies(tile.radices), continues=done > 1, trims=trims
         )(
-            cover(ceil_div(lines, tile_lines) * threads, threads),
+            cover(ceil_div(lines, tile.lines) * tile.threads, tile.threads),
             source=Fused(x),
-            twiddles=constant(_twiddles(radices)),
+            twiddles=constant(_twiddles(tile.radices)),
             lines=lines,
-            source_step=length // points * inner,
-            target_step=done * inner,
+            source_step=source_step,
+            target_step=target_step,
+            target_span=(form.shape[1] if trims else period) * inner,
             inner=inner,
-            period=done * points,
+            period=period,
             # The inverse is the conjugate of the transform of the conjugate.
             flip=-1.0 if inverse else 1.0,
             scale=1 / points if inverse else 1.0,
-            target=New(x, fused=True),
+            target=New(form, fused=True),
         )
-        x, done = term(out), done * points
+        x, done = term(out), period
     return x

@@ -1,15 +1,13 @@
-// One pass of a Stockham transform. A group takes TILE_LINES lines of POINTS points from memory,
-// transforms them in stages that trade points through shared memory, and writes them back.
-// A line's points lie `step` apart, and `step` lines lie side by side.
+// One round of a Stockham transform. A group takes TILE_LINES lines of POINTS points from memory
+// into its registers, transforms them in stages, and writes them back. Between stages the threads
+// trade points through shared memory. A line's points lie `step` apart, and `step` lines lie side by
+// side in a block of `span` elements.
 {% include "signal/butterflies.glsl" %}
 
-#define POINTS {{ points }}u
-#define TILE_LINES {{ tile_lines }}u
-{% if radices | length > 1 %}
-{# A gap after every 16 points, and an odd pitch, spread strided access over the banks. #}
-{% set pitch = (points + points // 16) // 2 * 2 + 1 %}
-#define TILE(line, point) tile[(line) * {{ pitch }}u + (point) + ((point) >> 4)]
-shared vec2 tile[{{ tile_lines * pitch }}];
+#define POINTS {{ tile.points }}u
+#define TILE_LINES {{ tile.lines }}u
+{% if tile.exchanges %}
+shared {{ "float" if tile.split else "vec2" }} traded[{{ tile.exchanges | map(attribute="size") | max }}];
 {% endif %}
 
 // Which line of the tile a task is in, and which of its `count` butterflies. Neighbouring threads
@@ -22,8 +20,8 @@ uvec2 along(uint task, uint count) {
     return uvec2(task / count, task % count);
 }
 
-int start_of(uint line, int step) {
-    return int(line + line / uint(step) * uint(step) * (POINTS - 1u));
+int start_of(uint line, int step, int span) {
+    return int(line) + int(line / uint(step)) * (span - step);
 }
 {% if continues %}
 
@@ -35,75 +33,111 @@ vec2 root_of_unity(uint power) {
     return vec2(kw_quadrant_sine(rest, quadrant + 1u), kw_quadrant_sine(rest, quadrant + 2u));
 }
 {% endif %}
+{# The tasks of a thread in a stage: the name of each one's points, its place, and if it is one. #}
+{% macro each_task(number) %}
+    {% set stage = tile.stages[number] %}
+    {% for first in range(0, stage.count * tile.lines, tile.threads) %}
+        {% set name = "%d_%d" % (number, loop.index0) %}
+        {% set left = stage.count * tile.lines - first %}
+{{ caller("v%s_" % name, "at" ~ name, first, "kw_local < %du" % left if left < tile.threads else "true") -}}
+    {% endfor %}
+{% endmacro %}
 
 void main() {
     uint first_line = kw_group * TILE_LINES;
-{% set joined = namespace(points=1) %}
-{% for radix in radices %}
-    {% set stage, first, last = loop.index0, loop.first, loop.last %}
-    {% set done, count = joined.points, points // radix %}
-    {% set tasks = count * tile_lines %}
-    {% set rounds = range((tasks - 1) // geometry.group_threads + 1) %}
-    {% set order = "across" if (reads_across if first else writes_across) else "along" %}
+{% for stage in tile.stages %}
+    {% set number, radix, done, count = loop.index0, stage.radix, stage.done, stage.count %}
 
     // Radix {{ radix }}, on runs of {{ done }}. A thread with no task repeats the last one.
-    {% for round in rounds %}
-    {% set v, at = "v%d_%d_" % (stage, round), "at%d_%d" % (stage, round) %}
-    uvec2 {{ at }} = {{ order }}(min(kw_local + {{ round }}u * KW_THREADS, {{ tasks - 1 }}u), {{ count }}u);
+    {% call(v, at, first, _) each_task(number) %}
+    uvec2 {{ at }} = {{ "across" if stage.across else "along" }}(min(kw_local + {{ first }}u, {{ count * tile.lines - 1 }}u), {{ count }}u);
     vec2 {{ v }}{{ range(radix) | join(", " ~ v) }};
+    {% endcall %}
+    {% if loop.first %}
+        {% call(v, at, _, _2) each_task(number) %}
     {
-        {% if first %}
+        int step = {{ "source_step" if stage.across else 1 }};
         uint line = min(first_line + {{ at }}.x, uint(lines - 1));
-        int step = {{ "source_step" if reads_across else 1 }};
-        int from = start_of(line, step) + int({{ at }}.y) * step;
+        int from = start_of(line, step, step * int(POINTS)) + int({{ at }}.y) * step;
             {% for r in range(radix) %}
         {{ v }}{{ r }} = load_source(from + {{ r * count }} * step) * vec2(1.0, flip);
             {% endfor %}
-            {% if continues %}
-        uint place = line % uint(target_step) / uint(inner);
-                {% for r in range(radix) %}
-        {{ v }}{{ r }} = times({{ v }}{{ r }}, root_of_unity(place * ({{ at }}.y + {{ r * count }}u)));
-                {% endfor %}
+    }
+        {% endcall %}
+    {% else %}
+        {% set before, exchange = loop.previtem, tile.exchanges[number - 1] %}
+        {% set spacing = done + exchange.gap %}
+        {% for part in ([".x", ".y"] if tile.split else [""]) %}
+            {% if number > 1 or not loop.first %}
+    barrier();
             {% endif %}
-        {% else %}
+            {% call(v, at, _, has_task) each_task(number - 1) %}
+    if ({{ has_task }}) {
+        uint to = {{ at }}.x * {{ exchange.pitch }}u + {{ at }}.y / {{ before.done }}u * {{ spacing }}u + {{ at }}.y % {{ before.done }}u;
+                {% for r in range(before.radix) %}
+        traded[to + {{ r * before.done }}u] = {{ v }}{{ r }}{{ part }};
+                {% endfor %}
+    }
+            {% endcall %}
+    barrier();
+            {% call(v, at, _, _2) each_task(number) %}
+    {
+        uint from = {{ at }}.x * {{ exchange.pitch }}u + {{ at }}.y + {{ at }}.y / {{ done }}u * {{ exchange.gap }}u;
+                {% for r in range(radix) %}
+        {{ v }}{{ r }}{{ part }} = traded[from + {{ r * count // done * spacing }}u];
+                {% endfor %}
+    }
+            {% endcall %}
+        {% endfor %}
+    {% endif %}
+    {% call(v, at, _, _2) each_task(number) %}
+    {
+        {% if done > 1 %}
         uint place = {{ at }}.y % {{ done }}u;
-        {{ v }}0 = TILE({{ at }}.x, {{ at }}.y);
+            {# A product of two roots is quicker than the load of a third. #}
             {% for r in range(1, radix) %}
-        {{ v }}{{ r }} = times(TILE({{ at }}.x, {{ at }}.y + {{ r * count }}u), twiddles[{{ r * done - 1 }}u + place]);
+                {% if r > 4 and r % 4 %}
+        vec2 root{{ r }} = times(root{{ r % 4 }}, root{{ r - r % 4 }});
+                {% else %}
+        vec2 root{{ r }} = twiddles[{{ r * done - 1 }}u + place];
+                {% endif %}
+        {{ v }}{{ r }} = times({{ v }}{{ r }}, root{{ r }});
+            {% endfor %}
+        {% elif continues %}
+        uint place = min(first_line + {{ at }}.x, uint(lines - 1)) % uint(target_step) / uint(inner);
+            {% for r in range(radix) %}
+                {% if r < 4 %}
+        vec2 root{{ r }} = root_of_unity(place * ({{ at }}.y + {{ r * count }}u));
+                {% else %}
+                    {% if r % 4 == 0 %}
+        vec2 leap{{ r }} = root_of_unity(place * {{ r * count }}u);
+                    {% endif %}
+        vec2 root{{ r }} = times(root{{ r % 4 }}, leap{{ r - r % 4 }});
+                {% endif %}
+        {{ v }}{{ r }} = times({{ v }}{{ r }}, root{{ r }});
             {% endfor %}
         {% endif %}
+        {% if radix > 1 %}
         transform{{ radix }}({{ v }}{{ range(radix) | join(", " ~ v) }});
+        {% endif %}
     }
-    {% endfor %}
-    {% if not first and not last %}
-    barrier();
-    {% endif %}
-    {% for round in rounds %}
-    {% set v, at = "v%d_%d_" % (stage, round), "at%d_%d" % (stage, round) %}
-    {% set has_task = "kw_local + %du * KW_THREADS < %du" % (round, tasks) %}
-        {% if last %}
+    {% endcall %}
+{% endfor %}
+
+{% set last = tile.stages[-1] %}
+{% call(v, at, _, has_task) each_task(tile.stages | length - 1) %}
     if ({{ has_task }} && first_line + {{ at }}.x < uint(lines)) {
-        int step = {{ "target_step" if writes_across else 1 }};
-        int to = start_of(first_line + {{ at }}.x, step) + int({{ at }}.y) * step;
+        int step = {{ "target_step" if tile.writes_across else 1 }};
+        int to = start_of(first_line + {{ at }}.x, step, target_span) + int({{ at }}.y) * step;
+    {% if trims %}
+        int room = target_span - int((first_line + {{ at }}.x) % uint(step)) - int({{ at }}.y) * step;
+    {% endif %}
         // Work that is fused in after this is precise, which spreads back. So this always is.
         precise vec2 point;
-            {% for r in range(radix) %}
+    {% for r in range(last.radix) %}
         point = {{ v }}{{ r }} * vec2(scale, scale * flip);
-        store_target(to + {{ r * done }} * step, point);
-            {% endfor %}
-    }
-        {% else %}
-    if ({{ has_task }}) {
-        uint to = {{ at }}.y / {{ done }}u * {{ done * radix }}u + {{ at }}.y % {{ done }}u;
-            {% for r in range(radix) %}
-        TILE({{ at }}.x, to + {{ r * done }}u) = {{ v }}{{ r }};
-            {% endfor %}
-    }
-        {% endif %}
+        {{ "if (%d * step < room) " % (r * last.done) if trims }}store_target(to + {{ r * last.done }} * step, point);
     {% endfor %}
-    {% if not last %}
-    barrier();
-    {% endif %}
-    {% set joined.points = done * radix %}
-{% endfor %}
+    }
+{% endcall %}
 }

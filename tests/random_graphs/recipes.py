@@ -269,7 +269,9 @@ RECIPES = {
     "box": lambda d: d.filtered(size=d.one(2, 3, 7)),
     "bilateral": lambda d: d.unary(sigma_color=d.one(None, 1.5), sigma_spatial=0.6),
     "equalize": lambda d: d.unary(tiles=d.one(1, 3), clip_limit=d.one(0, 0.05)),
-    "fft": lambda d: d.unary(axes=d.one(None, [-1]), inverse=d.one(False, True)),
+    "fft": lambda d: d.unary(
+        axes=d.one(None, [-1]), inverse=d.one(False, True), half=d.one(False, False, True)
+    ),
     "matmul": lambda d: (
         {"a": d.wire, "b": d.like([*d.x.shape[-1:], d.one(1, 5)], d.one(*REAL))},
         {},

@@ -19,10 +19,13 @@ def _resized(x: Any, axis: int, length: int) -> Any:
     return np.pad(x, [(0, length - x.shape[i] if i == axis else 0) for i in range(x.ndim)])
 
 
-def _transformed(x: Any, axes: list[int], inverse: bool, norm: str | None) -> Any:
+def _transformed(
+    x: Any, axes: list[int], inverse: bool, norm: str | None, half: bool = False
+) -> Any:
     if norm not in (None, "backward", "ortho", "forward"):
         raise refusal(f"norm is backward, ortho or forward, not {norm!r}.")
-    out: Any = TracedArray(node("fft", {"x": x.value}, axes=axes, inverse=inverse or None))
+    spectrum = node("fft", {"x": x.value}, axes=axes, inverse=inverse or None, half=half or None)
+    out: Any = TracedArray(spectrum)
     if norm in (None, "backward"):
         return out
     points = prod((traced_size(x, axis) for axis in axes), start=1.0)
@@ -48,12 +51,7 @@ def _many(name: str, a: Any, s: Any = None, axes: Any = None, norm: str | None =
     if name == "irfft":
         a = _transformed(a, axes[:-1], True, norm) if axes[:-1] else a
         return _transformed(_whole(a, last, lengths[last]), [last], True, norm).real
-    out = _transformed(a, axes, name == "ifft", norm)
-    if name != "rfft":
-        return out
-    kept = TracedArray(node("arange", {}, stop=(traced_size(a, last) // 2 + 1).value))
-    kept.value.varies = a.value.varies
-    return along(out, last, kept)
+    return _transformed(a, axes, name == "ifft", norm, half=name == "rfft")
 
 
 def _two(name: str, a: Any, s: Any = None, axes: Any = (-2, -1), norm: str | None = None) -> Any:

@@ -6,8 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kernelwire as kw
+from kernelwire.ir.limits import Limits
+from kernelwire.nodes.signal import tiles
 from kernelwire.nodes.signal.radices import factors, is_smooth, smooth_above
 from tests.nodes.agreement import Picture, assert_same, run, sample, twin
+from tests.nodes.primitive.test_paths import pretend
 
 
 def transforms(shape, dtype="complex64", **params):
@@ -38,6 +41,37 @@ def test_axes(shape, axes, inverse):
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=2), st.booleans())
 def test_any_shape(shape, inverse):
     transforms(shape, "int32", inverse=inverse)
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes"),
+    [((64,), [0]), ((6, 45), [0, 1]), ((40, 5), [1, 0]), ((3, 34), [1]), ((12_000, 2), [0])],
+)
+@pytest.mark.parametrize("dispatch", [None, {"local": [32]}])
+def test_half_is_the_transform_of_real_numbers(shape, axes, dispatch):
+    x = sample(shape, special=False)
+    got = run("fft", {"x": x}, {"axes": axes, "half": True}, dispatch)["out"]
+    expected = np.fft.rfftn(x.astype(float), axes=axes)
+    assert got.shape == expected.shape
+    assert abs(got - expected).max() <= 1e-6 * abs(expected).max()
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [((700, 3), 1), ((130, 32), 1), ((3, 1080), 1), ((2, 60, 3), 1), ((256, 40), 0), (2**14, 0)],
+)
+def test_the_tiles_of_a_card(monkeypatch, shape, axis):
+    pretend(monkeypatch, subgroups=False)
+    transforms(shape, axes=[axis])
+
+
+@pytest.mark.parametrize("shared_bytes", [32768, 49152])
+def test_every_tile_fits_in_shared_memory(monkeypatch, shared_bytes):
+    monkeypatch.setattr(tiles, "limits", lambda: Limits(shared_bytes=shared_bytes))
+    for points in list(filter(is_smooth, range(2, tiles.capacity() + 1)))[::-7]:
+        for step in (1, 3, 4096) if 4 * points <= tiles.capacity() else (1,):
+            tile = tiles.tile_for(points, step, step)
+            assert all(4 * exchange.size <= shared_bytes for exchange in tile.exchanges)
 
 
 def test_channels_are_left_alone():
