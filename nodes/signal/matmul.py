@@ -6,7 +6,9 @@ import numpy as np
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
     BOOL,
+    COMPLEX64,
     FLOAT32,
+    FLOAT64,
     Array,
     Buffer,
     Form,
@@ -15,26 +17,32 @@ from kernelwire.kernel import (
     New,
     Shape,
     Term,
+    apply,
     broadcast,
     ceil_div,
     common_shape,
+    coordinate,
     cover,
     each,
+    evaluate,
     glsl_type,
     has_setting,
     limits,
     node,
     position,
     promote,
+    reduce,
     reshaped,
     term,
 )
+
+from .tiling import QUADS, tiling_for
 
 PLAIN = Kernel("signal/matmul.comp")
 TILED = Kernel("signal/matmul_tiled.comp")
 
 # A product with few results splits its sums into slices, to have about this many threads.
-BUSY_THREADS = 2**19
+BUSY_THREADS, BUSY_TILED_THREADS = 2**19, 44_000
 # No thread adds more terms than this, which bounds its loop and its rounding error.
 LONGEST_SUM = 2**13
 
@@ -73,37 +81,71 @@ def matmul(a: Buffer, b: Buffer) -> Term | Buffer:
     if prod(right[:-2]) == 1:
         # With one matrix on the right, the stack on the left is one tall matrix.
         left = (prod(left[:-1]), left[-1])
-    return _product(reshaped(term(a, dtype), left), reshaped(term(b, dtype), right), form, True)
+    first, second = reshaped(term(a, dtype), left), reshaped(term(b, dtype), right)
+    if not has_setting() and not limits().software:
+        if dtype.kind == "f" and 1 in (left[-2], right[-1]):
+            return _by_vector(first, second).view(shape, dtype, form.channels)
+        if dtype == COMPLEX64 and min(left[-2], right[-1]) >= 8:
+            return _in_real_numbers(first, second, form)
+    return _product(first, second, form, True)
+
+
+def _by_vector(a: Term, b: Term) -> Buffer:
+    """With one row or one column, no value is used twice, and the product is a reduction."""
+    if b.shape[-1] == 1:
+        return reduce(a * reshaped(b, (*b.shape[:-2], 1, b.shape[-2])), "sum", -1)
+    return reduce(reshaped(a, (*a.shape[:-2], a.shape[-1], 1)) * b, "sum", -2)
+
+
+def _in_real_numbers(a: Term, b: Term, form: Form) -> Buffer:
+    """A complex product as a real one: each element of b becomes [[re, im], [-im, re]]."""
+    *stack, depth, columns = b.shape
+    number = reshaped(b, (*stack, depth, 1, columns, 1))
+    row, column = coordinate((2, 1, 2), 0), coordinate((2, 1, 2), 2)
+    imaginary = apply("where", row, -apply("imag", number), apply("imag", number))
+    blocks = apply("where", apply("equal", row, column), apply("real", number), imaginary)
+    real = _product(
+        term(evaluate(a).view((*a.shape[:-1], 2 * depth), FLOAT32)),
+        term(evaluate(reshaped(blocks, (*stack, 2 * depth, 2 * columns)))),
+        Form((2 * form.size,), FLOAT32),
+        main=True,
+    )
+    return real.view(form.shape, COMPLEX64, form.channels)
 
 
 def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
     (rows, depth), columns = a.shape[-2:], b.shape[-1]
-    stack = common_shape(a.shape[:-2], b.shape[:-2])
+    stack, dtype = common_shape(a.shape[:-2], b.shape[:-2]), form.dtype
     governed = main and has_setting()
-    tiled = form.dtype == FLOAT32 and min(rows, columns) >= 32 and depth >= 8 and not governed
-    # 8×8 results a thread need the fewest loads, but leave a small product with too few threads.
-    side = 128 if min(rows, columns) > 64 and form.size >= 2**20 else 64
-    tiles = ceil_div(columns, side), ceil_div(rows, side)
-    threads = prod(tiles) * prod(stack) * 256 if tiled else form.size
-    busy = 1 if limits().software or governed else BUSY_THREADS // (16 if tiled else 1)
+    tile = tiling_for(rows, columns, depth, prod(stack), dtype) if main and not governed else None
+    down, across = tile.count(rows, columns) if tile else (rows, columns)
+    threads = down * across * prod(stack) * (tile.threads if tile else 1)
+    busy = 1 if limits().software or governed else BUSY_TILED_THREADS if tile else BUSY_THREADS
     slices = max(min(busy // threads, depth // 64), ceil_div(depth, LONGEST_SUM))
-    sums = form if slices == 1 else Form((form.size // columns, slices, columns), form.dtype)
+    sums = form if slices == 1 else Form((form.size // columns, slices, columns), dtype)
 
     def starts(shape: Shape) -> Fused:
         return Fused(broadcast(position(shape[:-2]), stack) * prod(shape[-2:]))
 
     terms = ceil_div(depth, slices)
-    if tiled:
-        kernel = TILED.using(side=side, wide=columns % 4 == 0)
-        # For each term, a thread makes 16 or 64 products, eight in about the time of a load.
-        geometry = replace(cover(threads * slices, 256), work=terms * (side // 16) ** 2 // 8)
+    if tile:
+        kernel = TILED.using(
+            tile=tile,
+            quad=QUADS[dtype],
+            wide=columns % 4 == 0 and dtype != FLOAT64,
+            wide_a=tile.wide_a and depth % 4 == 0 and dtype != FLOAT64,
+            ragged=depth % tile.slab != 0,
+        )
+        # For each term, a block takes 16 products, eight in about the time of a load.
+        work = terms * 2 * tile.down * tile.across
+        geometry = replace(cover(threads * slices, tile.threads), work=work)
     else:
-        kernel = PLAIN.using(type=glsl_type(form.dtype), boolean=form.dtype == BOOL)
+        kernel = PLAIN.using(boolean=dtype == BOOL)
         geometry = each(sums, work=terms) if main else replace(cover(sums.size), work=terms)
-    (out,) = kernel(
+    (out,) = kernel.using(type=glsl_type(dtype))(
         geometry,
-        a=Fused(a, reuse=tiles[0] if tiled else columns),
-        b=Fused(b, reuse=(tiles[1] if tiled else rows) * prod(stack) / prod(b.shape[:-2])),
+        a=Fused(a, reuse=across),
+        b=Fused(b, reuse=down * prod(stack) / prod(b.shape[:-2])),
         a_start=starts(a.shape),
         b_start=starts(b.shape),
         rows=rows,
@@ -114,4 +156,6 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
     )
     if slices == 1:
         return out
-    return _product(broadcast(term(1, form.dtype), (1, slices)), term(out), form, False)
+    if dtype.kind == "f" and not limits().software:
+        return reduce(out, "sum", 1).view(form.shape, dtype, form.channels)
+    return _product(broadcast(term(1, dtype), (1, slices)), term(out), form, False)

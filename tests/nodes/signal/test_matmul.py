@@ -5,6 +5,7 @@ from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
 import kernelwire as kw
 from tests.nodes.agreement import DTYPES, SETTINGS, Picture, agrees, run, sample
+from tests.nodes.primitive.test_paths import pretend
 
 
 def whole(shape, seed):
@@ -32,6 +33,33 @@ def whole(shape, seed):
 )
 def test_shapes(left, right):
     agrees("matmul", {"a": whole(left, 0), "b": whole(right, 1)})
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "dtype", "kernel"),
+    [
+        ((300, 17), (17, 17), "f4", "matmul_tiled"),
+        ((5, 700), (700, 130), "f4", "matmul_tiled"),
+        ((2, 1, 17, 3001), (3, 3001, 20), "f4", "matmul_tiled"),
+        ((210, 70, 9), (210, 9, 68), "f4", "matmul_tiled"),
+        ((9, 500), (500, 16), "f4", "matmul_tiled"),
+        ((20, 50), (50, 3), "f4", "matmul_tiled"),
+        ((3, 5000), (5000, 12), "f4", "matmul"),
+        ((70, 300), (300, 36), "i4", "matmul_tiled"),
+        ((2, 20, 9), (2, 9, 33), "c8", "matmul_tiled"),
+        ((33, 20), (20, 36), "f8", None),
+        ((2, 1, 70, 300), (3, 300, 1), "f4", "reduce"),
+        ((300,), (2, 300, 70), "f8", "reduce"),
+    ],
+    ids=str,
+)
+def test_the_ways_of_a_card(monkeypatch, left, right, dtype, kernel):
+    pretend(monkeypatch, subgroups=False)
+    a, b = (whole(shape, len(shape)) for shape in (left, right))
+    if dtype == "c8":
+        a, b = a + 1j * whole(left, 5), b + 1j * whole(right, 6)
+    result = agrees("matmul", {"a": a.astype(dtype), "b": b.astype(dtype)})
+    assert kernel in {None, *(launch.kernel for launch in result.launches)}
 
 
 @given(mutually_broadcastable_shapes(signature=np.matmul.signature, max_dims=2, max_side=4))
