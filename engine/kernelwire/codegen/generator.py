@@ -243,7 +243,9 @@ class _Declarations:
                     found.append(self._store(f"store{four}_{name}", store, wide))
         for name, store in self._launch.stores.items():
             if f"store16_{name}" in self._words:
-                found.append(self._batch(f"store16_{name}", store))
+                found.append(self._batch(f"store16_{name}", store, wide=True))
+            if f"store_each_{name}" in self._words:
+                found.append(self._batch(f"store_each_{name}", store, wide=False))
         return found
 
     def _load(self, name: str, term: Term, wide: bool) -> Function:
@@ -267,12 +269,12 @@ class _Declarations:
         writes = self._writes(store, body, given, _positions(wide))
         return Function(f"void {name}({parameters})", [*body.lines, *writes])
 
-    def _batch(self, name: str, store: Store) -> Function:
-        """Four times four results. NVIDIA moves no load above a store, so the stores come last."""
+    def _batch(self, name: str, store: Store, wide: bool) -> Function:
+        """The results at four places. NVIDIA moves no load above a store, so stores come last."""
         given: dict[Storage, list[str]] = {}
         body, writes = self._body(store.size, given), []
         for lane in LANES:
-            writes += self._writes(store, body, given, _positions(True, f"i.{lane}"))
+            writes += self._writes(store, body, given, _positions(wide, f"i.{lane}"))
         return Function(f"void {name}(ivec4 i)", [*body.lines, *writes])
 
     def _writes(

@@ -12,6 +12,7 @@ from ..ir.dispatch import covering
 from ..ir.limits import Limits
 from ..ir.ops import Launch, Op
 from ..kernel.evaluate import ELEMENTWISE
+from .access import suits_ones
 
 # Below this, buffers stay in the GPU's cache and nothing is gained.
 LEAST_SIZE = 2**24
@@ -33,11 +34,14 @@ def stream(op: Op, limits: Limits) -> None:
     geometry, size = op.geometry, op.elementwise.size
     own = geometry.local == (256, 1, 1) and geometry.per_thread == 4 and geometry.interleaved
     is_short = op.kernel is ELEMENTWISE and op.cost <= MOST_BATCHED_COST
-    batched = is_short and op.packed and size >= LEAST_BATCHED
-    if not own or not (batched or size >= LEAST_SIZE):
+    if not own or size < LEAST_BATCHED:
         return
-    if batched:
+    if op.kernel is ELEMENTWISE and suits_ones(op, size):
+        op.kernel = ELEMENTWISE.using(by_ones=True)
+    elif is_short and op.packed:
         op.kernel = ELEMENTWISE.using(batched=True)
+    elif size < LEAST_SIZE:
+        return
     local, per_thread = LOCAL if size >= LEAST_SIZE else geometry.local, PER_THREAD
     large = {storage for storage in [*op.inputs, *op.outputs] if storage.nbytes >= size}
     if size >= LEAST_SIZE and len(large) > 2 and len(large - op.packed.keys()) > 1:

@@ -1,0 +1,42 @@
+"""Whether an elementwise launch does better to take its values by ones than by fours.
+
+Four neighbouring values are one load or store only if they are 32 bits each and lie side by side.
+Otherwise each is an access of its own, in which neighbouring threads are four values apart, and a
+card moves the same sectors of memory four times.
+"""
+
+from ..ir.ops import Launch
+from ..ir.terms import At, Index, Load, Term
+from ..ir.uses import parts_of
+
+# A source that is so much smaller than the launch stays in the cache.
+SMALL_SHARE = 1 / 16
+
+
+def suits_ones(launch: Launch, size: int) -> bool:
+    """For a launch of `size` values."""
+    if any(storage in launch.packed for storage in launch.outputs):
+        return False
+    if any(storage.nbytes >= 8 * size for storage in launch.outputs):
+        return True
+    return any(_is_by_ones(part, size * SMALL_SHARE) for part in parts_of(launch.terms))
+
+
+def _is_by_ones(part: Term, least: float) -> bool:
+    if isinstance(part, Load):
+        return part.dtype.itemsize == 8 and part.size >= least
+    return isinstance(part, At) and part.term.size >= least and not _keeps_fours(part.index)
+
+
+def _keeps_fours(index: Term) -> bool:
+    """Whether four neighbours from a multiple of 4 stay neighbours, or become one."""
+    if not isinstance(index, Index):
+        return False
+    run = 1
+    for axis, size in zip(index.axes[::-1], index.shape[::-1], strict=True):
+        if size > 1 and axis.stride not in (0, run):
+            return run % 4 == 0 and axis.stride % 4 == 0
+        run *= size
+        if size > 1 and (axis.edge or not axis.stride):
+            return run % 4 == 0 or run == index.size
+    return True
