@@ -1,3 +1,5 @@
+from math import prod
+
 from kernelwire.errors import NodeError
 from kernelwire.kernel import (
     Array,
@@ -6,11 +8,13 @@ from kernelwire.kernel import (
     Fused,
     Kernel,
     New,
+    Shape,
     Term,
     ceil_div,
     cover,
     glsl_type,
     has_setting,
+    limits,
     node,
     position,
     strided,
@@ -22,6 +26,8 @@ from ..table.words import as_numbers, restored
 
 TRANSPOSE = Kernel("array/transpose.comp")
 THREADS = 256
+# Planes that are thinner than this would leave most of a tile empty.
+LEAST_SIDE = 16
 
 
 def reference(x: Array, axes: Integers | None) -> Array:
@@ -47,28 +53,43 @@ def transpose(x: Buffer, axes: Integers | None = None) -> Term | Buffer:
     form = Form(shape, source.dtype, source.channels and order[-1] == source.ndim - 1)
 
     # A GPU wastes most of each read when neighbouring threads are far apart in memory.
-    if form.size and source.ndim > 1 and not has_setting():
-        along = order.index(source.ndim - 1)
-        if along != source.ndim - 1 and min(shape[along], shape[-1]) >= 32:
-            return _tiled(source, form, steps, along)
+    if form.size > 1 and not has_setting() and not limits().software:
+        sizes, joined_steps = _joined(shape, steps)
+        along = joined_steps.index(1)
+        if min(sizes[along], prod(sizes[along + 1 :])) >= LEAST_SIDE:
+            return restored(_tiled(source, form, sizes, joined_steps, along), x.dtype)
     return restored(strided(source, shape, steps, channels=form.channels), x.dtype)
 
 
-def _tiled(source: Buffer, form: Form, steps: list[int], along: int) -> Buffer:
-    """Transpose the planes of the result's last axis and its axis `along`, the source's last."""
-    side = 32 if form.dtype.itemsize == 8 else 64
-    height, width = form.shape[along], form.shape[-1]
-    planes = (*form.shape[:along], 1, *form.shape[along + 1 : -1], 1)
+def _joined(shape: Shape, steps: list[int]) -> tuple[Shape, list[int]]:
+    """The same moves with the fewest axes: those that stay neighbours are one."""
+    sizes: list[int] = []
+    joined: list[int] = []
+    for size, step in zip(shape, steps, strict=True):
+        if joined and joined[-1] == size * step:
+            sizes[-1], joined[-1] = sizes[-1] * size, step
+        elif size > 1:
+            sizes.append(size)
+            joined.append(step)
+    return tuple(sizes), joined
+
+
+def _tiled(source: Buffer, form: Form, sizes: Shape, steps: list[int], along: int) -> Buffer:
+    """Turn planes whose rows are the result's axis `along`, the source's last.
+
+    All the axes after that make the columns.
+    """
+    planes, height, columns = sizes[:along], sizes[along], sizes[along + 1 :]
+    width = prod(columns)
+    side = 32 if form.dtype.itemsize == 8 or min(width, height) <= 32 else 64
     tiles = ceil_div(width, side), ceil_div(height, side)
     (out,) = TRANSPOSE.using(type=glsl_type(form.dtype), side=side)(
-        cover(tiles[0] * tiles[1] * form.size // (height * width) * THREADS, THREADS),
+        cover(prod(tiles) * prod(planes) * THREADS, THREADS),
         source=Fused(source),
-        source_start=Fused(position(planes, steps)),
-        target_start=Fused(position(planes, strides(form.shape))),
+        plane_start=Fused(position(planes, steps[:along])),
+        column_start=Fused(position(columns, steps[along + 1 :])),
         size=(width, height),
         tiles=tiles,
-        source_step=steps[-1],
-        target_step=strides(form.shape)[along],
         target=New(form, fused=True),
     )
     return out

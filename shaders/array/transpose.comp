@@ -14,9 +14,9 @@ void main() {
     int near = int(kw_local % SIDE), far = int(kw_local / SIDE);
 
     // Past an edge the last value is read again, because a branch would make each load wait in turn.
-    int from = load_source_start(plane) + min(corner.y + near, size.y - 1);
+    int from = load_plane_start(plane) + min(corner.y + near, size.y - 1);
 {% for done in rounds %}
-    {{ type }} value{{ done }} = load_source(from + min(corner.x + far + {{ done }}, size.x - 1) * source_step);
+    {{ type }} value{{ done }} = load_source(from + load_column_start(min(corner.x + far + {{ done }}, size.x - 1)));
 {% endfor %}
 {% for done in rounds %}
     tile[(far + {{ done }}) * (SIDE + 1) + near] = value{{ done }};
@@ -24,10 +24,10 @@ void main() {
     barrier();
 
     if (near >= left.x) return;
-    int to = load_target_start(plane) + (corner.y + far) * target_step + corner.x + near;
+    int to = (plane * size.y + corner.y + far) * size.x + corner.x + near;
 {% for done in rounds %}
     if (far + {{ done }} < left.y) {
-        store_target(to + {{ done }} * target_step, tile[near * (SIDE + 1) + far + {{ done }}]);
+        store_target(to + {{ done }} * size.x, tile[near * (SIDE + 1) + far + {{ done }}]);
     }
 {% endfor %}
 }

@@ -20,6 +20,7 @@ from tests.nodes.agreement import (
     sample,
     twin,
 )
+from tests.nodes.primitive.test_paths import pretend
 
 MODES = ["constant", "edge", "reflect", "symmetric", "wrap"]
 
@@ -98,11 +99,21 @@ def test_any_order_of_axes(axes, shape):
         ((33, 3, 70), [2, 1, 0], "f4"),
         ((2, 40, 33), [0, 2, 1], "i8"),
         ((40, 33), [1, 0], "?"),
+        ((5, 7, 70), [2, 1, 0], "f4"),
+        ((70, 30, 3), [1, 2, 0], "f4"),
+        ((3, 20, 1, 17), [0, 3, 2, 1], "c8"),
     ],
 )
-def test_the_tiled_transpose(shape, axes, dtype):
+def test_the_tiled_transpose(monkeypatch, shape, axes, dtype):
+    pretend(monkeypatch, subgroups=False)
     result = agrees("transpose", {"x": sample(shape, dtype)}, {"axes": axes})
     assert result.launches[0].shared_bytes > 0
+
+
+def test_a_large_table_of_one_field_is_still_a_table_when_transposed(monkeypatch):
+    pretend(monkeypatch, subgroups=False)
+    table = np.arange(40 * 50, dtype=np.int32).view([("id", "i4")]).reshape(40, 50)
+    agrees("transpose", {"x": table})
 
 
 @given(
