@@ -1,5 +1,8 @@
 """Combining values that meet at one position, for every type, with only 32-bit atomics."""
 
+from dataclasses import replace
+from math import inf, nan, prod
+
 from kernelwire.kernel import (
     BOOL,
     COMPLEX64,
@@ -18,12 +21,20 @@ from kernelwire.kernel import (
     Term,
     Update,
     apply,
+    ceil_div,
     cover,
     each,
     evaluate,
     formula,
     glsl_type,
+    govern,
+    has_setting,
     limits,
+    position,
+    reshaped,
+    row_positions,
+    strided,
+    strides,
     take,
     term,
     zeros,
@@ -34,6 +45,13 @@ from .crowds import FEW, Crowds
 
 ACCUMULATE = Kernel("array/accumulate.comp")
 FLOAT_ATOMICS = "GL_NV_shader_atomic_float"
+WIDE_ATOMICS = "GL_NV_shader_atomic_int64"
+
+THREADS, LEAST_SWEPT = 256, 2**18
+READS_FIRST = 4
+# Totals that outgrow a card's cache are done a window at a time. On an H200, adding 2²⁴ floats at
+# random to as many takes 0.58 ms in one sweep, and 0.38 in two to six.
+WINDOW_BYTES, MOST_WINDOWS = 24 * 2**20, 6
 
 # To and from a uint64 that is larger for a larger value.
 _SIGN = "(1ul << 63)"
@@ -69,22 +87,57 @@ def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = 
         return tally.float_sums(start, positions, values, main)
     if op != "min" and dtype != FLOAT32 and tally.suits(start.size, dtype.itemsize, values):
         return tally.tallied(op, start, positions, values, main)
-    native = op == "add" and dtype == FLOAT32 and FLOAT_ATOMICS in limits().extensions
-    # A device without float atomics swaps bits, and 64-bit values are two words.
-    word = FLOAT32 if native else INT32 if dtype == INT32 else UINT32
+    native = _native_add(dtype) if op == "add" else None
+    # A device without such atomics swaps the bits of floats, and 64-bit values are two words.
+    word = INT32 if dtype == INT32 else UINT32
+    if native:
+        word = FLOAT32 if dtype == FLOAT32 else UINT64
     may_drift = op == "add" and dtype == FLOAT32 and values.size > FEW
-    kernel = ACCUMULATE.using(
-        op=op, kind=dtype.name, type=glsl_type(dtype), native=native, crowds=may_drift
-    )
-    out, *table = kernel(
-        each(values, work=16) if main else cover(values.size),
-        positions=Fused(positions),
-        values=Fused(values),
-        totals=Update(start.view((start.nbytes // 4,), word)),
+    sweeps = 0 if main and has_setting() else _sweeps(start, values)
+    groups = ceil_div(values.size, 4 * THREADS)
+    if sweeps:
+        geometry = replace(cover(sweeps * groups * THREADS, THREADS), work=64)
+        geometry = govern(values, geometry, work=64) if main else geometry
+    else:
+        geometry = each(values, work=16) if main else cover(values.size)
+    out, *table = ACCUMULATE.using(
+        op=op,
+        kind=dtype.name,
+        type=glsl_type(dtype),
+        native=native,
+        crowds=may_drift,
+        sweeps=bool(sweeps),
+        reads_first=not sweeps or values.size > READS_FIRST * start.size,
+    )(
+        geometry,
+        positions=Fused(positions, reuse=max(sweeps, 1)),
+        values=Fused(values, reuse=max(sweeps, 1)),
+        totals=Update(start.view((start.nbytes // word.itemsize,), word)),
+        count=values.size,
+        sweep_groups=groups,
+        window=ceil_div(start.size, max(sweeps, 1)),
         **(Crowds.among(positions).arguments if may_drift else {}),
     )
     out = out.view(start.shape, start.dtype, start.channels)
     return Crowds(*table).added_to(out, positions, values) if may_drift else out
+
+
+def _native_add(dtype: DType) -> str | None:
+    """The extension with which this device adds such values atomically."""
+    needed = {FLOAT32: FLOAT_ATOMICS, INT64: WIDE_ATOMICS, UINT64: WIDE_ATOMICS}.get(dtype)
+    device = limits()
+    if needed == WIDE_ATOMICS and (device.emulate_64_bits or "NVIDIA" not in device.driver):
+        return None
+    return needed if needed in device.extensions else None
+
+
+def _sweeps(totals: Buffer, values: Term) -> int:
+    """How often to go through the values, four to a thread; or 0 for once, one to a thread."""
+    if limits().software or values.size < LEAST_SWEPT:
+        return 0
+    windows = ceil_div(totals.nbytes, WINDOW_BYTES)
+    is_scattered = prod(totals.shape[1:]) < 8 and 4 * values.size >= totals.size
+    return windows if is_scattered and windows <= MOST_WINDOWS else 1
 
 
 def _wide_extreme(op: str, x: Buffer, positions: Term, values: Term) -> Term:
@@ -114,23 +167,27 @@ def _wide_extreme(op: str, x: Buffer, positions: Term, values: Term) -> Term:
 def _wide_sum(x: Buffer, positions: Term, values: Term) -> Term:
     """Add float64 as integers, in units set by the largest value at each position.
 
-    Two limbs keep 62 bits of that value, and leave room for 2^31 values in an int64.
+    Two limbs keep 62 bits of that value, and leave room for 2^31 values in an int64. Where it is
+    not finite, they count the infinities of each sign instead, and a NaN as one of either.
     """
-
-    def total(op: str, dtype: DType, parts: Term, main: bool = False) -> Term:
-        return term(atomically(op, zeros(Form(x.shape, dtype)), positions, parts, main))
-
-    finite = apply("less", apply("abs", values), float("inf"))
-    ordinary = apply("where", finite, values, 0)
-    exponents = formula("max(unpackDouble2x32({0}).y & 0x7ff00000u, 1u << 20)", UINT32, ordinary)
-    largest = total("max", UINT32, exponents, main=True)
+    exponents = formula("max(unpackDouble2x32({0}).y & 0x7ff00000u, 1u << 20)", UINT32, values)
+    largest = atomically("max", zeros(Form(x.shape, UINT32)), positions, exponents)
     unit = formula("packDouble2x32(uvec2(0u, {0}))", FLOAT64, largest)
-    scaled = ordinary / take(unit, positions) * 2.0**30
+
+    # A value's limbs lie side by side, so that both go to one sector of memory.
+    value, own_unit = (reshaped(v, (*values.shape, 1)) for v in (values, take(unit, positions)))
+    is_low = position((2,))
+    scaled = value / own_unit * 2.0**30
     high = apply("round", scaled)
-    low = apply("round", (scaled - high) * 2.0**32)
-    sums = [term(total("add", INT64, term(limb, INT64)), FLOAT64) for limb in (high, low)]
-    # Infinities and NaN add up the same in any precision.
-    special = total("add", FLOAT32, term(apply("where", finite, 0, values), FLOAT32))
-    return term(x) + apply(
-        "where", special, special, (sums[0] + sums[1] * 2.0**-32) * 2.0**-30 * unit
+    digits = apply("where", is_low, apply("round", (scaled - high) * 2.0**32), high)
+    infinite = apply("not", apply("less", apply("where", is_low, -value, value), inf))
+    limbs = apply("where", apply("less", own_unit, inf), term(digits, INT64), infinite)
+    empty = zeros(Form((*x.shape, 2), INT64))
+    sums = atomically("add", empty, row_positions(positions, (2,)), limbs, main=False)
+
+    upper, lower = (
+        term(strided(sums, x.shape, strides(sums.shape)[:-1], limb), FLOAT64) for limb in (0, 1)
     )
+    special = apply("where", upper, apply("where", lower, nan, unit), -unit)
+    finite = (upper + lower * 2.0**-32) * 2.0**-30 * unit
+    return term(x) + apply("where", apply("less", unit, inf), finite, special)

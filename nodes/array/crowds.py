@@ -18,7 +18,7 @@ FEW = 1600
 SPACING = 128
 # Values for each thread of the launch that sums.
 RUN = 64
-_ROW_WORDS = 5
+_FIRST_ROW, _ROW_WORDS = 1025, 5
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Crowds:
     def among(cls, positions: Term) -> "Crowds":
         samples = positions.size // SPACING
         slots = 2 << samples.bit_length()
-        empty = cls(zeros(Form((1 + _ROW_WORDS * slots,), UINT32)))
+        empty = cls(zeros(Form((_FIRST_ROW + _ROW_WORDS * slots,), UINT32)))
         sampled = Fused(positions, reuse=1 / SPACING)
         return cls(*SAMPLE(cover(samples), positions=sampled, spacing=SPACING, **empty.arguments))
 
     @property
     def slots(self) -> int:
-        return self.table.size // _ROW_WORDS
+        return (self.table.size - _FIRST_ROW) // _ROW_WORDS
 
     @property
     def arguments(self) -> dict[str, Update | int]:

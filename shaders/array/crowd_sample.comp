@@ -8,7 +8,10 @@ void main() {
             int row = row_of(at, probe);
             uint found = atomicCompSwap(crowds[row + POSITION], 0u, uint(at) + 1u);
             if (found != 0u && found != uint(at) + 1u) continue;
-            if (atomicAdd(crowds[row + SAMPLES], 1u) == CROWDED - 1u) crowds[0] = 1u;
+            if (atomicAdd(crowds[row + SAMPLES], 1u) == CROWDED - 1u) {
+                crowds[0] = 1u;
+                atomicOr(FILTER_WORD(at), FILTER_BIT(at));
+            }
             break;
         }
     }

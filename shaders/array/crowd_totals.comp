@@ -4,7 +4,7 @@
 
 void main() {
     KW_EACH(slot) {
-        int row = 1 + ROW_WORDS * slot;
+        int row = FIRST_ROW + ROW_WORDS * slot;
         if (crowds[row + SAMPLES] < CROWDED) continue;
         double sum = double(int(crowds[row + SUM + 1])) * WORD + double(crowds[row + SUM]);
         double unit = kw_power_of_two(-fixed_exponent(crowds[row + PEAK], count));

@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import array_shapes
 import kernelwire as kw
 from kernelwire.nodes.array import accumulate
 from tests.nodes.agreement import DTYPES, ROW, SETTINGS, SIZES, agrees, assert_same, run, sample
+from tests.nodes.primitive.test_paths import pretend
 
 
 def indices(shape, rows, dtype="int32"):
@@ -89,6 +90,26 @@ def test_float64_sums_keep_their_digits_at_any_scale(scale):
     inputs = {"x": np.zeros(3), "indices": indices(500, 3), "values": values}
     expected = np.bincount(inputs["indices"] % 3, values)
     assert_same(run("scatter", inputs, {"op": "add"})["out"] / scale, expected / scale, 1e-13)
+
+
+def test_float64_infinities_and_nan_reach_only_their_rows():
+    values = np.array([np.inf, 1, -np.inf, 1e300, np.inf, -np.inf, np.nan, 2, 3, 4, np.inf, np.inf])
+    inputs = {"x": np.ones(7), "indices": np.arange(12) // 2, "values": values}
+    agrees("scatter", inputs, {"op": "add"})
+
+
+@pytest.mark.parametrize(
+    ("op", "dtype"), [("add", "f4"), ("add", "i8"), ("add", "f8"), ("min", "i4"), ("set", "i4")]
+)
+def test_a_card_takes_large_totals_a_window_at_a_time(monkeypatch, op, dtype):
+    pretend(monkeypatch, subgroups=False)
+    monkeypatch.setattr(accumulate, "LEAST_SWEPT", 1)
+    monkeypatch.setattr(accumulate, "WINDOW_BYTES", 15_000)
+    x, values = (sample(size, dtype, special=False) for size in (5003, 4099))
+    inputs = {"x": x, "indices": indices(4099, 5003), "values": values}
+    result = agrees("scatter", inputs, {"op": op}, tolerance=1e-5 * (dtype[0] == "f"))
+    groups = [launch.groups[0] for launch in result.launches if launch.kernel == "accumulate"]
+    assert min(groups) >= 2 * 5
 
 
 def test_scatter_leaves_its_input_alone():
