@@ -102,5 +102,5 @@ def split(x: Array | float, or_color: bool = False) -> tuple[Array, Array]:
 
 
 def recolored(x: Array, color: Array) -> Array:
-    """For twins: as `Layer.recolored`."""
+    """For twins: as `ColorLayer.recolored`."""
     return np.concatenate([color, split(x)[1]], -1).reshape(x.shape).astype(np.float32)

@@ -5,8 +5,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from kernelwire.errors import NodeError
-from kernelwire.kernel import Array, Buffer, Term, as_float32, from_parameter, is_wired, reshaped
+from kernelwire.kernel import Array, Buffer, Term, as_float32, from_parameter, is_wired, single
 
 Finite: TypeAlias = Annotated[float, Field(gt=-3e38, lt=3e38)]
 
@@ -21,7 +20,4 @@ def numbers(value: Any) -> Term:
 
 
 def number(name: str, value: float | Buffer) -> Term:
-    found = numbers(value)
-    if found.size != 1:
-        raise NodeError(f"{name} must be one number, not {found.describe()}.")
-    return reshaped(found, ())
+    return single(name, numbers(value))
