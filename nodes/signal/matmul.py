@@ -83,9 +83,10 @@ def matmul(a: Buffer, b: Buffer) -> Term | Buffer:
         left = (prod(left[:-1]), left[-1])
     first, second = reshaped(term(a, dtype), left), reshaped(term(b, dtype), right)
     if not has_setting() and not limits().software:
-        if dtype.kind == "f" and 1 in (left[-2], right[-1]):
+        if dtype.kind == "f" and 1 in (left[-2], right[-1]) and form.size * left[-1] < 2**31:
             return _by_vector(first, second).view(shape, dtype, form.channels)
-        if dtype == COMPLEX64 and min(left[-2], right[-1]) >= 8:
+        has_room = 16 * b.size <= limits().buffer_bytes
+        if dtype == COMPLEX64 and min(left[-2], right[-1]) >= 8 and has_room:
             return _in_real_numbers(first, second, form)
     return _product(first, second, form, True)
 
