@@ -117,10 +117,8 @@ def test_importing_it_opens_no_device_and_loads_nothing_heavy():
     assert run(sys.executable, "-c", program) == "[]\n"
 
 
-def test_a_plain_run_loads_no_reader_of_shaders_or_tables():
-    program = (
-        "import sys, kernelwire as kw\n"
-        "kw.run_node('math', {'a': [1.0], 'b': 2})\n"
-        "print(sorted({'tree_sitter', 'kernelwire.files.tables', 'av'} & sys.modules.keys()))"
-    )
-    assert run(sys.executable, "-c", program) == "[]\n"
+def test_a_plain_run_loads_only_what_it_uses():
+    program = "import sys, kernelwire as kw; kw.load('edges').validate(); print(*sys.modules)"
+    loaded = set(run(sys.executable, "-c", program).split())
+    unused = {"tree_sitter", "av", "kernelwire.files.tables", "kernelwire.nodes.signal.fft"}
+    assert "kernelwire.nodes.filter.sobel" in loaded and not loaded & unused

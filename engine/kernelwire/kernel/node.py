@@ -2,13 +2,16 @@
 
 A type is its function: ports and parameters are read from the signature when first asked for.
 Packs, the built-in one too, are found through the entry point group `kernelwire.nodes`, and each is
-imported only when a graph names one of its nodes.
+imported only when a graph names one of its nodes. Of the built-in one, a short run should not wait
+for more than it uses, so a node is first looked for in the module of its name.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -140,17 +143,43 @@ def _packs() -> dict[str, EntryPoint]:
 
 
 @cache
+def _modules(part: str) -> list[str]:
+    """Those of one part of the built-in pack, found without importing any."""
+    package = _packs()[part].module
+    spec = find_spec(package)
+    assert spec and spec.origin
+    folder = Path(spec.origin).parent
+    paths = (path.relative_to(folder).with_suffix("") for path in folder.rglob("[!_.]*.py"))
+    return sorted(".".join((package, *path.parts)) for path in paths)
+
+
+@cache
 def _load(pack: str) -> None:
     _loading.append(pack)
     try:
         with importing():
             _packs()[pack].load()
+            for module in _modules(pack) if pack.partition(".")[0] == OURS else ():
+                import_module(module)
     except Exception as error:
         if pack.partition(".")[0] == OURS:
             raise
         raise GraphError(f"the node pack {pack!r} cannot be loaded: {error!r}") from error
     finally:
         _loading.pop()
+
+
+def _load_until(name: str, pack: str) -> None:
+    """Import no more of a pack than it takes to find this type."""
+    parts = [part for part in sorted(_packs()) if part.partition(".")[0] == pack]
+    modules = (module for part in parts for module in _modules(part)) if pack == OURS else ()
+    with importing():
+        for module in modules:
+            if module.rpartition(".")[2] == name and name not in _TYPES:
+                import_module(module)
+    for part in parts:
+        if name not in _TYPES:
+            _load(part)
 
 
 def node_type(name: str | Callable[..., Any]) -> NodeType:
@@ -164,10 +193,7 @@ def node_type(name: str | Callable[..., Any]) -> NodeType:
     if name not in _TYPES and pack != OURS:
         load_files()
     if name not in _TYPES:
-        # A later part, such as ours for users' shaders, is not loaded until it is needed.
-        for part in sorted(_packs()):
-            if part.partition(".")[0] == pack and name not in _TYPES:
-                _load(part)
+        _load_until(name, pack)
     if name not in _TYPES:
         missing = pack not in _packs() and all(n.partition(".")[0] != pack for n in _TYPES)
         install = f"Install the pack {pack!r}. If it is a file, name it with --pack."
