@@ -83,7 +83,7 @@ def sort(
 
 def _sorted_64_bits(x: Term, lines: Lines, descending: bool, main: bool) -> Term:
     """Sort by the low words and then by the high ones, each of which carries the other."""
-    flips = [constant(np.array(word, UINT32)) for word in _flips(x.dtype, descending)]
+    flips = [term(constant(np.array(word, UINT32))) for word in _flips(x.dtype, descending)]
     if x.dtype == FLOAT64:
         key = "kw_placed_key(unpackDouble2x32({0}) ^ uvec2(0u, {1}), uint({2}))"
         operands = [x, flips[1], position(x.shape)]

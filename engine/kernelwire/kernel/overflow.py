@@ -15,7 +15,7 @@ from ..glsl.operations import operation_name
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer
 from ..ir.terms import Operand, Term, apply, term
-from .coverage import cover
+from .coverage import cover, has_setting
 from .evaluate import WIDE_SIZE
 from .kernel import Fused, Kernel, New, Status
 from .padding import filled
@@ -79,7 +79,8 @@ def apply_checked(op: str, *operands: Operand) -> Term:
         result=New(result, fused=True),
         found=Status(1, _alarm(op)),
     )
-    return term(checked)
+    # A setting governs a launch that does the work, and the values stored here then go unread.
+    return result if has_setting() else term(checked)
 
 
 def without_padding(operand: Operand) -> Operand:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import kernelwire as kw
 from kernelwire.glsl import spirv
 from kernelwire.glsl.operations import OPERATIONS
 from tests.nodes.agreement import agrees, run, sample
@@ -150,3 +151,15 @@ def test_long_integers_of_any_size_divide_exactly(dtype):
         for op in ("floor_divide", "mod"):
             out = run("math", {"a": a, "b": b}, {"op": op})["out"]
             np.testing.assert_array_equal(out, getattr(np, op)(a, b))
+
+
+def test_the_check_for_overflow_shares_a_launch_unless_there_is_a_setting():
+    given = {"a": kw.upload(np.linspace(0, 100, 5003), "float64")}
+    shared, apart = (
+        kw.run_node("math", given, {"op": "exp"}, dispatch=setting)
+        for setting in (None, {"local": [32]})
+    )
+    assert shared.warnings == apart.warnings != []
+    assert shared["out"].tobytes() == apart["out"].tobytes()
+    assert len(shared.launches) == 1
+    assert "kw_exp(" in apart.launches[-1].glsl().split("store_results")[1]
