@@ -22,7 +22,7 @@ from ..ir.reduction import reductions_of
 from ..ir.uses import loop_iterations
 from .row_groups import NARROW, Group, Member, Rows, as_member
 from .row_kernel import row_launch
-from .row_layout import is_best_alone, suits
+from .row_layout import is_best_alone, layout, suits
 from .tasks import SHORT, Task, as_elementwise, as_tasks, opaque
 
 # The kernel has its sizes written in, so small arrays keep the programs that serve any shape.
@@ -173,6 +173,11 @@ class _RowFusion:
     def _fits(self, group: Group, stored: set[Storage]) -> bool:
         blocks = len({(load.storage, load.dtype) for load, _ in group.loads}) + len(stored)
         reductions = sum(len(member.reductions) for member in group.members)
+        if budget := self._limits.loop_budget:
+            # Each level of reductions has a loop along the row, and so do the stores.
+            turns = layout(group, 0, self._limits).turns * (len(group.levels) + 1)
+            if turns > budget // 2:
+                return False
         # Wide elements that come from memory would set neighbouring threads too far apart.
         return (
             blocks <= self._limits.storage_blocks

@@ -272,6 +272,27 @@ def test_more_pairs_than_an_int_can_number_are_reduced_or_refused():
         planned(lambda p, c: reduce(evaluate(p - c), "max"), *shapes)
 
 
+def test_many_costly_sweeps_along_long_rows_keep_to_the_loop_budget():
+    def step(x, peak):
+        for _ in range(13):
+            x = abs(x * 0.5 - 0.25) * 1.5
+        return x + peak
+
+    def iterated(x):
+        for _ in range(11):
+            x = step(x, x.max(1, keepdims=True))
+        return x
+
+    text = "abs(" * 13 + "x" + " * 0.5 - 0.25) * 1.5" * 13 + " + peak"
+    nodes = {"x0": node("input")}
+    for n in range(11):
+        nodes[f"peak{n}"] = node("reduce", {"x": f"x{n}"}, op="max", axis=1, keepdims=True)
+        nodes[f"x{n + 1}"] = formula(text, x=f"x{n}", peak=f"peak{n}")
+    x = normal(8, 8191)
+    found = graph(**nodes, out=output("x11")).run({"x0": x})["out"]
+    np.testing.assert_allclose(found, iterated(x), atol=1e-4)
+
+
 def test_few_long_rows_store_only_the_result():
     def normalised(x):
         e = term(evaluate(apply("exp", x - reshaped(reduce(x, "max", 1), (3, 1)))))
