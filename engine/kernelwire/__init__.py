@@ -4,9 +4,12 @@ Each name is imported on first use, so importing the package costs nothing and o
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+# Type checkers know this name. Importing `typing` for it would take longer than all else here.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .api.debugging import debug, watch
     from .api.direct import run_node, synchronize, upload
     from .api.graph import Graph, load
@@ -77,7 +80,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     for module, names in _HOMES.items():
         if name in names.split():
             from .collector import importing

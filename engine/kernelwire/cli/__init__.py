@@ -4,11 +4,14 @@ A command's module holds its options and its printing, and imports the engine on
 functions: the work is done in the worker process, and `--help` should not wait for NumPy.
 """
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..api.worker import Interrupted, start_early
+from ..collector import importing
 from ..errors import KernelwireError
 
 if TYPE_CHECKING:
@@ -58,10 +61,14 @@ def main(arguments: list[str] | None = None) -> None:
         # A worker finds only the packs that were named before it started.
         if arguments[0] == "run" and not any(it.startswith("--pack") for it in arguments):
             start_early()
-        from .console import print_any_text
+        with importing():
+            from .console import print_any_text
 
+            command = application()
         print_any_text()
-        application()(arguments, prog_name="kernelwire")
+        # The system takes all memory back, so Python need not look for garbage on its way out.
+        atexit.register(gc.freeze)
+        command(arguments, prog_name="kernelwire")
     except KernelwireError as error:
         _fail(str(error), error.exit_status)
     except OSError as error:
