@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -114,6 +114,13 @@ class StagedTransfers(Transfers):
     def clear(self, target: MemoryRange, size: int) -> None:
         self._move(size, target)
 
+    def _offered(self, target: Array, source: Array) -> Future[None]:
+        try:
+            return self._threads.submit(np.copyto, target, source)
+        except RuntimeError:
+            # Once the main thread has ended, helpers take no work, though other threads go on.
+            return Future()
+
     def _copy_pieces(
         self, target: Array, source: Array, pieces: Iterable[slice]
     ) -> Iterator[slice]:
@@ -126,7 +133,7 @@ class StagedTransfers(Transfers):
                 np.copyto(target[piece], source[piece])
                 yield piece
             return
-        jobs = {self._threads.submit(np.copyto, target[p], source[p]): p for p in pieces}
+        jobs = {self._offered(target[p], source[p]): p for p in pieces}
         while jobs:
             job = next((job for job in jobs if job.done()), None)
             job = job or next((job for job in jobs if job.cancel()), None) or next(iter(jobs))

@@ -35,3 +35,13 @@ def test_small_uploads_in_a_row_keep_apart(gpu):
         transfers.upload(blocks[-1].range, np.full(1181 if value % 2 else 1, value, np.uint32))
     first = np.zeros(1, np.uint32)
     assert [block.read(first) or int(first[0]) for block in blocks] == list(range(600))
+
+
+def test_transfers_go_on_after_python_has_shut_the_helpers_down(gpu):
+    transfers = transfer.StagedTransfers(gpu.context, gpu.gl, gpu.fences)
+    transfers._threads.shutdown()
+    sent, got = np.arange(2**19, dtype=np.uint32), np.zeros(2**19, np.uint32)
+    block = gpu.pool.take(sent.nbytes)
+    transfers.upload(block.range, sent)
+    transfers.download(block.range, got)
+    np.testing.assert_array_equal(got, sent)
