@@ -304,7 +304,9 @@ def test_counts_far_apart_each_keep_their_recording(traces):
         "mask": formula("x < t", x="x", t=1.0),
         "kept": node("compact", {"x": "x", "mask": "mask"}),
     }
-    session = kw.Session(graph(x=node("input"), **nodes, top=reduced("max"), out=output("top")))
+    # On a card, rows that are only reduced have one recording for every count.
+    outputs = {"out": output("top"), "rows": output("kept")}
+    session = kw.Session(graph(x=node("input"), **nodes, top=reduced("max"), **outputs))
     for _ in range(3):
         for t in (9.0, 100_000.0, 20_000.0):
             assert session.run({"x": x}, {"mask.t": t})["out"] == t - 1
