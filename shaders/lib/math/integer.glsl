@@ -37,21 +37,11 @@ int kw_integer_pow(int base, int exponent) {
 
 #ifdef KW_INT64
 uint64_t kw_integer_divide(uint64_t a, uint64_t b) {
-#if defined(KW_SOFTWARE) || defined(KW_EMULATED_64)
-    return b == 0ul ? 0ul : a / (b == 0ul ? 1ul : b);
-#else
-    // A GPU's own division takes nine times as long as reading the operands. This is long division
-    // with digits of about 19 bits, from a reciprocal that is sure to be too small.
-    precise float reciprocal = 0.999998 / float(b);
-    uint64_t quotient = 0ul;
-    while (a >= b && b != 0ul) {
-        precise float estimate = max(float(a) * reciprocal, 1.0);
-        uint64_t digit = uint64_t(estimate);
-        quotient += digit;
-        a -= digit * b;
-    }
-    return quotient;
+#ifndef KW_SOFTWARE
+    // On a GPU, dividing in 64 bits takes nine times as long as reading the operands.
+    if (uint((a | b) >> 32) == 0u) return uint64_t(kw_integer_divide(uint(a), uint(b)));
 #endif
+    return b == 0ul ? 0ul : a / (b == 0ul ? 1ul : b);
 }
 
 int64_t kw_integer_divide(int64_t a, int64_t b) {
