@@ -37,9 +37,10 @@ PICK = Kernel("primitive/select_pick.comp")
 THREADS, ITEMS = 256, 64
 SOFTWARE_THREADS, SOFTWARE_ITEMS = 8, 2048
 DIGITS = 256
-# A shorter line is less to sort than its counts are to go through.
-SHORTEST = 1024
-# Each rank costs five reads of its line, and a sort as much as about four ranks.
+# A shorter line is quicker to sort. On an H200, 16,384 lines of about 1,000 take 0.33 ms here and
+# 0.22 sorted; one line of 2^24 takes 0.19 here.
+SHORTEST = 1025
+# Each rank costs five reads of its line, so that for more a sort is the quicker.
 MOST_RANKS = 3
 
 # To a key, and back. Every NaN lies beyond infinity.

@@ -33,8 +33,10 @@ BATCH, BUSY = 8, 2**15
 # The longest line that one of so many threads takes whole.
 LONGEST_ALONE = 2**12
 # Runs go through shared memory if fewer lines than this are neighbours, in an array of this size.
-STAGED_INNER, STAGED_SIZE = 16, 2**14
-STAGED_THREADS, STAGED_ITEMS, STAGED_RUN = 256, 16, 32
+# On an H200 that takes the columns of 5,000,011×3 from 0.18 ms to 0.13, and those of 2^21×8 from
+# 0.10 to 0.13. With 16 items they take 0.15.
+STAGED_INNER, STAGED_SIZE = 8, 2**14
+STAGED_THREADS, STAGED_ITEMS, STAGED_RUN = 256, 8, 32
 
 
 def scan(

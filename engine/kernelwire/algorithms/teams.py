@@ -17,8 +17,9 @@ from .lines import power_of_two
 THREADS, ITEMS = 1024, 128
 # For several rows. Those of 8192² take 0.098 ms.
 ROW_THREADS = 256
-# For columns: the most threads in a team, and the most that lie across.
-COLUMN_THREADS, ACROSS = 1024, 128
+# For columns: the most threads in a team, and the most that lie across. On an H200, those of 4096²
+# take 0.026 ms and those of 8192² 0.070; with 1024 threads and 32 across, 0.027 and 0.080.
+COLUMN_THREADS, ACROSS = 512, 64
 # Threads that fill a large card, and the fewest and most elements that one of them takes.
 BUSY, SHORTEST_RUN, LONGEST_RUN = 2**18, 8, 256
 # Threads whose loads a card serves together.
