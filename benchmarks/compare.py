@@ -21,7 +21,7 @@ from . import in_torch
 from .daily_works import daily_works
 from .primitive_works import primitive_works
 from .signal_works import signal_works
-from .timing import one_node, resident, timed
+from .timing import PEERS_WARM_UP, one_node, resident, timed
 from .works import Work, works
 
 SETS = {"main": works, "daily": daily_works, "primitives": primitive_works, "signal": signal_works}
@@ -100,8 +100,9 @@ def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[st
     def ours() -> kw.Result:
         return session.run(next(turns), download=work.on_host, write=False)
 
-    first, times = ours()["out"], {}
+    first = ours()["out"]
     result = first if work.on_host else first.numpy()
+    times = {"Kernelwire": timed(ours) / work.passes}
     for name, run, synchronize, as_array in peers(work):
         # Results are compared where the peers have them.
         result = as_array(result)
@@ -112,10 +113,10 @@ def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[st
             continue
         synchronize()
         if _same(work, as_array(theirs), result):
-            times[name] = timed(run, synchronize) / work.passes
+            times[name] = timed(run, synchronize, PEERS_WARM_UP) / work.passes
         else:
             print(f"{work.name}, {work.size}: {name} GIVES ANOTHER RESULT.")
-    return {"Kernelwire": timed(ours) / work.passes, **times}
+    return times
 
 
 def copy_bandwidth(small: bool) -> float:

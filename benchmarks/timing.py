@@ -9,6 +9,8 @@ import kernelwire as kw
 
 # Under OpenGL an idle card drops to a low clock, and takes this long to come back.
 WARM_UP = 0.7
+# That of a peer, which is timed straight after other work on the card.
+PEERS_WARM_UP = 0.2
 BATCHES = 5
 BATCH_SECONDS = 0.03
 
