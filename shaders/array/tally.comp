@@ -53,7 +53,7 @@ void main() {
         gather(at{{ k }}, value{{ k }});
 {% endfor %}
     }
-    for (; own < end; own += KW_THREADS) gather(load_positions(own), load_values(own));
+    for (; end - own > 0; own += KW_THREADS) gather(load_positions(own), load_values(own));
     barrier();
     for (int at = int(kw_local); at < places; at += KW_THREADS) hand_on(at);
 }

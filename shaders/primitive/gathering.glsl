@@ -39,7 +39,7 @@ bool met_nan{{ n }} = false;
 
 // The first NaN wins, so look for it among the fours that this thread has added.
 void find_nan{{ n }}(inout State{{ n }} state, int line, int index, int end) {
-    for (; met_nan{{ n }} && index < end; index += 4 * ALONG) {
+    for (; met_nan{{ n }} && end - index > 0; index += 4 * ALONG) {
         for (int k = 0; k < 4; k++) add{{ n }}(state, load_x{{ n }}(line + index + k), index + k);
         met_nan{{ n }} = !isnan(state.value);
     }

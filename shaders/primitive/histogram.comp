@@ -55,9 +55,9 @@ void count(Real value) {
     if (uint(bin) >= uint(bins)) return;
 {% if cached %}
     // The bins do not all fit. A word serves the first of its bins to come, as a rule a common one,
-    // and holds that bin's high bits above its count.
-    uint slot = uint(bin) % {{ room }}u;
+    // and holds that bin's high bits above its count. They also spread evenly spaced bins apart.
     uint tag = uint(bin) / {{ room }}u;
+    uint slot = (uint(bin) ^ tag) % {{ room }}u;
     uint held = tally[slot];
     if (held == 0u) held = atomicCompSwap(tally[slot], 0u, tag << {{ cached }} | 1u);
     if (held == 0u) return;
@@ -87,12 +87,13 @@ void main() {
 {% endfor %}
     }
 {% endif %}
-    for (index += int(kw_local); index < end; index += KW_THREADS) count(Real(load_x(index)));
+    for (index += int(kw_local); end - index > 0; index += KW_THREADS) count(Real(load_x(index)));
 {% if cached %}
     barrier();
     for (uint slot = kw_local; slot < {{ room }}u; slot += uint(KW_THREADS)) {
         uint held = tally[slot];
-        uint bin = (held >> {{ cached }}) * {{ room }}u + slot;
+        uint tag = held >> {{ cached }};
+        uint bin = tag * {{ room }}u + (slot ^ tag) % {{ room }}u;
         if (held != 0u) atomicAdd(counts[2u * bin], held & {{ 2 ** cached - 1 }}u);
     }
 {% elif room %}

@@ -92,6 +92,7 @@ void main() {
     int line = has_line ? row * line_length * inner + column : 0;
     int start = tile * tile_length;
     int end = start + (has_line ? min(tile_length, line_length - start) : 0);
+    // It may pass 2^31 and wrap, so loops test differences.
     int own;
 
 {% for member in members %}
@@ -103,7 +104,7 @@ void main() {
 {% if wide and ragged %}
     // Fours start at a multiple of 4.
     own = start + TURN;
-    for (start += min(-(line + start) & 3, end - start); own < start; own += ALONG) {
+    for (start += min(-(line + start) & 3, end - start); start - own > 0; own += ALONG) {
 {{ gather(1, false) }}    }
 {% endif %}
 {% set unit = 4 if wide else 1 %}
@@ -116,7 +117,7 @@ void main() {
 {% for member in members if member.operation.indexed and member.element == "float" and not member.operation.skip_nan %}
     find_nan{{ member.n }}(state{{ member.n }}, line, start + 4 * TURN, own);
 {% endfor %}
-    for (own = end - ((end - start) & 3) + TURN; own < end; own += ALONG) {
+    for (own = end - ((end - start) & 3) + TURN; end - own > 0; own += ALONG) {
 {{ gather(1, false) }}    }
 {% endif %}
 {{ total() }}
