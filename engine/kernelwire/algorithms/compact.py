@@ -7,13 +7,13 @@ from ..dtypes import BOOL, GLSL_QUADS, GLSL_TYPES, INT32, UINT32, Shape, describ
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry
+from ..ir.reduction import SUM
 from ..ir.terms import Operand, Term, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.padding import capacity
 from .gather import gather_rows
 from .lines import Lines, governed, lanes, power_of_two, subgroup, tile_of
-from .operation import SUM
 from .reduce import reduce
 from .scan import scan
 from .teams import runs

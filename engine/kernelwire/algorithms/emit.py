@@ -8,12 +8,12 @@ from ..dtypes import FLOAT64, INT32, describe
 from ..errors import NodeError
 from ..ir.buffer import Buffer, Form
 from ..ir.elementwise import take
+from ..ir.reduction import MAX, SUM
 from ..ir.terms import Operand, Term, apply, broadcast, known, position, reshaped, term
 from ..kernel.coverage import cover
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, Update
 from ..kernel.trace import read, zeros
-from .operation import MAX, SUM
 from .reduce import reduce
 from .scan import scan
 

@@ -11,13 +11,13 @@ from ..ir.buffer import Adjustable, Buffer, Form, constant
 from ..ir.dispatch import Geometry, ceil_div
 from ..ir.elementwise import take
 from ..ir.parameters import from_parameter
+from ..ir.reduction import MAX, MIN
 from ..ir.terms import Operand, Term, apply, is_bare, position, term
 from ..kernel.coverage import cover
 from ..kernel.evaluate import evaluate
 from ..kernel.kernel import Fused, Kernel, New, Update
 from ..kernel.trace import check, limits, zeros
 from .lines import Lines, governed, power_of_two, tile_of
-from .operation import MAX, MIN
 from .reduce import reduce
 
 HISTOGRAM = Kernel("primitive/histogram.comp")

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias, get_args
 
 from ..errors import NodeError, suggest
 from ..ir.buffer import Buffer, Trimmed
+from ..ir.reduction import Combiner
 from ..ir.terms import Operand, Term, term
 from . import compact as compaction
 from . import scan as scanning
@@ -16,7 +17,6 @@ from . import sort as sorting
 from .emit import expand_rows
 from .gather import row_positions, take_rows
 from .histogram import bin_numbers, histogram
-from .operation import Combiner
 from .statistics import statistic
 
 __all__ = [

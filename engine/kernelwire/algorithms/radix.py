@@ -8,13 +8,13 @@ import numpy as np
 from ..dtypes import INT32, UINT32
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
+from ..ir.reduction import SUM
 from ..ir.terms import Term, term
 from ..kernel.coverage import cover
 from ..kernel.kernel import Fused, Kernel, New, Update
 from ..kernel.trace import limits, zeros
 from . import chain
 from .lines import Lines, governed, lanes, power_of_two, subgroup, tile_of
-from .operation import SUM
 from .scan import scan
 
 RADIX = Kernel("primitive/radix.comp")

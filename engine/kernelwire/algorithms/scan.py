@@ -9,6 +9,7 @@ from ..arguments import checked_axis
 from ..dtypes import BOOL, COMPLEX64, FLOAT64, GLSL_QUADS, GLSL_TYPES, INT32, Array
 from ..ir.buffer import Buffer, Form
 from ..ir.dispatch import Geometry, ceil_div
+from ..ir.reduction import Combiner
 from ..ir.terms import Operand, Term, apply, formula, term
 from ..kernel.coverage import cover, govern, has_setting
 from ..kernel.evaluate import evaluate
@@ -16,7 +17,6 @@ from ..kernel.kernel import Fused, Kernel, New
 from ..kernel.trace import limits
 from .chain import can_chain, chained, links
 from .lines import Lines, governed, lanes, power_of_two, subgroup, tile_of
-from .operation import Combiner
 from .teams import runs
 
 SCAN = Kernel("primitive/scan.comp")

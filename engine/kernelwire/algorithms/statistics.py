@@ -8,11 +8,11 @@ from ..dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT64, UINT64, DType
 from ..errors import NodeError
 from ..ir.alarms import Alarm
 from ..ir.buffer import Buffer
+from ..ir.reduction import MAX, MIN, SUM, Combiner
 from ..ir.terms import Operand, Term, apply, formula, reshaped, term
 from ..kernel.evaluate import evaluate
 from ..kernel.padding import filled, masked, rows_for_terms
 from ..kernel.trace import check
-from .operation import MAX, MIN, SUM, Combiner
 from .reduce import reduce, reduced_axes
 
 Statistic = Literal[

@@ -112,6 +112,11 @@ class Combiner:
         return kernel.using(operation=self, kind=GLSL_TYPES[state], lanes=lanes)
 
 
+SUM = Combiner("sum")
+MIN = Combiner("min")
+MAX = Combiner("max")
+
+
 @dataclass(frozen=True, eq=False)
 class Reduction:
     """A node's `value`, combined along `lines`.

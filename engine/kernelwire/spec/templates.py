@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..algorithms.emit import expand_rows
 from ..algorithms.gather import gather_rows, take_rows
-from ..algorithms.operation import Combiner
 from ..algorithms.reduce import reduce
 from ..algorithms.scan import scan
 from ..algorithms.sort import sort
@@ -17,6 +16,7 @@ from ..glsl import templates
 from ..glsl.expression import Call, Name, Tree, parse
 from ..ir.buffer import Buffer
 from ..ir.elementwise import take
+from ..ir.reduction import Combiner
 from ..ir.terms import Operand, Term, formula, reshaped, term
 from ..kernel.evaluate import evaluate
 from ..kernel.expression import evaluate_tree

@@ -4,12 +4,12 @@ from typing import Literal
 
 import numpy as np
 
-from ...algorithms.operation import MAX, MIN
 from ...algorithms.reduce import reduce
 from ...dtypes import FLOAT32
 from ...errors import NodeError
 from ...grid import Unit
 from ...intake import has_channels, levels_of, needs_levels
+from ...ir.reduction import MAX, MIN
 from ...kernel import (
     Buffer,
     File,
