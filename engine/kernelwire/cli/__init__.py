@@ -4,8 +4,6 @@ A command's module holds its options and its printing, and imports the engine on
 functions: the work is done in the worker process, and `--help` should not wait for NumPy.
 """
 
-import atexit
-import gc
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -66,8 +64,6 @@ def main(arguments: list[str] | None = None) -> None:
 
             command = application()
         print_any_text()
-        # The system takes all memory back, so Python need not look for garbage on its way out.
-        atexit.register(gc.freeze)
         command(arguments, prog_name="kernelwire")
     except KernelwireError as error:
         _fail(str(error), error.exit_status)
