@@ -117,9 +117,13 @@ void main() {
         for (int top = min(merge, TILE_BITS); top > 0; top -= BITS) {
             int bottom = max(top - BITS, 0);
             deal(bottom, top == merge ? (1u << bottom) - 1u : 0u);
+{% if sparse %}
             // A thread whose lowest slot is padding holds nothing else.
             uint index = (kw_group << TILE_BITS) + first_slot(shift) & (1u << line_bits) - 1u;
             if (index < uint(line_length)) take_steps(top - bottom, top == merge);
+{% else %}
+            take_steps(top - bottom, top == merge);
+{% endif %}
         }
     }
     deal(HOME, 0u);

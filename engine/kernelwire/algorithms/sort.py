@@ -19,7 +19,7 @@ from ..kernel.coverage import has_setting
 from ..kernel.evaluate import evaluate
 from ..kernel.trace import limits
 from .bitonic import TILE, bitonic_sort
-from .lines import Lines
+from .lines import Lines, subgroup
 from .radix import Keys, radix_sort
 
 Algorithm = Literal["auto", "bitonic", "radix"]
@@ -27,6 +27,8 @@ Algorithm = Literal["auto", "bitonic", "radix"]
 # The shortest lines that the radix sort keeps apart, each with counters of its own. On llvmpipe,
 # 2^18 keys in lines of 130 take 82 ms that way and 67 as one line; in lines of 1,000, 40 and 66.
 APART, SOFTWARE_APART = 2048, 256
+# For fewer keys, what counts is that the bitonic sort is one launch and the radix sort seven.
+MANY_KEYS = 2**21
 
 
 def sort(
@@ -45,7 +47,9 @@ def sort(
     whole = term(x)
     lines = Lines(prod(whole.shape[:-1]), prod(whole.shape[-1:]), 1)
     source = reshaped(whole, (whole.size,))
-    bitonic = algorithm == "bitonic" or (algorithm == "auto" and _is_short(lines, order))
+    bitonic = algorithm == "bitonic" or (
+        algorithm == "auto" and _is_short(lines, source.dtype, order)
+    )
     in_a_tile = lines.length <= TILE and not (main and has_setting())
     apart = lines.outer == 1 or lines.length >= (SOFTWARE_APART if limits().software else APART)
     bits = 1 if source.dtype == BOOL else 32
@@ -101,12 +105,15 @@ def _sorted_64_bits(x: Term, lines: Lines, descending: bool, main: bool) -> Term
     return apply("where", is_nan, nans, formula(code, FLOAT64, lows, highs, flips[1]))
 
 
-def _is_short(lines: Lines, ordered: bool) -> bool:
+def _is_short(lines: Lines, dtype: DType, ordered: bool) -> bool:
     """Whether the bitonic sort is the quicker."""
     if limits().software:
         # For 2^18 keys in lines of 16 it takes 19 ms against 74, and with their order 38. In lines
         # of 64 it takes 37 and 72 against 66.
         return lines.length <= (16 if ordered else 64) or lines.outer * lines.length <= 512
+    if ordered and dtype.itemsize <= 4 and subgroup() and lines.outer * lines.length >= MANY_KEYS:
+        # On an H200, 4,096 lines of 4,096 take 0.80 ms against 0.54. Keys alone take 0.30 and 0.66.
+        return lines.length <= APART
     return lines.length <= TILE
 
 
