@@ -172,6 +172,9 @@ def by_lines(
     length, stride = axes[-1][:2]
     if stride == 1 and window.size <= SHORT_WINDOW and not limits().software:
         run = min(run, CONTIGUOUS_RUN)
+    if x.size >= LARGE:
+        # A run that is longer than its line would be work for nothing.
+        run = min(run, max(length, 2))
     geometry, each = governed(x, cover(x.size // length * ceil_div(length, run)), work)
     run = 1 if each else run
     (out,) = kernel.using(**window.variables(x), axis_count=len(axes), run=run)(

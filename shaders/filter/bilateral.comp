@@ -3,6 +3,10 @@
 {% include "filter/edges.glsl" %}
 {% set channels = range(cell) %}
 
+int reflected(int at, int size) {
+    return within(at, size) ? at : folded(at, size);
+}
+
 // All channels of a point share their weights. A setting's thread wants only some.
 void filter_point(int point, int first, int last) {
     float sharpness = 1.0 / max(abs(load_sigma_color(0)), 1e-18);
@@ -12,11 +16,11 @@ void filter_point(int point, int first, int last) {
 {% endfor %}
     float weights = 0.0;
     for (int deep = -radius.z; deep <= radius.z; deep++) {
-        int slice = folded(at.z + deep, grid.z) * grid.y;
+        int slice = reflected(at.z + deep, grid.z) * grid.y;
         for (int down = -radius.y; down <= radius.y; down++) {
-            int row = (slice + folded(at.y + down, grid.y)) * grid.x;
+            int row = (slice + reflected(at.y + down, grid.y)) * grid.x;
             for (int across = -radius.x; across <= radius.x; across++) {
-                int other = (row + folded(at.x + across, grid.x)) * {{ cell }};
+                int other = (row + reflected(at.x + across, grid.x)) * {{ cell }};
                 float exponent = falloff * float(deep * deep + down * down + across * across);
 {% for c in channels %}
                 float change{{ c }} = load_x(other + {{ c }}) - own{{ c }};

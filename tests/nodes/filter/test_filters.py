@@ -7,9 +7,11 @@ import pytest
 from scipy import ndimage
 
 import kernelwire as kw
+from kernelwire.gpu.device import device
 from kernelwire.kernel import limits
 from kernelwire.kernel.node import node_type
-from kernelwire.nodes.filter import window_tiles
+from kernelwire.nodes.filter import ranks, window_tiles
+from tests.nodes.agreement import agrees, sample
 
 MODES = ["reflect", "nearest", "mirror", "wrap", "constant"]
 
@@ -288,3 +290,20 @@ def test_a_blur_of_white_is_no_whiter():
     white = np.ones((8, 8), np.float32)
     for sigma in np.linspace(0.3, 9, 30):
         assert 1 - 1e-6 < kw.run_node("gaussian", {"x": white}, {"sigma": sigma})["out"].max() <= 1
+
+
+def test_a_large_array_whose_last_axis_is_shorter_than_a_run():
+    x = sample((350_003, 3), special=False)
+    agrees("convolve", {"x": x, "weights": sample((11, 5), special=False)}, tolerance=1e-4)
+    agrees("morphology", {"x": x}, {"size": [1, 5]})
+
+
+@pytest.mark.parametrize(
+    ("shape", "size"), [((7, 19, 9), 3), ((21, 13, 3), [1, 5, 5]), ((19, 9), 4), ((99,), 15)]
+)
+def test_the_long_runs_of_a_median_on_a_gpu(monkeypatch, shape, size):
+    monkeypatch.setattr(device(), "limits", replace(device().limits, software=False))
+    monkeypatch.setattr(ranks, "MANY_VALUES", 1)
+    x = sample(shape, special=False)
+    x.flat[x.size // 2] = np.nan
+    agrees("median", {"x": x}, {"size": size})
