@@ -112,7 +112,7 @@ class Device:
 
     def finish(self) -> None:
         with self:
-            self.fences.finish()
+            self.fences.catch_up()
             self._queued = 0
 
 

@@ -182,7 +182,7 @@ class Executable:
             if timed:
                 calls.append((device.timer.stop, (task.op,)))
             if awaited := hear and task.shader and not task.shader.trusted:
-                calls.append((device.finish, ()))
+                calls.append((device.fences.finish, ()))
             if awaited or task.shader is None:
                 bound.clear()
         return calls

@@ -27,6 +27,8 @@ RECEIPTS = 256
 # Nanoseconds of one wait in the driver. Ctrl-C is noticed between them.
 SLICE = 10**8
 DEFAULT_TIMEOUT = 600
+# Looks for a receipt before waiting in the driver. On an H200 that spares a short wait 5 µs of 52.
+LOOKS = 2000
 
 
 class Fence(NamedTuple):
@@ -80,11 +82,30 @@ class Fences:
         """A fence that proves the work before it. It changes what storage point 0 is bound to."""
         if not self._needs_proof:
             return self.plain()
+        number = self._ask_for_receipt()
+        return Fence(self._gl.FenceSync(raw.SYNC_GPU_COMMANDS_COMPLETE, 0), number)
+
+    def _ask_for_receipt(self) -> int:
         self._issued = number = (self._issued + 1) % 2**32
         self._ring[0].mglo.bind_to_storage_buffer(0, 0, 4 * RECEIPTS)
         self._gl.ProgramUniform1ui(self._program.glo, 0, number)
         self._program.mglo.run(1, 1, 1)
-        return Fence(self._gl.FenceSync(raw.SYNC_GPU_COMMANDS_COMPLETE, 0), number)
+        return number
+
+    def catch_up(self) -> None:
+        """As `finish`, for a caller that reads nothing afterwards, and so can do without a fence.
+
+        A receipt behind a barrier shows sooner that a little work has ended.
+        """
+        if self._maps:
+            self._context.mglo.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT, False)
+            number, receipts = self._ask_for_receipt(), self._ring[1].data
+            self._gl.Flush()
+            for _ in range(LOOKS):
+                if receipts[number % RECEIPTS] == number:
+                    self.check()
+                    return
+        self.finish()
 
     def finish(self) -> None:
         """Wait for all the work so far, and prove that it was done."""
@@ -120,7 +141,7 @@ class Fences:
             self._context.memory_barrier(raw.ALL_BARRIER_BITS)
             buffer.read_into(receipts)
         # A later receipt may have taken its place in the ring.
-        self._proven = (int(receipts[number % RECEIPTS]) - number) % 2**32 < 2**31
+        self._proven = (receipts.item(number % RECEIPTS) - number) % 2**32 < 2**31
         return self._proven
 
     def check(self, node: str | None = None) -> None:

@@ -98,6 +98,7 @@ def test_a_reset_that_the_driver_recovers_from(gpu, monkeypatch):
 
 def test_a_fence_that_never_passes(gpu, monkeypatch):
     monkeypatch.setattr(gpu.gl, "ClientWaitSync", lambda *_: raw.TIMEOUT_EXPIRED)
+    run_nothing(gpu)
     gpu.fences._timeout = 0.01
     with pytest.raises(DeviceLostError, match=r"no answer for 0\.01 s"):
         kw.synchronize()
