@@ -34,7 +34,7 @@ class Arena:
     free: list[tuple[int, int]] = field(default_factory=list)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class MemoryRange:
     arena: Arena
     offset: int

@@ -17,8 +17,9 @@ from .fences import Fence, Fences
 from .memory import ALIGNMENT, MemoryRange, mapped_buffer
 
 STAGING = 2**25
-PIECES, LEAST_PIECE = 8, 2**19
-HELPERS = 3
+# Each piece has a thread, whose waking costs as much as copying 1 MiB. Beside an H200, 6 MB go
+# there and back in 1.5 ms whole, 1.1 in two pieces and 1.2 in eight; 25 MB in 8.5, 4.7 and 2.6.
+PIECES, LEAST_PIECE = 8, 2**21
 # Up to this size, a transfer need not wait for the staging memory.
 SMALL = 2**16
 INBOX = 2**20
@@ -99,7 +100,7 @@ class StagedTransfers(Transfers):
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(HELPERS, "kernelwire-copy")
+        return ThreadPoolExecutor(PIECES - 1, "kernelwire-copy")
 
     def _move(self, size: int, *ranges: MemoryRange) -> None:
         quads = ceil_div(size, 16)
@@ -126,14 +127,15 @@ class StagedTransfers(Transfers):
     ) -> Iterator[slice]:
         """Copy on the host, and give each piece once it is done.
 
-        A helper may be slow to wake, so this thread takes back whatever none has started.
+        This thread copies the last, and takes back whatever no helper has started by then.
         """
-        if len(source) <= LEAST_PIECE or not HELPERS:
-            for piece in pieces:
+        jobs = {}
+        for piece in pieces:
+            if piece.stop < len(source):
+                jobs[self._offered(target[piece], source[piece])] = piece
+            else:
                 np.copyto(target[piece], source[piece])
                 yield piece
-            return
-        jobs = {self._offered(target[p], source[p]): p for p in pieces}
         while jobs:
             job = next((job for job in jobs if job.done()), None)
             job = job or next((job for job in jobs if job.cancel()), None) or next(iter(jobs))
@@ -200,7 +202,8 @@ class StagedTransfers(Transfers):
 
 
 def _pieces(nbytes: int) -> list[slice]:
-    size = max(ceil_div(nbytes, PIECES * ALIGNMENT) * ALIGNMENT, LEAST_PIECE)
+    count = min(max(nbytes // LEAST_PIECE, 1), PIECES)
+    size = ceil_div(nbytes, count * ALIGNMENT) * ALIGNMENT
     return [slice(start, min(start + size, nbytes)) for start in range(0, nbytes, size)]
 
 

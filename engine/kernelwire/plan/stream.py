@@ -17,6 +17,8 @@ from .access import suits_ones
 # Below this, buffers stay in the GPU's cache and nothing is gained.
 LEAST_SIZE = 2**24
 LOCAL = 1024, 1, 1
+# On an H200, inverting 2²⁶ bytes takes 0.038 ms, or 0.040 with 1,024.
+PACKED_LOCAL = 512, 1, 1
 # From one buffer to one other, longer stretches lose more at the launch's end than they gain.
 # So they do among packed buffers: on an H200, adding int16 takes 0.099 ms, or 0.107 with 128.
 PER_THREAD, MOST_PER_THREAD = 16, 128
@@ -24,6 +26,7 @@ PER_THREAD, MOST_PER_THREAD = 16, 128
 BUSY = 512
 # Four bytes a thread are too few to keep memory busy, so a launch on packed values loads 16 values
 # before it stores any. That takes four times the code, and gains nothing if the work is long.
+# On an H200, `and` of two masks of 2²⁶ takes 0.053 ms so, and else 0.067.
 LEAST_BATCHED, MOST_BATCHED_COST = 2**20, 32
 
 
@@ -46,5 +49,7 @@ def stream(op: Op, limits: Limits) -> None:
     large = {storage for storage in [*op.inputs, *op.outputs] if storage.nbytes >= size}
     if size >= LEAST_SIZE and len(large) > 2 and len(large - op.packed.keys()) > 1:
         per_thread = min(1 << round(log2(size / BUSY / LOCAL[0])), MOST_PER_THREAD)
+    elif size >= LEAST_SIZE and op.packed:
+        local = PACKED_LOCAL
     groups = covering(geometry.extent, local, per_thread)
     op.geometry = replace(geometry, local=local, groups=groups, per_thread=per_thread)
