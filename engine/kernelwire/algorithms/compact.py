@@ -21,10 +21,11 @@ from .teams import runs
 IN_RUNS = Kernel("primitive/compact.comp")
 MARKED = Kernel("primitive/compact_marked.comp")
 
-# On an H100 at 2^26, the two launches take 0.28 ms; with 512 threads, 0.32. Loading four at once
-# took 0.31 at best, and one launch with a look-back 0.36. Longer runs for each team with no barrier
-# are slower too, and so is gathering the stores in shared memory.
+# On an H100 at 2^26, with a mask of words, the two launches took 0.28 ms; with 512 threads, 0.32,
+# and as one launch with a look-back 0.36. Longer runs for each team with no barrier are slower too,
+# and so is gathering the stores in shared memory.
 THREADS, ITEMS = 1024, 32
+# From here on the mask is read by fours: on an H200, a packed one in 0.033 ms, and by ones 0.086.
 LEAST_LANES = 4
 
 # The rows that are kept, their indices and their count. What was not asked for is None.
