@@ -45,7 +45,6 @@ from .crowds import FEW, Crowds
 
 ACCUMULATE = Kernel("array/accumulate.comp")
 FLOAT_ATOMICS = "GL_NV_shader_atomic_float"
-WIDE_ATOMICS = "GL_NV_shader_atomic_int64"
 
 THREADS, LEAST_SWEPT = 256, 2**18
 READS_FIRST = 4
@@ -87,11 +86,9 @@ def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = 
         return tally.float_sums(start, positions, values, main)
     if op != "min" and dtype != FLOAT32 and tally.suits(start.size, dtype.itemsize, values):
         return tally.tallied(op, start, positions, values, main)
-    native = _native_add(dtype) if op == "add" else None
-    # A device without such atomics swaps the bits of floats, and 64-bit values are two words.
-    word = INT32 if dtype == INT32 else UINT32
-    if native:
-        word = FLOAT32 if dtype == FLOAT32 else UINT64
+    native = op == "add" and dtype == FLOAT32 and FLOAT_ATOMICS in limits().extensions
+    # A device without float atomics swaps bits, and 64-bit values are two words.
+    word = FLOAT32 if native else INT32 if dtype == INT32 else UINT32
     may_drift = op == "add" and dtype == FLOAT32 and values.size > FEW
     sweeps = 0 if main and has_setting() else _sweeps(start, values)
     groups = ceil_div(values.size, 4 * THREADS)
@@ -112,7 +109,7 @@ def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = 
         geometry,
         positions=Fused(positions, reuse=max(sweeps, 1)),
         values=Fused(values, reuse=max(sweeps, 1)),
-        totals=Update(start.view((start.nbytes // word.itemsize,), word)),
+        totals=Update(start.view((start.nbytes // 4,), word)),
         count=values.size,
         sweep_groups=groups,
         window=ceil_div(start.size, max(sweeps, 1)),
@@ -120,15 +117,6 @@ def atomically(op: str, x: Operand, positions: Term, values: Term, main: bool = 
     )
     out = out.view(start.shape, start.dtype, start.channels)
     return Crowds(*table).added_to(out, positions, values) if may_drift else out
-
-
-def _native_add(dtype: DType) -> str | None:
-    """The extension with which this device adds such values atomically."""
-    needed = {FLOAT32: FLOAT_ATOMICS, INT64: WIDE_ATOMICS, UINT64: WIDE_ATOMICS}.get(dtype)
-    device = limits()
-    if needed == WIDE_ATOMICS and (device.emulate_64_bits or "NVIDIA" not in device.driver):
-        return None
-    return needed if needed in device.extensions else None
 
 
 def _sweeps(totals: Buffer, values: Term) -> int:

@@ -1,6 +1,6 @@
 // Combines each value with the total at its position, atomically.
 {% if native %}
-#extension {{ native }} : require
+#extension GL_NV_shader_atomic_float : require
 {% endif %}
 {% if crowds %}
 #include "array/crowds.glsl"
@@ -36,8 +36,6 @@ void accumulate(int at, {{ type }} value) {
     else if (crowds[row + PEAK] < size) atomicMax(crowds[row + PEAK], size);
 {% elif kind == "float32" %}
     combine(at, value);
-{% elif native %}
-    if (value != {{ type }}(0)) atomicAdd(totals[at], uint64_t(value));
 {% elif kind in ("int64", "uint64") %}
     // Whoever makes the low word wrap around adds the carry.
     uvec2 words = uvec2(uint(value), uint(value >> 32));
