@@ -208,7 +208,9 @@ class Body:
                 lane = moved.offset
             else:
                 aligned &= axis.stride % 4 == 0
-                scale = "" if axis.stride == 1 else f" * {self._size(axis.stride)}"
+                # With a literal -1 after an unsigned `min`, an H200's loads gave zeros.
+                spell = self._size if axis.stride > 0 else self._around.uniforms.size
+                scale = "" if axis.stride == 1 else f" * {spell(axis.stride)}"
                 parts.append(f"{moved}{scale}")
         aligned &= lane is not None
         rest = term.offset % 4 if aligned else 0

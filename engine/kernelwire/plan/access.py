@@ -2,7 +2,8 @@
 
 Four neighbouring values are one load or store only if they are 32 bits each and lie side by side.
 Otherwise each is an access of its own, in which neighbouring threads are four values apart, and a
-card moves the same sectors of memory four times.
+card moves the same sectors of memory four times. On an H200, adding 16 million float64 takes
+0.165 ms by fours and 0.098 by ones, and picking rows of three float32 0.145 and 0.121.
 """
 
 from ..ir.ops import Launch
@@ -25,18 +26,18 @@ def suits_ones(launch: Launch, size: int) -> bool:
 def _is_by_ones(part: Term, least: float) -> bool:
     if isinstance(part, Load):
         return part.dtype.itemsize == 8 and part.size >= least
-    return isinstance(part, At) and part.term.size >= least and not _keeps_fours(part.index)
+    return isinstance(part, At) and part.term.size >= least and _parts_neighbours(part.index)
 
 
-def _keeps_fours(index: Term) -> bool:
-    """Whether four neighbours from a multiple of 4 stay neighbours, or become one."""
+def _parts_neighbours(index: Term) -> bool:
+    """Whether it leaps within a four. Broadcasts, edges and reversals gain nothing by ones."""
     if not isinstance(index, Index):
-        return False
+        return True
     run = 1
     for axis, size in zip(index.axes[::-1], index.shape[::-1], strict=True):
-        if size > 1 and axis.stride not in (0, run):
-            return run % 4 == 0 and axis.stride % 4 == 0
+        if size > 1 and (axis.stride <= 0 or axis.edge):
+            return False
+        if size > 1 and axis.stride != run:
+            return bool(run % 4 or axis.stride % 4)
         run *= size
-        if size > 1 and (axis.edge or not axis.stride):
-            return run % 4 == 0 or run == index.size
-    return True
+    return False
