@@ -13,7 +13,6 @@ from kernelwire.kernel import (
     UINT32,
     UINT64,
     Buffer,
-    DType,
     Form,
     Fused,
     Kernel,
@@ -47,10 +46,14 @@ ACCUMULATE = Kernel("array/accumulate.comp")
 FLOAT_ATOMICS = "GL_NV_shader_atomic_float"
 
 THREADS, LEAST_SWEPT = 256, 2**18
+# From so many values for each total, reading it first spares enough atomics. With one for each, a
+# maximum takes 0.72 ms rather than 0.38 that way.
 READS_FIRST = 4
 # Totals that outgrow a card's cache are done a window at a time. On an H200, adding 2²⁴ floats at
 # random to as many takes 0.58 ms in one sweep, and 0.38 in two to six.
 WINDOW_BYTES, MOST_WINDOWS = 24 * 2**20, 6
+# Under NVIDIA's OpenGL, random reads of 256 MiB take ten times as long as those of 64.
+LARGEST_WINDOW = 2**26
 
 # To and from a uint64 that is larger for a larger value.
 _SIGN = "(1ul << 63)"
@@ -123,9 +126,9 @@ def _sweeps(totals: Buffer, values: Term) -> int:
     """How often to go through the values, four to a thread; or 0 for once, one to a thread."""
     if limits().software or values.size < LEAST_SWEPT:
         return 0
-    windows = ceil_div(totals.nbytes, WINDOW_BYTES)
+    windows = min(ceil_div(totals.nbytes, WINDOW_BYTES), MOST_WINDOWS)
     is_scattered = prod(totals.shape[1:]) < 8 and 4 * values.size >= totals.size
-    return windows if is_scattered and windows <= MOST_WINDOWS else 1
+    return windows if is_scattered and totals.nbytes <= MOST_WINDOWS * LARGEST_WINDOW else 1
 
 
 def _wide_extreme(op: str, x: Buffer, positions: Term, values: Term) -> Term:

@@ -42,7 +42,7 @@ PLAIN = Kernel("signal/matmul.comp")
 TILED = Kernel("signal/matmul_tiled.comp")
 
 # A product with few results splits its sums into slices, to have about this many threads.
-BUSY_THREADS, BUSY_TILED_THREADS = 2**19, 44_000
+BUSY_THREADS, BUSY_TILED_THREADS = 2**19, 84_000
 # No thread adds more terms than this, which bounds its loop and its rounding error.
 LONGEST_SUM = 2**13
 
@@ -83,7 +83,7 @@ def matmul(a: Buffer, b: Buffer) -> Term | Buffer:
         left = (prod(left[:-1]), left[-1])
     first, second = reshaped(term(a, dtype), left), reshaped(term(b, dtype), right)
     if not has_setting() and not limits().software:
-        if dtype.kind == "f" and 1 in (left[-2], right[-1]) and form.size * left[-1] < 2**31:
+        if dtype.kind == "f" and form.size * left[-1] == max(a.size, b.size):
             return _by_vector(first, second).view(shape, dtype, form.channels)
         has_room = 16 * b.size <= limits().buffer_bytes
         if dtype == COMPLEX64 and min(left[-2], right[-1]) >= 8 and has_room:
@@ -92,7 +92,7 @@ def matmul(a: Buffer, b: Buffer) -> Term | Buffer:
 
 
 def _by_vector(a: Term, b: Term) -> Buffer:
-    """With one row or one column, no value is used twice, and the product is a reduction."""
+    """With one row or one column, and a matrix that is used once, the product is a reduction."""
     if b.shape[-1] == 1:
         return reduce(a * reshaped(b, (*b.shape[:-2], 1, b.shape[-2])), "sum", -1)
     return reduce(reshaped(a, (*a.shape[:-2], a.shape[-1], 1)) * b, "sum", -2)
@@ -122,7 +122,9 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
     down, across = tile.count(rows, columns) if tile else (rows, columns)
     threads = down * across * prod(stack) * (tile.threads if tile else 1)
     busy = 1 if limits().software or governed else BUSY_TILED_THREADS if tile else BUSY_THREADS
-    slices = max(min(busy // threads, depth // 64), ceil_div(depth, LONGEST_SUM))
+    # Tiles that half fill the card lose more by the launch that adds the slices than they gain.
+    wanted = 1 if tile and 3 * threads > busy else busy // threads
+    slices = max(min(wanted, depth // 64), ceil_div(depth, LONGEST_SUM))
     sums = form if slices == 1 else Form((form.size // columns, slices, columns), dtype)
 
     def starts(shape: Shape) -> Fused:
@@ -134,7 +136,6 @@ def _product(a: Term, b: Term, form: Form, main: bool) -> Buffer:
             tile=tile,
             quad=QUADS[dtype],
             wide=columns % 4 == 0 and dtype != FLOAT64,
-            wide_a=tile.wide_a and depth % 4 == 0 and dtype != FLOAT64,
             ragged=depth % tile.slab != 0,
         )
         # For each term, a block takes 16 products, eight in about the time of a load.

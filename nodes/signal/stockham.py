@@ -2,7 +2,7 @@
 
 A length is split into rounds over memory, as few as shared memory allows: one up to 8,192 points
 on most GPUs, two up to a million or more. Within a round, a workgroup transforms a tile of several
-lines in stages, whose butterflies of up to 16 points stay in registers.
+lines in stages, whose butterflies of up to 20 points stay in registers.
 """
 
 import cmath

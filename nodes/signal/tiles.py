@@ -23,6 +23,7 @@ USUAL_TILE = 2048
 # Lines that lie side by side are best read 128 bytes at a time.
 BEST_LINES = 16
 MOST_THREADS = 512
+LARGER_RADIX = 20
 # In shorter lines, too few threads are neighbours to read and write memory well.
 SHORT_LINE = 32
 
@@ -108,6 +109,9 @@ def capacity() -> int:
 def tile_for(points: int, source_step: int, target_step: int) -> Tile:
     """For lines whose points lie so far apart."""
     software, radices = limits().software, factors(points, LARGEST_RADIX)
+    if not software:
+        # A larger radix pays only where it saves a stage: 0.080 ms for 20 × 15, or 0.106 in three.
+        radices = min(radices, factors(points, LARGER_RADIX), key=len)
     lines = max(USUAL_TILE // points, 1)
     if source_step > 1:
         while lines < min(BEST_LINES, source_step) and 2 * lines * points <= capacity():
@@ -129,6 +133,7 @@ def _threads(radices: tuple[int, ...], size: int) -> int:
 
     def cost(threads: int) -> float:
         held = sum(ceil_div(size // radix, threads) * threads * radix for radix in radices)
-        return held * float(max(threads / usual, usual / threads) ** 0.2)
+        # Too few threads cost more than too many, since each then needs more registers.
+        return held * float(max((threads / usual) ** 0.2, (usual / threads) ** 0.5))
 
     return min(range(32, MOST_THREADS + 1, 32), key=cost)

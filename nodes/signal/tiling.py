@@ -11,9 +11,9 @@ from kernelwire.kernel import FLOAT32, FLOAT64, INT32, UINT32, DType, ceil_div, 
 QUADS = {FLOAT32: "vec4", FLOAT64: "dvec4", INT32: "ivec4", UINT32: "uvec4"}
 
 THREADS = 128
-# Tiles that keep a large card busy.
-BUSY_TILES = 200
-WIDE_A = False
+# How many tiles of each large size keep a large card evenly busy. On an H200, 1536² takes 0.235 ms
+# as 288 tiles of 128×64, and 0.207 as 576 of 64×64.
+BUSY_TILES = {128 * 128: 200, 128 * 64: 400}
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,6 @@ class Tiling:
     across: int
     slab: int
     buffers: int
-    wide_a: bool = False
 
     @property
     def threads(self) -> int:
@@ -54,15 +53,16 @@ def tiling_for(rows: int, columns: int, depth: int, matrices: int, dtype: DType)
         return None
 
     height, width = (min(max(1 << (size - 1).bit_length(), 8), 128) for size in (rows, columns))
-    while height * width > 64 * 64 and (
-        dtype == FLOAT64
-        or ceil_div(rows, height) * ceil_div(columns, width) * matrices < BUSY_TILES
+    while height * width > (128 * 64 if dtype == FLOAT64 else 128 * 128) or (
+        ceil_div(rows, height) * ceil_div(columns, width) * matrices
+        < BUSY_TILES.get(height * width, 0)
     ):
         height, width = (height // 2, width) if height > width else (height, width // 2)
     blocks = height * width // (16 * THREADS)
     if blocks == 8:
-        # Only NVIDIA is known to have the registers for 128 sums a thread.
+        # Only NVIDIA is known to have the registers for 128 sums a thread. On an H200, 4096² takes
+        # 2.94 ms with those and 3.11 with 64; deeper or shallower slabs and larger tiles, longer.
         return Tiling(height, width, 4 if "NVIDIA" in device.driver else 2, 2, 8, 2)
     if blocks == 4:
-        return Tiling(height, width, 2, 2, 8, 1, WIDE_A)
-    return Tiling(height, width, max(blocks, 1), 1, 16, 1, WIDE_A)
+        return Tiling(height, width, 2, 2, 8, 1)
+    return Tiling(height, width, max(blocks, 1), 1, 16, 1)

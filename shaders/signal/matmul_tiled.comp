@@ -6,14 +6,13 @@
 {% set width, height = tile.columns // 4 // tile.across, tile.rows // 4 // tile.down %}
 {% set a_quads, b_quads = tile.rows * slab // 4, tile.columns * slab // 4 %}
 {% set a_rounds, b_rounds = range(0, a_quads, threads), range(0, b_quads, threads) %}
-{% set deep = slab // 4 if wide_a else slab %}
-{% set a_pitch, b_pitch = tile.rows + 4 if wide_a else tile.rows // 4 + 1, tile.columns // 4 %}
+{% set a_pitch, b_pitch = tile.rows // 4 + 1, tile.columns // 4 %}
 #define Quad {{ quad }}
 #define SLAB {{ slab }}
 const ivec2 TILE = ivec2({{ tile.columns }}, {{ tile.rows }});
 
 // For each k, the tile's part of a's column and of b's row. An extra quad spreads writes over banks.
-shared {{ type if wide_a else "Quad" }} a_slabs[{{ tile.buffers * slab * a_pitch }}];
+shared Quad a_slabs[{{ tile.buffers * slab * a_pitch }}];
 shared Quad b_slabs[{{ tile.buffers * slab * b_pitch }}];
 
 Quad add_product(Quad x, Quad y, Quad sum) {
@@ -22,12 +21,8 @@ Quad add_product(Quad x, Quad y, Quad sum) {
 
 // Past an edge these repeat the last value, because a branch would make each load wait in turn.
 Quad fetch_a(ivec4 row_starts, int k) {
-    ivec4 at = row_starts + {{ "min(k, depth - %d)" % (slab // deep) if ragged else "k" }};
-{% if wide_a %}
-    return load4_a(at.x);
-{% else %}
+    ivec4 at = row_starts + {{ "min(k, depth - 1)" if ragged else "k" }};
     return Quad(load_a(at.x), load_a(at.y), load_a(at.z), load_a(at.w));
-{% endif %}
 }
 
 Quad fetch_b(ivec4 column_starts, int k) {
@@ -72,10 +67,10 @@ void main() {
 
     // What this thread fetches. Its neighbours take the next k of a, and the next quad of b.
     const ivec4 lanes = ivec4(0, 1, 2, 3);
-    int a_k = int(kw_local % {{ deep }}u) * {{ slab // deep }}, a_row = int(kw_local % {{ a_quads }}u / {{ deep }}u);
+    int a_k = int(kw_local % {{ slab }}u), a_row = int(kw_local % {{ a_quads }}u / {{ slab }}u);
     int b_k = int(kw_local % {{ b_quads }}u / {{ b_pitch }}u), b_quad = int(kw_local % {{ b_pitch }}u);
 {% for n in a_rounds %}
-    ivec4 a_at{{ n }} = load_a_start(layer.x) + min(corner.y + {{ 1 if wide_a else 4 }} * (a_row + {{ n // deep }}) + lanes, rows - 1) * depth;
+    ivec4 a_at{{ n }} = load_a_start(layer.x) + min(corner.y + 4 * (a_row + {{ n // slab }}) + lanes, rows - 1) * depth;
 {% endfor %}
     ivec4 b_at = load_b_start(layer.x) + min(corner.x + 4 * b_quad + lanes, columns - {{ 4 if wide else 1 }});
     Quad a_next{{ a_rounds | join(", a_next") }}, b_next{{ b_rounds | join(", b_next") }};
@@ -98,9 +93,7 @@ void main() {
         barrier();
 {% endif %}
 {% for n in a_rounds %}
-    {% for j in range(slab // deep) %}
-        {{ "if (kw_local < %du) " % a_quads if a_quads < threads }}a_slabs[a_slab + (a_k + {{ j }}) * {{ a_pitch }} + a_row + {{ n // deep }}] = or_zero(a_next{{ n }}, k + a_k){{ "[%d]" % j if wide_a }};
-    {% endfor %}
+        {{ "if (kw_local < %du) " % a_quads if a_quads < threads }}a_slabs[a_slab + a_k * {{ a_pitch }} + a_row + {{ n // slab }}] = or_zero(a_next{{ n }}, k + a_k);
 {% endfor %}
 {% for n in b_rounds %}
         {{ "if (kw_local < %du) " % b_quads if b_quads < threads }}b_slabs[b_slab + int(kw_local) + {{ n }}] = or_zero(b_next{{ n }}, k + b_k + {{ n // b_pitch }});
@@ -113,11 +106,7 @@ void main() {
 {# Written out: as a loop this took 3.85 ms rather than 3.21 for 4096² on an H100. #}
 {% for step in range(slab) %}
     {% for block in range(tile.down) %}
-        {% if wide_a %}
-        a{{ block }} = Quad({% for j in range(4) %}a_slabs[a_slab + 4 * int(y) + {{ step * a_pitch + 4 * height * block + j }}]{{ "" if loop.last else ", " }}{% endfor %});
-        {% else %}
         a{{ block }} = a_slabs[a_slab + int(y) + {{ step * a_pitch + height * block }}];
-        {% endif %}
     {% endfor %}
     {% for block in range(tile.across) %}
         b{{ block }} = b_slabs[b_slab + int(x) + {{ step * b_pitch + width * block }}];

@@ -58,7 +58,15 @@ def test_half_is_the_transform_of_real_numbers(shape, axes, dispatch):
 
 @pytest.mark.parametrize(
     ("shape", "axis"),
-    [((700, 3), 1), ((130, 32), 1), ((3, 1080), 1), ((2, 60, 3), 1), ((256, 40), 0), (2**14, 0)],
+    [
+        ((700, 3), 1),
+        ((130, 32), 1),
+        ((3, 1080), 1),
+        ((300, 20), 0),
+        ((2, 60, 3), 1),
+        ((256, 40), 0),
+        (2**14, 0),
+    ],
 )
 def test_the_tiles_of_a_card(monkeypatch, shape, axis):
     pretend(monkeypatch, subgroups=False)
