@@ -24,6 +24,9 @@ PACKED_LOCAL = 512, 1, 1
 PER_THREAD, MOST_PER_THREAD = 16, 128
 # Groups that keep a large card busy.
 BUSY = 512
+# Little work on still more memory does best with about one group for each multiprocessor. On an
+# H200, adding 2²⁶ floats takes 0.227 ms with 128 a thread, 0.212 with 256 and 0.206 with 512.
+VAST_SIZE, VAST_PER_THREAD = 2**26, 512
 # Four bytes a thread are too few to keep memory busy, so a launch on packed values loads 16 values
 # before it stores any. That takes four times the code, and gains nothing if the work is long.
 # On an H200, `and` of two masks of 2²⁶ takes 0.053 ms so, and else 0.067.
@@ -41,6 +44,8 @@ def stream(op: Op, limits: Limits) -> None:
         return
     if op.kernel is ELEMENTWISE and suits_ones(op, size):
         op.kernel = ELEMENTWISE.using(by_ones=True)
+        if size < LEAST_SIZE:
+            return
     elif is_short and op.packed:
         op.kernel = ELEMENTWISE.using(batched=True)
     elif size < LEAST_SIZE:
@@ -49,6 +54,8 @@ def stream(op: Op, limits: Limits) -> None:
     large = {storage for storage in [*op.inputs, *op.outputs] if storage.nbytes >= size}
     if size >= LEAST_SIZE and len(large) > 2 and len(large - op.packed.keys()) > 1:
         per_thread = min(1 << round(log2(size / BUSY / LOCAL[0])), MOST_PER_THREAD)
+        if is_short and size >= VAST_SIZE:
+            per_thread = VAST_PER_THREAD
     elif size >= LEAST_SIZE and op.packed:
         local = PACKED_LOCAL
     groups = covering(geometry.extent, local, per_thread)
