@@ -25,7 +25,7 @@ void add{{ n }}(inout State{{ n }} state, Value{{ n }} value) {
 {% if team > lanes > 1 %}
 // One for each subgroup and each total, so that no barrier has to part two totals.
 shared uvec4 parts[{{ layout.threads // lanes * totals | length }}];
-{% elif team > lanes %}
+{% elif team > lanes and totals %}
 shared uvec4 parts[KW_THREADS];
 {% endif %}
 {% for operation, kind in totals if team > 1 %}
@@ -76,10 +76,9 @@ State{{ n }} team_total{{ n }}(State{{ n }} state) {
 shared {{ output.kind }} staged_{{ output.name }}[KW_THREADS * {{ output.width }}];
 {% endfor %}
 
-// A block is one row for each team of the workgroup.
-void work_on(uint block) {
+void main() {
     // Teams past the last row do that one again, since every thread must reach each barrier.
-    uint number = block * {{ layout.threads // team }}u + THREAD / {{ team }}u;
+    uint number = kw_group * {{ layout.threads // team }}u + THREAD / {{ team }}u;
     bool is_row = number < {{ rows }}u;
     int row = int(min(number, {{ rows - 1 }}u));
 {% if apart > 1 %}
@@ -98,7 +97,7 @@ void work_on(uint block) {
     barrier();
 {% for output in staged %}
     for (int i = 4 * thread; i < KW_THREADS * {{ output.width }}; i += 4 * KW_THREADS) {
-        uint at = block * uint(KW_THREADS * {{ output.width }}) + uint(i);
+        uint at = kw_group * uint(KW_THREADS * {{ output.width }}) + uint(i);
         {{ output.quad }} four;
 {% for lane in "xyzw" %}
         four.{{ lane }} = staged_{{ output.name }}[i + {{ loop.index0 }}];
@@ -106,18 +105,5 @@ void work_on(uint block) {
         if (at < {{ rows * output.width }}u) store4_{{ output.name }}(int(at), four);
     }
 {% endfor %}
-{% endif %}
-}
-
-void main() {
-{% if layout.repeats > 1 %}
-    for (uint done = 0u; done < {{ layout.repeats }}u; done++) {
-        work_on(kw_group * {{ layout.repeats }}u + done);
-{% if staged or team > lanes %}
-        barrier();
-{% endif %}
-    }
-{% else %}
-    work_on(kw_group);
 {% endif %}
 }

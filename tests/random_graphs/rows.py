@@ -23,6 +23,7 @@ from .generator import main, sample
 SIZES = [1, 2, 3, 4, 5, 8, 16, 20, 33, 64, 130]
 REDUCTIONS = ["sum", "sum", "mean", "std", "max", "min", "argmin", "any", "nansum", "nanmax"]
 PAIRS = [np.add, np.subtract, np.multiply, np.maximum, lambda a, b: np.where(a > b, a, 0)]
+PAIRS += [lambda a, b: (a - b) ** 2]
 
 
 @contextmanager

@@ -50,14 +50,16 @@ class RowBody(Body):
         return self._let(kind, code)
 
     def at(self, form: Affine) -> Position:
-        parts = [
-            self._name(part) + (f" * {factor}" if factor != 1 else "")
-            for part, factor in form.parts
-        ]
+        parts = [self._scaled(self._name(part), factor) for part, factor in form.parts]
         base = " + ".join(parts) or "0"
         base = base if _WORD.fullmatch(base) else f"({base})"
         self._forms[base] = Affine(form.parts)
         return Position(base, form.offset, all(factor % 4 == 0 for _, factor in form.parts))
+
+    def _scaled(self, name: str, factor: int) -> str:
+        # With a literal -1 after an unsigned `min`, an H200's loads gave zeros.
+        spelled = factor if factor > 0 else self.arguments.size(factor)
+        return name if factor == 1 else f"{name} * {spelled}"
 
     def _name(self, part: Symbol | Digit) -> str:
         if isinstance(part, Symbol):

@@ -91,8 +91,8 @@ class _Writer:
 
     def __init__(self, group: Group, shape: Layout) -> None:
         self._rows, self._layout = group.rows, shape
-        self._inlined = {m.buffers[0].storage: m.value for m in group.members if m.value}
-        self.body = RowBody(self._inlined)
+        inlined = {m.buffers[0].storage: m.value for m in group.members if m.value}
+        self.body = RowBody(inlined)
         self.operations: list[tuple[Combiner, DType]] = []
         self.staged: dict[str, _Staged] = {}
 

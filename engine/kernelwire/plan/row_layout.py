@@ -9,8 +9,12 @@ from ..ir.limits import Limits, usable_subgroup
 from ..ir.reduction import Lines
 from .row_groups import Group, Rows
 
+# The times below are of an H200, for about 2^26 float32 values.
 # With a workgroup for each, so many rows fill a large card. Fewer will do if they are short.
 MANY_ROWS, FEW_ROWS, SHORT_ROW = 128, 4, 2**15
+# Longer rows leave the cache between sweeps, so there must be more: the softmax of 160 rows of 2^18
+# takes 0.24 ms, and 0.21 in three launches.
+LONG_ROW, MANY_LONG_ROWS = 2**17, 1024
 # Threads that fill a large card.
 BUSY = 2**17
 # A thread takes a whole row whose elements lie apart, so there must be many, and not long.
@@ -18,12 +22,19 @@ MANY_COLUMNS, LONGEST_COLUMN = 2**15, 256
 THREADS, MOST_THREADS = 256, 1024
 # Without subgroups, each doubling of a team costs a barrier.
 MOST_PORTABLE_THREADS = 256
-# The values that a thread aims for, and the most that it keeps in registers.
+# The values that a thread aims for, and the most that it keeps in registers. The softmax of 8192²
+# takes 0.154 ms; with 8 values 0.193, and with 32 0.159. Several rows in turn gain nothing.
 VALUES, MOST_HELD = 16, 40
+# A deviation costs each thread so much for its row that it had better take more, if by fours:
+# standardising 8192² takes 0.150 ms, and 0.198 with 16. Rows of 64 gain nothing.
+DEVIATION_VALUES, LEAST_DEVIATION_ROW = 32, 256
+# Its doubles leave fewer registers beside a loop: rows of 50,000 take 0.21 ms, and 0.24 with 40.
+DEVIATION_HELD = 16
 # Neighbouring threads take at least so many values in a row: a sector of the cache.
 SECTOR = 8
-MOST_STAGED = 15
-STRETCH, BUSY_GROUPS = 1, 512
+# One thread takes a row of up to so many values that does not divide into fours, and stores it
+# through shared memory. The softmax of 2^22 rows of 10 takes 0.104 ms, and 0.235 by teams.
+MOST_STAGED = 31
 # Values in each turn of a loop, whose loads all start before the first is needed.
 BATCH, BROADCAST_BATCH = 16, 4
 # Operations that are written out for one thread. Compile time grows faster than the length.
@@ -48,16 +59,13 @@ class Layout:
     turns: int
     # The lanes of a subgroup through which a team combines its values, or 1.
     lanes: int
-    # The rows that each team takes, one after another.
-    repeats: int
     # Whether the values of elements are stored through shared memory.
     staged: bool
 
     def geometry(self, group: Group) -> Geometry:
         count, per_thread = group.rows.lines.count, ceil_div(group.rows.lines.length, self.team)
-        groups = ceil_div(count * self.team, self.threads * self.repeats)
+        groups = ceil_div(count * self.team, self.threads)
         extent = min(count * self.team * per_thread, 2**31 - 1), 1, 1
-        per_thread *= self.repeats
         local, work = (self.threads, 1, 1), 1 + group.cost // 8
         return Geometry("auto", local, (groups, 1, 1), extent, per_thread, main=True, work=work)
 
@@ -71,12 +79,12 @@ def is_best_alone(lines: Lines, limits: Limits) -> bool:
 def suits(rows: Rows, limits: Limits) -> bool:
     """Whether the device is kept busy if no row is shared between workgroups."""
     count, length = rows.lines.count, rows.lines.length
-    if length < 2:
-        return False
     if rows.lines.inner > 1:
         return count >= MANY_COLUMNS and length <= LONGEST_COLUMN
     if limits.software or limits.loop_budget:
         return count >= MANY_ROWS and length <= SOFTWARE_LONGEST
+    if length > LONG_ROW:
+        return count >= MANY_LONG_ROWS
     return count >= MANY_ROWS or (count >= FEW_ROWS and length <= SHORT_ROW)
 
 
@@ -85,16 +93,20 @@ def layout(group: Group, stored: int, limits: Limits) -> Layout:
     lines = group.rows.lines
     unit = 4 if lines.inner == 1 and lines.length % 4 == 0 else 1
     units = lines.length // unit
-    width = max(member.place.width for member in group.members if member.reductions)
+    width = max((m.place.width for m in group.members if m.reductions), default=1)
+    # A deviation is the one task that takes two reductions.
+    has_deviation = any(len(member.reductions) > 1 for member in group.members)
+    takes_more = has_deviation and unit == 4 and lines.length >= LEAST_DEVIATION_ROW
+    values = DEVIATION_VALUES if takes_more else VALUES
     from_memory = bool(group.streamed) or stored > 0
     lanes = usable_subgroup(limits)
     team, is_shared = 1, lines.inner == 1 and not limits.software
-    staged = is_shared and 0 < stored * lines.length <= MOST_STAGED and lines.length % 4 != 0
+    staged = is_shared and 1 < stored * lines.length <= MOST_STAGED and lines.length % 4 != 0
     if is_shared and not staged:
         team = max(_power_of_two(BUSY / lines.count), 1)
         if from_memory:
             least = SECTOR // unit if lines.length > SECTOR else 1
-            team = max(team, least, _power_of_two(lines.length * width / VALUES))
+            team = max(team, least, _power_of_two(lines.length * width / values))
         most = min(lanes**2, MOST_THREADS) if lanes else 0
         team = min(team, 1 << (units - 1).bit_length(), max(most, MOST_PORTABLE_THREADS))
     affordable = max(MAX_WRITTEN_OUT // (group.cost * unit), 1)
@@ -103,18 +115,16 @@ def layout(group: Group, stored: int, limits: Limits) -> Layout:
         affordable = 1
     streams = from_memory and not limits.software
     batch = min(ceil_div(BATCH if from_memory else BROADCAST_BATCH, unit * width), affordable)
-    held = min(MOST_HELD // (unit * width), affordable) if streams else batch
+    is_long = ceil_div(units, team) * unit * width > MOST_HELD
+    most_held = DEVIATION_HELD if has_deviation and is_long else MOST_HELD
+    held = min(most_held // (unit * width), affordable) if streams else batch
     looped = max(ceil_div(units, team) - max(held, 1), 0)
     turns = min(ceil_div(looped, batch), units // team // batch)
     if not streams and looped:
         turns = units // team // batch
     threads = SOFTWARE_THREADS if limits.software else max(team, THREADS)
-    repeats = 1
-    if streams and lines.inner == 1:
-        values = threads // team * lines.length
-        repeats = max(min(STRETCH // values, group.rows.size // values // BUSY_GROUPS), 1)
-    lanes = lanes if 1 < team <= lanes**2 else 1
-    return Layout(threads, team, unit, batch, turns, lanes, repeats, staged)
+    lanes = lanes if group.levels and 1 < team <= lanes**2 else 1
+    return Layout(threads, team, unit, batch, turns, lanes, staged)
 
 
 def _has_doubles(group: Group) -> bool:

@@ -23,7 +23,7 @@ from ..ir.uses import loop_iterations
 from .row_groups import NARROW, Group, Member, Rows, as_member
 from .row_kernel import row_launch
 from .row_layout import is_best_alone, layout, suits
-from .tasks import SHORT, Task, as_elementwise, as_tasks, opaque
+from .tasks import SHORT, Task, as_elementwise, as_tasks, broadcasts, opaque, with_distances
 
 # The kernel has its sizes written in, so small arrays keep the programs that serve any shape.
 LEAST_SIZE = LITERAL_SIZE
@@ -39,10 +39,12 @@ def fuse_rows(
     """The ops after row fusion: within each node, and with `across` between nodes too."""
     if not any(found.value.size >= LEAST_SIZE for op in ops for found in reductions_of(op)):
         return list(ops)
-    fusion = _RowFusion(as_tasks(ops), keep, limits, across)
+    fusion = _RowFusion(with_distances(as_tasks(ops), LEAST_SIZE), keep, limits, across)
     seeds = [(task, Rows.of(task.reduction)) for task in fusion.tasks if task.reduction]
+    seeds = [(task, rows) for task, rows in seeds if rows.lines.length > 1]
     # Those with the fewest rows go first, since they take in the short reductions that feed them.
-    for seed, rows in sorted(seeds, key=lambda pair: pair[1].lines.count):
+    seeds.sort(key=lambda pair: pair[1].lines.count)
+    for seed, rows in seeds:
         if seed in fusion.tasks and suits(rows, limits):
             fusion.start_from(seed, rows)
     return [op for task in fusion.tasks for op in task.ops]
@@ -111,7 +113,9 @@ class _RowFusion:
         for task in tasks:
             follows = not group.made.isdisjoint(task.inputs)
             if waiting.isdisjoint(task.inputs):
-                is_sibling = task.reduction and Rows.of(task.reduction) == group.rows
+                is_sibling = task is seed or (
+                    task.reduction and Rows.of(task.reduction) == group.rows
+                )
                 member = self._member(task, seed, group, widest) if follows or is_sibling else None
                 if member and all(group.has_at_hand(maker, member) for maker in group.members):
                     group.members.append(member)
@@ -147,7 +151,7 @@ class _RowFusion:
 
         A broadcast that others read as well is copied, since it is quicker to repeat than to store.
         """
-        outside, broadcasts = set(earlier) - group.tasks, _broadcasts(earlier)
+        outside, repeatable = set(earlier) - group.tasks, broadcasts(earlier)
         for task in reversed(earlier):
             if task not in outside or not task.value:
                 continue
@@ -157,7 +161,7 @@ class _RowFusion:
             member = self._member(task, seed, group, widest)
             if not member or not all(group.has_at_hand(member, one) for one in group.members):
                 continue
-            if task in broadcasts and storage not in self._keep and not readers <= group.tasks:
+            if task in repeatable and storage not in self._keep and not readers <= group.tasks:
                 group.members.insert(0, replace(member, is_copy=True))
             elif readers.isdisjoint(outside) and (
                 member.place.width <= NARROW or not self._stored(member, group)
@@ -186,32 +190,21 @@ class _RowFusion:
         )
 
     def _is_a_term_of_its_reader(self, seed: Task, group: Group, stored: set[Storage]) -> bool:
-        """Whether it is a short reduction of a broadcast, on its way to one other reduction."""
+        """Whether it is a short reduction of a broadcast, that one reduction or one term reads."""
         readers = {reader for storage in stored for reader in self._readers[storage]}
-        alone = sum(bool(member.reductions) for member in group.members) == 1
+        alone = sum(bool(member.reductions) for member in group.members) <= 1
         if not (self._across and seed.value and alone and len(readers) == 1 and not group.streamed):
             return False
-        return stored.isdisjoint(self._keep) and readers.pop().reduction is not None
-
-
-def _broadcasts(tasks: Sequence[Task]) -> set[Task]:
-    """The terms that are made, in one step or several, from far less memory than they fill."""
-    found: set[Task] = set()
-    made: set[Storage] = set()
-    for task in tasks:
-        read = sum(storage.nbytes for storage in task.inputs if storage not in made)
-        if task.value and 2 * read <= task.value[0].nbytes:
-            found.add(task)
-            made.update(task.outputs)
-    return found
+        (reader,) = readers
+        return stored.isdisjoint(self._keep) and bool(reader.reduction or reader.value)
 
 
 def _pays(group: Group, stored: set[Storage], limits: Limits) -> bool:
     """Whether this kernel is the best for a lone reduction of this shape, or saves a pass."""
     found = [member.task.reduction for member in group.members if member.task.reduction]
-    if max(reduction.value.size for reduction in found) < LEAST_SIZE:
+    if found and max(reduction.value.size for reduction in found) < LEAST_SIZE:
         return False
-    if len(group.levels) > 1 or not group.streamed:
+    if len(group.levels) != 1 or not group.streamed:
         return True
     if any(is_best_alone(reduction.lines, limits) for reduction in found):
         return True

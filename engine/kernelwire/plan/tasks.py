@@ -4,7 +4,7 @@ A reduction along a short axis is also given a term, in which its additions are 
 then be evaluated wherever its result is read, like any elementwise work.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -13,12 +13,14 @@ from ..ir.buffer import Buffer, Storage, promised
 from ..ir.dispatch import Geometry, covering, triple
 from ..ir.ops import Launch, Op, Store
 from ..ir.reduction import Combiner, Reduction, reductions_of
-from ..ir.terms import Term, apply, reshaped, strided, term
+from ..ir.terms import Apply, Load, Term, apply, reshaped, strided, term
 from ..ir.uses import uses_and_cost
 from ..kernel.evaluate import ELEMENTWISE
 
 # The longest axis whose reduction is written out.
 SHORT = 32
+# The shortest sum of values of either sign that is added by fours.
+LEAST_BY_FOURS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +66,11 @@ def as_tasks(ops: Sequence[Op]) -> list[Task]:
 def adds_fours(reduction: Reduction) -> bool:
     """Whether it is a sum that adds each four values in float32, and only those sums in float64."""
     lines, is_sum = reduction.lines, reduction.operation.name == "sum"
-    fits = lines.inner == 1 and lines.length % 4 == 0 and lines.length >= 16
+    fits = lines.inner == 1 and lines.length % 4 == 0 and lines.length >= LEAST_BY_FOURS
     return fits and is_sum and reduction.value.dtype == FLOAT32
 
 
-def written_out(reduction: Reduction) -> tuple[Buffer, Term] | None:
+def written_out(reduction: Reduction, by_fours: bool = False) -> tuple[Buffer, Term] | None:
     """The result of a short sum, minimum or maximum, and its term."""
     lines, operation, result = reduction.lines, reduction.operation, reduction.results[0]
     plain = operation.name in ("sum", "min", "max") and not operation.indexed
@@ -76,9 +78,10 @@ def written_out(reduction: Reduction) -> tuple[Buffer, Term] | None:
         return None
     shape, steps = (lines.outer, lines.inner), (lines.length * lines.inner, 1)
     values = [strided(reduction.value, shape, steps, k * lines.inner) for k in range(lines.length)]
-    if adds_fours(reduction):
-        fours = (values[k : k + 4] for k in range(0, lines.length, 4))
-        values = [(a + b) + (c + d) for a, b, c, d in fours]
+    if by_fours or adds_fours(reduction):
+        values = [_in_pairs(values[k : k + 4]) for k in range(0, lines.length, 4)]
+    if by_fours and len(values) == 1:
+        return result, reshaped(values[0], result.shape)
     values = [term(value, operation.state(result.dtype)) for value in values]
     if operation.name == "sum":
         total = reduce(partial(apply, "add"), values, term(0, values[0].dtype))
@@ -86,6 +89,11 @@ def written_out(reduction: Reduction) -> tuple[Buffer, Term] | None:
         # Of equal operands, these operations give the second.
         total = reduce(lambda earlier, later: apply(operation.name, later, earlier), values)
     return result, reshaped(term(total, result.dtype), result.shape)
+
+
+def _in_pairs(values: Sequence[Term]) -> Term:
+    half = (len(values) + 1) // 2
+    return values[0] if len(values) == 1 else _in_pairs(values[:half]) + _in_pairs(values[half:])
 
 
 def as_sums(spread: Reduction) -> tuple[Reduction, Reduction]:
@@ -108,3 +116,46 @@ def as_elementwise(task: Task) -> Launch:
     launch.stores["results"] = Store(task.value[0].size, None, (task.value,))
     launch.uses, launch.cost = uses_and_cost(task.value[1])
     return launch
+
+
+def broadcasts(tasks: Sequence[Task]) -> set[Task]:
+    """The terms that are made, in one step or several, from far less memory than they fill."""
+    found: set[Task] = set()
+    made: set[Storage] = set()
+    for task in tasks:
+        read = sum(storage.nbytes for storage in task.inputs if storage not in made)
+        if task.value and 2 * read <= task.value[0].nbytes:
+            found.add(task)
+            made.update(task.outputs)
+    return found
+
+
+def with_distances(tasks: Sequence[Task], least_size: int) -> list[Task]:
+    """The tasks, with each short sum of a broadcast's squares or sizes as a term in float32.
+
+    Such values cannot cancel, so they are added by fours as those of a long sum are. On an H200 the
+    nearest of 64 centres to 2^20 points then takes 0.058 ms, and 0.082 one by one in float64.
+    """
+    found = broadcasts(tasks)
+    terms = {task.outputs[0]: task.value[1] for task in found if task.value}
+    changed = list(tasks)
+    for at, task in enumerate(tasks):
+        if task not in found or not (total := task.reduction) or total.value.size < least_size:
+            continue
+        in_float32 = total.value.dtype == total.results[0].dtype == FLOAT32
+        is_short_sum = total.operation.name == "sum" and total.lines.length < LEAST_BY_FOURS
+        if in_float32 and is_short_sum and _is_never_negative(total.value, terms):
+            task = replace(task, value=written_out(total, by_fours=True), reduction=None)
+            changed[at] = replace(task, ops=(as_elementwise(task),))
+    return changed
+
+
+def _is_never_negative(value: Term, terms: Mapping[Storage, Term]) -> bool:
+    if isinstance(value, Load) and value.storage in terms:
+        value = terms[value.storage]
+    if not isinstance(value, Apply) or value.dtype != FLOAT32:
+        return False
+    if value.op != "multiply":
+        return value.op == "abs"
+    a, b = value.operands
+    return a is b or (isinstance(a, Load) and isinstance(b, Load) and a.storage is b.storage)

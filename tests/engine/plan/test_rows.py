@@ -77,14 +77,6 @@ def test_a_row_too_long_for_registers(any_device, monkeypatch):
     assert kernels(softmax, normal(5, 5004)) == ["rows"]
 
 
-@pytest.mark.parametrize("shape", [(1301, 3), (11, 300)])
-def test_a_workgroup_takes_rows_one_after_another(any_device, monkeypatch, shape):
-    monkeypatch.setattr(row_layout, "STRETCH", 2**14)
-    monkeypatch.setattr(row_layout, "BUSY_GROUPS", 1)
-    monkeypatch.setattr(row_layout, "VALUES", 2)
-    assert kernels(softmax, normal(*shape)) == ["rows"]
-
-
 def test_layer_norm_gives_its_sum_and_its_mean_too(any_device):
     x, skip = normal(2, 5, 100) + 9, normal(2, 5, 100)
     assert kernels(layer_norm, x, skip, normal(100), normal(100)) == ["rows"]
@@ -143,6 +135,14 @@ def test_other_formulas_and_axes(any_device, function):
     assert kernels(function, normal(6, 5, 20)) == ["rows"]
 
 
+def test_weights_in_reverse(any_device):
+    def weighted(x, w):
+        y = x * w[::-1, None]
+        return y - y.max(1, keepdims=True)
+
+    assert "rows" in kernels(weighted, normal(30, 101), normal(30))
+
+
 def test_channels_are_reduced_side_by_side(any_device):
     assert kernels(along_the_middle, normal(7, 44, 3)) == ["rows"]
 
@@ -189,6 +189,15 @@ def test_a_short_sum_becomes_the_term_of_any_other_reduction(any_device):
         return ((p[:, None] - c) ** 2).sum(-1).min()
 
     assert set(kernels(closest_pair, normal(50, 3), normal(40, 3))) == {"reduce"}
+
+
+@pytest.mark.parametrize("length", [6, 49, 1000])
+def test_a_mean_is_rounded_as_a_division_is(any_device, length):
+    x = RANDOM.integers(2**23, 2**24, (200, length)).astype(np.float32) // 4
+    x[0], x[1, 0] = x[0, 0], np.inf
+    mean, deviation = kw.jit(lambda x: (x.mean(1), x.std(1)))(x)
+    np.testing.assert_array_equal(mean, x.mean(1, dtype=float).astype(np.float32))
+    assert deviation[0] == 0
 
 
 def test_a_broadcast_is_repeated_for_reductions_along_both_axes():
