@@ -10,7 +10,6 @@ from ..errors import FileError
 from ..gpu.device import device
 from ..graph import Document, overridden
 from ..ir.dispatch import spell
-from ..kernel.node import node_types
 from ..result import LaunchReport
 from ..runtime.writing import STEPS_AHEAD, Writer, files_read
 from ..trace.bodies import resolve_valid
@@ -22,7 +21,6 @@ SHOWN_FILES = 10
 
 def warm_up() -> None:
     device()
-    node_types()
 
 
 def run(name: str, report: Path | None, options: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import KernelwireError
 from ..glsl import spirv
@@ -19,8 +19,10 @@ from .languages.detection import SUFFIXES, Language, language_of
 from .languages.given import ShaderText
 from .text.interface import Interface, Resource
 from .text.layout import Slot, probe, slots
-from .text.module import Module
 from .text.shader import ParsedShader
+
+if TYPE_CHECKING:
+    from .text.module import Module
 
 SHADER_SUFFIXES = (".comp", ".glsl", ".spv", ".cs", ".csh", ".compute", ".wgsl", *SUFFIXES)
 KEPT = 256
@@ -69,7 +71,7 @@ class Recipe:
 class Program:
     """GLSL or SPIR-V `code`, and the files that it was read from."""
 
-    code: ParsedShader | Module
+    code: "ParsedShader | Module"
     files: Mapping[Path, Stamp] = field(default_factory=dict)
     # What it was written in.
     language: Language = "glsl"
@@ -81,13 +83,13 @@ class Program:
     @lru_cache(maxsize=KEPT)  # noqa: B019 (It holds no more programs than `load` does.)
     def at(self, local: Triple) -> "Program":
         """The program with another local size."""
-        if isinstance(self.code, Module) or local == self.interface.local:
+        if not isinstance(self.code, ParsedShader) or local == self.interface.local:
             return self
         return replace(self, code=ParsedShader(self.code.source, self.code.entry, local))
 
     def slots(self, block: Resource) -> list[Slot]:
         """Where the numbers of a block lie. For GLSL, this asks the driver."""
-        if isinstance(self.code, Module):
+        if not isinstance(self.code, ParsedShader):
             return self.code.slots[block]
         try:
             return slots(block, current().compiled(_probe(block)))
@@ -133,6 +135,8 @@ def _read(recipe: Recipe) -> Program:
         else:
             note(path := (recipe.folder / _portable(recipe.file)).absolute())
             if path.suffix.lower() == ".spv":
+                from .text.module import Module
+
                 spirv.validate(binary := read_file(path, MAX_MODULE_BYTES))
                 return Program(Module(binary, recipe.entry, defines), files)
             text = read_text(path)

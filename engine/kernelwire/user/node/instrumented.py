@@ -105,15 +105,6 @@ class Instrumented:
         return self._instrument.answer(words, self._extent, self._probe and self._probe.question)
 
 
-def probe_of_launch() -> Probe | None:
-    """Count a launch of the running node. It gives the probe if that waits for this one."""
-    probe = current().probe
-    if probe is None or probe.node != current().frame.id:
-        return None
-    probe.launches += 1
-    return probe if probe.sought or probe.iteration == probe.launches - 1 else None
-
-
 def seek(probe: Probe, checks: list[Check]) -> None:
     """End the trace if these checks, of one launch, find what the probe is after."""
     assert probe.sought

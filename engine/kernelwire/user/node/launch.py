@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...dtypes import COMPLEX64, FLOAT32, Shape
 from ...errors import DispatchError, NodeError, suggest
@@ -17,20 +17,21 @@ from ...kernel import Buffer, Limits, Operand, Update, constant, evaluate, warn
 from ...kernel.kernel import record
 from ...kernel.trace import Answered, Probe, current, read
 from ..program import Program
-from ..text.budget import watching_loops
 from ..text.checks import Checks, Ignored
 from ..text.editing import Fitting
 from ..text.interface import Interface, Kind, Resource, ShaderPort
-from ..text.module import Module
 from ..text.shader import ParsedShader, Rewritten
 from ..text.values import converted
 from .elements import Elements, elements_of
 from .geometry import geometry_of
-from .instrumented import Instrumented, guarded, probe_of_launch, probed, seek
 from .memory import Block, ImageMemory, Queue
 from .options import Output, Sampler
 from .uniforms import Value, by_location, packed, values_of
 from .verdict import report
+
+# A plain run of GLSL imports neither the instruments nor the reader of SPIR-V.
+if TYPE_CHECKING:
+    from .instrumented import Instrumented
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def launch(
     values = values_of(program.interface, uniforms)
     geometry = geometry_of(program.interface, elements, list(wired), _numbers(values))
     program = program.at(geometry.local)
-    probe, is_indirect = probe_of_launch(), geometry.indirect is not None
+    probe, is_indirect = _probe_of_launch(), geometry.indirect is not None
     asking = probe if probe and probe.fitting else None
     shader, rewritten, checks = _compiled(program, wired, is_indirect, ignore, asking)
     _check_ports(program.interface, wired, samplers)
@@ -85,6 +86,8 @@ def launch(
     bits = bound.add_report(checks) if checks else []
     instrumented = None
     if rewritten and rewritten.instrument:
+        from .instrumented import Instrumented
+
         instrumented = Instrumented(rewritten.instrument, geometry, elements, asking)
         bound.add_instrument(instrumented)
     if rewritten:
@@ -102,8 +105,19 @@ def launch(
         answer = instrumented.answer(changed[-1])
         raise Answered(answer, is_cut=any(read(own.buffers[0])[0] for own in reports))
     if probe:
+        from .instrumented import seek
+
         seek(probe, current().checks[earlier:])
     return bound.results(changed)
+
+
+def _probe_of_launch() -> Probe | None:
+    """Count a launch of the running node. It gives the probe if that waits for this one."""
+    probe = current().probe
+    if probe is None or probe.node != current().frame.id:
+        return None
+    probe.launches += 1
+    return probe if probe.sought or probe.iteration == probe.launches - 1 else None
 
 
 def _buffer(port: ShaderPort, value: Operand) -> Buffer:
@@ -137,7 +151,9 @@ def _compiled(
             f"{trace.limits.shared_bytes:,}."
         )
     has_budget = trace.limits.loop_budget is not None
-    if isinstance(code, Module):
+    if not isinstance(code, ParsedShader):
+        from ..text.budget import watching_loops
+
         if probe:
             raise NodeError("a SPIR-V module cannot be debugged. Give the node its source.")
         if trace.checked:
@@ -172,10 +188,11 @@ def _rewritten(
     def rewrite(check: bool, fitting: Fitting | None, refused: frozenset[Place]) -> Rewritten:
         return code.rewrite(check, has_budget, fresh, indirect, ignore, refused, fitting)
 
-    if probe:
-        rewritten = probed(rewrite, probe)
-    else:
-        rewritten = guarded(rewrite, ignore) if trace.checked else None
+    rewritten = None
+    if probe or trace.checked:
+        from .instrumented import guarded, probed
+
+        rewritten = probed(rewrite, probe) if probe else guarded(rewrite, ignore)
     if rewritten is None:
         # The driver's words about the user's own text are plainer than those about our guards.
         _compile(rewritten := code.rewrite(False, has_budget, (), indirect))
@@ -282,7 +299,7 @@ class _Bound:
         self._add("storage", checks.binding, report(checks, shapes, bits))
         return bits
 
-    def add_instrument(self, instrumented: Instrumented) -> None:
+    def add_instrument(self, instrumented: "Instrumented") -> None:
         self.blocks |= instrumented.blocks
         for binding, argument in instrumented.storages.items():
             self._add("storage", binding, argument)
