@@ -170,9 +170,9 @@ def by_lines(
     axes = [(x.shape[a], steps[a], window.sizes[a], window.before[a]) for a in order or window.axes]
     axes = axes or [(x.size, 1, 1, 0)]
     length, stride = axes[-1][:2]
-    if stride == 1 and window.size <= SHORT_WINDOW and not limits().software:
-        run = min(run, CONTIGUOUS_RUN)
     if x.size >= LARGE:
+        if stride == 1 and window.size <= SHORT_WINDOW and not limits().software:
+            run = min(run, CONTIGUOUS_RUN)
         # A run that is longer than its line would be work for nothing.
         run = min(run, max(length, 2))
     geometry, each = governed(x, cover(x.size // length * ceil_div(length, run)), work)
