@@ -141,7 +141,7 @@ class Fences:
             self._context.memory_barrier(raw.ALL_BARRIER_BITS)
             buffer.read_into(receipts)
         # A later receipt may have taken its place in the ring.
-        self._proven = (receipts.item(number % RECEIPTS) - number) % 2**32 < 2**31
+        self._proven = (int(receipts.item(number % RECEIPTS)) - number) % 2**32 < 2**31
         return self._proven
 
     def check(self, node: str | None = None) -> None:

@@ -49,13 +49,14 @@ def as_tasks(ops: Sequence[Op]) -> list[Task]:
     for op in ops:
         task = opaque(op)
         if len(reductions := reductions_of(op)) == 1:
-            inputs = tuple(uses_and_cost(reductions[0].value)[0])
+            (one,) = reductions
+            inputs = tuple(uses_and_cost(one.value)[0])
             rounds = [op]
             while made := [maker[s] for s in rounds[0].inputs if s in maker and s not in inputs]:
                 # All that a round reads beside the term comes from the round before.
                 del tasks[earlier := made[0]]
                 rounds[:0] = earlier.ops
-            task = Task(tuple(rounds), inputs, task.outputs, written_out(*reductions), *reductions)
+            task = Task(tuple(rounds), inputs, task.outputs, written_out(one), one)
         elif isinstance(op, Launch) and op.elementwise and not op.pinned:
             task = replace(task, value=op.elementwise.results[0])
         tasks[task] = None
