@@ -79,17 +79,22 @@ class Fences:
         return Fence(self._gl.FenceSync(raw.SYNC_GPU_COMMANDS_COMPLETE, 0))
 
     def receipted(self) -> Fence:
-        """A fence that proves the work before it. It changes what storage point 0 is bound to."""
+        """A fence that proves the work before it. It changes what storage point 2 is bound to."""
         if not self._needs_proof:
             return self.plain()
-        number = self._ask_for_receipt()
+        number = self._ask_for_receipt(self._program)
         return Fence(self._gl.FenceSync(raw.SYNC_GPU_COMMANDS_COMPLETE, 0), number)
 
-    def _ask_for_receipt(self) -> int:
+    def finish_with(self, program: Any, groups: int) -> None:
+        """As `finish`, after the launch of a program that writes the receipt as well."""
+        number = self._ask_for_receipt(program, groups)
+        self.reached(Fence(self._gl.FenceSync(raw.SYNC_GPU_COMMANDS_COMPLETE, 0), number))
+
+    def _ask_for_receipt(self, program: Any, groups: int = 1) -> int:
         self._issued = number = (self._issued + 1) % 2**32
-        self._ring[0].mglo.bind_to_storage_buffer(0, 0, 4 * RECEIPTS)
-        self._gl.ProgramUniform1ui(self._program.glo, 0, number)
-        self._program.mglo.run(1, 1, 1)
+        self._ring[0].mglo.bind_to_storage_buffer(2, 0, 4 * RECEIPTS)
+        self._gl.ProgramUniform1ui(program.glo, 0, number)
+        program.mglo.run(groups, 1, 1)
         return number
 
     def catch_up(self) -> None:
@@ -99,7 +104,7 @@ class Fences:
         """
         if self._maps:
             self._context.mglo.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT, False)
-            number, receipts = self._ask_for_receipt(), self._ring[1].data
+            number, receipts = self._ask_for_receipt(self._program), self._ring[1].data
             self._gl.Flush()
             for _ in range(LOOKS):
                 if receipts[number % RECEIPTS] == number:

@@ -28,7 +28,7 @@ INBOX = 2**20
 class Transfers:
     """OpenGL's own calls, which suit a software driver. Arrays are contiguous.
 
-    Any transfer may change what is bound to the first two storage points.
+    Any transfer may change what is bound to the first three storage points.
     """
 
     # What the buffers of arenas must allow.
@@ -95,19 +95,29 @@ class StagedTransfers(Transfers):
 
     @cached_property
     def _movers(self) -> list[Any]:
-        texts = [render("dispatch/move.comp", copies=copies) for copies in (False, True)]
+        texts = [
+            render("dispatch/move.comp", copies=copies, proves=False) for copies in (False, True)
+        ]
         return [self._context.compute_shader(text) for text in texts]
+
+    @cached_property
+    def _proving_mover(self) -> Any:
+        return self._context.compute_shader(render("dispatch/move.comp", copies=True, proves=True))
 
     @cached_property
     def _threads(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(PIECES - 1, "kernelwire-copy")
 
-    def _move(self, size: int, *ranges: MemoryRange) -> None:
+    def _bind(self, size: int, *ranges: MemoryRange) -> int:
+        """Prepare a launch of a mover, and give its groups."""
         quads = ceil_div(size, 16)
         self._context.mglo.memory_barrier(raw.SHADER_STORAGE_BARRIER_BIT, False)
         for point, memory in enumerate(ranges):
             memory.arena.buffer.mglo.bind_to_storage_buffer(point, memory.offset, 16 * quads)
-        self._movers[len(ranges) - 1].mglo.run(min(ceil_div(quads, 256), 65535), 1, 1)
+        return min(ceil_div(quads, 256), 65535)
+
+    def _move(self, size: int, *ranges: MemoryRange) -> None:
+        self._movers[len(ranges) - 1].mglo.run(self._bind(size, *ranges), 1, 1)
 
     def copy(self, source: MemoryRange, target: MemoryRange, size: int) -> None:
         self._move(size, target, source)
@@ -191,8 +201,7 @@ class StagedTransfers(Transfers):
         data = into.reshape(-1).view(np.uint8)
         if len(data) <= SMALL:
             outbox, host = self._outbox
-            self._move(len(data), outbox, source)
-            self._fences.finish()
+            self._fences.finish_with(self._proving_mover, self._bind(len(data), outbox, source))
             data[:] = host[: len(data)]
             return
         for start in range(0, len(data), STAGING):

@@ -38,8 +38,10 @@ def gpu(gpu, monkeypatch):
 
 
 def run_nothing(gpu):
-    idle = SimpleNamespace(run=lambda *groups: None)
-    gpu.fences._program = SimpleNamespace(glo=gpu.fences._program.glo, mglo=idle)
+    ask, idle = gpu.fences._ask_for_receipt, SimpleNamespace(run=lambda *groups: None)
+    gpu.fences._ask_for_receipt = lambda program, *groups: ask(
+        SimpleNamespace(glo=program.glo, mglo=idle), *groups
+    )
 
 
 def session():
