@@ -16,13 +16,11 @@ double kw_fmod(double a, double b) {
     bool defined = !isnan(a) && !isnan(b) && rest < double(KW_INFINITY) && divisor > 0.0lf;
     // Long division, 25 bits a round: one round as a rule, and 88 span every double.
     for (int rounds = 0; rounds < 88 && defined && rest >= divisor; rounds++) {
-        precise double unit = divisor;
-        if (rest >= divisor * 33554432.0lf) {
-            int shift = max(kw_binary_exponent(rest) - kw_binary_exponent(divisor) - 25, 0);
-            // In four factors, because 2^shift itself may overflow.
-            double quarter = kw_power_of_two(shift >> 2);
-            unit = unit * quarter * quarter * quarter * kw_power_of_two(shift - 3 * (shift >> 2));
-        }
+        int shift = max(kw_binary_exponent(rest) - kw_binary_exponent(divisor) - 25, 0);
+        // In four factors, because 2^shift itself may overflow.
+        double quarter = kw_power_of_two(shift >> 2);
+        precise double unit =
+            divisor * quarter * quarter * quarter * kw_power_of_two(shift - 3 * (shift >> 2));
         // Both halves of the unit have exact products with a digit.
         double high = kw_head(unit);
         precise double digit = double(int(rest / unit));
