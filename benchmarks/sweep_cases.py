@@ -82,6 +82,10 @@ def _arrays() -> Iterator[Case]:
     yield from _each("x[i]", [LINE, ODD, TALL, TABLE], ["float32", "float64"], torch="x[i]")
     scattered = "node('scatter', x=x, indices=i, values=y, op='{op}')"
     yield from _each(scattered, [LINE, ODD, TALL], cupy="at(np.add, x, i, y)", op=["add"])
+    yield from _each(scattered, [LINE], ["float64"], "at(np.add, x, i, y)", op=["add"])
+    crowded = "node('scatter', x=x[:{count}], indices=i % {count}, values=y, op='add')"
+    added = "at(np.add, x[:{count}], i % {count}, y)"
+    yield from _each(crowded, [LINE], cupy=added, count=[100, 10_000, 1_000_000])
     yield from _each(scattered, [LINE], ["int32"], "at(np.maximum, x, i, y)", op=["max"])
     yield from _each(scattered, [LINE, ODD, TALL], cupy="assigned(x, i, y)", op=["set"])
     assigned = "node('assign', x=x, values=y[1:-1], index='1:-1')"
@@ -148,6 +152,7 @@ def _signals() -> Iterator[Case]:
     planes = [SQUARE, (2160, 3840), CUBE, (100, 300, 500)]
     yield from _each("np.fft.fftn(x)", planes, ["complex64", "float32"])
     yield from _each("np.fft.{f}(x)", [SQUARE, (2160, 3840)], f=["rfft", "rfft2"])
+    yield from _each("np.fft.irfft(x)", [(4096, 2049)], ["complex64"])
     yield from _each("x @ y", [(1000, 1000), (2048, 2048), (64, 512, 512), (65536, 16, 16)])
     yield from _each("x @ y", [(1_000_003, 4, 4), (1_000_003, 3, 3)])
     thin = [TALL, TABLE, (262_144, 64), (16_384, 1024)]
