@@ -55,6 +55,7 @@ def _each(
 def _elementwise() -> Iterator[Case]:
     yield from _each("x * y + 1", [LINE, TALL], ["float32", *NUMBERS, "complex64"])
     yield from _each("x {op} y", [ODD], ["float32", *NUMBERS], op=["+", "/", "//", "%", ">"])
+    yield from _each("x * 2**40 // y", [ODD], ["int64"])
     functions = ["sqrt", "exp", "log", "sin", "tan", "arccos", "tanh", "cbrt", "log1p", "floor"]
     yield from _each("np.{f}(x)", [ODD], ["float32", "float64"], f=functions)
     pairs = ["power", "arctan2", "hypot", "maximum"]
