@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+import numpy as np
+
 from ..codegen.affine import Affine, Digit, Symbol, index_at, symbol
 from ..codegen.terms import LANES, Body, Position, Surroundings
 from ..codegen.uniforms import Arguments
-from ..dtypes import GLSL_QUADS, GLSL_TYPES, DType
+from ..dtypes import FLOAT64, GLSL_QUADS, GLSL_TYPES, DType
 from ..errors import NodeError
 from ..ir.buffer import Storage
+from ..ir.limits import Limits
 from ..ir.sizes import MOST_NUMBERED
-from ..ir.terms import Axis, Index, Inside, Load, Term
+from ..ir.terms import Apply, Axis, Constant, Index, Inside, Load, Term
 
 _WORD = re.compile(r"\w+")
 
@@ -23,11 +26,14 @@ class RowBody(Body):
     totals. Any other storage is read through the `load_` function that `inputs` names.
     """
 
-    def __init__(self, inlined: Mapping[Storage, Term]) -> None:
+    def __init__(self, inlined: Mapping[Storage, Term], limits: Limits) -> None:
         self.arguments = Arguments()
         super().__init__(Surroundings(self.arguments, lambda *_: None, inlined, True), {})
         self.inputs: dict[tuple[Storage, DType], str] = {}
         self.reduced: dict[Storage, list[str]] = {}
+        # The uniforms of each count that a float64 is divided by, and of its reciprocal.
+        self.counts: dict[float, str] = {}
+        self._has_fma = not limits.software and not limits.emulate_64_bits
         self._forms: dict[str, Affine] = {}
         self._loop: list[str] | None = None
         self._varying: set[str] = set()
@@ -74,6 +80,21 @@ class RowBody(Body):
             self._varying.add(name)
             self.say(self.lines.pop())
         return name
+
+    def _applied(self, term: Apply, code: str, operands: list[str]) -> str:
+        # Totals of 32-bit values lie far above the subnormals, where `divided` could be a bit off.
+        is_mean = term.op == "divide" and any(operands[0] in v for v in self.reduced.values())
+        is_mean &= term.dtype == FLOAT64 and all(dtype != FLOAT64 for _, dtype in self.inputs)
+        divisor = term.operands[-1] if is_mean and self._has_fma else None
+        count = float(divisor.value) if isinstance(divisor, Constant) else 0.0
+        if not (1 <= count <= MOST_NUMBERED and count.is_integer()):
+            return super()._applied(term, code, operands)
+        if count not in self.counts:
+            name = f"count{len(self.counts)}"
+            self.arguments.add(name, np.float64(count))
+            self.arguments.add(f"{name}_reciprocal", np.float64(1 / count))
+            self.counts[count] = f"{name}, {name}_reciprocal"
+        return self._let("double", f"divided({operands[0]}, {self.counts[count]})")
 
     def _index(self, term: Index, at: Position) -> Position:
         known = self._forms.get(at.base)

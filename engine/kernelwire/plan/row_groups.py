@@ -39,6 +39,14 @@ class Rows:
         lines = reduction.lines
         return Rows(Lines(lines.outer, lines.length, 1) if lines.inner <= NARROW else lines)
 
+    @staticmethod
+    def of_table(task: Task) -> "Rows":
+        """Those of a task's result."""
+        assert task.value
+        table = task.value[0]
+        length = table.shape[-1] if table.ndim > 1 else 1
+        return Rows(Lines(table.size // length, length, 1))
+
     @property
     def size(self) -> int:
         return self.lines.count * self.lines.length

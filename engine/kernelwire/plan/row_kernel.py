@@ -60,7 +60,7 @@ def row_launch(group: Group, stored: Collection[Storage], node: str, limits: Lim
     results = [(b, m.place) for m in group.members for b in m.buffers if b.storage in stored]
     outputs = {f"y{number}": result for number, result in enumerate(results)}
     shape = layout(group, sum(place.width for _, place in results if place.per_element), limits)
-    writer = _Writer(group, shape)
+    writer = _Writer(group, shape, limits)
     for level in group.levels:
         writer.reduce(level)
     writer.store(outputs)
@@ -70,6 +70,7 @@ def row_launch(group: Group, stored: Collection[Storage], node: str, limits: Lim
         rows=lines.count,
         apart=lines.inner,
         totals=tuple((operation, GLSL_TYPES[state]) for operation, state in writer.operations),
+        divides=bool(body.counts),
         staged=tuple(writer.staged.values()),
         statements=tuple(body.lines),
     )
@@ -89,10 +90,10 @@ def row_launch(group: Group, stored: Collection[Storage], node: str, limits: Lim
 class _Writer:
     """Writes the sweeps. `operations` has the operation and the type of each running value."""
 
-    def __init__(self, group: Group, shape: Layout) -> None:
+    def __init__(self, group: Group, shape: Layout, limits: Limits) -> None:
         self._rows, self._layout = group.rows, shape
         inlined = {m.buffers[0].storage: m.value for m in group.members if m.value}
-        self.body = RowBody(inlined)
+        self.body = RowBody(inlined, limits)
         self.operations: list[tuple[Combiner, DType]] = []
         self.staged: dict[str, _Staged] = {}
 

@@ -26,7 +26,7 @@ MOST_PORTABLE_THREADS = 256
 # takes 0.154 ms; with 8 values 0.193, and with 32 0.159. Several rows in turn gain nothing.
 VALUES, MOST_HELD = 16, 40
 # A deviation costs each thread so much for its row that it had better take more, if by fours:
-# standardising 8192² takes 0.150 ms, and 0.198 with 16. Rows of 64 gain nothing.
+# standardising 8192² takes 0.146 ms, 0.151 with 16 and 0.23 with 64. Short rows gain nothing.
 DEVIATION_VALUES, LEAST_DEVIATION_ROW = 32, 256
 # Its doubles leave fewer registers beside a loop: rows of 50,000 take 0.21 ms, and 0.24 with 40.
 DEVIATION_HELD = 16

@@ -23,7 +23,7 @@ from ..ir.uses import loop_iterations
 from .row_groups import NARROW, Group, Member, Rows, as_member
 from .row_kernel import row_launch
 from .row_layout import is_best_alone, layout, suits
-from .tasks import SHORT, Task, as_elementwise, as_tasks, broadcasts, opaque, with_distances
+from .tasks import SHORT, Task, as_elementwise, as_tasks, broadcasts, opaque, with_tables
 
 # The kernel has its sizes written in, so small arrays keep the programs that serve any shape.
 LEAST_SIZE = LITERAL_SIZE
@@ -39,11 +39,13 @@ def fuse_rows(
     """The ops after row fusion: within each node, and with `across` between nodes too."""
     if not any(found.value.size >= LEAST_SIZE for op in ops for found in reductions_of(op)):
         return list(ops)
-    fusion = _RowFusion(with_distances(as_tasks(ops), LEAST_SIZE), keep, limits, across)
+    fusion = _RowFusion(with_tables(as_tasks(ops), LEAST_SIZE), keep, limits, across)
     seeds = [(task, Rows.of(task.reduction)) for task in fusion.tasks if task.reduction]
     seeds = [(task, rows) for task, rows in seeds if rows.lines.length > 1]
     # Those with the fewest rows go first, since they take in the short reductions that feed them.
     seeds.sort(key=lambda pair: pair[1].lines.count)
+    # Distances that no reduction has taken in are stored by rows.
+    seeds += [(task, Rows.of_table(task)) for task in fusion.tasks if task.is_table]
     for seed, rows in seeds:
         if seed in fusion.tasks and suits(rows, limits):
             fusion.start_from(seed, rows)

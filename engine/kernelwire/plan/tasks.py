@@ -4,7 +4,7 @@ A reduction along a short axis is also given a term, in which its additions are 
 then be evaluated wherever its result is read, like any elementwise work.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -13,13 +13,16 @@ from ..ir.buffer import Buffer, Storage, promised
 from ..ir.dispatch import Geometry, covering, triple
 from ..ir.ops import Launch, Op, Store
 from ..ir.reduction import Combiner, Reduction, reductions_of
-from ..ir.terms import Apply, Load, Term, apply, reshaped, strided, term
+from ..ir.terms import Term, apply, reshaped, strided, term
 from ..ir.uses import uses_and_cost
 from ..kernel.evaluate import ELEMENTWISE
 
 # The longest axis whose reduction is written out.
 SHORT = 32
-# The shortest sum of values of either sign that is added by fours.
+# On an H200, distances in 3 dimensions are stored in under half the time by rows of their table.
+# In 8 they gain nothing.
+FEW_COORDINATES = 4
+# The shortest sum that is added by fours.
 LEAST_BY_FOURS = 16
 
 
@@ -32,6 +35,8 @@ class Task:
     outputs: tuple[Storage, ...]
     value: tuple[Buffer, Term] | None = None
     reduction: Reduction | None = None
+    # Whether its term gives a value for each pair of a broadcast, such as their distance.
+    is_table: bool = False
 
     @property
     def node(self) -> str:
@@ -71,7 +76,7 @@ def adds_fours(reduction: Reduction) -> bool:
     return fits and is_sum and reduction.value.dtype == FLOAT32
 
 
-def written_out(reduction: Reduction, by_fours: bool = False) -> tuple[Buffer, Term] | None:
+def written_out(reduction: Reduction) -> tuple[Buffer, Term] | None:
     """The result of a short sum, minimum or maximum, and its term."""
     lines, operation, result = reduction.lines, reduction.operation, reduction.results[0]
     plain = operation.name in ("sum", "min", "max") and not operation.indexed
@@ -79,22 +84,19 @@ def written_out(reduction: Reduction, by_fours: bool = False) -> tuple[Buffer, T
         return None
     shape, steps = (lines.outer, lines.inner), (lines.length * lines.inner, 1)
     values = [strided(reduction.value, shape, steps, k * lines.inner) for k in range(lines.length)]
-    if by_fours or adds_fours(reduction):
-        values = [_in_pairs(values[k : k + 4]) for k in range(0, lines.length, 4)]
-    if by_fours and len(values) == 1:
-        return result, reshaped(values[0], result.shape)
-    values = [term(value, operation.state(result.dtype)) for value in values]
+    if adds_fours(reduction):
+        fours = (values[k : k + 4] for k in range(0, lines.length, 4))
+        values = [(a + b) + (c + d) for a, b, c, d in fours]
+    # One addition rounds the same in float32 as by way of float64.
+    is_pair = lines.length == 2 and reduction.value.dtype == result.dtype
+    state = result.dtype if is_pair else operation.state(result.dtype)
+    values = [term(value, state) for value in values]
     if operation.name == "sum":
         total = reduce(partial(apply, "add"), values, term(0, values[0].dtype))
     else:
         # Of equal operands, these operations give the second.
         total = reduce(lambda earlier, later: apply(operation.name, later, earlier), values)
     return result, reshaped(term(total, result.dtype), result.shape)
-
-
-def _in_pairs(values: Sequence[Term]) -> Term:
-    half = (len(values) + 1) // 2
-    return values[0] if len(values) == 1 else _in_pairs(values[:half]) + _in_pairs(values[half:])
 
 
 def as_sums(spread: Reduction) -> tuple[Reduction, Reduction]:
@@ -131,32 +133,12 @@ def broadcasts(tasks: Sequence[Task]) -> set[Task]:
     return found
 
 
-def with_distances(tasks: Sequence[Task], least_size: int) -> list[Task]:
-    """The tasks, with each short sum of a broadcast's squares or sizes as a term in float32.
-
-    Such values cannot cancel, so they are added by fours as those of a long sum are. On an H200 the
-    nearest of 64 centres to 2^20 points then takes 0.058 ms, and 0.082 one by one in float64.
-    """
-    found = broadcasts(tasks)
-    terms = {task.outputs[0]: task.value[1] for task in found if task.value}
-    changed = list(tasks)
+def with_tables(tasks: Sequence[Task], least_size: int) -> list[Task]:
+    """The tasks, with each sum over a broadcast's few coordinates as a term and nothing else."""
+    found, changed = broadcasts(tasks), list(tasks)
     for at, task in enumerate(tasks):
         if task not in found or not (total := task.reduction) or total.value.size < least_size:
             continue
-        in_float32 = total.value.dtype == total.results[0].dtype == FLOAT32
-        is_short_sum = total.operation.name == "sum" and total.lines.length < LEAST_BY_FOURS
-        if in_float32 and is_short_sum and _is_never_negative(total.value, terms):
-            task = replace(task, value=written_out(total, by_fours=True), reduction=None)
-            changed[at] = replace(task, ops=(as_elementwise(task),))
+        if total.operation.name == "sum" and total.lines.length <= FEW_COORDINATES:
+            changed[at] = replace(task, ops=(as_elementwise(task),), reduction=None, is_table=True)
     return changed
-
-
-def _is_never_negative(value: Term, terms: Mapping[Storage, Term]) -> bool:
-    if isinstance(value, Load) and value.storage in terms:
-        value = terms[value.storage]
-    if not isinstance(value, Apply) or value.dtype != FLOAT32:
-        return False
-    if value.op != "multiply":
-        return value.op == "abs"
-    a, b = value.operands
-    return a is b or (isinstance(a, Load) and isinstance(b, Load) and a.storage is b.storage)

@@ -191,6 +191,14 @@ def test_a_short_sum_becomes_the_term_of_any_other_reduction(any_device):
     assert set(kernels(closest_pair, normal(50, 3), normal(40, 3))) == {"reduce"}
 
 
+@pytest.mark.parametrize("axes", [3, 8, 16])
+def test_a_table_of_distances_is_one_launch(any_device, axes):
+    def distances(p, c):
+        return np.sqrt(((p[:, None] - c) ** 2).sum(-1))
+
+    assert kernels(distances, normal(150, axes), normal(100, axes)) == ["rows"]
+
+
 @pytest.mark.parametrize("length", [6, 49, 1000])
 def test_a_mean_is_rounded_as_a_division_is(any_device, length):
     x = RANDOM.integers(2**23, 2**24, (200, length)).astype(np.float32) // 4
@@ -198,6 +206,14 @@ def test_a_mean_is_rounded_as_a_division_is(any_device, length):
     mean, deviation = kw.jit(lambda x: (x.mean(1), x.std(1)))(x)
     np.testing.assert_array_equal(mean, x.mean(1, dtype=float).astype(np.float32))
     assert deviation[0] == 0
+
+
+@pytest.mark.parametrize("axes", [2, 3, 8])
+def test_a_distance_is_its_exact_sum_rounded_once(any_device, axes):
+    p, c = normal(150, axes), normal(100, axes)
+    found = kw.jit(lambda p, c: ((p[:, None] - c) ** 2).sum(-1))(p, c)
+    exact = ((p[:, None] - c) ** 2).sum(-1, dtype=float)
+    np.testing.assert_array_equal(found, exact.astype(np.float32))
 
 
 def test_a_broadcast_is_repeated_for_reductions_along_both_axes():
