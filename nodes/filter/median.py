@@ -1,6 +1,6 @@
 from typing import Any
 
-from kernelwire.kernel import Array, Buffer, Kernel, Term, node
+from kernelwire.kernel import Array, Buffer, Kernel, Term, limits, node
 
 from .axes import Axes, Origin, Size, filtered_axes, ordered
 from .footprint import Outline, neighbourhood, neighbourhood_reach, reference_filter
@@ -13,7 +13,8 @@ from .window_tiles import by_blocks, planes_of
 SMALL = Kernel("filter/median.comp")
 
 # Larger windows share more of their work in `median_of`: 5×5 takes half as long on an H200.
-BLOCK_TAPS = 9
+# On llvmpipe it takes a quarter longer there.
+BLOCK_TAPS, SOFTWARE_BLOCK_TAPS = 9, 25
 
 
 def reference(x: Array, **params: Any) -> Array:
@@ -61,7 +62,8 @@ def median(
 
 def _median(x: Term, window: Window) -> Buffer:
     planes = planes_of(x, window)
-    if not planes or window.size > BLOCK_TAPS or window.footprint is not None:
+    most = SOFTWARE_BLOCK_TAPS if limits().software else BLOCK_TAPS
+    if not planes or window.size > most or window.footprint is not None:
         return median_of(x, window)
     exchanges, middle = median_network(planes.lines, planes.columns)
     kernel = SMALL.using(exchanges=exchanges, middle=middle)
