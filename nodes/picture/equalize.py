@@ -79,7 +79,9 @@ def reference(x: Array, tiles: Tiles = 8, clip_limit: float = 0.01) -> Array:
         totals = np.minimum(histogram + raises[:, None], clip).sum(axis=1)
         levels[at] = np.minimum(histogram + np.interp(own.size, totals, raises), clip).cumsum()
     places = [(at + k // 2) / k - 1 for at, k in zip(np.indices(value.shape), tile, strict=True)]
-    new = stretched(ndimage.map_coordinates(levels, [*places, bins], order=1, mode="nearest"))
+    blended = ndimage.map_coordinates(levels, [*places, bins], order=1, mode="nearest")
+    # Rounded, so that a level picture stays level.
+    new = stretched(blended.round(6))
     old = value[..., None].astype(np.float64)
     return recolored(x, new[..., None] * np.where(old == 0, 1, color / np.where(old == 0, 1, old)))
 

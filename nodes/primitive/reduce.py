@@ -34,6 +34,10 @@ def reference(
     if op in ("sum", "prod", "mean", "std", "var"):
         x = x.astype({"f": np.float64, "c": np.complex128}.get(x.dtype.kind, x.dtype))
     more = [q] if op == "percentile" else []
+    if op == "percentile" and isinstance(q, list) and q and skip_nan and not x.size:
+        # Of an empty array, np.nanpercentile forgets the axis of q.
+        out = np.stack([reference(x, op, axis, skip_nan, keepdims, each)[0] for each in q])
+        return out, out
     out, value = (
         getattr(np, f"nan{name}" if skip_nan else name)(
             x, *more, tuple(axis) if isinstance(axis, list) else axis, keepdims=keepdims
