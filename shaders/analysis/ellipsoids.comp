@@ -30,7 +30,7 @@ void main() {
         }
         // Across a slanted line or plane, all that is left is rounding.
         vec3 after = vec3(m[0][0], m[1][1], m[2][2]);
-        vec3 v = sqrt(mix(after, vec3(0.0), lessThan(after, 2e-6 * before)) * {{ 4.0 * (axes + 2) }});
+        precise vec3 v = sqrt(mix(after, vec3(0.0), lessThan(after, 2e-6 * before)) * {{ 4.0 * (axes + 2) }});
         float low = min(v.x, v.y), high = max(v.x, v.y);
         v = vec3(max(high, v.z), clamp(v.z, low, high), min(low, v.z));
 {% for axis in range(axes) %}

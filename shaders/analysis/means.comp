@@ -7,7 +7,7 @@ void main() {
         uint low = totals[2 * i];
         double sum = double(int(totals[2 * i + 1])) * WORD + double(low);
         sum *= kw_power_of_two(-fixed_exponent(peaks[i], area));
-        float mean = float(sum / double(area));
+        precise float mean = float(sum / double(area));
         if (!is_finite(peaks[i])) {
             mean = low == 3u ? KW_NAN : low == 1u ? KW_INFINITY : -KW_INFINITY;
         }

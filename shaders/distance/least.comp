@@ -9,7 +9,7 @@ void main() {
         Spot spot = spot_of(i, spans(8));
         ivec2 range = bounds(spot, spot.number, 8);
         int first = 8 * spot.number, j = range.x;
-        vec4 near = vec4(KW_INFINITY), far = near;
+        precise vec4 near = vec4(KW_INFINITY), far = near;
 {% for batch in batches %}
         for (; j + {{ 0 if loop.last else batch - 4 }} <= range.y; j += {{ batch }}) {
             // Beyond the line its end is read again, and loses by the longer way.

@@ -12,9 +12,9 @@ void filter_point(int point, int first, int last) {
     float sharpness = 1.0 / max(abs(load_sigma_color(0)), 1e-18);
     ivec3 at = ivec3(point % grid.x, point / grid.x % grid.y, point / grid.x / grid.y);
 {% for c in channels %}
-    float own{{ c }} = load_x(point * {{ cell }} + {{ c }}), total{{ c }} = 0.0;
+    precise float own{{ c }} = load_x(point * {{ cell }} + {{ c }}), total{{ c }} = 0.0;
 {% endfor %}
-    float weights = 0.0;
+    precise float weights = 0.0;
     for (int deep = -radius.z; deep <= radius.z; deep++) {
         int slice = reflected(at.z + deep, grid.z) * grid.y;
         for (int down = -radius.y; down <= radius.y; down++) {
@@ -25,11 +25,11 @@ void filter_point(int point, int first, int last) {
 {% for c in channels %}
                 float change{{ c }} = load_x(other + {{ c }}) - own{{ c }};
                 float scaled{{ c }} = change{{ c }} * sharpness;
-                exponent += 0.5 * scaled{{ c }} * scaled{{ c }};
+                exponent = fma(0.5 * scaled{{ c }}, scaled{{ c }}, exponent);
 {% endfor %}
                 float weight = exp(-exponent);
 {% for c in channels %}
-                total{{ c }} += weight * change{{ c }};
+                total{{ c }} = fma(weight, change{{ c }}, total{{ c }});
 {% endfor %}
                 weights += weight;
             }
@@ -37,7 +37,8 @@ void filter_point(int point, int first, int last) {
     }
 {% for c in channels %}
     if (first <= {{ c }} && {{ c }} <= last) {
-        store_result(point * {{ cell }} + {{ c }}, own{{ c }} + total{{ c }} / weights);
+        precise float mean = own{{ c }} + total{{ c }} / weights;
+        store_result(point * {{ cell }} + {{ c }}, mean);
     }
 {% endfor %}
 }

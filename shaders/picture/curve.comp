@@ -33,6 +33,7 @@ void main() {
         float x = load_x(i);
         // Bit c of `chosen` is for channel c.
         bool changes = (chosen >> (i % channels) & 1) == 1 && !isnan(x);
-        store_result(i, changes ? curved(x) : x);
+        precise float result = changes ? curved(x) : x;
+        store_result(i, result);
     }
 }

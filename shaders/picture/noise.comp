@@ -55,6 +55,7 @@ void main() {
             weight *= roughness;
             point *= 2.0;
         }
-        store_result(i, clamp(sum / total, 0.0, 1.0));
+        precise float mean = sum / total;
+        store_result(i, clamp(mean, 0.0, 1.0));
     }
 }

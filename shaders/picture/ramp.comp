@@ -13,6 +13,7 @@ void main() {
         t = 0.0;
 {% endif %}
         ivec2 at = row + 1 + i % channels;
-        store_result(i, isnan(x) ? x : knots[at.x] + t * (knots[at.y] - knots[at.x]));
+        precise float mixed = knots[at.x] + t * (knots[at.y] - knots[at.x]);
+        store_result(i, isnan(x) ? x : mixed);
     }
 }

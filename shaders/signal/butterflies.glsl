@@ -10,19 +10,19 @@ vec2 times_minus_i(vec2 a) {
 {% for butterfly in butterflies %}
 {% set size, split = butterfly.size, butterfly.split %}
 
-void transform{{ size }}(inout vec2 v{{ range(size) | join(", inout vec2 v") }}) {
+void transform{{ size }}(precise inout vec2 v{{ range(size) | join(", precise inout vec2 v") }}) {
 {% if size == 2 %}
-    vec2 difference = v0 - v1;
+    precise vec2 difference = v0 - v1;
     v0 += v1;
     v1 = difference;
 {% elif split == size %}
     {% set pairs = range(1, size // 2 + 1) %}
     // Opposite points share a cosine, and a sine but for its sign.
     {% for j in pairs %}
-    vec2 sum{{ j }} = v{{ j }} + v{{ size - j }};
-    vec2 turned{{ j }} = times_minus_i(v{{ size - j }} - v{{ j }});
+    precise vec2 sum{{ j }} = v{{ j }} + v{{ size - j }};
+    precise vec2 turned{{ j }} = times_minus_i(v{{ size - j }} - v{{ j }});
     {% endfor %}
-    vec2 even, odd;
+    precise vec2 even, odd;
     {% for k in pairs %}
     even = v0;
     odd = vec2(0.0);
@@ -43,11 +43,11 @@ void transform{{ size }}(inout vec2 v{{ range(size) | join(", inout vec2 v") }})
     {% for j in range(size) %}
         {% set root = butterfly.root(j // width * (j % width)) %}
         {% if root.real == 1 %}
-    vec2 t{{ j }} = v{{ j }};
+    precise vec2 t{{ j }} = v{{ j }};
         {% elif root.imag == -1 %}
-    vec2 t{{ j }} = times_minus_i(v{{ j }});
+    precise vec2 t{{ j }} = times_minus_i(v{{ j }});
         {% else %}
-    vec2 t{{ j }} = times(v{{ j }}, vec2({{ root.real }}, {{ root.imag }}));
+    precise vec2 t{{ j }} = times(v{{ j }}, vec2({{ root.real }}, {{ root.imag }}));
         {% endif %}
     {% endfor %}
     {% for row in range(split) %}

@@ -51,7 +51,7 @@ void main() {
     // Radix {{ radix }}, on runs of {{ done }}. A thread with no task repeats the last one.
     {% call(v, at, first, _) each_task(number) %}
     uvec2 {{ at }} = {{ "across" if stage.across else "along" }}(min(kw_local + {{ first }}u, {{ count * tile.lines - 1 }}u), {{ count }}u);
-    vec2 {{ v }}{{ range(radix) | join(", " ~ v) }};
+    precise vec2 {{ v }}{{ range(radix) | join(", " ~ v) }};
     {% endcall %}
     {% if loop.first %}
         {% call(v, at, _, _2) each_task(number) %}

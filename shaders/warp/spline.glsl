@@ -11,7 +11,7 @@ vec4 spline_weights(float t) {
     float u = 1.0 - t;
 {% if taps == 4 %}
     vec2 ends = vec2(u * u * u, t * t * t) * (1.0 / 6.0);
-    return vec4(ends.x, 3.0 * ends.yx - vec2(t * t, u * u) + 2.0 / 3.0, ends.y);
+    return vec4(ends.x, fma(vec2(3.0), ends.yx, fma(-vec2(t, u), vec2(t, u), vec2(2.0 / 3.0))), ends.y);
 {% else %}
     return vec4(u, t, 0.0, 0.0);
 {% endif %}
@@ -71,14 +71,17 @@ bool around{{ axis }}(float whole, float part, out ivec4 places, out vec4 weight
     return load_x(places.x + places.y + places.z + channel);
 }
 
+{# The sum of the caller's value at each tap, times its weight. #}
+{% macro weighted(weights) -%}
+{% for tap in range(taps - 1, 0, -1) %}fma({{ type }}({{ weights }}[{{ tap }}]), {{ caller(tap) }},
+        {% endfor %}{{ "%s[0] * " % weights if taps > 1 }}{{ caller(0) }}{{ ")" * (taps - 1) }}
+{%- endmacro %}
 {% macro summed(places) -%}
 {% if places | length == axes -%}
 element(ivec3({{ (places + ["0", "0"])[:3] | join(", ") }}), channel)
 {%- else -%}
 {% set axis = places | length -%}
-({% for tap in range(taps) %}{{ "\n        + " if tap }}
-{{- "weights[%d][%d] * " % (axis, tap) if taps > 1 }}
-{{- summed(places + ["places[%d][%d]" % (axis, tap)]) }}{% endfor %})
+{% call(tap) weighted("weights[%d]" % axis) %}{{ summed(places + ["places[%d][%d]" % (axis, tap)]) }}{% endcall %}
 {%- endif %}
 {%- endmacro %}
 // `at` is the output's slice, row and column.
@@ -92,7 +95,8 @@ element(ivec3({{ (places + ["0", "0"])[:3] | join(", ") }}), channel)
     found = around{{ a }}(whole[{{ a }}], part[{{ a }}], places[{{ a }}], weights[{{ a }}]) && found;
 {% endfor %}
     if (!found) return load_cval(0);
-    return {{ summed([]) }};
+    precise {{ type }} value = {{ summed([]) }};
+    return value;
 }
 
 {% if rows %}

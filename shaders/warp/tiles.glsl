@@ -7,9 +7,7 @@
 load_x({{ place }})
 {%- else -%}
 {% set step = cell if axis == axes - 1 else "steps[%d]" % axis -%}
-({% for tap in range(taps) %}{{ "\n        + " if tap }}
-{{- "weights%d[%d] * " % (axis, tap) if taps > 1 }}
-{{- inner_sum(axis + 1, "%s + %d * %s" % (place, tap, step) if tap else place) }}{% endfor %})
+{% call(tap) weighted("weights%d" % axis) %}{{ inner_sum(axis + 1, "%s + %d * %s" % (place, tap, step) if tap else place) }}{% endcall %}
 {%- endif %}
 {%- endmacro %}
 
@@ -29,7 +27,7 @@ load_x({{ place }})
 {% endfor %}
     place = within ? place : 0;
     settled = within || beyond;
-    {{ type }} value = {{ inner_sum(0, "place") }};
+    precise {{ type }} value = {{ inner_sum(0, "place") }};
     return within ? value : load_cval(0);
 }
 
@@ -48,7 +46,7 @@ void main() {
     precise vec3 origin = floor(whole + part), first = (whole - origin) + part;
     vec3 way = downwards();
 {% for row in range(rows) %}
-    points[{{ row }}] = first + float({{ row }} * APART) * way;
+    points[{{ row }}] = fma(vec3({{ row }} * APART), way, first);
 {% endfor %}
 {% else %}
     const vec3 origin = vec3(0.0);

@@ -8,8 +8,8 @@ const float SLACK = 2.4e-7;
 
 void add_product(float entry, int coordinate, inout float whole, inout float part) {
     precise float coarse = roundEven(entry * 256.0) * (1.0 / 256.0), fine = entry - coarse;
-    whole += coarse * float(coordinate);
-    part += fine * float(coordinate);
+    whole = fma(coarse, float(coordinate), whole);
+    part = fma(fine, float(coordinate), part);
 }
 
 void locate(int point, ivec3 at, out vec3 whole, out vec3 part) {
