@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 OURS = "Kernelwire"
-ROW, LEFT, DOUBLING = 26, 190, 80
+ROW, LEFT, DOUBLING = 24, 240, 80
 
 
 def speedup(row: dict[str, Any]) -> float:
@@ -32,9 +32,9 @@ def table(rows: list[dict[str, Any]]) -> str:
 
 
 def chart(rows: list[dict[str, Any]], device: str) -> str:
-    """A bar for the first size of each work, on a scale of doublings."""
+    """A bar for the first size of each work, the best first, on a scale of doublings."""
     ratios = {row["work"]: speedup(row) for row in reversed(rows)}
-    works = list(dict.fromkeys(row["work"] for row in rows))
+    works = sorted(ratios, key=ratios.__getitem__, reverse=True)
     top, even, bottom = 50, LEFT + DOUBLING, 50 + ROW * len(works)
     doublings = range(-1, int(log2(max(ratios.values()))) + 2)
     width = LEFT + DOUBLING * len(doublings)
