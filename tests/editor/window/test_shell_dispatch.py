@@ -71,7 +71,9 @@ def test_dispatch_live(launch, tmp_path):
 
     editor.select("total")
     launches = editor.ask("len(snapshot.launches('total'))")
-    assert len(editor.ask(f"cells({PAGE}.listing)")) == launches > 1
+    assert len(editor.ask(f"cells({PAGE}.listing)")) == launches > 0
+    # On a GPU the last workgroup finishes the sum, in the same launch.
+    assert launches > 1 or not editor.ask("snapshot.limits.software")
 
     assert editor.count(colors.FUSED, "app.layout.boxes['canvas']", within=25) < 50
     editor.click("middle(app.top.buttons['Fuse'])")
