@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from kernelwire.editor import colors
+from kernelwire.editor import theme
 from kernelwire.editor.storage.places import EXAMPLES
 from kernelwire.editor.window.pacing import ATTENTION
 from tests.editor.window.dropping import drop_on_x11
@@ -117,11 +117,11 @@ def test_the_window_lies_within_the_screen(editor):
 
 @on_windows
 def test_fonts_are_found_in_any_folder(tmp_path):
-    folder = shutil.copytree(colors.ASSETS, tmp_path / "José σ")
+    folder = shutil.copytree(theme.ASSETS, tmp_path / "José σ")
     program = (
         "import sys, pathlib\n"
         "from kernelwire.editor import app, theme\n"
-        "colors.ASSETS = pathlib.Path(sys.argv[1])\n"
+        "theme.ASSETS = pathlib.Path(sys.argv[1])\n"
         "window = app.App(None, None)\n"
         "window.frame()\n"
         "measure, font = window.context.toolkit.measure, window.context.toolkit.theme.text\n"
