@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from kernelwire.editor import theme
 from kernelwire.editor.storage.places import EXAMPLES
+from kernelwire.editor.widgets import theme
 from kernelwire.editor.window.pacing import ATTENTION
 from tests.editor.window.dropping import drop_on_x11
 from tests.editor.window.harness import Editor, display, write_graph
@@ -120,7 +120,8 @@ def test_fonts_are_found_in_any_folder(tmp_path):
     folder = shutil.copytree(theme.ASSETS, tmp_path / "José σ")
     program = (
         "import sys, pathlib\n"
-        "from kernelwire.editor import app, theme\n"
+        "from kernelwire.editor import app\n"
+        "from kernelwire.editor.widgets import theme\n"
         "theme.ASSETS = pathlib.Path(sys.argv[1])\n"
         "window = app.App(None, None)\n"
         "window.frame()\n"
