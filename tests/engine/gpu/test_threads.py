@@ -75,9 +75,10 @@ def test_the_main_thread_hands_over_while_it_waits_and_still_hears_ctrl_c():
     program = """
 kept = kw.run_node("math", {"a": np.ones(2), "b": 2}, download=False)["out"]
 heard = threading.Event()
+# A shell's background job starts with this signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def later():
     print(kept.numpy().sum())
-    # Python can miss a signal that comes while it is handling another.
     while not heard.wait(1):
         os.kill(os.getpid(), signal.SIGINT)
 try:
