@@ -21,7 +21,7 @@ from . import in_torch
 from .daily_works import daily_works
 from .primitive_works import primitive_works
 from .signal_works import signal_works
-from .timing import PEERS_WARM_UP, one_node, resident, timed
+from .timing import PEERS_WARM_UP, one_node, resident, timed, uploaded
 from .works import Work, works
 
 SETS = {"main": works, "daily": daily_works, "primitives": primitive_works, "signal": signal_works}
@@ -81,10 +81,7 @@ def _on_gpu(work: Work, compiled: bool) -> Iterator[Contender]:
 
 
 def _uploaded(value: Any) -> Any:
-    if not np.ndim(value):
-        return value
-    dtype = "float64" if value.dtype == np.float64 else None
-    return kw.upload(value, dtype, channels=value.shape[2:] == (3,))
+    return uploaded(value, channels=np.shape(value)[2:] == (3,))
 
 
 def _same(work: Work, a: Any, b: Any) -> bool:

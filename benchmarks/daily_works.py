@@ -1,6 +1,7 @@
 """Rows of everyday work. Each is one NumPy function, which `kw.jit` and CuPy are both given."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from kernelwire import ndimage
 
 from . import in_torch
 from .functions import softmax, with_modules
+from .timing import uploaded
 from .works import Work
 
 SHARPEN = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)[..., None]
@@ -63,16 +65,13 @@ def _work(
 ) -> Work:
     """`written` is the size of the result in bytes."""
     inputs = dict(zip(function.__code__.co_varnames, values, strict=False))
-    given = [
-        kw.upload(a, "float64") if np.asarray(a).dtype == float and np.ndim(a) else a
-        for a in values
-    ]
+    with_peers = cache(partial(with_modules, function))
 
     def arrays(xp: Any, nd: Any, *arguments: Any) -> Any:
-        return with_modules(function, np=xp, ndimage=nd)(*arguments)
+        return with_peers(np=xp, ndimage=nd)(*arguments)
 
     nbytes = written + sum(np.asarray(a).nbytes for a in values)
-    graph = kw.jit(function).graph(*given)
+    graph = kw.jit(function).graph(*map(uploaded, values))
     return Work(name, size, graph, inputs, arrays, torch, nbytes, 1e-4, **options)
 
 

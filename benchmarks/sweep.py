@@ -11,12 +11,11 @@ import multiprocessing
 import os
 import re
 import signal
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -27,9 +26,10 @@ import kernelwire as kw
 from kernelwire import ndimage
 from kernelwire.gpu.device import device
 
+from .report import OURS
 from .sweep_cases import Case, Shape, cases
+from .timing import batch_seconds, uploaded
 
-OURS = "Kernelwire"
 BATCHES, BATCH_SECONDS = 5, 0.002
 # How many of the worst are timed again at the end, with no other case under way.
 AGAIN = 60
@@ -101,14 +101,14 @@ def _contenders(case: Case) -> Iterator[tuple[str, Call, Call]]:
     shape = case.shape if on_card else _shrunk(case.shape)
     names = [name for name in "xymi" if name == "x" or re.search(rf"\b{name}\b", case.ours)]
     arrays = [_array(name, shape, case.dtype) for name in names]
-    buffers = [kw.upload(a, "float64" if a.dtype == np.float64 else None) for a in arrays]
+    buffers = [uploaded(a) for a in arrays]
     session = kw.Session(kw.jit(_function(case.ours, names, np, ndimage)).graph(*buffers))
     inputs = dict(zip(names, buffers, strict=True))
     yield OURS, lambda: session.run(inputs, download=False)["out"], kw.synchronize
     if case.cupy and not on_card:
         from scipy import ndimage as on_host
 
-        yield "NumPy", lambda: _function(case.cupy, names, np, on_host)(*arrays), bool
+        yield "NumPy", partial(_function(case.cupy, names, np, on_host), *arrays), bool
     elif case.cupy:
         import cupy
         from cupyx.scipy import ndimage as on_cupy
@@ -145,13 +145,7 @@ def _alone() -> Iterator[None]:
 
 
 def _least_ms(work: Call, wait: Call) -> float:
-    def batch(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        wait()
-        return (time.perf_counter() - start) / calls
-
+    batch = partial(batch_seconds, work, wait)
     with _alone():
         # The first calls also wait for what the others had queued.
         times = [batch(1), batch(1)]

@@ -2,8 +2,11 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from statistics import median
 from typing import Any
+
+import numpy as np
 
 import kernelwire as kw
 
@@ -15,25 +18,36 @@ BATCHES = 5
 BATCH_SECONDS = 0.03
 
 
+def batch_seconds(
+    work: Callable[[], object], synchronize: Callable[[], object], calls: int
+) -> float:
+    """Seconds a call, over back-to-back calls with one synchronise."""
+    start = time.perf_counter()
+    for _ in range(calls):
+        work()
+    synchronize()
+    return (time.perf_counter() - start) / calls
+
+
 def timed(
     work: Callable[[], object],
     synchronize: Callable[[], object] = kw.synchronize,
     warm_up: float = WARM_UP,
 ) -> float:
     """Milliseconds a call: the median over batches of back-to-back calls with one synchronise."""
-
-    def batch(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        synchronize()
-        return (time.perf_counter() - start) / calls
-
+    batch = partial(batch_seconds, work, synchronize)
     batch(1)
     end, each = time.perf_counter() + warm_up, batch(1)
     while time.perf_counter() < end:
         each = batch(max(int(0.01 / each), 1))
     return 1e3 * median(batch(max(int(BATCH_SECONDS / each), 1)) for _ in range(BATCHES))
+
+
+def uploaded(value: Any, channels: bool = False) -> Any:
+    """An array on the GPU, where float64 stays float64 as it does for the peers. A number stays."""
+    if not np.ndim(value):
+        return value
+    return kw.upload(value, "float64" if value.dtype == np.float64 else None, channels)
 
 
 def resident(graph: kw.Graph, inputs: Mapping[str, Any], **options: Any) -> Callable[[], kw.Result]:
