@@ -109,7 +109,9 @@ def measure(work: Work, peers: Callable[[Work], Iterator[Contender]]) -> dict[st
             print(f"{work.name}, {work.size}: {name} fails: {str(error)[:200]}")
             continue
         synchronize()
-        if _same(work, as_array(theirs), result):
+        # conv2d pads with zeros, so its border is not compared.
+        part = np.s_[16:-16, 16:-16] if name == "conv2d" else ...
+        if _same(work, as_array(theirs)[part], result[part]):
             times[name] = timed(run, synchronize, PEERS_WARM_UP) / work.passes
         else:
             print(f"{work.name}, {work.size}: {name} GIVES ANOTHER RESULT.")

@@ -82,7 +82,8 @@ def speeds(name: str, side: int, has_card: bool) -> float:
         theirs, xp = partial(with_modules(function, np=cupy), cupy.asarray(values)), cupy
         wait = cupy.cuda.Device().synchronize
     # Near zero, the grade's last root makes 1e-3 of a rounding error.
-    if not xp.allclose(xp.asarray(jitted(buffer).numpy()), theirs(), 1e-3, 2e-3):
+    atol = 2e-3 if function is grade else 1e-4
+    if not xp.allclose(xp.asarray(jitted(buffer).numpy()), theirs(), 1e-3, atol):
         raise SystemExit(f"{name} gives another result.")
     session, inputs = kw.Session(jitted.graph(buffer)), {function.__code__.co_varnames[0]: buffer}
     ours, peer = timed(partial(jitted, buffer)), timed(theirs, wait)

@@ -1,7 +1,7 @@
 """The rows of the comparison: as graphs, in NumPy's API (which CuPy shares), and in PyTorch."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -133,9 +133,8 @@ def _filters(shape: tuple[int, ...], size: str) -> Iterator[Work]:
          lambda xp, nd, x: nd.median_filter(x, (3, 3, *rest)), in_torch.median, None),
     ]  # fmt: skip
     for name, graph, arrays, torch, conv2d in rows:
-        work = Work(name, size, graph, {"x": picture}, arrays, torch, 2 * picture.nbytes, 1e-5)
-        # conv2d pads with zeros, so the border is not compared.
-        yield replace(work, conv2d=conv2d, summary=lambda x: x[16:-16, 16:-16]) if conv2d else work
+        inputs, nbytes = {"x": picture}, 2 * picture.nbytes
+        yield Work(name, size, graph, inputs, arrays, torch, nbytes, 1e-5, conv2d=conv2d)
 
 
 def _simulation(side: int, steps: int) -> Work:
